@@ -1,0 +1,115 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace carom {
+
+/// Copies between host and device, counted by the code that makes them.
+struct Transfers {
+  struct Direction {
+    std::int64_t count = 0;
+    std::int64_t bytes = 0;
+  };
+  Direction to_device;
+  Direction to_host;
+};
+
+/// Memory and an in-order queue of work, on the CPU or on one GPU. One thread uses it at a time.
+class Device {
+ public:
+  Device() = default;
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  /// "cpu" or "cuda:N".
+  [[nodiscard]] virtual std::string name() const = 0;
+  /// The processor's model.
+  [[nodiscard]] virtual std::string hardware() const = 0;
+  [[nodiscard]] virtual bool is_gpu() const = 0;
+  /// CPU threads that work on this device's memory; 1 for a GPU.
+  [[nodiscard]] virtual int threads() const = 0;
+  [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+
+  /// Zeroed memory. Prefer `Buffer`.
+  void* allocate(std::size_t bytes);
+  void release(void* memory, std::size_t bytes) noexcept;
+  /// Both copies wait for the queue, and for the copy itself.
+  void upload(void* to, const void* from, std::size_t bytes);
+  void download(void* to, const void* from, std::size_t bytes);
+  virtual void zero(void* memory, std::size_t bytes) = 0;
+
+  [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
+  [[nodiscard]] const Transfers& transfers() const { return transfers_; }
+  void count_upload(std::size_t bytes);
+  void count_download(std::size_t bytes);
+
+ private:
+  virtual void* allocate_zeroed(std::size_t bytes) = 0;
+  virtual void deallocate(void* memory) noexcept = 0;
+  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+
+  Transfers transfers_;
+  std::size_t held_bytes_ = 0;
+  std::size_t peak_bytes_ = 0;
+};
+
+/// An array in a device's memory, zeroed at first. The device must outlive it.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  Buffer(Device& device, std::size_t size)
+      : memory_(size == 0 ? nullptr : static_cast<T*>(device.allocate(size * sizeof(T))), {&device, size}) {}
+  Buffer(Device& device, std::span<const T> values) : Buffer(device, values.size()) { upload(values); }
+
+  [[nodiscard]] T* data() const { return memory_.get(); }
+  [[nodiscard]] std::size_t size() const { return memory_ ? memory_.get_deleter().size : 0; }
+
+  void upload(std::span<const T> values) {
+    if (!values.empty()) device().upload(data(), values.data(), values.size_bytes());
+  }
+  [[nodiscard]] std::vector<T> download(std::size_t count) const {
+    std::vector<T> values(count);
+    if (count != 0) device().download(values.data(), data(), count * sizeof(T));
+    return values;
+  }
+  [[nodiscard]] std::vector<T> download() const { return download(size()); }
+  void zero() {
+    if (memory_) device().zero(data(), size() * sizeof(T));
+  }
+
+ private:
+  struct Release {
+    Device* device;
+    std::size_t size;
+    void operator()(T* memory) const noexcept { device->release(memory, size * sizeof(T)); }
+  };
+  [[nodiscard]] Device& device() const { return *memory_.get_deleter().device; }
+
+  std::unique_ptr<T, Release> memory_{nullptr, {nullptr, 0}};
+};
+
+struct DeviceRequest {
+  /// "auto", "cpu", "cuda" or "cuda:N".
+  std::string name = "auto";
+  /// CPU threads; 0 takes as many as help.
+  int threads = 0;
+  /// Set when many small runs use one GPU at once, each from its own thread and through its own `Device`.
+  /// Each then gets one thread block, and their launches are merged.
+  bool shared = false;
+};
+
+/// The number of usable GPUs: 0 without a driver, or in a build without CUDA.
+int gpu_count();
+
+/// Opens a device; "auto" takes the faster one for this many particles. Throws `InputError` for an unknown
+/// name or a missing GPU.
+std::shared_ptr<Device> open_device(const DeviceRequest& request, std::size_t particles);
+
+}  // namespace carom

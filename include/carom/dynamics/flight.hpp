@@ -1,0 +1,50 @@
+#pragma once
+
+#include "carom/dynamics/box.hpp"
+
+namespace carom {
+
+/// The other party of an event: a particle in one periodic image, a wall or a thermostat kick.
+///
+/// The upper 29 bits are the party's index. The lower three are the parity of the image on each axis, which
+/// singles it out among the images that can touch, and reads the same from both sides of a pair.
+struct Partner {
+  static constexpr std::uint32_t first_wall = (1U << 29) - 16;
+  static constexpr std::uint32_t kick = first_wall + wall_count;
+  static constexpr std::uint32_t nobody = (1U << 29) - 1;
+
+  std::uint32_t code = nobody << 3;
+
+  CAROM_HD static Partner of(std::uint32_t index, std::uint32_t parity = 0) { return {index << 3 | parity}; }
+  [[nodiscard]] CAROM_HD std::uint32_t index() const { return code >> 3; }
+  [[nodiscard]] CAROM_HD std::uint32_t parity() const { return code & 7; }
+  [[nodiscard]] CAROM_HD bool is_particle() const { return index() < first_wall; }
+};
+
+/// A particle's motion since its own last event. Only its own events and the end of a lap change it.
+struct alignas(16) Flight {
+  /// Wrapped into the box at the start of a lap, and left unwrapped within it.
+  Vec3 position;
+  /// On the lap's clock.
+  double time = 0;
+  Vec3 velocity;
+  /// Of the event that began this flight.
+  Partner partner;
+  /// An engine's own note of the flight before this one; no part of the trajectory.
+  std::int32_t previous = -1;
+};
+
+/// The part of a flight that only the TC rule, kicks and thermal walls use.
+struct Timers {
+  double last_collision = -never;
+  double next_kick = never;
+  std::uint64_t draws = 0;
+};
+
+/// What a particle keeps for a whole stage.
+struct alignas(16) Body {
+  double radius = 0;
+  double mass = 0;
+};
+
+}  // namespace carom

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "carom/dynamics/box.hpp"
+
+namespace carom {
+
+/// A symmetric tensor, in the order xx, yy, zz, xy, xz, yz.
+using Tensor = std::array<double, 6>;
+
+/// Time integrals of the fluxes since a stage began. Differences of two give exact time averages.
+struct Integrals {
+  /// The sum over pair collisions of r (x) dp.
+  Tensor virial{};
+  /// The integral of the sum of m v (x) v. With `virial` it is the Helfand moment of the stress.
+  Tensor kinetic{};
+  /// The Helfand moment of the energy current, kinetic and collisional parts together.
+  Vec3 energy_current;
+  /// The normal momentum that each wall has taken.
+  std::array<double, wall_count> wall_impulse{};
+};
+
+inline double trace(const Tensor& tensor) { return tensor[0] + tensor[1] + tensor[2]; }
+
+/// The number of doubles in `Integrals`.
+inline constexpr int integral_count = 21;
+
+struct EventCounts {
+  std::int64_t collisions = 0;
+  std::int64_t wall_hits = 0;
+  std::int64_t kicks = 0;
+
+  [[nodiscard]] CAROM_HD std::int64_t events() const { return collisions + wall_hits + kicks; }
+  bool operator==(const EventCounts&) const = default;
+};
+
+}  // namespace carom

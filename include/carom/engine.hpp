@@ -1,0 +1,135 @@
+#pragma once
+
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "carom/device.hpp"
+#include "carom/dynamics/event_record.hpp"
+#include "carom/state.hpp"
+
+namespace carom {
+
+enum class EngineKind { rounds, argmin };
+
+/// Overrides for what `rounds` tunes by itself; 0 leaves a value to it. None changes the trajectory.
+struct Tuning {
+  /// The horizon's advance in a round, in mean free times.
+  double step = 0;
+  /// How far a particle may stray within an epoch, in mean diameters.
+  double leash = 0;
+  /// Events that the log holds, per particle.
+  double log_size = 0;
+  /// If nonzero, seeds a shuffled work order on the CPU.
+  std::uint64_t shuffle = 0;
+  /// Thread blocks of the resident GPU kernel; -1 launches a kernel for each phase instead.
+  int blocks = 0;
+};
+
+struct EngineOptions {
+  EngineKind kind = EngineKind::rounds;
+  /// For `argmin`; 0 takes the default.
+  int steps_per_launch = 0;
+  /// Keep every event for `Engine::take_events`.
+  bool record_events = false;
+  /// Time the phases for `Engine::profile`, at some cost in speed.
+  bool profile = false;
+  Tuning tuning;
+};
+
+/// The first of these to be reached ends `Engine::advance`. All count from the start of the stage.
+struct Stop {
+  double time = never;
+  std::int64_t collisions = std::numeric_limits<std::int64_t>::max();
+  /// Z over one lap.
+  double compressibility = never;
+};
+
+enum class Outcome {
+  /// A fraction of a second has passed and no stop was reached. The moment depends on the engine and machine.
+  paused,
+  time_reached,
+  collisions_reached,
+  compressibility_reached,
+  /// Time cannot advance: the particles have no room, or one has grown as wide as the box.
+  jammed,
+  /// No stop time was given, and the particles have stopped colliding.
+  idle,
+};
+
+/// Sums over all particles at one moment. They have the same bits on every engine and device.
+struct Totals {
+  Integrals integrals;
+  double kinetic_energy = 0;
+  /// -m g . r, summed over unwrapped positions.
+  double potential_energy = 0;
+};
+
+/// Every particle at one moment, in id order, in the memory of `device`. Valid until the engine is next used.
+struct Snapshot {
+  Device* device = nullptr;
+  Box box;
+  std::size_t size = 0;
+  /// Unwrapped.
+  const Vec3* position = nullptr;
+  const Vec3* velocity = nullptr;
+  /// Radii as at the start of the stage: multiply them by `scale`.
+  const Body* bodies = nullptr;
+  double scale = 1;
+};
+
+/// What an engine has done since it was made.
+struct Profile {
+  struct Phase {
+    std::string name;
+    std::int64_t calls = 0;
+    double seconds = 0;
+  };
+  /// Filled if `EngineOptions::profile` is set.
+  std::vector<Phase> phases;
+  /// Time that the host spent waiting for the device. It overlaps the phases.
+  double waiting_seconds = 0;
+  std::int64_t epochs = 0;
+  std::int64_t rounds = 0;
+  std::int64_t searches = 0;
+  std::int64_t undone = 0;
+  /// Steps and launches of `argmin`. A step is an event, or a look ahead after a long flight.
+  std::int64_t steps = 0;
+  std::int64_t launches = 0;
+};
+
+/// Runs one stage. The trajectory depends on the `State` alone: not on the options, the device or the stops.
+class Engine {
+ public:
+  /// Throws `InputError`, before allocating, if the device has too little memory.
+  Engine(const State& state, std::shared_ptr<Device> device, const EngineOptions& options = {});
+  Engine(Engine&&) noexcept;
+  Engine& operator=(Engine&&) noexcept;
+  ~Engine();
+
+  /// Runs towards `stop`, and returns at least a few times a second. A stop time is met exactly, with every
+  /// earlier event done; a collision count, just after that collision.
+  Outcome advance(const Stop& stop);
+  /// Calls `advance` until it returns something other than `paused`.
+  Outcome run(const Stop& stop);
+
+  [[nodiscard]] const Progress& progress() const;
+  /// The factor by which the radii have grown in this stage.
+  [[nodiscard]] double scale() const;
+  Totals totals();
+  Snapshot snapshot();
+  State state();
+  /// The events since the last call, in order. Needs `EngineOptions::record_events`.
+  std::vector<EventRecord> take_events();
+  [[nodiscard]] Profile profile() const;
+
+ private:
+  class Laps;
+  std::unique_ptr<Laps> laps_;
+};
+
+/// About how many bytes of device memory an engine takes.
+std::size_t engine_bytes(std::size_t particles, const Physics& physics, const EngineOptions& options);
+
+}  // namespace carom

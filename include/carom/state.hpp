@@ -1,0 +1,70 @@
+#pragma once
+
+#include <type_traits>
+#include <vector>
+
+#include "carom/dynamics/flight.hpp"
+#include "carom/dynamics/integrals.hpp"
+#include "carom/dynamics/physics.hpp"
+#include "carom/system.hpp"
+
+namespace carom {
+
+/// A 128-bit two's-complement integer, low word first.
+using WideSum = std::array<std::uint64_t, 2>;
+
+/// Where a stage stands. Every member is eight bytes wide, so it can be stored as plain words.
+struct Progress {
+  /// T: the lap's clock runs from T to 2 T.
+  double lap_length = 1;
+  /// Every event before this reading of the lap's clock has happened.
+  double clock = 1;
+  /// The stage's time at `clock`, and at the start of the lap.
+  double time = 0;
+  double lap_start_time = 0;
+  /// The factor on the radii at the start of the lap.
+  double lap_start_scale = 1;
+  /// The root-mean-square speed at the start of the lap. It sets the unit of `lap_sums`.
+  double lap_start_speed = 0;
+  /// Z over the last whole lap.
+  double last_lap_compressibility = 0;
+  /// The time since the end of the last lap that held a pair collision.
+  double quiet_time = 0;
+  std::int64_t laps = 0;
+  std::int64_t lap_events = 0;
+  std::int64_t lap_collisions = 0;
+  /// Nonzero once the laps have become too short to move a particle.
+  std::int64_t jammed = 0;
+  EventCounts counts;
+  /// The finished laps' share of the integrals, and this lap's in fixed point.
+  Integrals finished;
+  std::array<WideSum, integral_count> lap_sums{};
+};
+static_assert(std::is_trivially_copyable_v<Progress> && sizeof(Progress) % 8 == 0);
+
+/// All that the rest of a stage's trajectory depends on, in id order. Any engine resumes from it exactly.
+struct State {
+  Box box;
+  Physics physics;
+  std::uint64_t seed = 0;
+  /// Which random stream of the seed this stage uses.
+  std::uint32_t stream = 0;
+  Progress progress;
+  std::vector<Flight> flights;
+  std::vector<Timers> timers;
+  std::vector<Wraps> wraps;
+  /// Radii as at the start of the stage.
+  std::vector<Body> bodies;
+};
+
+/// The state at the start of a stage. Give each stage of a run its own `stream`.
+State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream);
+
+/// Sets the positions, wraps, velocities and radii of `system` to those at the state's time. Growth shows in
+/// the radii; `Physics::held_temperature` is applied.
+void end_stage(const State& state, System& system);
+
+/// A hash of every flight, by id.
+std::uint64_t digest(const State& state);
+
+}  // namespace carom
