@@ -14,7 +14,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 
 # One target a layer, lowest first.
-foreach(layer IN ITEMS engine measure setup io simulation report sweep cli)
+foreach(layer IN ITEMS engine measure formats setup io simulation report sweep cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()
