@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace carom {
+
+/// A mean and its standard error. The error is empty if blocking found no plateau.
+struct Average {
+  double mean = 0;
+  std::optional<double> error;
+
+  bool operator==(const Average&) const = default;
+};
+
+/// The contact network of a jammed packing.
+struct Jamming {
+  std::int64_t contacts = 0;
+  /// Over the particles that are not rattlers.
+  double mean_contact_number = 0;
+  std::int64_t rattlers = 0;
+
+  bool operator==(const Jamming&) const = default;
+};
+
+/// What one stage gave. A value that was not measured is empty.
+struct StageSummary {
+  std::string name;
+  /// False for the stage in which a run was stopped; its values cover the part that has run.
+  bool finished = true;
+  double time = 0;
+  /// Pair collisions.
+  std::int64_t collisions = 0;
+  std::int64_t wall_hits = 0;
+  std::int64_t kicks = 0;
+  /// Wall-clock time, summed over continuations.
+  double seconds = 0;
+  double collisions_per_second = 0;
+  /// At the stage's end.
+  double packing_fraction = 0;
+  double final_temperature = 0;
+  std::optional<double> mean_free_time;
+  /// Of kinetic and potential energy together, relative to the start.
+  std::optional<double> energy_change;
+  /// Relative, at the stage's end.
+  std::optional<double> worst_overlap;
+  /// The TC rule's time, given or by default; empty where the rule plays no part.
+  std::optional<double> contact_time;
+  std::optional<Average> temperature;
+  std::optional<Average> pressure;
+  /// Z = P V / (N kT).
+  std::optional<Average> compressibility;
+  /// By component: "xx", "xy", ...
+  std::map<std::string, Average> pressure_tensor;
+  /// By wall: "z_low", ...
+  std::map<std::string, Average> wall_pressure;
+  /// The single numbers of the stage's measurements, by their JSON names: "self_diffusion", "viscosity", ...
+  std::map<std::string, Average> measured;
+  std::optional<Jamming> jamming;
+  std::vector<std::string> warnings;
+
+  bool operator==(const StageSummary&) const = default;
+};
+
+struct Summary {
+  std::int64_t particles = 0;
+  int dimensions = 3;
+  std::uint64_t seed = 0;
+  std::string engine;
+  std::string device;
+  /// 16 hexadecimal digits that cover every final flight.
+  std::string digest;
+  /// False if the run was stopped early. Continuing it gives the rest.
+  bool finished = true;
+  std::vector<StageSummary> stages;
+};
+
+/// The summary as `carom run --json` prints it.
+std::string to_json(const Summary& summary);
+
+}  // namespace carom

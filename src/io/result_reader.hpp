@@ -1,0 +1,60 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "carom/summary.hpp"
+#include "carom/system.hpp"
+
+namespace carom {
+
+/// Numbers of any rank, in row-major order.
+struct StoredArray {
+  std::vector<std::size_t> shape;
+  std::vector<double> values;
+};
+
+/// The datasets of one group, by name.
+using StoredArrays = std::map<std::string, StoredArray>;
+
+struct StoredFrame {
+  /// Since the start of the run.
+  double time = 0;
+  std::int64_t collisions = 0;
+  std::size_t stage = 0;
+  System system;
+};
+
+/// Reads a result, finished or not. Every failure is an `InputError`. Threads may each have their own reader.
+class ResultReader {
+ public:
+  explicit ResultReader(const std::filesystem::path& path);
+  ~ResultReader();
+
+  /// Of the program that wrote the file.
+  [[nodiscard]] std::string version() const;
+  /// The resolved config, as TOML.
+  [[nodiscard]] std::string config() const;
+  /// Of an unfinished result, as far as its last checkpoint.
+  [[nodiscard]] Summary summary() const;
+
+  [[nodiscard]] std::size_t frame_count() const;
+  [[nodiscard]] StoredFrame frame(std::size_t index) const;
+  /// One value a frame: "time", "temperature", "packing_fraction", "kinetic_energy", ...
+  [[nodiscard]] StoredArrays observables() const;
+
+  /// The groups stored for a stage: its measurements, and "thermodynamics", which is always there and has
+  /// "time" (the middle of each block, since the stage's start), "duration", "temperature", "pressure", "Z".
+  /// The collision log is not among them.
+  [[nodiscard]] std::vector<std::string> measurement_names(const std::string& stage) const;
+  [[nodiscard]] StoredArrays measurement(const std::string& stage, const std::string& name) const;
+
+ private:
+  struct Contents;
+  std::unique_ptr<Contents> contents_;
+};
+
+}  // namespace carom
