@@ -1,0 +1,252 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "carom/dynamics/box.hpp"
+
+// A config file as plain structs; docs/config.md describes every key. An empty optional is a key that was not
+// given, and whose default depends on the system.
+
+namespace carom {
+
+/// Times within a stage. Exactly one form is in use: `every`, `first` with `factor`, or `at`.
+struct Schedule {
+  double every = 0;
+  double first = 0;
+  double factor = 0;
+  /// Positive and increasing.
+  std::vector<double> at;
+
+  bool operator==(const Schedule&) const = default;
+};
+
+/// The k-th time of a schedule, with no accumulated error: 0 for k = 0, and `never` past the last one.
+double schedule_time(const Schedule& schedule, std::int64_t k);
+
+enum class Start { random, fcc, bcc, sc, hex, square, file };
+enum class Velocities { keep, draw };
+
+struct SystemConfig {
+  /// If absent: as the start file, lattice, box or boundary implies, and otherwise 3.
+  std::optional<int> dimensions;
+  std::optional<std::int64_t> particles;
+  /// `cells`, `box`, `aspect` and `walled` are empty, or hold one entry an axis.
+  std::vector<std::int64_t> cells;
+  std::optional<double> packing_fraction;
+  std::optional<double> number_density;
+  std::vector<double> box;
+  std::vector<double> aspect;
+  /// The key `boundary`.
+  std::vector<bool> walled;
+  Start start = Start::random;
+  /// As typed: see `Config::path_of`.
+  std::string file;
+  /// Negative counts from the end.
+  std::int64_t frame = -1;
+  /// If absent, a file's are kept if it has some.
+  std::optional<Velocities> velocities;
+  /// Of drawn velocities; 1 if absent.
+  std::optional<double> temperature;
+  double overlap_tolerance = 1e-6;
+
+  bool operator==(const SystemConfig&) const = default;
+};
+
+struct Sizes {
+  enum class Kind { equal, lognormal, normal, uniform, file };
+  Kind kind = Kind::equal;
+  /// The standard deviation over the mean.
+  double spread = 0;
+  /// A list of diameters, as typed: see `Config::path_of`.
+  std::string file;
+
+  bool operator==(const Sizes&) const = default;
+};
+
+struct SpeciesConfig {
+  std::string name;
+  std::optional<double> number_fraction;
+  std::optional<std::int64_t> count;
+  /// The number mean. If absent: that of the diameter list or start file, or 1.
+  std::optional<double> diameter;
+  /// If both are absent: the start file's mass, or 1.
+  std::optional<double> mass;
+  std::optional<double> mass_density;
+  Sizes sizes;
+
+  bool operator==(const SpeciesConfig&) const = default;
+};
+
+/// At least one of the two targets is given, and the first one reached ends the stage.
+struct Compression {
+  enum class By { box, diameters };
+  std::optional<double> packing_fraction;
+  /// The key `until_Z`.
+  std::optional<double> until_z;
+  /// Relative growth per thermal time.
+  double rate = 0.001;
+  By by = By::box;
+
+  bool operator==(const Compression&) const = default;
+};
+
+struct Thermostat {
+  double temperature = 1;
+  /// Kicks per particle and unit time.
+  double kick_rate = 0;
+
+  bool operator==(const Thermostat&) const = default;
+};
+
+/// A measurement that has no option but its schedule.
+struct MeasureOptions {
+  std::optional<Schedule> schedule;
+
+  bool operator==(const MeasureOptions&) const = default;
+};
+
+struct RdfOptions {
+  std::optional<Schedule> schedule;
+  std::optional<double> bin_width;
+  std::optional<double> range;
+
+  bool operator==(const RdfOptions&) const = default;
+};
+
+struct StructureFactorOptions {
+  std::optional<Schedule> schedule;
+  std::optional<double> q_max;
+  std::optional<double> bin_width;
+
+  bool operator==(const StructureFactorOptions&) const = default;
+};
+
+struct SelfScatteringOptions {
+  std::optional<Schedule> schedule;
+  std::optional<double> q;
+
+  bool operator==(const SelfScatteringOptions&) const = default;
+};
+
+struct ProfileOptions {
+  std::optional<Schedule> schedule;
+  /// 0, 1 or 2 for x, y or z.
+  std::optional<int> axis;
+  std::optional<double> bin_width;
+
+  bool operator==(const ProfileOptions&) const = default;
+};
+
+/// The measurements that a stage asks for.
+struct MeasureConfig {
+  std::optional<RdfOptions> rdf;
+  std::optional<StructureFactorOptions> structure_factor;
+  std::optional<MeasureOptions> msd;
+  std::optional<SelfScatteringOptions> self_scattering;
+  std::optional<MeasureOptions> psi6;
+  /// The key `Q6`.
+  std::optional<MeasureOptions> q6;
+  std::optional<ProfileOptions> density_profile;
+  std::optional<ProfileOptions> temperature_profile;
+  std::optional<MeasureOptions> viscosity;
+  std::optional<MeasureOptions> thermal_conductivity;
+
+  bool operator==(const MeasureConfig&) const = default;
+};
+
+struct StageConfig {
+  /// Unique, and fit to name an HDF5 group: "stage0", "stage1" and so on by default.
+  std::string name;
+  /// At least one of these three or `compress` is given, and the first one reached ends the stage.
+  std::optional<double> time;
+  std::optional<std::int64_t> collisions;
+  std::optional<double> collisions_per_particle;
+  std::optional<Compression> compress;
+  double restitution = 1;
+  std::optional<double> contact_time;
+  Vec3 gravity;
+  std::optional<Thermostat> thermostat;
+  /// 0 leaves a wall specular.
+  std::array<double, wall_count> wall_temperature{};
+  std::optional<Schedule> frames;
+  bool collision_log = false;
+  MeasureConfig measure;
+
+  bool operator==(const StageConfig&) const = default;
+};
+
+struct OutputConfig {
+  /// Relative to the working folder. Empty stands for the config's name with .h5md.
+  std::string file;
+  double checkpoint_minutes = 10;
+
+  bool operator==(const OutputConfig&) const = default;
+};
+
+struct SweepAxis {
+  /// Dotted, as `--set` takes it.
+  std::string key;
+  /// Canonical TOML text: `key + "=" + value` is an override.
+  std::vector<std::string> values;
+
+  bool operator==(const SweepAxis&) const = default;
+};
+
+struct SweepConfig {
+  std::int64_t replicas = 1;
+  /// In the file's order. An override of a swept key pins it, which removes its axis.
+  std::vector<SweepAxis> axes;
+
+  bool operator==(const SweepConfig&) const = default;
+};
+
+/// What a config is parsed from.
+struct ConfigSource {
+  std::string text;
+  /// The name in messages. Start files and diameter lists are relative to its folder.
+  std::filesystem::path path = "config";
+  /// KEY=VALUE, as `--set` takes them, applied in order.
+  std::vector<std::string> overrides;
+};
+
+struct Config {
+  /// Below 2^63, as TOML's integers are.
+  std::uint64_t seed = 1;
+  SystemConfig system;
+  /// Empty if the config names none.
+  std::vector<SpeciesConfig> species;
+  std::vector<StageConfig> stages;
+  OutputConfig output;
+  std::optional<SweepConfig> sweep;
+
+  ConfigSource source;
+  /// What is legal but probably not meant, for the caller to show.
+  std::vector<std::string> warnings;
+  /// Where each key was given, by its dotted name with stages and species by index.
+  std::map<std::string, std::string, std::less<>> origins;
+
+  /// "FILE:LINE" or "--set ..." for a key such as "stage.0.gravity", or else for the nearest table around it.
+  [[nodiscard]] std::string where(std::string_view key) const;
+  /// The path of a file that the config names.
+  [[nodiscard]] std::filesystem::path path_of(const std::string& file) const;
+};
+
+/// These three throw `InputError`, naming the file, line and cause. A swept key that is not given otherwise
+/// takes its first value.
+Config parse_config(const ConfigSource& source);
+Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides = {});
+/// Parses the config's source again, with further overrides.
+Config with_overrides(const Config& config, const std::vector<std::string>& overrides);
+
+/// Canonical TOML, with overrides applied and defaults spelled out. It parses back to the same settings, and
+/// equal settings give equal text.
+std::string resolved_text(const Config& config);
+
+}  // namespace carom

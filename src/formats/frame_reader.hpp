@@ -1,0 +1,38 @@
+#pragma once
+
+#include <filesystem>
+#include <istream>
+#include <memory>
+#include <optional>
+
+#include "formats/frame.hpp"
+
+namespace carom {
+
+/// Reads the frames of an XYZ, .sph, LAMMPS data, LAMMPS dump or CSV file in turn. Throws `InputError`,
+/// naming the file, line and cause.
+class FrameReader {
+ public:
+  explicit FrameReader(const std::filesystem::path& path);
+  /// `name` serves for messages and, with the first lines, to tell the format.
+  FrameReader(std::unique_ptr<std::istream> stream, const std::filesystem::path& name);
+  ~FrameReader();
+
+  /// Such as "XYZ" or "LAMMPS dump".
+  [[nodiscard]] std::string format() const;
+  /// Nothing after the last frame.
+  std::optional<Frame> next();
+  /// Passes over a frame, quickly. False after the last one.
+  bool skip();
+
+ private:
+  struct Source;
+  std::unique_ptr<Source> source_;
+};
+
+std::int64_t count_frames(const std::filesystem::path& path);
+
+/// A negative index counts from the end.
+Frame read_frame(const std::filesystem::path& path, std::int64_t index = -1);
+
+}  // namespace carom

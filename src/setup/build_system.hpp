@@ -1,0 +1,69 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "carom/config.hpp"
+#include "carom/engine.hpp"
+#include "carom/system.hpp"
+
+namespace carom {
+
+/// How set-up reaches the layers above it. Any may be left empty.
+struct SetupHooks {
+  /// Loads a frame of a .h5md result; a negative one counts from the end. `velocity` may be left empty.
+  std::function<System(const std::filesystem::path& path, std::int64_t frame)> load_result;
+  std::function<void(const std::string& message)> warn;
+  /// Called a few times a second while a random start grows, with the share done. It may throw to stop.
+  std::function<void(double done)> progress;
+};
+
+/// What a config's system will be.
+struct SystemOutline {
+  struct Species {
+    std::string name;
+    std::size_t count = 0;
+    double mean_diameter = 0;
+    double mean_mass = 0;
+  };
+  std::size_t particles = 0;
+  Box box;
+  double packing_fraction = 0;
+  double smallest_diameter = 0;
+  double largest_diameter = 0;
+  std::vector<Species> species;
+  /// Whether the seed affects the system.
+  bool uses_seed = false;
+};
+
+/// Set-up in two steps, so that a caller can choose a device, or refuse, before anything big is allocated.
+class SystemPlan {
+ public:
+  /// Makes every check that needs no dynamics, the stages' against the system too, and throws `InputError`.
+  /// It reads a start file, but allocates nothing per particle for a generated start.
+  explicit SystemPlan(const Config& config, SetupHooks hooks = {});
+  SystemPlan(SystemPlan&&) noexcept;
+  SystemPlan& operator=(SystemPlan&&) noexcept;
+  ~SystemPlan();
+
+  [[nodiscard]] const SystemOutline& outline() const;
+
+  /// Call it once. Only a random start uses the device, and the bits depend neither on it nor on the options.
+  /// Throws `InputError`, with the packing fraction reached, if a random start jams short of its target.
+  System build(const std::shared_ptr<Device>& device, const EngineOptions& options = {});
+
+ private:
+  struct Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+/// Both steps at once.
+System build_system(const Config& config, const std::shared_ptr<Device>& device,
+                    const EngineOptions& options = {}, const SetupHooks& hooks = {});
+
+/// The counts, means and packing fraction of an existing system.
+SystemOutline outline_of(const System& system);
+
+}  // namespace carom

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "carom/system.hpp"
+
+// What can be said of a system from its positions and radii. None of it uses an engine.
+
+namespace carom {
+
+/// The volume of a sphere, or the area of a disk.
+double particle_volume(int dimensions, double radius);
+
+/// Has the same bits on every machine.
+double packing_fraction(const System& system);
+
+/// x^(1 / dimensions), with the same bits on every machine: the factor on lengths for a factor x on volumes.
+double dimension_root(int dimensions, double x);
+
+struct Overlap {
+  /// 1 - distance / contact distance; 0 if nothing overlaps.
+  double relative = 0;
+  /// The lower id; -1 if nothing overlaps.
+  std::int64_t first = -1;
+  /// The other id, or -1 - wall.
+  std::int64_t second = -1;
+};
+
+/// The worst overlap of a pair, or of a particle with a wall, in linear time. `threads` = 0 takes all.
+Overlap worst_overlap(const System& system, int threads = 1);
+
+struct Contacts {
+  /// Touching pairs, and particles touching a wall, rattlers left out.
+  std::int64_t pairs = 0;
+  std::int64_t wall_contacts = 0;
+  /// The mean number of contacts of a particle that is no rattler; 0 if all are.
+  double mean_contact_number = 0;
+  /// The ids of particles with fewer than dimensions + 1 contacts once other rattlers are removed.
+  std::vector<std::int32_t> rattlers;
+};
+
+/// The contact network of a jammed system. Surfaces touch if their gap is at most `gap` contact distances.
+Contacts find_contacts(const System& system, double gap);
+
+/// A `gap` that tells contacts from near misses in a system compressed until this Z.
+double contact_gap(double compressibility);
+
+}  // namespace carom
