@@ -1,0 +1,70 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "carom/config.hpp"
+#include "carom/engine.hpp"
+#include "carom/measure/statistics.hpp"
+#include "carom/measure/table.hpp"
+
+namespace carom {
+
+/// A result for a stage's summary.
+struct Scalar {
+  std::string name;
+  Estimate estimate;
+
+  bool operator==(const Scalar&) const = default;
+};
+
+/// Every name that a `Scalar` can have.
+inline constexpr std::array<const char*, 5> scalar_names{"self_diffusion", "viscosity",
+                                                         "thermal_conductivity", "psi6", "Q6"};
+
+/// Throws `InputError` if a stage asks for a measurement that cannot be made. It looks only at what earlier
+/// stages do not change, so the run's first system serves for every stage.
+void check_measurements(const Config& config, std::size_t stage, const System& system);
+
+/// About how many bytes of device memory a stage's measurements take.
+std::size_t measurement_bytes(const MeasureConfig& config, std::size_t particles);
+
+/// The measurements of one stage. Results have the same bits on every engine, device and thread count.
+///
+///     while (measurements.next_time() <= end) {
+///       engine.run({.time = measurements.next_time()});
+///       measurements.sample(engine);
+///     }
+class Measurements {
+ public:
+  /// `system` is the one at the stage's start. Before a `restore`, only its box, radii, masses and species
+  /// need be that: what follows from its velocities is part of the saved state.
+  Measurements(const StageConfig& stage, const System& system, std::shared_ptr<Device> device);
+  Measurements(Measurements&&) noexcept;
+  Measurements& operator=(Measurements&&) noexcept;
+  ~Measurements();
+
+  /// The stage's time at which a sample is next due: 0 at first, and `never` if there is none. No schedule
+  /// depends on the stage's length.
+  [[nodiscard]] double next_time() const;
+  /// Takes the samples that are due at the engine's time, if any. The engine must be on the same device.
+  void sample(Engine& engine);
+
+  /// The results so far. What has not been measured is left out.
+  [[nodiscard]] std::vector<Table> tables() const;
+  [[nodiscard]] std::vector<Scalar> scalars() const;
+  /// What the user should know about the results so far, such as a range cut down to fit the box.
+  [[nodiscard]] std::vector<std::string> warnings() const;
+
+  /// All accumulated state. `restore` takes it on any device, and throws `InputError` if it does not fit.
+  [[nodiscard]] std::vector<std::uint64_t> save() const;
+  void restore(std::span<const std::uint64_t> words);
+
+ private:
+  class Set;
+  std::unique_ptr<Set> set_;
+};
+
+}  // namespace carom

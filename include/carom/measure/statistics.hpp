@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+namespace carom {
+
+/// A mean and its standard error. The error is absent when the data cannot support one.
+struct Estimate {
+  double mean = 0;
+  std::optional<double> error;
+
+  bool operator==(const Estimate&) const = default;
+};
+
+/// The fewest values that can give an error bar.
+inline constexpr std::size_t fewest_blocks = 16;
+
+/// The standard error of the mean of a correlated series of equally weighted values, by blocking. Absent if
+/// the series is too short for the error to reach a plateau; 0 if it is constant to within rounding.
+std::optional<double> blocking_error(std::span<const double> series);
+
+/// Whether the start of a series differs from its second half by far more than its noise explains. False for
+/// fewer than `fewest_blocks` values.
+bool is_drifting(std::span<const double> series);
+
+}  // namespace carom
