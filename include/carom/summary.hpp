@@ -6,15 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "carom/measure/statistics.hpp"
+
 namespace carom {
-
-/// A mean and its standard error. The error is empty if blocking found no plateau.
-struct Average {
-  double mean = 0;
-  std::optional<double> error;
-
-  bool operator==(const Average&) const = default;
-};
 
 /// The contact network of a jammed packing.
 struct Jamming {
@@ -49,16 +43,18 @@ struct StageSummary {
   std::optional<double> worst_overlap;
   /// The TC rule's time, given or by default; empty where the rule plays no part.
   std::optional<double> contact_time;
-  std::optional<Average> temperature;
-  std::optional<Average> pressure;
+  std::optional<Estimate> temperature;
+  std::optional<Estimate> pressure;
   /// Z = P V / (N kT).
-  std::optional<Average> compressibility;
+  std::optional<Estimate> compressibility;
+  /// Z over the last lap of a compression.
+  std::optional<double> final_compressibility;
   /// By component: "xx", "xy", ...
-  std::map<std::string, Average> pressure_tensor;
+  std::map<std::string, Estimate> pressure_tensor;
   /// By wall: "z_low", ...
-  std::map<std::string, Average> wall_pressure;
+  std::map<std::string, Estimate> wall_pressure;
   /// The single numbers of the stage's measurements, by their JSON names: "self_diffusion", "viscosity", ...
-  std::map<std::string, Average> measured;
+  std::map<std::string, Estimate> measured;
   std::optional<Jamming> jamming;
   std::vector<std::string> warnings;
 
@@ -71,7 +67,7 @@ struct Summary {
   std::uint64_t seed = 0;
   std::string engine;
   std::string device;
-  /// 16 hexadecimal digits that cover every final flight.
+  /// 16 hexadecimal digits that cover every final flight; empty if the run is unfinished.
   std::string digest;
   /// False if the run was stopped early. Continuing it gives the rest.
   bool finished = true;

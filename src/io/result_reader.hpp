@@ -1,24 +1,15 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "carom/measure/table.hpp"
 #include "carom/summary.hpp"
 #include "carom/system.hpp"
 
 namespace carom {
-
-/// Numbers of any rank, in row-major order.
-struct StoredArray {
-  std::vector<std::size_t> shape;
-  std::vector<double> values;
-};
-
-/// The datasets of one group, by name.
-using StoredArrays = std::map<std::string, StoredArray>;
 
 struct StoredFrame {
   /// Since the start of the run.
@@ -43,14 +34,14 @@ class ResultReader {
 
   [[nodiscard]] std::size_t frame_count() const;
   [[nodiscard]] StoredFrame frame(std::size_t index) const;
-  /// One value a frame: "time", "temperature", "packing_fraction", "kinetic_energy", ...
-  [[nodiscard]] StoredArrays observables() const;
+  /// One row a frame: "time", "temperature", "packing_fraction", "kinetic_energy", ...
+  [[nodiscard]] Table observables() const;
 
-  /// The groups stored for a stage: its measurements, and "thermodynamics", which is always there and has
+  /// The tables stored for a stage: its measurements, and "thermodynamics", which is always there and has
   /// "time" (the middle of each block, since the stage's start), "duration", "temperature", "pressure", "Z".
   /// The collision log is not among them.
   [[nodiscard]] std::vector<std::string> measurement_names(const std::string& stage) const;
-  [[nodiscard]] StoredArrays measurement(const std::string& stage, const std::string& name) const;
+  [[nodiscard]] Table measurement(const std::string& stage, const std::string& name) const;
 
  private:
   struct Contents;
