@@ -1,2 +1,11 @@
 carom_layer(measure)
-target_link_libraries(carom_measure PUBLIC carom_engine PRIVATE OpenMP::OpenMP_CXX fmt::fmt)
+target_link_libraries(carom_measure
+  PUBLIC carom_engine
+  PRIVATE $<TARGET_NAME_IF_EXISTS:carom_setup> OpenMP::OpenMP_CXX fmt::fmt)
+# The loops over pairs and waves are of no use unoptimised, even in a test.
+set_source_files_properties(bond_order.cpp cell_list.cpp origin.cpp rdf.cpp structure_factor.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
+if(CAROM_HAS_CUDA)
+  target_sources(carom_measure PRIVATE ${PROJECT_SOURCE_DIR}/kernels/measure/launch.cu)
+  target_include_directories(carom_measure PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
+endif()

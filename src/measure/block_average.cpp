@@ -1,0 +1,59 @@
+#include "measure/block_average.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace carom::measure {
+
+void BlockAverage::add(std::span<const double> sample) {
+  const std::size_t width = open_.size();
+  for (std::size_t k = 0; k < width; ++k) open_[k] += sample[k];
+  if (++samples_ % block_length_ != 0) return;
+  closed_.insert(closed_.end(), open_.begin(), open_.end());
+  std::ranges::fill(open_, 0.0);
+  if (blocks() < most_blocks) return;
+  for (std::size_t block = 0; block < most_blocks / 2; ++block)
+    for (std::size_t k = 0; k < width; ++k)
+      closed_[block * width + k] = closed_[2 * block * width + k] + closed_[(2 * block + 1) * width + k];
+  closed_.resize(closed_.size() / 2);
+  block_length_ *= 2;
+}
+
+double BlockAverage::sum(std::size_t quantity) const {
+  double total = open_[quantity];
+  for (std::size_t block = 0; block < blocks(); ++block) total += closed_[block * open_.size() + quantity];
+  return total;
+}
+
+std::optional<double> BlockAverage::error(std::size_t quantity, double weight, std::size_t other) const {
+  const auto length = static_cast<double>(block_length_);
+  std::vector<double> series;
+  for (std::size_t row = 0; row < closed_.size(); row += open_.size())
+    series.push_back((closed_[row + quantity] - weight * closed_[row + other]) / length);
+  const std::optional<double> of_closed = blocking_error(series);
+  if (!of_closed) return std::nullopt;
+  return *of_closed * std::sqrt(length * static_cast<double>(blocks()) / static_cast<double>(samples_));
+}
+
+Estimate BlockAverage::mean(std::size_t quantity) const {
+  return {sum(quantity) / static_cast<double>(samples_), error(quantity, 0, quantity)};
+}
+
+Estimate BlockAverage::ratio(std::size_t numerator, std::size_t denominator) const {
+  const double below = sum(denominator);
+  if (below == 0) return {std::nan(""), std::nullopt};
+  Estimate result{sum(numerator) / below, std::nullopt};
+  if (const auto residual = error(numerator, result.mean, denominator))
+    result.error = *residual * static_cast<double>(samples_) / below;
+  return result;
+}
+
+void BlockAverage::transfer(Archive& archive) {
+  archive.value(samples_);
+  archive.value(block_length_);
+  archive.growing(closed_);
+  archive.values(std::span(open_));
+  Archive::require(block_length_ > 0 && closed_.size() == blocks() * open_.size());
+}
+
+}  // namespace carom::measure

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "carom/measure/statistics.hpp"
+#include "measure/archive.hpp"
+
+namespace carom::measure {
+
+/// The means of many quantities over any number of samples, in bounded memory: when the blocks run out,
+/// neighbours merge.
+class BlockAverage {
+ public:
+  explicit BlockAverage(std::size_t quantities) : open_(quantities) {}
+
+  void add(std::span<const double> sample);
+  [[nodiscard]] std::int64_t samples() const { return samples_; }
+  [[nodiscard]] Estimate mean(std::size_t quantity) const;
+  /// The ratio of two means, with an error that allows for their correlation.
+  [[nodiscard]] Estimate ratio(std::size_t numerator, std::size_t denominator) const;
+  void transfer(Archive& archive);
+
+ private:
+  static constexpr std::size_t most_blocks = 4 * fewest_blocks;
+
+  [[nodiscard]] std::size_t blocks() const { return open_.empty() ? 0 : closed_.size() / open_.size(); }
+  [[nodiscard]] double sum(std::size_t quantity) const;
+  /// The error of the mean of one quantity less `weight` times another.
+  [[nodiscard]] std::optional<double> error(std::size_t quantity, double weight, std::size_t other) const;
+
+  std::int64_t samples_ = 0;
+  std::int64_t block_length_ = 1;
+  /// Sums, as [block, quantity], and those of the block being filled.
+  std::vector<double> closed_;
+  std::vector<double> open_;
+};
+
+}  // namespace carom::measure

@@ -1,0 +1,112 @@
+#include "measure/observable.hpp"
+#include "measure/windows.hpp"
+
+namespace carom::measure {
+namespace {
+
+/// A transport coefficient is half the rate at which the squared increment of its moment grows, divided by
+/// the volume and a power of kT.
+struct Transport {
+  const char* name;
+  const char* title;
+  Vec3 (*moment)(const Integrals&);
+  int components;
+  bool divides_by_temperature_twice;
+};
+
+Vec3 shear_moment(const Integrals& integrals) {
+  Vec3 moment;
+  for (int k = 0; k < 3; ++k) moment[k] = integrals.virial[3 + k] + integrals.kinetic[3 + k];
+  return moment;
+}
+
+Vec3 energy_moment(const Integrals& integrals) { return integrals.energy_current; }
+
+class Helfand final : public Observable {
+ public:
+  Helfand(const Subject& subject, const Transport& transport, double interval, double shortest_lag)
+      : subject_(&subject), transport_(transport), shortest_lag_(shortest_lag), windows_(interval, 2, 1) {}
+
+  [[nodiscard]] Needs needs() const override { return {.totals = true, .snapshot = false}; }
+
+  void sample(const Moment& moment) override {
+    time_ = moment.time;
+    latest_ = moment.totals.integrals;
+    const Vec3 now = transport_.moment(latest_);
+    windows_.advance(
+        [&](std::size_t level) {
+          if (level == origins_.size()) origins_.emplace_back();
+          const Vec3 increment = now - origins_[level];
+          return std::vector{dot(increment, increment)};
+        },
+        [&](std::size_t level) { origins_[level] = now; });
+  }
+
+  [[nodiscard]] Table table() const override {
+    Column lag{"lag", {}, {}};
+    std::vector<Estimate> coefficient;
+    for (const Windows::Slope& level : coefficients()) {
+      lag.values.push_back(level.lag);
+      coefficient.push_back(level.slope);
+    }
+    Table result = empty_table(transport_.name, transport_.title, windows_.samples());
+    result.log_x = true;
+    result.columns.push_back(std::move(lag));
+    add_estimates(result, transport_.name, {}, coefficient);
+    return result;
+  }
+
+  [[nodiscard]] std::optional<Estimate> scalar() const override {
+    return plateau(coefficients(), shortest_lag_);
+  }
+
+  void transfer(Archive& archive) override {
+    archive.value(time_);
+    archive.value(latest_);
+    archive.growing(origins_);
+    windows_.transfer(archive);
+  }
+
+ private:
+  [[nodiscard]] std::vector<Windows::Slope> coefficients() const {
+    std::vector<Windows::Slope> levels = windows_.slopes(0);
+    if (levels.empty() || trace(latest_.kinetic) == 0) return {};
+    const double temperature =
+        trace(latest_.kinetic) / (time_ * degrees_of_freedom(subject_->box, {}, subject_->size));
+    const double divisor = 2 * transport_.components * subject_->box.volume() * temperature *
+                           (transport_.divides_by_temperature_twice ? temperature : 1);
+    // A steady flux, as in a sheared crystal or a moving frame, is no fluctuation. Estimating it from the
+    // same data takes a share of the fluctuations too, so levels with few windows are left out.
+    const Vec3 flux = (1 / time_) * transport_.moment(latest_);
+    std::erase_if(levels, [](const Windows::Slope& level) { return level.windows < 4; });
+    for (Windows::Slope& level : levels) {
+      level.slope.mean -= 1.5 * level.lag * dot(flux, flux);
+      level.slope = divided(level.slope, divisor * (1 - 1.5 * level.lag / time_));
+    }
+    return levels;
+  }
+
+  const Subject* subject_;
+  Transport transport_;
+  double shortest_lag_;
+  Windows windows_;
+  std::vector<Vec3> origins_;
+  double time_ = 0;
+  Integrals latest_;
+};
+
+}  // namespace
+
+ObservablePointer make_viscosity(const Subject& subject, double interval, double shortest_lag) {
+  const Transport shear{"viscosity", "Shear viscosity against lag", shear_moment,
+                        subject.box.dimensions == 3 ? 3 : 1, false};
+  return std::make_unique<Helfand>(subject, shear, interval, shortest_lag);
+}
+
+ObservablePointer make_thermal_conductivity(const Subject& subject, double interval, double shortest_lag) {
+  const Transport heat{"thermal_conductivity", "Thermal conductivity against lag", energy_moment,
+                       subject.box.dimensions, true};
+  return std::make_unique<Helfand>(subject, heat, interval, shortest_lag);
+}
+
+}  // namespace carom::measure

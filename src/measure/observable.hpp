@@ -1,0 +1,89 @@
+#pragma once
+
+#include <memory>
+
+#include "carom/measure/measurements.hpp"
+#include "measure/archive.hpp"
+#include "measure/subject.hpp"
+
+namespace carom::measure {
+
+/// The system at one moment. Only the parts that the observables due then need are filled.
+struct Moment {
+  double time = 0;
+  Totals totals;
+  Snapshot snapshot;
+};
+
+struct Needs {
+  bool totals = false;
+  bool snapshot = true;
+};
+
+/// One measurement. It is sampled first at time 0, and is asked for results only after that. Its `Subject`
+/// must outlive it.
+class Observable {
+ public:
+  Observable() = default;
+  Observable(const Observable&) = delete;
+  Observable& operator=(const Observable&) = delete;
+  virtual ~Observable() = default;
+
+  [[nodiscard]] virtual Needs needs() const { return {}; }
+  virtual void sample(const Moment& moment) = 0;
+  [[nodiscard]] virtual Table table() const = 0;
+  /// Its value for the summary, which takes the table's name.
+  [[nodiscard]] virtual std::optional<Estimate> scalar() const { return std::nullopt; }
+  [[nodiscard]] virtual std::optional<std::string> warning() const { return std::nullopt; }
+  virtual void transfer(Archive& archive) = 0;
+};
+
+using ObservablePointer = std::unique_ptr<Observable>;
+
+ObservablePointer make_rdf(const Subject& subject, const RdfOptions& options);
+ObservablePointer make_structure_factor(const Subject& subject, const StructureFactorOptions& options);
+ObservablePointer make_msd(const Subject& subject);
+ObservablePointer make_self_scattering(const Subject& subject, const SelfScatteringOptions& options);
+ObservablePointer make_psi6(const Subject& subject);
+ObservablePointer make_q6(const Subject& subject);
+ObservablePointer make_density_profile(const Subject& subject, const ProfileOptions& options, Vec3 gravity);
+ObservablePointer make_temperature_profile(const Subject& subject, const ProfileOptions& options,
+                                           Vec3 gravity);
+/// These three must be sampled at a regular `interval`. Lags under `shortest_lag` count as ballistic.
+ObservablePointer make_self_diffusion(const Subject& subject, double interval);
+ObservablePointer make_viscosity(const Subject& subject, double interval, double shortest_lag);
+ObservablePointer make_thermal_conductivity(const Subject& subject, double interval, double shortest_lag);
+
+/// The extents that the options resolve to, for a box and a mean diameter.
+double rdf_range(const RdfOptions& options, const Box& box, double diameter);
+double largest_wave_number(const StructureFactorOptions& options, double diameter);
+int profile_axis(const ProfileOptions& options, const Box& box, Vec3 gravity);
+
+inline Table empty_table(std::string name, std::string title, std::int64_t samples) {
+  Table table;
+  table.name = std::move(name);
+  table.title = std::move(title);
+  table.samples = samples;
+  return table;
+}
+
+/// Appends a column of means, and one of their errors.
+inline void add_estimates(Table& table, const std::string& name, const std::vector<std::string>& series,
+                          const std::vector<Estimate>& estimates) {
+  Column means{name, series, {}};
+  Column errors{name + "_error", series, {}};
+  for (const Estimate& estimate : estimates) {
+    means.values.push_back(estimate.mean);
+    errors.values.push_back(estimate.error.value_or(std::nan("")));
+  }
+  table.columns.push_back(std::move(means));
+  table.columns.push_back(std::move(errors));
+}
+
+/// An estimate divided by a constant that is positive, or else leaves it unknown.
+inline Estimate divided(const Estimate& estimate, double divisor) {
+  if (!estimate.error || !(divisor > 0)) return {quotient(estimate.mean, divisor), std::nullopt};
+  return {estimate.mean / divisor, *estimate.error / divisor};
+}
+
+}  // namespace carom::measure

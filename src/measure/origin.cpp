@@ -1,0 +1,34 @@
+#include "measure/origin.hpp"
+
+namespace carom::measure {
+
+void Origin::set(const Positions& now) {
+  for_each(*subject_->device, subject_->size, CopyPositions{now.position, position_.data()});
+  centre_ = now.centre;
+}
+
+Tracker::Tracker(const Subject& subject)
+    : subject_(&subject),
+      moments_(*subject.device, std::size_t{3} * exact_slots),
+      squares_(*subject.device, subject.counts.size() * 3 * exact_slots) {}
+
+Positions Tracker::locate(const Snapshot& snapshot) {
+  const auto slots = moments_(snapshot.size, SumMoments{snapshot.position, snapshot.bodies});
+  Vec3 centre;
+  for (int axis = 0; axis < 3; ++axis) centre[axis] = exact_sum(slots, axis) / subject_->total_mass;
+  return {snapshot.position, centre};
+}
+
+std::array<std::vector<double>, 3> Tracker::mean_squares(const Displacements& moved) {
+  const auto slots = squares_(subject_->size, SumSquares{moved});
+  std::array<std::vector<double>, 3> means;
+  for (int axis = 0; axis < 3; ++axis) {
+    std::vector<double> sums(subject_->counts.size());
+    for (int kind = 0; kind < subject_->species_count(); ++kind)
+      sums[kind] = exact_sum(slots, 3 * kind + axis);
+    means[axis] = subject_->per_particle(sums);
+  }
+  return means;
+}
+
+}  // namespace carom::measure

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "carom/engine.hpp"
+#include "measure/archive.hpp"
+#include "measure/launch.hpp"
+#include "measure/subject.hpp"
+#include "measure/work/displacements.hpp"
+
+namespace carom::measure {
+
+/// Positions on the device, with their centre of mass.
+struct Positions {
+  const Vec3* position;
+  Vec3 centre;
+};
+
+/// A copy of the positions at a moment that displacements are counted from.
+class Origin {
+ public:
+  explicit Origin(const Subject& subject) : subject_(&subject), position_(*subject.device, subject.size) {}
+
+  void set(const Positions& now);
+  [[nodiscard]] Displacements to(const Positions& now) const {
+    return {now.position, position_.data(), now.centre - centre_, subject_->species.data()};
+  }
+  void transfer(Archive& archive) {
+    archive.value(centre_);
+    archive.values(position_);
+  }
+
+ private:
+  const Subject* subject_;
+  Buffer<Vec3> position_;
+  Vec3 centre_;
+};
+
+/// The sums over particles that measurements of displacement share.
+class Tracker {
+ public:
+  explicit Tracker(const Subject& subject);
+
+  Positions locate(const Snapshot& snapshot);
+  /// The mean squared displacement along each axis, for each of the subject's species labels.
+  std::array<std::vector<double>, 3> mean_squares(const Displacements& moved);
+
+ private:
+  const Subject* subject_;
+  Tally moments_;
+  Tally squares_;
+};
+
+}  // namespace carom::measure

@@ -1,0 +1,147 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "measure/block_average.hpp"
+#include "measure/cell_list.hpp"
+#include "measure/launch.hpp"
+#include "measure/observable.hpp"
+#include "measure/work/circle.hpp"
+#include "measure/work/pairs.hpp"
+
+namespace carom::measure {
+namespace {
+
+/// An ideal gas that fills the space open to the centres: what g(r) is relative to.
+class IdealGas {
+ public:
+  explicit IdealGas(const Subject& subject) : dimensions_(subject.box.dimensions) {
+    for (int axis = 0; axis < dimensions_; ++axis) {
+      double length = subject.box.length[axis];
+      if (subject.box.walled[axis])
+        gaps_[axis] = length = std::max(length - subject.diameter, 1e-3 * subject.diameter);
+      volume_ *= length;
+    }
+    std::ranges::sort(gaps_);
+  }
+
+  /// The chance that two given particles are between `inner` and `outer` apart.
+  [[nodiscard]] double chance(double inner, double outer) const {
+    const double shell = dimensions_ == 2 ? pi * (outer * outer - inner * inner)
+                                          : 4 * pi / 3 * (outer * outer * outer - inner * inner * inner);
+    return shell / volume_ * (gaps_[0] == never ? 1 : share_inside((inner + outer) / 2));
+  }
+
+ private:
+  /// The mean share of a shell that lies between the walls, by the midpoint rule over one octant.
+  [[nodiscard]] double share_inside(double radius) const {
+    const auto inside = [&](int axis, double cosine) {
+      return std::max(0.0, 1 - radius * cosine / gaps_[axis]);
+    };
+    const auto ring = [&](int first_axis, double sine, int points) {
+      double sum = 0;
+      for (int k = 0; k < points; ++k) {
+        const Phasor around = phasor(angle_of((k + 0.5) / (4 * points)));
+        sum += inside(first_axis, sine * around.cosine) * inside(first_axis + 1, sine * around.sine);
+      }
+      return sum / points;
+    };
+    if (dimensions_ == 2) return ring(0, 1, 2048);
+    constexpr int points = 64;
+    const double highest = std::min(1.0, gaps_[0] / radius);
+    double sum = 0;
+    for (int k = 0; k < points; ++k) {
+      const double cosine = highest * (k + 0.5) / points;
+      sum += inside(0, cosine) * ring(1, std::sqrt(1 - cosine * cosine), gaps_[1] == never ? 1 : points);
+    }
+    return highest * sum / points;
+  }
+
+  int dimensions_;
+  double volume_ = 1;
+  /// Between facing walls, narrowest first.
+  std::array<double, 3> gaps_{never, never, never};
+};
+
+class Rdf final : public Observable {
+ public:
+  Rdf(const Subject& subject, const RdfOptions& options)
+      : subject_(&subject),
+        asked_range_(options.range),
+        range_(rdf_range(options, subject.box, subject.diameter)),
+        width_(std::min(range_, options.bin_width.value_or(std::max(subject.diameter / 50, range_ / 2000)))),
+        bins_(static_cast<int>(range_ / width_ * (1 + 1e-12))),
+        pairs_(static_cast<std::size_t>(subject.species_count() * (subject.species_count() + 1) / 2)),
+        cells_(subject, range_ / 2),
+        tally_(*subject.device, bins_ * pairs_),
+        average_(bins_ * subject.pair_labels().size()) {}
+
+  void sample(const Moment& moment) override {
+    const auto counts = tally_(
+        subject_->size, CountPairs{cells_.sort(moment.snapshot), subject_->species_count(), bins_, width_});
+    std::vector<double> values;
+    std::vector<double> bin(pairs_);
+    for (std::size_t first = 0; first < counts.size(); first += pairs_) {
+      std::ranges::copy(std::span(counts).subspan(first, pairs_), bin.begin());
+      append_with_total(bin, values);
+    }
+    average_.add(values);
+  }
+
+  [[nodiscard]] Table table() const override {
+    const std::vector<double>& counts = subject_->counts;
+    std::vector<double> pairs;
+    for (std::size_t a = 0; a < counts.size(); ++a)
+      for (std::size_t b = a; b < counts.size(); ++b)
+        pairs.push_back(counts[a] * counts[b] / (a == b ? 2 : 1));
+    pairs = with_total(pairs);
+
+    const IdealGas ideal(*subject_);
+    Column distance{"r", {}, {}};
+    std::vector<Estimate> g;
+    for (int bin = 0; bin < bins_; ++bin) {
+      distance.values.push_back((bin + 0.5) * width_);
+      const double chance = ideal.chance(bin * width_, (bin + 1) * width_);
+      for (const double number : pairs) g.push_back(divided(average_.mean(g.size()), number * chance));
+    }
+    Table result = empty_table("rdf", "Radial distribution function", average_.samples());
+    result.columns.push_back(std::move(distance));
+    add_estimates(result, "g", subject_->pair_labels(), g);
+    return result;
+  }
+
+  [[nodiscard]] std::optional<std::string> warning() const override {
+    if (!asked_range_ || *asked_range_ <= range_) return std::nullopt;
+    return fmt::format("rdf: the box limits the range to {:.6g}, short of the {:.6g} asked for", range_,
+                       *asked_range_);
+  }
+
+  void transfer(Archive& archive) override { average_.transfer(archive); }
+
+ private:
+  const Subject* subject_;
+  std::optional<double> asked_range_;
+  double range_;
+  double width_;
+  int bins_;
+  std::size_t pairs_;
+  CellList cells_;
+  Tally tally_;
+  BlockAverage average_;
+};
+
+}  // namespace
+
+double rdf_range(const RdfOptions& options, const Box& box, double diameter) {
+  double range =
+      std::min(options.range.value_or(4 * diameter), std::max({box.length.x, box.length.y, box.length.z}));
+  for (int axis = 0; axis < 3; ++axis)
+    if (box.periodic(axis)) range = std::min(range, box.length[axis] / 2);
+  return range;
+}
+
+ObservablePointer make_rdf(const Subject& subject, const RdfOptions& options) {
+  return std::make_unique<Rdf>(subject, options);
+}
+
+}  // namespace carom::measure

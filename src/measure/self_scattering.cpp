@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "measure/origin.hpp"
+#include "measure/time_series.hpp"
+
+namespace carom::measure {
+namespace {
+
+class SelfScattering final : public Observable {
+ public:
+  SelfScattering(const Subject& subject, const SelfScatteringOptions& options)
+      : subject_(&subject),
+        wavelength_(options.q ? 2 * pi / *options.q : subject.diameter),
+        tracker_(subject),
+        start_(subject),
+        tally_(*subject.device, subject.counts.size()),
+        series_({"F_s"}, subject) {}
+
+  void sample(const Moment& moment) override {
+    const Positions now = tracker_.locate(moment.snapshot);
+    if (series_.rows() == 0) start_.set(now);
+    const std::array<bool, 3> axes = subject_->free_axes();
+    const auto slots = tally_(subject_->size, SumCosines{start_.to(now), axes, wavelength_});
+    std::vector<double> sums(slots.begin(), slots.end());
+    for (double& sum : sums) sum /= fixed_one * static_cast<double>(std::ranges::count(axes, true));
+    series_.add(moment.time, {subject_->per_particle(sums)});
+  }
+
+  [[nodiscard]] Table table() const override {
+    Table result = series_.table(
+        "self_scattering",
+        fmt::format("Self-intermediate scattering function at q = {:.6g}", 2 * pi / wavelength_));
+    result.log_x = true;
+    return result;
+  }
+
+  void transfer(Archive& archive) override {
+    start_.transfer(archive);
+    series_.transfer(archive);
+  }
+
+ private:
+  const Subject* subject_;
+  double wavelength_;
+  Tracker tracker_;
+  Origin start_;
+  Tally tally_;
+  TimeSeries series_;
+};
+
+}  // namespace
+
+ObservablePointer make_self_scattering(const Subject& subject, const SelfScatteringOptions& options) {
+  return std::make_unique<SelfScattering>(subject, options);
+}
+
+}  // namespace carom::measure

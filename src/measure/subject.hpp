@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "carom/config.hpp"
+#include "carom/device.hpp"
+#include "carom/system.hpp"
+
+namespace carom::measure {
+
+/// More species than this are measured as one: the pairs would outgrow any table.
+inline constexpr std::size_t most_species = 16;
+
+/// Above this size, defaults sample sparsely: each sample already averages over many particles.
+inline constexpr std::size_t large_system = 100'000;
+
+double mean_diameter(const System& system);
+
+/// The interval that default schedules are multiples of: a few mean free times, or a few tens in a large
+/// system, by Enskog's theory. It is a power of two, so that the schedules' times coincide exactly.
+double sampling_unit(const System& system, const StageConfig& stage);
+
+/// What stays the same throughout a stage's measurements.
+struct Subject {
+  Subject(const System& system, Device& on);
+
+  Device* device;
+  Box box;
+  std::size_t size;
+  double diameter;
+  double total_mass = 0;
+  std::vector<std::string> names;
+  std::vector<double> counts;
+  /// Each particle's species; empty if there is only one.
+  Buffer<std::int32_t> species;
+
+  [[nodiscard]] int species_count() const { return static_cast<int>(counts.size()); }
+  /// The axes along which particles can go on for ever, or all of them in a closed box.
+  [[nodiscard]] std::array<bool, 3> free_axes() const;
+  /// "all", then each species, or each pair, if there are several.
+  [[nodiscard]] std::vector<std::string> species_labels() const;
+  [[nodiscard]] std::vector<std::string> pair_labels() const;
+  /// Turns a sum for each species into a mean per particle for each of `species_labels`.
+  [[nodiscard]] std::vector<double> per_particle(const std::vector<double>& sums) const;
+};
+
+/// Appends the total and then its parts. A single part is its own total.
+void append_with_total(const std::vector<double>& parts, std::vector<double>& values);
+std::vector<double> with_total(const std::vector<double>& parts);
+
+/// NaN, with the same bits on every processor, for a species that has no particles.
+inline double quotient(double sum, double count) { return count > 0 ? sum / count : std::nan(""); }
+
+}  // namespace carom::measure

@@ -1,0 +1,112 @@
+#pragma once
+
+#include "measure/work/cells.hpp"
+
+namespace carom::measure {
+
+struct Complex {
+  double real, imaginary;
+};
+
+CAROM_HD Complex operator*(Complex a, Complex b) {
+  return {a.real * b.real - a.imaginary * b.imaginary, a.real * b.imaginary + a.imaginary * b.real};
+}
+
+/// exp(6 i theta) of a bond's projection on the xy plane.
+struct Hexatic {
+  static constexpr int neighbours = 6;
+  static constexpr int components = 2;
+
+  CAROM_HD static void add(Vec3 bond, std::array<double, components>& sum) {
+    const double squared = bond.x * bond.x + bond.y * bond.y;
+    if (squared == 0) return;
+    const Complex twice{(bond.x * bond.x - bond.y * bond.y) / squared, 2 * bond.x * bond.y / squared};
+    const Complex sixfold = twice * twice * twice;
+    sum[0] += sixfold.real;
+    sum[1] += sixfold.imaginary;
+  }
+};
+
+/// The real spherical harmonics of degree 6, scaled so that their squares add up to 1.
+struct Steinhardt {
+  static constexpr int neighbours = 12;
+  static constexpr int components = 13;
+
+  CAROM_HD static void add(Vec3 bond, std::array<double, components>& sum) {
+    const Vec3 unit = (1 / std::sqrt(square(bond))) * bond;
+    const double z = unit.z;
+    const double zz = z * z;
+    sum[0] += (((231 * zz - 315) * zz + 105) * zz - 5) / 16;
+    // The m-th derivative of that Legendre polynomial, times sqrt(2 (6 - m)! / (6 + m)!).
+    const std::array<double, 6> polar{std::sqrt(21.0) / 8 * ((33 * zz - 30) * zz + 5) * z,
+                                      std::sqrt(210.0) / 32 * ((33 * zz - 18) * zz + 1),
+                                      std::sqrt(210.0) / 16 * (11 * zz - 3) * z,
+                                      std::sqrt(63.0) / 16 * (11 * zz - 1),
+                                      std::sqrt(1386.0) / 16 * z,
+                                      std::sqrt(462.0) / 32};
+    Complex azimuthal{1, 0};
+    for (std::size_t m = 0; m < 6; ++m) {
+      azimuthal = azimuthal * Complex{unit.x, unit.y};
+      sum[2 * m + 1] += polar[m] * azimuthal.real;
+      sum[2 * m + 2] += polar[m] * azimuthal.imaginary;
+    }
+  }
+};
+
+/// The shortest bonds offered so far, in order. Ties go by direction, so the order of the offers is
+/// immaterial.
+template <int Most>
+struct ShortestBonds {
+  std::array<Vec3, Most> bonds;
+  int count = 0;
+
+  CAROM_HD static bool precedes(Vec3 a, Vec3 b) {
+    if (square(a) != square(b)) return square(a) < square(b);
+    return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
+  }
+
+  CAROM_HD void offer(Vec3 bond) {
+    if (count == Most && !precedes(bond, bonds[Most - 1])) return;
+    int place = count < Most ? count++ : Most - 1;
+    for (; place > 0 && precedes(bond, bonds[place - 1]); --place) bonds[place] = bonds[place - 1];
+    bonds[place] = bond;
+  }
+};
+
+/// Sums each particle's mean over its bonds in slots [species, the components and then their norm].
+template <class Order>
+struct SumBondOrder {
+  static constexpr int slots = Order::components + 1;
+
+  Cells cells;
+  /// The search starts at this radius, and widens until it has enough neighbours or has passed the last.
+  double first_radius;
+  double last_radius;
+
+  template <class Sums>
+  CAROM_HD void operator()(std::size_t item, Sums& sums) const {
+    const Site self = cells.sites[item];
+    ShortestBonds<Order::neighbours> shortest;
+    for (double radius = first_radius;; radius *= 1.3) {
+      shortest.count = 0;
+      cells.around(self.position, radius, 0, [&](const Site&, Vec3 bond) {
+        const double squared = square(bond);
+        if (squared > 0 && squared < radius * radius) shortest.offer(bond);
+      });
+      if (shortest.count == Order::neighbours || radius > last_radius) break;
+    }
+    if (shortest.count == 0) return;
+
+    std::array<double, Order::components> sum{};
+    for (int k = 0; k < shortest.count; ++k) Order::add(shortest.bonds[k], sum);
+    const double weight = fixed_one / shortest.count;
+    double squared = 0;
+    for (int k = 0; k < Order::components; ++k) {
+      sums.add(self.species * slots + k, nearest_integer(weight * sum[k]));
+      squared += sum[k] * sum[k];
+    }
+    sums.add(self.species * slots + Order::components, nearest_integer(weight * std::sqrt(squared)));
+  }
+};
+
+}  // namespace carom::measure

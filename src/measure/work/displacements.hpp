@@ -1,0 +1,65 @@
+#pragma once
+
+#include "carom/dynamics/flight.hpp"
+#include "measure/work/circle.hpp"
+#include "measure/work/sums.hpp"
+
+namespace carom::measure {
+
+struct CopyPositions {
+  const Vec3* from;
+  Vec3* to;
+
+  CAROM_HD void operator()(std::size_t id) const { to[id] = from[id]; }
+};
+
+/// Exact sums of m r, one an axis.
+struct SumMoments {
+  const Vec3* position;
+  const Body* bodies;
+
+  template <class Sums>
+  CAROM_HD void operator()(std::size_t id, Sums& sums) const {
+    for (int axis = 0; axis < 3; ++axis) add_exactly(sums, axis, bodies[id].mass * position[id][axis]);
+  }
+};
+
+/// How far each particle has moved since an earlier moment, relative to the centre of mass.
+struct Displacements {
+  const Vec3* now;
+  const Vec3* then;
+  Vec3 drift;
+  const std::int32_t* species;
+
+  [[nodiscard]] CAROM_HD Vec3 of(std::size_t id) const { return (now[id] - then[id]) - drift; }
+};
+
+/// Exact sums of squared displacements, as [species, axis].
+struct SumSquares {
+  Displacements moved;
+
+  template <class Sums>
+  CAROM_HD void operator()(std::size_t id, Sums& sums) const {
+    const Vec3 step = moved.of(id);
+    for (int axis = 0; axis < 3; ++axis)
+      add_exactly(sums, 3 * species_of(moved.species, id) + axis, step[axis] * step[axis]);
+  }
+};
+
+/// Sums cos(q dx) over the chosen axes, in a slot a species.
+struct SumCosines {
+  Displacements moved;
+  std::array<bool, 3> axes;
+  double wavelength;
+
+  template <class Sums>
+  CAROM_HD void operator()(std::size_t id, Sums& sums) const {
+    const Vec3 step = moved.of(id);
+    double sum = 0;
+    for (int axis = 0; axis < 3; ++axis)
+      if (axes[axis]) sum += phasor(angle_of(step[axis] / wavelength)).cosine;
+    sums.add(species_of(moved.species, id), nearest_integer(fixed_one * sum));
+  }
+};
+
+}  // namespace carom::measure
