@@ -15,6 +15,8 @@ struct Frame {
   std::optional<Vec3> box_length;
   std::optional<std::array<bool, 3>> walled;
   std::optional<double> time;
+  /// Whether the file states the box's low corner.
+  bool corner_known = false;
   /// Measured from the box's low corner if the file states it, and not wrapped.
   std::vector<Vec3> position;
   std::vector<Vec3> velocity;
@@ -25,11 +27,22 @@ struct Frame {
   std::vector<std::string> species_names;
   /// Why the sizes could not be read, if the file has a column that may be either radii or diameters.
   std::string size_doubt;
+  /// Likewise for the velocities.
+  std::string velocity_doubt;
   /// The line that each particle came from.
   std::vector<std::int64_t> line;
 
   [[nodiscard]] std::size_t size() const { return position.size(); }
 };
+
+/// The first particle whose z differs from particle 0's, or that moves along z.
+std::optional<std::size_t> first_off_plane(const Frame& frame);
+
+/// Makes a frame two-dimensional by dropping z.
+void flatten(Frame& frame);
+
+/// As `wrap`, but the result is in [0, length) whatever the rounding, so wrapping it again changes nothing.
+Vec3 wrap_inside(const Box& box, Vec3 position, Wraps& wraps);
 
 /// The frame wrapped into its box, with unit masses if it has none, and no velocities if it has none. Throws
 /// `InputError`, naming `file`, if it has no box or no sizes.

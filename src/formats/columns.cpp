@@ -1,0 +1,141 @@
+#include "formats/columns.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace carom {
+namespace {
+
+struct Meaning {
+  Column column;
+  /// Of two columns with one meaning, the lower rank is read.
+  int rank;
+};
+
+/// Names in lower case, without punctuation.
+const std::map<std::string, Meaning>& meanings() {
+  static const auto table = [] {
+    std::map<std::string, Meaning> result;
+    const auto add = [&](Column column, std::string_view names) {
+      Fields words;
+      split_words(names, words);
+      for (const auto word : words) result.emplace(word, Meaning{column, static_cast<int>(result.size())});
+    };
+    const auto add_vector = [&](Column first, std::string_view patterns) {
+      for (int axis = 0; axis < 3; ++axis) {
+        std::string names(patterns);
+        std::replace(names.begin(), names.end(), '?', "xyz"[axis]);
+        add(first + axis, names);
+      }
+    };
+    add_vector(Column::x,
+               "? ?u pos? position? positions? ?pos ?position r? centre? center? centroid? ?centre "
+               "?center coord? ?coord ?coordinate");
+    add_vector(Column::vx, "v? vel? velo? velocity? velocities? ?vel ?velocity");
+    add_vector(Column::px, "momenta? momentum?");
+    add_vector(Column::box_x, "box? l?");
+    add(Column::radius, "radius radii particleradius rad r");
+    add(Column::diameter, "diameter diameters particlediameter equivalentdiameter diam dia d");
+    add(Column::size, "size sizes particlesize sigma");
+    add(Column::mass, "mass masses particlemass m");
+    add(Column::mass_density, "massdensity");
+    add(Column::id, "id ids identifier particleid particleidentifier atomid");
+    add(Column::type, "type types typeid particletype atomtype");
+    add(Column::name, "speciesname typelabel name");
+    add(Column::element, "species element symbol");
+    add(Column::frame, "frame timestep");
+    add(Column::time, "time");
+    add(Column::boundary, "boundary");
+    add(Column::weight, "count counts frequency weight percent fraction probability");
+    return result;
+  }();
+  return table;
+}
+
+struct Heading {
+  std::string name;
+  std::string unit;
+};
+
+/// Takes the unit off "x (mm)", "x [mm]", "x/mm" or "x_mm".
+Heading parse_heading(std::string_view field) {
+  static const std::map<std::string, std::string> lengths{
+      {"m", "m"},       {"cm", "cm"},      {"mm", "mm"}, {"um", "um"}, {"\u00B5m", "um"}, {"\u03BCm", "um"},
+      {"micron", "um"}, {"microns", "um"}, {"nm", "nm"}, {"px", "px"}, {"pixels", "px"}};
+  const std::string text = lower_case(field);
+  std::size_t cut = std::min(text.find_first_of("(["), text.find("\uFF08"));
+  if (const auto last = text.find_last_of(" _/"); cut == std::string::npos && last != std::string::npos) {
+    if (lengths.contains(text.substr(last + 1))) cut = last;
+  }
+  Heading heading;
+  for (const char c : text.substr(0, cut)) {
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) heading.name += c;
+  }
+  if (cut != std::string::npos) {
+    const auto unit =
+        lengths.find(std::string(trim(text.substr(cut + 1, text.find_first_of(")]", cut) - cut - 1))));
+    if (unit != lengths.end()) heading.unit = unit->second;
+  }
+  return heading;
+}
+
+bool is_length(Column column) {
+  return column <= Column::z || (column >= Column::box_x && column <= Column::diameter);
+}
+
+}  // namespace
+
+Columns::Columns(std::initializer_list<Column> in_order) : Columns() {
+  for (const Column column : in_order) place(column, static_cast<int>(width_));
+}
+
+Columns Columns::named(const Fields& names) {
+  Columns columns;
+  std::map<Column, int> ranks;
+  std::string unit;
+  for (std::size_t field = 0; field < names.size(); ++field) {
+    const Heading heading = parse_heading(names[field]);
+    const auto found = meanings().find(heading.name);
+    if (found == meanings().end()) continue;
+    const auto [column, rank] = found->second;
+    const auto [earlier, is_first] = ranks.emplace(column, rank);
+    if (!is_first && earlier->second == rank)
+      columns.fault_ = "two columns are named " + in_quotes(names[field]);
+    if (earlier->second < rank) continue;
+    earlier->second = rank;
+    columns.place(column, static_cast<int>(field));
+    if (!is_length(column) || heading.unit.empty()) continue;
+    if (!unit.empty() && unit != heading.unit) {
+      columns.fault_ =
+          fmt::format("lengths are in both {} and {}; convert them to one unit", unit, heading.unit);
+    }
+    unit = heading.unit;
+  }
+  return columns;
+}
+
+void Columns::place(Column column, int field) {
+  places_[static_cast<int>(column)] = field;
+  width_ = std::max<std::size_t>(width_, field + 1);
+}
+
+std::string_view Columns::in(const Fields& row, Column column) const {
+  const auto field = static_cast<std::size_t>(places_[static_cast<int>(column)]);
+  return field < row.size() ? row[field] : std::string_view{};
+}
+
+void Columns::check(const LineReader& lines) const {
+  if (!fault_.empty()) lines.fail("{}", fault_);
+  for (const auto& [first, what] :
+       {std::pair{Column::vx, "velocity"}, {Column::px, "momentum"}, {Column::box_x, "box"}}) {
+    if (!has(first) && !has(first + 1) && !has(first + 2)) continue;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (has(Column::x + axis) && !has(first + axis))
+        lines.fail("the {} lacks its {} column", what, "xyz"[axis]);
+    }
+    if (has(first + 2) && has(Column::x) && !has(Column::z))
+      lines.fail("the {} has a z column, but the position has none", what);
+  }
+}
+
+}  // namespace carom

@@ -1,0 +1,72 @@
+#include "formats/diameter_list.hpp"
+
+#include "carom/system.hpp"
+#include "formats/limits.hpp"
+#include "formats/table_reader.hpp"
+
+namespace carom {
+namespace {
+
+void append(std::vector<double>& diameters, const LineReader& lines, double diameter) {
+  if (diameters.size() == max_particles) lines.fail("the limit is {} diameters", max_particles);
+  diameters.push_back(diameter);
+}
+
+std::vector<double> read_column(TableReader& table) {
+  LineReader& lines = table.lines();
+  const Columns& columns = table.columns();
+  columns.check(lines);
+  if (columns.has(Column::weight))
+    lines.fail("this looks like a histogram; list one diameter for each particle");
+  const bool diameters_given = columns.has(Column::diameter);
+  if (!diameters_given && !columns.has(Column::radius)) {
+    lines.fail("the sizes may be radii or diameters: name the column 'radius' or 'diameter'");
+  }
+  std::vector<double> diameters;
+  while (table.next_row()) {
+    append(diameters, lines,
+           diameters_given ? lines.positive(columns.in(table.row(), Column::diameter), "the diameter")
+                           : 2 * lines.positive(columns.in(table.row(), Column::radius), "the radius"));
+  }
+  return diameters;
+}
+
+std::vector<double> read_bare_list(LineReader& lines) {
+  std::vector<double> diameters;
+  while (lines.next_content()) {
+    const Fields& words = lines.words();
+    const std::string line = diameters.empty() ? lower_case(lines.line()) : "";
+    if (line.find("radi") != std::string::npos) {
+      lines.fail("the title speaks of radii; head the numbers with 'radius' or 'diameter'");
+    }
+    // A title has several words, or one that is no stand-in for a missing number.
+    const bool is_title = diameters.empty() && !parse_number(words[0]) && line[0] >= 'a' && line.size() > 3;
+    if (is_title && !(words.size() == 2 && parse_number(words[1]))) continue;
+    if (words.size() > 1) {
+      lines.fail("expected one diameter, but found {}; a table needs a column headed 'diameter' or 'radius'",
+                 in_quotes(lines.line()));
+    }
+    append(diameters, lines, lines.positive(words[0], "the diameter"));
+  }
+  return diameters;
+}
+
+}  // namespace
+
+std::vector<double> read_diameters(std::unique_ptr<std::istream> stream, const std::filesystem::path& name) {
+  LineReader lines(std::move(stream), name.string());
+  TableReader table(lines);
+  const bool has_header = table.find_header([](const Columns& names) {
+    return names.has(Column::diameter) || names.has(Column::radius) || names.has(Column::size);
+  });
+  if (!has_header) lines.rewind();
+  std::vector<double> diameters = has_header ? read_column(table) : read_bare_list(lines);
+  if (diameters.empty()) lines.fail_at(0, "the file lists no diameters");
+  return diameters;
+}
+
+std::vector<double> read_diameters(const std::filesystem::path& path) {
+  return read_diameters(open_input(path, max_file_bytes), path);
+}
+
+}  // namespace carom

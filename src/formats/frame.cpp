@@ -1,0 +1,83 @@
+#include "formats/frame.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "carom/errors.hpp"
+
+namespace carom {
+namespace {
+
+/// Few formats state the box's corner. Between walls it matters, and negative coordinates give it away.
+void undo_centring(System& system, int axis) {
+  const double half = system.box.length[axis] / 2;
+  const auto [low, high] = std::minmax_element(system.position.begin(), system.position.end(),
+                                               [&](Vec3 a, Vec3 b) { return a[axis] < b[axis]; });
+  if ((*low)[axis] > 0 || (*low)[axis] < -half || (*high)[axis] > half) return;
+  for (Vec3& position : system.position) position[axis] += half;
+}
+
+}  // namespace
+
+std::optional<std::size_t> first_off_plane(const Frame& frame) {
+  for (std::size_t i = 0; i < frame.size(); ++i) {
+    if (frame.position[i].z != frame.position[0].z) return i;
+    if (!frame.velocity.empty() && frame.velocity[i].z != 0) return i;
+  }
+  return std::nullopt;
+}
+
+void flatten(Frame& frame) {
+  frame.dimensions = 2;
+  if (frame.box_length) frame.box_length->z = 0;
+  if (frame.walled) (*frame.walled)[2] = false;
+  for (Vec3& position : frame.position) position.z = 0;
+  for (Vec3& velocity : frame.velocity) velocity.z = 0;
+}
+
+Vec3 wrap_inside(const Box& box, Vec3 position, Wraps& wraps) {
+  position = wrap(box, position, wraps);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!box.periodic(axis)) continue;
+    if (position[axis] < 0) position[axis] = 0;
+    if (position[axis] >= box.length[axis]) {
+      position[axis] = 0;
+      ++wraps[axis];
+    }
+  }
+  return position;
+}
+
+System to_system(Frame frame, const std::string& file) {
+  if (!frame.box_length) throw InputError(file + ": the file gives no box; add system.box to a config");
+  if (frame.radius.empty()) {
+    throw InputError(
+        fmt::format("{}: {}; {}add [[species]] with a diameter to a config", file,
+                    frame.size_doubt.empty() ? "the file gives no radius or diameter" : frame.size_doubt,
+                    frame.size_doubt.empty() ? "" : "or "));
+  }
+  if (frame.mass.empty()) frame.mass.assign(frame.size(), 1);
+  System system{.box = {frame.dimensions, *frame.box_length, frame.walled.value_or(std::array<bool, 3>{})},
+                .position = std::move(frame.position),
+                .wraps = std::vector<Wraps>(frame.radius.size()),
+                .velocity = std::move(frame.velocity),
+                .radius = std::move(frame.radius),
+                .mass = std::move(frame.mass),
+                .species = std::move(frame.species),
+                .species_names = std::move(frame.species_names)};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (system.box.walled[axis] && !frame.corner_known) undo_centring(system, axis);
+  }
+  for (std::size_t i = 0; i < system.size(); ++i) {
+    for (int axis = 0; axis < system.box.dimensions; ++axis) {
+      if (std::abs(system.position[i][axis]) <= 1e9 * system.box.length[axis]) continue;
+      throw InputError(fmt::format("{}{}: particle {} is over 1e9 box lengths away", file,
+                                   frame.line.empty() ? "" : fmt::format(":{}", frame.line[i]), i));
+    }
+    system.position[i] = wrap_inside(system.box, system.position[i], system.wraps[i]);
+  }
+  return system;
+}
+
+}  // namespace carom

@@ -1,0 +1,166 @@
+#include "formats/frame_builder.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <set>
+
+#include "formats/limits.hpp"
+
+namespace carom {
+namespace {
+
+using IdAndRow = std::pair<std::int64_t, std::size_t>;
+
+template <class T>
+void reorder(std::vector<T>& values, const std::vector<IdAndRow>& order) {
+  if (values.empty()) return;
+  std::vector<T> sorted(values.size());
+  for (std::size_t i = 0; i < order.size(); ++i) sorted[i] = values[order[i].second];
+  values = std::move(sorted);
+}
+
+/// Undoes the apostrophe that keeps a name from being a formula in a spreadsheet.
+std::string_view unguarded(std::string_view name) {
+  return name.size() > 1 && name[0] == '\'' && name.find_first_of("=+-@'", 1) == 1 ? name.substr(1) : name;
+}
+
+}  // namespace
+
+FrameBuilder::FrameBuilder(LineReader& lines, Columns columns, Frame& frame)
+    : lines_(lines), columns_(std::move(columns)), frame_(frame) {
+  if (!columns_.has(Column::x) || !columns_.has(Column::y)) lines_.fail("no columns are named as positions");
+  columns_.check(lines_);
+  if (columns_.has(Column::size)) {
+    frame_.size_doubt = "its column of sizes may hold radii or diameters: name it 'radius' or 'diameter'";
+  }
+}
+
+Vec3 FrameBuilder::vector(const Fields& row, Column first, const std::array<const char*, 3>& names) {
+  Vec3 result;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (columns_.has(first + axis)) result[axis] = lines_.real(columns_.in(row, first + axis), names[axis]);
+  }
+  return result;
+}
+
+void FrameBuilder::add(const Fields& row) {
+  if (frame_.size() == max_particles) lines_.fail("the limit is {} particles", max_particles);
+  frame_.position.push_back(vector(row, Column::x, {"x", "y", "z"}));
+  frame_.line.push_back(lines_.line_number());
+  add_size_and_mass(row);
+  if (columns_.has(Column::vx)) {
+    frame_.velocity.push_back(vector(row, Column::vx, {"vx", "vy", "vz"}));
+  } else if (columns_.has(Column::px) && !frame_.mass.empty()) {
+    const Vec3 p = vector(row, Column::px, {"the momentum", "the momentum", "the momentum"});
+    const double mass = frame_.mass.back();
+    frame_.velocity.push_back({p.x / mass, p.y / mass, p.z / mass});
+  } else if (columns_.has(Column::px)) {
+    frame_.velocity_doubt = "it has momenta but no masses";
+  }
+  if (columns_.has(Column::id)) ids_.push_back(lines_.integer(columns_.in(row, Column::id), "the id"));
+  add_species(row);
+}
+
+void FrameBuilder::add_size_and_mass(const Fields& row) {
+  const auto positive = [&](Column column, const char* what) {
+    return columns_.has(column) ? lines_.positive(columns_.in(row, column), what) : 0;
+  };
+  double radius = positive(Column::radius, "the radius");
+  const double diameter = positive(Column::diameter, "the diameter");
+  if (radius == 0) radius = diameter / 2;
+  if (diameter != 0 && std::abs(diameter - 2 * radius) > 0.01 * diameter) {
+    lines_.fail("the radius {} and the diameter {} disagree", radius, diameter);
+  }
+  if (radius != 0) frame_.radius.push_back(radius);
+
+  double mass = positive(Column::mass, "the mass");
+  if (mass == 0) {
+    mass =
+        positive(Column::mass_density, "the density") * (4 * std::numbers::pi / 3 * radius * radius * radius);
+  }
+  if (mass != 0) frame_.mass.push_back(mass);
+}
+
+void FrameBuilder::add_species(const Fields& row) {
+  const Column label = columns_.has(Column::name) ? Column::name : Column::element;
+  const Column key = columns_.has(Column::type) ? Column::type : label;
+  const std::string_view text = columns_.has(key) ? unguarded(columns_.in(row, key)) : "A";
+  auto found = species_.find(text);
+  if (found == species_.end()) {
+    if (text.empty()) lines_.fail("the species is missing");
+    if (!is_printable_name(text)) {
+      lines_.fail("the species {} is not a name of up to {} bytes of UTF-8", in_quotes(text), max_name_bytes);
+    }
+    if (species_.size() == max_species) lines_.fail("the limit is {} species", max_species);
+    found = species_.emplace(text, species_.size()).first;
+    labels_.emplace_back(unguarded(columns_.in(row, label)));
+  }
+  frame_.species.push_back(found->second);
+}
+
+void FrameBuilder::add_lines(std::size_t count) {
+  for (std::size_t done = 0; done < count; ++done) {
+    if (!lines_.next_content()) lines_.fail("the file ends after {} of {} particles", done, count);
+    const Fields& row = lines_.words();
+    // Columns that nothing names are ignored, but a row of another length has a value out of place.
+    if (row_width_ == 0) row_width_ = std::max(row.size(), columns_.width());
+    if (row.size() != row_width_) {
+      lines_.fail("particle {} of {} should have {} columns, but the line has {}: {}", done + 1, count,
+                  row_width_, row.size(), in_quotes(lines_.line()));
+    }
+    add(row);
+  }
+}
+
+void FrameBuilder::order_particles() {
+  if (std::adjacent_find(ids_.begin(), ids_.end(), std::greater_equal{}) == ids_.end()) return;
+  std::vector<IdAndRow> order(ids_.size());
+  for (std::size_t row = 0; row < order.size(); ++row) order[row] = {ids_[row], row};
+  std::sort(order.begin(), order.end());
+  reorder(ids_, order);
+  reorder(frame_.line, order);
+  if (const auto twin = std::adjacent_find(ids_.begin(), ids_.end()); twin != ids_.end()) {
+    const auto row = twin - ids_.begin();
+    lines_.fail_at(frame_.line[row + 1], fmt::format("the id {} is on line {} too", *twin, frame_.line[row]));
+  }
+  reorder(frame_.position, order);
+  reorder(frame_.velocity, order);
+  reorder(frame_.radius, order);
+  reorder(frame_.mass, order);
+  reorder(frame_.species, order);
+}
+
+void FrameBuilder::order_species() {
+  std::vector<std::pair<std::string, std::int32_t>> keys(species_.begin(), species_.end());
+  const auto is_number = [](const auto& key) {
+    return std::isfinite(parse_number(key.first).value_or(never));
+  };
+  if (std::all_of(keys.begin(), keys.end(), is_number)) {
+    std::stable_sort(keys.begin(), keys.end(), [](const auto& a, const auto& b) {
+      return parse_number(a.first) < parse_number(b.first);
+    });
+  }
+  const bool labelled = std::all_of(labels_.begin(), labels_.end(), is_printable_name) &&
+                        std::set(labels_.begin(), labels_.end()).size() == labels_.size();
+  std::vector<std::int32_t> rank(keys.size());
+  for (const auto& [key, index] : keys) {
+    rank[index] = static_cast<std::int32_t>(frame_.species_names.size());
+    frame_.species_names.push_back(labelled ? labels_[index] : key);
+  }
+  for (std::int32_t& species : frame_.species) species = rank[species];
+}
+
+void FrameBuilder::finish() {
+  if (frame_.size() == 0) lines_.fail("there are no particles");
+  order_particles();
+  order_species();
+  if (columns_.has(Column::z) && !(frame_.box_length && frame_.box_length->z == 0)) return;
+  if (const auto stray = first_off_plane(frame_)) {
+    lines_.fail_at(frame_.line[*stray],
+                   "the box has no depth, but this particle lies or moves out of the plane");
+  }
+  flatten(frame_);
+}
+
+}  // namespace carom

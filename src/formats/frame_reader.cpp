@@ -1,0 +1,99 @@
+#include "formats/frame_reader.hpp"
+
+#include <algorithm>
+
+#include "carom/errors.hpp"
+#include "formats/limits.hpp"
+#include "formats/parsers.hpp"
+
+namespace carom {
+namespace {
+
+enum class Format { xyz, sph, dump, data, csv };
+
+/// LAMMPS's files go by many names but are plain to see. For the others the extension decides, if it can.
+Format detect_format(LineReader& lines, const std::string& extension) {
+  std::optional<Format> counted;
+  bool follows_count = false;
+  bool is_empty = true;
+  for (int seen = 0; seen < max_title_lines && lines.next_content(); ++seen) {
+    is_empty = false;
+    const Fields& words = lines.words();
+    if (lower_case(words[0]).starts_with("item:")) return Format::dump;
+    if (words.size() == 4 && lower_case(words[2]) == "xlo") return Format::data;
+    if (follows_count && !counted) {
+      const bool is_box =
+          std::all_of(words.begin(), words.end(), [](auto word) { return parse_number(word); });
+      counted = is_box ? Format::sph : Format::xyz;
+    }
+    follows_count = is_count(words);
+  }
+  if (is_empty) lines.fail_at(0, "the file is empty");
+  if (extension == ".xyz" || extension == ".extxyz") return Format::xyz;
+  if (extension == ".sph") return Format::sph;
+  if (extension == ".csv" || extension == ".tsv") return Format::csv;
+  if (extension == ".data" || extension == ".lmp") return Format::data;
+  return counted.value_or(Format::csv);
+}
+
+}  // namespace
+
+struct FrameReader::Source {
+  Source(std::unique_ptr<std::istream> stream, const std::filesystem::path& name)
+      : lines(std::move(stream), name.string()),
+        format(detect_format(lines, lower_case(name.extension().string()))) {
+    lines.rewind();
+  }
+
+  bool read(Frame* frame) {
+    constexpr std::array readers{read_xyz, read_sph, read_lammps_dump, read_lammps_data};
+    return format == Format::csv ? read_csv(table, frame) : readers[static_cast<int>(format)](lines, frame);
+  }
+
+  LineReader lines;
+  Format format;
+  TableReader table{lines};
+};
+
+FrameReader::FrameReader(const std::filesystem::path& path)
+    : FrameReader(open_input(path, max_file_bytes), path) {}
+
+FrameReader::FrameReader(std::unique_ptr<std::istream> stream, const std::filesystem::path& name)
+    : source_(std::make_unique<Source>(std::move(stream), name)) {}
+
+FrameReader::~FrameReader() = default;
+
+std::string FrameReader::format() const {
+  return std::array{"XYZ", "sph", "LAMMPS dump", "LAMMPS data", "CSV"}[static_cast<int>(source_->format)];
+}
+
+std::optional<Frame> FrameReader::next() {
+  Frame frame;
+  if (!source_->read(&frame)) return std::nullopt;
+  return frame;
+}
+
+bool FrameReader::skip() { return source_->read(nullptr); }
+
+std::int64_t count_frames(const std::filesystem::path& path) {
+  FrameReader reader(path);
+  std::int64_t count = 0;
+  while (reader.skip()) ++count;
+  return count;
+}
+
+Frame read_frame(const std::filesystem::path& path, std::int64_t index) {
+  const std::int64_t wanted = index < 0 ? count_frames(path) + index : index;
+  FrameReader reader(path);
+  std::int64_t passed = 0;
+  while (passed < wanted && reader.skip()) ++passed;
+  if (passed == wanted) {
+    if (auto frame = reader.next()) return std::move(*frame);
+  }
+  const std::int64_t count = index < 0 ? wanted - index : passed;
+  throw InputError(count == 0 ? path.string() + ": there are no particles"
+                              : fmt::format("{}: there is no frame {}; the frames are 0 to {}", path.string(),
+                                            index, count - 1));
+}
+
+}  // namespace carom

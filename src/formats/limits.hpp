@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace carom {
+
+inline constexpr std::uintmax_t max_file_bytes = std::uintmax_t{1} << 40;
+inline constexpr std::size_t max_line_bytes = std::size_t{1} << 20;
+/// Lines of text above a file's header.
+inline constexpr int max_title_lines = 1000;
+inline constexpr std::size_t max_species = 1000;
+inline constexpr std::size_t max_name_bytes = 100;
+/// Products of six such numbers, as collision times need, stay within a double's range.
+inline constexpr double largest_magnitude = 1e50;
+inline constexpr double smallest_magnitude = 1e-50;
+
+}  // namespace carom

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <istream>
+#include <memory>
+
+#include "formats/text.hpp"
+
+namespace carom {
+
+/// Opens a regular file of at most `max_bytes`, or throws `InputError`.
+std::unique_ptr<std::istream> open_input(const std::filesystem::path& path, std::uintmax_t max_bytes);
+
+/// The lines of a UTF-8 file with any line ends, and the numbers in them. Its errors name the current line.
+class LineReader {
+ public:
+  LineReader(std::unique_ptr<std::istream> stream, std::string name);
+
+  /// Moves to the next line. False at the end of the file.
+  bool next();
+  /// Moves to the next line that is neither blank nor a comment.
+  bool next_content();
+  /// Makes the next move stay on this line.
+  void put_back() { held_ = true; }
+  void rewind();
+
+  /// Trimmed, and valid until the next move.
+  [[nodiscard]] std::string_view line() const { return trim(line_); }
+  /// With its leading tabs, which in a table are empty cells.
+  [[nodiscard]] std::string_view whole_line() const { return line_; }
+  /// The line split at white space, up to a comment.
+  const Fields& words();
+  [[nodiscard]] std::int64_t line_number() const { return line_number_; }
+
+  /// A finite number. `what` names it in a refusal.
+  double real(std::string_view field, std::string_view what);
+  double positive(std::string_view field, std::string_view what);
+  std::int64_t integer(std::string_view field, std::string_view what);
+  /// A number of particles, within the limit.
+  std::size_t count(std::string_view field);
+
+  template <class... Args>
+  [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
+    fail_at(line_number_, fmt::format(format, std::forward<Args>(args)...));
+  }
+  [[noreturn]] void fail_at(std::int64_t line, const std::string& cause) const;
+
+ private:
+  bool refill();
+  void replace_typography();
+
+  std::unique_ptr<std::istream> stream_;
+  std::string name_;
+  std::string buffer_;
+  std::size_t start_ = 0;
+  std::string_view line_;
+  std::string replaced_;
+  Fields words_;
+  std::int64_t line_number_ = 0;
+  bool held_ = false;
+  /// The decimal mark of the numbers so far. A file that has both may be grouping thousands.
+  char decimal_mark_ = 0;
+};
+
+}  // namespace carom

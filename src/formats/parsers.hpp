@@ -1,0 +1,29 @@
+#pragma once
+
+#include "formats/frame_builder.hpp"
+#include "formats/table_reader.hpp"
+
+// Each `read_` function reads the next frame, or passes over it if `frame` is null, and returns false if none
+// is left. A frame that is cut short can be passed over, so that those before it can be counted from the end.
+
+namespace carom {
+
+bool read_xyz(LineReader& lines, Frame* frame);
+bool read_sph(LineReader& lines, Frame* frame);
+bool read_lammps_dump(LineReader& lines, Frame* frame);
+bool read_lammps_data(LineReader& lines, Frame* frame);
+bool read_csv(TableReader& table, Frame* frame);
+
+/// Whether the words are a lone number, as at the head of an XYZ or .sph frame.
+bool is_count(const Fields& words);
+
+/// The lengths of a box given as two or three lengths, or as a matrix. Refuses a tilted one.
+Vec3 parse_box(LineReader& lines, const Fields& numbers);
+
+/// Which axes LAMMPS's flags, such as "pp pp ff", make walls.
+std::array<bool, 3> parse_boundary(const LineReader& lines, const Fields& flags);
+
+/// Measures the positions from this corner of the box.
+void move_to_corner(Frame& frame, Vec3 corner);
+
+}  // namespace carom

@@ -1,0 +1,87 @@
+#include "formats/text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <locale>
+
+#include "formats/limits.hpp"
+
+namespace carom {
+namespace {
+
+bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == 0x7F; }
+
+/// The length in bytes of the first `characters` characters, or of as many as are valid UTF-8.
+std::size_t valid_prefix(std::string_view text, std::size_t characters) {
+  const std::u8string bytes(text.begin(), text.end());
+  std::mbstate_t state{};
+  return std::use_facet<std::codecvt<char32_t, char8_t, std::mbstate_t>>(std::locale::classic())
+      .length(state, bytes.data(), bytes.data() + bytes.size(), characters);
+}
+
+std::optional<double> parse_plain_number(std::string_view text) {
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string lower_case(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = std::tolower(c, std::locale::classic());
+  return result;
+}
+
+std::string in_quotes(std::string_view text) {
+  std::string shown(text.substr(0, valid_prefix(text, 60)));
+  std::replace(shown.begin(), shown.end(), '\t', ' ');
+  std::replace_if(shown.begin(), shown.end(), is_control, '?');
+  return "'" + shown + (shown.size() < text.size() ? "...'" : "'");
+}
+
+bool is_printable_name(std::string_view text) {
+  return !text.empty() && text.size() <= max_name_bytes && valid_prefix(text, text.size()) == text.size() &&
+         std::none_of(text.begin(), text.end(), is_control);
+}
+
+bool is_comment(std::string_view line) {
+  if (!line.starts_with('#')) return line.starts_with("```");
+  constexpr std::array errors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
+  return std::none_of(errors.begin(), errors.end(),
+                      [&](const char* error) { return line.starts_with(error); });
+}
+
+void split_words(std::string_view line, Fields& words) {
+  words.clear();
+  const char* next = line.data();
+  const char* const end = next + line.size();
+  for (;;) {
+    while (next != end && is_space(*next)) ++next;
+    if (next == end || (*next == '#' && is_comment({next, end}))) return;
+    const char* const start = next++;
+    while (next != end && !is_space(*next) && *next != '#') ++next;
+    words.emplace_back(start, next);
+  }
+}
+
+std::optional<double> parse_number(std::string_view text) {
+  if (const auto value = parse_plain_number(text)) return value;
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  std::string plain(text);
+  std::replace(plain.begin(), plain.end(), ',', '.');
+  std::replace_if(
+      plain.begin(), plain.end(), [](char c) { return c == 'D' || c == 'd'; }, 'e');
+  return parse_plain_number(plain);
+}
+
+}  // namespace carom

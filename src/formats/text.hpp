@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace carom {
+
+using Fields = std::vector<std::string_view>;
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+
+/// In quotes, cut short and without control characters: fit for a message.
+std::string in_quotes(std::string_view text);
+
+/// Whether the text is valid UTF-8, neither empty nor long, and free of control characters.
+bool is_printable_name(std::string_view text);
+
+/// A line that starts with # or a Markdown code fence. A spreadsheet's error value, such as #N/A, is data.
+bool is_comment(std::string_view line);
+
+/// Splits at white space, up to a comment.
+void split_words(std::string_view line, Fields& words);
+
+/// A number as C, Fortran or a spreadsheet writes it, with a decimal point or comma. NaN and infinity count.
+std::optional<double> parse_number(std::string_view text);
+
+}  // namespace carom

@@ -1,0 +1,201 @@
+// XYZ, plain and extended, and .sph: a count, one line about the frame, then a line a particle.
+
+#include <algorithm>
+
+#include "formats/limits.hpp"
+#include "formats/parsers.hpp"
+
+namespace carom {
+namespace {
+
+/// Reads the count that heads a frame; the first may have a title above it.
+std::optional<std::size_t> read_count(LineReader& lines) {
+  const int titles = lines.line_number() == 0 ? max_title_lines : 0;
+  std::int64_t first_line = 0;
+  std::string first_text;
+  for (int skipped = 0; skipped <= titles && lines.next_content(); ++skipped) {
+    if (is_count(lines.words())) return lines.count(lines.words()[0]);
+    if (first_line == 0)
+      std::tie(first_line, first_text) = std::pair{lines.line_number(), in_quotes(lines.line())};
+  }
+  if (first_line == 0) return std::nullopt;
+  lines.fail_at(first_line, fmt::format("expected the number of particles, but found {}{}", first_text,
+                                        titles == 0 ? "; is the count of the frame above too low?" : ""));
+}
+
+bool skip_rows(LineReader& lines, std::size_t count) {
+  while (count > 0 && lines.next_content()) --count;
+  return true;
+}
+
+/// A count that is too low would otherwise drop particles unnoticed.
+void check_frame_ends(LineReader& lines) {
+  if (read_count(lines)) lines.put_back();
+}
+
+using Info = std::map<std::string, std::string>;
+
+/// The key=value pairs of an extended XYZ comment line, with keys in lower case.
+Info parse_info(std::string_view rest) {
+  Info info;
+  for (auto equals = rest.find('='); equals != std::string_view::npos; equals = rest.find('=')) {
+    const std::string_view before = trim(rest.substr(0, equals));
+    std::string& value = info[lower_case(before.substr(before.find_last_of(" \t#") + 1))];
+    rest = trim(rest.substr(equals + 1));
+    if (rest.starts_with('"') || rest.starts_with('\'')) {
+      const auto end = std::min(rest.find(rest[0], 1), rest.size());
+      value = rest.substr(1, end - 1);
+      rest.remove_prefix(std::min(end + 1, rest.size()));
+      continue;
+    }
+    std::size_t end = 0;
+    value.clear();
+    for (int depth = 0; end < rest.size() && (depth > 0 || (rest[end] != ' ' && rest[end] != '\t')); ++end) {
+      const int step = static_cast<int>(rest[end] == '[' || rest[end] == '{') -
+                       static_cast<int>(rest[end] == ']' || rest[end] == '}');
+      depth += step;
+      value += step != 0 || (depth > 0 && rest[end] == ',') ? ' ' : rest[end];
+    }
+    rest.remove_prefix(end);
+  }
+  return info;
+}
+
+Fields words_of(std::string_view text) {
+  Fields words;
+  split_words(text, words);
+  return words;
+}
+
+/// From "name:type:width:name:type:width...".
+Columns parse_properties(LineReader& lines, std::string properties) {
+  std::replace(properties.begin(), properties.end(), ':', ' ');
+  const Fields parts = words_of(properties);
+  if (parts.size() % 3 != 0) lines.fail("Properties must be a list of name:type:width");
+  std::vector<std::string> names;
+  for (std::size_t part = 0; part < parts.size(); part += 3) {
+    const std::int64_t width = lines.integer(parts[part + 2], "the width of a property");
+    if (width < 1 || names.size() + width > max_line_bytes / 2) {
+      lines.fail("the property {} cannot have {} columns", in_quotes(parts[part]), width);
+    }
+    if (width > 3) names.resize(names.size() + width);
+    for (int axis = 0; width <= 3 && axis < width; ++axis) {
+      names.push_back(std::string(parts[part]) + (width == 1 ? ' ' : "xyz"[axis]));
+    }
+  }
+  return Columns::named({names.begin(), names.end()});
+}
+
+std::array<bool, 3> parse_pbc(const LineReader& lines, const std::string& text) {
+  const Fields flags = words_of(text);
+  if (flags.empty() || flags.size() > 3) lines.fail("pbc needs a T or F for each axis");
+  std::array<bool, 3> walled{};
+  for (std::size_t axis = 0; axis < walled.size(); ++axis) {
+    const std::string flag = lower_case(flags[std::min(axis, flags.size() - 1)]);
+    walled[axis] = flag == "f" || flag == "false" || flag == "0";
+    if (!walled[axis] && flag != "t" && flag != "true" && flag != "1") {
+      lines.fail("pbc needs a T or F for each axis, but has {}", in_quotes(flag));
+    }
+  }
+  return walled;
+}
+
+bool is_whole(std::string_view word) {
+  return word.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+/// A plain XYZ file names no columns: they are [species] x y [z], and whatever follows is not read.
+Columns plain_columns(LineReader& lines, Frame& frame) {
+  if (!lines.next_content()) lines.fail("the file ends before its first particle");
+  lines.put_back();
+  const Fields& row = lines.words();
+  const bool has_species = !parse_number(row[0]) || (row.size() > 3 && is_whole(row[0]));
+  Columns columns;
+  int field = 0;
+  if (has_species) columns.place(Column::element, field++);
+  for (int axis = 0; axis < (row.size() - int{has_species} == 2 ? 2 : 3); ++axis)
+    columns.place(Column::x + axis, field++);
+  if (row.size() > columns.width()) {
+    frame.size_doubt = fmt::format(
+        "column {} has no name, so it may hold radii or diameters: put Properties={}pos:R:3:radius:R:1 (or "
+        "diameter) on the comment line",
+        field + 1, has_species ? "species:S:1:" : "");
+  }
+  return columns;
+}
+
+/// Moves to the comment line. It may be blank, or follow blank lines and comments if it has keys.
+Info read_info(LineReader& lines) {
+  if (!lines.next()) return {};
+  for (bool first = true;; first = false) {
+    Info info = parse_info(lines.line());
+    if (info.contains("lattice") || info.contains("properties")) return info;
+    if (!first && !lines.line().empty() && !is_comment(lines.line())) {
+      lines.put_back();
+      return {};
+    }
+    if (!lines.next()) return {};
+  }
+}
+
+}  // namespace
+
+bool is_count(const Fields& words) { return words.size() == 1 && parse_number(words[0]); }
+
+bool read_xyz(LineReader& lines, Frame* frame) {
+  const auto count = read_count(lines);
+  if (!count) return false;
+  Info info = read_info(lines);
+  if (frame == nullptr) return skip_rows(lines, *count);
+
+  if (info.contains("lattice")) {
+    frame->box_length = parse_box(lines, words_of(info["lattice"]));
+    // ASE writes pbc="F F F" for particles in no box at all.
+    if (info.contains("pbc")) frame->walled = parse_pbc(lines, info["pbc"]);
+  }
+  if (const auto time = parse_number(info[info.contains("time") ? "time" : "t"])) frame->time = time;
+  const Fields origin = words_of(info["origin"]);
+  if (origin.size() == 1 || origin.size() > 3) lines.fail("Origin needs a number for each axis");
+  Vec3 corner;
+  for (std::size_t axis = 0; axis < origin.size(); ++axis)
+    corner[static_cast<int>(axis)] = lines.real(origin[axis], "Origin");
+
+  const bool is_plain = !info.contains("properties");
+  FrameBuilder builder(
+      lines, is_plain ? plain_columns(lines, *frame) : parse_properties(lines, info["properties"]), *frame);
+  builder.add_lines(*count);
+  builder.finish();
+  for (const std::string& name : frame->species_names) {
+    if (is_plain && parse_number(name) && !is_whole(name)) {
+      lines.fail_at(frame->line[0],
+                    "the first column may hold species or x; name the columns on the comment line, as in "
+                    "Properties=pos:R:3:radius:R:1");
+    }
+  }
+  if (!origin.empty()) move_to_corner(*frame, corner);
+  check_frame_ends(lines);
+  return true;
+}
+
+bool read_sph(LineReader& lines, Frame* frame) {
+  const auto count = read_count(lines);
+  if (!count) return false;
+  if (frame == nullptr) return skip_rows(lines, *count + 1);
+
+  if (!lines.next_content()) lines.fail("the file ends before the box");
+  frame->box_length = parse_box(lines, lines.words());
+  bool has_z = true;
+  if (frame->box_length->z == 0 && lines.next_content()) {
+    has_z = lines.words().size() > 4;
+    lines.put_back();
+  }
+  using enum Column;
+  FrameBuilder builder(lines, has_z ? Columns{element, x, y, z, radius} : Columns{element, x, y, radius},
+                       *frame);
+  builder.add_lines(*count);
+  builder.finish();
+  check_frame_ends(lines);
+  return true;
+}
+
+}  // namespace carom
