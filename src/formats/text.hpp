@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -11,6 +12,13 @@ using Fields = std::vector<std::string_view>;
 
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
+
+template <class Texts>
+std::string joined(const Texts& texts, std::string_view separator) {
+  std::string result;
+  for (const auto& text : texts) (result += text) += separator;
+  return result.substr(0, result.size() - std::min(result.size(), separator.size()));
+}
 
 /// In quotes, cut short and without control characters: fit for a message.
 std::string in_quotes(std::string_view text);

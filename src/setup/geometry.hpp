@@ -29,6 +29,8 @@ struct Overlap {
 
 /// The worst overlap of a pair, or of a particle with a wall, in linear time. `threads` = 0 takes all.
 Overlap worst_overlap(const System& system, int threads = 1);
+Overlap worst_pair_overlap(const System& system, int threads = 1);
+Overlap worst_wall_overlap(const System& system);
 
 struct Contacts {
   /// Touching pairs, and particles touching a wall, rattlers left out.

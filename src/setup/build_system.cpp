@@ -1,0 +1,202 @@
+#include "setup/build_system.hpp"
+
+#include "carom/dynamics/random.hpp"
+#include "setup/checks.hpp"
+#include "setup/compensated_sum.hpp"
+#include "setup/config/sections.hpp"
+#include "setup/file_start.hpp"
+#include "setup/geometry.hpp"
+#include "setup/lattice.hpp"
+#include "setup/population.hpp"
+#include "setup/random_start.hpp"
+#include "setup/streams.hpp"
+#include "setup/velocities.hpp"
+
+namespace carom {
+namespace {
+
+/// `shape` gives the proportions if the config does not.
+Box make_box(const SystemConfig& keys, int dimensions, Vec3 shape, std::size_t particles,
+             double particle_volume) {
+  Box box{dimensions, {}, {}};
+  std::copy(keys.walled.begin(), keys.walled.end(), box.walled.begin());
+  const std::vector<double>& given = keys.box.empty() ? keys.aspect : keys.box;
+  for (int axis = 0; axis < dimensions; ++axis) box.length[axis] = given.empty() ? shape[axis] : given[axis];
+  if (!keys.box.empty()) return box;
+  const double volume = keys.packing_fraction ? particle_volume / *keys.packing_fraction
+                                              : static_cast<double>(particles) / keys.number_density.value();
+  box.length = dimension_root(dimensions, volume / box.volume()) * box.length;
+  return box;
+}
+
+void shuffle(std::vector<Vec3>& sites, std::uint64_t seed) {
+  Random random(seed, streams::lattice_sites, 0);
+  for (std::size_t left = sites.size(); left > 1; --left) {
+    const auto chosen = static_cast<std::size_t>(random.uniform() * static_cast<double>(left));
+    std::swap(sites[left - 1], sites[std::min(chosen, left - 1)]);
+  }
+}
+
+}  // namespace
+
+struct SystemPlan::Parts {
+  Config config;
+  SetupHooks hooks;
+  SystemOutline outline;
+  std::vector<Population> populations;
+  std::optional<Lattice> lattice;
+  /// If planning had to place the particles.
+  std::optional<System> placed;
+
+  [[nodiscard]] bool is_mixed() const {
+    return outline.species.size() > 1 || outline.smallest_diameter != outline.largest_diameter;
+  }
+  [[nodiscard]] bool draws_velocities() const { return !placed || placed->velocity.empty(); }
+
+  void plan_file() {
+    placed = load_start(config, hooks);
+    outline = outline_of(*placed);
+    const auto draws_sizes = [](const SpeciesConfig& species) { return species.sizes.spread > 0; };
+    outline.uses_seed = std::any_of(config.species.begin(), config.species.end(), draws_sizes);
+  }
+
+  void plan_generated() {
+    const SystemConfig& keys = config.system;
+    const int dimensions = implied_dimensions(keys).value_or(3);
+    if (!keys.cells.empty()) lattice.emplace(config, 0);
+    populations = make_populations(config, dimensions,
+                                   lattice ? lattice->size() : std::optional<std::size_t>(keys.particles));
+    double volume = 0;
+    outline.smallest_diameter = never;
+    for (const Population& population : populations) {
+      outline.species.push_back(population.summary());
+      outline.particles += population.summary().count;
+      outline.smallest_diameter = std::min(outline.smallest_diameter, population.smallest_diameter());
+      outline.largest_diameter = std::max(outline.largest_diameter, population.largest_diameter());
+      volume += population.volume();
+    }
+    if (!lattice && keys.start != Start::random) lattice.emplace(config, outline.particles);
+    outline.box =
+        make_box(keys, dimensions, lattice ? lattice->shape() : Vec3{1, 1, 1}, outline.particles, volume);
+    outline.packing_fraction = volume / outline.box.volume();
+    outline.uses_seed = !lattice || is_mixed();
+    check_fit(config, outline);
+    if (lattice) fit_lattice();
+  }
+
+  void fit_lattice() {
+    lattice->fit(outline.box, outline.largest_diameter / 2);
+    const double nearest = lattice->nearest_distance();
+    if (outline.largest_diameter < nearest) return;
+    // A few large particles may still fit among small ones.
+    if (outline.largest_diameter + outline.smallest_diameter < 2 * nearest) {
+      placed = unplaced_system();
+      place_on_lattice(*placed);
+      if (worst_overlap(*placed).relative == 0) return;
+    }
+    refuse(config.where(density_key(config.system)),
+           "at packing fraction {:.6g} the sites of the {} lattice are {:.6g} apart, so particles of "
+           "diameter {:.6g} would overlap; lower the density, or use start = \"random\"",
+           outline.packing_fraction, start_words[static_cast<int>(config.system.start)], nearest,
+           outline.largest_diameter);
+  }
+
+  /// Everything but positions and velocities, a species after another.
+  [[nodiscard]] System unplaced_system() const {
+    System system;
+    system.box = outline.box;
+    system.wraps.resize(outline.particles);
+    system.radius.reserve(outline.particles);
+    system.mass.reserve(outline.particles);
+    system.species.reserve(outline.particles);
+    for (const Population& population : populations) {
+      for (std::size_t member = 0; member < population.summary().count; ++member) {
+        const double diameter = population.diameter(member);
+        system.radius.push_back(diameter / 2);
+        system.mass.push_back(population.mass(diameter));
+      }
+      system.species.resize(system.radius.size(), static_cast<std::int32_t>(system.species_names.size()));
+      system.species_names.push_back(population.summary().name);
+    }
+    return system;
+  }
+
+  void place_on_lattice(System& system) const {
+    system.position = lattice->sites();
+    if (is_mixed()) shuffle(system.position, config.seed);
+  }
+};
+
+SystemPlan::SystemPlan(const Config& config, SetupHooks hooks) : parts_(std::make_unique<Parts>()) {
+  Parts& parts = *parts_;
+  parts.config = config;
+  parts.hooks = std::move(hooks);
+  config.system.start == Start::file ? parts.plan_file() : parts.plan_generated();
+  check_stages(config, parts.outline, parts.hooks);
+  if (!parts.draws_velocities()) return;
+  if (config.system.temperature != 0.0) {
+    parts.outline.uses_seed = true;
+  } else if (const StageConfig& first = config.stages.at(0);
+             first.compress || (first.gravity == Vec3{} && !first.thermostat)) {
+    refuse(config.where("system.temperature"),
+           "system.temperature is 0, which needs a first stage with gravity or a thermostat, and no "
+           "compression");
+  }
+}
+
+SystemPlan::SystemPlan(SystemPlan&&) noexcept = default;
+SystemPlan& SystemPlan::operator=(SystemPlan&&) noexcept = default;
+SystemPlan::~SystemPlan() = default;
+
+const SystemOutline& SystemPlan::outline() const { return parts_->outline; }
+
+System SystemPlan::build(const std::shared_ptr<Device>& device, const EngineOptions& options) {
+  Parts& parts = *parts_;
+  const Config& config = parts.config;
+  System system = parts.placed ? std::move(*parts.placed) : parts.unplaced_system();
+  if (!parts.placed && parts.lattice) parts.place_on_lattice(system);
+  if (config.system.start == Start::random)
+    system.position = random_positions(system, config, device, options, parts.hooks);
+  if (system.velocity.empty()) {
+    // Gravity and kicks in the first stage change how its temperature is counted.
+    Physics physics;
+    if (!config.stages.empty()) {
+      physics.gravity = config.stages[0].gravity;
+      physics.kick_rate = config.stages[0].thermostat.value_or(Thermostat{}).kick_rate;
+    }
+    draw_velocities(system, config.system.temperature.value_or(1), physics, config.seed, streams::velocities);
+  }
+  return system;
+}
+
+System build_system(const Config& config, const std::shared_ptr<Device>& device, const EngineOptions& options,
+                    const SetupHooks& hooks) {
+  return SystemPlan(config, hooks).build(device, options);
+}
+
+SystemOutline outline_of(const System& system) {
+  SystemOutline outline;
+  outline.particles = system.size();
+  outline.box = system.box;
+  outline.packing_fraction = packing_fraction(system);
+  outline.smallest_diameter = never;
+  for (const std::string& name : system.species_names) outline.species.push_back({name});
+  std::vector<CompensatedSum> diameters(outline.species.size());
+  std::vector<CompensatedSum> masses(outline.species.size());
+  for (std::size_t i = 0; i < system.size(); ++i) {
+    const double diameter = 2 * system.radius[i];
+    ++outline.species[system.species[i]].count;
+    diameters[system.species[i]] += diameter;
+    masses[system.species[i]] += system.mass[i];
+    outline.smallest_diameter = std::min(outline.smallest_diameter, diameter);
+    outline.largest_diameter = std::max(outline.largest_diameter, diameter);
+  }
+  for (std::size_t k = 0; k < outline.species.size(); ++k) {
+    const auto count = static_cast<double>(std::max<std::size_t>(outline.species[k].count, 1));
+    outline.species[k].mean_diameter = diameters[k].value() / count;
+    outline.species[k].mean_mass = masses[k].value() / count;
+  }
+  return outline;
+}
+
+}  // namespace carom

@@ -1,0 +1,217 @@
+#include "setup/config/overrides.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+#include <utility>
+
+#include "formats/text.hpp"
+#include "setup/config/value.hpp"
+
+namespace carom {
+namespace {
+
+using Path = std::vector<std::string>;
+using Kind = Setting::Kind;
+
+Setting empty_table(const std::string& key, const std::string& origin) {
+  Setting table;
+  table.key = key;
+  table.origin = origin;
+  return table;
+}
+
+/// The parts of a dotted key, as TOML reads them.
+Path parse_path(std::string_view key, const std::string& origin) {
+  Setting root;
+  try {
+    root = parse_toml(std::string(key) + "=0", [&](std::size_t) { return origin; });
+  } catch (const InputError&) {
+    root.items.clear();
+  }
+  Path path;
+  for (const Setting* at = &root; at->items.size() == 1; at = at->items.data())
+    path.push_back(at->items[0].key);
+  if (path.empty()) refuse(origin, "{} is not a dotted key, such as stage.0.time", in_quotes(key));
+  return path;
+}
+
+std::string dotted(Path path) {
+  std::transform(path.begin(), path.end(), path.begin(), toml_key);
+  return joined(path, ".");
+}
+
+/// A shell strips quotes, so what is not TOML and does not try to be is text.
+Setting parse_value(std::string_view text, const std::string& origin) {
+  const auto parse = [&](std::string_view value) {
+    Setting root = parse_toml("value = " + std::string(value), [&](std::size_t) { return origin; });
+    if (root.items.size() != 1) refuse(origin, "expected one value");
+    return std::move(root.items[0]);
+  };
+  try {
+    if (Setting value = parse(text); value.kind != Kind::date) return value;
+  } catch (const InputError&) {
+    if (text.find_first_of("[{\"'") == 0) throw;
+  }
+  return parse(toml_string(text));
+}
+
+std::string name_of(const Setting& list, std::size_t index) {
+  const Setting* name = list.items[index].find("name");
+  return name != nullptr ? name->text : default_name(list.key, index);
+}
+
+std::size_t find_item(const Setting& list, const std::string& part, const std::string& origin) {
+  std::size_t index = 0;
+  const auto [end, error] = std::from_chars(part.data(), part.data() + part.size(), index);
+  if (error == std::errc{} && end == part.data() + part.size() && index < list.items.size()) return index;
+  std::vector<std::string> choices;
+  for (index = 0; index < list.items.size(); ++index) {
+    const bool named = list.items[index].kind == Kind::table;
+    if (named && name_of(list, index) == part) return index;
+    if (index < 10)
+      choices.push_back(std::to_string(index) + (named ? " or " + in_quotes(name_of(list, index)) : ""));
+  }
+  refuse(origin, "{} has no entry {}; it has {}", list.key, in_quotes(part),
+         choices.empty() ? "none" : joined(choices, ", "));
+}
+
+/// [stage] is taken for [[stage]].
+void make_lists(Setting& root) {
+  for (const char* key : {"stage", "species"}) {
+    Setting* table = root.find(key);
+    if (table == nullptr || table->kind != Kind::table) continue;
+    Setting list = empty_table(key, table->origin);
+    list.kind = Kind::array;
+    list.items.push_back(std::move(*table));
+    *table = std::move(list);
+  }
+}
+
+enum class Edit { replace, add_if_absent, remove };
+
+/// Edits the setting at `path`, and rewrites the names of stages and species in the path as indices.
+void edit(Setting& root, Path& path, Edit how, Setting value) {
+  const std::string origin = value.origin;
+  if (path.size() > 1 && (path[0] == "stage" || path[0] == "species") && root.find(path[0]) == nullptr) {
+    if (how == Edit::remove) return;
+    root.items.push_back(empty_table(path[0], origin));
+    make_lists(root);
+  }
+  Setting* at = &root;
+  Setting* parent = nullptr;
+  bool existed = true;
+  for (std::string& part : path) {
+    parent = at;
+    if (at->kind == Kind::array) {
+      const std::size_t index = find_item(*at, part, origin);
+      part = std::to_string(index);
+      at = &at->items[index];
+    } else if (at->kind != Kind::table) {
+      refuse(origin, "{} is not a table, so it has no key {}", in_quotes(at->key), in_quotes(part));
+    } else if ((at = parent->find(part)) == nullptr) {
+      if (how == Edit::remove) refuse(origin, "the value is missing, and there is no such key to remove");
+      at = &parent->items.emplace_back(empty_table(part, origin));
+      existed = false;
+    }
+  }
+  if (how == Edit::remove) {
+    parent->items.erase(parent->items.begin() + (at - parent->items.data()));
+  } else if (how == Edit::replace || !existed) {
+    value.key = at->key;
+    *at = std::move(value);
+  }
+  make_lists(root);
+}
+
+/// Takes system.particles = [...] for "system.particles" = [...], and spells every key one way.
+void flatten(Setting& table, const Path& prefix, std::vector<Setting>& flat) {
+  for (Setting& item : table.items) {
+    Path path = prefix.empty() ? parse_path(item.key, item.origin) : prefix;
+    if (!prefix.empty()) path.push_back(item.key);
+    if (item.kind == Kind::table) {
+      flatten(item, path, flat);
+    } else {
+      flat.emplace_back(std::move(item)).key = dotted(path);
+    }
+  }
+}
+
+void flatten_sweep(Setting& root) {
+  Setting* sweep = root.find("sweep");
+  if (sweep == nullptr) return;
+  if (sweep->kind != Kind::table) Value(*sweep, "sweep").fail_type("a table");
+  std::vector<Setting> flat;
+  flatten(*sweep, {}, flat);
+  sweep->items = std::move(flat);
+}
+
+Path apply_override(Setting& root, std::string_view assignment) {
+  const std::string shown = in_quotes(assignment);
+  const std::string origin = "--set " + shown.substr(1, shown.size() - 2);
+  const auto equals = assignment.find('=');
+  if (equals == std::string_view::npos) refuse(origin, "expected KEY=VALUE");
+  Path path = parse_path(assignment.substr(0, equals), origin);
+  if (path[0] == "sweep" && path.size() > 1) {
+    path = {"sweep",
+            dotted(path.size() == 2 ? parse_path(path[1], origin) : Path(path.begin() + 1, path.end()))};
+  }
+  const std::string_view text = trim(assignment.substr(equals + 1));
+  edit(root, path, text.empty() ? Edit::remove : Edit::replace,
+       text.empty() ? empty_table("", origin) : parse_value(text, origin));
+  if (path == Path{"sweep"}) flatten_sweep(root);
+  return path;
+}
+
+SweepConfig read_sweep(const Setting& table, Setting& root, const std::set<Path>& pinned) {
+  SweepConfig sweep;
+  std::set<Path> swept;
+  for (const Setting& item : table.items) {
+    const Value value(item, "sweep." + toml_key(item.key));
+    if (item.key == "replicas") {
+      sweep.replicas = value.integer(1, 1'000'000'000);
+      continue;
+    }
+    Path path = parse_path(item.key, item.origin);
+    if (path[0] != "system" && path[0] != "species" && path[0] != "stage" && path[0] != "seed") {
+      value.fail("is not a key{}",
+                 suggestion(item.key, {"replicas", "system.KEY", "species.NAME.KEY", "stage.NAME.KEY"}));
+    }
+    if (item.kind != Kind::array || item.items.empty()) value.fail_type("a list of one or more values");
+    SweepAxis axis{item.key, {}};
+    std::set<std::string> distinct;
+    for (const Setting& member : item.items) {
+      axis.values.push_back(toml_value(member));
+      if (!distinct.insert(axis.values.back()).second)
+        value.fail("lists {} twice; replicas repeat a run", axis.values.back());
+    }
+    edit(root, path, Edit::add_if_absent, item.items[0]);
+    if (!swept.insert(path).second) value.fail("is swept twice");
+    if (!pinned.contains(path)) sweep.axes.push_back(std::move(axis));
+  }
+  return sweep;
+}
+
+}  // namespace
+
+std::string default_name(std::string_view list, std::size_t index) {
+  if (list == "species" && index < 26) return {static_cast<char>('A' + index)};
+  return fmt::format("{}{}", list, index);
+}
+
+Setting resolve_settings(const ConfigSource& source, std::optional<SweepConfig>& sweep) {
+  Setting root = parse_toml(source.text, [name = source.path.string()](std::size_t line) {
+    return line == 0 ? name : fmt::format("{}:{}", name, line);
+  });
+  make_lists(root);
+  flatten_sweep(root);
+  std::set<Path> pinned;
+  for (const std::string& assignment : source.overrides) pinned.insert(apply_override(root, assignment));
+  if (Setting* found = root.find("sweep")) {
+    const Setting table = std::exchange(*found, empty_table("sweep", found->origin));
+    sweep = read_sweep(table, root, pinned);
+  }
+  return root;
+}
+
+}  // namespace carom

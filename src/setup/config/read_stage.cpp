@@ -1,0 +1,119 @@
+#include <limits>
+
+#include "setup/config/sections.hpp"
+
+namespace carom {
+namespace {
+
+const Fields schedule_keys{"every", "first", "factor", "at"};
+
+std::optional<Schedule> read_schedule(const Value& table) {
+  table.at_most_one_of({"every", "first", "at"});
+  table.at_most_one_of({"every", "factor", "at"});
+  Schedule schedule;
+  if (const auto every = table.get("every")) {
+    schedule.every = every->positive();
+  } else if (const auto at = table.get("at")) {
+    for (const Value& time : at->list()) schedule.at.push_back(time.at_least_zero());
+    if (schedule.at.empty()) at->fail("lists no times");
+    std::sort(schedule.at.begin(), schedule.at.end());
+    schedule.at.erase(std::unique(schedule.at.begin(), schedule.at.end()), schedule.at.end());
+    std::erase(schedule.at, 0.0);
+  } else if (table.get("first") || table.get("factor")) {
+    schedule.first = table.require("first").positive();
+    schedule.factor = table.get("factor", &Value::number).value_or(2);
+    if (schedule.factor <= 1) table.require("factor").fail_type("above 1");
+  } else {
+    return std::nullopt;
+  }
+  return schedule;
+}
+
+void read_option(const Value& value, std::optional<double>& option) { option = value.positive(); }
+void read_option(const Value& value, std::optional<int>& axis) { axis = value.choice(axis_words); }
+
+template <class Options>
+void read_measurement(const Value& table, std::optional<Options>& options) {
+  if (table.is(Setting::Kind::boolean)) {
+    if (table.boolean()) options = Options{};
+    return;
+  }
+  options = Options{};
+  Fields keys = schedule_keys;
+  for_each_option(*options, [&](const char* key, const auto&) { keys.emplace_back(key); });
+  table.expect_keys(keys);
+  options->schedule = read_schedule(table);
+  for_each_option(*options, [&](const char* key, auto& option) {
+    if (const auto value = table.get(key)) read_option(*value, option);
+  });
+}
+
+MeasureConfig read_measure(const Value& table) {
+  MeasureConfig measure;
+  Fields keys;
+  for_each_measurement(measure, [&](const char* key, const auto&) { keys.emplace_back(key); });
+  table.expect_keys(keys);
+  for_each_measurement(measure, [&](const char* key, auto& options) {
+    if (const auto value = table.get(key)) read_measurement(*value, options);
+  });
+  return measure;
+}
+
+Compression read_compression(const Value& table) {
+  table.expect_keys({"packing_fraction", "until_Z", "rate", "by"});
+  Compression compress;
+  compress.packing_fraction = table.get("packing_fraction", &Value::fraction);
+  compress.until_z = table.get("until_Z", &Value::number);
+  if (compress.until_z && *compress.until_z <= 1) table.require("until_Z").fail_type("above 1");
+  if (!compress.packing_fraction && !compress.until_z)
+    table.fail("needs a target: packing_fraction or until_Z");
+  compress.rate = table.get("rate", &Value::positive).value_or(compress.rate);
+  if (const auto by = table.get("by"))
+    compress.by = static_cast<Compression::By>(by->choice(compress_by_words));
+  return compress;
+}
+
+}  // namespace
+
+StageConfig read_stage(const Value& table) {
+  table.expect_keys({"name", "time", "collisions", "collisions_per_particle", "compress", "restitution",
+                     "contact_time", "gravity", "thermostat", "wall_temperature", "frames", "collision_log",
+                     "measure"});
+  StageConfig stage;
+  stage.time = table.get("time", &Value::positive);
+  if (const auto value = table.get("collisions"))
+    stage.collisions = value->integer(1, std::numeric_limits<std::int64_t>::max());
+  stage.collisions_per_particle = table.get("collisions_per_particle", &Value::positive);
+  if (const auto value = table.get("compress")) stage.compress = read_compression(*value);
+  if (!stage.time && !stage.collisions && !stage.collisions_per_particle && !stage.compress) {
+    table.fail("needs an end: time, collisions, collisions_per_particle or compress");
+  }
+
+  if (const auto value = table.get("restitution")) stage.restitution = value->between(0, 1);
+  stage.contact_time = table.get("contact_time", &Value::at_least_zero);
+  if (const auto list = table.get("gravity")) {
+    int axis = 0;
+    for (const Value& component : list->per_axis()) stage.gravity[axis++] = component.number();
+  }
+  if (const auto value = table.get("thermostat")) {
+    value->expect_keys({"temperature", "kick_rate"});
+    stage.thermostat = {value->require("temperature").positive(), value->require("kick_rate").positive()};
+  }
+  if (const auto walls = table.get("wall_temperature")) {
+    walls->expect_keys(wall_words);
+    for (int wall = 0; wall < wall_count; ++wall) {
+      stage.wall_temperature[wall] = walls->get(wall_words[wall], &Value::positive).value_or(0);
+    }
+  }
+
+  if (const auto value = table.get("frames")) {
+    value->expect_keys(schedule_keys);
+    stage.frames = read_schedule(*value);
+    if (!stage.frames) value->fail("needs a schedule: every, first with factor, or at");
+  }
+  if (const auto value = table.get("collision_log")) stage.collision_log = value->boolean();
+  if (const auto value = table.get("measure")) stage.measure = read_measure(*value);
+  return stage;
+}
+
+}  // namespace carom

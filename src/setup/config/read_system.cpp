@@ -1,0 +1,146 @@
+#include <limits>
+
+#include "carom/system.hpp"
+#include "setup/config/sections.hpp"
+
+namespace carom {
+namespace {
+
+std::vector<double> read_lengths(const Value& table, std::string_view key) {
+  std::vector<double> lengths;
+  if (const auto list = table.get(key)) {
+    for (const Value& length : list->per_axis()) lengths.push_back(length.positive());
+  }
+  return lengths;
+}
+
+int dimensions_of(Start start) {
+  if (start == Start::random || start == Start::file) return 0;
+  return start == Start::hex || start == Start::square ? 2 : 3;
+}
+
+/// Each key with the number of dimensions that it implies, or 0.
+std::array<std::pair<const char*, std::size_t>, 6> dimension_votes(const SystemConfig& system) {
+  return {{{"dimensions", system.dimensions.value_or(0)},
+           {"start", dimensions_of(system.start)},
+           {"cells", system.cells.size()},
+           {"box", system.box.size()},
+           {"aspect", system.aspect.size()},
+           {"boundary", system.walled.size()}}};
+}
+
+void check_dimensions(const Value& table, const SystemConfig& system) {
+  std::pair<const char*, std::size_t> first{};
+  for (const auto& vote : dimension_votes(system)) {
+    if (first.second == 0) first = vote;
+    if (vote.second == 0 || vote.second == first.second) continue;
+    table.require(vote.first)
+        .fail("is for {} dimensions, but system.{} is for {}", vote.second, first.first, first.second);
+  }
+}
+
+void check_start(const Value& table, const SystemConfig& system) {
+  const auto forbid = [&](const char* key, const char* reason) {
+    if (const auto value = table.get(key)) value->fail("{}", reason);
+  };
+  if (system.start == Start::file) {
+    for (const char* key : {"packing_fraction", "number_density"}) {
+      forbid(key, "contradicts system.file, which sets the density; a stage's compress can change it");
+    }
+    forbid("aspect", "contradicts system.file; system.box gives a box to a file that has none");
+  } else {
+    for (const char* key : {"frame", "overlap_tolerance"})
+      forbid(key, "applies only to a start from system.file");
+    if (system.velocities == Velocities::keep) forbid("velocities", "can be kept only from system.file");
+    if (!system.packing_fraction && !system.number_density && system.box.empty()) {
+      table.fail("needs one of packing_fraction, number_density and box, or a file to start from");
+    }
+  }
+  if (dimensions_of(system.start) == 0)
+    forbid("cells", "needs a lattice: set system.start to fcc, bcc, sc, hex or square");
+  if (system.velocities == Velocities::keep) forbid("temperature", "contradicts velocities = \"keep\"");
+}
+
+Sizes read_sizes(const Value& table) {
+  table.expect_keys({"distribution", "spread", "file"});
+  Sizes sizes;
+  if (const auto file = table.get("file")) {
+    table.at_most_one_of({"file", "distribution"});
+    table.at_most_one_of({"file", "spread"});
+    sizes.kind = Sizes::Kind::file;
+    sizes.file = file->text();
+    return sizes;
+  }
+  const int kind = table.require("distribution").choice(distribution_words);
+  sizes.kind = static_cast<Sizes::Kind>(kind);
+  if (sizes.kind == Sizes::Kind::equal && !table.get("spread")) return sizes;
+  // Any wider, and the normal and uniform distributions would reach diameters of zero.
+  constexpr std::array widest{0.0, 2.0, 0.35, 0.577};
+  sizes.spread = table.require("spread").between(0, widest[kind]);
+  return sizes;
+}
+
+}  // namespace
+
+std::optional<int> implied_dimensions(const SystemConfig& system) {
+  for (const auto& [key, dimensions] : dimension_votes(system)) {
+    if (dimensions != 0) return static_cast<int>(dimensions);
+  }
+  return std::nullopt;
+}
+
+SystemConfig read_system(const Value& table) {
+  table.expect_keys({"dimensions", "particles", "cells", "packing_fraction", "number_density", "box",
+                     "aspect", "start", "file", "frame", "velocities", "temperature", "boundary",
+                     "overlap_tolerance"});
+  table.at_most_one_of({"particles", "cells"});
+  table.at_most_one_of({"packing_fraction", "number_density", "box"});
+  table.at_most_one_of({"box", "aspect"});
+  table.at_most_one_of({"start", "file"});
+
+  SystemConfig system;
+  if (const auto value = table.get("dimensions")) system.dimensions = value->integer(2, 3);
+  if (const auto value = table.get("particles")) system.particles = value->integer(1, max_particles);
+  if (const auto list = table.get("cells")) {
+    for (const Value& cells : list->per_axis()) system.cells.push_back(cells.integer(1, max_particles));
+  }
+  system.packing_fraction = table.get("packing_fraction", &Value::fraction);
+  system.number_density = table.get("number_density", &Value::positive);
+  system.box = read_lengths(table, "box");
+  system.aspect = read_lengths(table, "aspect");
+  if (const auto list = table.get("boundary")) {
+    for (const Value& axis : list->per_axis()) system.walled.push_back(axis.choice(boundary_words) == 1);
+  }
+  if (const auto value = table.get("start")) system.start = static_cast<Start>(value->choice(start_words));
+  if (const auto value = table.get("file")) {
+    system.start = Start::file;
+    system.file = value->text();
+  }
+  constexpr auto most_frames = std::numeric_limits<std::int32_t>::max();
+  if (const auto value = table.get("frame")) system.frame = value->integer(-most_frames, most_frames);
+  if (const auto value = table.get("velocities"))
+    system.velocities = static_cast<Velocities>(value->choice(velocities_words));
+  system.temperature = table.get("temperature", &Value::at_least_zero);
+  if (const auto value = table.get("overlap_tolerance")) system.overlap_tolerance = value->between(0, 0.9);
+
+  check_dimensions(table, system);
+  check_start(table, system);
+  return system;
+}
+
+SpeciesConfig read_species(const Value& table) {
+  table.expect_keys({"name", "number_fraction", "count", "diameter", "mass", "mass_density", "sizes"});
+  table.at_most_one_of({"number_fraction", "count"});
+  table.at_most_one_of({"mass", "mass_density"});
+  SpeciesConfig species;
+  species.number_fraction = table.get("number_fraction", &Value::positive);
+  if (species.number_fraction > 1) table.require("number_fraction").fail_type("at most 1");
+  if (const auto value = table.get("count")) species.count = value->integer(1, max_particles);
+  species.diameter = table.get("diameter", &Value::positive);
+  species.mass = table.get("mass", &Value::positive);
+  species.mass_density = table.get("mass_density", &Value::positive);
+  if (const auto value = table.get("sizes")) species.sizes = read_sizes(*value);
+  return species;
+}
+
+}  // namespace carom

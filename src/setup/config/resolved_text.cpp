@@ -1,0 +1,155 @@
+#include "carom/config.hpp"
+#include "setup/config/sections.hpp"
+
+namespace carom {
+namespace {
+
+std::string text_of(double value) { return toml_number(value); }
+std::string text_of(std::int64_t value) { return std::to_string(value); }
+std::string text_of(std::string_view value) { return toml_string(value); }
+
+template <class T>
+std::string text_of(const std::vector<T>& values) {
+  std::vector<std::string> items;
+  items.reserve(values.size());
+  for (const T& value : values) items.push_back(text_of(value));
+  return "[" + joined(items, ", ") + "]";
+}
+
+/// The entries of one table. What is absent or empty is left out.
+class Entries {
+ public:
+  Entries& raw(std::string_view key, std::string_view text) {
+    entries_.push_back(fmt::format("{} = {}", key, text));
+    return *this;
+  }
+  template <class T>
+  Entries& add(std::string_view key, const T& value) {
+    if constexpr (requires { value.empty(); }) {
+      if (value.empty()) return *this;
+    }
+    return raw(key, text_of(value));
+  }
+  template <class T>
+  Entries& add(std::string_view key, const std::optional<T>& value) {
+    return value ? add(key, *value) : *this;
+  }
+
+  [[nodiscard]] std::string under(std::string_view header) const {
+    return fmt::format("\n{}\n{}\n", header, joined(entries_, "\n"));
+  }
+  [[nodiscard]] std::string in_line() const {
+    return entries_.empty() ? "{}" : "{ " + joined(entries_, ", ") + " }";
+  }
+
+ private:
+  std::vector<std::string> entries_;
+};
+
+Entries schedule_entries(const std::optional<Schedule>& schedule) {
+  if (!schedule) return {};
+  if (schedule->every > 0) return Entries().add("every", schedule->every);
+  if (schedule->first > 0) return Entries().add("first", schedule->first).add("factor", schedule->factor);
+  return Entries().add("at", schedule->at.empty() ? std::vector{0.0} : schedule->at);
+}
+
+std::string system_text(const SystemConfig& system) {
+  Entries entries;
+  entries.add("dimensions", std::optional<std::int64_t>(system.dimensions))
+      .add("particles", system.particles)
+      .add("cells", system.cells);
+  entries.add("packing_fraction", system.packing_fraction).add("number_density", system.number_density);
+  entries.add("box", system.box).add("aspect", system.aspect);
+  if (system.start == Start::file) {
+    entries.add("file", system.file)
+        .add("frame", system.frame)
+        .add("overlap_tolerance", system.overlap_tolerance);
+  } else {
+    entries.add("start", start_words[static_cast<int>(system.start)]);
+  }
+  if (system.velocities) entries.add("velocities", velocities_words[static_cast<int>(*system.velocities)]);
+  Fields boundary;
+  for (const bool walled : system.walled) boundary.push_back(boundary_words[walled ? 1 : 0]);
+  return entries.add("temperature", system.temperature).add("boundary", boundary).under("[system]");
+}
+
+std::string species_text(const SpeciesConfig& species) {
+  Entries entries;
+  entries.add("name", species.name)
+      .add("number_fraction", species.number_fraction)
+      .add("count", species.count);
+  entries.add("diameter", species.diameter)
+      .add("mass", species.mass)
+      .add("mass_density", species.mass_density);
+  const Sizes& sizes = species.sizes;
+  if (sizes.kind == Sizes::Kind::file) {
+    entries.raw("sizes", Entries().add("file", sizes.file).in_line());
+  } else if (sizes.kind != Sizes::Kind::equal) {
+    entries.raw("sizes", Entries()
+                             .add("distribution", distribution_words[static_cast<int>(sizes.kind)])
+                             .add("spread", sizes.spread)
+                             .in_line());
+  }
+  return entries.under("[[species]]");
+}
+
+void add_option(Entries& entries, const char* key, const std::optional<double>& value) {
+  entries.add(key, value);
+}
+
+void add_option(Entries& entries, const char* key, const std::optional<int>& axis) {
+  if (axis) entries.add(key, axis_words[*axis]);
+}
+
+std::string stage_text(const StageConfig& stage) {
+  Entries entries;
+  entries.add("name", stage.name).add("time", stage.time).add("collisions", stage.collisions);
+  entries.add("collisions_per_particle", stage.collisions_per_particle);
+  if (const auto& compress = stage.compress) {
+    Entries table;
+    table.add("packing_fraction", compress->packing_fraction).add("until_Z", compress->until_z);
+    table.add("rate", compress->rate).add("by", compress_by_words[static_cast<int>(compress->by)]);
+    entries.raw("compress", table.in_line());
+  }
+  entries.add("restitution", stage.restitution).add("contact_time", stage.contact_time);
+  entries.add("gravity", std::vector{stage.gravity.x, stage.gravity.y, stage.gravity.z});
+  if (const auto& thermostat = stage.thermostat) {
+    entries.raw("thermostat", Entries()
+                                  .add("temperature", thermostat->temperature)
+                                  .add("kick_rate", thermostat->kick_rate)
+                                  .in_line());
+  }
+  for (int wall = 0; wall < wall_count; ++wall) {
+    const double temperature = stage.wall_temperature[wall];
+    if (temperature != 0) entries.add(fmt::format("wall_temperature.{}", wall_words[wall]), temperature);
+  }
+  if (stage.frames) entries.raw("frames", schedule_entries(stage.frames).in_line());
+  entries.raw("collision_log", stage.collision_log ? "true" : "false");
+  for_each_measurement(stage.measure, [&](const char* name, const auto& options) {
+    if (!options) return;
+    Entries table = schedule_entries(options->schedule);
+    for_each_option(*options, [&](const char* key, const auto& value) { add_option(table, key, value); });
+    entries.raw(fmt::format("measure.{}", name), table.in_line());
+  });
+  return entries.under("[[stage]]");
+}
+
+}  // namespace
+
+std::string resolved_text(const Config& config) {
+  std::string text = fmt::format("seed = {}\n", config.seed) + system_text(config.system);
+  for (const SpeciesConfig& species : config.species) text += species_text(species);
+  for (const StageConfig& stage : config.stages) text += stage_text(stage);
+  text += Entries()
+              .add("file", config.output.file)
+              .add("checkpoint_minutes", config.output.checkpoint_minutes)
+              .under("[output]");
+  if (!config.sweep) return text;
+  Entries sweep;
+  sweep.add("replicas", config.sweep->replicas);
+  for (const SweepAxis& axis : config.sweep->axes)
+    sweep.raw(toml_string(axis.key), "[" + joined(axis.values, ", ") + "]");
+  return text + sweep.under("[sweep]");
+}
+
+}  // namespace carom

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "carom/config.hpp"
+#include "setup/config/value.hpp"
+
+// The readers of a config's tables. Each makes the checks that need no file and no other table.
+
+namespace carom {
+
+/// The words of the config, in the order of what they stand for.
+inline const Fields start_words{"random", "fcc", "bcc", "sc", "hex", "square"};
+inline const Fields velocities_words{"keep", "draw"};
+inline const Fields boundary_words{"periodic", "wall"};
+inline const Fields distribution_words{"equal", "lognormal", "normal", "uniform"};
+inline const Fields compress_by_words{"box", "diameters"};
+inline const Fields axis_words{"x", "y", "z"};
+inline const Fields wall_words{"x_low", "x_high", "y_low", "y_high", "z_low", "z_high"};
+
+SystemConfig read_system(const Value& table);
+SpeciesConfig read_species(const Value& table);
+StageConfig read_stage(const Value& table);
+
+/// What the keys of [system] say about the number of dimensions, if anything.
+std::optional<int> implied_dimensions(const SystemConfig& system);
+
+/// Calls `visit(key, options)` for every kind of measurement, asked for or not.
+template <class Measure, class Visit>
+void for_each_measurement(Measure& measure, Visit visit) {
+  visit("rdf", measure.rdf);
+  visit("structure_factor", measure.structure_factor);
+  visit("msd", measure.msd);
+  visit("self_scattering", measure.self_scattering);
+  visit("psi6", measure.psi6);
+  visit("Q6", measure.q6);
+  visit("density_profile", measure.density_profile);
+  visit("temperature_profile", measure.temperature_profile);
+  visit("viscosity", measure.viscosity);
+  visit("thermal_conductivity", measure.thermal_conductivity);
+}
+
+/// Calls `visit(key, value)` for each option of a measurement but its schedule.
+template <class Options, class Visit>
+void for_each_option(Options& options, [[maybe_unused]] Visit visit) {
+  if constexpr (requires { options.axis; }) visit("axis", options.axis);
+  if constexpr (requires { options.bin_width; }) visit("bin_width", options.bin_width);
+  if constexpr (requires { options.range; }) visit("range", options.range);
+  if constexpr (requires { options.q_max; }) visit("q_max", options.q_max);
+  if constexpr (requires { options.q; }) visit("q", options.q);
+}
+
+}  // namespace carom

@@ -1,0 +1,169 @@
+#include "setup/file_start.hpp"
+
+#include <limits>
+
+#include "formats/frame_reader.hpp"
+#include "setup/checks.hpp"
+#include "setup/config/sections.hpp"
+#include "setup/file_species.hpp"
+#include "setup/geometry.hpp"
+
+namespace carom {
+namespace {
+
+Frame as_frame(System system) {
+  Frame frame;
+  frame.dimensions = system.box.dimensions;
+  frame.box_length = system.box.length;
+  frame.walled = system.box.walled;
+  frame.corner_known = true;
+  frame.position = std::move(system.position);
+  frame.velocity = std::move(system.velocity);
+  frame.radius = std::move(system.radius);
+  frame.mass = std::move(system.mass);
+  frame.species = std::move(system.species);
+  frame.species_names = std::move(system.species_names);
+  return frame;
+}
+
+class FileStart {
+ public:
+  FileStart(const Config& config, const SetupHooks& hooks)
+      : config_(config), keys_(config.system), hooks_(hooks), file_(config.path_of(keys_.file).string()) {}
+
+  System load() {
+    Frame frame = read();
+    if (keys_.particles && static_cast<std::size_t>(*keys_.particles) != frame.size()) {
+      refuse(config_.where("system.particles"), "system.particles contradicts {}, which holds {}", file_,
+             frame.size());
+    }
+    apply_dimensions(frame);
+    apply_box(frame);
+    apply_species(config_, frame, hooks_);
+    apply_velocities(frame);
+    lines_ = frame.line;
+    System system = to_system(std::move(frame), file_);
+    const SystemOutline outline = outline_of(system);
+    remove_overlaps(system, outline);
+    check_fit(config_, outline);
+    return system;
+  }
+
+ private:
+  void warn(const std::string& message) const {
+    if (hooks_.warn) hooks_.warn(message);
+  }
+
+  [[nodiscard]] Frame read() const {
+    std::error_code error;
+    if (!std::filesystem::exists(file_, error)) {
+      refuse(config_.where("system.file"),
+             "{} does not exist; system.file is relative to the config's folder", file_);
+    }
+    const std::string extension = lower_case(std::filesystem::path(file_).extension().string());
+    if (extension != ".h5md" && extension != ".h5") return read_frame(file_, keys_.frame);
+    if (!hooks_.load_result) refuse(file_, "a result cannot be a start file here");
+    return as_frame(hooks_.load_result(file_, keys_.frame));
+  }
+
+  void apply_dimensions(Frame& frame) const {
+    const std::optional<int> wanted = implied_dimensions(keys_);
+    const bool flat = frame.dimensions == 3 && !first_off_plane(frame);
+    if (!wanted && flat && frame.size() > 3) {
+      warn(file_ +
+           ": all particles lie in one plane but are taken as spheres; system.dimensions = 2 makes them "
+           "disks");
+    }
+    if (wanted.value_or(frame.dimensions) == frame.dimensions) return;
+    if (!flat) {
+      refuse(config_.where("system.dimensions"), "the config has {} dimensions, but {} has {}", *wanted,
+             file_, frame.dimensions);
+    }
+    flatten(frame);
+  }
+
+  void apply_box(Frame& frame) const {
+    if (!keys_.walled.empty())
+      std::copy(keys_.walled.begin(), keys_.walled.end(), frame.walled.emplace().begin());
+    if (keys_.box.empty()) return;
+    Vec3 length;
+    for (int axis = 0; axis < frame.dimensions; ++axis) length[axis] = keys_.box[axis];
+    const Vec3 own = frame.box_length.value_or(length);
+    if (norm(own - length) > 1e-6 * norm(length)) {
+      refuse(config_.where("system.box"), "system.box contradicts {}, whose box is {} x {}{}", file_, own.x,
+             own.y, frame.dimensions == 3 ? fmt::format(" x {}", own.z) : "");
+    }
+    frame.box_length = own;
+  }
+
+  void apply_velocities(Frame& frame) const {
+    if (keys_.velocities == Velocities::draw) {
+      frame.velocity = {};
+    } else if (!frame.velocity_doubt.empty()) {
+      refuse(file_, "{}; add them, or set system.velocities = \"draw\"", frame.velocity_doubt);
+    } else if (keys_.velocities == Velocities::keep) {
+      if (frame.velocity.empty())
+        refuse(config_.where("system.velocities"), "{} has no velocities to keep", file_);
+    } else if (!frame.velocity.empty()) {
+      if (std::all_of(frame.velocity.begin(), frame.velocity.end(), [](Vec3 v) { return v == Vec3{}; })) {
+        warn(file_ +
+             ": every velocity is zero, so new ones are drawn; system.velocities = \"keep\" keeps them");
+        frame.velocity = {};
+      } else if (keys_.temperature) {
+        warn(
+            fmt::format("{}: system.temperature has no effect, since the velocities of {} are kept; "
+                        "system.velocities = \"draw\" draws new ones",
+                        config_.where("system.temperature"), file_));
+      }
+    }
+  }
+
+  [[nodiscard]] std::string particle(std::int64_t id) const {
+    return lines_.empty() ? std::to_string(id) : fmt::format("{} (line {})", id, lines_[id]);
+  }
+
+  [[noreturn]] void refuse_overlap(const Overlap& overlap) const {
+    const std::string parties =
+        overlap.second >= 0
+            ? fmt::format("particles {} and {}", particle(overlap.first), particle(overlap.second))
+            : fmt::format("particle {} and the wall {}", particle(overlap.first),
+                          wall_words[-1 - overlap.second]);
+    refuse(
+        lines_.empty() ? file_ : fmt::format("{}:{}", file_, lines_[std::max(overlap.first, overlap.second)]),
+        "{} overlap by {:.3g}% of their contact distance, the worst in the file; system.overlap_tolerance is "
+        "{}",
+        parties, 100 * overlap.relative, keys_.overlap_tolerance);
+  }
+
+  void remove_overlaps(System& system, const SystemOutline& outline) const {
+    // What doubles cannot resolve, the dynamics takes as it is; so Carom's own frames load unchanged.
+    const Vec3 length = system.box.length;
+    const double resolution = std::numeric_limits<double>::epsilon() *
+                              std::max({length.x, length.y, length.z}) / outline.smallest_diameter;
+    const double rounding = std::clamp(64 * resolution, 1e-12, 1e-6);
+    double worst = 0;
+    for (const Overlap& overlap : {worst_pair_overlap(system), worst_wall_overlap(system)}) {
+      if (overlap.relative > std::max(rounding, keys_.overlap_tolerance)) refuse_overlap(overlap);
+      worst = std::max(worst, overlap.relative);
+    }
+    if (worst <= rounding) return;
+    const double shrink = worst + rounding;
+    for (double& radius : system.radius) radius *= 1 - shrink;
+    warn(
+        fmt::format("{}: particles overlap by up to {:.3g} of their contact distance; every diameter was "
+                    "shrunk by that share",
+                    file_, worst));
+  }
+
+  const Config& config_;
+  const SystemConfig& keys_;
+  const SetupHooks& hooks_;
+  std::string file_;
+  std::vector<std::int64_t> lines_;
+};
+
+}  // namespace
+
+System load_start(const Config& config, const SetupHooks& hooks) { return FileStart(config, hooks).load(); }
+
+}  // namespace carom

@@ -1,0 +1,192 @@
+#include "setup/geometry.hpp"
+
+#include <omp.h>
+
+#include <atomic>
+#include <numbers>
+#include <numeric>
+#include <tuple>
+
+#include "formats/frame.hpp"
+#include "setup/compensated_sum.hpp"
+#include "setup/sphere_grid.hpp"
+
+namespace carom {
+namespace {
+
+SphereGrid grid_of(const System& system, double reach) {
+  SphereGrid grid(system.box, system.radius, reach);
+  for (auto& ids : grid.ids_by_level(system.radius)) {
+    grid.sort_by_cell(ids, system.position, system.radius[ids[0]]);
+    for (const std::int32_t id : ids) {
+      Wraps unused{};
+      grid.add(id, wrap_inside(system.box, system.position[id], unused), system.radius[id]);
+    }
+  }
+  return grid;
+}
+
+/// Calls `visit(wall, distance)` with the distance from each wall to a centre.
+template <class Visit>
+void for_each_wall(const Box& box, Vec3 position, Visit visit) {
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (!box.walled[axis]) continue;
+    visit(2 * axis, position[axis]);
+    visit(2 * axis + 1, box.length[axis] - position[axis]);
+  }
+}
+
+/// Distance over contact distance, then the two parties: the least is the worst overlap.
+using Closest = std::tuple<double, std::int64_t, std::int64_t>;
+constexpr Closest nothing_close{1, -1, -1};
+
+/// The closest pair among those within `reach`. Sets `crowded`, and stops early, on finding a heap of spheres
+/// so deep in one another that a shorter reach will do.
+Closest closest_pair(const System& system, double reach, int threads, bool& crowded) {
+  const SphereGrid grid = grid_of(system, reach);
+  const auto& spheres = grid.spheres();
+  Closest closest = nothing_close;
+  std::atomic<bool> gave_up = false;
+#pragma omp parallel num_threads(threads) if (spheres.size() > 10'000)
+  {
+    Closest own = nothing_close;
+#pragma omp for schedule(dynamic, 4096) nowait
+    for (std::size_t slot = 0; slot < spheres.size(); ++slot) {
+      if (gave_up.load(std::memory_order_relaxed)) continue;
+      const auto& sphere = spheres[slot];
+      int visits = 0;
+      grid.for_each_near(sphere.position, sphere.radius, slot, [&](const SphereGrid::Sphere& other, Vec3 r) {
+        ++visits;
+        const double contact = sphere.radius + other.radius;
+        const double square = r.x * r.x + r.y * r.y + r.z * r.z;
+        if (square >= contact * contact) return;
+        own = std::min(
+            own, {std::sqrt(square) / contact, std::min(sphere.id, other.id), std::max(sphere.id, other.id)});
+      });
+      if (visits > 1000 && std::get<0>(own) < 0.9 * reach) gave_up = true;
+    }
+#pragma omp critical(carom_closest_pair)
+    closest = std::min(closest, own);
+  }
+  crowded = gave_up;
+  return closest;
+}
+
+Overlap as_overlap(const Closest& closest) {
+  return {1 - std::get<0>(closest), std::get<1>(closest), std::get<2>(closest)};
+}
+
+using Pair = std::pair<std::int32_t, std::int32_t>;
+
+/// In a small box two spheres may touch through several images, and each is a contact.
+std::vector<Pair> touching_pairs(const System& system, double gap) {
+  const SphereGrid grid = grid_of(system, 1 + gap);
+  std::vector<Pair> pairs;
+  std::vector<std::pair<std::int32_t, Vec3>> found;
+  for (std::size_t slot = 0; slot < system.size(); ++slot) {
+    const auto& sphere = grid.spheres()[slot];
+    found.clear();
+    grid.for_each_near(sphere.position, sphere.radius, slot, [&](const SphereGrid::Sphere& other, Vec3 r) {
+      if (norm(r) > (1 + gap) * (sphere.radius + other.radius)) return;
+      if (std::find(found.begin(), found.end(), std::pair{other.id, r}) != found.end()) return;
+      found.emplace_back(other.id, r);
+      pairs.emplace_back(sphere.id, other.id);
+    });
+  }
+  return pairs;
+}
+
+}  // namespace
+
+double particle_volume(int dimensions, double radius) {
+  return std::numbers::pi * radius * radius * (dimensions == 3 ? 4 * radius / 3 : 1);
+}
+
+double packing_fraction(const System& system) {
+  CompensatedSum volume;
+  for (const double radius : system.radius) volume += particle_volume(system.box.dimensions, radius);
+  return volume.value() / system.box.volume();
+}
+
+double dimension_root(int dimensions, double x) {
+  if (dimensions == 2) return std::sqrt(x);
+  if (x == 0 || !std::isfinite(x)) return x;
+  // Newton's method, from a third of the exponent: libm's cbrt differs between machines.
+  int exponent = 0;
+  std::frexp(x, &exponent);
+  double root = std::ldexp(1.0, exponent / 3);
+  for (int step = 0; step < 10; ++step) root += (x / (root * root) - root) / 3;
+  return root;
+}
+
+Overlap worst_pair_overlap(const System& system, int threads) {
+  for (double reach = 1;;) {
+    bool crowded = false;
+    const Closest closest =
+        closest_pair(system, reach, threads > 0 ? threads : omp_get_max_threads(), crowded);
+    reach = std::get<0>(closest);
+    if (!crowded || reach < 1e-9) return as_overlap(closest);
+  }
+}
+
+Overlap worst_wall_overlap(const System& system) {
+  Closest closest = nothing_close;
+  for (std::size_t i = 0; system.box.has_walls() && i < system.size(); ++i) {
+    for_each_wall(system.box, system.position[i], [&](int wall, double distance) {
+      closest = std::min(closest, {distance / system.radius[i], i, -1 - wall});
+    });
+  }
+  return as_overlap(closest);
+}
+
+Overlap worst_overlap(const System& system, int threads) {
+  const Overlap pair = worst_pair_overlap(system, threads);
+  const Overlap wall = worst_wall_overlap(system);
+  return wall.relative > pair.relative ? wall : pair;
+}
+
+Contacts find_contacts(const System& system, double gap) {
+  const std::size_t size = system.size();
+  std::vector<std::vector<std::int32_t>> neighbours(size);
+  for (const auto& [a, b] : touching_pairs(system, gap)) {
+    neighbours[a].push_back(b);
+    neighbours[b].push_back(a);
+  }
+  Contacts contacts;
+  std::vector<int> walls(size);
+  std::vector<std::int64_t> held_by(size);
+  for (std::size_t i = 0; i < size; ++i) {
+    for_each_wall(system.box, system.position[i], [&](int, double distance) {
+      if (distance <= (1 + gap) * system.radius[i]) ++walls[i];
+    });
+    held_by[i] = std::ssize(neighbours[i]) + walls[i];
+    if (held_by[i] <= system.box.dimensions) contacts.rattlers.push_back(static_cast<std::int32_t>(i));
+  }
+  // Taking a rattler away may free its neighbours.
+  for (std::size_t done = 0; done < contacts.rattlers.size(); ++done) {
+    for (const std::int32_t other : neighbours[contacts.rattlers[done]]) {
+      if (--held_by[other] == system.box.dimensions) contacts.rattlers.push_back(other);
+    }
+  }
+  std::sort(contacts.rattlers.begin(), contacts.rattlers.end());
+
+  std::int64_t ends = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    if (held_by[i] <= system.box.dimensions) continue;
+    ends += held_by[i];
+    contacts.wall_contacts += walls[i];
+  }
+  contacts.pairs = (ends - contacts.wall_contacts) / 2;
+  if (ends > 0)
+    contacts.mean_contact_number =
+        static_cast<double>(ends) / static_cast<double>(size - contacts.rattlers.size());
+  return contacts;
+}
+
+// Contacts have gaps of about 1 / Z, and the weakest of them far wider ones; the nearest misses do not depend
+// on Z.
+double contact_gap(double compressibility) {
+  return std::min(1e4 / compressibility, 0.1 / std::sqrt(compressibility));
+}
+
+}  // namespace carom

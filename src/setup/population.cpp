@@ -1,0 +1,184 @@
+#include "setup/population.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "carom/dynamics/random.hpp"
+#include "formats/diameter_list.hpp"
+#include "formats/text.hpp"
+#include "setup/compensated_sum.hpp"
+#include "setup/geometry.hpp"
+#include "setup/refuse.hpp"
+#include "setup/streams.hpp"
+
+namespace carom {
+namespace {
+
+/// From operations that round alike on every processor.
+double portable_exp(double x) {
+  constexpr double log_two = 0.6931471805599453;
+  const double twos = std::round(x / log_two);
+  const double rest = x - twos * log_two;
+  double series = 1;
+  for (int term = 14; term > 0; --term) series = 1 + series * rest / term;
+  return std::ldexp(series, static_cast<int>(twos));
+}
+
+/// A diameter of mean 1.
+double draw_diameter(const Sizes& sizes, Random random) {
+  if (sizes.kind == Sizes::Kind::uniform)
+    return 1 + sizes.spread * std::sqrt(3.0) * (2 * random.uniform() - 1);
+  if (sizes.kind == Sizes::Kind::lognormal) {
+    const double variance = portable_log(1 + sizes.spread * sizes.spread);
+    return portable_exp(std::sqrt(variance) * random.normal() - variance / 2);
+  }
+  for (;;) {
+    const double deviation = sizes.spread * random.normal();
+    if (std::abs(deviation) < 0.98) return 1 + deviation;
+  }
+}
+
+/// Whole numbers that add up to `total`, in proportion to the quotas, by largest remainder.
+std::vector<std::size_t> apportion(std::vector<double> quotas, std::size_t total) {
+  const double sum = std::accumulate(quotas.begin(), quotas.end(), 0.0);
+  std::vector<std::size_t> counts(quotas.size());
+  std::size_t given = 0;
+  for (std::size_t k = 0; k < quotas.size() && sum > 0; ++k) {
+    quotas[k] *= static_cast<double>(total) / sum;
+    counts[k] = static_cast<std::size_t>(quotas[k]);
+    quotas[k] -= static_cast<double>(counts[k]);
+    given += counts[k];
+  }
+  for (; given < total; ++given) {
+    const auto largest = std::max_element(quotas.begin(), quotas.end());
+    ++counts[largest - quotas.begin()];
+    *largest = -1;
+  }
+  return counts;
+}
+
+std::vector<std::size_t> share_out(const Config& config, const std::vector<SpeciesConfig>& species,
+                                   std::size_t total) {
+  const auto size = static_cast<double>(total);
+  std::size_t counted = 0;
+  std::vector<double> quotas(species.size());
+  std::optional<std::size_t> takes_rest;
+  for (std::size_t k = 0; k < species.size(); ++k) {
+    counted += species[k].count.value_or(0);
+    quotas[k] = species[k].number_fraction.value_or(0) * size;
+    if (species[k].count || species[k].number_fraction) continue;
+    if (takes_rest) {
+      refuse(config.where(fmt::format("species.{}", k)),
+             "species {} needs number_fraction or count; only one species can take the rest",
+             in_quotes(species[k].name));
+    }
+    takes_rest = k;
+  }
+  const double by_fraction = std::accumulate(quotas.begin(), quotas.end(), 0.0);
+  const double rest = size - static_cast<double>(counted) - by_fraction;
+  // Fractions such as three times 0.333 are meant to add up.
+  if (counted > total || (takes_rest ? rest < 0 : std::abs(rest) > 1.5e-3 * by_fraction)) {
+    if (counted == 0)
+      refuse(config.where("species"), "the species' number_fraction values add up to {:.6g}, not 1",
+             by_fraction / size);
+    refuse(config.where("species"), "the species' counts add up to {:.10g}, but there are {} particles",
+           size - rest, total);
+  }
+  if (takes_rest) quotas[*takes_rest] = rest;
+  std::vector<std::size_t> counts = apportion(quotas, total - counted);
+  for (std::size_t k = 0; k < species.size(); ++k) {
+    counts[k] += species[k].count.value_or(0);
+    if (counts[k] > 0) continue;
+    refuse(config.where(fmt::format("species.{}", k)), "species {} gets none of the {} particles",
+           in_quotes(species[k].name), total);
+  }
+  return counts;
+}
+
+}  // namespace
+
+Population::Population(SpeciesConfig species, std::vector<double> list, std::size_t count, int dimensions,
+                       std::uint64_t seed, std::uint32_t index)
+    : species_(std::move(species)),
+      list_(std::move(list)),
+      dimensions_(dimensions),
+      seed_(seed),
+      index_(index),
+      summary_{species_.name, count} {
+  if (const std::size_t left = list_.empty() ? 0 : count % list_.size(); left > 0) {
+    // Evenly spaced quantiles follow the list's distribution more closely than a random sample does.
+    std::vector<double> sorted = list_;
+    std::sort(sorted.begin(), sorted.end());
+    for (std::size_t k = 0; k < left; ++k)
+      remainder_.push_back(sorted[(2 * k + 1) * sorted.size() / (2 * left)]);
+  }
+  // One member stands for all if they are equal.
+  const std::size_t distinct = list_.empty() && species_.sizes.spread == 0 ? 1 : count;
+  if (list_.empty() || species_.diameter) {
+    CompensatedSum sum;
+    for (std::size_t member = 0; member < distinct; ++member) sum += unscaled_diameter(member);
+    scale_ = species_.diameter.value_or(1) / (sum.value() / static_cast<double>(distinct));
+  }
+  CompensatedSum diameters;
+  CompensatedSum masses;
+  CompensatedSum volumes;
+  for (std::size_t member = 0; member < distinct; ++member) {
+    const double d = diameter(member);
+    diameters += d;
+    masses += mass(d);
+    volumes += particle_volume(dimensions, d / 2);
+    smallest_ = std::min(smallest_, d);
+    largest_ = std::max(largest_, d);
+  }
+  summary_.mean_diameter = diameters.value() / static_cast<double>(distinct);
+  summary_.mean_mass = masses.value() / static_cast<double>(distinct);
+  volume_ = volumes.value() * (static_cast<double>(count) / static_cast<double>(distinct));
+}
+
+double Population::unscaled_diameter(std::size_t member) const {
+  if (!list_.empty()) {
+    const std::size_t repeated = summary_.count - remainder_.size();
+    return member < repeated ? list_[member % list_.size()] : remainder_[member - repeated];
+  }
+  if (species_.sizes.spread == 0) return 1;
+  return draw_diameter(species_.sizes, {seed_, streams::sizes, static_cast<std::uint32_t>(member), index_});
+}
+
+double Population::mass(double diameter) const {
+  return species_.mass_density ? *species_.mass_density * particle_volume(dimensions_, diameter / 2)
+                               : species_.mass.value_or(1);
+}
+
+std::vector<double> listed_diameters(const Config& config, const SpeciesConfig& species) {
+  if (species.sizes.kind != Sizes::Kind::file) return {};
+  return read_diameters(config.path_of(species.sizes.file));
+}
+
+std::vector<Population> make_populations(const Config& config, int dimensions,
+                                         std::optional<std::size_t> particles) {
+  std::vector<SpeciesConfig> species = config.species;
+  if (species.empty()) species.emplace_back().name = "A";
+  std::vector<std::vector<double>> lists;
+  std::size_t counted = 0;
+  for (SpeciesConfig& one : species) {
+    lists.push_back(listed_diameters(config, one));
+    if (particles) continue;
+    if (!one.count && (lists.back().empty() || one.number_fraction)) {
+      refuse(config.where("system"),
+             "system needs the key particles, unless every species has a count or a list of diameters");
+    }
+    one.count = one.count.value_or(lists.back().size());
+    counted += *one.count;
+  }
+  if (counted > max_particles)
+    refuse(config.where("species"), "there are {} particles, and the limit is {}", counted, max_particles);
+
+  const std::vector<std::size_t> counts = share_out(config, species, particles.value_or(counted));
+  std::vector<Population> populations;
+  for (std::uint32_t k = 0; k < species.size(); ++k) {
+    populations.emplace_back(species[k], std::move(lists[k]), counts[k], dimensions, config.seed, k);
+  }
+  return populations;
+}
+
+}  // namespace carom

@@ -1,0 +1,36 @@
+#include "setup/velocities.hpp"
+
+#include "carom/dynamics/random.hpp"
+#include "setup/compensated_sum.hpp"
+
+namespace carom {
+
+void draw_velocities(System& system, double temperature, const Physics& physics, std::uint64_t seed,
+                     std::uint32_t stream) {
+  system.velocity.assign(system.size(), {});
+  if (temperature == 0) return;
+  std::array<CompensatedSum, 3> momentum;
+  CompensatedSum mass;
+  for (std::uint32_t i = 0; i < system.size(); ++i) {
+    Random random(seed, stream, i);
+    const double speed = 1 / std::sqrt(system.mass[i]);
+    for (int axis = 0; axis < system.box.dimensions; ++axis) {
+      system.velocity[i][axis] = speed * random.normal();
+      momentum[axis] += system.mass[i] * system.velocity[i][axis];
+    }
+    mass += system.mass[i];
+  }
+  // A lone particle keeps its momentum, which is all the motion it has.
+  const double share = system.size() > 1 ? 1 / mass.value() : 0;
+  const Vec3 drift = share * Vec3{momentum[0].value(), momentum[1].value(), momentum[2].value()};
+  CompensatedSum twice_energy;
+  for (std::size_t i = 0; i < system.size(); ++i) {
+    system.velocity[i] = system.velocity[i] - drift;
+    twice_energy += system.mass[i] * dot(system.velocity[i], system.velocity[i]);
+  }
+  const double factor =
+      std::sqrt(temperature * degrees_of_freedom(system.box, physics, system.size()) / twice_energy.value());
+  for (Vec3& velocity : system.velocity) velocity = factor * velocity;
+}
+
+}  // namespace carom
