@@ -130,8 +130,10 @@ void read_data_atoms(LineReader& lines, std::size_t count, bool has_masses, Fram
     }
     lines.put_back();
   }
-  using enum Column;
-  FrameBuilder builder(lines, {id, type, diameter, mass_density, x, y, z}, frame);
+  FrameBuilder builder(
+      lines,
+      {Column::id, Column::type, Column::diameter, Column::mass_density, Column::x, Column::y, Column::z},
+      frame);
   builder.add_lines(count);
   builder.finish();
   ids = builder.ids();

@@ -189,9 +189,10 @@ bool read_sph(LineReader& lines, Frame* frame) {
     has_z = lines.words().size() > 4;
     lines.put_back();
   }
-  using enum Column;
-  FrameBuilder builder(lines, has_z ? Columns{element, x, y, z, radius} : Columns{element, x, y, radius},
-                       *frame);
+  Columns columns{Column::element, Column::x, Column::y};
+  if (has_z) columns.place(Column::z, 3);
+  columns.place(Column::radius, has_z ? 4 : 3);
+  FrameBuilder builder(lines, columns, *frame);
   builder.add_lines(*count);
   builder.finish();
   check_frame_ends(lines);
