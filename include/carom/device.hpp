@@ -108,6 +108,9 @@ struct DeviceRequest {
 /// The number of usable GPUs: 0 without a driver, or in a build without CUDA.
 int gpu_count();
 
+/// How many runs with `DeviceRequest::shared` a GPU works on at once.
+int gpu_shared_slots(int gpu);
+
 /// Opens a device; "auto" takes the faster one for this many particles. Throws `InputError` for an unknown
 /// name or a missing GPU.
 std::shared_ptr<Device> open_device(const DeviceRequest& request, std::size_t particles);

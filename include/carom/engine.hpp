@@ -23,7 +23,7 @@ struct Tuning {
   double log_size = 0;
   /// If nonzero, seeds a shuffled work order on the CPU.
   std::uint64_t shuffle = 0;
-  /// Thread blocks of the resident GPU kernel; -1 launches a kernel for each phase instead.
+  /// Thread blocks of the resident GPU kernel, or CPU threads. On a GPU, -1 launches a kernel for each phase.
   int blocks = 0;
 };
 
@@ -54,7 +54,7 @@ enum class Outcome {
   compressibility_reached,
   /// Time cannot advance: the particles have no room, or one has grown as wide as the box.
   jammed,
-  /// No stop time was given, and the particles have stopped colliding.
+  /// A number of collisions was asked for, and the particles have stopped colliding. Advancing again goes on.
   idle,
 };
 
@@ -103,7 +103,7 @@ struct Profile {
 class Engine {
  public:
   /// Throws `InputError`, before allocating, if the device has too little memory.
-  Engine(const State& state, std::shared_ptr<Device> device, const EngineOptions& options = {});
+  Engine(const State& state, const std::shared_ptr<Device>& device, const EngineOptions& options = {});
   Engine(Engine&&) noexcept;
   Engine& operator=(Engine&&) noexcept;
   ~Engine();
@@ -111,7 +111,7 @@ class Engine {
   /// Runs towards `stop`, and returns at least a few times a second. A stop time is met exactly, with every
   /// earlier event done; a collision count, just after that collision.
   Outcome advance(const Stop& stop);
-  /// Calls `advance` until it returns something other than `paused`.
+  /// Calls `advance` until it returns something other than `paused`, or than `idle` with a stop time ahead.
   Outcome run(const Stop& stop);
 
   [[nodiscard]] const Progress& progress() const;

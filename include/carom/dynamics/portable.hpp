@@ -6,13 +6,21 @@
 #include <limits>
 
 // CAROM_HD marks code that the host and the device both run. CAROM_COLD keeps a rare path out of line, where
-// it costs the hot path no registers.
+// it costs the hot path no registers. CAROM_TEAM_CODE lets a template call a team that exists on one side
+// only.
 #ifdef __CUDACC__
 #define CAROM_HD __host__ __device__ __forceinline__
 #define CAROM_COLD __host__ __device__ __noinline__ inline
+#define CAROM_TEAM_CODE _Pragma("nv_exec_check_disable")
 #else
 #define CAROM_HD inline
-#define CAROM_COLD [[gnu::noinline]] inline
+#define CAROM_COLD inline
+#define CAROM_TEAM_CODE
+#endif
+#ifdef __CUDA_ARCH__
+#define CAROM_UNROLL _Pragma("unroll")
+#else
+#define CAROM_UNROLL
 #endif
 
 namespace carom {
@@ -36,6 +44,14 @@ CAROM_HD T lesser(T a, T b) {
 template <class T>
 CAROM_HD T greater(T a, T b) {
   return a < b ? b : a;
+}
+
+CAROM_HD void prefetch(const void* memory) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.L1 [%0];" ::"l"(memory));
+#else
+  __builtin_prefetch(memory);
+#endif
 }
 
 /// The next double above a positive, finite one.

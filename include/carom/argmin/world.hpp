@@ -1,0 +1,61 @@
+#pragma once
+
+// The memory of the `argmin` engine, as its phases see it. Slots are ids here: nothing is ever sorted.
+
+#include "carom/store/store.hpp"
+
+namespace carom::argmin {
+
+/// The partner of a step that only predicts again, before a particle could reach a further periodic image.
+inline constexpr std::uint32_t look_ahead = Partner::kick + 1;
+
+/// The value of `Control::status` once no further step may be taken.
+inline constexpr double stopped = -1;
+
+inline constexpr std::uint64_t no_rank = ~std::uint64_t{0};
+
+/// The loop's variables. They stay on the device, and so does the stop test.
+struct Control {
+  /// What is left of it.
+  Budget budget;
+  int steps_left = 0;
+  int logged = 0;
+  double now = 0;
+  /// The one scalar that the host reads after a launch: the last step's time, or `stopped`.
+  double status = 0;
+
+  /// The result of the argmin.
+  double selected_time = never;
+  std::int64_t selected = 0;
+  /// The rank of the selected particle's event, and the least among other events at that same time.
+  std::uint64_t selected_rank = no_rank;
+  std::uint64_t tied_rank = no_rank;
+  /// Whether this step passed the stop test.
+  int active = 0;
+  int target_count = 0;
+
+  [[nodiscard]] CAROM_HD bool has_budget() const {
+    return steps_left > 0 && budget.collisions > 0 && budget.events > 0;
+  }
+};
+
+struct World : Store {
+  Control* control = nullptr;
+  /// Each particle's next event.
+  double* times = nullptr;
+  Partner* partners = nullptr;
+  /// Every position at the time of the current step.
+  Vec3* moved = nullptr;
+  /// The particles to predict for in this step.
+  int* targets = nullptr;
+
+  /// The least distance to an image that a prediction leaves out.
+  double image_distance = never;
+  /// As at the start of the stage.
+  double largest_radius = 0;
+  double gravity = 0;
+  /// The box is so small that predictions take in the images around the nearest.
+  bool cramped = false;
+};
+
+}  // namespace carom::argmin

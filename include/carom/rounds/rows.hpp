@@ -1,0 +1,181 @@
+#pragma once
+
+// The start of an epoch: a counting sort by cell, then each particle's row of neighbours.
+
+#include "carom/rounds/sketch.hpp"
+
+namespace carom::rounds {
+
+CAROM_HD int cell_along(std::uint32_t turns, int cells) {
+  return static_cast<int>(std::uint64_t{turns} * static_cast<std::uint32_t>(cells) >> 32);
+}
+
+CAROM_HD int* cells_of(const World& world) { return world.lists; }
+CAROM_HD int* places_in_cell(const World& world) { return world.lists + world.particles.count; }
+CAROM_HD int* sorted_ids(const World& world) {
+  return world.lists + 2 * std::ptrdiff_t{world.particles.count};
+}
+
+CAROM_HD int sorted_slot(const World& world, int slot) {
+  return world.cell_starts[cells_of(world)[slot]] + places_in_cell(world)[slot];
+}
+
+struct CountCells {
+  Epoch epoch;
+
+  CAROM_HD void operator()(const World& world, int slot) const {
+    const Turns at = sketch_of(world, epoch, world.particles.flights[slot], 0).position;
+    const double radius = world.particles.body(slot).radius;
+    int index = 0;
+    while (radius > world.levels[index].largest_radius) ++index;
+    const Level& level = world.levels[index];
+    const int line = cell_along(at[2], level.cells[2]) * level.cells[1] + cell_along(at[1], level.cells[1]);
+    const int cell = level.first_cell + line * level.cells[0] + cell_along(at[0], level.cells[0]);
+    cells_of(world)[slot] = cell;
+    places_in_cell(world)[slot] = atomic_add(world.cell_sizes + cell, 1);
+  }
+};
+
+/// Moves each particle to its new slot, by way of the log.
+struct Scatter {
+  Epoch epoch;
+
+  CAROM_HD void operator()(const World& world, int slot) const {
+    Mover mover = world.particles.mover(slot);
+    Partner& partner = mover.flight.partner;
+    if (partner.is_particle())
+      partner = Partner::of(sorted_slot(world, static_cast<int>(partner.index())), partner.parity());
+    mover.flight.previous = -1;
+
+    const int to = sorted_slot(world, slot);
+    world.log.put(to, mover);
+    sorted_ids(world)[to] = static_cast<int>(world.particles.ids[slot]);
+    const std::uint32_t radius = radius_bound(world.survey, mover.body.radius);
+    const Sketch sketch = sketch_of(world, epoch, mover.flight, radius);
+    world.sketches[to] = sketch;
+    world.anchors[to] = {sketch.position, static_cast<float>(radius) * epoch.radius_step};
+    world.cell_sizes[cells_of(world)[slot]] = 0;
+    if (slot == 0) {
+      world.ledger->signals = {ordered(never), 0, 0};
+      world.ledger->logged = 0;
+    }
+  }
+};
+
+/// The cells along one axis that come within some distance of a point. They may run past the last cell, and
+/// wrap.
+struct CellRun {
+  int first = 0;
+  int count = 0;
+};
+
+CAROM_HD CellRun cells_within(std::uint32_t turns, float distance, float units_per_turn, int cells) {
+  const float half_width = rough_quotient(distance, units_per_turn);
+  if (half_width >= 0x1p31F) return {0, cells};
+  const auto half = static_cast<std::uint32_t>(half_width);
+  const std::uint64_t low = turns - half;
+  const auto last =
+      static_cast<int>((low + 2 * std::uint64_t{half}) * static_cast<std::uint32_t>(cells) >> 32);
+  const int first = cell_along(turns - half, cells);
+  return {first, lesser(last - first + 1, cells)};
+}
+
+/// No more than the distance from a point to a cell along one axis.
+CAROM_HD float distance_to_cell(std::uint32_t turns, int cell, float turns_per_cell, float units_per_turn) {
+  const auto centre = static_cast<std::uint32_t>((static_cast<float>(cell) + 0.5F) * turns_per_cell);
+  const float apart = std::fabs(static_cast<float>(static_cast<std::int32_t>(turns - centre)));
+  // The centre is a float, so it may be a few hundred turns off.
+  return greater(apart - 0.5F * turns_per_cell - 1024, 0.0F) * units_per_turn;
+}
+
+/// Calls `visit(first, last)` with runs of slots that hold every particle of a level within `range` of a
+/// point.
+template <class Visit>
+CAROM_HD void for_slots_near(const World& world, const Level& level, const Turns& at, float range,
+                             Visit&& visit) {
+  const Float3& unit = world.survey.units_per_turn;
+  const std::array<int, 3>& cells = level.cells;
+  const CellRun planes = cells_within(at[2], range, unit[2], cells[2]);
+  const CellRun lines = cells_within(at[1], range, unit[1], cells[1]);
+  const float plane_turns = 0x1p32F / static_cast<float>(cells[2]);
+  const float line_turns = 0x1p32F / static_cast<float>(cells[1]);
+  for (int plane = planes.first; plane < planes.first + planes.count; ++plane) {
+    const int z = plane < cells[2] ? plane : plane - cells[2];
+    const float dz = distance_to_cell(at[2], z, plane_turns, unit[2]);
+    for (int line = lines.first; line < lines.first + lines.count; ++line) {
+      const int y = line < cells[1] ? line : line - cells[1];
+      const float dy = distance_to_cell(at[1], y, line_turns, unit[1]);
+      const float chord_squared = range * range - dz * dz - dy * dy;
+      if (chord_squared <= 0) continue;
+      const CellRun run = cells_within(at[0], rough_root(chord_squared), unit[0], cells[0]);
+      const int* starts = world.cell_starts + level.first_cell + std::ptrdiff_t{z * cells[1] + y} * cells[0];
+      const int beyond = run.first + run.count - cells[0];
+      visit(starts[run.first], starts[lesser(run.first + run.count, cells[0])]);
+      if (beyond > 0) visit(starts[0], starts[beyond]);
+    }
+  }
+}
+
+/// Collects a row, and counts on past its capacity.
+struct RowWriter {
+  int* row = nullptr;
+  int capacity = 0;
+  int length = 0;
+
+  /// Adds those of the slots from `first` to `last`, but for `self`, that lie within `reach` and their own
+  /// radius.
+  CAROM_HD void add_near(const World& world, const Turns& at, float reach, int self, int first, int last) {
+    for (int slot = first; slot < last; ++slot) {
+      const Anchor other = world.anchors[slot];
+      const Float3 offset = separation(world.survey, other.position, at);
+      const float range = reach + other.radius;
+      if (dot(offset, offset) >= range * range || slot == self) continue;
+      if (length < capacity) row[length] = slot;
+      ++length;
+    }
+  }
+};
+
+/// Takes each particle back from the log, and lists all that it can touch while both keep to their leashes.
+template <class Writer>
+struct BuildRows {
+  static constexpr int width = 1;
+  Epoch epoch;
+
+  CAROM_HD void operator()(const World& world, int slot, Sums<width>& entries) const {
+    const Particles& particles = world.particles;
+    const int id = sorted_ids(world)[slot];
+    particles.put(slot, world.log.mover(slot, {}));
+    particles.ids[slot] = id;
+    if (particles.bodies != nullptr) particles.bodies[slot] = particles.bodies_by_id[id];
+
+    const Anchor own = world.anchors[slot];
+    const int own_level = world.level_of(slot);
+    const float reach = own.radius + 2 * (world.survey.leash + world.survey.margin);
+    Writer writer;
+    writer.row = world.row(slot);
+    writer.capacity = world.levels[own_level].row_capacity;
+    for (int index = 0; index < world.level_count; ++index) {
+      const Level& level = world.levels[index];
+      const float largest =
+          static_cast<float>(radius_bound(world.survey, level.largest_radius)) * epoch.radius_step;
+      for_slots_near(world, level, own.position, reach + largest, [&](int first, int last) {
+        writer.add_near(world, own.position, reach, slot, first, last);
+      });
+    }
+
+    if (writer.length > writer.capacity) {
+      // An exit at the very start leaves the epoch empty, and the host makes room.
+      atomic_max(&world.ledger->longest_row[own_level], writer.length);
+      store_shared(&world.ledger->overflowed, std::uint64_t{1});
+      atomic_min(&world.ledger->signals.exit, ordered(epoch.start));
+      writer.length = 0;
+    }
+    for (int entry = writer.length; entry % row_padding != 0; ++entry) writer.row[entry] = slot;
+    world.agendas[slot] = {{}, ~std::uint64_t{0}, writer.length};
+    world.dues[slot] = due::restored;
+    entries[0] += writer.length;
+  }
+};
+
+}  // namespace carom::rounds

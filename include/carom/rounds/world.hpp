@@ -1,0 +1,143 @@
+#pragma once
+
+// The memory of the `rounds` engine, as its phases see it.
+
+#include "carom/store/store.hpp"
+
+namespace carom::rounds {
+
+/// A position in 2^-32 of the survey's period, so that integer subtraction finds the nearest image.
+using Turns = std::array<std::uint32_t, 3>;
+using Float3 = std::array<float, 3>;
+
+/// Where a particle was when the epoch began.
+struct alignas(16) Anchor {
+  Turns position{};
+  /// The largest radius it has in the epoch.
+  float radius = 0;
+};
+
+/// A particle's latest flight in single precision: enough to rule a contact out, never to decide one.
+/// Lengths are in the survey's unit and times in laps since the epoch began, so any user's units fit a float.
+/// The frame falls freely from the epoch's start, which makes every flight straight.
+struct alignas(32) Sketch {
+  Turns position{};
+  float time = 0;
+  Float3 velocity{};
+  /// The upper half of a float that bounds its speed in this epoch, then its radius in `Survey::radius_step`.
+  std::uint32_t bounds = 0;
+};
+
+/// A particle's next event, or, if the partner is nobody, its leash exit.
+struct alignas(16) Plan {
+  /// Marks a plan to undo the event that `time` and `partner` name.
+  static constexpr int undo = -2;
+
+  double time = never;
+  Partner partner;
+  /// `previous` of the partner's flight, which tells whether that is still its latest.
+  int flight = 0;
+
+  [[nodiscard]] CAROM_HD Encounter event() const { return {time, partner}; }
+};
+
+/// One memory sector with all that a claim needs of a particle.
+struct alignas(32) Agenda {
+  Plan plan;
+  std::uint64_t claim = 0;
+  int row_length = 0;
+};
+
+/// A particle's `due` word is one of these, or else the bits of its plan's time as a float.
+namespace due {
+/// A partner has undone an event that they shared.
+inline constexpr std::uint32_t doubted = 0;
+/// Its flight has not been searched: an epoch has begun, or its later events were undone.
+inline constexpr std::uint32_t restored = 1;
+/// Its flight began in the last round.
+inline constexpr std::uint32_t fresh = 2;
+inline constexpr std::uint32_t planned = 3;
+}  // namespace due
+
+/// The particles of one size class: their cells, slots and rows. Large ones have a coarse grid of their own,
+/// so they do not widen the small ones' search.
+struct Level {
+  /// As at the start of the stage.
+  double largest_radius = 0;
+  std::array<int, 3> cells{};
+  int first_cell = 0;
+  int first_slot = 0;
+  int row_capacity = 0;
+  std::int64_t first_row_entry = 0;
+};
+
+/// How single precision sees the box. It treats every axis as periodic, and pads those that are not.
+struct Survey {
+  Vec3 turns_per_length;
+  Float3 units_per_turn{};
+  double units_per_length = 0;
+  double laps_per_time = 0;
+  float leash = 0;
+  /// Covers every rounding error of the sketches.
+  float margin = 0;
+  /// 1/65535 of the largest radius at the start of the stage, rounded up.
+  double radius_step = 0;
+  /// Neighbours may meet in more than one image, so sketches rule nothing out.
+  bool cramped = false;
+};
+
+/// Rows are padded with the particle's own slot to a multiple of this.
+inline constexpr int row_padding = 8;
+
+struct World : Store {
+  Survey survey{};
+  int level_count = 0;
+  std::array<Level, max_levels> levels{};
+  int cell_count = 0;
+  /// `cell_count` + 1 of each.
+  int* cell_sizes = nullptr;
+  int* cell_starts = nullptr;
+  int* rows = nullptr;
+
+  Anchor* anchors = nullptr;
+  Sketch* sketches = nullptr;
+  Agenda* agendas = nullptr;
+  std::uint32_t* dues = nullptr;
+  /// Three lists of a slot a particle, for the work of a round; the sort borrows them.
+  int* lists = nullptr;
+  /// How many particles of each tile have made a claim.
+  int* claimants = nullptr;
+
+  /// The horizon's advance in a round.
+  double step = 0;
+  int epoch_limit = 1;
+  /// Differs from job to job; see `claim_word`.
+  std::uint32_t salt = 0;
+
+  [[nodiscard]] CAROM_HD int level_of(int slot) const {
+    int level = 0;
+    while (level + 1 < level_count && slot >= levels[level + 1].first_slot) ++level;
+    return level;
+  }
+  [[nodiscard]] CAROM_HD int* row(int slot) const {
+    const Level& level = levels[level_of(slot)];
+    return rows + level.first_row_entry + std::int64_t{slot - level.first_slot} * level.row_capacity;
+  }
+};
+
+/// Rounds are numbered within an epoch, in 11 bits of a claim.
+inline constexpr int last_round = 2047;
+
+/// Where an epoch stands. Every thread keeps its own, equal copy.
+struct Epoch {
+  double start = 0;
+  /// Claims are made for events before the horizon, which never passes the end.
+  double horizon = 0;
+  double end = 0;
+  /// `Survey::radius_step` in the survey's unit, at the largest scale of the epoch.
+  float radius_step = 0;
+  int round = 0;
+  std::uint32_t salt = 0;
+};
+
+}  // namespace carom::rounds

@@ -1,0 +1,91 @@
+#pragma once
+
+// Relaxed atomics for the host and the device. Barriers between phases do all the ordering.
+
+#include "carom/dynamics/portable.hpp"
+
+namespace carom {
+
+#ifdef __CUDA_ARCH__
+__device__ inline unsigned long long* native(std::uint64_t* word) {
+  return reinterpret_cast<unsigned long long*>(word);
+}
+__device__ inline unsigned* native(std::uint32_t* word) { return word; }
+__device__ inline int* native(int* word) { return word; }
+#endif
+
+template <class T>
+CAROM_HD T load_shared(const T* word) {
+#ifdef __CUDA_ARCH__
+  return *static_cast<const volatile T*>(word);
+#else
+  T value;
+  __atomic_load(word, &value, __ATOMIC_RELAXED);
+  return value;
+#endif
+}
+
+template <class T>
+CAROM_HD void store_shared(T* word, T value) {
+#ifdef __CUDA_ARCH__
+  *static_cast<volatile T*>(word) = value;
+#else
+  __atomic_store(word, &value, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Returns the value before the addition.
+template <class T>
+CAROM_HD T atomic_add(T* word, T value) {
+#ifdef __CUDA_ARCH__
+  return atomicAdd(native(word), value);
+#else
+  return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+#endif
+}
+
+template <class T>
+CAROM_HD void atomic_min(T* word, T value) {
+#ifdef __CUDA_ARCH__
+  atomicMin(native(word), value);
+#else
+  T seen = load_shared(word);
+  while (value < seen &&
+         !__atomic_compare_exchange_n(word, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
+/// For a word that many threads offer to and few raise.
+template <class T>
+CAROM_HD void atomic_max(T* word, T value) {
+  T seen = load_shared(word);
+#ifdef __CUDA_ARCH__
+  if (value > seen) atomicMax(native(word), value);
+#else
+  while (value > seen &&
+         !__atomic_compare_exchange_n(word, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+#endif
+}
+
+/// Doubles that are not negative sort as their bits do.
+CAROM_HD std::uint64_t ordered(double value) { return bits_as<std::uint64_t>(value); }
+CAROM_HD double from_ordered(std::uint64_t bits) { return bits_as<double>(bits); }
+
+/// A sum that many threads add to. Its halves are kept apart, so no carry has to be atomic and none is lost.
+struct Counter {
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+
+  /// Adds a two's-complement number.
+  CAROM_HD void add(std::uint64_t value) {
+    if (value == 0) return;
+    atomic_add(&low, value & 0xFFFFFFFF);
+    atomic_add(&high, static_cast<std::uint64_t>(static_cast<std::int64_t>(value) >> 32));
+  }
+  /// The sum, if it fits 64 bits.
+  [[nodiscard]] CAROM_HD std::int64_t value() const { return static_cast<std::int64_t>((high << 32) + low); }
+};
+
+}  // namespace carom

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "carom/dynamics/tally.hpp"
+#include "carom/store/atomics.hpp"
+
+namespace carom {
+
+inline constexpr int max_levels = 8;
+
+/// What an observation sums beyond the open flights' integrals. Each energy takes a coarse and a fine word.
+namespace observed {
+inline constexpr int kinetic_energy = 0;
+inline constexpr int potential_energy = 2;
+inline constexpr int count = tallied::wall_impulse;
+}  // namespace observed
+
+/// What a job's time is billed to.
+enum class Work { rows, plan, act, output };
+inline constexpr int work_count = 4;
+
+/// What a plan phase tells every thread. Only plan phases write it, so all threads read the same.
+struct Signals {
+  /// The first leash exit, `ordered`.
+  std::uint64_t exit = 0;
+  /// The last round in which anyone made a claim.
+  int busy_round = 0;
+  int logged = 0;
+};
+
+/// What the `rounds` engine measures of itself, to tune by.
+struct RoundsCounts {
+  std::int64_t epochs = 0;
+  std::int64_t rounds = 0;
+  /// Epochs that a leash exit ended, and the events in them; and epochs that the log ended.
+  std::int64_t strayed_epochs = 0;
+  std::int64_t strayed_events = 0;
+  std::int64_t filled_epochs = 0;
+  /// Events that fired, undone ones included.
+  std::int64_t fired = 0;
+};
+
+/// All that a job reports, and the words its threads meet at. It is zero when a job starts.
+struct Ledger {
+  alignas(128) Signals signals;
+  /// On a cache line of its own, since every event increments it.
+  alignas(128) int logged = 0;
+
+  alignas(128) std::array<Counter, tallied::count> tally{};
+  /// Nonzero if a row did not fit; then the longest row of each level that overflowed.
+  std::uint64_t overflowed = 0;
+  std::array<int, max_levels> longest_row{};
+  /// How far the job came on the lap's clock.
+  double clock = 0;
+  int recorded = 0;
+
+  std::array<Counter, observed::count> observation{};
+  /// The largest kinetic and potential energy of one particle, `ordered`.
+  std::array<std::uint64_t, 2> largest_energy{};
+
+  /// Scratch for finding the key at which an epoch must end.
+  std::array<Counter, 2> probe{};
+  std::array<std::uint64_t, 2> pending{};
+
+  RoundsCounts counts;
+  Counter row_entries;
+  std::uint64_t searches = 0;
+  std::array<std::int64_t, work_count> nanoseconds{};
+  std::array<std::int64_t, work_count> calls{};
+  /// How the plan phases' time divides.
+  std::uint64_t triage_ticks = 0;
+  std::uint64_t search_ticks = 0;
+};
+
+}  // namespace carom

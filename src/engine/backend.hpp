@@ -1,0 +1,66 @@
+#pragma once
+
+// The one interface between the engines' host code and the processors that do the work.
+
+#include <array>
+#include <memory>
+
+#include "carom/argmin/world.hpp"
+#include "carom/device.hpp"
+#include "engine/job.hpp"
+
+namespace carom {
+
+/// What `rounds` should aim for on a back end, at a given size. None of it changes the trajectory.
+struct Habits {
+  /// The share of fired events that it pays to undo for the sake of fewer rounds.
+  double undone_share = 0.07;
+  /// What a search costs besides its row, in row entries.
+  double search_overhead = 30;
+  /// What opening and closing an epoch costs a particle, in searches.
+  double epoch_overhead = 2.5;
+  /// How long a job should last.
+  double job_seconds = 0.03;
+};
+
+enum class StepPhase { select, copy, move, collide, predict };
+inline constexpr int step_phase_count = 5;
+
+/// Launches the steps of the `argmin` engine.
+class StepLauncher {
+ public:
+  StepLauncher() = default;
+  StepLauncher(const StepLauncher&) = delete;
+  StepLauncher& operator=(const StepLauncher&) = delete;
+  virtual ~StepLauncher() = default;
+
+  /// Takes the world of a new lap, and brings every particle to `now` in scratch.
+  virtual void start(const argmin::World& world, double now) = 0;
+  /// Predicts for `count` particles from `first` on.
+  virtual void predict(int first, int count, double now) = 0;
+  /// Launches one batch of steps, waits for it, and returns `Control::status`.
+  virtual double launch() = 0;
+
+  /// Filled if the world is profiled.
+  std::array<double, step_phase_count> seconds{};
+  std::array<std::int64_t, step_phase_count> calls{};
+};
+
+class Backend : public Device {
+ public:
+  /// Performs a job, and returns its ledger; the one in the device's memory is zero again.
+  virtual Ledger run(const Job& job) = 0;
+  /// `steps_per_launch` may be 0, for the back end's choice.
+  virtual std::unique_ptr<StepLauncher> step_launcher(int steps_per_launch) = 0;
+  [[nodiscard]] virtual Habits habits(int particles) const = 0;
+
+  /// Time that the host has spent waiting for the device.
+  double waiting_seconds = 0;
+};
+
+std::shared_ptr<Backend> open_cpu(int threads);
+std::shared_ptr<Backend> open_gpu(int index, bool shared);
+/// The driver's reason, when `gpu_count` is 0.
+std::string why_no_gpu();
+
+}  // namespace carom

@@ -1,0 +1,120 @@
+// The CPU as a device: host memory, and OpenMP threads that run the same phases as a GPU.
+
+#include "engine/backend.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+#include <utility>
+
+#include "carom/errors.hpp"
+#include "engine/cpu/kernels.hpp"
+#include "engine/stopwatch.hpp"
+
+namespace carom {
+namespace {
+
+/// With fewer particles than this to a thread, barriers cost more than the thread gains.
+constexpr int fewest_particles_per_thread = 500;
+
+/// What follows "name:" in one of the kernel's status files.
+std::string status_field(const char* path, std::string_view name) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    if (line.starts_with(name)) return line.substr(std::min(line.find(':') + 2, line.size()));
+  }
+  return "";
+}
+
+class CpuStepLauncher final : public StepLauncher {
+ public:
+  CpuStepLauncher(int steps_per_launch, int threads)
+      : steps_(steps_per_launch > 0 ? steps_per_launch : 1024), threads_(threads) {}
+
+  void start(const argmin::World& world, double now) override {
+    world_ = world;
+    for (int id = 0; id < world.particles.count; ++id)
+      world.moved[id] = position_at(world.rules, world.particles.flights[id], now);
+  }
+
+  void predict(int first, int count, double now) override {
+    const Stopwatch stopwatch;
+#pragma omp parallel for num_threads(threads_) if (world_.particles.count >= 2 * fewest_particles_per_thread)
+    for (int target = first; target < first + count; ++target) cpu::predict(world_, target, now);
+    seconds[static_cast<int>(StepPhase::predict)] += stopwatch.seconds();
+  }
+
+  double launch() override {
+    for (int step = 0; step < steps_ && world_.control->status != argmin::stopped; ++step)
+      cpu::step(world_, *this);
+    return world_.control->status;
+  }
+
+ private:
+  argmin::World world_;
+  int steps_;
+  int threads_;
+};
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(int threads) : threads_(threads > 0 ? threads : omp_get_max_threads()) {}
+
+  [[nodiscard]] std::string name() const override { return "cpu"; }
+  [[nodiscard]] std::string hardware() const override { return status_field("/proc/cpuinfo", "model name"); }
+  [[nodiscard]] bool is_gpu() const override { return false; }
+  [[nodiscard]] int threads() const override { return threads_; }
+  [[nodiscard]] std::size_t free_bytes() const override {
+    return std::strtoull(status_field("/proc/meminfo", "MemAvailable").c_str(), nullptr, 10) * 1024;
+  }
+  void zero(void* memory, std::size_t bytes) override { std::memset(memory, 0, bytes); }
+
+  Ledger run(const Job& job) override {
+    // Threads beyond the cores would spin at barriers while the others wait for a core.
+    const int useful =
+        std::min({threads_, omp_get_num_procs(), job.world.particles.count / fewest_particles_per_thread});
+    const int threads = job.blocks > 0 ? job.blocks : useful;
+    if (threads > 1) {
+#pragma omp parallel num_threads(threads)
+      cpu::perform_share(job, omp_get_thread_num(), omp_get_num_threads());
+    } else {
+      cpu::perform_share(job, 0, 1);
+    }
+    return std::exchange(*job.world.ledger, {});
+  }
+
+  std::unique_ptr<StepLauncher> step_launcher(int steps_per_launch) override {
+    return std::make_unique<CpuStepLauncher>(steps_per_launch, threads_);
+  }
+
+  [[nodiscard]] Habits habits(int /*particles*/) const override { return {0.05, 50, 2.5, 0.03}; }
+
+ private:
+  void* allocate_zeroed(std::size_t bytes) override {
+    // Large arrays get huge pages, since neighbours in space are pages apart.
+    constexpr std::size_t huge_page = std::size_t{2} << 20;
+    const std::size_t alignment = bytes >= huge_page ? huge_page : alignof(Ledger);
+    const std::size_t whole_bytes = (bytes + alignment - 1) / alignment * alignment;
+    void* memory = std::aligned_alloc(alignment, whole_bytes);
+    if (memory == nullptr)
+      throw RunError(fmt::format("out of memory: {} bytes could not be allocated", bytes));
+    if (bytes >= huge_page) madvise(memory, whole_bytes, MADV_HUGEPAGE);
+    return std::memset(memory, 0, bytes);
+  }
+  void deallocate(void* memory) noexcept override { std::free(memory); }
+  void copy(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
+
+  int threads_;
+};
+
+}  // namespace
+
+std::shared_ptr<Backend> open_cpu(int threads) { return std::make_shared<CpuBackend>(threads); }
+
+}  // namespace carom

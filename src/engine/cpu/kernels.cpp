@@ -1,0 +1,81 @@
+// Highway compiles this file once for each instruction set. The shared phases are inlined into the functions
+// marked HWY_FLATTEN, and so get that set's instructions too.
+
+#include "engine/cpu/kernels.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "carom/argmin/step.hpp"
+#include "engine/stopwatch.hpp"
+
+// A sketch is one AVX2 register, so wider or narrower x86 vectors gain nothing.
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3 | HWY_AVX3_DL)
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "engine/cpu/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "engine/cpu/team-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace carom::cpu::HWY_NAMESPACE {
+
+void perform_with_team(const Job& job, int thread, int threads) {
+  Team team(job, thread, threads);
+  perform(team, job);
+  team.finish();
+}
+
+HWY_FLATTEN void predict_one(const argmin::World& world, int target, double now) {
+  argmin::set_plan(world, target,
+                   argmin::Earlier{}(argmin::predict_alone(world, target, now),
+                                     argmin::predict_pairs(world, target, 0, 1)));
+}
+
+HWY_FLATTEN void take_step(const argmin::World& world, StepLauncher& launcher) {
+  argmin::Control& control = *world.control;
+  const int count = world.particles.count;
+  Stopwatch stopwatch;
+  const auto bill = [&](StepPhase phase) {
+    if (!world.profile) return;
+    launcher.seconds[static_cast<int>(phase)] += stopwatch.restart();
+    ++launcher.calls[static_cast<int>(phase)];
+  };
+
+  control.selected = std::min_element(world.times, world.times + count) - world.times;
+  control.selected_time = world.times[control.selected];
+  bill(StepPhase::select);
+  for (int particle = 0; particle < count; ++particle) argmin::move(world, particle);
+  bill(StepPhase::move);
+  for (int particle = 0; particle < count; ++particle) argmin::collide(world, particle);
+  bill(StepPhase::collide);
+  control.tied_rank = argmin::no_rank;
+  for (int index = 0; index < control.target_count; ++index)
+    predict_one(world, world.targets[index], control.now);
+  bill(StepPhase::predict);
+}
+
+}  // namespace carom::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace carom::cpu {
+
+HWY_EXPORT(perform_with_team);
+HWY_EXPORT(predict_one);
+HWY_EXPORT(take_step);
+
+void perform_share(const Job& job, int thread, int threads) {
+  HWY_DYNAMIC_DISPATCH(perform_with_team)(job, thread, threads);
+}
+void step(const argmin::World& world, StepLauncher& launcher) {
+  HWY_DYNAMIC_DISPATCH(take_step)(world, launcher);
+}
+void predict(const argmin::World& world, int target, double now) {
+  HWY_DYNAMIC_DISPATCH(predict_one)(world, target, now);
+}
+
+}  // namespace carom::cpu
+#endif

@@ -1,0 +1,167 @@
+// OpenMP threads as a team, and one thread as a group. Part of kernels.cpp, and compiled once for each
+// instruction set.
+
+#if defined(CAROM_CPU_TEAM_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef CAROM_CPU_TEAM_INL
+#undef CAROM_CPU_TEAM_INL
+#else
+#define CAROM_CPU_TEAM_INL
+#endif
+
+#include "engine/cpu/vectors-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace carom::cpu::HWY_NAMESPACE {
+
+struct Group : VectorLoops {
+  static int lane() { return 0; }
+  static int lanes() { return 1; }
+  static int lanes_per_search(int /*searchers*/, int /*row_capacity*/) { return 1; }
+  static void sync() {}
+  static void push(const rounds::Worklist& list, int slot) { list.slots[(*list.size)++] = slot; }
+  static int take(int* counter) { return atomic_add(counter, 1); }
+  static std::uint64_t ticks() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
+  static rounds::Plan earliest(const Particles& /*particles*/, int /*slot*/, const rounds::Plan& plan,
+                               int /*lanes*/) {
+    return plan;
+  }
+
+  /// Fetches what a later search will need while this one runs.
+  static void look_ahead(const rounds::World& world, const int* slots, int index, int count) {
+    if (index + 4 >= count) return;
+    const int slot = slots[index + 4];
+    prefetch(world.row(slot));
+    prefetch(world.row(slot) + 16);
+    prefetch(world.particles.flights + slot);
+    prefetch(world.agendas + slot);
+    prefetch(world.anchors + slot);
+  }
+};
+
+class Team {
+ public:
+  using Writer = VectorLoops::Writer;
+
+  Team(const Job& job, int thread, int threads)
+      : ledger_(*job.world.ledger),
+        thread_(thread),
+        threads_(threads),
+        particles_(job.world.particles.count),
+        tile_size_(std::clamp((particles_ + threads - 1) / threads, 32, largest_tile)),
+        profile_(job.world.profile),
+        shuffles_(job.shuffle != 0),
+        random_(job.shuffle + thread) {}
+
+  void sync() const {
+    if (threads_ == 1) return;
+#pragma omp barrier
+  }
+
+  template <class T>
+  static T read(const T* value) {
+    return *value;
+  }
+
+  template <class Phase>
+  HWY_NOINLINE HWY_FLATTEN void each(const rounds::World& world, int count, const Phase phase) {
+    const Share share = share_of(count);
+    const bool backwards = shuffles_ && random_() % 2 == 0;
+    for (int index = share.first; index < share.last; ++index)
+      phase(world, backwards ? count - 1 - index : index);
+    sync();
+  }
+
+  template <class Phase>
+  HWY_NOINLINE HWY_FLATTEN void sum(const rounds::World& world, int count, const Phase phase,
+                                    Counter* counters) {
+    const Share share = share_of(count);
+    Sums<Phase::width> sums{};
+    for (int index = share.first; index < share.last; ++index) phase(world, index, sums);
+    for (int k = 0; k < Phase::width; ++k) counters[k].add(sums[k]);
+    sync();
+  }
+
+  /// Each thread adds up all that precedes its share, which is cheaper than a second barrier.
+  HWY_NOINLINE HWY_FLATTEN void scan(const int* sizes, int* starts, int count) const {
+    const Share share = share_of(count);
+    std::exclusive_scan(sizes + share.first, sizes + share.last, starts + share.first,
+                        std::reduce(sizes, sizes + share.first));
+    sync();
+  }
+
+  HWY_NOINLINE HWY_FLATTEN void plan(const rounds::World& world, const rounds::Epoch epoch) const {
+    Group group;
+    std::array<int, largest_tile> unsure;
+    std::array<int, largest_tile> searchers;
+    const Share tiles = share_of(tile_count());
+    for (int tile = tiles.first; tile < tiles.last; ++tile) {
+      const int first = tile * tile_size_;
+      std::array<int, 3> sizes{};
+      rounds::plan_tile(group, world, epoch,
+                        {first,
+                         std::min(first + tile_size_, particles_),
+                         {unsure.data(), sizes.data()},
+                         {searchers.data(), &sizes[1]},
+                         {world.lists + first, &sizes[2]}});
+      world.claimants[tile] = sizes[2];
+    }
+    sync();
+  }
+
+  HWY_NOINLINE HWY_FLATTEN Signals act(const rounds::World& world, const rounds::Epoch epoch) {
+    const Signals signals = ledger_.signals;
+    Group group;
+    const Share tiles = share_of(tile_count());
+    for (int tile = tiles.first; tile < tiles.last; ++tile) {
+      int* slots = world.lists + std::ptrdiff_t{tile} * tile_size_;
+      if (shuffles_) shuffle(slots, world.claimants[tile]);
+      for (int index = 0; index < world.claimants[tile]; ++index)
+        rounds::act(group, world, epoch, slots[index]);
+    }
+    sync();
+    return signals;
+  }
+
+  void bill(Work work) {
+    if (!profile_ || thread_ != 0) return;
+    finish();
+    work_ = static_cast<int>(work);
+    ++ledger_.calls[work_];
+  }
+
+  void finish() {
+    if (profile_ && thread_ == 0) ledger_.nanoseconds[work_] += std::llround(1e9 * stopwatch_.restart());
+  }
+
+ private:
+  /// A tile's lists, sketches and rows stay in the cache from triage to search.
+  static constexpr int largest_tile = 1024;
+
+  struct Share {
+    int first;
+    int last;
+  };
+
+  [[nodiscard]] Share share_of(int count) const {
+    return {static_cast<int>(std::int64_t{count} * thread_ / threads_),
+            static_cast<int>(std::int64_t{count} * (thread_ + 1) / threads_)};
+  }
+  [[nodiscard]] int tile_count() const { return (particles_ + tile_size_ - 1) / tile_size_; }
+  HWY_NOINLINE void shuffle(int* slots, int count) { std::shuffle(slots, slots + count, random_); }
+
+  Ledger& ledger_;
+  int thread_;
+  int threads_;
+  int particles_;
+  int tile_size_;
+  bool profile_;
+  bool shuffles_;
+  std::minstd_rand random_;
+  int work_ = static_cast<int>(Work::output);
+  Stopwatch stopwatch_;
+};
+
+}  // namespace carom::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,265 @@
+// The loop over laps, which both engines share.
+
+#include "carom/engine.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "carom/errors.hpp"
+#include "engine/lap_sums.hpp"
+#include "engine/stage_rules.hpp"
+#include "engine/stepper.hpp"
+#include "engine/stopwatch.hpp"
+#include "engine/storage.hpp"
+
+namespace carom {
+namespace {
+
+constexpr double seconds_between_pauses = 0.1;
+
+Needs needs_of(std::size_t particles, const EngineOptions& options) {
+  return options.kind == EngineKind::rounds ? rounds_needs(particles, options.tuning)
+                                            : argmin_needs(particles);
+}
+
+std::shared_ptr<Backend> backend_with_room(const std::shared_ptr<Device>& device, const State& state,
+                                           const EngineOptions& options) {
+  auto backend = std::dynamic_pointer_cast<Backend>(device);
+  if (!backend) throw InputError("an engine needs a device from open_device");
+  const std::size_t needed = engine_bytes(state.flights.size(), state.physics, options);
+  if (const std::size_t free = device->free_bytes(); needed > free) {
+    throw InputError(fmt::format("{} particles need {:.3g} GB on {}, and {:.3g} GB are free",
+                                 state.flights.size(), static_cast<double>(needed) / 1e9, device->name(),
+                                 static_cast<double>(free) / 1e9));
+  }
+  return backend;
+}
+
+/// The scale at which the largest particle spans the box.
+double largest_scale(const Box& box, const Population& population) {
+  double narrowest = never;
+  for (int axis = 0; axis < box.dimensions; ++axis) narrowest = std::min(narrowest, box.length[axis]);
+  return narrowest / (2 * population.largest_radius);
+}
+
+/// The full order, but for the image: two events of one pair never share a time.
+bool logged_before(const EventRecord& a, const EventRecord& b) {
+  return std::tie(a.time, a.first) < std::tie(b.time, b.first);
+}
+
+}  // namespace
+
+class Engine::Laps {
+ public:
+  Laps(const State& state, const std::shared_ptr<Device>& device, const EngineOptions& options)
+      : backend_(backend_with_room(device, state, options)),
+        population_(state.bodies),
+        storage_(*backend_, state, population_, needs_of(population_.count, options).log_capacity,
+                 options.record_events),
+        stepper_(options.kind == EngineKind::rounds
+                     ? rounds_stepper(*backend_, state, population_, options.tuning)
+                     : argmin_stepper(*backend_, population_, options.steps_per_launch)),
+        progress_(state.progress),
+        event_limit_(lap_event_limit(state.physics, population_.count)),
+        tuning_(options.tuning) {
+    store_.rules = rules_of(state);
+    store_.resolution = resolution_of(store_.rules, population_, progress_);
+    store_.profile = options.profile;
+    storage_.attach(store_);
+  }
+
+  Outcome advance(const Stop& stop) {
+    for (const Stopwatch stopwatch;;) {
+      // Stops are tested before a lap is ended, so that a state taken at a stop can be lengthened exactly.
+      const double stop_clock = progress_.lap_length + (stop.time - progress_.lap_start_time);
+      if (progress_.counts.collisions >= stop.collisions) return Outcome::collisions_reached;
+      if (progress_.last_lap_compressibility >= stop.compressibility) return Outcome::compressibility_reached;
+      if (progress_.clock >= stop_clock) {
+        progress_.time = std::max(stop.time, progress_.lap_start_time);
+        return Outcome::time_reached;
+      }
+      if (progress_.jammed != 0 || progress_.clock >= crowded_clock()) return Outcome::jammed;
+      if (stopwatch.seconds() > seconds_between_pauses) {
+        progress_.time = std::min(progress_.time, std::nextafter(stop.time, 0.0));
+        return Outcome::paused;
+      }
+      if (progress_.lap_events >= event_limit_ || progress_.clock >= 2 * progress_.lap_length) {
+        end_lap();
+        if (stop.collisions != Stop{}.collisions && idle()) return Outcome::idle;
+        continue;
+      }
+      stride({std::min({stop_clock, 2 * progress_.lap_length, crowded_clock()}),
+              stop.collisions - progress_.counts.collisions, event_limit_ - progress_.lap_events});
+    }
+  }
+
+  [[nodiscard]] const Progress& progress() const { return progress_; }
+  [[nodiscard]] double scale() const { return store_.rules.scale(progress_.clock); }
+
+  const Observation& observation() {
+    if (!observation_) observation_ = observation_of(progress_, store_.resolution, run(Task::observe));
+    return *observation_;
+  }
+
+  Snapshot snapshot() {
+    run(Task::take_snapshot);
+    return {backend_.get(),
+            store_.rules.box,
+            population_.count,
+            TakeSnapshot::positions(store_),
+            TakeSnapshot::velocities(store_),
+            store_.particles.bodies_by_id,
+            scale()};
+  }
+
+  State state() {
+    const Rules& rules = store_.rules;
+    State state{rules.box, rules.physics, rules.seed, rules.stream, progress_, {}, {}, {}, {}};
+    run(Task::gather_state);
+    storage_.download_gathered(state);
+    return state;
+  }
+
+  std::vector<EventRecord> take_events() { return std::exchange(events_, {}); }
+
+  [[nodiscard]] Profile profile() const {
+    Profile profile = stepper_->profile(output_seconds_, output_calls_);
+    if (!store_.profile) profile.phases.clear();
+    profile.waiting_seconds = backend_->waiting_seconds;
+    return profile;
+  }
+
+ private:
+  Ledger run(Task task, const LapChange& change = {}) {
+    const Ledger ledger =
+        backend_->run({{store_}, task, progress_.clock, {}, change, 0, tuning_.blocks, tuning_.shuffle});
+    output_seconds_ += 1e-9 * static_cast<double>(ledger.nanoseconds[static_cast<int>(Work::output)]);
+    ++output_calls_;
+    return ledger;
+  }
+
+  /// When growth makes the largest particle as wide as the box.
+  [[nodiscard]] double crowded_clock() const {
+    const Rules& rules = store_.rules;
+    if (rules.physics.growth_rate == 0) return never;
+    return rules.lap_length +
+           (largest_scale(rules.box, population_) - rules.lap_start_scale) / rules.physics.growth_rate;
+  }
+
+  void stride(const Budget& budget) {
+    const Stepper::Stride stride = stepper_->advance(store_, progress_.clock, budget);
+    add_tally(progress_, stride.ledger);
+    progress_.clock = stride.ledger.clock;
+    progress_.time = stage_time(progress_.clock);
+    observation_.reset();
+    if (stride.observed) observation_ = observation_of(progress_, store_.resolution, stride.ledger);
+
+    std::vector<EventRecord> records = storage_.download_records(stride.ledger.recorded);
+    std::ranges::sort(records, logged_before);
+    for (EventRecord& record : records) record.time = stage_time(record.time);
+    events_.insert(events_.end(), records.begin(), records.end());
+  }
+
+  [[nodiscard]] double stage_time(double clock) const {
+    return progress_.lap_start_time + (clock - progress_.lap_length);
+  }
+
+  void end_lap() {
+    Rules& rules = store_.rules;
+    const Observation seen = observation();
+    const double duration = progress_.clock - progress_.lap_length;
+    const double factor = holding_factor(rules, population_.count, seen.totals.kinetic_energy);
+    const double speed = factor * std::sqrt(2 * seen.totals.kinetic_energy / population_.total_mass);
+    const double length =
+        std::min(next_lap_length(progress_.lap_length, duration, progress_.lap_events, event_limit_),
+                 longest_lap(rules.box, speed));
+    run(Task::start_lap, {progress_.clock, length, factor});
+
+    const double freedom = degrees_of_freedom(rules.box, rules.physics, population_.count) /
+                           (rules.box.dimensions * static_cast<double>(population_.count));
+    const double kinetic = trace(seen.lap.kinetic);
+    const double time = stage_time(progress_.clock);
+    progress_ = {
+        .lap_length = length,
+        .clock = length,
+        .time = time,
+        .lap_start_time = time,
+        .lap_start_scale = scale(),
+        .lap_start_speed = speed,
+        .last_lap_compressibility = kinetic > 0 ? 1 + freedom * trace(seen.lap.virial) / kinetic : 0,
+        .quiet_time = progress_.lap_collisions > 0 ? 0 : progress_.quiet_time + duration,
+        .laps = progress_.laps + 1,
+        .jammed = progress_.lap_events >= event_limit_ && stalled(rules.box, length, fastest(speed, length))
+                      ? 1
+                      : 0,
+        .counts = progress_.counts,
+        .finished = seen.totals.integrals};
+    rules.lap_length = length;
+    rules.lap_start_scale = progress_.lap_start_scale;
+    store_.resolution = resolution_of(rules, population_, progress_);
+    observation_.reset();
+    stepper_->lap_started();
+  }
+
+  [[nodiscard]] double fastest(double speed, double duration) const {
+    return std::max(speed, driven_speed(store_.rules.box, store_.rules.physics, population_, duration));
+  }
+
+  /// Whether the particles have flown a thousand mean free paths without a collision, or cannot move at all.
+  [[nodiscard]] bool idle() const {
+    const Box& box = store_.rules.box;
+    const double diameter = 2 * population_.mean_radius * scale();
+    const double section = box.dimensions == 3 ? diameter * diameter : diameter;
+    const double free_path = box.volume() / (static_cast<double>(population_.count) * section);
+    const double speed = fastest(progress_.lap_start_speed, never);
+    return speed == 0 || progress_.quiet_time * speed > 1000 * (free_path + longest_side(box));
+  }
+
+  std::shared_ptr<Backend> backend_;
+  Population population_;
+  Storage storage_;
+  std::unique_ptr<Stepper> stepper_;
+  Progress progress_;
+  std::int64_t event_limit_;
+  Tuning tuning_;
+  Store store_;
+  /// Of the present moment, once it has been made.
+  std::optional<Observation> observation_;
+  std::vector<EventRecord> events_;
+  double output_seconds_ = 0;
+  std::int64_t output_calls_ = 0;
+};
+
+Engine::Engine(const State& state, const std::shared_ptr<Device>& device, const EngineOptions& options)
+    : laps_(std::make_unique<Laps>(state, device, options)) {}
+Engine::Engine(Engine&&) noexcept = default;
+Engine& Engine::operator=(Engine&&) noexcept = default;
+Engine::~Engine() = default;
+
+Outcome Engine::advance(const Stop& stop) { return laps_->advance(stop); }
+
+Outcome Engine::run(const Stop& stop) {
+  for (;;) {
+    const Outcome outcome = advance(stop);
+    if (outcome != Outcome::paused && (outcome != Outcome::idle || stop.time == never)) return outcome;
+  }
+}
+
+const Progress& Engine::progress() const { return laps_->progress(); }
+double Engine::scale() const { return laps_->scale(); }
+Totals Engine::totals() { return laps_->observation().totals; }
+Snapshot Engine::snapshot() { return laps_->snapshot(); }
+State Engine::state() { return laps_->state(); }
+std::vector<EventRecord> Engine::take_events() { return laps_->take_events(); }
+Profile Engine::profile() const { return laps_->profile(); }
+
+std::size_t engine_bytes(std::size_t particles, const Physics& physics, const EngineOptions& options) {
+  const Needs needs = needs_of(particles, options);
+  return needs.own_bytes + Storage::bytes(particles, physics, needs.log_capacity, options.record_events);
+}
+
+}  // namespace carom

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+
+#include "carom/state.hpp"
+
+namespace carom {
+
+/// The sizes and masses of a stage's particles, in a few numbers. Radii are as at the start of the stage.
+struct Population {
+  explicit Population(std::span<const Body> bodies);
+
+  std::size_t count = 0;
+  double smallest_radius = never;
+  double mean_radius = 0;
+  double largest_radius = 0;
+  double total_mass = 0;
+  bool all_alike = true;
+};
+
+/// The speed that thermostats, hot walls, growth and gravity give the particles within `duration`, however
+/// slowly they start.
+double driven_speed(const Box& box, const Physics& physics, const Population& population, double duration);
+
+}  // namespace carom

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+
+#include "carom/engine.hpp"
+#include "engine/backend.hpp"
+#include "engine/population.hpp"
+
+namespace carom {
+
+/// One way to find the events of a lap: all that differs between the engines.
+class Stepper {
+ public:
+  Stepper() = default;
+  Stepper(const Stepper&) = delete;
+  Stepper& operator=(const Stepper&) = delete;
+  virtual ~Stepper() = default;
+
+  struct Stride {
+    /// Holds the tally, and the clock that was reached.
+    Ledger ledger;
+    /// Whether the ledger holds an observation at that clock.
+    bool observed = false;
+  };
+
+  /// Goes some way from `now` towards the end of the budget: a fraction of a second's work.
+  virtual Stride advance(const Store& store, double now, const Budget& budget) = 0;
+  /// Every flight has been rewritten.
+  virtual void lap_started() = 0;
+  /// `output_seconds` went on jobs other than the stepper's own.
+  [[nodiscard]] virtual Profile profile(double output_seconds, std::int64_t output_calls) const = 0;
+};
+
+/// What an engine needs besides its `Storage`.
+struct Needs {
+  int log_capacity = 0;
+  std::size_t own_bytes = 0;
+};
+
+Needs rounds_needs(std::size_t particles, const Tuning& tuning);
+std::unique_ptr<Stepper> rounds_stepper(Backend& backend, const State& state, const Population& population,
+                                        const Tuning& tuning);
+
+Needs argmin_needs(std::size_t particles);
+std::unique_ptr<Stepper> argmin_stepper(Backend& backend, const Population& population, int steps_per_launch);
+
+}  // namespace carom

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "carom/engine.hpp"
+#include "carom/store/store.hpp"
+#include "engine/population.hpp"
+
+namespace carom {
+
+/// Owns the device memory behind a `Store`.
+class Storage {
+ public:
+  Storage(Device& device, const State& state, const Population& population, int log_capacity,
+          bool record_events);
+
+  static std::size_t bytes(std::size_t particles, const Physics& physics, std::size_t log_capacity,
+                           bool record_events);
+
+  /// Points a store at this memory.
+  void attach(Store& store) const;
+  /// Fills a state's arrays, straight after a `gather_state` job.
+  void download_gathered(State& state) const;
+  [[nodiscard]] std::vector<EventRecord> download_records(int count) const {
+    return records_.download(count);
+  }
+
+ private:
+  Body common_body_;
+  Buffer<Flight> flights_;
+  Buffer<std::uint32_t> ids_;
+  Buffer<Timers> timers_;
+  Buffer<Body> bodies_;
+  Buffer<Body> bodies_by_id_;
+  Buffer<Wraps> wraps_by_id_;
+  Buffer<LogEntry> log_entries_;
+  Buffer<Flight> log_flights_;
+  Buffer<Timers> log_timers_;
+  Buffer<Ledger> ledger_;
+  Buffer<EventRecord> records_;
+};
+
+}  // namespace carom

@@ -1,0 +1,113 @@
+#include "engine/survey.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include "carom/dynamics/laps.hpp"
+
+namespace carom {
+namespace {
+
+constexpr int cells_per_particle = 2;
+constexpr int spare_cells = 8;
+/// Cells along x are consecutive in memory, so finer ones narrow a search at no extra cost.
+constexpr double x_refinement = 3;
+
+/// A bound on the error of a distance that the sketches give, for pairs that touch at `contact`.
+double rounding_margin(double contact, double leash, double period) {
+  const double span = contact + 4 * leash;
+  // The first term is the discriminant's, whose error grows with the square of the distance.
+  return 0x1p-20 * span * span / contact + 0x1p-18 * span + 0x1p-29 * period;
+}
+
+std::array<int, 3> grid_of(const Box& box, Vec3 periods, double width, int particles) {
+  for (;; width *= 1.1) {
+    std::array<int, 3> cells{1, 1, 1};
+    double total = 1;
+    for (int axis = 0; axis < box.dimensions; ++axis) {
+      cells[axis] =
+          static_cast<int>(std::clamp(periods[axis] / width * (axis == 0 ? x_refinement : 1), 1.0, 32768.0));
+      total *= cells[axis];
+    }
+    if (total <= static_cast<double>(cells_per_particle) * particles + spare_cells) return cells;
+  }
+}
+
+}  // namespace
+
+std::vector<SizeClass> size_classes(std::span<const Body> bodies, const Population& population) {
+  std::vector<SizeClass> classes(max_levels);
+  // A leash adds to every radius, so differences among the smallest matter little.
+  const double padding = population.mean_radius;
+  for (const Body& body : bodies) {
+    const int doublings = std::ilogb((body.radius + padding) / (population.smallest_radius + padding));
+    SizeClass& size_class = classes[std::min(doublings, max_levels - 1)];
+    size_class.largest_radius = std::max(size_class.largest_radius, body.radius);
+    ++size_class.count;
+  }
+  std::erase_if(classes, [](const SizeClass& size_class) { return size_class.count == 0; });
+  return classes;
+}
+
+std::size_t cell_limit(std::size_t particles) {
+  return cells_per_particle * particles + std::size_t{spare_cells} * max_levels;
+}
+
+double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Population& population,
+               double scale, double wanted_leash) {
+  const Box& box = world.rules.box;
+  const double unit = 2 * population.mean_radius * scale;
+  const double widest = 2 * population.largest_radius * scale;
+  rounds::Survey& survey = world.survey;
+
+  // Neighbours on their leashes are up to `widest` + 4 leashes apart. Under half a period, that names the
+  // image.
+  const double period = shortest_period(box);
+  const double room = 0.95 * (0.499 * period - widest) / 4;
+  survey.cramped = room < 0.03 * unit;
+  const double leash = std::min({wanted_leash, survey.cramped ? period / 9 : room, longest_side(box)});
+
+  Vec3 periods;
+  for (int axis = 0; axis < 3; ++axis) {
+    periods[axis] = box.length[axis] + (box.periodic(axis) ? 0 : 2.1 * (widest + 4 * leash));
+    survey.turns_per_length[axis] = 0x1p32 / periods[axis];
+    survey.units_per_turn[axis] = static_cast<float>(0x1p-32 * periods[axis] / unit);
+  }
+  const double longest = std::max({periods.x, periods.y, periods.z});
+  const double margin =
+      std::max(rounding_margin(widest, leash, longest),
+               rounding_margin(2 * population.smallest_radius * world.rules.lap_start_scale, leash, longest));
+  survey.units_per_length = 1 / unit;
+  survey.laps_per_time = 1 / world.rules.lap_length;
+  survey.leash = static_cast<float>(leash / unit);
+  survey.margin = static_cast<float>(margin / unit);
+  survey.radius_step = population.largest_radius / 65534.5;
+
+  world.level_count = static_cast<int>(classes.size());
+  world.cell_count = 0;
+  int first_slot = 0;
+  for (std::size_t index = 0; index < classes.size(); ++index) {
+    rounds::Level& level = world.levels[index];
+    level.largest_radius = classes[index].largest_radius;
+    const double reach = 2.001 * (level.largest_radius * scale + leash + margin);
+    level.cells = grid_of(box, periods, reach, classes[index].count);
+    level.first_cell = world.cell_count;
+    level.first_slot = first_slot;
+    world.cell_count += level.cells[0] * level.cells[1] * level.cells[2];
+    first_slot += classes[index].count;
+  }
+  return leash;
+}
+
+double expected_row_length(const Box& box, std::span<const SizeClass> classes, std::size_t index,
+                           double scale, double leash) {
+  double length = 0;
+  for (const SizeClass& other : classes) {
+    const double reach = (classes[index].largest_radius + other.largest_radius) * scale + 2 * leash;
+    const double volume = std::numbers::pi * reach * reach * (box.dimensions == 3 ? 4 * reach / 3 : 1);
+    length += other.count * std::min(volume / box.volume(), 1.0);
+  }
+  return length;
+}
+
+}  // namespace carom

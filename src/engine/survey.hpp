@@ -1,0 +1,34 @@
+#pragma once
+
+// Lays out what `rounds` needs to find neighbours: the size classes, their grids and the single-precision
+// frame.
+
+#include <span>
+#include <vector>
+
+#include "carom/rounds/world.hpp"
+#include "engine/population.hpp"
+
+namespace carom {
+
+struct SizeClass {
+  double largest_radius = 0;
+  int count = 0;
+};
+
+/// Sorts radii into at most `max_levels` classes, small first, each about twice as far-reaching as the last.
+std::vector<SizeClass> size_classes(std::span<const Body> bodies, const Population& population);
+
+/// The most cells that `lay_out` uses.
+std::size_t cell_limit(std::size_t particles);
+
+/// Sets the world's survey and grids for radii up to `scale` times their first size. Returns the leash, which
+/// is the wanted one unless the box is too small for that.
+double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Population& population,
+               double scale, double wanted_leash);
+
+/// The length of a class's rows if the particles were spread evenly.
+double expected_row_length(const Box& box, std::span<const SizeClass> classes, std::size_t index,
+                           double scale, double leash);
+
+}  // namespace carom

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "carom/engine.hpp"
+#include "engine/backend.hpp"
+
+namespace carom {
+
+/// Steers the step, the leash and the length of a job by what the jobs so far have measured.
+class Tuner {
+ public:
+  /// `spacing` is the distance between particles in mean diameters, and `free_time` a guess at the mean free
+  /// time.
+  Tuner(const Habits& habits, const Tuning& fixed, int dimensions, int particles, double spacing,
+        double free_time);
+
+  [[nodiscard]] double step() const { return free_time_ * (fixed_.step > 0 ? fixed_.step : step_); }
+  /// In mean diameters.
+  [[nodiscard]] double leash() const { return fixed_.leash > 0 ? fixed_.leash : leash_; }
+  [[nodiscard]] int epoch_limit() const { return epoch_limit_; }
+
+  /// `leash` is the one the job really had, `duration` the simulated time and `seconds` the real time it
+  /// took.
+  void learn(const Ledger& ledger, std::int64_t events, double leash, double duration, double seconds);
+
+ private:
+  /// Jobs since the last adjustment: a short one says too little.
+  struct Window {
+    RoundsCounts counts;
+    std::int64_t events = 0;
+    std::int64_t row_entries = 0;
+    double duration = 0;
+  };
+
+  void adjust_step();
+  void adjust_leash(double leash);
+
+  Habits habits_;
+  Tuning fixed_;
+  int dimensions_;
+  double particles_;
+  double free_time_;
+  double step_ = 0.2;
+  double leash_;
+  int epoch_limit_ = 1;
+  Window window_;
+};
+
+}  // namespace carom
