@@ -1,0 +1,1 @@
+carom_tests(engine carom_oracle carom_engine hwy::hwy)

@@ -1,0 +1,63 @@
+#include <hwy/targets.h>
+
+#include "engine/trial.hpp"
+
+namespace carom::testing {
+namespace {
+
+using AgainstOracle = ScenarioTest;
+
+Rig any_rounds(Random& random) { return {cpu(), {.tuning = any_tuning(random)}}; }
+
+TEST_P(AgainstOracle, Rounds) { expect_oracle_trajectories(GetParam(), 0, 16, any_rounds); }
+
+TEST_P(AgainstOracle, RoundsOnThreads) {
+  expect_oracle_trajectories(GetParam(), 1000, 1, [](Random& random) {
+    Rig rig = any_rounds(random);
+    rig.options.tuning.blocks = one_of(random, {3, 4});
+    return rig;
+  });
+}
+
+TEST_P(AgainstOracle, RoundsWithoutVectorInstructions) {
+  hwy::DisableTargets(HWY_AVX2);
+  hwy::GetChosenTarget().DeInit();
+  expect_oracle_trajectories(GetParam(), 2000, 3, any_rounds);
+  hwy::DisableTargets(0);
+  hwy::GetChosenTarget().DeInit();
+}
+
+TEST_P(AgainstOracle, Argmin) {
+  expect_oracle_trajectories(GetParam(), 0, 6, [](Random& random) {
+    return Rig{cpu(),
+               {.kind = EngineKind::argmin, .steps_per_launch = one_of(random, {0, 1, 7}), .tuning = {}}};
+  });
+}
+
+/// The engines share the dynamics with the oracle, so equal digests cannot show that it is right.
+TEST_P(AgainstOracle, DynamicsLeavesNoOverlap) {
+  for (int seed = 0; seed < 6; ++seed) {
+    oracle::Scenario scenario = oracle::make_scenario(GetParam(), seed);
+    Engine engine(scenario.start(), cpu());
+    for (std::int64_t collisions = 1; collisions < 10'000; collisions = 3 * collisions / 2 + 1) {
+      engine.run({scenario.stop.time, std::min(collisions, scenario.stop.collisions)});
+      end_stage(engine.state(), scenario.system);
+      ASSERT_LT(oracle::worst_overlap(scenario.system), 1e-11) << "seed " << seed << " at " << collisions;
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Cpu, AgainstOracle, all_scenarios(), scenario_name);
+
+TEST(Scenarios, HoldTiesFullLapsAndJams) {
+  const auto run = [](const std::string& name) {
+    const oracle::Scenario scenario = oracle::make_scenario(name, 0);
+    return oracle::run(scenario.start(), scenario.stop);
+  };
+  EXPECT_GT(run("cubic_lattice").ties, 10);
+  EXPECT_GT(run("growth").state.progress.laps, 5);
+  EXPECT_EQ(run("closed_ring").outcome, Outcome::jammed);
+}
+
+}  // namespace
+}  // namespace carom::testing

@@ -1,0 +1,5 @@
+add_library(carom_oracle STATIC oracle.cpp scenarios.cpp)
+carom_compile_settings(carom_oracle)
+target_include_directories(carom_oracle PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_compile_options(carom_oracle PRIVATE -O2)
+target_link_libraries(carom_oracle PUBLIC carom_engine)

@@ -1,0 +1,216 @@
+#include "oracle/oracle.hpp"
+
+#include <algorithm>
+
+#include "carom/dynamics/laps.hpp"
+#include "carom/dynamics/order.hpp"
+#include "carom/dynamics/rebound.hpp"
+#include "carom/dynamics/solo.hpp"
+#include "carom/store/observe.hpp"
+#include "engine/population.hpp"
+#include "engine/stage_rules.hpp"
+
+namespace carom::oracle {
+namespace {
+
+class Oracle {
+ public:
+  explicit Oracle(const State& start)
+      : result_{start, Outcome::paused, {}},
+        state_(result_.state),
+        progress_(state_.progress),
+        rules_(rules_of(start)),
+        population_(start.bodies),
+        count_(static_cast<std::uint32_t>(start.flights.size())),
+        table_(std::size_t{count_} * count_) {}
+
+  Result run(const Stop& stop) {
+    const std::int64_t limit = lap_event_limit(state_.physics, count_);
+    for (fill_table();;) {
+      const double stop_clock = rules_.lap_length + (stop.time - progress_.lap_start_time);
+      if (progress_.counts.collisions >= stop.collisions) return finished(Outcome::collisions_reached);
+      if (progress_.clock >= stop_clock) return finished(Outcome::time_reached);
+      if (progress_.jammed != 0) return finished(Outcome::jammed);
+      if (progress_.lap_events == limit || progress_.clock == 2 * rules_.lap_length) {
+        end_lap(limit);
+        continue;
+      }
+      const Key next = *std::min_element(table_.begin(), table_.end());
+      const double until = std::min(stop_clock, 2 * rules_.lap_length);
+      if (next.time < until) {
+        fire(next);
+      } else {
+        progress_.clock = until;
+      }
+    }
+  }
+
+ private:
+  Result finished(Outcome outcome) {
+    result_.outcome = outcome;
+    return result_;
+  }
+
+  [[nodiscard]] Mover mover(std::uint32_t id) const {
+    return {state_.flights[id], state_.timers[id], state_.bodies[id]};
+  }
+  void put(std::uint32_t id, const Mover& mover) {
+    state_.flights[id] = mover.flight;
+    state_.timers[id] = mover.timers;
+  }
+
+  /// Follows the pair a period at a time to the end of the lap, and tries every image that it passes.
+  [[nodiscard]] Key first_contact(std::uint32_t a, std::uint32_t b) const {
+    const Approach approach = approach_of(rules_, state_.flights[a], a, state_.flights[b], b);
+    const double radius_sum = state_.bodies[a].radius + state_.bodies[b].radius;
+    const double remaining = 2 * rules_.lap_length - approach.time;
+    const double stretch = std::min(remaining, shortest_period(rules_.box) / norm(approach.velocity));
+    Key first;
+    for (double from = 0; from < remaining && approach.time + from <= first.time; from += stretch) {
+      const double reach = 1.01 * radius_sum * rules_.scale(approach.time + from + stretch);
+      std::array<int, 3> low{};
+      std::array<int, 3> high{};
+      for (int axis = 0; axis < 3; ++axis) {
+        const double start = approach.offset[axis] + approach.velocity[axis] * from;
+        const double end = start + approach.velocity[axis] * stretch;
+        low[axis] =
+            static_cast<int>(std::ceil((-reach - std::max(start, end)) * rules_.inverse_period[axis]));
+        high[axis] =
+            static_cast<int>(std::floor((reach - std::min(start, end)) * rules_.inverse_period[axis]));
+      }
+      for (int x = low[0]; x <= high[0]; ++x) {
+        for (int y = low[1]; y <= high[1]; ++y) {
+          for (int z = low[2]; z <= high[2]; ++z) {
+            const auto parity = static_cast<std::uint32_t>((x & 1) | (y & 1) << 1 | (z & 1) << 2);
+            const double time = contact_time(rules_, approach, {1.0 * x, 1.0 * y, 1.0 * z}, radius_sum);
+            first = std::min(first, {time, rank_of(a, Partner::of(b, parity))});
+          }
+        }
+      }
+    }
+    return first;
+  }
+
+  void predict(std::uint32_t id) {
+    const Encounter solo =
+        next_solo_event(rules_, state_.flights[id], state_.bodies[id].radius, state_.timers[id].next_kick);
+    for (std::uint32_t other = 0; other < count_; ++other) {
+      const auto [low, high] = std::minmax(id, other);
+      table_[low * count_ + high] =
+          other == id ? Key{solo.time, rank_of(id, solo.partner)} : first_contact(low, high);
+    }
+  }
+
+  void fill_table() {
+    for (std::uint32_t id = 0; id < count_; ++id) predict(id);
+  }
+
+  void fire(Key event) {
+    result_.ties += event.time == progress_.clock ? 1 : 0;
+    progress_.clock = event.time;
+    ++progress_.lap_events;
+    const std::uint32_t first = first_of(event.rank);
+    const Partner second = second_of(event.rank);
+    Mover a = mover(first);
+    const Vec3 before = velocity_at(rules_, a.flight, event.time);
+    EventRecord record{progress_.lap_start_time + (event.time - rules_.lap_length),
+                       static_cast<std::int32_t>(first),
+                       0,
+                       {},
+                       {}};
+    if (second.is_particle()) {
+      Mover b = mover(second.index());
+      const Impact impact = rebound(rules_, a, b, event.time, second.parity());
+      a.flight.partner = second;
+      b.flight.partner = Partner::of(first, second.parity());
+      put(second.index(), b);
+      result_.virial += a.body.mass * dot(impact.offset, a.flight.velocity - before);
+      ++progress_.counts.collisions;
+      record.second = static_cast<std::int32_t>(second.index());
+      record.second_velocity = b.flight.velocity;
+    } else {
+      a = after_solo_event(rules_, a, first, {event.time, second});
+      const auto wall = static_cast<int>(second.index() - Partner::first_wall);
+      if (wall < wall_count)
+        result_.wall_impulse += a.body.mass * std::fabs((a.flight.velocity - before)[wall / 2]);
+      ++(wall < wall_count ? progress_.counts.wall_hits : progress_.counts.kicks);
+      record.second = -1 - wall;
+    }
+    put(first, a);
+    record.first_velocity = a.flight.velocity;
+    result_.events.push_back(record);
+    predict(first);
+    if (second.is_particle()) predict(second.index());
+  }
+
+  /// Each term is rounded to a quantum 2^-60 of the largest, and the sum is exact.
+  [[nodiscard]] double kinetic_energy() const {
+    std::vector<double> terms;
+    for (std::uint32_t id = 0; id < count_; ++id) {
+      const Vec3 velocity = velocity_at(rules_, state_.flights[id], progress_.clock);
+      terms.push_back(0.5 * state_.bodies[id].mass * dot(velocity, velocity));
+    }
+    const double resolution = energy_word * energy_resolution(ordered(std::ranges::max(terms)));
+    __extension__ __int128 quanta = 0;
+    for (const double term : terms) quanta += std::llrint(term * resolution);
+    return static_cast<double>(quanta) / resolution;
+  }
+
+  void end_lap(std::int64_t limit) {
+    const double duration = progress_.clock - rules_.lap_length;
+    const double energy = kinetic_energy();
+    const double factor = holding_factor(rules_, count_, energy);
+    const double speed = factor * std::sqrt(2 * energy / population_.total_mass);
+    const double length = std::min(next_lap_length(rules_.lap_length, duration, progress_.lap_events, limit),
+                                   longest_lap(rules_.box, speed));
+    const LapChange change{progress_.clock, length, factor};
+    for (std::uint32_t id = 0; id < count_; ++id) {
+      restart_clock(rules_, change, state_.flights[id], state_.wraps[id]);
+      restart_clock(change, state_.timers[id]);
+    }
+    const double fastest = std::max(speed, driven_speed(rules_.box, rules_.physics, population_, length));
+    progress_.jammed = progress_.lap_events == limit && stalled(rules_.box, length, fastest) ? 1 : 0;
+    progress_.lap_start_scale = rules_.scale(progress_.clock);
+    progress_.lap_start_time += duration;
+    progress_.lap_length = length;
+    progress_.clock = length;
+    progress_.lap_events = 0;
+    ++progress_.laps;
+    rules_ = rules_of(state_);
+    fill_table();
+  }
+
+  Result result_;
+  State& state_;
+  Progress& progress_;
+  Rules rules_;
+  Population population_;
+  std::uint32_t count_;
+  /// The upper triangle holds pairs, and the diagonal wall hits and kicks.
+  std::vector<Key> table_;
+};
+
+}  // namespace
+
+Result run(const State& start, const Stop& stop) { return Oracle(start).run(stop); }
+
+double worst_overlap(const System& system) {
+  const Box& box = system.box;
+  double worst = 0;
+  for (std::size_t a = 0; a < system.size(); ++a) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const double height = std::min(system.position[a][axis], box.length[axis] - system.position[a][axis]);
+      if (box.walled[axis]) worst = std::max(worst, 1 - height / system.radius[a]);
+    }
+    for (std::size_t b = 0; b < a; ++b) {
+      Vec3 offset = system.position[a] - system.position[b];
+      for (int axis = 0; axis < 3; ++axis) {
+        if (box.periodic(axis)) offset[axis] = std::remainder(offset[axis], box.length[axis]);
+      }
+      worst = std::max(worst, 1 - norm(offset) / (system.radius[a] + system.radius[b]));
+    }
+  }
+  return worst;
+}
+
+}  // namespace carom::oracle
