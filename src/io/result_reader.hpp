@@ -2,14 +2,18 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "carom/dynamics/event_record.hpp"
 #include "carom/measure/table.hpp"
 #include "carom/summary.hpp"
 #include "carom/system.hpp"
 
 namespace carom {
+
+class JournaledFile;
 
 struct StoredFrame {
   /// Since the start of the run.
@@ -19,16 +23,23 @@ struct StoredFrame {
   System system;
 };
 
+/// Whether the file is HDF5, or a result that holds nothing yet.
+bool looks_like_result(const std::filesystem::path& path);
+
 /// Reads a result, finished or not. Every failure is an `InputError`. Threads may each have their own reader.
 class ResultReader {
  public:
   explicit ResultReader(const std::filesystem::path& path);
+  /// Reads a file that the caller keeps open.
+  explicit ResultReader(JournaledFile& file);
   ~ResultReader();
 
   /// Of the program that wrote the file.
   [[nodiscard]] std::string version() const;
   /// The resolved config, as TOML.
   [[nodiscard]] std::string config() const;
+  /// "CHECKSUM NAME" of each text file that the config names.
+  [[nodiscard]] std::vector<std::string> input_files() const;
   /// Of an unfinished result, as far as its last checkpoint.
   [[nodiscard]] Summary summary() const;
 
@@ -42,6 +53,11 @@ class ResultReader {
   /// The collision log is not among them.
   [[nodiscard]] std::vector<std::string> measurement_names(const std::string& stage) const;
   [[nodiscard]] Table measurement(const std::string& stage, const std::string& name) const;
+
+  /// Empty if the stage has no collision log.
+  [[nodiscard]] std::optional<std::size_t> event_count(const std::string& stage) const;
+  [[nodiscard]] std::vector<EventRecord> events(const std::string& stage, std::size_t first,
+                                                std::size_t count) const;
 
  private:
   struct Contents;

@@ -1,0 +1,5 @@
+find_package(ZLIB REQUIRED)
+
+carom_layer(io)
+target_link_libraries(carom_io PUBLIC carom_engine
+  PRIVATE HDF5::HDF5 ZLIB::ZLIB fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

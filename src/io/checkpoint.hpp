@@ -1,0 +1,71 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+
+#include "carom/state.hpp"
+#include "carom/summary.hpp"
+#include "io/disk_file.hpp"
+
+namespace carom {
+
+inline constexpr std::uint64_t checkpoint_format = 1;
+
+/// The integrals at one boundary between the blocks over which a stage is averaged.
+struct BlockMark {
+  double time = 0;
+  /// The factor by which the output's lengths are smaller than the engine's.
+  double shrinkage = 1;
+  Integrals integrals;
+};
+
+/// How far a stage's output and averages have come.
+struct StageLedger {
+  double seconds = 0;
+  double start_energy = 0;
+  /// The index, in the stage's schedule, of the next frame.
+  std::int64_t next_frame = 0;
+  /// The result's frames, of every stage, and this stage's logged events.
+  std::int64_t stored_frames = 0;
+  std::int64_t stored_events = 0;
+  double block_length = 0;
+  /// At 0, `block_length`, twice that, and so on.
+  std::vector<BlockMark> marks;
+};
+
+/// All that the rest of a run depends on.
+struct Checkpoint {
+  /// Resolved.
+  std::string config;
+  /// Of the finished stages. The one after them is running.
+  Summary summary;
+  StageLedger ledger;
+  /// `Measurements::save`.
+  std::vector<std::uint64_t> measurements;
+  std::vector<std::string> species_names;
+  std::vector<std::int32_t> species;
+  State state;
+};
+
+/// Hands the checkpoint's bytes to `sink`, piece by piece.
+void encode_checkpoint(const Checkpoint& checkpoint, const std::function<void(Bytes)>& sink);
+/// Throws `RunError`, with the reason, for damaged bytes, and `InputError` for a newer format.
+Checkpoint decode_checkpoint(Bytes bytes, const std::string& name);
+
+/// The checkpoint files of one result.
+struct CheckpointFiles {
+  explicit CheckpointFiles(const std::filesystem::path& result);
+
+  /// Atomically; the latest becomes the previous one. With `durable`, waits for the disk.
+  void write(const Checkpoint& checkpoint, bool durable) const;
+  void remove() const;
+
+  std::filesystem::path latest;
+  std::filesystem::path previous;
+  std::filesystem::path partial;
+};
+
+/// Throws as `decode_checkpoint` does.
+Checkpoint read_checkpoint(const std::filesystem::path& path);
+
+}  // namespace carom

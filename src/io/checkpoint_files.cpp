@@ -1,0 +1,49 @@
+#include <fcntl.h>
+
+#include "carom/errors.hpp"
+#include "io/checkpoint.hpp"
+
+namespace carom {
+
+namespace fs = std::filesystem;
+
+CheckpointFiles::CheckpointFiles(const fs::path& result)
+    : latest(result.string() + ".checkpoint"),
+      previous(latest.string() + ".previous"),
+      partial(latest.string() + ".partial") {}
+
+void CheckpointFiles::write(const Checkpoint& checkpoint, bool durable) const {
+  try {
+    DiskFile file(partial, O_WRONLY | O_CREAT | O_TRUNC);
+    std::uint64_t offset = 0;
+    encode_checkpoint(checkpoint, [&](Bytes bytes) {
+      file.write(offset, bytes);
+      offset += bytes.size();
+    });
+    if (durable) file.sync();
+  } catch (const RunError&) {
+    std::error_code ignored;
+    fs::remove(partial, ignored);
+    throw;
+  }
+  try {
+    if (fs::exists(latest)) fs::rename(latest, previous);
+    fs::rename(partial, latest);
+  } catch (const fs::filesystem_error& error) {
+    throw RunError("cannot write " + latest.string() + ": " + error.code().message());
+  }
+  if (durable) DiskFile(fs::absolute(latest).parent_path(), O_RDONLY | O_DIRECTORY).sync();
+}
+
+void CheckpointFiles::remove() const {
+  for (const fs::path& path : {partial, previous, latest}) fs::remove(path);
+}
+
+Checkpoint read_checkpoint(const fs::path& path) {
+  const DiskFile file(path, O_RDONLY);
+  std::vector<std::byte> bytes(file.size());
+  file.read(0, bytes);
+  return decode_checkpoint(bytes, path.string());
+}
+
+}  // namespace carom

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <hdf5.h>
+
+#include <cstdint>
+#include <mutex>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include "carom/errors.hpp"
+#include "io/journaled_file.hpp"
+
+// The little of HDF5 that results need. Every call is checked, and a failure throws `RunError`.
+
+namespace carom::h5 {
+
+/// The library is not thread-safe: hold this around every use of what follows.
+[[nodiscard]] std::unique_lock<std::recursive_mutex> lock();
+
+[[noreturn]] void fail();
+
+template <class Status>
+Status check(Status status) {
+  if (status < 0) fail();
+  return status;
+}
+
+/// Owns any kind of identifier.
+class Id {
+ public:
+  Id() = default;
+  explicit Id(hid_t id) : id_(check(id)) {}
+  Id(Id&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Id& operator=(Id&& other) noexcept {
+    std::swap(id_, other.id_);
+    return *this;
+  }
+  ~Id();
+
+  operator hid_t() const { return id_; }
+
+ private:
+  hid_t id_ = H5I_INVALID_HID;
+};
+
+/// Opens the HDF5 file that `bytes` holds, or for writing creates one if it is blank. `bytes` must outlive
+/// it.
+Id open_file(JournaledFile& bytes, bool writable);
+
+using Shape = std::vector<hsize_t>;
+
+template <class T>
+hid_t type_of() {
+  if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
+  if constexpr (std::is_same_v<T, std::int32_t>) return H5T_NATIVE_INT32;
+  if constexpr (std::is_same_v<T, std::int64_t>) return H5T_NATIVE_INT64;
+}
+
+/// Paths may have several parts, none of which need exist.
+bool exists(hid_t parent, const std::string& path);
+void remove(hid_t parent, const std::string& path);
+void link(hid_t object, hid_t parent, const std::string& path);
+Id open(hid_t parent, const std::string& path);
+/// Opens the group, or creates it and its parents.
+Id group(hid_t parent, const std::string& path);
+std::vector<std::string> children(hid_t parent);
+
+bool has_attribute(hid_t object, const char* name);
+void set_integer(hid_t object, const char* name, std::int64_t value);
+void set_integers(hid_t object, const char* name, const std::vector<std::int64_t>& values);
+void set_text(hid_t object, const char* name, const std::string& text);
+void set_texts(hid_t object, const char* name, const std::vector<std::string>& texts);
+std::int64_t integer(hid_t object, const char* name);
+std::string text(hid_t object, const char* name);
+std::vector<std::string> texts(hid_t object, const char* name);
+
+/// Datasets of text. Writing replaces what is there.
+void write_text(hid_t parent, const std::string& path, const std::string& text);
+void write_texts(hid_t parent, const std::string& path, const std::vector<std::string>& texts);
+std::string read_text(hid_t parent, const std::string& path);
+std::vector<std::string> read_texts(hid_t parent, const std::string& path);
+
+Id write_array(hid_t parent, const std::string& path, const Shape& shape, std::span<const double> values);
+Shape shape_of(hid_t dataset);
+
+/// A dataset that grows a row at a time.
+class Series {
+ public:
+  Series() = default;
+  /// Opens one, whose rows must have this shape.
+  Series(hid_t parent, const std::string& path, const Shape& row);
+  /// Opens it or creates it. A chunk holds about `chunk_values` numbers, or a part of a longer row.
+  Series(hid_t parent, const std::string& path, const Shape& row, hid_t type, hsize_t chunk_values);
+
+  [[nodiscard]] hid_t id() const { return dataset_; }
+  [[nodiscard]] hsize_t rows() const { return shape_[0]; }
+  void resize(hsize_t rows);
+
+  /// `values` holds numbers of type T, or plain structs of them.
+  template <class T>
+  void append(const void* values, hsize_t count = 1) {
+    append(type_of<T>(), values, count);
+  }
+  template <class T>
+  void read(hsize_t first, hsize_t count, void* values) const {
+    read(type_of<T>(), first, count, values);
+  }
+
+ private:
+  void append(hid_t type, const void* values, hsize_t count);
+  void read(hid_t type, hsize_t first, hsize_t count, void* values) const;
+  /// The spaces of these rows, in memory and in the file.
+  [[nodiscard]] std::pair<Id, Id> select(hsize_t first, hsize_t count) const;
+
+  Id dataset_;
+  Shape shape_;
+};
+
+}  // namespace carom::h5

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <exception>
+#include <map>
+
+#include "io/disk_file.hpp"
+
+namespace carom {
+
+/// A file that changes atomically from one commit to the next, however its writer ends.
+///
+/// Writes past the committed end go straight to the disk, since nothing committed refers to them. Writes over
+/// committed bytes wait in memory. A commit appends those as a checksummed journal, copies them into place
+/// and cuts the journal off again; whoever opens the file and finds a whole journal replays it.
+class JournaledFile {
+ public:
+  enum class Access { read, write, create };
+
+  /// Throws `InputError` if the file cannot be opened, or is to be written and has a writer already.
+  JournaledFile(const std::filesystem::path& path, Access access);
+  ~JournaledFile();
+
+  [[nodiscard]] const std::filesystem::path& path() const { return disk_.path(); }
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// Whether nothing has ever been committed.
+  [[nodiscard]] bool blank() const { return size_ == 0; }
+
+  void read(std::uint64_t offset, std::span<std::byte> bytes) const;
+  /// Seems to succeed even on a full disk, because HDF5 cannot close a file after a failed write. The failure
+  /// is kept for `check`, and nothing more reaches the disk.
+  void write(std::uint64_t offset, Bytes bytes);
+  void resize(std::uint64_t size) { size_ = size; }
+  /// Throws the first failure of a write, if there was one.
+  void check() const;
+
+  /// Empties the file at once.
+  void clear();
+  /// With `durable`, the commit also survives a loss of power.
+  void commit(bool durable);
+  /// A commit would change the file under the readers' eyes, so one that can wait should ask first.
+  [[nodiscard]] bool has_readers();
+
+ private:
+  static constexpr std::uint64_t page_size = 4096;
+  using Page = std::array<std::byte, page_size>;
+
+  [[nodiscard]] std::uint64_t committed_pages_end() const;
+  void hold(std::uint64_t offset, Bytes bytes);
+  void load_journal();
+  void write_journal();
+  void apply(bool durable);
+
+  DiskFile disk_;
+  std::uint64_t size_ = 0;
+  std::uint64_t committed_size_ = 0;
+  /// By offset.
+  std::map<std::uint64_t, Page> held_;
+  /// Set while all that lies past the committed end may be dropped.
+  bool has_loose_tail_ = false;
+  std::exception_ptr failure_;
+};
+
+}  // namespace carom

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "carom/dynamics/event_record.hpp"
+#include "carom/measure/table.hpp"
+#include "carom/summary.hpp"
+#include "carom/system.hpp"
+#include "io/journaled_file.hpp"
+
+namespace carom {
+
+/// What is the same in every frame of a result.
+struct ResultHeader {
+  std::size_t particles = 0;
+  /// Only its dimensions and walls count.
+  Box box;
+  std::vector<std::string> species_names;
+  /// Resolved.
+  std::string config;
+  /// "CHECKSUM NAME" of each text file that the config names.
+  std::vector<std::string> input_files;
+};
+
+/// A frame as it is stored.
+struct FrameView {
+  /// Since the start of the run.
+  double time = 0;
+  std::int64_t collisions = 0;
+  std::int32_t stage = 0;
+  Box box;
+  /// Unwrapped.
+  std::span<const Vec3> position;
+  std::span<const Vec3> velocity;
+  std::span<const double> radius;
+  std::span<const double> mass;
+  std::span<const std::int32_t> species;
+  double temperature = 0;
+  double packing_fraction = 0;
+  double kinetic_energy = 0;
+  double potential_energy = 0;
+};
+
+/// Writes an H5MD result. Nothing counts as stored before `commit`, and every failure is a `RunError`.
+class ResultWriter {
+ public:
+  /// Lays out a blank file, or reopens a result and replaces its config. `file` must outlive the writer.
+  ResultWriter(JournaledFile& file, const ResultHeader& header);
+  ~ResultWriter();
+
+  void append_frame(const FrameView& frame);
+  void append_events(const std::string& stage, std::span<const EventRecord> events);
+  /// These two replace what was there.
+  void write_table(const std::string& stage, const Table& table);
+  void write_summary(const Summary& summary);
+
+  void keep_frames(std::int64_t count);
+  /// Starts the stage's collision log if it has none.
+  void keep_events(const std::string& stage, std::int64_t count);
+  void remove_stage(const std::string& stage);
+
+  /// With `durable`, waits for the disk.
+  void commit(bool durable);
+
+ private:
+  struct Datasets;
+  JournaledFile& file_;
+  std::unique_ptr<Datasets> datasets_;
+};
+
+}  // namespace carom

@@ -1,0 +1,51 @@
+#include "io/table_csv.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <iomanip>
+#include <utility>
+
+namespace carom {
+
+void write_csv(std::ostream& out, const Table& table) {
+  const char* separator = "";
+  for (const Column& column : table.columns) {
+    for (std::size_t k = 0; k < column.width(); ++k) {
+      // Users' text comes after the column's name, so no spreadsheet takes it for a formula.
+      const std::string name = column.series.empty() ? column.name : column.name + "_" + column.series[k];
+      out << std::exchange(separator, ",");
+      if (name.find_first_of(",;\"\t\r\n") == std::string::npos) {
+        out << name;
+      } else {
+        out << std::quoted(name, '"', '"');
+      }
+    }
+  }
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    separator = "\n";
+    for (const Column& column : table.columns) {
+      for (std::size_t k = 0; k < column.width(); ++k) {
+        const double value = column.values[row * column.width() + k];
+        out << std::exchange(separator, ",") << (std::isnan(value) ? "" : fmt::to_string(value));
+      }
+    }
+  }
+  out << '\n';
+}
+
+void write_events_csv(std::ostream& out, const ResultReader& result, const std::string& stage) {
+  constexpr std::size_t batch = 1 << 16;
+  out << "time,first,second,first_vx,first_vy,first_vz,second_vx,second_vy,second_vz\n";
+  const std::size_t count = result.event_count(stage).value_or(0);
+  for (std::size_t done = 0; done < count && out; done += batch) {
+    for (const EventRecord& event : result.events(stage, done, std::min(batch, count - done))) {
+      const Vec3 a = event.first_velocity;
+      const Vec3 b = event.second_velocity;
+      out << fmt::format("{},{},{},{},{},{},", event.time, event.first, event.second, a.x, a.y, a.z)
+          << (event.second < 0 ? ",,\n" : fmt::format("{},{},{}\n", b.x, b.y, b.z));
+    }
+  }
+}
+
+}  // namespace carom
