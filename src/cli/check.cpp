@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+
+#include "cli/console.hpp"
+#include "cli/facts.hpp"
+#include "cli/run_flags.hpp"
+#include "simulation/needs.hpp"
+#include "simulation/output_path.hpp"
+#include "simulation/stage_plan.hpp"
+
+namespace carom::cli {
+namespace {
+
+class CheckCommand final : public Command {
+ public:
+  [[nodiscard]] std::string name() const override { return "check"; }
+  [[nodiscard]] std::string description() const override {
+    return "Validate a config, and show its system and the memory and disk that it needs";
+  }
+
+  std::vector<Option> options() override { return flags_.options(); }
+
+  int run() override {
+    const RunOptions run_options = flags_.run_options();
+    const Config config = flags_.load_config();
+    const SystemPlan plan(config, setup_hooks(run_options));
+    const SystemOutline& outline = plan.outline();
+    check_measurements(config, outline);
+    const auto device = open_device(run_options.device, outline.particles);
+    require_memory(config, outline.particles, *device, run_options.engine);
+
+    const MemoryNeeds memory = memory_needs(config, outline.particles, run_options.engine);
+    const DiskNeeds disk = disk_needs(config, outline);
+    const std::filesystem::path output = output_path(config, run_options);
+    const auto whole = [](double value) { return static_cast<std::int64_t>(std::min(value, 9e18)); };
+    Facts facts = system_facts(outline);
+    facts["device"] = device->name();
+    facts["device_memory_bytes"] = memory.device;
+    facts["host_memory_bytes"] = memory.host;
+    facts["output"] = output.string();
+    facts["frames"] = whole(disk.frames);
+    facts["frame_bytes"] = whole(disk.frame_bytes);
+    facts["checkpoint_bytes"] = whole(disk.checkpoint_bytes);
+    facts["disk_bytes"] = whole(disk.total());
+    if (flags_.json) {
+      facts["config"] = resolved_text(config);
+      fmt::print("{}", facts_json(facts));
+    } else {
+      fmt::print("{}\n{} is valid.\n{}", resolved_text(config), flags_.config, facts_text(facts));
+    }
+
+    if (!disk.complete) {
+      log(LogLevel::warning, "the disk figure leaves out the frames and log of a stage that ends on until_Z");
+    }
+    if (const std::string shortage = disk_shortage(disk, output); !shortage.empty()) {
+      log(LogLevel::warning, shortage);
+    }
+    return exit_done;
+  }
+
+ private:
+  RunFlags flags_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> check_command() { return std::make_unique<CheckCommand>(); }
+
+}  // namespace carom::cli

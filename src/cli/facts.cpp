@@ -1,0 +1,78 @@
+#include "cli/facts.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/summary_text.hpp"
+#include "simulation/needs.hpp"
+
+namespace carom::cli {
+namespace {
+
+std::string spaced(std::string key) {
+  std::ranges::replace(key, '_', ' ');
+  return key;
+}
+
+std::string value_text(const Facts& value) {
+  if (value.is_string()) return value.get<std::string>();
+  if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
+  if (value.is_number_float()) return fmt::format("{:.9g}", value.get<double>());
+  if (value.is_null()) return "not given";
+  if (value.is_primitive()) return value.dump();
+  std::string text;
+  for (const auto& item : value.items()) {
+    if (!text.empty()) text += ", ";
+    text += (value.is_object() ? spaced(item.key()) + " " : "") + value_text(item.value());
+  }
+  return text;
+}
+
+}  // namespace
+
+Facts box_facts(const Box& box) {
+  Facts facts{{"dimensions", box.dimensions}};
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    facts["box"].push_back(box.length[axis]);
+    facts["boundary"].push_back(box.walled[axis] ? "wall" : "periodic");
+  }
+  return facts;
+}
+
+Facts system_facts(const SystemOutline& outline) {
+  Facts facts{{"particles", outline.particles}};
+  facts.update(box_facts(outline.box));
+  facts["packing_fraction"] = outline.packing_fraction;
+  facts["number_density"] = static_cast<double>(outline.particles) / outline.box.volume();
+  facts["smallest_diameter"] = outline.smallest_diameter;
+  facts["largest_diameter"] = outline.largest_diameter;
+  for (const SystemOutline::Species& species : outline.species) {
+    facts["species"].push_back({{"name", species.name},
+                                {"count", species.count},
+                                {"mean_diameter", species.mean_diameter},
+                                {"mean_mass", species.mean_mass}});
+  }
+  return facts;
+}
+
+std::string facts_text(const Facts& facts) {
+  constexpr std::string_view bytes = "_bytes";
+  std::string text;
+  for (const auto& item : facts.items()) {
+    const std::string& key = item.key();
+    const Facts& value = item.value();
+    if (key.ends_with(bytes)) {
+      text += text_row(spaced(key.substr(0, key.size() - bytes.size())), size_text(value.get<double>()));
+    } else if (value.is_array() && (value.empty() || value.front().is_object())) {
+      for (const Facts& entry : value) text += text_row(spaced(key), value_text(entry));
+    } else {
+      text += text_row(spaced(key), value_text(value));
+    }
+  }
+  return text;
+}
+
+std::string facts_json(const Facts& facts) {
+  return facts.dump(2, ' ', false, Facts::error_handler_t::replace) + "\n";
+}
+
+}  // namespace carom::cli

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+
+#include "carom/summary.hpp"
+
+namespace carom::cli {
+
+/// An indented name and its value, aligned with other such lines.
+std::string text_row(const std::string& name, const std::string& value);
+
+/// The summary, for people.
+std::string summary_text(const Summary& summary);
+
+}  // namespace carom::cli

@@ -1,0 +1,159 @@
+#include "simulation/continuation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+#include "carom/errors.hpp"
+#include "io/result_reader.hpp"
+
+namespace carom {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Takes a limit that comes no earlier than the old one. An absent limit never comes.
+template <class T>
+void take_if_later(std::optional<T>& old, const std::optional<T>& limit) {
+  if (!limit || (old && *limit >= *old)) old = limit;
+}
+
+/// `stored`, with those of the changes in `wanted` that leave the past as it is.
+Config extended(Config stored, const Config& wanted) {
+  const std::size_t count = stored.stages.size();
+  if (wanted.stages.size() >= count) {
+    StageConfig& last = stored.stages.back();
+    const StageConfig& longer = wanted.stages[count - 1];
+    take_if_later(last.time, longer.time);
+    take_if_later(last.collisions, longer.collisions);
+    take_if_later(last.collisions_per_particle, longer.collisions_per_particle);
+    if (last.compress && longer.compress) {
+      take_if_later(last.compress->packing_fraction, longer.compress->packing_fraction);
+      take_if_later(last.compress->until_z, longer.compress->until_z);
+    }
+    stored.stages.insert(stored.stages.end(), wanted.stages.begin() + static_cast<std::ptrdiff_t>(count),
+                         wanted.stages.end());
+  }
+  stored.output = wanted.output;
+  stored.sweep = wanted.sweep;
+  return stored;
+}
+
+/// The first line in which two resolved configs differ, in words; empty if they are equal.
+std::string first_difference(const std::string& stored, const std::string& wanted) {
+  std::istringstream old_lines(stored);
+  std::istringstream new_lines(wanted);
+  const auto next = [](std::istream& lines) {
+    std::string line;
+    while (std::getline(lines, line) && line.empty()) {
+    }
+    return lines && !line.empty() ? "`" + line + "`" : "nothing";
+  };
+  for (std::string table; old_lines || new_lines;) {
+    const std::string was = next(old_lines);
+    const std::string is = next(new_lines);
+    if (was != is) return fmt::format("{}the config has {} where the run had {}", table, is, was);
+    if (was.starts_with("`[")) table = "under " + was + " ";
+  }
+  return {};
+}
+
+std::string forbidden_change(const Config& stored, const Config& wanted) {
+  if (wanted.stages.size() < stored.stages.size()) {
+    return fmt::format("the run had {} stages and the config has {}", stored.stages.size(),
+                       wanted.stages.size());
+  }
+  Config plain = wanted;
+  plain.sweep.reset();
+  return first_difference(resolved_text(extended(stored, plain)), resolved_text(plain));
+}
+
+std::string changed_input(const std::vector<std::string>& stored, const Config& config) {
+  for (const std::string& entry : input_checksums(config)) {
+    if (std::ranges::find(stored, entry) == stored.end()) {
+      return entry.substr(entry.find(' ') + 1) + " has changed since the run began";
+    }
+  }
+  return {};
+}
+
+/// Throws `RunError` with the reason if the checkpoint cannot serve.
+Checkpoint usable_checkpoint(const fs::path& path, const Config& config, const ResultReader& result) {
+  Checkpoint checkpoint = read_checkpoint(path);
+  const std::size_t stage = checkpoint.summary.stages.size();
+  if (stage >= config.stages.size() ||
+      !forbidden_change(parse_config({checkpoint.config, path, {}}), config).empty()) {
+    throw RunError("it belongs to another run");
+  }
+  const auto frames = static_cast<std::int64_t>(result.frame_count());
+  const auto events = static_cast<std::int64_t>(result.event_count(config.stages[stage].name).value_or(0));
+  if (frames < checkpoint.ledger.stored_frames || events < checkpoint.ledger.stored_events ||
+      result.summary().stages.size() < stage) {
+    throw RunError("it is newer than the result");
+  }
+  return checkpoint;
+}
+
+}  // namespace
+
+std::vector<std::string> input_checksums(const Config& config) {
+  std::vector<std::string> names{config.system.file};
+  for (const SpeciesConfig& species : config.species) names.push_back(species.sizes.file);
+  std::vector<std::string> entries;
+  for (const std::string& name : names) {
+    const fs::path path = config.path_of(name);
+    // A result may be huge, and may rightly have grown since.
+    if (name.empty() || !fs::is_regular_file(path) || looks_like_result(path)) continue;
+    entries.push_back(fmt::format("{:08x} {}", file_checksum(path), name));
+  }
+  return entries;
+}
+
+Continuation examine_result(const Config& config, JournaledFile& file, const RunOptions& options) {
+  const auto warn = [&](const std::string& message) {
+    if (options.log) options.log(LogLevel::warning, message);
+  };
+  const std::string name = file.path().string();
+  const ResultReader result(file);
+  const Config stored = parse_config({result.config(), file.path(), {}});
+  std::string change = forbidden_change(stored, config);
+  if (change.empty()) change = changed_input(result.input_files(), config);
+  if (!change.empty()) {
+    throw InputError(fmt::format(
+        "cannot continue {}: {}. Only a longer last stage and more stages are accepted; --force starts again",
+        name, change));
+  }
+
+  Continuation continuation;
+  const Summary summary = result.summary();
+  if (summary.finished && stored.stages == config.stages) {
+    continuation.finished = summary;
+    return continuation;
+  }
+  continuation.adds_stages = config.stages.size() > stored.stages.size();
+
+  const CheckpointFiles files(file.path());
+  int unusable = 0;
+  for (const fs::path& path : {files.latest, files.previous}) {
+    if (!fs::exists(path)) continue;
+    try {
+      continuation.checkpoint = usable_checkpoint(path, config, result);
+      if (unusable > 0) warn("falling back to the previous checkpoint, " + path.string());
+      return continuation;
+    } catch (const RunError& error) {
+      warn(fmt::format("the checkpoint {} is damaged or unusable: {}", path.string(), error.what()));
+      continuation.latest_is_unusable |= path == files.latest;
+      ++unusable;
+    }
+  }
+  // A run that never had a second checkpoint loses little by starting again. Any other is the user's to drop.
+  if (summary.finished || fs::exists(files.previous)) {
+    throw InputError(fmt::format("cannot continue {}: it has no usable checkpoint ({}); --force starts again",
+                                 name, files.latest.string()));
+  }
+  warn(name + " has no usable checkpoint: starting from the beginning");
+  return continuation;
+}
+
+}  // namespace carom

@@ -1,0 +1,124 @@
+#include "simulation/needs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "carom/errors.hpp"
+#include "carom/measure/measurements.hpp"
+#include "setup/geometry.hpp"
+#include "simulation/scales.hpp"
+
+namespace carom {
+namespace {
+
+constexpr std::size_t state_bytes = sizeof(Flight) + sizeof(Timers) + sizeof(Wraps) + sizeof(Body);
+constexpr std::size_t frame_bytes = 2 * sizeof(Vec3) + sizeof(Body) + sizeof(std::int32_t);
+constexpr std::size_t system_bytes = frame_bytes + sizeof(Wraps);
+
+/// How many of a schedule's times come before `end`.
+double count_before(const Schedule& schedule, double end) {
+  std::int64_t low = 0;
+  std::int64_t high = 1;
+  while (high < (std::int64_t{1} << 60) && schedule_time(schedule, high) < end) high *= 2;
+  while (low < high) {
+    const std::int64_t middle = low + (high - low) / 2;
+    if (schedule_time(schedule, middle) < end) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return static_cast<double>(low);
+}
+
+}  // namespace
+
+std::string size_text(double bytes) {
+  const std::array units{"B", "kB", "MB", "GB", "TB", "PB"};
+  std::size_t unit = 0;
+  for (; bytes >= 999.5 && unit + 1 < units.size(); ++unit) bytes /= 1000;
+  return fmt::format("{:.3g} {}", bytes, units[unit]);
+}
+
+MemoryNeeds memory_needs(const Config& config, std::size_t particles, const EngineOptions& options) {
+  // At a stage's end: its state, its first and last systems, the last frame, and the overlap search.
+  MemoryNeeds needs{0, particles * (state_bytes + 2 * system_bytes + 2 * frame_bytes)};
+  for (const StageConfig& stage : config.stages) {
+    // Only which kinds of physics act matters here.
+    Physics physics;
+    physics.gravity = stage.gravity;
+    physics.restitution = stage.restitution;
+    physics.contact_time = stage.restitution < 1 || stage.gravity != Vec3{} ? 1 : 0;
+    physics.kick_rate = stage.thermostat ? stage.thermostat->kick_rate : 0;
+    physics.wall_temperature = stage.wall_temperature;
+    physics.growth_rate = stage.compress ? stage.compress->rate : 0;
+    EngineOptions of_stage = options;
+    of_stage.record_events = stage.collision_log;
+    needs.device = std::max(needs.device, engine_bytes(particles, physics, of_stage) +
+                                              measurement_bytes(stage.measure, particles));
+  }
+  return needs;
+}
+
+void require_memory(const Config& config, std::size_t particles, const Device& device,
+                    const EngineOptions& options) {
+  const auto require = [&](std::size_t need, const Device& holder) {
+    const std::size_t available = holder.free_bytes();
+    if (need <= available) return;
+    throw InputError(fmt::format("{}: {} particles need about {} of memory on {}, and {} is free",
+                                 config.where("system.particles"), particles,
+                                 size_text(static_cast<double>(need)), holder.name(),
+                                 size_text(static_cast<double>(available))));
+  };
+  const MemoryNeeds needs = memory_needs(config, particles, options);
+  if (device.is_gpu()) {
+    require(needs.device, device);
+    require(needs.host, *open_device({.name = "cpu", .threads = 1}, particles));
+  } else {
+    require(needs.device + needs.host, device);
+  }
+}
+
+DiskNeeds disk_needs(const Config& config, const SystemOutline& outline) {
+  const auto particles = static_cast<double>(outline.particles);
+  const int dimensions = outline.box.dimensions;
+  DiskNeeds needs;
+  needs.frame_bytes = particles * frame_bytes;
+  needs.checkpoint_bytes = particles * (state_bytes + sizeof(std::int32_t));
+
+  const auto [diameter, mass] = mean_particle(outline);
+  const double thermal_time = diameter * std::sqrt(mass / config.system.temperature.value_or(1));
+  double fraction = outline.packing_fraction;
+  for (const StageConfig& stage : config.stages) {
+    double duration = stage.time.value_or(never);
+    if (stage.compress && stage.compress->packing_fraction) {
+      const double growth = dimension_root(dimensions, *stage.compress->packing_fraction / fraction) - 1;
+      duration = std::min(duration, growth / stage.compress->rate * thermal_time);
+      fraction = *stage.compress->packing_fraction;
+    }
+    const double rate = particles / 2 * enskog_collision_rate(dimensions, fraction) / thermal_time;
+    if (stage.collisions) duration = std::min(duration, static_cast<double>(*stage.collisions) / rate);
+    duration = std::min(duration, stage.collisions_per_particle.value_or(never) * particles / 2 / rate);
+
+    needs.frames += stage.collision_log && !stage.frames ? 2 : 1;
+    if (duration == never) {
+      needs.complete = needs.complete && !stage.frames && !stage.collision_log;
+      continue;
+    }
+    if (stage.frames) needs.frames += count_before(*stage.frames, duration);
+    if (stage.collision_log) needs.log_bytes += duration * rate * sizeof(EventRecord);
+  }
+  return needs;
+}
+
+std::string disk_shortage(const DiskNeeds& needs, const std::filesystem::path& output) {
+  std::error_code unknown;
+  const auto available = static_cast<double>(
+      std::filesystem::space(output.has_parent_path() ? output.parent_path() : ".", unknown).available);
+  if (unknown || needs.total() <= available) return {};
+  return fmt::format("the run will store about {} in {:.0f} frames, and the disk of {} has {} free",
+                     size_text(needs.total()), needs.frames, output.string(), size_text(available));
+}
+
+}  // namespace carom

@@ -1,0 +1,44 @@
+#include "simulation/output_path.hpp"
+
+#include <unistd.h>
+
+#include "carom/errors.hpp"
+
+namespace carom {
+
+namespace fs = std::filesystem;
+
+fs::path output_path(const Config& config, const RunOptions& options) {
+  if (!options.output.empty()) return options.output;
+  if (!config.output.file.empty()) return config.output.file;
+  return config.source.path.stem() += ".h5md";
+}
+
+void check_output(const fs::path& output, const Config& config, IfExists if_exists) {
+  const std::string name = output.string();
+  const fs::path folder = output.has_parent_path() ? output.parent_path() : ".";
+  std::error_code error;
+  if (!fs::is_directory(folder, error)) {
+    throw InputError("cannot write " + name + ": there is no folder " + folder.string());
+  }
+  if (!fs::exists(output, error)) {
+    if (!error && access(folder.c_str(), W_OK) != 0) error = {errno, std::generic_category()};
+    if (error) throw InputError("cannot write " + name + ": " + error.message());
+    return;
+  }
+  if (!fs::is_regular_file(output)) throw InputError("cannot write " + name + ": it is not a regular file");
+
+  std::vector<fs::path> inputs{config.source.path, config.path_of(config.system.file)};
+  for (const SpeciesConfig& species : config.species) inputs.push_back(config.path_of(species.sizes.file));
+  for (const fs::path& input : inputs) {
+    if (fs::equivalent(input, output, error)) {
+      throw InputError("will not overwrite " + name + ", which this run reads: choose another --output");
+    }
+  }
+  if (if_exists == IfExists::refuse) {
+    throw InputError("will not overwrite " + name +
+                     ": add --continue to resume or extend it, --force to replace it, or another --output");
+  }
+}
+
+}  // namespace carom

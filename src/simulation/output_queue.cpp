@@ -1,0 +1,98 @@
+#include "simulation/output_queue.hpp"
+
+namespace carom {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto commit_interval = 1s;
+constexpr auto youth = 30s;
+/// Small enough to drain within seconds of a signal. One job is taken whatever its size.
+constexpr std::size_t most_queued_bytes = 256 << 20;
+constexpr std::size_t most_queued_jobs = 1024;
+
+}  // namespace
+
+OutputQueue::OutputQueue(JournaledFile& file, const ResultHeader& header, bool lightweight)
+    : file_(file),
+      durable_from_(Clock::now() + (lightweight && file.blank() ? youth : 0s)),
+      writer_(file, header),
+      commit_due_(Clock::now() + (lightweight ? commit_interval : 0s)) {
+  if (!lightweight) thread_ = std::thread([this] { work(); });
+}
+
+OutputQueue::~OutputQueue() {
+  if (!thread_.joinable()) return;
+  {
+    const std::scoped_lock held(mutex_);
+    closing_ = true;
+  }
+  changed_.notify_all();
+  thread_.join();
+}
+
+bool OutputQueue::durable() const { return Clock::now() >= durable_from_; }
+
+void OutputQueue::post(Job job, std::size_t bytes) {
+  if (!thread_.joinable()) {
+    has_news_ = true;
+    job(writer_);
+    commit_if_due();
+    return;
+  }
+  std::unique_lock held(mutex_);
+  changed_.wait(held, [&] {
+    return failure_ || jobs_.empty() ||
+           (queued_bytes_ + bytes <= most_queued_bytes && jobs_.size() < most_queued_jobs);
+  });
+  if (failure_) std::rethrow_exception(failure_);
+  jobs_.emplace_back(std::move(job), bytes);
+  queued_bytes_ += bytes;
+  changed_.notify_all();
+}
+
+void OutputQueue::commit() {
+  post([this](ResultWriter&) { commit_now(); });
+  std::unique_lock held(mutex_);
+  changed_.wait(held, [&] { return failure_ || jobs_.empty(); });
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void OutputQueue::commit_now() {
+  writer_.commit(durable());
+  has_news_ = false;
+  commit_due_ = Clock::now() + commit_interval;
+}
+
+void OutputQueue::commit_if_due() {
+  if (has_news_ && Clock::now() >= commit_due_ && !file_.has_readers()) commit_now();
+}
+
+void OutputQueue::work() {
+  std::unique_lock held(mutex_);
+  while (!failure_) {
+    changed_.wait_for(held, commit_interval, [&] { return closing_ || !jobs_.empty(); });
+    if (closing_) return;
+    const Job job = jobs_.empty() ? nullptr : std::move(jobs_.front().first);
+    held.unlock();
+    std::exception_ptr failure;
+    try {
+      if (job) {
+        has_news_ = true;
+        job(writer_);
+      }
+      commit_if_due();
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    held.lock();
+    failure_ = failure;
+    if (job) {
+      queued_bytes_ -= jobs_.front().second;
+      jobs_.pop_front();
+    }
+    changed_.notify_all();
+  }
+}
+
+}  // namespace carom

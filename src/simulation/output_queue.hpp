@@ -1,0 +1,56 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+
+#include "io/result_writer.hpp"
+
+namespace carom {
+
+/// Does a run's writing in order, behind its back, and commits what is new about once a second.
+class OutputQueue {
+ public:
+  using Job = std::function<void(ResultWriter&)>;
+
+  /// With `lightweight` there is no thread, and a young run does not wait for the disk: it has little to
+  /// lose.
+  OutputQueue(JournaledFile& file, const ResultHeader& header, bool lightweight);
+  /// Drops the jobs that have not started.
+  ~OutputQueue();
+
+  /// `bytes` is the memory that the job holds: this waits while too much is queued. It and `commit` throw the
+  /// failure of any earlier job.
+  void post(Job job, std::size_t bytes = 0);
+  /// Finishes every job, and commits.
+  void commit();
+  /// Whether commits wait for the disk.
+  [[nodiscard]] bool durable() const;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void work();
+  void commit_now();
+  void commit_if_due();
+
+  JournaledFile& file_;
+  const Clock::time_point durable_from_;
+  ResultWriter writer_;
+  Clock::time_point commit_due_;
+  bool has_news_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  /// A job stays here until it is done.
+  std::deque<std::pair<Job, std::size_t>> jobs_;
+  std::size_t queued_bytes_ = 0;
+  std::exception_ptr failure_;
+  bool closing_ = false;
+  std::thread thread_;
+};
+
+}  // namespace carom

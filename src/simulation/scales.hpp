@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+
+#include "carom/dynamics/physics.hpp"
+#include "setup/build_system.hpp"
+
+namespace carom {
+
+double kinetic_energy(std::span<const Vec3> velocity, std::span<const double> mass);
+
+/// The collisions of a particle in a thermal time, in a fluid of equal particles at this packing fraction.
+double enskog_collision_rate(int dimensions, double fraction);
+
+struct MeanParticle {
+  double diameter = 0;
+  double mass = 0;
+};
+
+MeanParticle mean_particle(const SystemOutline& outline);
+
+/// The natural units of a stage, from its first moment. They have the same bits on every machine.
+struct Scales {
+  Scales(const System& system, const Physics& physics);
+
+  double diameter = 0;
+  double mass = 0;
+  double temperature = 0;
+  /// The greatest speed that the temperature, the baths or gravity make typical; positive even at rest.
+  double speed = 0;
+  /// By `enskog_collision_rate` at that speed, and at most the time to cross the box.
+  double mean_free_time = 0;
+};
+
+}  // namespace carom

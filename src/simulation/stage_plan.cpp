@@ -1,0 +1,136 @@
+#include "simulation/stage_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "carom/errors.hpp"
+#include "carom/measure/measurements.hpp"
+#include "io/result_reader.hpp"
+#include "setup/geometry.hpp"
+#include "simulation/scales.hpp"
+
+namespace carom {
+namespace {
+
+/// In units of the time to fly one diameter: a thousandth of the mean free time of a dense gas.
+constexpr double default_contact_time = 1e-4;
+
+bool gravity_meets_wall(const Box& box, Vec3 gravity) {
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (box.walled[axis] && gravity[axis] != 0) return true;
+  }
+  return false;
+}
+
+Physics physics_of(const StageConfig& stage, const System& system) {
+  Physics physics;
+  physics.gravity = stage.gravity;
+  physics.restitution = stage.restitution;
+  physics.wall_temperature = stage.wall_temperature;
+  if (stage.thermostat) {
+    physics.kick_rate = stage.thermostat->kick_rate;
+    physics.kick_temperature = stage.thermostat->temperature;
+  }
+  const Scales scales(system, physics);
+  if (stage.restitution < 1 || gravity_meets_wall(system.box, stage.gravity)) {
+    physics.contact_time = stage.contact_time.value_or(default_contact_time * scales.diameter / scales.speed);
+  }
+  if (stage.compress) {
+    if (scales.temperature == 0) {
+      throw RunError(fmt::format("stage {} cannot compress particles that are at rest", stage.name));
+    }
+    physics.held_temperature = scales.temperature;
+    physics.growth_rate =
+        stage.compress->rate * std::sqrt(scales.temperature / scales.mass) / scales.diameter;
+  }
+  return physics;
+}
+
+System load_result_frame(const std::filesystem::path& path, std::int64_t frame) {
+  const ResultReader result(path);
+  const auto count = static_cast<std::int64_t>(result.frame_count());
+  if (frame >= count || frame < -count) {
+    throw InputError(fmt::format("{} has no frame {}: it has {} in all", path.string(), frame, count));
+  }
+  return result.frame(frame < 0 ? count + frame : frame).system;
+}
+
+}  // namespace
+
+Stop stop_of(const StageConfig& stage, const System& system, const Physics& physics) {
+  Stop stop;
+  stop.time = stage.time.value_or(never);
+  stop.collisions = stage.collisions.value_or(stop.collisions);
+  if (stage.collisions_per_particle) {
+    // The factor keeps a product such as 1.1 x 100 / 2 from rounding up past 55.
+    const double count =
+        std::ceil(*stage.collisions_per_particle * static_cast<double>(system.size()) / 2 * (1 - 0x1p-50));
+    if (count < static_cast<double>(stop.collisions)) stop.collisions = static_cast<std::int64_t>(count);
+  }
+  if (!stage.compress) return stop;
+
+  stop.compressibility = stage.compress->until_z.value_or(never);
+  if (const auto target = stage.compress->packing_fraction) {
+    const double fraction = packing_fraction(system);
+    if (*target < fraction * (1 - 1e-12)) {
+      throw RunError(fmt::format("stage {} cannot compress to packing fraction {}: it starts at {:.12g}",
+                                 stage.name, *target, fraction));
+    }
+    const double growth = std::max(dimension_root(system.box.dimensions, *target / fraction) - 1, 0.0);
+    stop.time = std::min(stop.time, growth / physics.growth_rate);
+  }
+  return stop;
+}
+
+StagePlan plan_stage(const Config& config, std::size_t index, const System& system) {
+  const StageConfig& stage = config.stages.at(index);
+  const Physics physics = physics_of(stage, system);
+  return {physics, stop_of(stage, system, physics)};
+}
+
+State begin_planned_stage(const Config& config, std::size_t index, const System& system) {
+  return begin_stage(system, physics_of(config.stages.at(index), system), config.seed,
+                     static_cast<std::uint32_t>(index));
+}
+
+void check_measurements(const Config& config, const SystemOutline& outline) {
+  // One particle of the mean size stands in for them all, so a refusal need not wait for a random start.
+  const auto [diameter, mass] = mean_particle(outline);
+  const System stand_in{outline.box, {Vec3{}}, {Wraps{}}, {Vec3{}}, {diameter / 2}, {mass}, {0}, {"A"}};
+  for (std::size_t stage = 0; stage < config.stages.size(); ++stage)
+    check_measurements(config, stage, stand_in);
+}
+
+SetupHooks setup_hooks(const RunOptions& options) {
+  return {.load_result = load_result_frame,
+          .warn =
+              [log = options.log](const std::string& message) {
+                if (log) log(LogLevel::warning, message);
+              },
+          .progress =
+              [stop = options.stop, progress = options.progress](double done) {
+                if (stop != nullptr && *stop) throw SetupStopped{};
+                if (progress) progress({.stage = "random start", .fraction = done});
+              }};
+}
+
+System starting_system(const Config& config, const RunOptions& options) {
+  RunOptions unstoppable = options;
+  unstoppable.stop = nullptr;
+  SystemPlan plan(config, setup_hooks(unstoppable));
+  return plan.build(open_device(options.device, plan.outline().particles));
+}
+
+void run_stages(const Config& config, std::size_t first, std::size_t last, System& system,
+                const std::shared_ptr<Device>& device, const EngineOptions& options) {
+  for (std::size_t index = first; index < last; ++index) {
+    const StageConfig& stage = config.stages.at(index);
+    Engine engine(begin_planned_stage(config, index, system), device, options);
+    const Outcome outcome = engine.run(plan_stage(config, index, system).stop);
+    const StageEnd end = finish_stage(stage, engine.state(), outcome, system, device->threads());
+    if (!end.failure.empty()) throw RunError(end.failure);
+  }
+}
+
+}  // namespace carom

@@ -1,0 +1,141 @@
+#include "simulation/thermodynamics.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace carom {
+namespace {
+
+constexpr std::size_t most_blocks = 128;
+
+constexpr std::array<const char*, 6> component_names{"xx", "yy", "zz", "xy", "xz", "yz"};
+constexpr std::array<const char*, wall_count> wall_names{"x_low",  "x_high", "y_low",
+                                                         "y_high", "z_low",  "z_high"};
+
+bool is_driven(const Physics& physics) {
+  return physics.kick_rate > 0 || std::ranges::max(physics.wall_temperature) > 0;
+}
+
+}  // namespace
+
+double next_block_time(const StageLedger& ledger) {
+  return static_cast<double>(ledger.marks.size()) * ledger.block_length;
+}
+
+void end_block(StageLedger& ledger, const BlockMark& mark) {
+  std::vector<BlockMark>& marks = ledger.marks;
+  marks.push_back(mark);
+  if (marks.size() <= most_blocks) return;
+  for (std::size_t i = 1; i <= most_blocks / 2; ++i) marks[i] = marks[2 * i];
+  marks.resize(most_blocks / 2 + 1);
+  ledger.block_length *= 2;
+}
+
+Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, const Box& box,
+                               const Physics& physics, std::size_t particles)
+    : can_settle_(physics.growth_rate == 0 && (physics.restitution == 1 || is_driven(physics))),
+      whole_blocks_(ledger.marks.size() - 1) {
+  const int dimensions = box.dimensions;
+  const double coordinates = dimensions * static_cast<double>(particles);
+  const double freedom = degrees_of_freedom(box, physics, particles);
+  for (std::size_t block = 0; block <= whole_blocks_; ++block) {
+    const BlockMark& from = ledger.marks[block];
+    const BlockMark& to = block < whole_blocks_ ? ledger.marks[block + 1] : now;
+    const double duration = to.time - from.time;
+    if (!(duration > 0)) continue;
+    const double shrinkage = (from.shrinkage + to.shrinkage) / 2;
+    const double volume = box.volume() / (shrinkage * shrinkage * (dimensions == 3 ? shrinkage : 1));
+
+    Tensor kinetic{};
+    Tensor virial{};
+    for (std::size_t k = 0; k < kinetic.size(); ++k) {
+      kinetic[k] = (to.integrals.kinetic[k] - from.integrals.kinetic[k]) / duration;
+      virial[k] = (to.integrals.virial[k] - from.integrals.virial[k]) / duration;
+      if (dimensions == 2 && component_names[k][1] == 'z') continue;
+      // The centre of mass is at rest where momentum is conserved; the factor restores its share, so that
+      // the trace gives the pressure.
+      tensor_[component_names[k]].push_back((kinetic[k] * coordinates / freedom + virial[k]) / volume);
+    }
+    for (int wall = 0; wall < 2 * dimensions; ++wall) {
+      if (!box.walled[wall / 2]) continue;
+      const double impulse = to.integrals.wall_impulse[wall] - from.integrals.wall_impulse[wall];
+      walls_[wall_names[wall]].push_back(impulse / duration * box.length[wall / 2] / volume);
+    }
+    middle_.push_back(from.time + duration / 2);
+    duration_.push_back(duration);
+    temperature_.push_back(trace(kinetic) / freedom);
+    excess_.push_back(trace(virial) / coordinates);
+    pressure_.push_back((temperature_.back() + excess_.back()) * static_cast<double>(particles) / volume);
+  }
+  whole_blocks_ = std::min(whole_blocks_, duration_.size());
+}
+
+double Thermodynamics::mean(const Series& series) const {
+  return std::inner_product(series.begin(), series.end(), duration_.begin(), 0.0) /
+         std::accumulate(duration_.begin(), duration_.end(), 0.0);
+}
+
+std::optional<double> Thermodynamics::error(const Series& series) const {
+  const std::optional<double> of_whole_blocks = blocking_error(std::span(series).first(whole_blocks_));
+  if (!of_whole_blocks) return std::nullopt;
+  const double whole = static_cast<double>(whole_blocks_) * duration_.front();
+  return *of_whole_blocks * std::sqrt(whole / std::accumulate(duration_.begin(), duration_.end(), 0.0));
+}
+
+std::optional<Estimate> Thermodynamics::compressibility() const {
+  const double temperature = mean(temperature_);
+  if (!(temperature > 0)) return std::nullopt;
+  // Z is a ratio of two means, whose fluctuations largely cancel: linearise it before blocking.
+  const double ratio = mean(excess_) / temperature;
+  Series linear(excess_.size());
+  for (std::size_t i = 0; i < linear.size(); ++i) {
+    linear[i] = 1 + ratio + (excess_[i] - ratio * temperature_[i]) / temperature;
+  }
+  return Estimate{1 + ratio, error(linear)};
+}
+
+void Thermodynamics::summarize(StageSummary& summary) const {
+  if (duration_.empty()) return;
+  const Estimate pressure = estimate(pressure_);
+  summary.pressure = pressure;
+  summary.temperature = estimate(temperature_);
+  summary.compressibility = compressibility();
+  for (const auto& [name, series] : tensor_) summary.pressure_tensor[name] = estimate(series);
+  for (const auto& [name, series] : walls_) summary.wall_pressure[name] = estimate(series);
+  if (!can_settle_) return;
+
+  if (is_drifting(std::span(pressure_).first(whole_blocks_))) {
+    const auto quarter_mean = [&, count = whole_blocks_ / 4](std::size_t first) {
+      const auto part = std::span(pressure_).subspan(first, count);
+      return std::accumulate(part.begin(), part.end(), 0.0) / static_cast<double>(count);
+    };
+    summary.warnings.push_back(fmt::format(
+        "the pressure is still drifting ({:.5g} in the first quarter, {:.5g} in the last), so the averages "
+        "are not those of a steady state: equilibrate in an earlier stage",
+        quarter_mean(0), quarter_mean(whole_blocks_ - whole_blocks_ / 4)));
+  } else if (!pressure.error) {
+    summary.warnings.emplace_back("too short for an error bar on the pressure: run it for longer");
+  }
+}
+
+Table Thermodynamics::table() const {
+  Series compressibility(excess_.size());
+  std::ranges::transform(excess_, temperature_, compressibility.begin(),
+                         [](double excess, double temperature) { return 1 + excess / temperature; });
+  Table table;
+  table.name = "thermodynamics";
+  table.title = "Pressure and temperature, block by block";
+  table.samples = static_cast<std::int64_t>(duration_.size());
+  table.columns = {{"time", {}, middle_},
+                   {"duration", {}, duration_},
+                   {"temperature", {}, temperature_},
+                   {"pressure", {}, pressure_},
+                   {"Z", {}, compressibility}};
+  for (const auto& [name, series] : tensor_) table.columns.push_back({"pressure_" + name, {}, series});
+  for (const auto& [name, series] : walls_) table.columns.push_back({"wall_pressure_" + name, {}, series});
+  return table;
+}
+
+}  // namespace carom

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "carom/measure/table.hpp"
+#include "io/checkpoint.hpp"
+
+namespace carom {
+
+/// The stage's time at which the current block ends.
+double next_block_time(const StageLedger& ledger);
+
+/// Ends that block. When there are too many, pairs are merged and later ones are twice as long, so the
+/// boundaries depend neither on the stage's length nor on the engine.
+void end_block(StageLedger& ledger, const BlockMark& mark);
+
+/// The pressure and temperature of a stage, block by block.
+class Thermodynamics {
+ public:
+  /// `now` ends a last, partial block. `box` is the one at the stage's start.
+  Thermodynamics(const StageLedger& ledger, const BlockMark& now, const Box& box, const Physics& physics,
+                 std::size_t particles);
+
+  /// Sets the averages, and adds the warnings about them.
+  void summarize(StageSummary& summary) const;
+  [[nodiscard]] Table table() const;
+
+ private:
+  /// One value a block.
+  using Series = std::vector<double>;
+
+  [[nodiscard]] double mean(const Series& series) const;
+  [[nodiscard]] std::optional<double> error(const Series& series) const;
+  [[nodiscard]] Estimate estimate(const Series& series) const { return {mean(series), error(series)}; }
+  [[nodiscard]] std::optional<Estimate> compressibility() const;
+
+  /// Whether the physics lets the stage settle to a steady state.
+  bool can_settle_;
+  std::size_t whole_blocks_;
+  Series middle_, duration_, temperature_, pressure_;
+  /// (Z - 1) kT.
+  Series excess_;
+  std::map<std::string, Series> tensor_, walls_;
+};
+
+}  // namespace carom
