@@ -11,19 +11,19 @@ constexpr int most_steps_per_stride = 16384;
 
 class ArgminStepper final : public Stepper {
  public:
-  ArgminStepper(Backend& backend, const Population& population, int steps_per_launch)
+  ArgminStepper(Backend& backend, const Makeup& makeup, const EngineOptions& options)
       : backend_(backend),
-        largest_radius_(population.largest_radius),
-        count_(static_cast<int>(population.count)),
+        largest_radius_(makeup.largest_radius),
+        count_(static_cast<int>(makeup.count)),
         // A step looks at every particle a few times, so this many take a fraction of a second.
         steps_per_stride_(static_cast<int>(
             std::clamp((backend.is_gpu() ? 1e9 : 4e6) / count_, 1.0, double{most_steps_per_stride}))),
         control_(backend, 1),
-        times_(backend, population.count),
-        partners_(backend, population.count),
-        moved_(backend, population.count),
-        targets_(backend, population.count),
-        launcher_(backend.step_launcher(steps_per_launch)) {}
+        times_(backend, makeup.count),
+        partners_(backend, makeup.count),
+        moved_(backend, makeup.count),
+        targets_(backend, makeup.count),
+        launcher_(backend.step_launcher(options)) {}
 
   Stride advance(const Store& store, double now, const Budget& budget) override {
     if (predicted_ == 0) launcher_->start(world_of(store), now);
@@ -104,9 +104,9 @@ Needs argmin_needs(std::size_t particles) {
   return {most_steps_per_stride, particles * (sizeof(double) + sizeof(Partner) + sizeof(Vec3) + sizeof(int))};
 }
 
-std::unique_ptr<Stepper> argmin_stepper(Backend& backend, const Population& population,
-                                        int steps_per_launch) {
-  return std::make_unique<ArgminStepper>(backend, population, steps_per_launch);
+std::unique_ptr<Stepper> argmin_stepper(Backend& backend, const Makeup& makeup,
+                                        const EngineOptions& options) {
+  return std::make_unique<ArgminStepper>(backend, makeup, options);
 }
 
 }  // namespace carom

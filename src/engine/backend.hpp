@@ -6,7 +6,7 @@
 #include <memory>
 
 #include "carom/argmin/world.hpp"
-#include "carom/device.hpp"
+#include "carom/engine.hpp"
 #include "engine/job.hpp"
 
 namespace carom {
@@ -50,8 +50,7 @@ class Backend : public Device {
  public:
   /// Performs a job, and returns its ledger; the one in the device's memory is zero again.
   virtual Ledger run(const Job& job) = 0;
-  /// `steps_per_launch` may be 0, for the back end's choice.
-  virtual std::unique_ptr<StepLauncher> step_launcher(int steps_per_launch) = 0;
+  virtual std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options) = 0;
   [[nodiscard]] virtual Habits habits(int particles) const = 0;
 
   /// Time that the host has spent waiting for the device.

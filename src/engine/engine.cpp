@@ -40,10 +40,10 @@ std::shared_ptr<Backend> backend_with_room(const std::shared_ptr<Device>& device
 }
 
 /// The scale at which the largest particle spans the box.
-double largest_scale(const Box& box, const Population& population) {
+double largest_scale(const Box& box, const Makeup& makeup) {
   double narrowest = never;
   for (int axis = 0; axis < box.dimensions; ++axis) narrowest = std::min(narrowest, box.length[axis]);
-  return narrowest / (2 * population.largest_radius);
+  return narrowest / (2 * makeup.largest_radius);
 }
 
 /// The full order, but for the image: two events of one pair never share a time.
@@ -57,17 +57,17 @@ class Engine::Laps {
  public:
   Laps(const State& state, const std::shared_ptr<Device>& device, const EngineOptions& options)
       : backend_(backend_with_room(device, state, options)),
-        population_(state.bodies),
-        storage_(*backend_, state, population_, needs_of(population_.count, options).log_capacity,
+        makeup_(state.bodies),
+        storage_(*backend_, state, makeup_, needs_of(makeup_.count, options).log_capacity,
                  options.record_events),
         stepper_(options.kind == EngineKind::rounds
-                     ? rounds_stepper(*backend_, state, population_, options.tuning)
-                     : argmin_stepper(*backend_, population_, options.steps_per_launch)),
+                     ? rounds_stepper(*backend_, state, makeup_, options.tuning)
+                     : argmin_stepper(*backend_, makeup_, options)),
         progress_(state.progress),
-        event_limit_(lap_event_limit(state.physics, population_.count)),
+        event_limit_(lap_event_limit(state.physics, makeup_.count)),
         tuning_(options.tuning) {
     store_.rules = rules_of(state);
-    store_.resolution = resolution_of(store_.rules, population_, progress_);
+    store_.resolution = resolution_of(store_.rules, makeup_, progress_);
     store_.profile = options.profile;
     storage_.attach(store_);
   }
@@ -109,7 +109,7 @@ class Engine::Laps {
     run(Task::take_snapshot);
     return {backend_.get(),
             store_.rules.box,
-            population_.count,
+            makeup_.count,
             TakeSnapshot::positions(store_),
             TakeSnapshot::velocities(store_),
             store_.particles.bodies_by_id,
@@ -147,7 +147,7 @@ class Engine::Laps {
     const Rules& rules = store_.rules;
     if (rules.physics.growth_rate == 0) return never;
     return rules.lap_length +
-           (largest_scale(rules.box, population_) - rules.lap_start_scale) / rules.physics.growth_rate;
+           (largest_scale(rules.box, makeup_) - rules.lap_start_scale) / rules.physics.growth_rate;
   }
 
   void stride(const Budget& budget) {
@@ -172,15 +172,15 @@ class Engine::Laps {
     Rules& rules = store_.rules;
     const Observation seen = observation();
     const double duration = progress_.clock - progress_.lap_length;
-    const double factor = holding_factor(rules, population_.count, seen.totals.kinetic_energy);
-    const double speed = factor * std::sqrt(2 * seen.totals.kinetic_energy / population_.total_mass);
+    const double factor = holding_factor(rules, makeup_.count, seen.totals.kinetic_energy);
+    const double speed = factor * std::sqrt(2 * seen.totals.kinetic_energy / makeup_.total_mass);
     const double length =
         std::min(next_lap_length(progress_.lap_length, duration, progress_.lap_events, event_limit_),
                  longest_lap(rules.box, speed));
     run(Task::start_lap, {progress_.clock, length, factor});
 
-    const double freedom = degrees_of_freedom(rules.box, rules.physics, population_.count) /
-                           (rules.box.dimensions * static_cast<double>(population_.count));
+    const double freedom = degrees_of_freedom(rules.box, rules.physics, makeup_.count) /
+                           (rules.box.dimensions * static_cast<double>(makeup_.count));
     const double kinetic = trace(seen.lap.kinetic);
     const double time = stage_time(progress_.clock);
     progress_ = {
@@ -200,27 +200,27 @@ class Engine::Laps {
         .finished = seen.totals.integrals};
     rules.lap_length = length;
     rules.lap_start_scale = progress_.lap_start_scale;
-    store_.resolution = resolution_of(rules, population_, progress_);
+    store_.resolution = resolution_of(rules, makeup_, progress_);
     observation_.reset();
     stepper_->lap_started();
   }
 
   [[nodiscard]] double fastest(double speed, double duration) const {
-    return std::max(speed, driven_speed(store_.rules.box, store_.rules.physics, population_, duration));
+    return std::max(speed, driven_speed(store_.rules.box, store_.rules.physics, makeup_, duration));
   }
 
   /// Whether the particles have flown a thousand mean free paths without a collision, or cannot move at all.
   [[nodiscard]] bool idle() const {
     const Box& box = store_.rules.box;
-    const double diameter = 2 * population_.mean_radius * scale();
+    const double diameter = 2 * makeup_.mean_radius * scale();
     const double section = box.dimensions == 3 ? diameter * diameter : diameter;
-    const double free_path = box.volume() / (static_cast<double>(population_.count) * section);
+    const double free_path = box.volume() / (static_cast<double>(makeup_.count) * section);
     const double speed = fastest(progress_.lap_start_speed, never);
     return speed == 0 || progress_.quiet_time * speed > 1000 * (free_path + longest_side(box));
   }
 
   std::shared_ptr<Backend> backend_;
-  Population population_;
+  Makeup makeup_;
   Storage storage_;
   std::unique_ptr<Stepper> stepper_;
   Progress progress_;

@@ -20,13 +20,13 @@ double energy_of(const Ledger& ledger, int first_word, std::uint64_t largest) {
 
 }  // namespace
 
-Resolution resolution_of(const Rules& rules, const Population& population, const Progress& progress) {
+Resolution resolution_of(const Rules& rules, const Makeup& makeup, const Progress& progress) {
   double speed = std::max(progress.lap_start_speed,
-                          driven_speed(rules.box, rules.physics, population, rules.lap_length));
-  const double diameter = 2 * population.mean_radius * rules.lap_start_scale;
+                          driven_speed(rules.box, rules.physics, makeup, rules.lap_length));
+  const double diameter = 2 * makeup.mean_radius * rules.lap_start_scale;
   if (speed == 0) speed = diameter / rules.lap_length;
   // Each bounds the order of what one thread can sum in an epoch, and 2^46 quanta leave room for far more.
-  const double momentum = population.total_mass * speed * (1 + 64 / static_cast<double>(population.count));
+  const double momentum = makeup.total_mass * speed * (1 + 64 / static_cast<double>(makeup.count));
   const double carried = momentum * speed * rules.lap_length;
   const auto quanta = [](double scale) { return power_of_two_below(0x1p46 / scale); };
   return {quanta(momentum * diameter), quanta(carried),

@@ -4,12 +4,12 @@
 
 #include "carom/engine.hpp"
 #include "carom/store/ledger.hpp"
-#include "engine/population.hpp"
+#include "engine/makeup.hpp"
 
 namespace carom {
 
 /// The quanta of the lap that `progress` is in.
-Resolution resolution_of(const Rules& rules, const Population& population, const Progress& progress);
+Resolution resolution_of(const Rules& rules, const Makeup& makeup, const Progress& progress);
 
 /// Adds the events that a job committed.
 void add_tally(Progress& progress, const Ledger& ledger);

@@ -22,22 +22,22 @@ std::size_t tile_limit(std::size_t particles) { return particles / 32 + 1; }
 
 class RoundsStepper final : public Stepper {
  public:
-  RoundsStepper(Backend& backend, const State& state, const Population& population, const Tuning& tuning)
+  RoundsStepper(Backend& backend, const State& state, const Makeup& makeup, const Tuning& tuning)
       : backend_(backend),
-        population_(population),
-        classes_(size_classes(state.bodies, population)),
+        makeup_(makeup),
+        classes_(size_classes(state.bodies, makeup)),
         tuning_(tuning),
-        tuner_(backend.habits(static_cast<int>(population.count)), tuning, state.box.dimensions,
-               static_cast<int>(population.count), spacing(state), state.progress.lap_length / 16),
-        cell_sizes_(backend, cell_limit(population.count) + 1),
-        cell_starts_(backend, cell_limit(population.count) + 1),
+        tuner_(backend.habits(static_cast<int>(makeup.count)), tuning, state.box.dimensions,
+               static_cast<int>(makeup.count), spacing(state), state.progress.lap_length / 16),
+        cell_sizes_(backend, cell_limit(makeup.count) + 1),
+        cell_starts_(backend, cell_limit(makeup.count) + 1),
         // Vector loads may run past the last anchor.
-        anchors_(backend, population.count + rounds::row_padding),
-        sketches_(backend, population.count),
-        agendas_(backend, population.count),
-        dues_(backend, population.count),
-        lists_(backend, 3 * population.count),
-        claimants_(backend, tile_limit(population.count)) {}
+        anchors_(backend, makeup.count + rounds::row_padding),
+        sketches_(backend, makeup.count),
+        agendas_(backend, makeup.count),
+        dues_(backend, makeup.count),
+        lists_(backend, 3 * makeup.count),
+        claimants_(backend, tile_limit(makeup.count)) {}
 
   Stride advance(const Store& store, double now, const Budget& budget) override {
     const Stopwatch stopwatch;
@@ -47,8 +47,8 @@ class RoundsStepper final : public Stepper {
           std::min(budget.until, just_after(now + growth_per_job * store.rules.scale(now) / rate));
     }
     const double scale = store.rules.scale(job.budget.until);
-    const double diameter = 2 * population_.mean_radius * scale;
-    const double leash = lay_out(job.world, classes_, population_, scale, tuner_.leash() * diameter);
+    const double diameter = 2 * makeup_.mean_radius * scale;
+    const double leash = lay_out(job.world, classes_, makeup_, scale, tuner_.leash() * diameter);
     if (rows_.size() == 0) guess_rows(store.rules.box, scale, leash);
     attach(job.world);
     job.world.step = tuner_.step();
@@ -86,9 +86,9 @@ class RoundsStepper final : public Stepper {
 
  private:
   [[nodiscard]] double spacing(const State& state) const {
-    const double volume = state.box.volume() / static_cast<double>(population_.count);
+    const double volume = state.box.volume() / static_cast<double>(makeup_.count);
     return std::pow(volume, 1.0 / state.box.dimensions) /
-           (2 * population_.mean_radius * state.progress.lap_start_scale);
+           (2 * makeup_.mean_radius * state.progress.lap_start_scale);
   }
 
   void attach(rounds::World& world) const {
@@ -148,7 +148,7 @@ class RoundsStepper final : public Stepper {
   }
 
   Backend& backend_;
-  Population population_;
+  Makeup makeup_;
   std::vector<SizeClass> classes_;
   Tuning tuning_;
   Tuner tuner_;
@@ -183,9 +183,9 @@ Needs rounds_needs(std::size_t particles, const Tuning& tuning) {
           particles * per_slot + (2 * cell_limit(particles) + tile_limit(particles)) * sizeof(int)};
 }
 
-std::unique_ptr<Stepper> rounds_stepper(Backend& backend, const State& state, const Population& population,
+std::unique_ptr<Stepper> rounds_stepper(Backend& backend, const State& state, const Makeup& makeup,
                                         const Tuning& tuning) {
-  return std::make_unique<RoundsStepper>(backend, state, population, tuning);
+  return std::make_unique<RoundsStepper>(backend, state, makeup, tuning);
 }
 
 }  // namespace carom

@@ -5,7 +5,7 @@
 #include "carom/dynamics/laps.hpp"
 #include "carom/dynamics/random.hpp"
 #include "carom/errors.hpp"
-#include "engine/population.hpp"
+#include "engine/makeup.hpp"
 #include "engine/stage_rules.hpp"
 
 namespace carom {
@@ -46,12 +46,12 @@ State begin_stage(const System& system, const Physics& physics, std::uint64_t se
   for (std::size_t id = 0; id < count; ++id) state.bodies[id] = {system.radius[id], system.mass[id]};
 
   // The first lap lasts about as long as a particle takes to cover its own diameter.
-  const Population population(state.bodies);
+  const Makeup makeup(state.bodies);
   Progress& progress = state.progress;
-  progress.lap_start_speed = std::sqrt(twice_kinetic_energy(system) / population.total_mass);
+  progress.lap_start_speed = std::sqrt(twice_kinetic_energy(system) / makeup.total_mass);
   const double speed =
-      std::max(progress.lap_start_speed, driven_speed(system.box, physics, population, never));
-  progress.lap_length = speed > 0 ? power_of_two_below(2 * population.mean_radius / speed) : 1;
+      std::max(progress.lap_start_speed, driven_speed(system.box, physics, makeup, never));
+  progress.lap_length = speed > 0 ? power_of_two_below(2 * makeup.mean_radius / speed) : 1;
   progress.clock = progress.lap_length;
 
   for (std::size_t id = 0; id < count; ++id) {

@@ -4,7 +4,7 @@
 
 #include "carom/engine.hpp"
 #include "engine/backend.hpp"
-#include "engine/population.hpp"
+#include "engine/makeup.hpp"
 
 namespace carom {
 
@@ -38,10 +38,10 @@ struct Needs {
 };
 
 Needs rounds_needs(std::size_t particles, const Tuning& tuning);
-std::unique_ptr<Stepper> rounds_stepper(Backend& backend, const State& state, const Population& population,
+std::unique_ptr<Stepper> rounds_stepper(Backend& backend, const State& state, const Makeup& makeup,
                                         const Tuning& tuning);
 
 Needs argmin_needs(std::size_t particles);
-std::unique_ptr<Stepper> argmin_stepper(Backend& backend, const Population& population, int steps_per_launch);
+std::unique_ptr<Stepper> argmin_stepper(Backend& backend, const Makeup& makeup, const EngineOptions& options);
 
 }  // namespace carom

@@ -12,21 +12,21 @@ std::size_t logged_flights(std::size_t particles, std::size_t log_capacity) {
 
 }  // namespace
 
-Storage::Storage(Device& device, const State& state, const Population& population, int log_capacity,
+Storage::Storage(Device& device, const State& state, const Makeup& makeup, int log_capacity,
                  bool record_events)
     : common_body_(state.bodies[0]),
       flights_(device, state.flights),
-      ids_(device, population.count),
+      ids_(device, makeup.count),
       bodies_by_id_(device, state.bodies),
       wraps_by_id_(device, state.wraps),
       log_entries_(device, log_capacity),
-      log_flights_(device, logged_flights(population.count, log_capacity)),
+      log_flights_(device, logged_flights(makeup.count, log_capacity)),
       ledger_(device, 1),
       records_(device, record_events ? log_capacity : 0) {
-  std::vector<std::uint32_t> ids(population.count);
+  std::vector<std::uint32_t> ids(makeup.count);
   std::iota(ids.begin(), ids.end(), 0);
   ids_.upload(ids);
-  if (!population.all_alike) bodies_ = Buffer<Body>(device, state.bodies);
+  if (!makeup.all_alike) bodies_ = Buffer<Body>(device, state.bodies);
   if (Rules::uses_timers(state.physics)) {
     timers_ = Buffer<Timers>(device, state.timers);
     log_timers_ = Buffer<Timers>(device, log_flights_.size());

@@ -2,14 +2,14 @@
 
 #include "carom/engine.hpp"
 #include "carom/store/store.hpp"
-#include "engine/population.hpp"
+#include "engine/makeup.hpp"
 
 namespace carom {
 
 /// Owns the device memory behind a `Store`.
 class Storage {
  public:
-  Storage(Device& device, const State& state, const Population& population, int log_capacity,
+  Storage(Device& device, const State& state, const Makeup& makeup, int log_capacity,
           bool record_events);
 
   static std::size_t bytes(std::size_t particles, const Physics& physics, std::size_t log_capacity,

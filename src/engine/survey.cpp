@@ -35,12 +35,12 @@ std::array<int, 3> grid_of(const Box& box, Vec3 periods, double width, int parti
 
 }  // namespace
 
-std::vector<SizeClass> size_classes(std::span<const Body> bodies, const Population& population) {
+std::vector<SizeClass> size_classes(std::span<const Body> bodies, const Makeup& makeup) {
   std::vector<SizeClass> classes(max_levels);
   // A leash adds to every radius, so differences among the smallest matter little.
-  const double padding = population.mean_radius;
+  const double padding = makeup.mean_radius;
   for (const Body& body : bodies) {
-    const int doublings = std::ilogb((body.radius + padding) / (population.smallest_radius + padding));
+    const int doublings = std::ilogb((body.radius + padding) / (makeup.smallest_radius + padding));
     SizeClass& size_class = classes[std::min(doublings, max_levels - 1)];
     size_class.largest_radius = std::max(size_class.largest_radius, body.radius);
     ++size_class.count;
@@ -53,11 +53,11 @@ std::size_t cell_limit(std::size_t particles) {
   return cells_per_particle * particles + std::size_t{spare_cells} * max_levels;
 }
 
-double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Population& population,
+double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Makeup& makeup,
                double scale, double wanted_leash) {
   const Box& box = world.rules.box;
-  const double unit = 2 * population.mean_radius * scale;
-  const double widest = 2 * population.largest_radius * scale;
+  const double unit = 2 * makeup.mean_radius * scale;
+  const double widest = 2 * makeup.largest_radius * scale;
   rounds::Survey& survey = world.survey;
 
   // Neighbours on their leashes are up to `widest` + 4 leashes apart. Under half a period, that names the
@@ -76,12 +76,12 @@ double lay_out(rounds::World& world, std::span<const SizeClass> classes, const P
   const double longest = std::max({periods.x, periods.y, periods.z});
   const double margin =
       std::max(rounding_margin(widest, leash, longest),
-               rounding_margin(2 * population.smallest_radius * world.rules.lap_start_scale, leash, longest));
+               rounding_margin(2 * makeup.smallest_radius * world.rules.lap_start_scale, leash, longest));
   survey.units_per_length = 1 / unit;
   survey.laps_per_time = 1 / world.rules.lap_length;
   survey.leash = static_cast<float>(leash / unit);
   survey.margin = static_cast<float>(margin / unit);
-  survey.radius_step = population.largest_radius / 65534.5;
+  survey.radius_step = makeup.largest_radius / 65534.5;
 
   world.level_count = static_cast<int>(classes.size());
   world.cell_count = 0;

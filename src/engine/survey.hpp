@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "carom/rounds/world.hpp"
-#include "engine/population.hpp"
+#include "engine/makeup.hpp"
 
 namespace carom {
 
@@ -17,14 +17,14 @@ struct SizeClass {
 };
 
 /// Sorts radii into at most `max_levels` classes, small first, each about twice as far-reaching as the last.
-std::vector<SizeClass> size_classes(std::span<const Body> bodies, const Population& population);
+std::vector<SizeClass> size_classes(std::span<const Body> bodies, const Makeup& makeup);
 
 /// The most cells that `lay_out` uses.
 std::size_t cell_limit(std::size_t particles);
 
 /// Sets the world's survey and grids for radii up to `scale` times their first size. Returns the leash, which
 /// is the wanted one unless the box is too small for that.
-double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Population& population,
+double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Makeup& makeup,
                double scale, double wanted_leash);
 
 /// The length of a class's rows if the particles were spread evenly.

@@ -7,7 +7,7 @@
 #include "carom/dynamics/rebound.hpp"
 #include "carom/dynamics/solo.hpp"
 #include "carom/store/observe.hpp"
-#include "engine/population.hpp"
+#include "engine/makeup.hpp"
 #include "engine/stage_rules.hpp"
 
 namespace carom::oracle {
@@ -20,7 +20,7 @@ class Oracle {
         state_(result_.state),
         progress_(state_.progress),
         rules_(rules_of(start)),
-        population_(start.bodies),
+        makeup_(start.bodies),
         count_(static_cast<std::uint32_t>(start.flights.size())),
         table_(std::size_t{count_} * count_) {}
 
@@ -160,7 +160,7 @@ class Oracle {
     const double duration = progress_.clock - rules_.lap_length;
     const double energy = kinetic_energy();
     const double factor = holding_factor(rules_, count_, energy);
-    const double speed = factor * std::sqrt(2 * energy / population_.total_mass);
+    const double speed = factor * std::sqrt(2 * energy / makeup_.total_mass);
     const double length = std::min(next_lap_length(rules_.lap_length, duration, progress_.lap_events, limit),
                                    longest_lap(rules_.box, speed));
     const LapChange change{progress_.clock, length, factor};
@@ -168,7 +168,7 @@ class Oracle {
       restart_clock(rules_, change, state_.flights[id], state_.wraps[id]);
       restart_clock(change, state_.timers[id]);
     }
-    const double fastest = std::max(speed, driven_speed(rules_.box, rules_.physics, population_, length));
+    const double fastest = std::max(speed, driven_speed(rules_.box, rules_.physics, makeup_, length));
     progress_.jammed = progress_.lap_events == limit && stalled(rules_.box, length, fastest) ? 1 : 0;
     progress_.lap_start_scale = rules_.scale(progress_.clock);
     progress_.lap_start_time += duration;
@@ -184,7 +184,7 @@ class Oracle {
   State& state_;
   Progress& progress_;
   Rules rules_;
-  Population population_;
+  Makeup makeup_;
   std::uint32_t count_;
   /// The upper triangle holds pairs, and the diagonal wall hits and kicks.
   std::vector<Key> table_;

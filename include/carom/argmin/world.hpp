@@ -24,9 +24,9 @@ struct Control {
   /// The one scalar that the host reads after a launch: the last step's time, or `stopped`.
   double status = 0;
 
-  /// The result of the argmin.
+  /// The result of the argmin, laid out as CUB's pair of key and value.
+  int selected = 0;
   double selected_time = never;
-  std::int64_t selected = 0;
   /// The rank of the selected particle's event, and the least among other events at that same time.
   std::uint64_t selected_rank = no_rank;
   std::uint64_t tied_rank = no_rank;

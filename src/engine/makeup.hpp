@@ -7,8 +7,8 @@
 namespace carom {
 
 /// The sizes and masses of a stage's particles, in a few numbers. Radii are as at the start of the stage.
-struct Population {
-  explicit Population(std::span<const Body> bodies);
+struct Makeup {
+  explicit Makeup(std::span<const Body> bodies);
 
   std::size_t count = 0;
   double smallest_radius = never;
@@ -20,6 +20,6 @@ struct Population {
 
 /// The speed that thermostats, hot walls, growth and gravity give the particles within `duration`, however
 /// slowly they start.
-double driven_speed(const Box& box, const Physics& physics, const Population& population, double duration);
+double driven_speed(const Box& box, const Physics& physics, const Makeup& makeup, double duration);
 
 }  // namespace carom
