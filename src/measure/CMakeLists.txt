@@ -1,7 +1,7 @@
 carom_layer(measure)
 target_link_libraries(carom_measure
   PUBLIC carom_engine
-  PRIVATE $<TARGET_NAME_IF_EXISTS:carom_setup> OpenMP::OpenMP_CXX fmt::fmt)
+  PRIVATE carom_setup OpenMP::OpenMP_CXX fmt::fmt)
 # The loops over pairs and waves are of no use unoptimised, even in a test.
 set_source_files_properties(bond_order.cpp cell_list.cpp origin.cpp rdf.cpp structure_factor.cpp
   PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O3>)
