@@ -31,11 +31,19 @@ std::vector<double> read_column(TableReader& table) {
   return diameters;
 }
 
+/// Without the quotes and the empty cells that a spreadsheet may add to a single column.
+std::string_view lone_cell(std::string_view line) {
+  line = line.substr(0, line.find_last_not_of(",;\" \t") + 1);
+  return line.starts_with('"') ? line.substr(1) : line;
+}
+
 std::vector<double> read_bare_list(LineReader& lines) {
   std::vector<double> diameters;
+  Fields words;
   while (lines.next_content()) {
-    const Fields& words = lines.words();
-    const std::string line = diameters.empty() ? lower_case(lines.line()) : "";
+    split_words(lone_cell(lines.line()), words);
+    if (words.empty()) continue;
+    const std::string line = diameters.empty() ? lower_case(lone_cell(lines.line())) : "";
     if (line.find("radi") != std::string::npos) {
       lines.fail("the title speaks of radii; head the numbers with 'radius' or 'diameter'");
     }

@@ -1,0 +1,1 @@
+carom_tests(formats carom_formats fmt::fmt)

@@ -1,0 +1,219 @@
+#include <gmock/gmock.h>
+
+#include <numbers>
+#include <sstream>
+
+#include "formats/diameter_list.hpp"
+#include "formats/frame_reader.hpp"
+#include "formats/limits.hpp"
+#include "formats/refusal.hpp"
+#include "support/folder.hpp"
+
+namespace carom {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+using testing::refusal;
+
+struct File {
+  const char* name;
+  std::string text;
+  const char* refusal = "";
+};
+
+Frame first_frame(const File& file) {
+  return FrameReader(std::make_unique<std::istringstream>(file.text), file.name).next().value();
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+const std::string xyz_head = "2\nLattice=\"4 0 0 0 8 0 0 0 16\" Properties=species:S:1:pos:R:3:radius:R:1\n";
+const std::string dump_head =
+    "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS pp pp pp\n-2 2\n-4 4\n-8 8\n";
+const std::string data_head =
+    "Two spheres\n\n2 atoms\n2 atom types\n-2 2 xlo xhi\n-4 4 ylo yhi\n-8 8 zlo zhi\n";
+
+/// The same two spheres in every format.
+const std::vector<File> two_spheres{
+    {"a.xyz", xyz_head + "Ar 1 2 4 0.5\nKr 3 -1.5 12 0.25\n"},
+    {"a.xyz",
+     "2\nt=3 PROPERTIES = Diameter:R:1:Id:I:1:force:R:3:Pos:R:3:Type:S:1 lattice=[[4,0,0],[0,8,0],[0,0,16]] "
+     "Origin='-2 -4 -8'\n"
+     "0.5 7 0 0 0 1 2.5 4 10\n1 3 0 0 0 -1 -2 -4 9\n"},
+    {"a.sph", "2\n4 8 16\na 1 2 4 0.5\nb 3 6.5 28 0.25 # outside\n"},
+    {"unknown.txt", "2\n4 8 16\na +1 2D0 0.4E+01 .5\nb 3 6.5 12 0.25\n"},
+    {"a.dump",
+     dump_head + "ITEM: ATOMS id type xs ys zs diameter\n2 2 0.75 0.8125 0.75 0.5\n1 1 0.25 0.25 0.25 1\n"},
+    {"dump.100", dump_head + "item: atoms Radius q zu yu xu type\n0.5 0 -4 -2 7 1\n0.25 0 4 2.5 1 2\n"},
+    {"data.in",
+     data_head + "0 0 0 xy xz yz\n\nAtoms # sphere\n\n2 2 0.5 1 1 2.5 4 0 0 1\n1 1 1 1 -1 -2 -4 0 0 0\n"},
+    {"a.csv", "species,x,y,z,radius,box_x,box_y,box_z\na,1,2,4,0.5,4,8,16\nb,3,6.5,12,0.25,4,8,16\n"},
+    {"a.CSV",
+     "sep=;\nNote;\"Diameter (mm)\";Z [mm];y_mm;Position X;Particle Type;Lx;Ly;Lz;\n;mm;mm;mm;mm\n"
+     "\"a;\"\"b\nc\";1;4;2;1;1;4;8;16;\n;;;\n;0,5;12;6,5;3;2;4;8;16;\nTotal;1,5\n"},
+    {"numpy.txt", "# x y z r type lx ly lz\n1 2 4 0.5 1 4 8 16\n3 6.5 12 0.25 2 4 8 16\n"},
+    {"pandas.tsv",
+     "\tx\ty\tz\td\ttype\tlx\tly\tlz\n0\t1\t2\t4\t1\t1\t4\t8\t16\n\t3\t6.5\t12\t0.5\t2\t4\t8\t16\n"},
+};
+
+TEST(Reading, EveryFormatGivesTheSameSpheresHoweverItIsSaved) {
+  for (const File& file : two_spheres) {
+    const std::string& text = file.text;
+    for (const std::string& saved :
+         {text, replaced(text, "\n", "\r\n"), replaced(text, "\n", "\r"), "\uFEFF" + text,
+          text.substr(0, text.size() - 1), replaced(text, "\n", " \n\n"),
+          "Beads, measured in May\n\n" + text + "\n \n", "# made by a script\n" + text + "# the end\n",
+          replaced(text, " ", "\u00A0"), replaced(text, "-", "\u2212"), "```\n" + text + "```\n",
+          text.find("Lattice") != std::string::npos || text.find("ITEM") == 0 ? replaced(text, " ", "\t")
+                                                                              : text}) {
+      SCOPED_TRACE(saved);
+      const System system = to_system(first_frame({file.name, saved}), file.name);
+      EXPECT_TRUE((system.box == Box{3, {4, 8, 16}, {}}));
+      EXPECT_TRUE((system.position == std::vector<Vec3>{{1, 2, 4}, {3, 6.5, 12}}));
+      EXPECT_THAT(system.radius, ElementsAre(0.5, 0.25));
+      EXPECT_THAT(system.species, ElementsAre(0, 1));
+    }
+  }
+}
+
+TEST(Reading, RefusalsNameTheFileLineAndCause) {
+  const std::vector<File> files{
+      {"a.xyz", "", "a.xyz: the file is empty"},
+      {"a.xyz",
+       std::string("\xFF\xFE"
+                   "2\0\n\0",
+                   6),
+       "a.xyz:1: the file is binary, compressed or in UTF-16"},
+      {"a.xyz", xyz_head + "X 1 2 3 0.5\n", "a.xyz:3: the file ends after 1 of 2 particles"},
+      {"a.xyz", xyz_head + "X 1 2 3 0.5\nX 2 2 2 0.5\nX 3 3 3 0.5\n",
+       "a.xyz:5: expected the number of particles"},
+      {"a.xyz", xyz_head + "X 1 nan 3 0.5\n", "a.xyz:3: y is 'nan', which is not a finite number"},
+      {"a.xyz", xyz_head + "X 1 2 3 -0.5\n", "a.xyz:3: the radius is '-0.5', but must be positive"},
+      {"a.xyz", xyz_head + "X 1 2 3 0.5\nX 1 2 3 4 0.5\n", "a.xyz:4: particle 2 of 2 should have 5 columns"},
+      {"a.xyz", xyz_head + "X 1,234 2 3 0.5\n",
+       "a.xyz:3: the radius is '0.5', but earlier numbers have the other decimal mark"},
+      {"a.xyz", replaced(xyz_head, "4 0 0 0", "4 0 0 1"), "a.xyz:2: the box is tilted"},
+      {"a.xyz", "1\n\nX 1 2 3\n", "a.xyz: the file gives no box; add system.box"},
+      {"a.xyz", "1\nLattice=\"4 4 4\"\nX 1 2 3 0.5\n",
+       "column 5 has no name, so it may hold radii or diameters"},
+      {"a.xyz", "2\n\n0 1 2 0.5\n1.5 1 2 0.5\n", "a.xyz:3: the first column may hold species or x"},
+      {"a.sph", "500000001\n4 4 4\n",
+       "a.sph:1: the number of particles is 500000001, and the limit is 500000000"},
+      {"a.sph", "500000000\n4 4 4\n", "a.sph:2: the file ends after 0 of 500000000"},
+      {"a.sph", "1\n" + std::string(max_line_bytes + 1, '4'), "a.sph:2: the line is longer than the limit"},
+      {"a.sph", "1\n4 4 4\na 1e12 1 1 0.5\n", "a.sph:3: particle 0 is over 1e9 box lengths away"},
+      {"a.sph", "2\n4 4 0\na 1 1 0 0.5\na 3 3 1 0.5\n", "a.sph:4: the box has no depth"},
+      {"a.sph", "1\n4 4 4\n\xE9 1 1 1 0.5\n", "a.sph:3: the species '...' is not a name"},
+      {"a.dump", dump_head + "ITEM: ATOMS id x y z\n1 0 0 0\n1 1 1 1\n",
+       "a.dump:11: the id 1 is on line 10 too"},
+      {"a.dump", dump_head + "ITEM: ATOMS x y z\n0 0 0\n1 1 1\n",
+       "a.dump: the file gives no radius or diameter"},
+      {"a.dump", dump_head + "ITEM: ATOMS x y z\n0 0 0\n1 1 1\n2 2 2\n",
+       "a.dump:12: the frame has more than the 2 atoms"},
+      {"a.dump", dump_head + "ITEM: ATOMS x y zs\n", "a.dump:9: some positions are scaled"},
+      {"a.dump", replaced(dump_head, "pp\n-2 2", "pp\n-2 2 0.5"), "a.dump:6: the box is tilted"},
+      {"a.data", data_head + "0.5 0 0 xy xz yz\n", "a.data:8: the box is tilted"},
+      {"a.data", data_head + "Atoms # full\n", "a.data:8: the atom style is 'full'"},
+      {"a.data", data_head + "Masses\n1 1\n2 1\nAtoms\n", "a.data:11: the atom style is unclear"},
+      {"a.data", data_head + "Atoms\n1 1 0 0 0\n", "a.data:9: atom style 'sphere' has the columns"},
+      {"a.csv", "1,2,3,0.5\n", "a.csv: found no header"},
+      {"a.csv", "x,y,z,radius\n1,5,2,5,3,0,5\n", "a.csv:2: the row has 7 columns and the header has 4"},
+      {"a.csv", "x,y,z,radius\n1,2,3,0.5\n#N/A,2,3,0.5\n", "a.csv:3: x is '#N/A', which is not a number"},
+      {"a.csv", "x,y,z,radius\n1,2,,0.5\n", "a.csv:2: the value of z is missing"},
+      {"a.csv", "x,y,size,lx,ly\n1,2,1,4,4\n", "may hold radii or diameters"},
+      {"a.csv", "x,y,radius,diameter\n1,2,1,1\n", "a.csv:2: the radius 1 and the diameter 1 disagree"},
+      {"a.csv", "x (mm),y (mm),radius (um)\n1,2,1\n", "a.csv:1: lengths are in both mm and um"},
+      {"a.csv", "x,y,X\n1,2,1\n", "a.csv:1: two columns are named 'X'"},
+      {"a.csv", "x,y,vx\n1,2,1\n", "a.csv:1: the velocity lacks its y column"},
+      {"a.csv", "frame,x,y\n1,2,1\n0,2,1\n", "a.csv:3: frame 0 comes after frame 1"},
+  };
+  for (const File& file : files)
+    EXPECT_THAT(refusal([&] { to_system(first_frame(file), file.name); }), HasSubstr(file.refusal));
+}
+
+TEST(Reading, LammpsDataGivesMassesByDensityAndVelocitiesById) {
+  const Frame frame = first_frame(
+      {"a.data",
+       data_head + "Atoms\n\n9 1 2 3 0 0 0\n4 1 1 6 1 2 3\n\nVelocities\n\n9 1 2 3 0 0 0\n4 4 5 6 0 0 0\n"});
+  EXPECT_DOUBLE_EQ(frame.mass[0], std::numbers::pi);
+  EXPECT_DOUBLE_EQ(frame.mass[1], 4 * std::numbers::pi);
+  EXPECT_TRUE((frame.velocity == std::vector<Vec3>{{4, 5, 6}, {1, 2, 3}}));
+}
+
+TEST(Reading, AseMomentaBecomeVelocities) {
+  const Frame frame =
+      first_frame({"a.xyz", "1\nProperties=species:S:1:pos:R:3:momenta:R:3:masses:R:1\nX 0 0 0 2 4 6 2\n"});
+  EXPECT_TRUE((frame.velocity[0] == Vec3{1, 2, 3}));
+}
+
+TEST(Reading, TwoDimensionsAreRecognised) {
+  for (const File& file : std::vector<File>{
+           {"a.xyz",
+            "1\nLattice=\"4 0 0 0 8 0 0 0 0\" Properties=pos:R:2:Radius:R:1:Type:S:1\n1\t2\t0.5\t3\t\n"},
+           {"a.sph", "1\n4 8\na 1 2 0.5\n"},
+           {"a.data", "\n1 atoms\n0 4 xlo xhi\n0 8 ylo yhi\n-0.5 0.5 zlo zhi\nAtoms\n1 1 1 1 1 2 0\n"},
+           {"a.csv", "x,y,radius,lx,ly\n1,2,0.5,4,8\n"}}) {
+    const System system = to_system(first_frame(file), file.name);
+    EXPECT_TRUE((system.box == Box{2, {4, 8, 0}, {}} && system.position[0] == Vec3{1, 2, 0})) << file.name;
+  }
+}
+
+TEST(Reading, ABoxCentredOnZeroIsMovedBetweenItsWalls) {
+  const File file{"a.xyz", replaced(xyz_head, "Prop", "pbc=\"T T F\" Prop") + "X 1 1 -7 0.5\nX 1 1 7 0.5\n"};
+  EXPECT_TRUE((to_system(first_frame(file), file.name).position == std::vector<Vec3>{{1, 1, 1}, {1, 1, 15}}));
+}
+
+TEST(Reading, FramesCountFromEitherEndEvenIfTheLastIsCutShort) {
+  const testing::TemporaryFolder folder;
+  const auto path = folder.write("a.sph", "1\n4 4 4\na 1 1 1 0.5\n1\n4 4 4\na 2 1 1 0.5\n1\n4 4 4\n");
+  EXPECT_EQ(read_frame(path, 0).position[0].x, 1);
+  EXPECT_EQ(read_frame(path, -2).position[0].x, 2);
+  EXPECT_THAT(refusal([&] { read_frame(path); }), HasSubstr("a.sph:8: the file ends after 0 of 1"));
+  for (const int index : {3, -4})
+    EXPECT_THAT(refusal([&] { read_frame(path, index); }), HasSubstr("the frames are 0 to 2"));
+  EXPECT_THAT(refusal([&] { read_frame(folder.path()); }), HasSubstr("is a folder"));
+}
+
+TEST(Reading, LineEndsAreFoundAcrossBlocks) {
+  for (const char* end : {"\n", "\r\n", "\r"}) {
+    std::string text = std::string("x,y") + end;
+    for (int row = 0; row < 70'000; ++row) text += std::string(end[1] == 0 ? "1,20" : "1,2") + end;
+    const Frame frame = first_frame({"a.csv", text});
+    EXPECT_EQ(frame.size(), 70'000U);
+    EXPECT_EQ(frame.line.back(), 70'001);
+  }
+}
+
+std::vector<double> diameters_of(const std::string& text) {
+  return read_diameters(std::make_unique<std::istringstream>(text), "d.txt");
+}
+
+TEST(DiameterList, IsReadAsPeopleSaveIt) {
+  for (const char* text : {"1.5\n2\n", "\uFEFF1,5\r\n\r\n2 # chipped", "Glass beads, batch 7\n1.5\n2\n",
+                           "Diameter (um)\n1.5\n2\n", "Beads\nno;Radius;note\n1;0,75;\n2;1;x\nMean;0,875\n",
+                           "# radius\n0.75\n1\n", "\"diameter\"\n\"1.5\"\n\"2\"\n", "\"1.5\"\n\"2\"\n",
+                           "1.5;\n2;\n;\n", "# sieved, not the radius\n1.5\n2\n"}) {
+    EXPECT_THAT(diameters_of(text), ElementsAre(1.5, 2)) << text;
+  }
+}
+
+TEST(DiameterList, DoubtfulOnesAreRefused) {
+  const std::vector<std::pair<const char*, const char*>> lists{
+      {"", "d.txt: the file lists no diameters"},
+      {"1\n0\n", "d.txt:2: the diameter is '0', but must be positive"},
+      {"n/a\n1\n", "d.txt:1: the diameter is 'n/a'"},
+      {"1 0.5\n2 0.6\n", "d.txt:1: expected one diameter"},
+      {"size\n1\n", "d.txt:1: the sizes may be radii or diameters"},
+      {"Hydrodynamic radii\n1\n", "d.txt:1: the title speaks of radii"},
+      {"diameter,count\n1,20\n", "d.txt:1: this looks like a histogram"}};
+  for (const auto& list : lists)
+    EXPECT_THAT(refusal([&] { diameters_of(list.first); }), HasSubstr(list.second));
+}
+
+}  // namespace
+}  // namespace carom

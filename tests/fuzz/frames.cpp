@@ -1,0 +1,39 @@
+// Any bytes are either refused, or give frames that survive an export unchanged.
+
+#include <sstream>
+
+#include "carom/errors.hpp"
+#include "formats/frame_reader.hpp"
+#include "formats/frame_writer.hpp"
+
+namespace {
+
+std::optional<carom::System> last_system(const std::string& text, const char* name) {
+  carom::FrameReader reader(std::make_unique<std::istringstream>(text), name);
+  std::optional<carom::System> system;
+  while (auto frame = reader.next()) system = carom::to_system(std::move(*frame), name);
+  return system;
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string text(data, data + size);
+  std::optional<carom::System> system;
+  try {
+    carom::FrameReader skipper(std::make_unique<std::istringstream>(text), CAROM_FUZZ_FILE);
+    while (skipper.skip()) {
+    }
+    system = last_system(text, CAROM_FUZZ_FILE);
+  } catch (const carom::InputError&) {
+    return 0;
+  }
+  if (!system) return 0;
+  const char* const name = std::array{"a.xyz", "a.dump", "a.sph", "a.csv"}[size % 4];
+  std::ostringstream out;
+  carom::write_frame(out, carom::export_format(name).value(), *system);
+  const carom::System again = last_system(out.str(), name).value();
+  if (again.radius != system->radius || again.species != system->species) std::abort();
+  if (again.box.dimensions == system->box.dimensions && again.position != system->position) std::abort();
+  return 0;
+}

@@ -1,0 +1,1 @@
+carom_tests(setup carom_setup fmt::fmt)

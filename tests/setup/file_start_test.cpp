@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "formats/frame_writer.hpp"
+#include "setup/building.hpp"
+
+namespace carom {
+namespace {
+
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+using FileStart = testing::Building;
+
+std::string pair_at(double distance) {
+  return fmt::format("3\n8 8 8\nb 5 5 5 0.25\na 1 1 1 0.5\na {} 1 1 0.5\n", 1 + distance);
+}
+
+TEST_F(FileStart, OverlapsFromRoundingAreShrunkAwayAndRealOnesRefused) {
+  folder.write("a.sph", pair_at(1 - 4e-16));
+  EXPECT_THAT(build("file = 'a.sph'").radius, ElementsAre(0.25, 0.5, 0.5));
+  EXPECT_THAT(warnings, ElementsAre());
+
+  folder.write("a.sph", pair_at(1 - 5e-7));
+  const System shrunk = build("file = 'a.sph'");
+  EXPECT_NEAR(shrunk.radius[1], 0.5 * (1 - 5e-7), 1e-11);
+  EXPECT_EQ(worst_overlap(shrunk).relative, 0);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("overlap by up to 5e-07")));
+
+  folder.write("a.sph", pair_at(0.91));
+  folder.write("same.sph", pair_at(0));
+  expect_refusals({{"file = 'a.sph'", "a.sph:5: particles 1 (line 4) and 2 (line 5) overlap by 9%"},
+                   {"file = 'same.sph'", "particles 1 (line 4) and 2 (line 5) overlap by 100%"}});
+  EXPECT_EQ(worst_overlap(build("file = 'a.sph'\noverlap_tolerance = 0.1")).relative, 0);
+}
+
+TEST_F(FileStart, TheConfigGivesWhatTheFileLacks) {
+  folder.write("a.xyz", "2\nplain\nKr 1 1 -3\nAr 3 3 3\n");
+  const std::string species =
+      "\n[[species]]\nname = 'kr'\ndiameter = 2\nmass = 3\n[[species]]\nname = 'Ar'\ndiameter = 1";
+  const System system =
+      build("file = 'a.xyz'\nbox = [8, 8, 8]\nboundary = ['periodic', 'periodic', 'wall']" + species);
+  EXPECT_THAT(system.radius, ElementsAre(1, 0.5));
+  EXPECT_THAT(system.mass, ElementsAre(3, 1));
+  EXPECT_THAT(system.species_names, ElementsAre("kr", "Ar"));
+  EXPECT_EQ(system.position[0].z, 1);
+  expect_refusals(
+      {{"file = 'a.xyz'" + species, "add system.box"},
+       {"file = 'a.xyz'\nbox = [8, 8, 8]", "add [[species]] with a diameter"},
+       {"file = 'a.xyz'\nbox = [8, 8, 8]\n[[species]]\n[[species]]", "has 2 species, named 'Ar', 'Kr'"}});
+}
+
+TEST_F(FileStart, AConfigThatContradictsTheFileIsRefused) {
+  folder.write("a.sph", pair_at(2));
+  folder.write("edge.sph", "1\n8 8 8\na 1 1 0.25 0.5\n");
+  EXPECT_THAT(
+      build("file = 'a.sph'\n[[species]]\nname = 'big'\ncount = 2\n[[species]]\nname = 'small'\nmass = 2")
+          .mass,
+      ElementsAre(2, 1, 1));
+  expect_refusals(
+      {{"file = 'b.sph'", "b.sph does not exist"},
+       {"file = 'a.sph'\nparticles = 4", "c.toml:3: system.particles contradicts"},
+       {"file = 'a.sph'\nbox = [9, 8, 8]", "whose box is 8 x 8 x 8"},
+       {"file = 'a.sph'\ndimensions = 2", "c.toml:3: the config has 2 dimensions"},
+       {"file = 'a.sph'\nvelocities = 'keep'", "has no velocities to keep"},
+       {"file = 'a.sph'\n[[species]]\ndiameter = 0.5\n[[species]]",
+        "c.toml:4: species.0.diameter contradicts"},
+       {"file = 'a.sph'\n[[species]]\ncount = 1\n[[species]]", "where 2 of 3 particles are 'A'"},
+       {"file = 'edge.sph'\nboundary = ['wall', 'wall', 'wall']", "and the wall z_low overlap by 50%"}});
+}
+
+TEST_F(FileStart, VelocitiesAreKeptExactlyUnlessDrawn) {
+  const std::string head = "x,y,radius,lx,ly,vx,vy\n";
+  folder.write("a.csv", head + "1,1,0.5,8,8,0.1,7\n3,3,0.5,8,8,0,0\n");
+  EXPECT_TRUE((build("file = 'a.csv'\ntemperature = 2").velocity[0] == Vec3{0.1, 7, 0}));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("system.temperature has no effect")));
+  EXPECT_NEAR(norm(build("file = 'a.csv'\ntemperature = 4\nvelocities = 'draw'").velocity[0]), 2, 1e-15);
+  folder.write("a.csv", head + "1,1,0.5,8,8,0,0\n3,3,0.5,8,8,0,0\n");
+  EXPECT_NEAR(norm(build("file = 'a.csv'").velocity[0]), 1, 1e-15);
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("every velocity is zero")));
+}
+
+TEST_F(FileStart, AResultComesThroughTheHook) {
+  const System stored = build("particles = 20\npacking_fraction = 0.1");
+  folder.write("a.h5md", "");
+  hooks.load_result = [&](const std::filesystem::path& path, std::int64_t frame) {
+    EXPECT_EQ(path, folder / "a.h5md");
+    EXPECT_EQ(frame, 3);
+    return System(stored);
+  };
+  const System loaded = build("file = 'a.h5md'\nframe = 3");
+  EXPECT_TRUE(loaded.position == stored.position && loaded.velocity == stored.velocity);
+}
+
+TEST_F(FileStart, AJammedPackingIsIsostaticAndLoadsAgainUnchanged) {
+  System system = build("particles = 100\npacking_fraction = 0.55");
+  Physics physics;
+  physics.growth_rate = 0.002;
+  physics.held_temperature = 1;
+  Engine engine(begin_stage(system, physics, 1, 0), open_device({"cpu", 1}, 0));
+  ASSERT_EQ(engine.run({.compressibility = 1e12}), Outcome::compressibility_reached);
+  end_stage(engine.state(), system);
+
+  const Contacts contacts = find_contacts(system, contact_gap(1e12));
+  const std::int64_t held = 100 - std::ssize(contacts.rattlers);
+  EXPECT_GT(held, 90);
+  EXPECT_EQ(contacts.pairs, 3 * (held - 1) + 1);
+
+  for (const std::string name : {"a.xyz", "a.dump", "a.sph", "a.csv"}) {
+    std::ofstream file(folder / name);
+    write_frame(file, export_format(name).value(), system);
+    file.close();
+    const System loaded = build("file = '" + name + "'");
+    EXPECT_TRUE(loaded.position == system.position && loaded.radius == system.radius) << name;
+    EXPECT_THAT(warnings, ElementsAre());
+  }
+}
+
+}  // namespace
+}  // namespace carom
