@@ -37,19 +37,22 @@ std::string_view lone_cell(std::string_view line) {
   return line.starts_with('"') ? line.substr(1) : line;
 }
 
+/// A title starts with a word that is no stand-in for a missing number, and is not a label and a value.
+bool is_title(const LineReader& lines, const Fields& words) {
+  const std::string line = lower_case(lone_cell(lines.line()));
+  if (line.find("radius") != std::string::npos || line.find("radii") != std::string::npos) {
+    lines.fail("the title speaks of radii; head the numbers with a line that says 'radius' or 'diameter'");
+  }
+  return !words.empty() && !parse_number(words[0]) && static_cast<unsigned char>(line[0]) >= 'a' &&
+         line.size() > 3 && !(words.size() == 2 && parse_number(words[1]));
+}
+
 std::vector<double> read_bare_list(LineReader& lines) {
   std::vector<double> diameters;
   Fields words;
-  while (lines.next_content()) {
+  while (lines.next()) {
     split_words(lone_cell(lines.line()), words);
-    if (words.empty()) continue;
-    const std::string line = diameters.empty() ? lower_case(lone_cell(lines.line())) : "";
-    if (line.find("radi") != std::string::npos) {
-      lines.fail("the title speaks of radii; head the numbers with 'radius' or 'diameter'");
-    }
-    // A title has several words, or one that is no stand-in for a missing number.
-    const bool is_title = diameters.empty() && !parse_number(words[0]) && line[0] >= 'a' && line.size() > 3;
-    if (is_title && !(words.size() == 2 && parse_number(words[1]))) continue;
+    if ((diameters.empty() && is_title(lines, words)) || words.empty() || is_comment(words[0])) continue;
     if (words.size() > 1) {
       lines.fail("expected one diameter, but found {}; a table needs a column headed 'diameter' or 'radius'",
                  in_quotes(lines.line()));

@@ -14,6 +14,10 @@ bool is_total(std::string_view cell) {
   return word == "total" || word == "totals" || word == "sum" || word == "mean" || word == "average";
 }
 
+bool has_number(const Fields& row) {
+  return std::any_of(row.begin(), row.end(), [](std::string_view cell) { return parse_number(cell); });
+}
+
 bool may_be_unit(std::string_view cell) {
   return !parse_number(cell) && !cell.starts_with('#') && lower_case(cell) != "n/a" &&
          lower_case(cell) != "na" && cell.find_first_of("0456789") == std::string_view::npos;
@@ -47,35 +51,37 @@ bool TableReader::split(std::string_view line) {
   return !quoted;
 }
 
-bool TableReader::find_header(const std::function<bool(const Columns&)>& is_header) {
-  // Comments may mention names too, so one counts only if no header follows it before the numbers begin.
-  bool found = false;
-  char separator = ' ';
-  for (int titles = 0; titles < max_title_lines && lines_.next(); ++titles) {
-    const bool commented = is_comment(lines_.line());
-    const std::string_view line =
-        lines_.whole_line().substr(commented ? lines_.whole_line().find_first_of("#`") + 1 : 0);
-    bool has_number = false;
-    for (const char candidate : {';', '\t', ',', '|', ' '}) {
-      separator_ = candidate;
-      split(line);
-      const auto is_number = [](std::string_view cell) { return parse_number(cell).has_value(); };
-      if (std::any_of(row_.begin(), row_.end(), is_number)) {
-        has_number = true;
-        break;
-      }
-      // A lone name is tried last, whole: "Diameter (um)" is one column.
-      if (candidate == ' ' && is_header(Columns::named({line}))) row_ = {line};
-      if (row_.size() < 2 && candidate != ' ') continue;
-      if (Columns columns = Columns::named(row_); is_header(columns)) {
-        std::tie(columns_, width_, separator, found) =
-            std::tuple{std::move(columns), row_.size(), candidate, true};
-        if (commented) break;
-        return true;
-      }
+bool TableReader::take_as_header(std::string_view line, const HeaderTest& is_header) {
+  const char earlier_separator = separator_;
+  for (const char candidate : {';', '\t', ',', '|', ' '}) {
+    separator_ = candidate;
+    split(line);
+    if (has_number(row_)) break;
+    // "Diameter (um)" is one column.
+    if (candidate == ' ' && is_header(Columns::named({line}))) row_ = {line};
+    if (row_.size() < 2 && candidate != ' ') continue;
+    if (Columns columns = Columns::named(row_); is_header(columns)) {
+      columns_ = std::move(columns);
+      width_ = row_.size();
+      return true;
     }
-    if (found && !commented && has_number) {
-      separator_ = separator;
+  }
+  separator_ = earlier_separator;
+  return false;
+}
+
+bool TableReader::find_header(const HeaderTest& is_header) {
+  // Comments and titles may mention the names too, so they count only if the first row of numbers fits them.
+  bool doubtful = false;
+  for (int titles = 0; titles < max_title_lines && lines_.next(); ++titles) {
+    const std::string_view line = lines_.whole_line();
+    const bool commented = is_comment(lines_.line());
+    if (take_as_header(line.substr(commented ? line.find_first_of("#`") + 1 : 0), is_header)) {
+      doubtful = commented || (separator_ == ' ' && width_ > 1);
+      if (!doubtful) return true;
+    } else if (doubtful && !commented && split(line) && has_number(row_)) {
+      doubtful = false;
+      if (row_.size() != width_) continue;
       lines_.put_back();
       return true;
     }

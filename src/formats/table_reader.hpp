@@ -9,11 +9,13 @@ namespace carom {
 /// The rows of a table as spreadsheets and scripts save it: with commas, semicolons, tabs or spaces.
 class TableReader {
  public:
+  using HeaderTest = std::function<bool(const Columns&)>;
+
   explicit TableReader(LineReader& lines) : lines_(lines) {}
 
   /// Moves to the first line whose names satisfy `is_header`, and takes its separator. It may be a comment,
   /// as NumPy writes it. False if there is none near the top of the file.
-  bool find_header(const std::function<bool(const Columns&)>& is_header);
+  bool find_header(const HeaderTest& is_header);
   /// Moves to the next row of data, past empty rows, a row of units and rows of totals.
   bool next_row();
   /// Makes the next move stay on this row.
@@ -24,6 +26,7 @@ class TableReader {
   [[nodiscard]] LineReader& lines() const { return lines_; }
 
  private:
+  bool take_as_header(std::string_view line, const HeaderTest& is_header);
   /// False if the line ends within quotes.
   bool split(std::string_view line);
 

@@ -2,12 +2,12 @@
 
 #include "carom/dynamics/random.hpp"
 #include "setup/checks.hpp"
+#include "setup/cohort.hpp"
 #include "setup/compensated_sum.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/file_start.hpp"
 #include "setup/geometry.hpp"
 #include "setup/lattice.hpp"
-#include "setup/population.hpp"
 #include "setup/random_start.hpp"
 #include "setup/streams.hpp"
 #include "setup/velocities.hpp"
@@ -43,7 +43,7 @@ struct SystemPlan::Parts {
   Config config;
   SetupHooks hooks;
   SystemOutline outline;
-  std::vector<Population> populations;
+  std::vector<Cohort> cohorts;
   std::optional<Lattice> lattice;
   /// If planning had to place the particles.
   std::optional<System> placed;
@@ -64,16 +64,16 @@ struct SystemPlan::Parts {
     const SystemConfig& keys = config.system;
     const int dimensions = implied_dimensions(keys).value_or(3);
     if (!keys.cells.empty()) lattice.emplace(config, 0);
-    populations = make_populations(config, dimensions,
-                                   lattice ? lattice->size() : std::optional<std::size_t>(keys.particles));
+    cohorts = make_cohorts(config, dimensions,
+                           lattice ? lattice->size() : std::optional<std::size_t>(keys.particles));
     double volume = 0;
     outline.smallest_diameter = never;
-    for (const Population& population : populations) {
-      outline.species.push_back(population.summary());
-      outline.particles += population.summary().count;
-      outline.smallest_diameter = std::min(outline.smallest_diameter, population.smallest_diameter());
-      outline.largest_diameter = std::max(outline.largest_diameter, population.largest_diameter());
-      volume += population.volume();
+    for (const Cohort& cohort : cohorts) {
+      outline.species.push_back(cohort.summary());
+      outline.particles += cohort.summary().count;
+      outline.smallest_diameter = std::min(outline.smallest_diameter, cohort.smallest_diameter());
+      outline.largest_diameter = std::max(outline.largest_diameter, cohort.largest_diameter());
+      volume += cohort.volume();
     }
     if (!lattice && keys.start != Start::random) lattice.emplace(config, outline.particles);
     outline.box =
@@ -109,14 +109,14 @@ struct SystemPlan::Parts {
     system.radius.reserve(outline.particles);
     system.mass.reserve(outline.particles);
     system.species.reserve(outline.particles);
-    for (const Population& population : populations) {
-      for (std::size_t member = 0; member < population.summary().count; ++member) {
-        const double diameter = population.diameter(member);
+    for (const Cohort& cohort : cohorts) {
+      for (std::size_t member = 0; member < cohort.summary().count; ++member) {
+        const double diameter = cohort.diameter(member);
         system.radius.push_back(diameter / 2);
-        system.mass.push_back(population.mass(diameter));
+        system.mass.push_back(cohort.mass(diameter));
       }
       system.species.resize(system.radius.size(), static_cast<std::int32_t>(system.species_names.size()));
-      system.species_names.push_back(population.summary().name);
+      system.species_names.push_back(cohort.summary().name);
     }
     return system;
   }

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "formats/text.hpp"
-#include "setup/population.hpp"
+#include "setup/cohort.hpp"
 #include "setup/refuse.hpp"
 
 namespace carom {
@@ -89,14 +89,14 @@ void apply_species(const Config& config, Frame& frame, const SetupHooks& hooks) 
       refuse(config.where(key), "{} needs the key diameter, since {} gives no radius or diameter", key,
              config.system.file);
     }
-    const Population population(species, listed_diameters(config, species), members[k].size(),
-                                frame.dimensions, config.seed, k);
+    const Cohort cohort(species, listed_diameters(config, species), members[k].size(), frame.dimensions,
+                        config.seed, k);
     bool replaced = false;
     for (std::size_t member = 0; member < members[k].size(); ++member) {
       const std::size_t i = members[k][member];
-      if (!had_sizes) frame.radius[i] = population.diameter(member) / 2;
+      if (!had_sizes) frame.radius[i] = cohort.diameter(member) / 2;
       if (had_masses && !species.mass && !species.mass_density) continue;
-      const double mass = population.mass(2 * frame.radius[i]);
+      const double mass = cohort.mass(2 * frame.radius[i]);
       replaced = replaced || (had_masses && std::abs(mass - frame.mass[i]) > 1e-6 * mass);
       frame.mass[i] = mass;
     }

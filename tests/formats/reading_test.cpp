@@ -197,7 +197,7 @@ TEST(DiameterList, IsReadAsPeopleSaveIt) {
   for (const char* text : {"1.5\n2\n", "\uFEFF1,5\r\n\r\n2 # chipped", "Glass beads, batch 7\n1.5\n2\n",
                            "Diameter (um)\n1.5\n2\n", "Beads\nno;Radius;note\n1;0,75;\n2;1;x\nMean;0,875\n",
                            "# radius\n0.75\n1\n", "\"diameter\"\n\"1.5\"\n\"2\"\n", "\"1.5\"\n\"2\"\n",
-                           "1.5;\n2;\n;\n", "# sieved, not the radius\n1.5\n2\n"}) {
+                           "1.5;\n2;\n;\n", "# the diameter of each bead\n1.5\n2\n"}) {
     EXPECT_THAT(diameters_of(text), ElementsAre(1.5, 2)) << text;
   }
 }
@@ -210,6 +210,7 @@ TEST(DiameterList, DoubtfulOnesAreRefused) {
       {"1 0.5\n2 0.6\n", "d.txt:1: expected one diameter"},
       {"size\n1\n", "d.txt:1: the sizes may be radii or diameters"},
       {"Hydrodynamic radii\n1\n", "d.txt:1: the title speaks of radii"},
+      {"# the radius of each bead\n1\n", "d.txt:1: the title speaks of radii"},
       {"diameter,count\n1,20\n", "d.txt:1: this looks like a histogram"}};
   for (const auto& list : lists)
     EXPECT_THAT(refusal([&] { diameters_of(list.first); }), HasSubstr(list.second));

@@ -6,11 +6,11 @@
 namespace carom {
 
 /// The diameters and masses of one species' particles. They are computed on demand, so none are stored.
-class Population {
+class Cohort {
  public:
   /// `list` holds the diameters of `sizes.file`.
-  Population(SpeciesConfig species, std::vector<double> list, std::size_t count, int dimensions,
-             std::uint64_t seed, std::uint32_t index);
+  Cohort(SpeciesConfig species, std::vector<double> list, std::size_t count, int dimensions,
+         std::uint64_t seed, std::uint32_t index);
 
   [[nodiscard]] double diameter(std::size_t member) const { return scale_ * unscaled_diameter(member); }
   [[nodiscard]] double mass(double diameter) const;
@@ -41,7 +41,6 @@ class Population {
 std::vector<double> listed_diameters(const Config& config, const SpeciesConfig& species);
 
 /// Shares `particles` among the config's species. Without that number, their counts or lists must give it.
-std::vector<Population> make_populations(const Config& config, int dimensions,
-                                         std::optional<std::size_t> particles);
+std::vector<Cohort> make_cohorts(const Config& config, int dimensions, std::optional<std::size_t> particles);
 
 }  // namespace carom

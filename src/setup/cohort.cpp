@@ -1,4 +1,4 @@
-#include "setup/population.hpp"
+#include "setup/cohort.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -97,8 +97,8 @@ std::vector<std::size_t> share_out(const Config& config, const std::vector<Speci
 
 }  // namespace
 
-Population::Population(SpeciesConfig species, std::vector<double> list, std::size_t count, int dimensions,
-                       std::uint64_t seed, std::uint32_t index)
+Cohort::Cohort(SpeciesConfig species, std::vector<double> list, std::size_t count, int dimensions,
+               std::uint64_t seed, std::uint32_t index)
     : species_(std::move(species)),
       list_(std::move(list)),
       dimensions_(dimensions),
@@ -135,7 +135,7 @@ Population::Population(SpeciesConfig species, std::vector<double> list, std::siz
   volume_ = volumes.value() * (static_cast<double>(count) / static_cast<double>(distinct));
 }
 
-double Population::unscaled_diameter(std::size_t member) const {
+double Cohort::unscaled_diameter(std::size_t member) const {
   if (!list_.empty()) {
     const std::size_t repeated = summary_.count - remainder_.size();
     return member < repeated ? list_[member % list_.size()] : remainder_[member - repeated];
@@ -144,7 +144,7 @@ double Population::unscaled_diameter(std::size_t member) const {
   return draw_diameter(species_.sizes, {seed_, streams::sizes, static_cast<std::uint32_t>(member), index_});
 }
 
-double Population::mass(double diameter) const {
+double Cohort::mass(double diameter) const {
   return species_.mass_density ? *species_.mass_density * particle_volume(dimensions_, diameter / 2)
                                : species_.mass.value_or(1);
 }
@@ -154,8 +154,7 @@ std::vector<double> listed_diameters(const Config& config, const SpeciesConfig& 
   return read_diameters(config.path_of(species.sizes.file));
 }
 
-std::vector<Population> make_populations(const Config& config, int dimensions,
-                                         std::optional<std::size_t> particles) {
+std::vector<Cohort> make_cohorts(const Config& config, int dimensions, std::optional<std::size_t> particles) {
   std::vector<SpeciesConfig> species = config.species;
   if (species.empty()) species.emplace_back().name = "A";
   std::vector<std::vector<double>> lists;
@@ -174,11 +173,11 @@ std::vector<Population> make_populations(const Config& config, int dimensions,
     refuse(config.where("species"), "there are {} particles, and the limit is {}", counted, max_particles);
 
   const std::vector<std::size_t> counts = share_out(config, species, particles.value_or(counted));
-  std::vector<Population> populations;
+  std::vector<Cohort> cohorts;
   for (std::uint32_t k = 0; k < species.size(); ++k) {
-    populations.emplace_back(species[k], std::move(lists[k]), counts[k], dimensions, config.seed, k);
+    cohorts.emplace_back(species[k], std::move(lists[k]), counts[k], dimensions, config.seed, k);
   }
-  return populations;
+  return cohorts;
 }
 
 }  // namespace carom
