@@ -7,7 +7,7 @@ namespace carom {
 namespace {
 
 struct Meaning {
-  Column column;
+  Role column;
   /// Of two columns with one meaning, the lower rank is read.
   int rank;
 };
@@ -16,37 +16,37 @@ struct Meaning {
 const std::map<std::string, Meaning>& meanings() {
   static const auto table = [] {
     std::map<std::string, Meaning> result;
-    const auto add = [&](Column column, std::string_view names) {
+    const auto add = [&](Role column, std::string_view names) {
       Fields words;
       split_words(names, words);
       for (const auto word : words) result.emplace(word, Meaning{column, static_cast<int>(result.size())});
     };
-    const auto add_vector = [&](Column first, std::string_view patterns) {
+    const auto add_vector = [&](Role first, std::string_view patterns) {
       for (int axis = 0; axis < 3; ++axis) {
         std::string names(patterns);
         std::replace(names.begin(), names.end(), '?', "xyz"[axis]);
         add(first + axis, names);
       }
     };
-    add_vector(Column::x,
+    add_vector(Role::x,
                "? ?u pos? position? positions? ?pos ?position r? centre? center? centroid? ?centre "
                "?center coord? ?coord ?coordinate");
-    add_vector(Column::vx, "v? vel? velo? velocity? velocities? ?vel ?velocity");
-    add_vector(Column::px, "momenta? momentum?");
-    add_vector(Column::box_x, "box? l?");
-    add(Column::radius, "radius radii particleradius rad r");
-    add(Column::diameter, "diameter diameters particlediameter equivalentdiameter diam dia d");
-    add(Column::size, "size sizes particlesize sigma");
-    add(Column::mass, "mass masses particlemass m");
-    add(Column::mass_density, "massdensity");
-    add(Column::id, "id ids identifier particleid particleidentifier atomid");
-    add(Column::type, "type types typeid particletype atomtype");
-    add(Column::name, "speciesname typelabel name");
-    add(Column::element, "species element symbol");
-    add(Column::frame, "frame timestep");
-    add(Column::time, "time");
-    add(Column::boundary, "boundary");
-    add(Column::weight, "count counts frequency weight percent fraction probability");
+    add_vector(Role::vx, "v? vel? velo? velocity? velocities? ?vel ?velocity");
+    add_vector(Role::px, "momenta? momentum?");
+    add_vector(Role::box_x, "box? l?");
+    add(Role::radius, "radius radii particleradius rad r");
+    add(Role::diameter, "diameter diameters particlediameter equivalentdiameter diam dia d");
+    add(Role::size, "size sizes particlesize sigma");
+    add(Role::mass, "mass masses particlemass m");
+    add(Role::mass_density, "massdensity");
+    add(Role::id, "id ids identifier particleid particleidentifier atomid");
+    add(Role::type, "type types typeid particletype atomtype");
+    add(Role::name, "speciesname typelabel name");
+    add(Role::element, "species element symbol");
+    add(Role::frame, "frame timestep");
+    add(Role::time, "time");
+    add(Role::boundary, "boundary");
+    add(Role::weight, "count counts frequency weight percent fraction probability");
     return result;
   }();
   return table;
@@ -79,19 +79,19 @@ Heading parse_heading(std::string_view field) {
   return heading;
 }
 
-bool is_length(Column column) {
-  return column <= Column::z || (column >= Column::box_x && column <= Column::diameter);
+bool is_length(Role column) {
+  return column <= Role::z || (column >= Role::box_x && column <= Role::diameter);
 }
 
 }  // namespace
 
-Columns::Columns(std::initializer_list<Column> in_order) : Columns() {
-  for (const Column column : in_order) place(column, static_cast<int>(width_));
+Columns::Columns(std::initializer_list<Role> in_order) : Columns() {
+  for (const Role column : in_order) place(column, static_cast<int>(width_));
 }
 
 Columns Columns::named(const Fields& names) {
   Columns columns;
-  std::map<Column, int> ranks;
+  std::map<Role, int> ranks;
   std::string unit;
   for (std::size_t field = 0; field < names.size(); ++field) {
     const Heading heading = parse_heading(names[field]);
@@ -114,12 +114,12 @@ Columns Columns::named(const Fields& names) {
   return columns;
 }
 
-void Columns::place(Column column, int field) {
+void Columns::place(Role column, int field) {
   places_[static_cast<int>(column)] = field;
   width_ = std::max<std::size_t>(width_, field + 1);
 }
 
-std::string_view Columns::in(const Fields& row, Column column) const {
+std::string_view Columns::in(const Fields& row, Role column) const {
   const auto field = static_cast<std::size_t>(places_[static_cast<int>(column)]);
   return field < row.size() ? row[field] : std::string_view{};
 }
@@ -127,13 +127,13 @@ std::string_view Columns::in(const Fields& row, Column column) const {
 void Columns::check(const LineReader& lines) const {
   if (!fault_.empty()) lines.fail("{}", fault_);
   for (const auto& [first, what] :
-       {std::pair{Column::vx, "velocity"}, {Column::px, "momentum"}, {Column::box_x, "box"}}) {
+       {std::pair{Role::vx, "velocity"}, {Role::px, "momentum"}, {Role::box_x, "box"}}) {
     if (!has(first) && !has(first + 1) && !has(first + 2)) continue;
     for (int axis = 0; axis < 3; ++axis) {
-      if (has(Column::x + axis) && !has(first + axis))
+      if (has(Role::x + axis) && !has(first + axis))
         lines.fail("the {} lacks its {} column", what, "xyz"[axis]);
     }
-    if (has(first + 2) && has(Column::x) && !has(Column::z))
+    if (has(first + 2) && has(Role::x) && !has(Role::z))
       lines.fail("the {} has a z column, but the position has none", what);
   }
 }

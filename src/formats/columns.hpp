@@ -8,7 +8,7 @@
 namespace carom {
 
 /// What a column holds. The three parts of a vector follow one another.
-enum class Column {
+enum class Role {
   x,
   y,
   z,
@@ -39,23 +39,21 @@ enum class Column {
   weight,
 };
 
-inline Column operator+(Column first, int axis) {
-  return static_cast<Column>(static_cast<int>(first) + axis);
-}
+inline Role operator+(Role first, int axis) { return static_cast<Role>(static_cast<int>(first) + axis); }
 
 /// Where in a row each kind of value stands.
 class Columns {
  public:
   Columns() { places_.fill(-1); }
-  Columns(std::initializer_list<Column> in_order);
+  Columns(std::initializer_list<Role> in_order);
 
   /// From column names in any letter case and spelling, with or without units. Unknown ones are ignored.
   static Columns named(const Fields& names);
 
-  void place(Column column, int field);
-  [[nodiscard]] bool has(Column column) const { return places_[static_cast<int>(column)] >= 0; }
+  void place(Role column, int field);
+  [[nodiscard]] bool has(Role column) const { return places_[static_cast<int>(column)] >= 0; }
   /// Empty if the row is too short.
-  [[nodiscard]] std::string_view in(const Fields& row, Column column) const;
+  [[nodiscard]] std::string_view in(const Fields& row, Role column) const;
   /// The least number of fields in a row.
   [[nodiscard]] std::size_t width() const { return width_; }
 
@@ -63,7 +61,7 @@ class Columns {
   void check(const LineReader& lines) const;
 
  private:
-  std::array<int, static_cast<int>(Column::weight) + 1> places_{};
+  std::array<int, static_cast<int>(Role::weight) + 1> places_{};
   std::size_t width_ = 0;
   std::string fault_;
 };

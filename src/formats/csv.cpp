@@ -6,19 +6,19 @@ namespace {
 /// Reads what every row of a frame repeats.
 void read_frame_columns(TableReader& table, Frame& frame) {
   const Columns& columns = table.columns();
-  if (columns.has(Column::box_x)) {
+  if (columns.has(Role::box_x)) {
     Fields lengths;
-    for (int axis = 0; axis < (columns.has(Column::box_z) ? 3 : 2); ++axis) {
-      lengths.push_back(columns.in(table.row(), Column::box_x + axis));
+    for (int axis = 0; axis < (columns.has(Role::box_z) ? 3 : 2); ++axis) {
+      lengths.push_back(columns.in(table.row(), Role::box_x + axis));
     }
     frame.box_length = parse_box(table.lines(), lengths);
   }
-  if (columns.has(Column::boundary)) {
+  if (columns.has(Role::boundary)) {
     Fields flags;
-    split_words(columns.in(table.row(), Column::boundary), flags);
+    split_words(columns.in(table.row(), Role::boundary), flags);
     frame.walled = parse_boundary(table.lines(), flags);
   }
-  frame.time = parse_number(columns.in(table.row(), Column::time));
+  frame.time = parse_number(columns.in(table.row(), Role::time));
 }
 
 }  // namespace
@@ -27,8 +27,7 @@ bool read_csv(TableReader& table, Frame* frame) {
   LineReader& lines = table.lines();
   const Columns& columns = table.columns();
   if (lines.line_number() == 0) {
-    if (!table.find_header(
-            [](const Columns& names) { return names.has(Column::x) && names.has(Column::y); })) {
+    if (!table.find_header([](const Columns& names) { return names.has(Role::x) && names.has(Role::y); })) {
       lines.fail_at(0, "found no header that names the columns, such as 'x,y,z,radius' or 'x,y,z,diameter'");
     }
     columns.check(lines);
@@ -36,7 +35,7 @@ bool read_csv(TableReader& table, Frame* frame) {
   if (!table.next_row()) return false;
 
   const auto frame_number = [&] {
-    return columns.has(Column::frame) ? lines.real(columns.in(table.row(), Column::frame), "the frame") : 0;
+    return columns.has(Role::frame) ? lines.real(columns.in(table.row(), Role::frame), "the frame") : 0;
   };
   const double number = frame_number();
   std::optional<FrameBuilder> builder;

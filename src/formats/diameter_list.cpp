@@ -16,17 +16,17 @@ std::vector<double> read_column(TableReader& table) {
   LineReader& lines = table.lines();
   const Columns& columns = table.columns();
   columns.check(lines);
-  if (columns.has(Column::weight))
+  if (columns.has(Role::weight))
     lines.fail("this looks like a histogram; list one diameter for each particle");
-  const bool diameters_given = columns.has(Column::diameter);
-  if (!diameters_given && !columns.has(Column::radius)) {
+  const bool diameters_given = columns.has(Role::diameter);
+  if (!diameters_given && !columns.has(Role::radius)) {
     lines.fail("the sizes may be radii or diameters: name the column 'radius' or 'diameter'");
   }
   std::vector<double> diameters;
   while (table.next_row()) {
     append(diameters, lines,
-           diameters_given ? lines.positive(columns.in(table.row(), Column::diameter), "the diameter")
-                           : 2 * lines.positive(columns.in(table.row(), Column::radius), "the radius"));
+           diameters_given ? lines.positive(columns.in(table.row(), Role::diameter), "the diameter")
+                           : 2 * lines.positive(columns.in(table.row(), Role::radius), "the radius"));
   }
   return diameters;
 }
@@ -68,7 +68,7 @@ std::vector<double> read_diameters(std::unique_ptr<std::istream> stream, const s
   LineReader lines(std::move(stream), name.string());
   TableReader table(lines);
   const bool has_header = table.find_header([](const Columns& names) {
-    return names.has(Column::diameter) || names.has(Column::radius) || names.has(Column::size);
+    return names.has(Role::diameter) || names.has(Role::radius) || names.has(Role::size);
   });
   if (!has_header) lines.rewind();
   std::vector<double> diameters = has_header ? read_column(table) : read_bare_list(lines);

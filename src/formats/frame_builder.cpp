@@ -29,14 +29,14 @@ std::string_view unguarded(std::string_view name) {
 
 FrameBuilder::FrameBuilder(LineReader& lines, Columns columns, Frame& frame)
     : lines_(lines), columns_(std::move(columns)), frame_(frame) {
-  if (!columns_.has(Column::x) || !columns_.has(Column::y)) lines_.fail("no columns are named as positions");
+  if (!columns_.has(Role::x) || !columns_.has(Role::y)) lines_.fail("no columns are named as positions");
   columns_.check(lines_);
-  if (columns_.has(Column::size)) {
+  if (columns_.has(Role::size)) {
     frame_.size_doubt = "its column of sizes may hold radii or diameters: name it 'radius' or 'diameter'";
   }
 }
 
-Vec3 FrameBuilder::vector(const Fields& row, Column first, const std::array<const char*, 3>& names) {
+Vec3 FrameBuilder::vector(const Fields& row, Role first, const std::array<const char*, 3>& names) {
   Vec3 result;
   for (int axis = 0; axis < 3; ++axis) {
     if (columns_.has(first + axis)) result[axis] = lines_.real(columns_.in(row, first + axis), names[axis]);
@@ -46,45 +46,45 @@ Vec3 FrameBuilder::vector(const Fields& row, Column first, const std::array<cons
 
 void FrameBuilder::add(const Fields& row) {
   if (frame_.size() == max_particles) lines_.fail("the limit is {} particles", max_particles);
-  frame_.position.push_back(vector(row, Column::x, {"x", "y", "z"}));
+  frame_.position.push_back(vector(row, Role::x, {"x", "y", "z"}));
   frame_.line.push_back(lines_.line_number());
   add_size_and_mass(row);
-  if (columns_.has(Column::vx)) {
-    frame_.velocity.push_back(vector(row, Column::vx, {"vx", "vy", "vz"}));
-  } else if (columns_.has(Column::px) && !frame_.mass.empty()) {
-    const Vec3 p = vector(row, Column::px, {"the momentum", "the momentum", "the momentum"});
+  if (columns_.has(Role::vx)) {
+    frame_.velocity.push_back(vector(row, Role::vx, {"vx", "vy", "vz"}));
+  } else if (columns_.has(Role::px) && !frame_.mass.empty()) {
+    const Vec3 p = vector(row, Role::px, {"the momentum", "the momentum", "the momentum"});
     const double mass = frame_.mass.back();
     frame_.velocity.push_back({p.x / mass, p.y / mass, p.z / mass});
-  } else if (columns_.has(Column::px)) {
+  } else if (columns_.has(Role::px)) {
     frame_.velocity_doubt = "it has momenta but no masses";
   }
-  if (columns_.has(Column::id)) ids_.push_back(lines_.integer(columns_.in(row, Column::id), "the id"));
+  if (columns_.has(Role::id)) ids_.push_back(lines_.integer(columns_.in(row, Role::id), "the id"));
   add_species(row);
 }
 
 void FrameBuilder::add_size_and_mass(const Fields& row) {
-  const auto positive = [&](Column column, const char* what) {
+  const auto positive = [&](Role column, const char* what) {
     return columns_.has(column) ? lines_.positive(columns_.in(row, column), what) : 0;
   };
-  double radius = positive(Column::radius, "the radius");
-  const double diameter = positive(Column::diameter, "the diameter");
+  double radius = positive(Role::radius, "the radius");
+  const double diameter = positive(Role::diameter, "the diameter");
   if (radius == 0) radius = diameter / 2;
   if (diameter != 0 && std::abs(diameter - 2 * radius) > 0.01 * diameter) {
     lines_.fail("the radius {} and the diameter {} disagree", radius, diameter);
   }
   if (radius != 0) frame_.radius.push_back(radius);
 
-  double mass = positive(Column::mass, "the mass");
+  double mass = positive(Role::mass, "the mass");
   if (mass == 0) {
     mass =
-        positive(Column::mass_density, "the density") * (4 * std::numbers::pi / 3 * radius * radius * radius);
+        positive(Role::mass_density, "the density") * (4 * std::numbers::pi / 3 * radius * radius * radius);
   }
   if (mass != 0) frame_.mass.push_back(mass);
 }
 
 void FrameBuilder::add_species(const Fields& row) {
-  const Column label = columns_.has(Column::name) ? Column::name : Column::element;
-  const Column key = columns_.has(Column::type) ? Column::type : label;
+  const Role label = columns_.has(Role::name) ? Role::name : Role::element;
+  const Role key = columns_.has(Role::type) ? Role::type : label;
   const std::string_view text = columns_.has(key) ? unguarded(columns_.in(row, key)) : "A";
   auto found = species_.find(text);
   if (found == species_.end()) {
@@ -155,7 +155,7 @@ void FrameBuilder::finish() {
   if (frame_.size() == 0) lines_.fail("there are no particles");
   order_particles();
   order_species();
-  if (columns_.has(Column::z) && !(frame_.box_length && frame_.box_length->z == 0)) return;
+  if (columns_.has(Role::z) && !(frame_.box_length && frame_.box_length->z == 0)) return;
   if (const auto stray = first_off_plane(frame_)) {
     lines_.fail_at(frame_.line[*stray],
                    "the box has no depth, but this particle lies or moves out of the plane");

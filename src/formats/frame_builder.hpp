@@ -25,7 +25,7 @@ class FrameBuilder {
   [[nodiscard]] const std::vector<std::int64_t>& ids() const { return ids_; }
 
  private:
-  Vec3 vector(const Fields& row, Column first, const std::array<const char*, 3>& names);
+  Vec3 vector(const Fields& row, Role first, const std::array<const char*, 3>& names);
   void add_size_and_mass(const Fields& row);
   void add_species(const Fields& row);
   void order_particles();

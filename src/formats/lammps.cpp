@@ -74,11 +74,11 @@ void read_dump_atoms(LineReader& lines, std::string_view header, std::size_t cou
   Fields names;
   split_words(header, names);
   Columns columns = Columns::named(names);
-  const bool scaled = !columns.has(Column::x);
+  const bool scaled = !columns.has(Role::x);
   for (std::size_t field = 0; field < names.size(); ++field) {
     const std::string_view name = names[field];
     if (name[0] < 'x' || name[0] > 'z' || (name.substr(1) != "s" && name.substr(1) != "su")) continue;
-    const Column column = Column::x + (name[0] - 'x');
+    const Role column = Role::x + (name[0] - 'x');
     if (scaled) columns.place(column, static_cast<int>(field));
     if (!columns.has(column)) lines.fail("some positions are scaled and some are not");
   }
@@ -131,9 +131,7 @@ void read_data_atoms(LineReader& lines, std::size_t count, bool has_masses, Fram
     lines.put_back();
   }
   FrameBuilder builder(
-      lines,
-      {Column::id, Column::type, Column::diameter, Column::mass_density, Column::x, Column::y, Column::z},
-      frame);
+      lines, {Role::id, Role::type, Role::diameter, Role::mass_density, Role::x, Role::y, Role::z}, frame);
   builder.add_lines(count);
   builder.finish();
   ids = builder.ids();

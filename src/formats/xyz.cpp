@@ -112,9 +112,9 @@ Columns plain_columns(LineReader& lines, Frame& frame) {
   const bool has_species = !parse_number(row[0]) || (row.size() > 3 && is_whole(row[0]));
   Columns columns;
   int field = 0;
-  if (has_species) columns.place(Column::element, field++);
+  if (has_species) columns.place(Role::element, field++);
   for (int axis = 0; axis < (row.size() - int{has_species} == 2 ? 2 : 3); ++axis)
-    columns.place(Column::x + axis, field++);
+    columns.place(Role::x + axis, field++);
   if (row.size() > columns.width()) {
     frame.size_doubt = fmt::format(
         "column {} has no name, so it may hold radii or diameters: put Properties={}pos:R:3:radius:R:1 (or "
@@ -189,9 +189,9 @@ bool read_sph(LineReader& lines, Frame* frame) {
     has_z = lines.words().size() > 4;
     lines.put_back();
   }
-  Columns columns{Column::element, Column::x, Column::y};
-  if (has_z) columns.place(Column::z, 3);
-  columns.place(Column::radius, has_z ? 4 : 3);
+  Columns columns{Role::element, Role::x, Role::y};
+  if (has_z) columns.place(Role::z, 3);
+  columns.place(Role::radius, has_z ? 4 : 3);
   FrameBuilder builder(lines, columns, *frame);
   builder.add_lines(*count);
   builder.finish();
