@@ -1,0 +1,132 @@
+#include "report/picture.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "report/plot.hpp"
+
+namespace carom::report {
+namespace {
+
+constexpr std::size_t most_drawn = 6000;
+constexpr std::size_t most_colours = 8;
+
+/// Across, up and towards the viewer. Disks are seen face on; spheres from above one corner, with z up.
+Vec3 view(int dimensions, const Vec3& at) {
+  if (dimensions == 2) return at;
+  constexpr double turn = 0.5;
+  constexpr double tilt = 0.35;
+  const double away = std::sin(turn) * at.x + std::cos(turn) * at.y;
+  return {std::cos(turn) * at.x - std::sin(turn) * at.y, std::cos(tilt) * at.z + std::sin(tilt) * away,
+          std::sin(tilt) * at.z - std::cos(tilt) * away};
+}
+
+/// The far corner of the largest cube from the origin, cut to the box, that holds few enough particles.
+Vec3 shown_extent(const System& system) {
+  const Vec3& length = system.box.length;
+  if (system.size() <= most_drawn) return length;
+  std::vector<double> reach(system.size());
+  std::transform(system.position.begin(), system.position.end(), reach.begin(), [](const Vec3& at) {
+    return std::max({at.x, at.y, at.z});
+  });
+  std::nth_element(reach.begin(), reach.begin() + most_drawn, reach.end());
+  const double side = reach[most_drawn];
+  return {std::min(side, length.x), std::min(side, length.y), std::min(side, length.z)};
+}
+
+Vec3 corner(const Vec3& extent, int bits) {
+  return {(bits & 1) != 0 ? extent.x : 0, (bits & 2) != 0 ? extent.y : 0, (bits & 4) != 0 ? extent.z : 0};
+}
+
+/// Fits what is seen of a box, and of the particles that stick out of it, into the drawing.
+class Canvas {
+ public:
+  static constexpr double width = 520;
+  static constexpr double height = 300;
+
+  Canvas(int dimensions, const Vec3& extent, double overhang)
+      : dimensions_(dimensions), centre_(view(dimensions, {extent.x / 2, extent.y / 2, extent.z / 2})) {
+    for (int bits = 0; bits < 8; ++bits) {
+      const Vec3 seen = view(dimensions, corner(extent, bits));
+      scale_ = std::min({scale_, width / 2 / (std::abs(seen.x - centre_.x) + overhang),
+                         height / 2 / (std::abs(seen.y - centre_.y) + overhang)});
+    }
+  }
+
+  [[nodiscard]] double scale() const { return scale_; }
+  [[nodiscard]] Vec3 place(const Vec3& at) const {
+    const Vec3 seen = view(dimensions_, at);
+    return {width / 2 + scale_ * (seen.x - centre_.x), height / 2 - scale_ * (seen.y - centre_.y), seen.z};
+  }
+
+ private:
+  int dimensions_;
+  Vec3 centre_;
+  double scale_ = std::numeric_limits<double>::infinity();
+};
+
+std::string box_edges(const Canvas& canvas, const Vec3& extent) {
+  std::string path;
+  for (int bits = 0; bits < 8; ++bits) {
+    for (const int along : {1, 2, 4}) {
+      if ((bits & along) != 0) continue;
+      const Vec3 from = canvas.place(corner(extent, bits));
+      const Vec3 to = canvas.place(corner(extent, bits | along));
+      path += fmt::format("M{:.1f} {:.1f}L{:.1f} {:.1f}", from.x, from.y, to.x, to.y);
+    }
+  }
+  return fmt::format(R"(<path d="{}" fill="none" stroke="#9aa4b1" stroke-width="0.7"/>)", path);
+}
+
+std::string shading(std::size_t index) {
+  return fmt::format(
+      R"(<radialGradient id="ball{0}" cx=".36" cy=".32" r=".75"><stop stop-color="#eef4fb"/>)"
+      R"(<stop offset=".5" stop-color="{1}"/><stop offset="1" stop-color="#1c2430"/></radialGradient>)",
+      index, colour(index));
+}
+
+}  // namespace
+
+Html picture(const std::string& title, const System& system) {
+  const int dimensions = system.box.dimensions;
+  const Vec3 extent = shown_extent(system);
+  std::vector<std::size_t> drawn;
+  double largest_radius = 0;
+  for (std::size_t id = 0; id < system.size(); ++id) {
+    const Vec3& at = system.position[id];
+    if (system.size() > most_drawn && (at.x > extent.x || at.y > extent.y || at.z > extent.z)) continue;
+    drawn.push_back(id);
+    largest_radius = std::max(largest_radius, system.radius[id]);
+  }
+  const Canvas canvas(dimensions, extent, 1.1 * largest_radius);
+  std::sort(drawn.begin(), drawn.end(), [&](std::size_t a, std::size_t b) {
+    return canvas.place(system.position[a]).z < canvas.place(system.position[b]).z;
+  });
+
+  std::string svg = fmt::format(R"(<svg viewBox="0 0 {} {}" role="img">)", Canvas::width, Canvas::height);
+  Html legend;
+  for (std::size_t species = 0; species < most_colours; ++species) {
+    svg += shading(species);
+    if (system.species_names.size() > 1 && species < system.species_names.size()) {
+      legend += legend_entry(system.species_names[species], colour(species));
+    }
+  }
+  svg += box_edges(canvas, extent);
+  for (const std::size_t id : drawn) {
+    const Vec3 at = canvas.place(system.position[id]);
+    const std::size_t species = static_cast<std::size_t>(system.species[id]) % most_colours;
+    svg += fmt::format(R"(<circle cx="{:.2f}" cy="{:.2f}" r="{:.2f}" fill="{}"/>)", at.x, at.y,
+                       canvas.scale() * system.radius[id],
+                       dimensions == 2 ? colour(species) : fmt::format("url(#ball{})", species));
+  }
+  const std::string all = count(static_cast<std::int64_t>(system.size()));
+  return framed(title, legend, {svg + "</svg>"},
+                drawn.size() == system.size()
+                    ? fmt::format("all {} particles", all)
+                    : fmt::format("a corner of the box: {} of {} particles",
+                                  count(static_cast<std::int64_t>(drawn.size())), all));
+}
+
+}  // namespace carom::report

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "report/html.hpp"
+
+namespace carom::report {
+
+/// A sample with no finite x and y is left out, and a zero or NaN error is not drawn.
+struct Sample {
+  double x = 0;
+  double y = 0;
+  double error = 0;
+};
+
+struct Series {
+  /// A curve shows its errors as a band, and points theirs as bars. A reference is a grey dashed line.
+  enum class Style { curve, points, reference };
+  std::string name;
+  Style style = Style::curve;
+  std::vector<Sample> samples;
+};
+
+struct Plot {
+  std::string title;
+  std::string x_label;
+  std::vector<Series> series;
+  bool log_x = false;
+  bool log_y = false;
+  /// If given, the names of x = 0, 1, 2 and so on.
+  std::vector<std::string> categories = {};
+};
+
+struct Bar {
+  std::string name;
+  double length = 0;
+};
+
+/// Empty if there is nothing to draw.
+Html figure(Plot plot);
+Html bar_chart(const std::string& title, const std::string& length_label, const std::vector<Bar>& bars);
+/// The frame around any drawing. The legend's entries take the colours of `colour`.
+Html framed(const std::string& title, const Html& legend, const Html& drawing, const std::string& caption);
+Html legend_entry(const std::string& name, const char* css_colour);
+const char* colour(std::size_t index);
+
+}  // namespace carom::report

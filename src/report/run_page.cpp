@@ -1,0 +1,170 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/result_reader.hpp"
+#include "report/pages.hpp"
+#include "report/picture.hpp"
+#include "report/plot.hpp"
+
+namespace carom::report {
+namespace {
+
+const Column* find_column(const Table& table, const std::string& name) {
+  const auto column = std::find_if(table.columns.begin(), table.columns.end(),
+                                   [&](const Column& each) { return each.name == name; });
+  return column == table.columns.end() ? nullptr : &*column;
+}
+
+/// A stage's results, as text.
+std::vector<Tile> results_of(const StageSummary& stage) {
+  std::vector<Tile> results{{"time", number(stage.time)},
+                            {"collisions", count(stage.collisions)},
+                            {"packing fraction", fmt::format("{:.8g}", stage.packing_fraction)}};
+  const auto add_average = [&](const std::string& name, const std::optional<Estimate>& average) {
+    if (average) results.push_back({words(name), number(average->mean, average->error)});
+  };
+  const auto add_number = [&](const char* name, std::optional<double> value) {
+    if (value) results.push_back({name, number(*value)});
+  };
+  add_average("Z", stage.compressibility);
+  add_average("pressure", stage.pressure);
+  add_average("temperature", stage.temperature);
+  for (const auto& [name, average] : stage.measured) add_average(name, average);
+  for (const auto& [wall, average] : stage.wall_pressure) add_average("pressure on " + wall, average);
+  for (const auto& [part, average] : stage.pressure_tensor) {
+    if (part.front() == part.back()) add_average("pressure " + part, average);
+  }
+  if (stage.jamming) {
+    results.push_back({"contacts", count(stage.jamming->contacts)});
+    add_number("mean contact number", stage.jamming->mean_contact_number);
+    results.push_back({"rattlers", count(stage.jamming->rattlers)});
+  }
+  add_number("final temperature", stage.final_temperature);
+  add_number("mean free time", stage.mean_free_time);
+  add_number("relative energy change", stage.energy_change);
+  add_number("worst overlap", stage.worst_overlap);
+  results.push_back({"collisions a second", fmt::format("{:.3g}", stage.collisions_per_second)});
+  return results;
+}
+
+/// A column a stage.
+Html summary_table(const Summary& summary) {
+  std::vector<std::vector<std::string>> rows{{"stage"}};
+  for (const StageSummary& stage : summary.stages) {
+    const std::size_t column = rows[0].size();
+    rows[0].push_back(stage.finished ? stage.name : stage.name + " (unfinished)");
+    for (const Tile& result : results_of(stage)) {
+      auto row =
+          std::find_if(rows.begin(), rows.end(), [&](const auto& each) { return each[0] == result.label; });
+      if (row == rows.end()) row = rows.insert(row, {result.label});
+      row->resize(column);
+      row->push_back(result.value);
+    }
+  }
+  for (auto& row : rows) row.resize(summary.stages.size() + 1);
+  return table(rows);
+}
+
+/// Block averages through the whole run, a series a stage.
+Html history(const ResultReader& reader, const Summary& summary, const std::string& quantity) {
+  Plot plot{quantity, "time", {}};
+  double stage_start = 0;
+  double lowest = std::numeric_limits<double>::infinity();
+  double highest = 0;
+  for (const StageSummary& stage : summary.stages) {
+    const Table blocks = reader.measurement(stage.name, "thermodynamics");
+    const Column* times = find_column(blocks, "time");
+    const Column* values = find_column(blocks, quantity);
+    Series& series = plot.series.emplace_back(Series{stage.name, Series::Style::curve, {}});
+    for (std::size_t row = 0; times != nullptr && values != nullptr && row < blocks.rows(); ++row) {
+      const double value = values->values[row];
+      series.samples.push_back({stage_start + times->values[row], value});
+      lowest = std::min(lowest, value);
+      highest = std::max(highest, value);
+    }
+    stage_start += stage.time;
+  }
+  // Cooling and jamming span many decades.
+  plot.log_y = lowest > 0 && highest > 100 * lowest;
+  return figure(plot);
+}
+
+/// A plot for each column but the first and those of errors.
+Html measurement_figures(const Table& table) {
+  Html figures;
+  const auto is_plotted = [&](const Column& column) {
+    return &column != &table.columns.front() && !column.name.ends_with("_error");
+  };
+  const bool several = std::count_if(table.columns.begin(), table.columns.end(), is_plotted) > 1;
+  for (const Column& column : table.columns) {
+    if (!is_plotted(column)) continue;
+    const Column& x = table.columns.front();
+    const Column* errors = find_column(table, column.name + "_error");
+    Plot plot{several ? table.title + ": " + words(column.name) : table.title,
+              words(x.name),
+              {},
+              table.log_x,
+              table.log_y};
+    for (std::size_t k = 0; k < column.width(); ++k) {
+      Series& series = plot.series.emplace_back();
+      if (column.width() > 1) series.name = column.series[k];
+      for (std::size_t row = 0; row < table.rows(); ++row) {
+        const std::size_t at = row * column.width() + k;
+        series.samples.push_back(
+            {x.values[row], column.values[at], errors != nullptr ? errors->values[at] : 0});
+      }
+    }
+    figures += figure(plot);
+  }
+  return figures;
+}
+
+Html stage_section(const ResultReader& reader, const StageSummary& stage) {
+  Html figures;
+  for (const std::string& name : reader.measurement_names(stage.name)) {
+    if (name != "thermodynamics") figures += measurement_figures(reader.measurement(stage.name, name));
+  }
+  if (figures.markup.empty()) return {};
+  return element("h2", "Measurements of stage " + stage.name) + element("div", figures, "plots");
+}
+
+}  // namespace
+
+Html run_page(const std::filesystem::path& result) {
+  const ResultReader reader(result);
+  const Summary summary = reader.summary();
+
+  std::vector<Tile> figures{{summary.dimensions == 2 ? "Disks" : "Spheres", count(summary.particles)}};
+  if (!summary.stages.empty()) {
+    const StageSummary& last = summary.stages.back();
+    figures.push_back({"Packing fraction", number(last.packing_fraction)});
+    if (const auto& z = last.compressibility) figures.push_back({"Z", number(z->mean, z->error)});
+  }
+  figures.push_back({"Engine", fmt::format("{} on {}", summary.engine, summary.device)});
+  figures.push_back({"Digest", summary.digest});
+  Html body = tiles(figures);
+
+  if (!summary.finished)
+    body += element("p", "This run is unfinished: carom run --continue finishes it.", "warning");
+  for (const StageSummary& stage : summary.stages) {
+    for (const std::string& warning : stage.warnings)
+      body += element("p", stage.name + ": " + warning, "warning");
+  }
+
+  Html overview;
+  if (reader.frame_count() > 0) {
+    const StoredFrame last = reader.frame(reader.frame_count() - 1);
+    overview += picture("Last frame, at time " + number(last.time), last.system);
+  }
+  for (const char* quantity : {"Z", "pressure", "temperature"})
+    overview += history(reader, summary, quantity);
+  body += element("div", overview, "plots");
+
+  for (const StageSummary& stage : summary.stages) body += stage_section(reader, stage);
+  body += element("h2", "Summary") + summary_table(summary) + config_section(reader.config());
+  return page("Carom run", result.filename().string(), body, reader.version());
+}
+
+}  // namespace carom::report

@@ -1,0 +1,278 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "report/equation_of_state.hpp"
+#include "report/pages.hpp"
+#include "report/plot.hpp"
+
+namespace carom::report {
+namespace {
+
+/// Entries of a sweep's "averages", all of one stage.
+using Rows = std::vector<Json>;
+
+template <class T>
+std::size_t index_or_add(std::vector<T>& list, const T& value) {
+  const std::size_t index = std::find(list.begin(), list.end(), value) - list.begin();
+  if (index == list.size()) list.push_back(value);
+  return index;
+}
+
+std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); }
+
+std::optional<double> error_of(const Json& quantity) {
+  return quantity.at("error").is_null() ? std::nullopt
+                                        : std::optional<double>(quantity.at("error").get<double>());
+}
+
+std::string with_error(const Json& results, const char* name) {
+  return results.contains(name) ? number(results.at(name).at("mean"), error_of(results.at(name))) : "";
+}
+
+/// The row's equation of state, if it has a Z that one describes.
+std::optional<EquationOfState> equation_for(const Json& row) {
+  const EquationOfState equation = fluid_equation(row.at("dimensions"));
+  const Json& results = row.at("results");
+  if (row.at("simple_bulk") == true && results.contains("Z") &&
+      results.at("packing_fraction").at("mean") <= equation.freezing) {
+    return equation;
+  }
+  return std::nullopt;
+}
+
+double reference_z(const Json& row, const EquationOfState& equation) {
+  return equation.compressibility(row.at("results").at("packing_fraction").at("mean"));
+}
+
+/// Plots against the swept key with the most values, with a series for each combination of the others.
+class Plotter {
+ public:
+  explicit Plotter(const Rows& rows) : rows_(rows) {
+    std::vector<Json> most;
+    for (const auto& [key, ignored] : rows.front().at("values").items()) {
+      std::vector<Json> values;
+      for (const Json& row : rows) index_or_add(values, row.at("values").at(key));
+      if (values.size() > most.size()) std::tie(key_, most) = std::tie(key, values);
+    }
+    if (!std::all_of(most.begin(), most.end(), [](const Json& value) { return value.is_number(); })) {
+      std::transform(most.begin(), most.end(), std::back_inserter(categories_), text_of);
+    } else if (const auto [low, high] = std::minmax_element(most.begin(), most.end()); low != most.end()) {
+      log_x_ = *low > 0 && high->get<double>() >= 50 * low->get<double>();
+    }
+  }
+
+  [[nodiscard]] double x(const Json& row) const {
+    const Json& value = row.at("values").at(key_);
+    if (categories_.empty()) return value;
+    return static_cast<double>(std::find(categories_.begin(), categories_.end(), text_of(value)) -
+                               categories_.begin());
+  }
+
+  /// `sample_of` gives a row's y and error, or NaN.
+  [[nodiscard]] Plot plot(const std::string& title,
+                          const std::function<Sample(const Json&)>& sample_of) const {
+    Plot result{title, key_, {}, log_x_, false, categories_};
+    std::vector<std::string> names;
+    for (const Json& row : rows_) {
+      std::vector<std::string> others;
+      for (const auto& [key, value] : row.at("values").items()) {
+        if (key != key_) others.push_back(key + " = " + text_of(value));
+      }
+      const std::size_t index = index_or_add(names, fmt::format("{}", fmt::join(others, ", ")));
+      if (index == result.series.size()) result.series.push_back({names.back(), Series::Style::points, {}});
+      Sample sample = sample_of(row);
+      sample.x = x(row);
+      result.series[index].samples.push_back(sample);
+    }
+    return result;
+  }
+
+  [[nodiscard]] Plot plot(const std::string& quantity) const {
+    return plot(words(quantity), [&](const Json& row) {
+      const Json& results = row.at("results");
+      if (!results.contains(quantity)) return Sample{0, NAN};
+      return Sample{0, results.at(quantity).at("mean"), error_of(results.at(quantity)).value_or(0)};
+    });
+  }
+
+  /// The equation of state as one curve, if the key is a density that alone sets the packing fraction.
+  [[nodiscard]] std::optional<Series> reference_curve() const {
+    if (key_ != "system.packing_fraction" && key_ != "system.number_density") return std::nullopt;
+    const auto first = std::find_if(rows_.begin(), rows_.end(), equation_for);
+    if (first == rows_.end()) return std::nullopt;
+    const auto fraction_per_x = [&](const Json& row) {
+      return row.at("results").at("packing_fraction").at("mean").get<double>() / x(row);
+    };
+    const EquationOfState equation = *equation_for(*first);
+    const double factor = fraction_per_x(*first);
+    double low = x(*first);
+    double high = low;
+    for (const Json& row : rows_) {
+      if (!equation_for(row)) continue;
+      if (row.at("dimensions") != first->at("dimensions") ||
+          std::abs(fraction_per_x(row) / factor - 1) > 1e-9) {
+        return std::nullopt;
+      }
+      low = std::min(low, x(row));
+      high = std::max(high, x(row));
+    }
+    Series curve{equation.name, Series::Style::reference, {}};
+    for (int step = 0; step <= 100; ++step) {
+      const double at = low + (high - low) * step / 100;
+      curve.samples.push_back({at, equation.compressibility(factor * at)});
+    }
+    return curve;
+  }
+
+ private:
+  const Rows& rows_;
+  std::string key_;
+  std::vector<std::string> categories_;
+  bool log_x_ = false;
+};
+
+/// Z first. Left out are the run's bookkeeping, what does not vary, and the tensor of an isotropic system.
+std::vector<std::string> plotted_quantities(const Rows& rows) {
+  const std::set<std::string> bookkeeping{"time",        "seconds", "collisions",    "collisions_per_second",
+                                          "wall_hits",   "kicks",   "energy_change", "worst_overlap",
+                                          "contact_time"};
+  std::vector<std::string> names{"Z", "pressure"};
+  const Json& first = rows.front().at("results");
+  for (const Json& row : rows) {
+    for (const auto& [name, quantity] : row.at("results").items()) {
+      if (bookkeeping.contains(name) ||
+          (name.starts_with("pressure_tensor") && row.at("simple_bulk") == true))
+        continue;
+      const double mean = quantity.at("mean");
+      if (!first.contains(name) ||
+          std::abs(mean - first.at(name).at("mean").get<double>()) > 1e-9 * std::abs(mean)) {
+        index_or_add(names, name);
+      }
+    }
+  }
+  return names;
+}
+
+Html plots(const Rows& rows) {
+  const Plotter plotter(rows);
+  Html figures;
+  for (const std::string& quantity : plotted_quantities(rows)) {
+    Plot plot = plotter.plot(quantity);
+    if (quantity != "Z") {
+      figures += figure(plot);
+      continue;
+    }
+    if (const auto curve = plotter.reference_curve()) plot.series.insert(plot.series.begin(), *curve);
+    std::vector<std::string> equations;
+    Plot excess = plotter.plot("", [&](const Json& row) {
+      const auto equation = equation_for(row);
+      if (!equation) return Sample{0, NAN};
+      index_or_add<std::string>(equations, equation->name);
+      const Json& z = row.at("results").at("Z");
+      const double percent = 100 / reference_z(row, *equation);
+      return Sample{0, percent * z.at("mean").get<double>() - 100, percent * error_of(z).value_or(0)};
+    });
+    excess.title = fmt::format("Z above {}, %", fmt::join(equations, " or "));
+    figures += figure(plot) + figure(excess);
+  }
+  return element("div", figures, "plots");
+}
+
+Html averages_table(const Rows& rows) {
+  std::vector<std::vector<std::string>> lines(1);
+  for (const auto& [key, ignored] : rows.front().at("values").items()) lines[0].push_back(key);
+  lines[0].insert(lines[0].end(), {"replicas", "pressure", "Z", "relative error of Z"});
+  if (std::any_of(rows.begin(), rows.end(), equation_for))
+    lines[0].emplace_back("Z of the equation of state");
+  for (const Json& row : rows) {
+    std::vector<std::string>& line = lines.emplace_back();
+    for (const Json& value : row.at("values")) line.push_back(text_of(value));
+    const Json& results = row.at("results");
+    const auto error = results.contains("Z") ? error_of(results.at("Z")) : std::nullopt;
+    line.insert(line.end(),
+                {row.at("replicas").dump(), with_error(results, "pressure"), with_error(results, "Z"),
+                 error ? fmt::format("{:.1e}", *error / results.at("Z").at("mean").get<double>()) : ""});
+    if (const auto equation = equation_for(row)) {
+      line.push_back(fmt::format("{} ({})", number(reference_z(row, *equation)), equation->name));
+    }
+    line.resize(lines[0].size());
+  }
+  return table(lines);
+}
+
+/// With no swept key there is still the replicas' scatter to show.
+Rows replica_rows(const Json& sweep, const Json& average) {
+  Rows rows;
+  for (const Json& member : sweep.at("members")) {
+    for (const Json& stage : member.value("stages", Json::array())) {
+      if (stage.at("name") != average.at("stage")) continue;
+      Json& row = rows.emplace_back(average);
+      row["values"] = {{"replica", member.at("replica")}};
+      row["results"] = {{"packing_fraction", {{"mean", stage.at("packing_fraction")}, {"error", nullptr}}}};
+      for (const auto& [name, value] : stage.items()) {
+        if (value.contains("mean") && value.at("mean").is_number()) row["results"][name] = value;
+      }
+    }
+  }
+  return rows;
+}
+
+Html stage_sections(const Json& sweep) {
+  std::vector<std::string> names;
+  std::vector<Rows> stages;
+  for (const Json& row : sweep.at("averages")) {
+    const std::size_t index = index_or_add(names, row.at("stage").get<std::string>());
+    stages.resize(names.size());
+    stages[index].push_back(row);
+  }
+  // The last stage is usually the one that measures, and the others prepare it.
+  Html sections;
+  for (std::size_t index = stages.size(); index-- > 0;) {
+    const Rows& rows = stages[index];
+    const Rows plotted = sweep.at("keys").empty() ? replica_rows(sweep, rows.front()) : rows;
+    const Html content = (plotted.empty() ? Html{} : plots(plotted)) + averages_table(rows);
+    const std::string title = "Stage " + names[index];
+    sections += index + 1 == stages.size() ? element("h2", title) + content : folded(title, content);
+  }
+  return sections;
+}
+
+}  // namespace
+
+Html sweep_page(const std::string& title, const Json& sweep) {
+  std::size_t finished = 0;
+  std::int64_t collisions = 0;
+  Html failures;
+  std::vector<std::vector<std::string>> warnings{{"member", "warning"}};
+  for (const Json& member : sweep.at("members")) {
+    const std::string file = member.at("file");
+    if (member.at("status") == "finished") ++finished;
+    if (member.contains("error"))
+      failures += element("p", file + " failed: " + text_of(member.at("error")), "warning");
+    for (const Json& stage : member.value("stages", Json::array())) {
+      collisions += stage.at("collisions").get<std::int64_t>();
+      for (const Json& warning : stage.value("warnings", Json::array())) {
+        warnings.push_back({file, text_of(stage.at("name")) + ": " + text_of(warning)});
+      }
+    }
+  }
+  std::vector<Tile> figures{
+      {"Members finished", fmt::format("{} of {}", finished, sweep.at("members").size())},
+      {"Collisions", fmt::format("{:.3g}", static_cast<double>(collisions))}};
+  // The time and rate are those of the last call, so they describe the sweep only if that did all of it.
+  if (sweep.at("collisions") == collisions) {
+    figures.push_back({"Wall time", fmt::format("{:.1f} s", sweep.at("seconds").get<double>())});
+    figures.push_back(
+        {"Collisions a second", fmt::format("{:.3g}", sweep.at("collisions_per_second").get<double>())});
+    figures.push_back({"Hardware", sweep.at("hardware")});
+  }
+  Html body = tiles(figures) + failures + stage_sections(sweep);
+  if (warnings.size() > 1) body += folded(fmt::format("Warnings ({})", warnings.size() - 1), table(warnings));
+  return page("Carom sweep", title, body + config_section(text_of(sweep.at("config"))),
+              text_of(sweep.at("version")));
+}
+
+}  // namespace carom::report

@@ -1,0 +1,155 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+
+#include "report/equation_of_state.hpp"
+#include "report/picture.hpp"
+#include "report/plot.hpp"
+#include "support/program.hpp"
+
+namespace carom::report {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::Not;
+
+int occurrences(const std::string& text, const std::string& part) {
+  int found = 0;
+  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at + 1)) ++found;
+  return found;
+}
+
+class Report : public ::testing::Test {
+ protected:
+  std::string carom(const std::vector<std::string>& arguments, int status = 0) {
+    const testing::Finished finished = testing::run_carom(arguments, folder.path());
+    EXPECT_EQ(finished.status, status) << finished.err;
+    return finished.out + finished.err;
+  }
+
+  /// Also checks what every page promises: it loads nothing, and users' markup is only text.
+  std::string page(const std::string& path, const std::string& default_output) {
+    carom({"report", path});
+    std::string html = testing::read_file(folder / default_output);
+    for (const char* banned : {"<script", "<link", "<img", "<u>", " src=", "href=\"http", "href='http"}) {
+      EXPECT_THAT(html, Not(HasSubstr(banned)));
+    }
+    return html;
+  }
+
+  testing::TemporaryFolder folder;
+};
+
+TEST(ReportNumbers, EndAtTheSecondDigitOfTheError) {
+  EXPECT_EQ(number(9.404123, 0.00412), "9.4041 ± 0.0041");
+  EXPECT_EQ(number(1.23456e12, 2.5e9), "1.2346e+12 ± 2.5e+09");
+  EXPECT_EQ(number(1, 1e-16), "1");
+  EXPECT_EQ(number(0.45), "0.45");
+}
+
+TEST(ReportEquations, MatchPublishedPressuresToTheirKnownAccuracy) {
+  // Number densities 0.5 in 3D (Pieprzyk et al. 2019) and 0.4 in 2D (Kolafa and Rottner 2006).
+  EXPECT_NEAR(fluid_equation(3).compressibility(0.5 * M_PI / 6), 3.269361, 0.01);
+  EXPECT_NEAR(fluid_equation(2).compressibility(0.4 * M_PI / 4), 2.1514393, 0.002);
+}
+
+TEST(ReportPlots, TakeDegenerateData) {
+  const auto drawn = [](const std::vector<Sample>& samples, bool log) {
+    return figure({"title", "x", {{"", Series::Style::curve, samples}}, log, log}).markup;
+  };
+  EXPECT_THAT(drawn({{1, 0}}, false), HasSubstr("<svg"));
+  EXPECT_THAT(drawn({{0, 1}, {1, 1 + 1e-15, NAN}}, false), HasSubstr("<svg"));
+  EXPECT_THAT(drawn({{0, 0}, {1, 1, 5}, {1e3, 1e-25}}, true), HasSubstr("<svg"));
+  EXPECT_EQ(drawn({{0, NAN}, {1, INFINITY}}, false), "");
+}
+
+TEST(ReportPicture, ShowsACornerOfALargeSystem) {
+  System system;
+  system.box = {2, {200, 200, 0}, {}};
+  for (int y = 0; y < 200; ++y) {
+    for (int x = 0; x < 200; ++x) system.position.push_back({x + 0.5, y + 0.5, 0});
+  }
+  system.radius.assign(system.size(), 0.4);
+  system.species.assign(system.size(), 0);
+  const std::string html = picture("", system).markup;
+  EXPECT_EQ(occurrences(html, "<circle"), 78 * 78);
+  EXPECT_THAT(html, HasSubstr("6,084 of 40,000"));
+}
+
+TEST_F(Report, OfARunHasItsSummaryPlotsPictureAndConfig) {
+  folder.write("run.toml", R"(
+    system = { particles = 100, packing_fraction = 0.3 }
+    species = [{ name = "<u>A", count = 40 }, { name = "B", count = 60, diameter = 0.8 }]
+    stage = [{ name = "<u>'`x`", time = 10, measure = { rdf = {}, msd = {} } }])");
+  const std::string summary = carom({"run", "run.toml", "--json", "--threads", "1"});
+  const std::string digest = summary.substr(summary.find("\"digest\": \"") + 11, 16);
+  const std::string html = page("run.h5md", "run.html");
+  for (const char* part :
+       {"<figcaption>pressure", "<figcaption>temperature", "Radial distribution function",
+        "Mean squared displacement", "&#60;u&#62;A", "packing_fraction = 0.3", "Carom " CAROM_VERSION}) {
+    EXPECT_THAT(html, HasSubstr(part));
+  }
+  EXPECT_THAT(html, HasSubstr(digest));
+  EXPECT_EQ(occurrences(html, "url(#ball0)"), 40);
+  EXPECT_EQ(occurrences(html, "url(#ball1)"), 60);
+}
+
+TEST_F(Report, OfASweepShowsAnEquationOfStateWhereItApplies) {
+  folder.write("study.toml", R"(
+    system = { particles = 50, packing_fraction = 0.3 }
+    stage = [{ time = 3 }]
+    sweep = { replicas = 2, "system.packing_fraction" = [0.1, 0.3] })");
+  const auto page_with = [&](const std::string& setting) {
+    carom({"sweep", "study.toml", "--force", "--device", "cpu", "--set", setting});
+    return page("study", "study/report.html");
+  };
+  const std::string spheres = page_with("system.dimensions=3");
+  EXPECT_THAT(spheres, HasSubstr("</i>Carnahan-Starling"));
+  EXPECT_THAT(spheres, HasSubstr("3.97376 (Carnahan-Starling)"));
+  EXPECT_THAT(spheres, HasSubstr("4 of 4"));
+  EXPECT_THAT(page_with("system.dimensions=2"), HasSubstr("</i>Henderson"));
+  EXPECT_THAT(page_with("stage.0.restitution=0.9"), Not(HasSubstr("Carnahan")));
+  EXPECT_THAT(page_with("system.packing_fraction=0.2"), HasSubstr("\"axis\">replica<"));
+}
+
+TEST_F(Report, OfASweepOverTextNamesItsTicks) {
+  folder.write("study.toml", R"(
+    system = { particles = 32, packing_fraction = 0.2 }
+    species = [{ name = "A" }]
+    stage = [{ time = 3 }]
+    sweep = { "species.0.name" = ["<u>one", "it's `two`"] })");
+  carom({"sweep", "study.toml", "--device", "cpu"});
+  EXPECT_THAT(page("study", "study/report.html"), HasSubstr("it&#39;s `two`</tspan>"));
+}
+
+TEST_F(Report, OfBenchmarksChartsTheirPhases) {
+  const std::string bench = R"({"particles": 4000, "engine": "argmin", "device": "cpu", "hardware": "<u>chip",
+    "collisions_per_second": 2.5e5, "transfers": {"count": 1000, "bytes": 4000},
+    "phases": [{"name": "select", "calls": 1000, "seconds": 0.75}, {"name": "<u>idle", "calls": 0, "seconds": 0.25}]})";
+  folder.write("one.json", bench);
+  folder.write("ladder.json", "{\"benchmarks\": [" + bench + "," + bench + "]}");
+  const std::string one = page("one.json", "one.html");
+  for (const char* part : {"select</tspan>", "75.0%", "750.00", "2.5e+05"}) EXPECT_THAT(one, HasSubstr(part));
+  EXPECT_EQ(occurrences(page("ladder.json", "ladder.html"), "<svg"), 3);
+}
+
+TEST_F(Report, RefusesOtherInputAndReplacesOnlyItsOwnPages) {
+  EXPECT_THAT(carom({"report", "missing"}, 2), HasSubstr("does not exist"));
+  EXPECT_THAT(carom({"report", "."}, 2), HasSubstr("sweep.json"));
+  for (const char* text : {"seed = 1", "[]", R"({"phases": 3})", R"({"members": [], "format": 2})"}) {
+    folder.write("bad.json", text);
+    EXPECT_THAT(carom({"report", "bad.json"}, 2), HasSubstr("bad.json"));
+  }
+  EXPECT_FALSE(exists(folder / "bad.html"));
+
+  folder.write("bench.json", R"({"particles": 1, "collisions_per_second": 1, "phases": []})");
+  folder.write("bench.html", "my notes");
+  carom({"report", "bench.json"}, 2);
+  carom({"report", "bench.json", "--output", "bench.json", "--force"}, 2);
+  EXPECT_EQ(testing::read_file(folder / "bench.html"), "my notes");
+  carom({"report", "bench.json", "--force"});
+  carom({"report", "bench.json"});
+}
+
+}  // namespace
+}  // namespace carom::report
