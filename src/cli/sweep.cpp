@@ -1,0 +1,60 @@
+#include "sweep/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include "cli/console.hpp"
+#include "cli/run_flags.hpp"
+
+namespace carom::cli {
+namespace {
+
+class SweepCommand final : public Command {
+ public:
+  [[nodiscard]] std::string name() const override { return "sweep"; }
+  [[nodiscard]] std::string description() const override {
+    return "Run every combination of the config's swept values, times its replicas";
+  }
+
+  std::vector<Option> options() override {
+    std::vector<Option> all =
+        flags_.options_with_output("The folder for the results; by default the config's name");
+    all.push_back({"--task", "Do one share of the members, for a job array", &task_, "I/COUNT"});
+    return all;
+  }
+
+  int run() override {
+    const sweep::Share share = sweep::Share::parse(task_);
+    RunOptions run_options = flags_.run_options();
+    run_options.stop = &stop_on_signals();
+    run_options.progress = show_progress;
+    const auto result = sweep::run_sweep(flags_.load_config(), share, run_options);
+    if (!result) return exit_done;
+
+    clear_progress();
+    const auto [members, finished, failed] = result->tally;
+    if (flags_.json) {
+      fmt::print("{}", result->tables.json);
+    } else {
+      fmt::print("{}\n{} of {} members finished: {:.3g} collisions in {:.2f} s, {:.3g} a second, on {}\n",
+                 result->tables.text, finished, members, static_cast<double>(result->effort.collisions),
+                 result->effort.seconds, result->effort.rate(), result->effort.device);
+      fmt::print("Results are in {}\n", (result->folder / "results.csv").string());
+    }
+    if (failed > 0) log_error(fmt::format("{} of {} members failed", failed, members));
+    if (finished + failed < members) {
+      log(LogLevel::warning, "stopped early; run the same command with --continue to finish");
+      return exit_stopped;
+    }
+    return failed > 0 ? exit_failed : exit_done;
+  }
+
+ private:
+  RunFlags flags_;
+  std::string task_ = "0/1";
+};
+
+}  // namespace
+
+std::unique_ptr<Command> sweep_command() { return std::make_unique<SweepCommand>(); }
+
+}  // namespace carom::cli

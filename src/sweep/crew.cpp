@@ -1,0 +1,116 @@
+#include "sweep/crew.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include <algorithm>
+#include <future>
+
+#include "simulation/needs.hpp"
+
+namespace carom::sweep {
+namespace {
+
+std::size_t allowed_cores() {
+  cpu_set_t mask{};
+  return sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask)
+                                                       : std::thread::hardware_concurrency();
+}
+
+Resources find_resources(const DeviceRequest& request, const Placement& placement) {
+  Resources resources;
+  resources.cores = request.threads > 0 ? static_cast<std::size_t>(request.threads)
+                                        : std::max<std::size_t>(allowed_cores() / placement.core_sharers, 1);
+  if (request.name == "cpu" || (request.name == "auto" && gpu_count() == 0)) return resources;
+
+  resources.cpu_allowed = request.name == "auto";
+  // Opening the named device refuses a wrong name, or a GPU that is not there.
+  resources.gpu = resources.cpu_allowed ? "cuda" : open_device(request, 0)->name();
+  const int gpu = request.name.starts_with("cuda:")
+                      ? std::stoi(resources.gpu.substr(resources.gpu.find(':') + 1))
+                      : placement.local_rank % gpu_count();
+  resources.gpu = fmt::format("cuda:{}", gpu);
+  resources.gpu_slots = gpu_shared_slots(gpu);
+  return resources;
+}
+
+/// How far a run has come, from 0 to 1, if every stage took as long.
+double share_done(const Config& config, const RunProgress& progress) {
+  const auto stage = std::find_if(config.stages.begin(), config.stages.end(),
+                                  [&](const StageConfig& each) { return each.name == progress.stage; });
+  if (stage == config.stages.end()) return 0;
+  return (static_cast<double>(stage - config.stages.begin()) + progress.fraction) /
+         static_cast<double>(config.stages.size());
+}
+
+}  // namespace
+
+Crew::Crew(const Plan& plan, const std::vector<Batch>& batches, const RunOptions& options,
+           const Placement& placement)
+    : plan_(plan), options_(options), placement_(placement), device_(open_device({"cpu", 1, false}, 0)) {
+  Resources resources = find_resources(options.device, placement);
+  const std::size_t memory = device_->free_bytes() / placement.core_sharers;
+  for (const Batch& batch : batches) {
+    const Point& largest = plan.points[plan.members[batch.front()].point];
+    const std::size_t particles = largest.outline.particles;
+    const MemoryNeeds needs = memory_needs(largest.config, particles, options.engine);
+    resources.members_in_memory = memory / (needs.device + needs.host);
+    // No rank starts more than its part at once, or the first to ask would leave the others idle.
+    const std::size_t part = (batch.size() + placement.size - 1) / placement.size;
+    lanes_.push_back(choose_lane({part, particles, options.engine.kind}, resources));
+    device_ = open_device({lanes_.back().device.name, 1, false}, particles);
+    require_memory(largest.config, particles, *device_, options.engine);
+  }
+}
+
+void Crew::work(Queue& queue) {
+  for (std::size_t batch = 0; batch < lanes_.size(); ++batch) {
+    const Lane& lane = lanes_[batch];
+    if (options_.log && placement_.rank == 0) {
+      options_.log(LogLevel::info, fmt::format("running {} at a time on {}{}", lane.width, lane.device.name,
+                                               placement_.size > 1 ? " on rank 0" : ""));
+    }
+    std::vector<std::future<void>> workers(lane.width);
+    for (auto& worker : workers) {
+      worker = std::async(std::launch::async, [&] {
+        while (const auto member = queue.take(batch)) run(plan_.members[*member], lane, queue);
+      });
+    }
+    for (auto& worker : workers) worker.get();
+  }
+}
+
+void Crew::run(const Member& member, const Lane& lane, Queue& queue) {
+  double done = 0;
+  RunProgress last;
+  std::int64_t collisions = 0;
+
+  RunOptions options = options_;
+  options.device = lane.device;
+  options.log = [&](LogLevel level, const std::string& message) {
+    if (level == LogLevel::warning) warn(member, message);
+  };
+  options.progress = [&](const RunProgress& progress) {
+    const double now_done = share_done(plan_.points[member.point].config, progress);
+    const std::int64_t added = progress.collisions - (progress.stage == last.stage ? last.collisions : 0);
+    queue.advance(now_done - done, added);
+    done = now_done;
+    collisions += added;
+    last = progress;
+  };
+  const MemberResult result = run_member(plan_, member, options_.output, std::move(options));
+  queue.advance(-done, -collisions);
+  queue.finish(result);
+}
+
+void Crew::warn(const Member& member, const std::string& message) {
+  // Replicas tend to have the same trouble, and hundreds of copies would hide a failure.
+  constexpr std::size_t most_shown = 5;
+  const std::size_t earlier = warnings_++;
+  if (!options_.log || earlier > most_shown) return;
+  options_.log(LogLevel::warning, earlier < most_shown
+                                      ? fmt::format("{}: {}", member.file, message)
+                                      : "there are more warnings: see sweep.json, or the report");
+}
+
+}  // namespace carom::sweep

@@ -1,0 +1,74 @@
+#include "sweep/grid.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace carom::sweep {
+namespace {
+
+std::string csv_field(std::string text, bool is_text) {
+  const std::size_t first = text.find_first_not_of(" \t\r\n");
+  if (is_text && first != std::string::npos &&
+      std::string_view("=+-@").find(text[first]) != std::string::npos) {
+    text.insert(0, "'");
+  }
+  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+}  // namespace
+
+Grid::Grid(const std::vector<std::string>& first_columns) {
+  for (const std::string& column : first_columns) index_of(column);
+}
+
+std::size_t Grid::index_of(const std::string& column) {
+  const auto [entry, added] = indices_.try_emplace(column, header_.size());
+  if (added) header_.push_back({column, true});
+  return entry->second;
+}
+
+void Grid::set(const std::string& column, std::string value) {
+  const std::size_t index = index_of(column);
+  rows_.back().resize(header_.size());
+  rows_.back()[index].value = std::move(value);
+}
+
+void Grid::set_text(const std::string& column, const std::string& text) {
+  set(column, text);
+  rows_.back()[index_of(column)].is_text = true;
+}
+
+std::string Grid::csv() const {
+  std::string text;
+  const auto add_line = [&](const std::vector<Cell>& row) {
+    for (std::size_t column = 0; column < header_.size(); ++column) {
+      if (column < row.size()) text += csv_field(row[column].value, row[column].is_text);
+      text += column + 1 < header_.size() ? ',' : '\n';
+    }
+  };
+  add_line(header_);
+  std::for_each(rows_.begin(), rows_.end(), add_line);
+  return text;
+}
+
+std::string Grid::aligned() const {
+  std::vector<std::vector<Cell>> lines{header_};
+  lines.insert(lines.end(), rows_.begin(), rows_.end());
+  std::vector<std::size_t> widths(header_.size());
+  for (const auto& line : lines) {
+    for (std::size_t k = 0; k < line.size(); ++k) widths[k] = std::max(widths[k], line[k].value.size());
+  }
+  std::string text;
+  for (const auto& line : lines) {
+    for (std::size_t k = 0; k < line.size(); ++k) text += fmt::format("{:<{}}  ", line[k].value, widths[k]);
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace carom::sweep

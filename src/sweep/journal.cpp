@@ -1,0 +1,68 @@
+#include "sweep/journal.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+#include "carom/errors.hpp"
+
+namespace carom::sweep {
+namespace {
+
+/// False only if another process holds the bytes; a file system without locks does not stop a sweep. A length
+/// of 0 reaches to infinity.
+bool set_lock(std::FILE* file, int command, short type, std::size_t start, std::size_t length) {
+  struct flock range {};
+  range.l_type = type;
+  range.l_start = static_cast<off_t>(start);
+  range.l_len = static_cast<off_t>(length);
+  while (fcntl(fileno(file), command, &range) != 0) {
+    if (errno != EINTR) return errno != EAGAIN && errno != EACCES;
+  }
+  return true;
+}
+
+/// Byte 0 stands for the turn to write, and byte 1 + I for share I.
+class Turn {
+ public:
+  explicit Turn(std::FILE* file) : file_(file) { set_lock(file_, F_OFD_SETLKW, F_WRLCK, 0, 1); }
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn() { set_lock(file_, F_OFD_SETLK, F_UNLCK, 0, 1); }
+
+ private:
+  std::FILE* file_;
+};
+
+}  // namespace
+
+Journal::Journal(const std::filesystem::path& folder, const Share& share)
+    : path_(folder / file_name), file_(std::fopen(path_.c_str(), "ae"), std::fclose) {
+  if (!file_) throw InputError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
+  if (!set_lock(file_.get(), F_OFD_SETLK, F_WRLCK, 1 + share.index, share.count == 1 ? 0 : 1)) {
+    throw InputError(fmt::format("another sweep is writing to {}", folder.string()));
+  }
+}
+
+void Journal::append(const MemberResult& result) {
+  const Turn turn(file_.get());
+  // The line break comes first, so that it also ends a line that a kill cut short.
+  if (std::fputs(("\n" + result.encode()).c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0) {
+    throw RunError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
+  }
+}
+
+void Journal::with_results(const std::function<void(const std::map<std::string, MemberResult>&)>& use) {
+  const Turn turn(file_.get());
+  std::map<std::string, MemberResult> results;
+  std::ifstream stream(path_);
+  for (std::string line; std::getline(stream, line);) {
+    if (const auto result = MemberResult::decode(line)) results[result->file] = *result;
+  }
+  use(results);
+}
+
+}  // namespace carom::sweep

@@ -1,0 +1,62 @@
+#include "sweep/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <future>
+
+#include "sweep/crew.hpp"
+
+namespace carom::sweep {
+namespace {
+
+/// Members that need a whole GPU, then those that can share one. Large ones go first, so that the sweep does
+/// not end with one worker busy.
+std::vector<Batch> make_batches(const Plan& plan, const Share& share) {
+  const auto particles = [&](std::size_t member) {
+    return plan.points[plan.members[member].point].outline.particles;
+  };
+  Batch all = share.members(plan);
+  std::stable_sort(all.begin(), all.end(), [&](auto a, auto b) { return particles(a) > particles(b); });
+  const auto small = std::find_if(all.begin(), all.end(),
+                                  [&](auto member) { return particles(member) <= largest_shared_member; });
+  std::vector<Batch> batches{{all.begin(), small}, {small, all.end()}};
+  std::erase_if(batches, [](const Batch& batch) { return batch.empty(); });
+  return batches;
+}
+
+std::filesystem::path default_folder(const Config& config) {
+  if (config.output.file.empty()) return config.source.path.stem();
+  return std::filesystem::path(config.output.file).replace_extension();
+}
+
+}  // namespace
+
+std::optional<SweepResult> run_sweep(const Config& config, const Share& share, const RunOptions& options) {
+  const std::unique_ptr<Ranks> ranks = join_ranks();
+  const Placement placement = ranks ? ranks->placement() : Placement{};
+  RunOptions resolved = options;
+  if (resolved.output.empty()) resolved.output = default_folder(config);
+
+  const Plan plan(config);
+  const std::vector<Batch> batches = make_batches(plan, share);
+  Crew crew(plan, batches, resolved, placement);
+  if (placement.rank != 0) {
+    RemoteQueue queue(*ranks);
+    crew.work(queue);
+    queue.leave();
+    return std::nullopt;
+  }
+
+  Folder folder(plan, share, resolved.output, resolved.if_exists);
+  const Effort effort{crew.device().name(), crew.device().hardware(), placement.size};
+  folder.write_tables(effort);
+  Dispatcher dispatcher(batches, folder, resolved, effort);
+  std::future<void> server;
+  if (ranks) server = std::async(std::launch::async, [&] { serve(dispatcher, *ranks); });
+  crew.work(dispatcher);
+  if (ranks) server.get();
+  return dispatcher.close();
+}
+
+}  // namespace carom::sweep

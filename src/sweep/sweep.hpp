@@ -1,0 +1,25 @@
+#pragma once
+
+#include "sweep/tables.hpp"
+
+namespace carom::sweep {
+
+/// How the members of a share ended.
+struct Tally {
+  std::size_t members = 0;
+  std::size_t finished = 0;
+  std::size_t failed = 0;
+};
+
+struct SweepResult {
+  std::filesystem::path folder;
+  Tally tally;
+  Effort effort;
+  Tables tables;
+};
+
+/// Runs a share of the config's sweep; `options.output` names its folder. Under an MPI launcher every rank
+/// calls this, and only rank 0 gets the result. Throws `InputError` before anything is written.
+std::optional<SweepResult> run_sweep(const Config& config, const Share& share, const RunOptions& options);
+
+}  // namespace carom::sweep

@@ -1,0 +1,119 @@
+#include "sweep/plan.hpp"
+
+#include <gmock/gmock.h>
+
+#include <set>
+
+#include "carom/errors.hpp"
+#include "support/folder.hpp"
+#include "sweep/grid.hpp"
+#include "sweep/journal.hpp"
+#include "sweep/lane.hpp"
+
+namespace carom::sweep {
+namespace {
+
+using ::testing::HasSubstr;
+using ::testing::ThrowsMessage;
+
+Plan plan_of(const std::string& sweep_table, const std::vector<std::string>& overrides = {}) {
+  const std::string base = "[system]\nparticles = 32\npacking_fraction = 0.2\n[[stage]]\ntime = 1\n[sweep]\n";
+  return Plan(parse_config({base + sweep_table, "study.toml", overrides}));
+}
+
+std::map<std::string, std::uint64_t> seeds_by_file(const Plan& plan) {
+  std::map<std::string, std::uint64_t> seeds;
+  for (const Member& member : plan.members) seeds[member.file] = member.seed;
+  return seeds;
+}
+
+TEST(SweepPlan, HasEveryCombinationTimesReplicasWithDistinctSeedsAndFiles) {
+  const Plan plan = plan_of(R"(replicas = 3
+    "system.packing_fraction" = [0.1, 0.2]
+    "system.start" = ["fcc", "random"])");
+  ASSERT_EQ(plan.members.size(), 12);
+  EXPECT_EQ(plan.points[1].config.system.packing_fraction, 0.1);
+  EXPECT_EQ(plan.points[1].config.system.start, Start::random);
+  EXPECT_EQ(plan.points[2].config.system.packing_fraction, 0.2);
+  std::set<std::uint64_t> seeds;
+  for (const auto& [file, seed] : seeds_by_file(plan)) seeds.insert(seed);
+  EXPECT_EQ(seeds.size(), 12);
+}
+
+TEST(SweepPlan, AddingAValueOrAReplicaReseedsNothing) {
+  const auto before = seeds_by_file(plan_of("replicas = 2\n'system.packing_fraction' = [0.1, 0.3]"));
+  const auto after = seeds_by_file(plan_of("replicas = 3\n'system.packing_fraction' = [0.3, 0.2, 0.1]"));
+  EXPECT_THAT(after, ::testing::IsSupersetOf(before));
+}
+
+TEST(SweepPlan, SeedsFollowTheConfigsSeedAndNeverChange) {
+  const std::string table = "'system.packing_fraction' = [0.1]";
+  EXPECT_EQ(plan_of(table).members[0].file, "packing_fraction-0.1_replica-0.h5md");
+  EXPECT_EQ(plan_of(table).members[0].seed, 517585870431236);
+  EXPECT_NE(plan_of(table, {"seed=2"}).members[0].seed, plan_of(table).members[0].seed);
+}
+
+TEST(SweepPlan, FileNamesAreSafeAndDistinctForAnyValue) {
+  const auto files = seeds_by_file(plan_of(R"('stage.0.name' = ["a;b", "a$b", "A$b"])"));
+  EXPECT_EQ(files.size(), 3);
+  for (const auto& [file, seed] : files) EXPECT_THAT(file, ::testing::MatchesRegex("[A-Za-z0-9_.-]+"));
+}
+
+TEST(SweepPlan, RefusesWhatCannotRun) {
+  const auto refused = [](const char* cause) { return ThrowsMessage<InputError>(HasSubstr(cause)); };
+  EXPECT_THAT([] { plan_of("'system.packing_fraction' = [0.1, 1.5]"); }, refused("1.5"));
+  EXPECT_THAT([] { plan_of("'system.packing_fraction' = [0.1, 0.1]"); }, refused("twice"));
+  EXPECT_THAT([] { plan_of("replicas = 600000\n'stage.0.time' = [1, 2]"); }, refused("1200000"));
+  EXPECT_THAT([] { plan_of("seed = [1, 2]"); }, refused("seed"));
+}
+
+TEST(SweepShare, CountsFromZeroOrFromOne) {
+  const Plan plan = plan_of("replicas = 7");
+  EXPECT_THAT(Share::parse("1/3").members(plan), ::testing::ElementsAre(1, 4));
+  EXPECT_THAT(Share::parse("0/3").members(plan), ::testing::ElementsAre(0, 3, 6));
+  EXPECT_THAT(Share::parse("3/3").members(plan), ::testing::ElementsAre(0, 3, 6));
+  for (const char* bad : {"", "1", "4/3", "-1/3", "0/0", "1/2/3", "a/b", "/2"}) {
+    EXPECT_THROW(Share::parse(bad), InputError) << bad;
+  }
+}
+
+TEST(SweepLane, FollowsTheWorkload) {
+  const auto lane = [](const Workload& workload, const Resources& resources) {
+    const auto [width, device] = choose_lane(workload, resources);
+    return std::tuple(static_cast<int>(width), device.name, device.threads, device.shared);
+  };
+  const Resources both{"cuda:1", 264, true, 16, 1000};
+  EXPECT_EQ(lane({256, 500}, both), std::tuple(256, "cuda:1", 1, true));
+  EXPECT_EQ(lane({999, 4000}, both), std::tuple(264, "cuda:1", 1, true));
+  EXPECT_EQ(lane({8, 500}, both), std::tuple(8, "cpu", 2, false));
+  EXPECT_EQ(lane({3, 20'000}, both), std::tuple(1, "cuda:1", 16, false));
+  EXPECT_EQ(lane({300, 1'000'000}, both), std::tuple(1, "cuda:1", 16, false));
+  EXPECT_EQ(lane({8, 500}, {"cuda:0", 264, false, 16, 1000}), std::tuple(8, "cuda:0", 1, true));
+  EXPECT_EQ(lane({300, 1'000'000}, {"", 0, true, 16, 4}), std::tuple(4, "cpu", 4, false));
+}
+
+TEST(SweepGrid, KeepsTextFromBeingAFormula) {
+  Grid grid({"=key"});
+  grid.add_row();
+  grid.set_text("=key", "@sum(1, \"2\")");
+  grid.add_row();
+  grid.set("number", "-1.5");
+  EXPECT_EQ(grid.csv(), "'=key,number\n\"'@sum(1, \"\"2\"\")\",\n,-1.5\n");
+}
+
+TEST(SweepJournal, SurvivesALineCutShortAndKeepsSharesApart) {
+  const testing::TemporaryFolder folder;
+  const MemberResult result{"a.h5md", "1", Status::finished, "{\n}", "", 5};
+  folder.write(Journal::file_name, result.encode().substr(0, 30));
+  Journal journal(folder.path(), {0, 2});
+  journal.append(result);
+  EXPECT_THROW(Journal(folder.path(), {0, 2}), InputError);
+  EXPECT_THROW(Journal(folder.path(), {0, 1}), InputError);
+  Journal(folder.path(), {1, 2}).with_results([&](const auto& results) {
+    ASSERT_EQ(results.size(), 1);
+    EXPECT_EQ(results.at("a.h5md").summary, result.summary);
+  });
+}
+
+}  // namespace
+}  // namespace carom::sweep
