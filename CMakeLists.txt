@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.22)
 project(carom VERSION 1.0.0 DESCRIPTION "Exact parallel event-driven hard-sphere dynamics" LANGUAGES C CXX)
 
 option(CAROM_CUDA "Build the CUDA back end if the toolkit is found" ON)
+option(CAROM_MPI "Build MPI support for sweeps if MPI is found" ON)
+option(CAROM_PROGRAM "Build and install the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(CAROM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CAROM_WERROR "Treat warnings as errors" OFF)
 
@@ -10,15 +12,27 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
 endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 
 # One target a layer, lowest first.
-foreach(layer IN ITEMS engine measure formats setup io simulation report sweep cli)
+set(layers engine measure formats setup io simulation)
+if(CAROM_PROGRAM)
+  list(APPEND layers report sweep cli)
+endif()
+foreach(layer IN LISTS layers)
   if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
     add_subdirectory(src/${layer})
   endif()
 endforeach()
+
+if(TARGET carom_simulation)
+  include(cmake/Library.cmake)
+endif()
+if(TARGET carom)
+  include(cmake/Install.cmake)
+endif()
 
 if(CAROM_TESTS)
   enable_testing()

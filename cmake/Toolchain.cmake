@@ -29,6 +29,7 @@ function(carom_layer name)
   endif()
   add_library(carom_${name} STATIC ${sources})
   carom_compile_settings(carom_${name})
+  set_property(GLOBAL APPEND PROPERTY CAROM_LAYERS carom_${name})
 endfunction()
 
 function(carom_compile_settings target)
