@@ -40,15 +40,15 @@ Vec3 draw_position(const Box& box, double radius, Random random) {
 /// Places the spheres, large before small, with their radii times `scale`, which it lowers if they do not
 /// fit.
 std::vector<Vec3> insert(const System& system, std::uint64_t seed, double& scale) {
-  std::vector<Vec3> position(system.size());
+  const std::size_t count = system.radius.size();
+  std::vector<Vec3> position(count);
   SphereGrid grid(system.box, system.radius, scale);
   const auto try_to_add = [&](std::int32_t id) {
     bool is_free = true;
-    grid.for_each_near(position[id], system.radius[id], system.size(),
-                       [&](const SphereGrid::Sphere& other, Vec3 r) {
-                         const double contact = scale * (system.radius[id] + other.radius);
-                         is_free &= r.x * r.x + r.y * r.y + r.z * r.z > contact * contact;
-                       });
+    grid.for_each_near(position[id], system.radius[id], count, [&](const SphereGrid::Sphere& other, Vec3 r) {
+      const double contact = scale * (system.radius[id] + other.radius);
+      is_free &= r.x * r.x + r.y * r.y + r.z * r.z > contact * contact;
+    });
     if (is_free) grid.add(id, position[id], system.radius[id]);
     return is_free;
   };
