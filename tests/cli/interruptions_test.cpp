@@ -1,0 +1,119 @@
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "carom/dynamics/random.hpp"
+#include "cli/program_fixture.hpp"
+#include "io/checkpoint.hpp"
+
+namespace carom::testing {
+namespace {
+
+namespace fs = std::filesystem;
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+using ::testing::HasSubstr;
+
+class Interruptions : public ProgramFixture {
+ protected:
+  /// A run that would go on for days.
+  static Words endless(const Words& more = {}) {
+    Words words = run_line("fluid.toml", {"--set", "stage.0.time=1e9", "--set", "stage.0.frames.every=50"});
+    words.insert(words.end(), more.begin(), more.end());
+    return words;
+  }
+
+  void wait_for_frames(Process& process, std::size_t count) const {
+    while (process.running()) {
+      try {
+        if (ResultReader(folder / "fluid.h5md").frame_count() >= count) return;
+      } catch (const InputError& error) {
+        ASSERT_THAT(error.what(), ::testing::Not(HasSubstr("damaged")));
+      }
+      std::this_thread::sleep_for(20ms);
+    }
+    FAIL() << process.wait().err;
+  }
+};
+
+TEST_F(Interruptions, KillsAtRandomMomentsNeverChangeTheResult) {
+  const char* given = std::getenv("CAROM_KILLS");
+  const int wanted = given != nullptr ? std::atoi(given) : 15;
+  succeeds(execute(run_line("busy.toml", {"--output", "unbroken.h5md"})));
+  // Checkpoints this close together keep the run writing for most of its time.
+  const Words command = run_line("busy.toml", {"--continue", "--set", "output.checkpoint_minutes=0.00005"});
+  const auto start = Clock::now();
+  succeeds(execute(command));
+  const std::chrono::duration<double> whole = Clock::now() - start;
+
+  const CheckpointFiles checkpoints(folder / "busy.h5md");
+  Random random(1, 0, 0);
+  int kills = 0, runs = 0, in_checkpoint = 0;
+  for (; kills < wanted; ++runs) {
+    fs::remove(folder / "busy.h5md");
+    checkpoints.remove();
+    for (int attempt = 0;; ++attempt) {
+      Process process(command, folder.path());
+      if (attempt < 5) {
+        std::this_thread::sleep_for(whole * random.uniform() / 2);
+        process.signal(SIGKILL);
+      }
+      const Finished finished = process.wait();
+      ASSERT_THAT(finished.err, ::testing::Not(HasSubstr("damaged")));
+      if (finished.status == 0) break;
+      ASSERT_EQ(finished.status, 128 + SIGKILL) << finished.err;
+      ++kills;
+      in_checkpoint += fs::exists(checkpoints.partial) ? 1 : 0;
+      if (fs::exists(checkpoints.latest)) succeeds(carom({"info", "busy.h5md"}));
+    }
+    expect_same_result(folder / "busy.h5md", folder / "unbroken.h5md");
+    ASSERT_FALSE(HasFailure());
+  }
+  std::printf("%d kills in %d runs, %d with a checkpoint half written\n", kills, runs, in_checkpoint);
+}
+
+TEST_F(Interruptions, ASignalWritesACheckpointAndExitsWithThree) {
+  std::size_t frames = 0;
+  double time = 0;
+  for (const int number : {SIGINT, SIGTERM, SIGUSR1}) {
+    Process process(endless({"--continue"}), folder.path());
+    wait_for_frames(process, frames + 1);
+    process.signal(number);
+    expect_exit(process.wait(), 3, "--continue");
+    const ResultReader result(folder / "fluid.h5md");
+    frames = result.frame_count();
+    const double reached = read_checkpoint(folder / "fluid.h5md.checkpoint").state.progress.time;
+    EXPECT_GT(reached, time);
+    EXPECT_EQ(result.summary().stages.at(0).time, reached);
+    time = reached;
+  }
+  EXPECT_THAT(succeeds(carom({"info", "fluid.h5md"})), HasSubstr("unfinished"));
+  succeeds(carom({"export", "fluid.h5md", "rdf.csv", "--measurement", "rdf"}));
+}
+
+TEST_F(Interruptions, ARunningResultCanBeReadButNotWritten) {
+  Process first(endless(), folder.path());
+  wait_for_frames(first, 1);
+  for (const char* flag : {"--force", "--continue"}) {
+    expect_exit(execute(endless({flag})), 2, "being written by another run");
+  }
+  succeeds(carom({"export", "fluid.h5md", "so_far.xyz", "--frames", "all"}));
+  EXPECT_TRUE(first.running());
+}
+
+TEST_F(Interruptions, AFullDiskLeavesARunThatCanBeContinued) {
+  succeeds(execute(run_line("busy.toml", {"--output", "unbroken.h5md"})));
+  const Words command = run_line("busy.toml", {"--continue", "--set", "output.checkpoint_minutes=0.0002"});
+  const std::uintmax_t needed = fs::file_size(folder / "unbroken.h5md");
+  for (const std::uintmax_t room : {std::uintmax_t{1000}, needed / 2, needed * 3 / 4}) {
+    Words limited{"prlimit", "--fsize=" + std::to_string(room)};
+    limited.insert(limited.end(), command.begin(), command.end());
+    expect_exit(execute(limited), 1, "cannot write busy.h5md: File too large");
+  }
+  succeeds(carom({"export", "busy.h5md", "so_far.xyz", "--frames", "all"}));
+  succeeds(execute(command));
+  expect_same_result(folder / "busy.h5md", folder / "unbroken.h5md");
+}
+
+}  // namespace
+}  // namespace carom::testing

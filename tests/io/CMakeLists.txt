@@ -1,0 +1,1 @@
+carom_tests(io carom_io HDF5::HDF5)

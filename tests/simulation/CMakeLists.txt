@@ -1,0 +1,1 @@
+carom_tests(simulation carom_simulation)
