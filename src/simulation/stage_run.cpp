@@ -124,7 +124,8 @@ Outcome StageRun::advance() {
   next.time = std::min({stop_.time, next_frame_time(), next_block_time(ledger_), measurements_.next_time()});
   const Outcome outcome = engine_.advance(next);
   if (stage_.collision_log) store_events();
-  return outcome;
+  // A stage with a time of its own ends even if nothing collides any more.
+  return outcome == Outcome::idle && stop_.time != never ? Outcome::paused : outcome;
 }
 
 void StageRun::show_progress() const {
