@@ -1,10 +1,11 @@
 option(CAROM_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 
-set(sources frames.cpp config.cpp diameters.cpp)
+set(sources frames.cpp config.cpp diameters.cpp checkpoint.cpp)
 if(NOT CAROM_FUZZ)
   # Never built, but listed in compile_commands.json for the linter.
   add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${sources})
   carom_compile_settings(fuzz_sources)
+  target_include_directories(fuzz_sources PRIVATE ..)
   target_compile_definitions(fuzz_sources PRIVATE CAROM_FUZZ_FILE="input")
   return()
 endif()
@@ -32,3 +33,10 @@ foreach(format IN ITEMS xyz sph dump data csv)
 endforeach()
 carom_fuzzer(diameters diameters.cpp)
 carom_fuzzer(config config.cpp)
+
+carom_fuzzer(checkpoint checkpoint.cpp)
+set(io ${PROJECT_SOURCE_DIR}/src/io)
+target_sources(fuzz_checkpoint PRIVATE ${io}/checkpoint_format.cpp ${io}/disk_file.cpp ${io}/summary_json.cpp)
+target_include_directories(fuzz_checkpoint PRIVATE ..)
+find_package(ZLIB REQUIRED)
+target_link_libraries(fuzz_checkpoint PRIVATE ZLIB::ZLIB nlohmann_json::nlohmann_json)
