@@ -19,7 +19,7 @@ double enskog_collision_rate(int dimensions, double fraction) {
   const double room = 1 - fraction;
   const double excess = dimensions == 3 ? 2 * fraction * (2 - fraction) / (room * room * room)
                                         : fraction * (2 - 0.875 * fraction) / (room * room);
-  return dimensions * std::numbers::inv_sqrtpi * excess;
+  return 2 * dimensions * std::numbers::inv_sqrtpi * excess;
 }
 
 MeanParticle mean_particle(const SystemOutline& outline) {

@@ -196,7 +196,7 @@ TEST_F(Averages, AgreeWithEachOtherAndWithTheEquationOfState) {
   EXPECT_NEAR(tensor.at("xx").mean + tensor.at("yy").mean + tensor.at("zz").mean, 3 * pressure, 1e-10);
   EXPECT_NEAR(tensor.at("xy").mean, 0, 4 * tensor.at("xy").error.value());
   // The collision rate of hard spheres follows from Z.
-  EXPECT_NEAR(stage.mean_free_time.value() * 3 * (z.mean - 1) * std::sqrt(2 / M_PI), 1, 0.01);
+  EXPECT_NEAR(stage.mean_free_time.value() * 6 * (z.mean - 1) * std::sqrt(2 / M_PI), 1, 0.01);
   EXPECT_LT(std::abs(stage.energy_change.value()), 1e-12);
   EXPECT_LT(stage.worst_overlap.value(), 1e-12);
   EXPECT_TRUE(stage.warnings.empty() && stage.wall_pressure.empty());
