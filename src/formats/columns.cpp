@@ -57,25 +57,39 @@ struct Heading {
   std::string unit;
 };
 
+/// One spelling for each unit of length, with or without brackets; empty for any other text.
+std::string length_unit(std::string_view text) {
+  static const std::map<std::string, std::string> units{{"m", "m"},
+                                                        {"cm", "cm"},
+                                                        {"mm", "mm"},
+                                                        {"um", "um"},
+                                                        {"\u00B5m", "um"},
+                                                        {"\u03BCm", "um"},
+                                                        {"micron", "um"},
+                                                        {"microns", "um"},
+                                                        {"nm", "nm"},
+                                                        {"angstrom", "angstrom"},
+                                                        {"\u00C5", "angstrom"},
+                                                        {"px", "px"},
+                                                        {"pixels", "px"},
+                                                        {"sigma", "sigma"}};
+  std::string bare = lower_case(text.substr(0, text.find_first_of(")]")));
+  std::erase_if(bare, [](char c) { return c == '(' || c == '[' || c == ' '; });
+  const auto found = units.find(bare);
+  return found == units.end() ? "" : found->second;
+}
+
 /// Takes the unit off "x (mm)", "x [mm]", "x/mm" or "x_mm".
 Heading parse_heading(std::string_view field) {
-  static const std::map<std::string, std::string> lengths{
-      {"m", "m"},       {"cm", "cm"},      {"mm", "mm"}, {"um", "um"}, {"\u00B5m", "um"}, {"\u03BCm", "um"},
-      {"micron", "um"}, {"microns", "um"}, {"nm", "nm"}, {"px", "px"}, {"pixels", "px"}};
-  const std::string text = lower_case(field);
-  std::size_t cut = std::min(text.find_first_of("(["), text.find("\uFF08"));
-  if (const auto last = text.find_last_of(" _/"); cut == std::string::npos && last != std::string::npos) {
-    if (lengths.contains(text.substr(last + 1))) cut = last;
+  std::size_t cut = std::min(field.find_first_of("(["), field.find("\uFF08"));
+  if (const auto last = field.find_last_of(" _/"); cut == std::string::npos && last != std::string::npos) {
+    if (!length_unit(field.substr(last + 1)).empty()) cut = last;
   }
   Heading heading;
-  for (const char c : text.substr(0, cut)) {
+  for (const char c : lower_case(field.substr(0, cut))) {
     if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) heading.name += c;
   }
-  if (cut != std::string::npos) {
-    const auto unit =
-        lengths.find(std::string(trim(text.substr(cut + 1, text.find_first_of(")]", cut) - cut - 1))));
-    if (unit != lengths.end()) heading.unit = unit->second;
-  }
+  if (cut != std::string::npos) heading.unit = length_unit(field.substr(cut + 1));
   return heading;
 }
 
@@ -92,7 +106,6 @@ Columns::Columns(std::initializer_list<Role> in_order) : Columns() {
 Columns Columns::named(const Fields& names) {
   Columns columns;
   std::map<Role, int> ranks;
-  std::string unit;
   for (std::size_t field = 0; field < names.size(); ++field) {
     const Heading heading = parse_heading(names[field]);
     const auto found = meanings().find(heading.name);
@@ -104,14 +117,27 @@ Columns Columns::named(const Fields& names) {
     if (earlier->second < rank) continue;
     earlier->second = rank;
     columns.place(column, static_cast<int>(field));
-    if (!is_length(column) || heading.unit.empty()) continue;
-    if (!unit.empty() && unit != heading.unit) {
-      columns.fault_ =
-          fmt::format("lengths are in both {} and {}; convert them to one unit", unit, heading.unit);
-    }
-    unit = heading.unit;
+    if (is_length(column)) columns.note_unit(heading.unit);
   }
   return columns;
+}
+
+void Columns::note_unit(const std::string& unit) {
+  if (unit.empty()) return;
+  if (!unit_.empty() && unit_ != unit) {
+    fault_ = fmt::format("lengths are in both {} and {}; convert them to one unit", unit_, unit);
+  }
+  unit_ = unit;
+}
+
+bool Columns::take_units(const Fields& row) {
+  bool found = false;
+  for (Role role = Role::x; role <= Role::size; role = role + 1) {
+    const std::string unit = is_length(role) ? length_unit(in(row, role)) : "";
+    note_unit(unit);
+    found = found || !unit.empty();
+  }
+  return found;
 }
 
 void Columns::place(Role column, int field) {

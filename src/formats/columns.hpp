@@ -50,6 +50,8 @@ class Columns {
   /// From column names in any letter case and spelling, with or without units. Unknown ones are ignored.
   static Columns named(const Fields& names);
 
+  /// Whether the row gives units of length, as one below the header may.
+  bool take_units(const Fields& row);
   void place(Role column, int field);
   [[nodiscard]] bool has(Role column) const { return places_[static_cast<int>(column)] >= 0; }
   /// Empty if the row is too short.
@@ -61,8 +63,11 @@ class Columns {
   void check(const LineReader& lines) const;
 
  private:
+  void note_unit(const std::string& unit);
+
   std::array<int, static_cast<int>(Role::weight) + 1> places_{};
   std::size_t width_ = 0;
+  std::string unit_;
   std::string fault_;
 };
 

@@ -25,6 +25,14 @@ std::string_view unguarded(std::string_view name) {
   return name.size() > 1 && name[0] == '\'' && name.find_first_of("=+-@'", 1) == 1 ? name.substr(1) : name;
 }
 
+/// Whether two words differ only in letter case or a full stop. Short ones, such as a and A, are meant to.
+bool is_slip(std::string_view a, std::string_view b) {
+  const auto plain = [](std::string_view word) {
+    return lower_case(word.substr(0, word.find_last_not_of('.') + 1));
+  };
+  return a.size() > 2 && b.size() > 2 && plain(a) == plain(b);
+}
+
 }  // namespace
 
 FrameBuilder::FrameBuilder(LineReader& lines, Columns columns, Frame& frame)
@@ -93,6 +101,11 @@ void FrameBuilder::add_species(const Fields& row) {
       lines_.fail("the species {} is not a name of up to {} bytes of UTF-8", in_quotes(text), max_name_bytes);
     }
     if (species_.size() == max_species) lines_.fail("the limit is {} species", max_species);
+    for (const auto& known : species_) {
+      if (key == Role::type || !is_slip(known.first, text)) continue;
+      lines_.fail("the species {} and {} may be one; spell them alike, or tell them apart in a column 'type'",
+                  in_quotes(known.first), in_quotes(text));
+    }
     found = species_.emplace(text, species_.size()).first;
     labels_.emplace_back(unguarded(columns_.in(row, label)));
   }

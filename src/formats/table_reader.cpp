@@ -18,11 +18,6 @@ bool has_number(const Fields& row) {
   return std::any_of(row.begin(), row.end(), [](std::string_view cell) { return parse_number(cell); });
 }
 
-bool may_be_unit(std::string_view cell) {
-  return !parse_number(cell) && !cell.starts_with('#') && lower_case(cell) != "n/a" &&
-         lower_case(cell) != "na" && cell.find_first_of("0456789") == std::string_view::npos;
-}
-
 }  // namespace
 
 bool TableReader::split(std::string_view line) {
@@ -104,8 +99,10 @@ bool TableReader::next_row() {
     if (row_.empty() ||
         is_total(*std::find_if(row_.begin(), row_.end(), [](auto cell) { return !cell.empty(); })))
       continue;
-    if (std::exchange(units_may_follow_, false) && std::all_of(row_.begin(), row_.end(), may_be_unit))
+    if (std::exchange(units_may_follow_, false) && !has_number(row_) && columns_.take_units(row_)) {
+      columns_.check(lines_);
       continue;
+    }
     if (row_.size() > width_ || (separator_ == ' ' && row_.size() != width_)) {
       lines_.fail("the row has {} columns and the header has {}{}", row_.size(), width_,
                   separator_ == ',' ? "; with decimal commas, separate the columns by semicolons" : "");

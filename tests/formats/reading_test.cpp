@@ -128,6 +128,8 @@ TEST(Reading, RefusalsNameTheFileLineAndCause) {
       {"a.csv", "x,y,size,lx,ly\n1,2,1,4,4\n", "may hold radii or diameters"},
       {"a.csv", "x,y,radius,diameter\n1,2,1,1\n", "a.csv:2: the radius 1 and the diameter 1 disagree"},
       {"a.csv", "x (mm),y (mm),radius (um)\n1,2,1\n", "a.csv:1: lengths are in both mm and um"},
+      {"a.csv", "x,y,radius\nmm,mm,[um]\n1,2,1\n", "a.csv:2: lengths are in both mm and um"},
+      {"a.csv", "x,y,species\n1,2,glass\n3,4,Glass\n", "a.csv:3: the species 'glass' and 'Glass' may be one"},
       {"a.csv", "x,y,X\n1,2,1\n", "a.csv:1: two columns are named 'X'"},
       {"a.csv", "x,y,vx\n1,2,1\n", "a.csv:1: the velocity lacks its y column"},
       {"a.csv", "frame,x,y\n1,2,1\n0,2,1\n", "a.csv:3: frame 0 comes after frame 1"},
@@ -211,6 +213,7 @@ TEST(DiameterList, DoubtfulOnesAreRefused) {
       {"size\n1\n", "d.txt:1: the sizes may be radii or diameters"},
       {"Hydrodynamic radii\n1\n", "d.txt:1: the title speaks of radii"},
       {"# the radius of each bead\n1\n", "d.txt:1: the title speaks of radii"},
+      {"diameter\nbroken\n1\n", "d.txt:2: the diameter is 'broken'"},
       {"diameter,count\n1,20\n", "d.txt:1: this looks like a histogram"}};
   for (const auto& list : lists)
     EXPECT_THAT(refusal([&] { diameters_of(list.first); }), HasSubstr(list.second));
