@@ -50,8 +50,9 @@ Closest closest_pair(const System& system, double reach, int threads, bool& crow
 #pragma omp parallel num_threads(threads) if (spheres.size() > 10'000)
   {
     Closest own = nothing_close;
+    // The last sphere looks at all the others, so going backwards finds a heap soonest.
 #pragma omp for schedule(dynamic, 4096) nowait
-    for (std::size_t slot = 0; slot < spheres.size(); ++slot) {
+    for (std::int64_t slot = std::ssize(spheres) - 1; slot >= 0; --slot) {
       if (gave_up.load(std::memory_order_relaxed)) continue;
       const auto& sphere = spheres[slot];
       int visits = 0;
