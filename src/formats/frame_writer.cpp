@@ -112,7 +112,7 @@ void write_sph(RowWriter& rows, const System& system) {
 
 /// A name that a spreadsheet shows as text, never as a formula.
 std::string csv_cell(std::string name) {
-  if (name.find_first_of("=+-@'") == 0) name.insert(0, "'");
+  if (name.find_first_of("=+-@'") == 0) name = fmt::format("'{}", name);
   if (name.find_first_of(",;\"") == std::string::npos) return name;
   std::string cell = "\"";
   for (const char c : name) cell.append(c == '"' ? 2 : 1, c);

@@ -38,7 +38,8 @@ void LineReader::rewind() {
 
 bool LineReader::refill() {
   if (stream_->eof()) return false;
-  constexpr std::size_t block = 1 << 16;
+  // Blocks start small, since many files are.
+  const std::size_t block = std::clamp<std::size_t>(2 * buffer_.size(), 1 << 10, 1 << 16);
   buffer_.erase(0, start_);
   start_ = 0;
   const std::size_t kept = buffer_.size();

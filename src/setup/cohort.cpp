@@ -7,6 +7,7 @@
 #include "formats/diameter_list.hpp"
 #include "formats/text.hpp"
 #include "setup/compensated_sum.hpp"
+#include "setup/config/overrides.hpp"
 #include "setup/geometry.hpp"
 #include "setup/refuse.hpp"
 #include "setup/streams.hpp"
@@ -156,7 +157,7 @@ std::vector<double> listed_diameters(const Config& config, const SpeciesConfig& 
 
 std::vector<Cohort> make_cohorts(const Config& config, int dimensions, std::optional<std::size_t> particles) {
   std::vector<SpeciesConfig> species = config.species;
-  if (species.empty()) species.emplace_back().name = "A";
+  if (species.empty()) species.emplace_back().name = default_name("species", 0);
   std::vector<std::vector<double>> lists;
   std::size_t counted = 0;
   for (SpeciesConfig& one : species) {

@@ -13,7 +13,7 @@ std::string text_of(const std::vector<T>& values) {
   std::vector<std::string> items;
   items.reserve(values.size());
   for (const T& value : values) items.push_back(text_of(value));
-  return "[" + joined(items, ", ") + "]";
+  return fmt::format("[{}]", joined(items, ", "));
 }
 
 /// The entries of one table. What is absent or empty is left out.
@@ -39,7 +39,7 @@ class Entries {
     return fmt::format("\n{}\n{}\n", header, joined(entries_, "\n"));
   }
   [[nodiscard]] std::string in_line() const {
-    return entries_.empty() ? "{}" : "{ " + joined(entries_, ", ") + " }";
+    return entries_.empty() ? "{}" : fmt::format("{{ {} }}", joined(entries_, ", "));
   }
 
  private:
@@ -148,7 +148,7 @@ std::string resolved_text(const Config& config) {
   Entries sweep;
   sweep.add("replicas", config.sweep->replicas);
   for (const SweepAxis& axis : config.sweep->axes)
-    sweep.raw(toml_string(axis.key), "[" + joined(axis.values, ", ") + "]");
+    sweep.raw(toml_string(axis.key), fmt::format("[{}]", joined(axis.values, ", ")));
   return text + sweep.under("[sweep]");
 }
 

@@ -144,9 +144,9 @@ std::string toml_value(const Setting& setting) {
   for (const Setting& item : setting.items) {
     items.push_back((setting.kind == table ? toml_key(item.key) + " = " : "") + toml_value(item));
   }
-  if (setting.kind == array) return "[" + joined(items, ", ") + "]";
+  if (setting.kind == array) return fmt::format("[{}]", joined(items, ", "));
   std::sort(items.begin(), items.end());
-  return items.empty() ? "{}" : "{ " + joined(items, ", ") + " }";
+  return items.empty() ? "{}" : fmt::format("{{ {} }}", joined(items, ", "));
 }
 
 }  // namespace carom
