@@ -72,8 +72,8 @@ class Axis {
 
   /// `margin` is a share of the span.
   [[nodiscard]] std::string commands(char name, double margin) const {
-    // A logarithmic axis that spans less than a decade might have no tick.
-    if (log_ && high_ > 10 * low_) {
+    // Over a shorter span, a logarithmic axis would have one tick or none.
+    if (log_ && high_ > 30 * low_) {
       const double factor = std::pow(high_ / low_, margin);
       return fmt::format("set logscale {0}\nset format {0} '10^{{%T}}'\nset {0}range [{1:e}:{2:e}]\n", name,
                          low_ / factor, high_ * factor);
@@ -91,12 +91,20 @@ class Axis {
   double high_ = -std::numeric_limits<double>::infinity();
 };
 
+bool has_band(const Series& series) {
+  return series.style == Series::Style::curve && series.samples.size() > 1 &&
+         std::any_of(series.samples.begin(), series.samples.end(),
+                     [](const Sample& sample) { return sample.error > 0; });
+}
+
 std::string data_block(std::size_t index, const Series& series) {
   std::string block = fmt::format("$s{} << END\n", index);
   const std::size_t stride = (series.samples.size() + most_samples - 1) / most_samples;
   for (std::size_t k = 0; k < series.samples.size(); k += stride) {
     const auto [x, y, error] = series.samples[k];
-    block += fmt::format("{} {} {} {}\n", x, y, y - error, y + error);
+    // A band must break where the error is unknown, and not narrow to nothing.
+    const double shown = error == 0 && has_band(series) ? NAN : error;
+    block += fmt::format("{} {} {} {}\n", x, y, y - shown, y + shown);
   }
   return block + "END\n";
 }
@@ -108,10 +116,10 @@ std::string clauses(std::size_t index, const Series& series, const char* rgb) {
   if (series.style == Series::Style::points || series.samples.size() == 1) {
     return fmt::format("$s{} using 1:2:3:4 with yerrorbars pt 7 ps 0.65 lw 1.2 lc '{}'", index, rgb);
   }
-  return fmt::format(
-      "$s{0} using 1:3:4 with filledcurves fs transparent solid 0.2 noborder lc '{1}', "
-      "$s{0} using 1:2 with lines lw 1.7 lc '{1}'",
-      index, rgb);
+  std::string line = fmt::format("$s{} using 1:2 with lines lw 1.7 lc '{}'", index, rgb);
+  if (!has_band(series)) return line;
+  return fmt::format("$s{} using 1:3:4 with filledcurves fs transparent solid 0.2 noborder lc '{}', {}",
+                     index, rgb, line);
 }
 
 }  // namespace

@@ -91,43 +91,43 @@ Html history(const ResultReader& reader, const Summary& summary, const std::stri
   return figure(plot);
 }
 
-/// A plot for each column but the first and those of errors.
-Html measurement_figures(const Table& table) {
-  Html figures;
-  const auto is_plotted = [&](const Column& column) {
-    return &column != &table.columns.front() && !column.name.ends_with("_error");
-  };
-  const bool several = std::count_if(table.columns.begin(), table.columns.end(), is_plotted) > 1;
-  for (const Column& column : table.columns) {
-    if (!is_plotted(column)) continue;
-    const Column& x = table.columns.front();
-    const Column* errors = find_column(table, column.name + "_error");
-    Plot plot{several ? table.title + ": " + words(column.name) : table.title,
-              words(x.name),
-              {},
-              table.log_x,
-              table.log_y};
-    for (std::size_t k = 0; k < column.width(); ++k) {
-      Series& series = plot.series.emplace_back();
-      if (column.width() > 1) series.name = column.series[k];
-      for (std::size_t row = 0; row < table.rows(); ++row) {
-        const std::size_t at = row * column.width() + k;
-        series.samples.push_back(
-            {x.values[row], column.values[at], errors != nullptr ? errors->values[at] : 0});
-      }
+Html column_figure(const Table& table, const Column& column, const std::string& title) {
+  const Column& x = table.columns.front();
+  const Column* errors = find_column(table, column.name + "_error");
+  Plot plot{title, words(x.name), {}, table.log_x, table.log_y};
+  for (std::size_t turn = 1; turn <= column.width(); ++turn) {
+    // "all" goes last, so that each species has its colour from the picture.
+    const std::size_t k = turn % column.width();
+    Series& series = plot.series.emplace_back();
+    if (column.width() > 1) series.name = column.series[k];
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      const std::size_t at = row * column.width() + k;
+      series.samples.push_back(
+          {x.values[row], column.values[at], errors != nullptr ? errors->values[at] : 0});
     }
-    figures += figure(plot);
   }
-  return figures;
+  return figure(plot);
 }
 
+/// Each measurement's main column, and the others folded away.
 Html stage_section(const ResultReader& reader, const StageSummary& stage) {
-  Html figures;
+  Html main;
+  Html more;
   for (const std::string& name : reader.measurement_names(stage.name)) {
-    if (name != "thermodynamics") figures += measurement_figures(reader.measurement(stage.name, name));
+    if (name == "thermodynamics") continue;
+    const Table table = reader.measurement(stage.name, name);
+    for (std::size_t index = 1; index < table.columns.size(); ++index) {
+      const Column& column = table.columns[index];
+      if (index == 1) {
+        main += column_figure(table, column, table.title);
+      } else if (!column.name.ends_with("_error")) {
+        more += column_figure(table, column, table.title + ": " + words(column.name));
+      }
+    }
   }
-  if (figures.markup.empty()) return {};
-  return element("h2", "Measurements of stage " + stage.name) + element("div", figures, "plots");
+  if (main.markup.empty()) return {};
+  return element("h2", "Measurements of stage " + stage.name) + element("div", main, "plots") +
+         (more.markup.empty() ? Html{} : folded("More plots", element("div", more, "plots")));
 }
 
 }  // namespace
