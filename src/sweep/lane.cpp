@@ -9,18 +9,18 @@ Lane choose_lane(const Workload& workload, const Resources& resources) {
   // whole GPU gains one such unit for every few hundred particles.
   constexpr std::size_t particles_per_unit = 300;
   const bool parallel = workload.engine == EngineKind::rounds;
+  const bool small = workload.most_particles <= largest_shared_member;
   const std::size_t at_most =
       std::max<std::size_t>(std::min(workload.members, resources.members_in_memory), 1);
 
   const std::size_t on_cores = std::min(at_most, resources.cores);
-  const std::size_t on_blocks = parallel && workload.most_particles <= largest_shared_member
-                                    ? std::min(at_most, resources.gpu_slots)
-                                    : 0;
+  const std::size_t on_blocks = parallel && small ? std::min(at_most, resources.gpu_slots) : 0;
   const std::size_t on_whole_gpu =
       parallel ? std::max<std::size_t>(workload.most_particles / particles_per_unit, 1) : 1;
 
   if (resources.gpu.empty() || (resources.cpu_allowed && on_cores >= std::max(on_blocks, on_whole_gpu))) {
-    return {on_cores, {"cpu", static_cast<int>(resources.cores / on_cores), false}};
+    // On a CPU, `shared` only spares a short member its writing thread and its waits for the disk.
+    return {on_cores, {"cpu", static_cast<int>(resources.cores / on_cores), small}};
   }
   if (on_blocks > on_whole_gpu) return {on_blocks, {resources.gpu, 1, true}};
   return {1, {resources.gpu, static_cast<int>(resources.cores), false}};
