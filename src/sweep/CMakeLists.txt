@@ -6,7 +6,7 @@ target_link_libraries(carom_sweep
 
 set(module_folder ${CMAKE_INSTALL_LIBDIR}/carom)
 file(RELATIVE_PATH from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/carom)
-set_source_files_properties(ranks.cpp PROPERTIES COMPILE_DEFINITIONS CAROM_MODULE_FOLDER="${from_program}")
+target_compile_definitions(carom_sweep PRIVATE CAROM_MODULE_FOLDER="${from_program}")
 
 if(CAROM_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

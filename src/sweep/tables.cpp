@@ -14,7 +14,7 @@ using Json = nlohmann::ordered_json;
 
 /// TOML's numbers, booleans, arrays and basic strings are JSON too. Anything else stays text.
 Json swept_value(const std::string& toml) {
-  const Json value = Json::parse(toml, nullptr, false);
+  Json value = Json::parse(toml, nullptr, false);
   if (!value.is_discarded()) return value;
   return toml.size() >= 2 && toml.front() == '\'' ? toml.substr(1, toml.size() - 2) : toml;
 }

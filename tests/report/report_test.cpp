@@ -84,12 +84,12 @@ TEST_F(Report, OfARunHasItsSummaryPlotsPictureAndConfig) {
   const std::string summary = carom({"run", "run.toml", "--json", "--threads", "1"});
   const std::string digest = summary.substr(summary.find("\"digest\": \"") + 11, 16);
   const std::string html = page("run.h5md", "run.html");
-  for (const char* part :
-       {"<figcaption>pressure", "<figcaption>temperature", "Radial distribution function",
-        "Mean squared displacement", "&#60;u&#62;A", "packing_fraction = 0.3", "Carom " CAROM_VERSION}) {
+  for (const char* part : {"<figcaption>pressure", "<figcaption>temperature", "Radial distribution function",
+                           "Mean squared displacement", "&#60;u&#62;A", "packing_fraction = 0.3"}) {
     EXPECT_THAT(html, HasSubstr(part));
   }
   EXPECT_THAT(html, HasSubstr(digest));
+  EXPECT_THAT(html, HasSubstr("Computed by Carom " CAROM_VERSION));
   EXPECT_EQ(occurrences(html, "url(#ball0)"), 40);
   EXPECT_EQ(occurrences(html, "url(#ball1)"), 60);
 }
