@@ -82,13 +82,14 @@ Folder::Folder(const Plan& plan, const Share& share, fs::path path, IfExists if_
     : plan_(plan), path_(std::move(path)), journal_(prepare(plan, share, path_, if_exists), share) {
   if (if_exists == IfExists::refuse) refuse_other_settings();
   for (const std::size_t index : share.members(plan)) {
-    const fs::path file = path_ / plan.members[index].file;
-    if (if_exists == IfExists::refuse && exists(file)) refuse_existing(file);
-    // All at once, so that a kill cannot leave old members among the new.
-    if (if_exists == IfExists::overwrite) {
-      CheckpointFiles(file).remove();
-      remove(file);
-    }
+    const Member& member = plan.members[index];
+    const fs::path file = path_ / member.file;
+    if (if_exists == IfExists::resume || !exists(file)) continue;
+    if (if_exists == IfExists::refuse) refuse_existing(file);
+    // All at once, so that a kill cannot leave old members among the new, in the folder or in the tables.
+    record({member.file, plan.points[member.point].fingerprint, Status::pending, {}, {}});
+    CheckpointFiles(file).remove();
+    remove(file);
   }
 }
 
