@@ -89,8 +89,8 @@ class CpuBackend final : public Backend {
     return std::exchange(*job.world.ledger, {});
   }
 
-  std::unique_ptr<StepLauncher> step_launcher(int steps_per_launch) override {
-    return std::make_unique<CpuStepLauncher>(steps_per_launch, threads_);
+  std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options) override {
+    return std::make_unique<CpuStepLauncher>(options.steps_per_launch, threads_);
   }
 
   [[nodiscard]] Habits habits(int /*particles*/) const override { return {0.05, 50, 2.5, 0.03}; }

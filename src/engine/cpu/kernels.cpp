@@ -44,7 +44,7 @@ HWY_FLATTEN void take_step(const argmin::World& world, StepLauncher& launcher) {
     ++launcher.calls[static_cast<int>(phase)];
   };
 
-  control.selected = std::min_element(world.times, world.times + count) - world.times;
+  control.selected = static_cast<int>(std::min_element(world.times, world.times + count) - world.times);
   control.selected_time = world.times[control.selected];
   bill(StepPhase::select);
   for (int particle = 0; particle < count; ++particle) argmin::move(world, particle);

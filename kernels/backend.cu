@@ -1,0 +1,149 @@
+// A GPU as a device: its memory, its stream, and the choice of how to run a job.
+
+#include <map>
+#include <mutex>
+
+#include "gpu.cuh"
+
+namespace carom {
+namespace cuda {
+namespace {
+
+/// Above this many particles to a multiprocessor, occupancy matters more than launches do.
+constexpr int most_resident_particles = 2048;
+
+struct Census {
+  int count = 0;
+  cudaError_t status = cudaGetDeviceCount(&count);
+};
+
+const Census& census() {
+  static const Census taken;
+  return taken;
+}
+
+class CudaBackend final : public Backend {
+ public:
+  CudaBackend(int gpu, bool shared)
+      : gpu_(gpu),
+        shared_(shared),
+        stream_(open_stream(gpu)),
+        context_{*this, properties_of(gpu), stream_.get()} {}
+
+  [[nodiscard]] std::string name() const override { return "cuda:" + std::to_string(gpu_); }
+  [[nodiscard]] std::string hardware() const override { return context_.properties.name; }
+  [[nodiscard]] bool is_gpu() const override { return true; }
+  [[nodiscard]] int threads() const override { return 1; }
+
+  [[nodiscard]] std::size_t free_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaStreamSynchronize(activate()), "releasing memory");
+    check(cudaMemGetInfo(&free, &total), "asking for the free memory");
+    return free;
+  }
+
+  void zero(void* memory, std::size_t bytes) override {
+    check(cudaMemsetAsync(memory, 0, bytes, activate()), "clearing memory");
+  }
+
+  Ledger run(const Job& job) override {
+    activate();
+    count_download(sizeof(Ledger));
+    if (shared_) {
+      if (!merged_) merged_ = merged_runner(context_, gpu_);
+      return merged_->run(job);
+    }
+    if (job.blocks < 0 || (job.blocks == 0 && !resident(job.world.particles.count))) {
+      if (!phased_) phased_ = phased_runner(context_);
+      return phased_->run(job);
+    }
+    if (!resident_) resident_ = resident_runner(context_);
+    return resident_->run(job);
+  }
+
+  std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options) override {
+    activate();
+    return argmin_launcher(context_, options);
+  }
+
+  [[nodiscard]] Habits habits(int particles) const override {
+    if (shared_) return {0.15, 40, 3, 0.02};
+    if (!resident(particles)) return {0.07, 30, 2.5, 0.05};
+    // With few particles a round takes as long as its slowest thread, whatever the others do.
+    return particles < 20'000 ? Habits{0.25, 80, 4, 0.02} : Habits{0.15, 50, 3, 0.02};
+  }
+
+  cudaStream_t activate() const {
+    check(cudaSetDevice(gpu_), "selecting the GPU");
+    return stream_.get();
+  }
+  [[nodiscard]] const Context& context() const { return context_; }
+
+ private:
+  static Stream open_stream(int gpu) {
+    check(cudaSetDevice(gpu), "starting the GPU");
+    return make_stream();
+  }
+
+  [[nodiscard]] bool resident(int particles) const {
+    return particles <= most_resident_particles * context_.properties.multiProcessorCount;
+  }
+
+  // Stream-ordered allocation does not wait for the kernels of other runs, as cudaFree would.
+  void* allocate_zeroed(std::size_t bytes) override {
+    void* memory = nullptr;
+    check(cudaMallocAsync(&memory, bytes, activate()), "allocating memory");
+    zero(memory, bytes);
+    return memory;
+  }
+  void deallocate(void* memory) noexcept override {
+    if (cudaSetDevice(gpu_) == cudaSuccess) static_cast<void>(cudaFreeAsync(memory, stream_.get()));
+  }
+  void copy(void* to, const void* from, std::size_t bytes) override {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, activate()), "copying");
+    context_.wait("copying");
+  }
+
+  int gpu_;
+  bool shared_;
+  Stream stream_;
+  Context context_;
+  std::unique_ptr<Runner> resident_;
+  std::unique_ptr<Runner> phased_;
+  std::unique_ptr<Runner> merged_;
+};
+
+}  // namespace
+
+const cudaDeviceProp& properties_of(int gpu) {
+  static std::mutex mutex;
+  static std::map<int, cudaDeviceProp> known;
+  const std::lock_guard lock(mutex);
+  if (!known.contains(gpu)) {
+    cudaDeviceProp asked{};
+    check(cudaGetDeviceProperties(&asked, gpu), "reading the GPU's properties");
+    // Freed memory is kept up to this much, since handing it back stalls every stream.
+    cudaMemPool_t pool = nullptr;
+    std::uint64_t kept = asked.totalGlobalMem / 64;
+    check(cudaDeviceGetDefaultMemPool(&pool, gpu), "opening the memory pool");
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept), "sizing the memory pool");
+    known[gpu] = asked;
+  }
+  return known[gpu];
+}
+
+cudaStream_t activate(Device& device) { return dynamic_cast<CudaBackend&>(device).activate(); }
+const cudaDeviceProp& properties(Device& device) {
+  return dynamic_cast<CudaBackend&>(device).context().properties;
+}
+
+}  // namespace cuda
+
+int gpu_count() { return cuda::census().status == cudaSuccess ? cuda::census().count : 0; }
+std::string why_no_gpu() { return cudaGetErrorString(cuda::census().status); }
+std::shared_ptr<Backend> open_gpu(int index, bool shared) {
+  return std::make_shared<cuda::CudaBackend>(index, shared);
+}
+
+}  // namespace carom

@@ -1,0 +1,95 @@
+#pragma once
+
+// A thread block as a group, in the sense of rounds/plan.hpp.
+
+#include <cooperative_groups.h>
+
+#include <cub/warp/warp_reduce.cuh>
+
+#include "carom/rounds/epoch.hpp"
+
+namespace carom::cuda {
+
+inline constexpr int warp_size = 32;
+
+__device__ inline std::uint64_t nanoseconds() {
+  std::uint64_t time;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  return time;
+}
+
+template <int Threads>
+struct BlockGroup {
+  __device__ static int lane() { return static_cast<int>(threadIdx.x); }
+  __device__ static int lanes() { return Threads; }
+  __device__ static void sync() { __syncthreads(); }
+  __device__ static std::uint64_t ticks() { return clock64(); }
+  __device__ static void push(const rounds::Worklist& list, int slot) {
+    list.slots[atomicAdd(list.size, 1)] = slot;
+  }
+  __device__ static void look_ahead(const rounds::World& /*world*/, const int* /*slots*/, int /*index*/,
+                                    int /*count*/) {}
+
+  /// One atomic serves all the lanes that ask together.
+  __device__ static int take(int* counter) {
+    const auto asking = cooperative_groups::coalesced_threads();
+    const int first = asking.thread_rank() == 0 ? atomicAdd(counter, static_cast<int>(asking.size())) : 0;
+    return asking.shfl(first, 0) + static_cast<int>(asking.thread_rank());
+  }
+
+  /// Lanes that would idle share a row instead, which shortens a round when there are few searchers.
+  __device__ static int lanes_per_search(int searchers, int row_capacity) {
+    int team = 1;
+    while (2 * team * searchers <= Threads && 4 * team < row_capacity && team < warp_size) team *= 2;
+    return team;
+  }
+
+  __device__ static rounds::Plan earliest(const Particles& particles, int slot, rounds::Plan plan, int team) {
+    const unsigned members = ~0U >> (warp_size - team) << (threadIdx.x % warp_size & ~(team - 1));
+    for (int distance = team / 2; distance > 0; distance /= 2) {
+      const rounds::Plan other{__shfl_xor_sync(members, plan.time, distance),
+                               {__shfl_xor_sync(members, plan.partner.code, distance)},
+                               __shfl_xor_sync(members, plan.flight, distance)};
+      if (particles.before(slot, other.event(), slot, plan.event())) plan = other;
+    }
+    return plan;
+  }
+
+  __device__ static rounds::Sifted sift(const rounds::World& world, const rounds::Seeker& seeker,
+                                        const int* row, int length, int stride) {
+    return rounds::sift(world, seeker, row, length, stride);
+  }
+
+  template <class Visit>
+  __device__ static void for_each_due(const std::uint32_t* dues, const rounds::Tile& tile,
+                                      std::uint32_t limit, Visit visit) {
+    int slot = tile.first + lane();
+    // The next word is on its way while this one is dealt with.
+    for (std::uint32_t state = slot < tile.last ? dues[slot] : 0; slot < tile.last; slot += Threads) {
+      const std::uint32_t next = slot + Threads < tile.last ? dues[slot + Threads] : 0;
+      if (state <= limit) visit(slot, state);
+      state = next;
+    }
+  }
+
+  /// Adds every thread's sums to the counters, with one atomic a block and counter.
+  template <std::size_t Width>
+  __device__ static void add_up(const std::array<std::uint64_t, Width>& sums, Counter* counters) {
+    using WarpReduce = cub::WarpReduce<std::uint64_t>;
+    __shared__ typename WarpReduce::TempStorage scratch[Threads / warp_size];
+    __shared__ std::uint64_t partial[Threads / warp_size][Width];
+    const unsigned warp = threadIdx.x / warp_size;
+#pragma unroll
+    for (std::size_t k = 0; k < Width; ++k) {
+      const std::uint64_t sum = __any_sync(~0U, sums[k] != 0) ? WarpReduce(scratch[warp]).Sum(sums[k]) : 0;
+      if (threadIdx.x % warp_size == 0) partial[warp][k] = sum;
+    }
+    __syncthreads();
+    if (threadIdx.x >= Width) return;
+    std::uint64_t sum = 0;
+    for (const auto& of_warp : partial) sum += of_warp[threadIdx.x];
+    counters[threadIdx.x].add(sum);
+  }
+};
+
+}  // namespace carom::cuda

@@ -1,0 +1,93 @@
+#pragma once
+
+// What the files of the CUDA back end share.
+
+#include <atomic>
+#include <memory>
+#include <type_traits>
+
+#include "cuda_device.cuh"
+#include "engine/backend.hpp"
+#include "engine/stopwatch.hpp"
+
+namespace carom::cuda {
+
+template <auto Destroy>
+struct Destroyer {
+  template <class T>
+  void operator()(T* handle) const noexcept {
+    // A failure here repeats one that has been reported.
+    static_cast<void>(Destroy(handle));
+  }
+};
+
+using Stream = std::unique_ptr<CUstream_st, Destroyer<cudaStreamDestroy>>;
+using Event = std::unique_ptr<CUevent_st, Destroyer<cudaEventDestroy>>;
+/// Host memory that kernels can write to.
+template <class T>
+using Pinned = std::unique_ptr<T, Destroyer<cudaFreeHost>>;
+
+inline Stream make_stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "creating a stream");
+  return Stream(stream);
+}
+
+inline Event make_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreate(&event), "creating an event");
+  return Event(event);
+}
+
+inline double seconds_between(const Event& start, const Event& end) {
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, start.get(), end.get()), "reading a timer");
+  return 1e-3 * milliseconds;
+}
+
+template <class T>
+Pinned<T> make_pinned() {
+  static_assert(std::is_trivially_destructible_v<T>);
+  void* memory = nullptr;
+  check(cudaHostAlloc(&memory, sizeof(T), cudaHostAllocMapped | cudaHostAllocPortable),
+        "pinning host memory");
+  return Pinned<T>(new (memory) T{});
+}
+
+inline int blocks_for(int items, int per_block) { return (items + per_block - 1) / per_block; }
+
+const cudaDeviceProp& properties_of(int gpu);
+
+/// One GPU as one run sees it.
+struct Context {
+  Backend& backend;
+  const cudaDeviceProp& properties;
+  cudaStream_t stream;
+
+  void wait(const char* doing) const {
+    const Stopwatch stopwatch;
+    check(cudaStreamSynchronize(stream), doing);
+    backend.waiting_seconds += stopwatch.seconds();
+  }
+};
+
+/// One way to get a job done on a GPU.
+class Runner {
+ public:
+  Runner() = default;
+  Runner(const Runner&) = delete;
+  Runner& operator=(const Runner&) = delete;
+  virtual ~Runner() = default;
+  virtual Ledger run(const Job& job) = 0;
+};
+
+/// One kernel a job, on as many blocks as suit its size.
+std::unique_ptr<Runner> resident_runner(const Context& context);
+/// One kernel a phase, each with the occupancy that its own registers allow.
+std::unique_ptr<Runner> phased_runner(const Context& context);
+/// One block a job, in a kernel shared with the jobs of other threads.
+std::unique_ptr<Runner> merged_runner(const Context& context, int gpu);
+
+std::unique_ptr<StepLauncher> argmin_launcher(const Context& context, const EngineOptions& options);
+
+}  // namespace carom::cuda

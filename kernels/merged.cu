@@ -1,0 +1,188 @@
+// Many small runs on one GPU. Each run's thread posts its jobs here; one dispatcher launches all that are
+// waiting as a single kernel with a block each, and wakes each thread as soon as its own block is done.
+
+#include <algorithm>
+#include <condition_variable>
+#include <map>
+#include <mutex>
+#include <numeric>
+#include <thread>
+#include <vector>
+
+#include "gpu.cuh"
+#include "resident_team.cuh"
+
+namespace carom {
+namespace cuda {
+namespace {
+
+constexpr int threads = 256;
+constexpr int blocks_per_multiprocessor = 2;
+constexpr int desk_count = 512;
+/// A launch holds its stream until its slowest job ends. GPUs run up to 128 kernels at once.
+constexpr int stream_count = 96;
+
+/// Where a job and its result pass between the host and a block.
+struct Desk {
+  Job job;
+  Ledger report;
+  int done = 0;
+};
+using Desks = std::array<Desk, desk_count>;
+using DeskNumbers = std::array<std::uint16_t, desk_count>;
+
+__global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
+    merged_jobs(Desk* desks, const __grid_constant__ DeskNumbers numbers) {
+  Desk& desk = desks[numbers[blockIdx.x]];
+  __shared__ uint4 words[sizeof(Job) / sizeof(uint4)];
+  static_assert(sizeof words == sizeof(Job));
+  // The desk is used again and again, so its copy in a cache may be another job's.
+  for (unsigned word = threadIdx.x; word < std::size(words); word += threads) {
+    words[word] = __ldcv(reinterpret_cast<const uint4*>(&desk.job) + word);
+  }
+  __syncthreads();
+  const Job& job = *reinterpret_cast<const Job*>(words);
+  ResidentTeam<threads> team(job, Scope::block);
+  perform(team, job);
+  team.hand_over(&desk.report);
+  __threadfence_system();
+  __syncthreads();
+  if (threadIdx.x == 0) store_shared(&desk.done, 1);
+}
+
+class Dispatcher {
+ public:
+  explicit Dispatcher(int gpu) : gpu_(gpu), free_desks_(desk_count), lanes_(stream_count) {
+    std::iota(free_desks_.begin(), free_desks_.end(), 0);
+    for (Lane& lane : lanes_) lane.stream = make_stream();
+    thread_ = std::jthread([this](const std::stop_token& stop) { dispatch(stop); });
+  }
+
+  Ledger run(const Job& job) {
+    std::unique_lock lock(mutex_);
+    desk_freed_.wait(lock, [&] { return !free_desks_.empty(); });
+    const int number = free_desks_.back();
+    free_desks_.pop_back();
+    Desk& desk = (*desks_)[number];
+    desk.job = job;
+    desk.done = 0;
+    waiting_.push_back(number);
+    posted_.notify_one();
+    finished_[number].wait(lock, [&] { return answered_[number] || !failure_.empty(); });
+    answered_[number] = false;
+    free_desks_.push_back(number);
+    desk_freed_.notify_one();
+    if (!failure_.empty()) throw RunError(failure_);
+    return desk.report;
+  }
+
+ private:
+  struct Lane {
+    Stream stream;
+    std::vector<int> running;
+  };
+
+  void dispatch(const std::stop_token& stop) {
+    try {
+      check(cudaSetDevice(gpu_), "selecting the GPU");
+      for (Stopwatch unchecked; !stop.stop_requested();) {
+        collect();
+        launch(stop);
+        // A kernel that fails never says that it is done.
+        if (unchecked.seconds() < 0.1) continue;
+        const cudaError_t status = cudaStreamQuery(lanes_[0].stream.get());
+        if (status != cudaErrorNotReady) check(status, "running jobs");
+        unchecked.restart();
+      }
+    } catch (const RunError& error) {
+      const std::lock_guard lock(mutex_);
+      failure_ = error.what();
+      for (std::condition_variable& finished : finished_) finished.notify_all();
+    }
+  }
+
+  void collect() {
+    for (Lane& lane : lanes_) {
+      std::erase_if(lane.running, [&](int number) {
+        if (std::atomic_ref((*desks_)[number].done).load(std::memory_order_acquire) == 0) return false;
+        {
+          const std::lock_guard lock(mutex_);
+          answered_[number] = true;
+        }
+        finished_[number].notify_one();
+        return true;
+      });
+    }
+  }
+
+  void launch(const std::stop_token& stop) {
+    const auto is_free = [](const Lane& lane) { return lane.running.empty(); };
+    const auto lane = std::ranges::find_if(lanes_, is_free);
+    if (lane == lanes_.end()) return;
+    {
+      std::unique_lock lock(mutex_);
+      if (std::ranges::all_of(lanes_, is_free)) posted_.wait(lock, stop, [&] { return !waiting_.empty(); });
+      lane->running.swap(waiting_);
+    }
+    if (lane->running.empty()) return std::this_thread::yield();
+    DeskNumbers numbers{};
+    std::ranges::copy(lane->running, numbers.begin());
+    merged_jobs<<<lane->running.size(), threads, 0, lane->stream.get()>>>(desks_->data(), numbers);
+    check(cudaGetLastError(), "launching jobs");
+  }
+
+  int gpu_;
+  Pinned<Desks> desks_ = make_pinned<Desks>();
+  std::mutex mutex_;
+  std::condition_variable desk_freed_;
+  std::condition_variable_any posted_;
+  std::array<std::condition_variable, desk_count> finished_;
+  std::array<bool, desk_count> answered_{};
+  std::vector<int> free_desks_;
+  std::vector<int> waiting_;
+  std::string failure_;
+  /// Only the dispatcher's thread uses these.
+  std::vector<Lane> lanes_;
+  std::jthread thread_;
+};
+
+/// The GPU's dispatcher, which lives as long as some run uses it.
+std::shared_ptr<Dispatcher> dispatcher_of(int gpu) {
+  static std::mutex mutex;
+  static std::map<int, std::weak_ptr<Dispatcher>> known;
+  const std::lock_guard lock(mutex);
+  std::shared_ptr<Dispatcher> dispatcher = known[gpu].lock();
+  if (!dispatcher) known[gpu] = dispatcher = std::make_shared<Dispatcher>(gpu);
+  return dispatcher;
+}
+
+class MergedRunner final : public Runner {
+ public:
+  MergedRunner(const Context& context, int gpu) : context_(context), dispatcher_(dispatcher_of(gpu)) {}
+
+  Ledger run(const Job& job) override {
+    // The job goes to another stream, so what this run has queued on its own must be done first.
+    context_.wait("preparing a job");
+    context_.backend.count_upload(sizeof job);
+    return dispatcher_->run(job);
+  }
+
+ private:
+  Context context_;
+  std::shared_ptr<Dispatcher> dispatcher_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> merged_runner(const Context& context, int gpu) {
+  return std::make_unique<MergedRunner>(context, gpu);
+}
+
+}  // namespace cuda
+
+int gpu_shared_slots(int gpu) {
+  return std::min(cuda::blocks_per_multiprocessor * cuda::properties_of(gpu).multiProcessorCount,
+                  cuda::desk_count);
+}
+
+}  // namespace carom

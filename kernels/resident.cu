@@ -1,0 +1,64 @@
+#include <algorithm>
+
+#include "gpu.cuh"
+#include "resident_team.cuh"
+
+namespace carom::cuda {
+namespace {
+
+constexpr int threads = 512;
+constexpr int largest_cluster = 16;
+
+__global__ void __launch_bounds__(threads, 1)
+    resident_job(const __grid_constant__ Job job, Scope scope, Ledger* report) {
+  ResidentTeam<threads> team(job, scope);
+  perform(team, job);
+  team.hand_over(report);
+}
+
+class ResidentRunner final : public Runner {
+ public:
+  explicit ResidentRunner(const Context& context) : context_(context) {
+    // Clusters need machine code for Hopper or later, which a build's older PTX does not give.
+    cudaFuncAttributes attributes{};
+    check(cudaFuncGetAttributes(&attributes, resident_job), "loading the kernel");
+    if (context.properties.clusterLaunch == 0 || attributes.ptxVersion < 90) return;
+    check(cudaFuncSetAttribute(resident_job, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
+          "allowing large clusters");
+    const cudaLaunchConfig_t config{dim3(largest_cluster), dim3(threads), 0, context.stream, nullptr, 0};
+    check(cudaOccupancyMaxPotentialClusterSize(&cluster_limit_, resident_job, &config), "sizing a cluster");
+  }
+
+  Ledger run(const Job& job) override {
+    const int blocks = std::min(job.blocks > 0 ? job.blocks : usual_blocks(job.world.particles.count),
+                                context_.properties.multiProcessorCount);
+    const Scope scope = blocks == 1 ? Scope::block : blocks <= cluster_limit_ ? Scope::cluster : Scope::grid;
+    cudaLaunchAttribute attribute{};
+    if (scope == Scope::cluster) {
+      attribute.id = cudaLaunchAttributeClusterDimension;
+      attribute.val.clusterDim = {static_cast<unsigned>(blocks), 1, 1};
+    } else {
+      attribute.id = cudaLaunchAttributeCooperative;
+      attribute.val.cooperative = scope == Scope::grid ? 1 : 0;
+    }
+    const cudaLaunchConfig_t config{dim3(blocks), dim3(threads), 0, context_.stream, &attribute, 1};
+    check(cudaLaunchKernelEx(&config, resident_job, job, scope, report_.get()), "launching a job");
+    context_.wait("running a job");
+    return *report_;
+  }
+
+ private:
+  [[nodiscard]] static int usual_blocks(int particles) { return blocks_for(particles, 48); }
+
+  Context context_;
+  int cluster_limit_ = 0;
+  Pinned<Ledger> report_ = make_pinned<Ledger>();
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> resident_runner(const Context& context) {
+  return std::make_unique<ResidentRunner>(context);
+}
+
+}  // namespace carom::cuda

@@ -1,0 +1,175 @@
+#pragma once
+
+// All the threads of one kernel as a team. The kernel stays resident for a whole job, so a round costs two
+// barriers instead of two launches, and the host is not asked between epochs.
+
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
+
+#include "block_group.cuh"
+#include "engine/job.hpp"
+
+namespace carom::cuda {
+
+/// The blocks that make up a team, which decides their barrier.
+enum class Scope { block, cluster, grid };
+
+template <int Threads>
+class ResidentTeam {
+ public:
+  using Writer = rounds::RowWriter;
+
+  __device__ ResidentTeam(const Job& job, Scope scope) : world_(job.world), scope_(scope) {
+    if (world_.profile && leads()) shared().billed_until = nanoseconds();
+    if (threadIdx.x == 0) shared().work = Work::output;
+    if (threadIdx.x < 3) shared().sizes[threadIdx.x] = 0;
+  }
+
+  __device__ void sync() const {
+    if (scope_ == Scope::block) return __syncthreads();
+#if __CUDA_ARCH__ >= 900
+    if (scope_ == Scope::cluster) return cooperative_groups::this_cluster().sync();
+#endif
+    cooperative_groups::this_grid().sync();
+  }
+
+  template <class T>
+  __device__ static T read(const T* value) {
+    return *value;
+  }
+
+  template <class Phase>
+  __device__ void each(const rounds::World& world, int count, const Phase& phase) const {
+    const Share share = share_of(count);
+    for (int index = share.first + Group::lane(); index < share.last; index += Threads) phase(world, index);
+    sync();
+  }
+
+  template <class Phase>
+  __device__ void sum(const rounds::World& world, int count, const Phase& phase, Counter* counters) const {
+    const Share share = share_of(count);
+    Sums<Phase::width> sums{};
+    for (int index = share.first + Group::lane(); index < share.last; index += Threads)
+      phase(world, index, sums);
+    Group::add_up(sums, counters);
+    sync();
+  }
+
+  /// Each block adds up all that precedes its share, which is cheaper than a second barrier.
+  __device__ void scan(const int* sizes, int* starts, int count) const {
+    using BlockScan = cub::BlockScan<int, Threads, cub::BLOCK_SCAN_WARP_SCANS>;
+    __shared__ typename BlockScan::TempStorage scratch;
+    const Share share = share_of(count);
+    int part = 0;
+#pragma unroll 8
+    for (int index = Group::lane(); index < share.first; index += Threads) part += sizes[index];
+    int total = 0;
+    BlockScan(scratch).ExclusiveSum(part, part, total);
+    for (int first = share.first; first < share.last; first += Threads) {
+      const int index = first + Group::lane();
+      int start = 0;
+      int added = 0;
+      __syncthreads();
+      BlockScan(scratch).ExclusiveSum(index < share.last ? sizes[index] : 0, start, added);
+      if (index < share.last) starts[index] = total + start;
+      total += added;
+    }
+    sync();
+  }
+
+  __device__ void plan(const rounds::World& world, const rounds::Epoch& epoch) const {
+    Group group;
+    const Share share = share_of(world.particles.count);
+    // The first tile passes the log's length on, so it must not be one of several empty ones.
+    if (share.last > share.first)
+      rounds::plan_tile(group, world, epoch, {share.first, share.last, list(0), list(1), list(2)});
+    sync();
+  }
+
+  __device__ Signals act(const rounds::World& world, const rounds::Epoch& epoch) const {
+    Group group;
+    const Signals signals = world.ledger->signals;
+    const rounds::Worklist claimants = list(2);
+    const int count = *claimants.size;
+    for (int index = Group::lane(); index < count; index += Threads)
+      rounds::act(group, world, epoch, claimants.slots[index]);
+    forget_lists();
+    sync();
+    return signals;
+  }
+
+  __device__ void bill(Work work) const {
+    if (work == Work::rows) forget_lists();
+    if (!world_.profile || !leads()) return;
+    settle_bill();
+    shared().work = work;
+    ++world_.ledger->calls[static_cast<int>(work)];
+  }
+
+  /// Moves the ledger to the host's memory, and leaves zeros.
+  __device__ void hand_over(Ledger* report) const {
+    if (rank() != 0) return;
+    if (world_.profile && leads()) settle_bill();
+    __syncthreads();
+    auto* from = reinterpret_cast<uint4*>(world_.ledger);
+    for (unsigned word = threadIdx.x; word < sizeof(Ledger) / sizeof(uint4); word += Threads) {
+      reinterpret_cast<uint4*>(report)[word] = from[word];
+      from[word] = {};
+    }
+  }
+
+ private:
+  using Group = BlockGroup<Threads>;
+  static constexpr int list_capacity = 2048;
+
+  struct Shared {
+    int lists[3][list_capacity];
+    int sizes[3];
+    Work work;
+    std::uint64_t billed_until;
+  };
+  struct Share {
+    int first;
+    int last;
+  };
+
+  __device__ static Shared& shared() {
+    __shared__ Shared memory;
+    return memory;
+  }
+
+  [[nodiscard]] __device__ int rank() const {
+    return scope_ == Scope::block ? 0 : static_cast<int>(blockIdx.x);
+  }
+  [[nodiscard]] __device__ bool leads() const { return rank() == 0 && threadIdx.x == 0; }
+
+  [[nodiscard]] __device__ Share share_of(int count) const {
+    const int size = scope_ == Scope::block ? count : static_cast<int>((count + gridDim.x - 1) / gridDim.x);
+    return {lesser(rank() * size, count), lesser(rank() * size + size, count)};
+  }
+
+  [[nodiscard]] __device__ rounds::Worklist list(int which) const {
+    const int count = world_.particles.count;
+    const Share share = share_of(count);
+    const bool fits = share.last - share.first <= list_capacity;
+    return {fits ? shared().lists[which] : world_.lists + std::ptrdiff_t{which} * count + share.first,
+            shared().sizes + which};
+  }
+
+  __device__ static void forget_lists() {
+    __syncthreads();
+    if (threadIdx.x < 3) shared().sizes[threadIdx.x] = 0;
+  }
+
+  __device__ void settle_bill() const {
+    const std::uint64_t now = nanoseconds();
+    world_.ledger->nanoseconds[static_cast<int>(shared().work)] +=
+        static_cast<std::int64_t>(now - shared().billed_until);
+    shared().billed_until = now;
+  }
+
+  const rounds::World& world_;
+  Scope scope_;
+};
+
+}  // namespace carom::cuda

@@ -1,0 +1,144 @@
+#include "support/gpu.hpp"
+
+#include <thread>
+
+#include "engine/trial.hpp"
+
+namespace carom::testing {
+namespace {
+
+/// One block, a cluster, a grid, or a kernel for each phase.
+constexpr std::array launch_shapes{1, 4, 40, -1};
+
+Rig any_rounds(Random& random) {
+  static const std::shared_ptr<Device> device = gpu();
+  Rig rig{device, {.tuning = any_tuning(random)}};
+  rig.options.tuning.blocks = one_of(random, {0, 1, 4, 40, -1});
+  return rig;
+}
+
+Rig argmin_on_gpu(int steps_per_launch) {
+  return {gpu(), {.kind = EngineKind::argmin, .steps_per_launch = steps_per_launch, .tuning = {}}};
+}
+
+State fluid(int cells) { return begin_stage(oracle::fcc_fluid(cells, 0.45), {}, 1, 0); }
+
+using GpuAgainstOracle = ScenarioTest;
+
+TEST_P(GpuAgainstOracle, Rounds) {
+  CAROM_NEEDS_GPU();
+  expect_oracle_trajectories(GetParam(), 0, 16, any_rounds);
+}
+
+TEST_P(GpuAgainstOracle, RoundsSharingTheGpu) {
+  CAROM_NEEDS_GPU();
+  std::vector<std::jthread> threads;
+  threads.reserve(4);
+  for (int seed = 0; seed < 4; ++seed) {
+    threads.emplace_back([seed, scenario = GetParam()] {
+      expect_oracle_trajectories(scenario, seed, 1, [](Random& random) {
+        return Rig{gpu(true), {.tuning = any_tuning(random)}};
+      });
+    });
+  }
+}
+
+TEST_P(GpuAgainstOracle, ArgminInOneBlock) {
+  CAROM_NEEDS_GPU();
+  expect_oracle_trajectories(GetParam(), 0, 6, [](Random& random) {
+    return argmin_on_gpu(one_of(random, {0, 7}));
+  });
+}
+
+TEST_P(GpuAgainstOracle, ArgminWithACopyAStep) {
+  CAROM_NEEDS_GPU();
+  expect_oracle_trajectories(GetParam(), 0, 2, [](Random& /*random*/) { return argmin_on_gpu(1); });
+}
+
+TEST_P(GpuAgainstOracle, ArgminFromAGraph) {
+  CAROM_NEEDS_GPU();
+  expect_oracle_trajectories(GetParam(), 0, 2, [](Random& /*random*/) {
+    Rig rig = argmin_on_gpu(16);
+    rig.options.tuning.blocks = -1;
+    return rig;
+  });
+}
+
+INSTANTIATE_TEST_SUITE_P(Gpu, GpuAgainstOracle, all_scenarios(), scenario_name);
+
+TEST(GpuAgainstCpu, EveryLaunchShapeAt32000Spheres) {
+  CAROM_NEEDS_GPU();
+  const State start = fluid(20);
+  const Stop stop{.collisions = 1'000'000};
+  const Ending expected = run_to(start, stop, {cpu(0), {}});
+  expect_same_bits(run_to(start, stop, {gpu(), {}}), expected);
+  expect_same_bits(run_to(start, stop, {gpu(true), {}}), expected);
+  for (const int blocks : launch_shapes)
+    expect_same_bits(run_to(start, stop, {gpu(), {.tuning = {.blocks = blocks}}}), expected);
+}
+
+TEST(GpuAgainstCpu, AMillionSpheres) {
+  CAROM_NEEDS_GPU();
+  const State start = fluid(63);
+  const Stop stop{.time = 1.1};
+  const Ending ending = run_to(start, stop, {gpu(), {}});
+  EXPECT_GT(ending.progress.laps, 0);
+  expect_same_bits(ending, run_to(start, stop, {cpu(0), {}}));
+}
+
+TEST(GpuAgainstCpu, ArgminAtEverySize) {
+  CAROM_NEEDS_GPU();
+  for (const int cells : {4, 7, 10, 20}) {
+    const State start = fluid(cells);
+    const Stop stop{.collisions = 5000};
+    const Ending expected = run_to(start, stop, {cpu(), {}});
+    for (const int steps : {0, 1}) expect_same_bits(run_to(start, stop, argmin_on_gpu(steps)), expected);
+  }
+}
+
+/// The transfers that 1,000 more steps of one call add.
+Transfers::Direction cost_of_1000_steps(int steps_per_launch) {
+  const auto transfers_for = [&](std::int64_t collisions) {
+    const Rig rig = argmin_on_gpu(steps_per_launch);
+    Engine engine(fluid(10), rig.device, rig.options);
+    engine.run({.collisions = collisions});
+    EXPECT_EQ(engine.profile().steps, collisions);
+    return rig.device->transfers();
+  };
+  const Transfers few = transfers_for(1000);
+  const Transfers many = transfers_for(2000);
+  EXPECT_EQ(many.to_device.count, few.to_device.count);
+  return {many.to_host.count - few.to_host.count, many.to_host.bytes - few.to_host.bytes};
+}
+
+TEST(GpuTransfers, OneScalarCrossesAStep) {
+  CAROM_NEEDS_GPU();
+  const Transfers::Direction cost = cost_of_1000_steps(1);
+  EXPECT_EQ(cost.count, 1000);
+  EXPECT_EQ(cost.bytes, 1000 * sizeof(double));
+}
+
+TEST(GpuTransfers, NothingCrossesInsideABatch) {
+  CAROM_NEEDS_GPU();
+  EXPECT_EQ(cost_of_1000_steps(250).count, 4);
+}
+
+/// Every kernel once, in a run short enough for compute-sanitizer.
+TEST(GpuSanitized, EveryKernel) {
+  CAROM_NEEDS_GPU();
+  const oracle::Scenario driven = oracle::make_scenario("everything", 1);
+  for (const State& start : {fluid(4), driven.start()}) {
+    const Stop stop{.collisions = 150};
+    const Ending expected = run_to(start, stop, {cpu(), {}});
+    for (const int blocks : launch_shapes) {
+      expect_same_bits(
+          run_to(start, stop, {gpu(), {.record_events = true, .tuning = {.log_size = 1, .blocks = blocks}}}),
+          expected);
+    }
+    expect_same_bits(run_to(start, stop, {gpu(true), {}}), expected);
+    for (const int steps : {0, 1}) expect_same_bits(run_to(start, stop, argmin_on_gpu(steps)), expected);
+  }
+}
+
+}  // namespace
+}  // namespace carom::testing
