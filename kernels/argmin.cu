@@ -14,6 +14,8 @@ namespace {
 using Graph = std::unique_ptr<CUgraph_st, Destroyer<cudaGraphDestroy>>;
 using GraphExec = std::unique_ptr<CUgraphExec_st, Destroyer<cudaGraphExecDestroy>>;
 
+/// Sixteen warps to search, and one to merge.
+constexpr int loop_threads = 17 * warp_size;
 constexpr int usual_graph_steps = 64;
 /// A longer graph gains nothing, and is slow to build.
 constexpr int most_graph_steps = 1024;
@@ -42,8 +44,9 @@ class ArgminLauncher final : public StepLauncher {
                     loop_bytes + static_bytes <= context_.properties.sharedMemPerBlockOptin;
     if (!in_one_block_) return capture();
     const auto allowed = static_cast<int>(context_.properties.sharedMemPerBlockOptin - static_bytes);
-    check(cudaFuncSetAttribute(loop_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, allowed),
-          "reserving shared memory");
+    check(
+        cudaFuncSetAttribute(loop_kernel<loop_threads>, cudaFuncAttributeMaxDynamicSharedMemorySize, allowed),
+        "reserving shared memory");
   }
 
   void predict(int first, int count, double now) override {
@@ -58,8 +61,9 @@ class ArgminLauncher final : public StepLauncher {
   double launch() override {
     if (in_one_block_) {
       const int steps = steps_per_launch_ > 0 ? steps_per_launch_ : std::numeric_limits<int>::max();
-      loop_kernel<<<1, loop_threads, world_.particles.count * loop_bytes_per_particle, context_.stream>>>(
-          world_, steps, report_.get());
+      loop_kernel<loop_threads>
+          <<<1, loop_threads, world_.particles.count * loop_bytes_per_particle, context_.stream>>>(
+              world_, steps, report_.get());
       check(cudaGetLastError(), "launching steps");
     } else {
       check(cudaGraphLaunch(graph_.get(), context_.stream), "launching steps");
@@ -80,15 +84,27 @@ class ArgminLauncher final : public StepLauncher {
   [[nodiscard]] Meeting meeting() const { return {partials_.data(), arrivals_.data()}; }
 
   cudaError_t select(void* scratch, std::size_t& bytes) const {
-    argmin::Control* control = world_.control;
+    argmin::Control* control = world_.arrays.control;
 #if CUB_VERSION >= 200800
-    return cub::DeviceReduce::ArgMin(scratch, bytes, world_.times, &control->selected_time,
+    return cub::DeviceReduce::ArgMin(scratch, bytes, world_.arrays.times, &control->selected_time,
                                      &control->selected, world_.particles.count, context_.stream);
 #else
     auto* selected = reinterpret_cast<cub::KeyValuePair<int, double>*>(&control->selected);
-    return cub::DeviceReduce::ArgMin(scratch, bytes, world_.times, selected, world_.particles.count,
+    return cub::DeviceReduce::ArgMin(scratch, bytes, world_.arrays.times, selected, world_.particles.count,
                                      context_.stream);
 #endif
+  }
+
+  /// Records a phase whose launch may overlap the phase before it.
+  template <class Kernel, class... Arguments>
+  void follow(Kernel kernel, int blocks, const Arguments&... arguments) const {
+    cudaLaunchAttribute attribute{};
+    attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attribute.val.programmaticStreamSerializationAllowed = 1;
+    const bool overlaps = !world_.profile && built_for_hopper(kernel) && !getenv("NOPDL");
+    const cudaLaunchConfig_t config{dim3(blocks),    dim3(phase_threads), 0,
+                                    context_.stream, &attribute,          overlaps ? 1U : 0U};
+    check(cudaLaunchKernelEx(&config, kernel, arguments...), "recording a phase");
   }
 
   /// The kernels take the lap's rules by value, so each lap needs a graph of its own.
@@ -118,14 +134,13 @@ class ArgminLauncher final : public StepLauncher {
     check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "recording steps");
     for (int step = 0; step < steps; ++step) {
       add(StepPhase::select, [&] { check(select(scratch_.data(), bytes), "recording the argmin"); });
-      add(StepPhase::move, [&] { move_kernel<<<blocks, phase_threads, 0, stream>>>(world_); });
-      add(StepPhase::collide, [&] { collide_kernel<<<blocks, phase_threads, 0, stream>>>(world_); });
-      add(StepPhase::predict,
-          [&] { predict_kernel<<<predict_blocks, phase_threads, 0, stream>>>(world_, meeting()); });
+      add(StepPhase::move, [&] { follow(move_kernel, blocks, world_); });
+      add(StepPhase::collide, [&] { follow(collide_kernel, blocks, world_); });
+      add(StepPhase::predict, [&] { follow(predict_kernel, predict_blocks, world_, meeting()); });
     }
     add(StepPhase::copy, [&] {
-      check(cudaMemcpyAsync(&report_->status, &world_.control->status, sizeof(double), cudaMemcpyDeviceToHost,
-                            stream),
+      check(cudaMemcpyAsync(&report_->status, &world_.arrays.control->status, sizeof(double),
+                            cudaMemcpyDeviceToHost, stream),
             "recording the copy");
     });
     cudaGraph_t recorded = nullptr;

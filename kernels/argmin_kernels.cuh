@@ -4,7 +4,6 @@
 // system.
 
 #include <cub/block/block_reduce.cuh>
-#include <cub/warp/warp_reduce.cuh>
 
 #include "block_group.cuh"
 #include "carom/argmin/step.hpp"
@@ -13,7 +12,45 @@
 namespace carom::cuda {
 
 inline constexpr int phase_threads = 256;
-inline constexpr int loop_threads = 1024;
+/// The particles to predict for: a list, or if that is null a run of ids.
+struct Targets {
+  const int* list;
+  int first;
+  int count;
+
+  __device__ int operator[](int index) const { return list != nullptr ? list[index] : first + index; }
+};
+
+/// Every lane gets the earliest of the warp's encounters.
+__device__ inline Encounter earliest_in_warp(Encounter own) {
+#if __CUDA_ARCH__ >= 800
+  // Three one-instruction reductions, a word at a time from the most significant.
+  const std::uint64_t time = ordered(own.time);
+  const unsigned high = __reduce_min_sync(~0U, static_cast<unsigned>(time >> 32));
+  const unsigned low = __reduce_min_sync(~0U, time >> 32 == high ? static_cast<unsigned>(time) : ~0U);
+  const std::uint64_t least = std::uint64_t{high} << 32 | low;
+  return {from_ordered(least), {__reduce_min_sync(~0U, time == least ? own.partner.code : ~0U)}};
+#else
+  for (int distance = warp_size / 2; distance > 0; distance /= 2) {
+    own = argmin::Earlier{}(
+        own, {__shfl_xor_sync(~0U, own.time, distance), {__shfl_xor_sync(~0U, own.partner.code, distance)}});
+  }
+  return own;
+#endif
+}
+
+/// Each target's search is cut into 2^this slices, a warp each: as many as there are warps and particles for.
+__device__ inline int slice_bits(int warps, int targets, int particles) {
+  int bits = 0;
+  while (targets << (bits + 1) <= warps && warp_size << bits < particles) ++bits;
+  return bits;
+}
+
+__device__ inline Encounter predict_slice(const argmin::World& world, const argmin::Arrays& arrays,
+                                          int target, int unit, int bits) {
+  const int first = (unit & ((1 << bits) - 1)) * warp_size + static_cast<int>(threadIdx.x % warp_size);
+  return earliest_in_warp(argmin::predict_pairs(world, arrays, target, first, warp_size << bits));
+}
 
 /// Where the warps that share a target meet. There is one of each for every warp.
 struct Meeting {
@@ -21,81 +58,77 @@ struct Meeting {
   unsigned* arrivals;
 };
 
-/// The particles to predict for: a list, or if that is null a run of ids.
-struct Targets {
-  const int* list;
-  int first;
-  int count;
-};
-
-/// Each target's search is cut into as many slices as there are warps for; the last warp to finish merges
-/// them.
-template <bool OneBlock>
-__device__ void predict_targets(const argmin::World& world, Targets targets, double now, Meeting meeting) {
-  using WarpReduce = cub::WarpReduce<Encounter>;
-  __shared__ WarpReduce::TempStorage scratch[loop_threads / warp_size];
-  WarpReduce reduce(scratch[threadIdx.x / warp_size]);
-  const auto fence = [] { OneBlock ? __threadfence_block() : __threadfence(); };
-  const auto warps = static_cast<int>(gridDim.x * blockDim.x / warp_size);
+/// The last warp to finish a target merges its slices.
+__device__ inline void predict_in_grid(const argmin::World& world, Targets targets, double now,
+                                       Meeting meeting) {
+  const auto warps = static_cast<int>(gridDim.x * phase_threads / warp_size);
   const auto lane = static_cast<int>(threadIdx.x % warp_size);
-  const int slices =
-      greater(lesser(warps / targets.count, (world.particles.count + warp_size - 1) / warp_size), 1);
-
-  for (auto unit = static_cast<int>((blockIdx.x * blockDim.x + threadIdx.x) / warp_size);
-       unit < targets.count * slices; unit += warps) {
-    const int index = unit / slices;
-    const int slice = unit - index * slices;
-    const int target = targets.list != nullptr ? targets.list[index] : targets.first + index;
-    Encounter best = argmin::predict_pairs(world, target, slice * warp_size + lane, slices * warp_size);
-    if (slice == slices - 1) best = argmin::Earlier{}(best, argmin::predict_alone(world, target, now));
-    best = reduce.Reduce(best, argmin::Earlier{});
-    if (slices > 1) {
+  const int bits = slice_bits(warps, targets.count, world.particles.count);
+  const unsigned slices = 1U << bits;
+  for (auto unit = static_cast<int>((blockIdx.x * phase_threads + threadIdx.x) / warp_size);
+       unit < targets.count << bits; unit += warps) {
+    const int index = unit >> bits;
+    const int target = targets[index];
+    Encounter best = predict_slice(world, world.arrays, target, unit, bits);
+    if (unit == index << bits)
+      best = argmin::Earlier{}(best, argmin::predict_alone(world, world.arrays, target, now));
+    if (bits > 0) {
       unsigned arrived = 0;
       if (lane == 0) {
         meeting.partials[unit] = best;
-        fence();
+        __threadfence();
         arrived = atomicInc(meeting.arrivals + index, slices - 1) + 1;
       }
-      if (__shfl_sync(~0U, arrived, 0) != static_cast<unsigned>(slices)) continue;
-      fence();
-      best = {};
-      for (int part = lane; part < slices; part += warp_size) {
-        const Encounter& partial = meeting.partials[index * slices + part];
-        best = argmin::Earlier{}(best, {load_shared(&partial.time), {load_shared(&partial.partner.code)}});
+      if (__shfl_sync(~0U, arrived, 0) != slices) continue;
+      __threadfence();
+      for (unsigned part = lane; part < slices; part += warp_size) {
+        const Encounter& partial = meeting.partials[(index << bits) + part];
+        best = argmin::Earlier{}(best, {__ldcg(&partial.time), {__ldcg(&partial.partner.code)}});
       }
-      best = reduce.Reduce(best, argmin::Earlier{});
+      best = earliest_in_warp(best);
     }
-    if (lane == 0) argmin::set_plan(world, target, best);
+    if (lane == 0) argmin::set_plan(world.arrays, target, best);
   }
 }
 
 __device__ inline int own_particle() { return static_cast<int>(blockIdx.x * phase_threads + threadIdx.x); }
 
+/// On Hopper a phase is launched while the one before it runs, and waits for it here.
+__device__ inline void await_previous_phase() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+  cudaGridDependencySynchronize();
+#endif
+}
+
 __global__ void place_all(const __grid_constant__ argmin::World world, double now) {
   const int particle = own_particle();
   if (particle < world.particles.count)
-    world.moved[particle] = position_at(world.rules, world.particles.flights[particle], now);
+    world.arrays.moved[particle] = position_at(world.rules, world.arrays.flights[particle], now);
 }
 
 __global__ void __launch_bounds__(phase_threads)
     predict_run(const __grid_constant__ argmin::World world, Targets targets, double now, Meeting meeting) {
-  predict_targets<false>(world, targets, now, meeting);
+  predict_in_grid(world, targets, now, meeting);
 }
 
 __global__ void __launch_bounds__(phase_threads) move_kernel(const __grid_constant__ argmin::World world) {
-  if (own_particle() < world.particles.count) argmin::move(world, own_particle());
+  await_previous_phase();
+  if (own_particle() < world.particles.count) argmin::move(world, world.arrays, own_particle());
 }
 
 __global__ void __launch_bounds__(phase_threads) collide_kernel(const __grid_constant__ argmin::World world) {
-  if (own_particle() < world.particles.count) argmin::collide(world, own_particle());
+  await_previous_phase();
+  if (own_particle() < world.particles.count) argmin::collide(world, world.arrays, own_particle());
 }
 
 __global__ void __launch_bounds__(phase_threads)
     predict_kernel(const __grid_constant__ argmin::World world, Meeting meeting) {
-  argmin::Control& control = *world.control;
+  await_previous_phase();
+  const argmin::Control control = *world.arrays.control;
   if (control.active == 0) return;
-  if (own_particle() == 0) control.tied_rank = argmin::no_rank;
-  predict_targets<false>(world, {world.targets, 0, control.target_count}, control.now, meeting);
+  if (own_particle() == 0) world.arrays.control->tied_rank = argmin::no_rank;
+  predict_in_grid(world, {world.arrays.targets, 0, control.target_count}, control.now, meeting);
 }
 
 /// The shared memory that `loop_kernel` takes for each particle.
@@ -110,86 +143,103 @@ struct StepReport {
   int steps = 0;
 };
 
-template <class T>
-__device__ void copy_in_block(T* to, const T* from, int count) {
-  for (auto index = static_cast<int>(threadIdx.x); index < count; index += loop_threads)
-    to[index] = from[index];
+__device__ inline void copy_loop_state(const argmin::Arrays& to, const argmin::Arrays& from, int count) {
+  for (auto particle = static_cast<int>(threadIdx.x); particle < count;
+       particle += static_cast<int>(blockDim.x)) {
+    to.flights[particle] = from.flights[particle];
+    to.times[particle] = from.times[particle];
+    to.partners[particle] = from.partners[particle];
+  }
+  if (threadIdx.x == 0) *to.control = *from.control;
+  __syncthreads();
 }
 
-__device__ inline void copy_loop_state(const argmin::World& to, const argmin::World& from) {
-  const int count = from.particles.count;
-  copy_in_block(to.particles.flights, from.particles.flights, count);
-  copy_in_block(to.times, from.times, count);
-  copy_in_block(to.partners, from.partners, count);
-  copy_in_block(to.control, from.control, 1);
-  __syncthreads();
+/// All warps but the last search slices. The last one has a lane for each target: it predicts what needs no
+/// partner, and then merges.
+template <int Threads>
+__device__ void predict_in_block(const argmin::World& world, const argmin::Arrays& arrays,
+                                 Encounter* partials) {
+  constexpr int warps = Threads / warp_size - 1;
+  const auto warp = static_cast<int>(threadIdx.x / warp_size);
+  const auto lane = static_cast<int>(threadIdx.x % warp_size);
+  const int count = arrays.control->target_count;
+  for (int first = 0; first < count; first += warps) {
+    const int targets = lesser(count - first, warps);
+    const int bits = slice_bits(warps, targets, world.particles.count);
+    const bool merges = warp == warps && lane < targets;
+    Encounter best;
+    if (first > 0) __syncthreads();
+    if (warp < targets << bits) {
+      best = predict_slice(world, arrays, arrays.targets[first + (warp >> bits)], warp, bits);
+      if (lane == 0) partials[warp] = best;
+    } else if (merges) {
+      best = argmin::predict_alone(world, arrays, arrays.targets[first + lane], arrays.control->now);
+    }
+    __syncthreads();
+    if (!merges) continue;
+    for (int slice = 0; slice < 1 << bits; ++slice)
+      best = argmin::Earlier{}(best, partials[(lane << bits) + slice]);
+    argmin::set_plan(arrays, arrays.targets[first + lane], best);
+  }
 }
 
 /// Up to `steps` steps in one block, with the flights and plans in shared memory.
-__global__ void __launch_bounds__(loop_threads, 1)
-    loop_kernel(const __grid_constant__ argmin::World stored, int steps, StepReport* report) {
+template <int Threads>
+__global__ void __launch_bounds__(Threads, 1)
+    loop_kernel(const __grid_constant__ argmin::World world, int steps, StepReport* report) {
   using Candidate = cub::KeyValuePair<int, double>;
-  using BlockReduce = cub::BlockReduce<Candidate, loop_threads>;
-  extern __shared__ uint4 arrays[];
-  __shared__ uint4 world_words[sizeof(argmin::World) / sizeof(uint4)];
+  using BlockReduce = cub::BlockReduce<Candidate, Threads>;
+  extern __shared__ uint4 memory[];
   __shared__ std::uint64_t control_words[sizeof(argmin::Control) / 8];
-  __shared__ std::uint64_t partial_words[loop_threads / warp_size * sizeof(Encounter) / 8];
-  __shared__ unsigned arrivals[loop_threads / warp_size];
+  __shared__ std::uint64_t partial_words[Threads / warp_size * sizeof(Encounter) / 8];
   __shared__ std::uint64_t billed[step_phase_count];
-  __shared__ BlockReduce::TempStorage scratch;
-  auto& world = *reinterpret_cast<argmin::World*>(world_words);
-  auto& control = *reinterpret_cast<argmin::Control*>(control_words);
-  const int count = stored.particles.count;
+  __shared__ typename BlockReduce::TempStorage scratch;
+  const int count = world.particles.count;
   const auto lane = static_cast<int>(threadIdx.x);
-  if (lane == 0) {
-    world = stored;
-    world.control = &control;
-    world.particles.flights = reinterpret_cast<Flight*>(arrays);
-    world.moved = reinterpret_cast<Vec3*>(world.particles.flights + count);
-    world.times = reinterpret_cast<double*>(world.moved + count);
-    world.partners = reinterpret_cast<Partner*>(world.times + count);
-    world.targets = reinterpret_cast<int*>(world.partners + count);
-  }
-  if (lane < loop_threads / warp_size) arrivals[lane] = 0;
+  argmin::Arrays arrays{reinterpret_cast<argmin::Control*>(control_words), reinterpret_cast<Flight*>(memory)};
+  arrays.moved = reinterpret_cast<Vec3*>(arrays.flights + count);
+  arrays.times = reinterpret_cast<double*>(arrays.moved + count);
+  arrays.partners = reinterpret_cast<Partner*>(arrays.times + count);
+  arrays.targets = reinterpret_cast<int*>(arrays.partners + count);
+  argmin::Control& control = *arrays.control;
   if (lane < step_phase_count) billed[lane] = 0;
-  __syncthreads();
-  copy_loop_state(world, stored);
+  copy_loop_state(arrays, world.arrays, count);
 
-  std::uint64_t billed_until = stored.profile ? nanoseconds() : 0;
+  std::uint64_t billed_until = world.profile ? nanoseconds() : 0;
   const auto finish = [&](StepPhase phase) {
     __syncthreads();
-    if (!stored.profile || lane != 0) return;
+    if (!world.profile || lane != 0) return;
     const std::uint64_t now = nanoseconds();
     billed[static_cast<int>(phase)] += now - billed_until;
     billed_until = now;
   };
   int step = 0;
   for (; step < steps && control.status != argmin::stopped; ++step) {
+    // Few threads with several times each are quicker than a wide reduction.
+    const int selectors = lesser(count, count <= 512 ? 2 * warp_size : 4 * warp_size);
     Candidate best{0, double{never}};
-    for (int particle = lane; particle < count; particle += loop_threads)
-      best = cub::ArgMin()(best, Candidate{particle, world.times[particle]});
-    best = BlockReduce(scratch).Reduce(best, cub::ArgMin(), lesser(count, loop_threads));
+    for (int particle = lane; particle < count && lane < selectors; particle += selectors) {
+      if (arrays.times[particle] < best.value) best = {particle, arrays.times[particle]};
+    }
+    best = BlockReduce(scratch).Reduce(best, cub::ArgMin(), selectors);
     if (lane == 0) {
       control.selected = best.key;
       control.selected_time = best.value;
       control.tied_rank = argmin::no_rank;
     }
     finish(StepPhase::select);
-    for (int particle = lane; particle < count; particle += loop_threads) argmin::move(world, particle);
+    for (int particle = lane; particle < count; particle += Threads) argmin::move(world, arrays, particle);
     finish(StepPhase::move);
-    for (int particle = lane; particle < count; particle += loop_threads) argmin::collide(world, particle);
+    for (int particle = lane; particle < count; particle += Threads) argmin::collide(world, arrays, particle);
     finish(StepPhase::collide);
-    if (control.active != 0) {
-      predict_targets<true>(world, {world.targets, 0, control.target_count}, control.now,
-                            {reinterpret_cast<Encounter*>(partial_words), arrivals});
-    }
+    predict_in_block<Threads>(world, arrays, reinterpret_cast<Encounter*>(partial_words));
     finish(StepPhase::predict);
   }
 
-  copy_loop_state(stored, world);
+  copy_loop_state(world.arrays, arrays, count);
   if (lane != 0) return;
   report->status = control.status;
-  if (!stored.profile) return;
+  if (!world.profile) return;
   for (int phase = 0; phase < step_phase_count; ++phase) report->nanoseconds[phase] = billed[phase];
   report->steps = step;
 }

@@ -18,6 +18,13 @@ __device__ inline std::uint64_t nanoseconds() {
   return time;
 }
 
+/// Lanes that would idle share a row instead, which shortens a round when there are few searchers.
+__device__ inline int spare_lane_bits(int lanes, int searchers) {
+  int bits = 0;
+  while (bits < 5 && searchers <= lanes >> (bits + 1)) ++bits;
+  return bits;
+}
+
 template <int Threads>
 struct BlockGroup {
   __device__ static int lane() { return static_cast<int>(threadIdx.x); }
@@ -37,27 +44,27 @@ struct BlockGroup {
     return asking.shfl(first, 0) + static_cast<int>(asking.thread_rank());
   }
 
-  /// Lanes that would idle share a row instead, which shortens a round when there are few searchers.
-  __device__ static int lanes_per_search(int searchers, int row_capacity) {
-    int team = 1;
-    while (2 * team * searchers <= Threads && 4 * team < row_capacity && team < warp_size) team *= 2;
-    return team;
-  }
+  __device__ static int lane_bits_per_search(int searchers) { return spare_lane_bits(Threads, searchers); }
 
-  __device__ static rounds::Plan earliest(const Particles& particles, int slot, rounds::Plan plan, int team) {
+  __device__ static rounds::Plan earliest(const Particles& particles, int slot, rounds::Plan plan,
+                                          int lane_bits) {
+    const int team = 1 << lane_bits;
     const unsigned members = ~0U >> (warp_size - team) << (threadIdx.x % warp_size & ~(team - 1));
     for (int distance = team / 2; distance > 0; distance /= 2) {
       const rounds::Plan other{__shfl_xor_sync(members, plan.time, distance),
                                {__shfl_xor_sync(members, plan.partner.code, distance)},
                                __shfl_xor_sync(members, plan.flight, distance)};
-      if (particles.before(slot, other.event(), slot, plan.event())) plan = other;
+      // Lanes that found nothing all hold the leash exit, and that tie needs no ids.
+      if (other.partner.code != plan.partner.code || other.time != plan.time) {
+        if (particles.before(slot, other.event(), slot, plan.event())) plan = other;
+      }
     }
     return plan;
   }
 
   __device__ static rounds::Sifted sift(const rounds::World& world, const rounds::Seeker& seeker,
-                                        const int* row, int length, int stride) {
-    return rounds::sift(world, seeker, row, length, stride);
+                                        rounds::RowShare& row, int first, int count) {
+    return rounds::sift(world, seeker, row, first, count);
   }
 
   template <class Visit>

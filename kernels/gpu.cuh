@@ -56,6 +56,14 @@ Pinned<T> make_pinned() {
 
 inline int blocks_for(int items, int per_block) { return (items + per_block - 1) / per_block; }
 
+/// Whether the code that this GPU runs has Hopper's features. A build's older PTX lacks them on any GPU.
+template <class Kernel>
+bool built_for_hopper(Kernel kernel) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "loading a kernel");
+  return attributes.ptxVersion >= 90;
+}
+
 const cudaDeviceProp& properties_of(int gpu);
 
 /// One GPU as one run sees it.

@@ -15,7 +15,8 @@ using rounds::Epoch;
 using rounds::World;
 
 constexpr int threads = 128;
-constexpr int largest_tile = 1024;
+constexpr int triage_threads = 256;
+constexpr int tile_size = 1024;
 using Group = BlockGroup<threads>;
 
 template <class Phase>
@@ -35,46 +36,93 @@ __global__ void __launch_bounds__(threads)
   Group::add_up(sums, counters);
 }
 
-template <int Blocks>
-__global__ void __launch_bounds__(threads, Blocks)
-    plan_kernel(const __grid_constant__ World world, const Epoch epoch, int tile_size) {
-  __shared__ int unsure[largest_tile];
-  __shared__ int searchers[largest_tile];
-  __shared__ int sizes[3];
-  if (threadIdx.x < 3) sizes[threadIdx.x] = 0;
-  __syncthreads();
-  Group group;
-  const int first = static_cast<int>(blockIdx.x) * tile_size;
-  rounds::plan_tile(group, world, epoch,
-                    {first,
-                     lesser(first + tile_size, world.particles.count),
-                     {unsure, sizes},
-                     {searchers, sizes + 1},
-                     {world.lists + first, sizes + 2}});
-  if (threadIdx.x == 0) world.claimants[blockIdx.x] = sizes[2];
+/// The lists of one round, shared by all blocks.
+struct Lists {
+  rounds::Worklist searchers;
+  rounds::Worklist claimants;
+};
+
+Lists lists_of(const World& world, int round) {
+  return {{world.lists, &world.ledger->searchers[round % 2]},
+          {world.lists + world.particles.count, &world.ledger->claimants[round % 2]}};
 }
 
-/// The act kernel posts the plan phase's signals as it starts, so the host has the next launch queued by its
+__global__ void __launch_bounds__(triage_threads)
+    triage_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists) {
+  __shared__ int slots[3][tile_size];
+  __shared__ int sizes[3];
+  __shared__ int starts[2];
+  if (threadIdx.x < 3) sizes[threadIdx.x] = 0;
+  __syncthreads();
+  BlockGroup<triage_threads> group;
+  const int first = static_cast<int>(blockIdx.x) * tile_size;
+  rounds::triage_tile(group, world, epoch,
+                      {first,
+                       lesser(first + tile_size, world.particles.count),
+                       {slots[2], sizes + 2},
+                       {slots[0], sizes},
+                       {slots[1], sizes + 1}});
+  // A tile's slots stay together in the shared lists, so neighbouring threads read neighbouring memory.
+  if (threadIdx.x < 2 && sizes[threadIdx.x] > 0) {
+    starts[threadIdx.x] =
+        atomicAdd(threadIdx.x == 0 ? lists.searchers.size : lists.claimants.size, sizes[threadIdx.x]);
+  }
+  __syncthreads();
+  for (int index = group.lane(); index < sizes[0]; index += triage_threads)
+    lists.searchers.slots[starts[0] + index] = slots[0][index];
+  for (int index = group.lane(); index < sizes[1]; index += triage_threads)
+    lists.claimants.slots[starts[1] + index] = slots[1][index];
+}
+
+/// All the threads of a kernel as one group. They never wait for each other, so no lane idles at a barrier.
+struct GridGroup : Group {
+  /// How many threads the GPU runs at once.
+  int resident_lanes;
+
+  __device__ static int lane() { return static_cast<int>(blockIdx.x * threads + threadIdx.x); }
+  __device__ static int lanes() { return static_cast<int>(gridDim.x * threads); }
+  __device__ static void push(const rounds::Worklist& list, int slot) { list.slots[take(list.size)] = slot; }
+  [[nodiscard]] __device__ int lane_bits_per_search(int searchers) const {
+    return spare_lane_bits(lesser(resident_lanes, lanes()), searchers);
+  }
+};
+
+template <int Blocks>
+__global__ void __launch_bounds__(threads, Blocks)
+    search_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists,
+                  int resident_lanes) {
+  GridGroup group{{}, resident_lanes};
+  rounds::search_all(group, world, epoch, lists.searchers.slots, *lists.searchers.size, lists.claimants);
+}
+
+/// What the plan phase found. The act kernel posts it as it starts, so the next launches are queued by its
 /// end.
 struct Post {
   Signals signals;
+  int searchers = 0;
   int number = 0;
 };
 
 template <int Blocks>
 __global__ void __launch_bounds__(threads, Blocks)
-    act_kernel(const __grid_constant__ World world, const Epoch epoch, int tile_size, Post* post,
-               int number) {
-  if (blockIdx.x == 0 && threadIdx.x == threads - 1) {
-    post->signals = world.ledger->signals;
+    act_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists, const Lists next,
+               Post* post, int number) {
+  const int count = *lists.claimants.size;
+  if (blockIdx.x == 0) {
+    if (threadIdx.x != 0) return;
+    const Signals& signals = world.ledger->signals;
+    post->signals = {signals.exit, count > 0 ? epoch.round : 0, signals.logged};
+    post->searchers = *lists.searchers.size;
     __threadfence_system();
     store_shared(&post->number, number);
+    *next.searchers.size = 0;
+    *next.claimants.size = 0;
+    return;
   }
   Group group;
-  const int* slots = world.lists + std::ptrdiff_t{tile_size} * blockIdx.x;
-  const int count = world.claimants[blockIdx.x];
-  for (int index = Group::lane(); index < count; index += threads)
-    rounds::act(group, world, epoch, slots[index]);
+  for (int index = GridGroup::lane() - threads; index < count; index += GridGroup::lanes() - threads) {
+    rounds::act(group, world, epoch, lists.claimants.slots[index]);
+  }
 }
 
 int knob(const char* name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
@@ -88,9 +136,10 @@ class PhasedRunner final : public Runner {
   Ledger run(const Job& job) override {
     profile_ = job.world.profile;
     calls_ = {};
-    tile_size_ = knob("TILE", 512);
-    plan_blocks_ = knob("PB", 6);
-    act_blocks_ = knob("AB", 6);
+    plan_blocks_ = knob("PB", 5);
+    act_blocks_ = knob("AB", 4);
+    waves_ = knob("WAVES", 2);
+    searches_ = 0;
     perform(*this, job);
     check(cudaMemcpyAsync(&host_->report, job.world.ledger, sizeof(Ledger), cudaMemcpyDeviceToHost,
                           context_.stream),
@@ -100,10 +149,13 @@ class PhasedRunner final : public Runner {
 
     Ledger report = host_->report;
     report.calls = calls_;
+    report.searches = searches_;
     for (; timers_used_ > 0; --timers_used_) {
       const Timer& timer = timers_[timers_used_ - 1];
-      report.nanoseconds[static_cast<int>(timer.work)] +=
-          std::llround(1e9 * seconds_between(timer.start, timer.end));
+      const std::int64_t nanoseconds = std::llround(1e9 * seconds_between(timer.start, timer.end));
+      report.nanoseconds[static_cast<int>(timer.work)] += nanoseconds;
+      if (timer.work == Work::plan)
+        (timer.triages ? report.triage_ticks : report.search_ticks) += nanoseconds;
     }
     return report;
   }
@@ -149,18 +201,26 @@ class PhasedRunner final : public Runner {
   }
 
   void plan(const World& world, const Epoch& epoch) {
-    launch(plan_blocks_ == 4   ? plan_kernel<4>
-           : plan_blocks_ == 6 ? plan_kernel<6>
-                               : plan_kernel<8>,
-           blocks_for(world.particles.count, tile_size_), world, epoch, tile_size_);
+    const Lists lists = lists_of(world, epoch.round);
+    timed(
+        [&] {
+          triage_kernel<<<blocks_for(world.particles.count, tile_size), triage_threads, 0, context_.stream>>>(
+              world, epoch, lists);
+          return cudaGetLastError();
+        },
+        true);
+    const int resident = context_.properties.multiProcessorCount * plan_blocks_;
+    launch(plan_blocks_ == 4   ? search_kernel<4>
+           : plan_blocks_ == 5 ? search_kernel<5>
+                               : search_kernel<6>,
+           resident * waves_, world, epoch, lists, resident * threads);
   }
 
   Signals act(const World& world, const Epoch& epoch) {
     Post& post = host_->post;
-    launch(act_blocks_ == 4   ? act_kernel<4>
-           : act_blocks_ == 6 ? act_kernel<6>
-                              : act_kernel<8>,
-           blocks_for(world.particles.count, tile_size_), world, epoch, tile_size_, &post, ++posts_);
+    launch(act_blocks_ == 4 ? act_kernel<4> : act_kernel<6>,
+           context_.properties.multiProcessorCount * act_blocks_ * waves_, world, epoch,
+           lists_of(world, epoch.round), lists_of(world, epoch.round + 1), &post, ++posts_);
     const Stopwatch stopwatch;
     for (unsigned spins = 1; std::atomic_ref(post.number).load(std::memory_order_acquire) != posts_;
          ++spins) {
@@ -170,6 +230,7 @@ class PhasedRunner final : public Runner {
     }
     context_.backend.waiting_seconds += stopwatch.seconds();
     context_.backend.count_download(sizeof post);
+    searches_ += post.searchers;
     return post.signals;
   }
 
@@ -182,6 +243,7 @@ class PhasedRunner final : public Runner {
     Event start = make_event();
     Event end = make_event();
     Work work = Work::output;
+    bool triages = false;
   };
 
   template <class Kernel, class... Arguments>
@@ -193,11 +255,12 @@ class PhasedRunner final : public Runner {
   }
 
   template <class Launch>
-  void timed(Launch launch) {
+  void timed(Launch launch, bool triages = false) {
     if (!profile_) return check(launch(), "launching a phase");
     if (timers_used_ == timers_.size()) timers_.emplace_back();
     Timer& timer = timers_[timers_used_++];
     timer.work = work_;
+    timer.triages = triages;
     check(cudaEventRecord(timer.start.get(), context_.stream), "starting a timer");
     check(launch(), "launching a phase");
     check(cudaEventRecord(timer.end.get(), context_.stream), "stopping a timer");
@@ -206,7 +269,8 @@ class PhasedRunner final : public Runner {
   Context context_;
   Pinned<HostMemory> host_ = make_pinned<HostMemory>();
   Buffer<std::byte> scratch_;
-  int tile_size_ = 0;
+  int waves_ = 0;
+  std::uint64_t searches_ = 0;
   int plan_blocks_ = 0;
   int act_blocks_ = 0;
   int posts_ = 0;

@@ -19,10 +19,7 @@ __global__ void __launch_bounds__(threads, 1)
 class ResidentRunner final : public Runner {
  public:
   explicit ResidentRunner(const Context& context) : context_(context) {
-    // Clusters need machine code for Hopper or later, which a build's older PTX does not give.
-    cudaFuncAttributes attributes{};
-    check(cudaFuncGetAttributes(&attributes, resident_job), "loading the kernel");
-    if (context.properties.clusterLaunch == 0 || attributes.ptxVersion < 90) return;
+    if (context.properties.clusterLaunch == 0 || !built_for_hopper(resident_job)) return;
     check(cudaFuncSetAttribute(resident_job, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
           "allowing large clusters");
     const cudaLaunchConfig_t config{dim3(largest_cluster), dim3(threads), 0, context.stream, nullptr, 0};

@@ -69,11 +69,8 @@ class ArgminStepper final : public Stepper {
     const double period = shortest_period(rules.box);
     const bool cramped = period / 2 < 2.5 * largest_radius_ * rules.scale(2 * rules.lap_length);
     return {store,
-            control_.data(),
-            times_.data(),
-            partners_.data(),
-            moved_.data(),
-            targets_.data(),
+            {control_.data(), store.particles.flights, times_.data(), partners_.data(), moved_.data(),
+             targets_.data()},
             (cramped ? 1.5 : 0.5) * period,
             largest_radius_,
             norm(rules.physics.gravity),

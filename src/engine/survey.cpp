@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "carom/dynamics/laps.hpp"
+#include "carom/rounds/sketch.hpp"
 
 namespace carom {
 namespace {
@@ -53,8 +54,8 @@ std::size_t cell_limit(std::size_t particles) {
   return cells_per_particle * particles + std::size_t{spare_cells} * max_levels;
 }
 
-double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Makeup& makeup,
-               double scale, double wanted_leash) {
+double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Makeup& makeup, double scale,
+               double wanted_leash) {
   const Box& box = world.rules.box;
   const double unit = 2 * makeup.mean_radius * scale;
   const double widest = 2 * makeup.largest_radius * scale;
@@ -89,6 +90,7 @@ double lay_out(rounds::World& world, std::span<const SizeClass> classes, const M
   for (std::size_t index = 0; index < classes.size(); ++index) {
     rounds::Level& level = world.levels[index];
     level.largest_radius = classes[index].largest_radius;
+    level.radius_bound = rounds::radius_bound(survey, level.largest_radius);
     const double reach = 2.001 * (level.largest_radius * scale + leash + margin);
     level.cells = grid_of(box, periods, reach, classes[index].count);
     level.first_cell = world.cell_count;

@@ -10,8 +10,8 @@
 namespace carom::argmin {
 
 /// Brings a particle to the selected time, in scratch, and puts its event forward if that is due then.
-CAROM_HD void move(const World& world, int particle) {
-  Control& control = *world.control;
+CAROM_HD void move(const World& world, const Arrays& arrays, int particle) {
+  Control& control = *arrays.control;
   const double time = control.selected_time;
   const bool active = time < control.budget.until && control.has_budget();
   if (particle == 0) {
@@ -19,9 +19,9 @@ CAROM_HD void move(const World& world, int particle) {
     control.target_count = 0;
   }
   if (!active) return;
-  world.moved[particle] = position_at(world.rules, world.particles.flights[particle], time);
-  if (world.times[particle] != time) return;
-  const std::uint64_t rank = rank_of(particle, world.partners[particle]);
+  arrays.moved[particle] = position_at(world.rules, arrays.flights[particle], time);
+  if (arrays.times[particle] != time) return;
+  const std::uint64_t rank = rank_of(particle, arrays.partners[particle]);
   if (particle == control.selected) {
     control.selected_rank = rank;
   } else {
@@ -29,20 +29,28 @@ CAROM_HD void move(const World& world, int particle) {
   }
 }
 
-CAROM_HD void fire(const World& world, int first, Encounter event) {
-  Control& control = *world.control;
+CAROM_HD void fire(const World& world, const Arrays& arrays, int first, Encounter event) {
+  Control& control = *arrays.control;
   const Particles& particles = world.particles;
+  const auto mover = [&](int id) {
+    return Mover{arrays.flights[id], particles.timers != nullptr ? particles.timers[id] : Timers{},
+                 particles.body(id)};
+  };
+  const auto put = [&](int id, const Mover& moved) {
+    arrays.flights[id] = moved.flight;
+    if (particles.timers != nullptr) particles.timers[id] = moved.timers;
+  };
   if (event.partner.is_particle()) {
     const auto second = static_cast<int>(event.partner.index());
-    Mover a = particles.mover(first);
-    Mover b = particles.mover(second);
+    Mover a = mover(first);
+    Mover b = mover(second);
     fire_collision(world, control.logged++, first, event, a, b);
-    particles.put(first, a);
-    particles.put(second, b);
+    put(first, a);
+    put(second, b);
     --control.budget.collisions;
     --control.budget.events;
   } else if (event.partner.index() != look_ahead) {
-    particles.put(first, fire_solo_event(world, control.logged++, first, event));
+    put(first, fire_solo_event(world, control.logged++, first, event, mover(first)));
     --control.budget.events;
   }
   --control.steps_left;
@@ -51,8 +59,8 @@ CAROM_HD void fire(const World& world, int first, Encounter event) {
 }
 
 /// The thread of particle 0 fires the event. Every thread lists its particle if that event spoils its plan.
-CAROM_HD void collide(const World& world, int particle) {
-  Control& control = *world.control;
+CAROM_HD void collide(const World& world, const Arrays& arrays, int particle) {
+  Control& control = *arrays.control;
   if (control.active == 0) {
     if (particle == 0) control.status = stopped;
     return;
@@ -64,10 +72,10 @@ CAROM_HD void collide(const World& world, int particle) {
     return index == first || (second.is_particle() && index == second.index());
   };
   if (takes_part(particle) ||
-      (second.index() != look_ahead && takes_part(world.partners[particle].index()))) {
-    world.targets[atomic_add(&control.target_count, 1)] = particle;
+      (second.index() != look_ahead && takes_part(arrays.partners[particle].index()))) {
+    arrays.targets[atomic_add(&control.target_count, 1)] = particle;
   }
-  if (particle == 0) fire(world, static_cast<int>(first), {control.selected_time, second});
+  if (particle == 0) fire(world, arrays, static_cast<int>(first), {control.selected_time, second});
 }
 
 /// Among one particle's events, the order of the partners' codes is the order of the ranks.
@@ -79,9 +87,9 @@ struct Earlier {
 
 /// The first of a target's wall hit, its kick, and the time by which it has used up its half of the way to an
 /// image that predictions leave out.
-CAROM_HD Encounter predict_alone(const World& world, int target, double now) {
+CAROM_HD Encounter predict_alone(const World& world, const Arrays& arrays, int target, double now) {
   const Rules& rules = world.rules;
-  const Flight& flight = world.particles.flights[target];
+  const Flight& flight = arrays.flights[target];
   Encounter first;
   if (world.image_distance < never) {
     const double room = 0.49 * (world.image_distance - 2 * world.largest_radius * rules.scale(now));
@@ -94,26 +102,40 @@ CAROM_HD Encounter predict_alone(const World& world, int target, double now) {
   return Earlier{}(first, next_solo_event(world, target, flight, world.particles.body(target).radius));
 }
 
-/// A target's first contact with the particles `first`, `first` + `stride` and so on.
-CAROM_HD Encounter predict_pairs(const World& world, int target, int first, int stride) {
+template <bool Cramped>
+CAROM_HD Encounter first_of_pairs(const World& world, const Arrays& arrays, int target, int first,
+                                  int stride) {
   const Particles& particles = world.particles;
-  const Flight own = particles.flights[target];
-  const Vec3 position = world.moved[target];
+  const Flight own = arrays.flights[target];
+  const Vec3 position = arrays.moved[target];
   const double radius = particles.body(target).radius;
   Encounter best;
   for (int other = first; other < particles.count; other += stride) {
-    if (other == target) continue;
-    const Approach approach = approach_of(world.rules, own, target, particles.flights[other], other);
-    const Vec3 image = nearest_image(world.rules, position - world.moved[other]);
-    best = Earlier{}(best, first_contact(world.rules, approach, image, radius + particles.body(other).radius,
-                                         other, world.cramped));
+    const Flight flight = arrays.flights[other];
+    const Approach approach = approach_of(world.rules, own, target, flight, other);
+    const Vec3 image = nearest_image(world.rules, position - arrays.moved[other]);
+    const Encounter contact =
+        first_contact<Cramped>(world.rules, approach, image, radius + particles.body(other).radius, other);
+    if (contact.time < never && other != target) best = Earlier{}(best, contact);
   }
   return best;
 }
 
-CAROM_HD void set_plan(const World& world, int target, Encounter plan) {
-  world.times[target] = plan.time;
-  world.partners[target] = plan.partner;
+CAROM_COLD Encounter first_of_cramped_pairs(const World& world, Arrays arrays, int target, int first,
+                                            int stride) {
+  return first_of_pairs<true>(world, arrays, target, first, stride);
+}
+
+/// A target's first contact with the particles `first`, `first` + `stride` and so on.
+CAROM_HD Encounter predict_pairs(const World& world, const Arrays& arrays, int target, int first,
+                                 int stride) {
+  return world.cramped ? first_of_cramped_pairs(world, arrays, target, first, stride)
+                       : first_of_pairs<false>(world, arrays, target, first, stride);
+}
+
+CAROM_HD void set_plan(const Arrays& arrays, int target, Encounter plan) {
+  arrays.times[target] = plan.time;
+  arrays.partners[target] = plan.partner;
 }
 
 }  // namespace carom::argmin

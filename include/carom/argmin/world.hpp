@@ -39,8 +39,10 @@ struct Control {
   }
 };
 
-struct World : Store {
+/// What a step changes. It stands apart from the constants, so that one block can keep it in shared memory.
+struct Arrays {
   Control* control = nullptr;
+  Flight* flights = nullptr;
   /// Each particle's next event.
   double* times = nullptr;
   Partner* partners = nullptr;
@@ -48,7 +50,10 @@ struct World : Store {
   Vec3* moved = nullptr;
   /// The particles to predict for in this step.
   int* targets = nullptr;
+};
 
+struct World : Store {
+  Arrays arrays;
   /// The least distance to an image that a prediction leaves out.
   double image_distance = never;
   /// As at the start of the stage.

@@ -17,10 +17,14 @@ struct Approach {
 /// `a_index` and `b_index` are whatever the flights' partners count in: ids or an engine's slots.
 CAROM_HD Approach approach_of(const Rules& rules, const Flight& a, std::uint32_t a_index, const Flight& b,
                               std::uint32_t b_index) {
-  const double time = greater(a.time, b.time);
-  const bool twins = a.time == b.time && a.partner.index() == b_index && b.partner.index() == a_index;
-  return {position_at(rules, a, time) - position_at(rules, b, time),
-          velocity_at(rules, a, time) - velocity_at(rules, b, time), time, twins ? a.partner.parity() : 8};
+  // Only the earlier flight has to be carried forward.
+  const double lead = b.time - a.time;
+  const Vec3 gravity = rules.physics.gravity;
+  const Vec3 mean_velocity = scaled_add(0.5 * std::fabs(lead), gravity, lead > 0 ? a.velocity : b.velocity);
+  const bool twins = lead == 0 && a.partner.index() == b_index && b.partner.index() == a_index;
+  return {scaled_add(lead, mean_velocity, a.position - b.position),
+          scaled_add(lead, gravity, a.velocity - b.velocity), greater(a.time, b.time),
+          twins ? a.partner.parity() : 8};
 }
 
 /// An image is a whole number of periods on each axis, added to an offset.
@@ -29,15 +33,21 @@ CAROM_HD Vec3 in_image(const Rules& rules, Vec3 offset, Vec3 image) {
           std::fma(image.z, rules.period.z, offset.z)};
 }
 
+/// Adding this rounds a number to a whole one and leaves it in the low bits, more cheaply than a conversion
+/// does.
+inline constexpr double rounding_shift = 0x1.8p52;
+
 CAROM_HD Vec3 nearest_image(const Rules& rules, Vec3 offset) {
-  return {std::rint(-offset.x * rules.inverse_period.x), std::rint(-offset.y * rules.inverse_period.y),
-          std::rint(-offset.z * rules.inverse_period.z)};
+  const auto along = [](double x, double inverse_period) {
+    return std::fma(-x, inverse_period, rounding_shift) - rounding_shift;
+  };
+  return {along(offset.x, rules.inverse_period.x), along(offset.y, rules.inverse_period.y),
+          along(offset.z, rules.inverse_period.z)};
 }
 
 CAROM_HD std::uint32_t parity_of(Vec3 image) {
-  // Adding 1.5 x 2^52 leaves a whole number in the low bits, and is cheaper than a conversion.
   const auto odd = [](double whole) {
-    return static_cast<std::uint32_t>(bits_as<std::uint64_t>(whole + 0x1.8p52) & 1);
+    return static_cast<std::uint32_t>(bits_as<std::uint64_t>(whole + rounding_shift) & 1);
   };
   return odd(image.x) | odd(image.y) << 1 | odd(image.z) << 2;
 }
@@ -61,27 +71,23 @@ CAROM_HD double contact_time(const Rules& rules, const Approach& approach, Vec3 
   const double distance = radius_sum * rules.scale(approach.time);
   const double growth = radius_sum * rules.physics.growth_rate;
 
-  // The gap closes where a h^2 + 2 b h + c = 0.
+  // The gap closes where a h^2 + 2 b h + c = 0. Most pairs miss, and one branch is all that they take.
+  const double a = std::fma(-growth, growth, dot(v, v));
   const double b = std::fma(-distance, growth, dot(r, v));
-  const double a = growth > 0 ? std::fma(-growth, growth, dot(v, v)) : 0;
-  if (b >= 0 && a >= 0) return never;
   const double c = std::fma(-distance, distance, dot(r, r));
+  // Equal to b^2 - a c, without that form's cancellation when the pair is far apart.
+  const Vec3 sweep = scaled_add(-growth, r, distance * v);
+  const Vec3 miss = cross(r, v);
+  const double discriminant = dot(sweep, sweep) - dot(miss, miss);
+  if (!(b < 0 ? c <= 0 || discriminant > 0 : a < 0)) return never;
 
   // Rounding may leave a pair that has just rebounded still approaching.
   if (approach.shared_birth < 8 && approach.shared_birth == parity_of(image) && c < distance * distance)
     return never;
 
-  // Equal to b^2 - a c, without that form's cancellation when the pair is far apart.
-  const Vec3 sweep = growth > 0 ? scaled_add(-growth, r, distance * v) : distance * v;
-  const Vec3 miss = cross(r, v);
-  const double discriminant = dot(sweep, sweep) - dot(miss, miss);
-
-  double wait = 0;
-  if (b >= 0 || c > 0) {
-    if (b < 0 && discriminant <= 0) return never;
-    const double root = std::sqrt(greater(discriminant, 0.0));
-    wait = (b < 0 ? c : b + root) / (b < 0 ? root - b : -a);
-  }
+  // A pair that overlaps by rounding gets a negative wait, and so collides at once.
+  const double root = discriminant > 0 ? std::sqrt(discriminant) : 0;
+  const double wait = (b < 0 ? c : b + root) / (b < 0 ? root - b : -a);
   return greater(approach.time + wait, just_after(approach.time));
 }
 
@@ -113,11 +119,15 @@ CAROM_COLD Encounter contact_around(const Rules& rules, Approach approach, Vec3 
   return first;
 }
 
-/// The first contact in `image`, or, if the box is `cramped`, in the images around it too.
+/// The first contact in `image` or, if the box is `Cramped`, in the images around it too.
+template <bool Cramped>
 CAROM_HD Encounter first_contact(const Rules& rules, const Approach& approach, Vec3 image, double radius_sum,
-                                 std::uint32_t other, bool cramped) {
-  if (cramped) return contact_around(rules, approach, image, radius_sum, other);
-  return {contact_time(rules, approach, image, radius_sum), Partner::of(other, parity_of(image))};
+                                 std::uint32_t other) {
+  if constexpr (Cramped) {
+    return contact_around(rules, approach, image, radius_sum, other);
+  } else {
+    return {contact_time(rules, approach, image, radius_sum), Partner::of(other, parity_of(image))};
+  }
 }
 
 }  // namespace carom

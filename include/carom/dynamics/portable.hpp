@@ -46,14 +46,6 @@ CAROM_HD T greater(T a, T b) {
   return a < b ? b : a;
 }
 
-CAROM_HD void prefetch(const void* memory) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.L1 [%0];" ::"l"(memory));
-#else
-  __builtin_prefetch(memory);
-#endif
-}
-
 /// The next double above a positive, finite one.
 CAROM_HD double just_after(double time) { return bits_as<double>(bits_as<std::uint64_t>(time) + 1); }
 

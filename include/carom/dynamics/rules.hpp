@@ -50,14 +50,12 @@ struct Rules {
 
 CAROM_HD Vec3 position_at(const Rules& rules, const Flight& flight, double time) {
   const double elapsed = time - flight.time;
-  const Vec3 mean_velocity =
-      rules.has_gravity ? scaled_add(0.5 * elapsed, rules.physics.gravity, flight.velocity) : flight.velocity;
-  return scaled_add(elapsed, mean_velocity, flight.position);
+  return scaled_add(elapsed, scaled_add(0.5 * elapsed, rules.physics.gravity, flight.velocity),
+                    flight.position);
 }
 
 CAROM_HD Vec3 velocity_at(const Rules& rules, const Flight& flight, double time) {
-  return rules.has_gravity ? scaled_add(time - flight.time, rules.physics.gravity, flight.velocity)
-                           : flight.velocity;
+  return scaled_add(time - flight.time, rules.physics.gravity, flight.velocity);
 }
 
 /// The same motion, described from `time` on and with no partner.

@@ -6,19 +6,17 @@
 
 namespace carom::rounds {
 
-/// The particle as it was before its events at or after `time`. Their partners are told to check.
-CAROM_HD Mover rewound(const World& world, int slot, double time) {
-  Mover mover = world.particles.mover(slot);
+/// Takes a particle back to before its events at or after `time`. Their partners are told to check.
+CAROM_HD void rewind(const World& world, Mover& mover, double time) {
   while (mover.flight.time >= time && mover.flight.previous >= 0) {
-    double* logged_time = &world.log.entries[mover.flight.previous / 2].time;
+    const Flight undone = mover.flight;
+    mover = world.log.mover(undone.previous, mover.body);
+    double* logged_time = &world.log.entries[undone.previous / 2].time;
     // An entry that is already void was undone by the partner, which knows.
-    if (mover.flight.partner.is_particle() && load_shared(logged_time) != never) {
-      atomic_min(world.dues + mover.flight.partner.index(), due::doubted);
-    }
+    if (undone.partner.is_particle() && load_shared(logged_time) != never)
+      atomic_min(world.dues + undone.partner.index(), due::doubted);
     store_shared(logged_time, never);
-    mover = world.log.mover(mover.flight.previous, mover.body);
   }
-  return mover;
 }
 
 CAROM_HD void set_flight(const World& world, const Epoch& epoch, int slot, const Mover& mover,
@@ -29,47 +27,51 @@ CAROM_HD void set_flight(const World& world, const Epoch& epoch, int slot, const
   atomic_min(world.dues + slot, state);
 }
 
-/// Whether a particle's claim holds. A partner's own, earlier plan also stops it: nobody else may know of
-/// that one.
-CAROM_HD bool wins(const World& world, const Epoch& epoch, int slot, const Agenda& own) {
-  const std::uint64_t word = claim_word(world, epoch, slot, own.plan);
-  if (own.claim != word) return false;
-  if (!own.plan.partner.is_particle() || own.plan.flight == Plan::undo) return true;
-  const auto partner = static_cast<int>(own.plan.partner.index());
-  const Agenda other = world.agendas[partner];
-  if (other.claim != word) return false;
-  const bool mutual = other.plan.partner.code == Partner::of(slot, own.plan.partner.parity()).code;
-  if (mutual && other.plan.time == own.plan.time) return true;
-  return !world.particles.before(partner, other.plan.event(), slot, own.plan.event());
+/// Whether the partner has an earlier plan of its own. Nobody else may know of that one, so it must not be
+/// lost.
+CAROM_HD bool forestalled(const World& world, int slot, const Plan& plan, const Plan& partners_plan) {
+  const bool mutual = partners_plan.partner.code == Partner::of(slot, plan.partner.parity()).code;
+  if (mutual && partners_plan.time == plan.time) return false;
+  return world.particles.before(static_cast<int>(plan.partner.index()), partners_plan.event(), slot,
+                                plan.event());
+}
+
+CAROM_COLD void act_alone(const World& world, Epoch epoch, int slot, Encounter event, int entry) {
+  const Mover after = fire_solo_event(world, entry, slot, event, world.particles.mover(slot));
+  set_flight(world, epoch, slot, after, world.sketches[slot].bounds, due::restored);
 }
 
 template <class Group>
 CAROM_HD void act(Group& group, const World& world, const Epoch& epoch, int slot) {
-  const Agenda own = world.agendas[slot];
-  if (!wins(world, epoch, slot, own)) return;
+  const Agenda own = fetch(world.agendas + slot);
   const Plan& plan = own.plan;
-  const std::uint32_t bounds = world.sketches[slot].bounds;
-  if (plan.flight == Plan::undo) {
-    set_flight(world, epoch, slot, rewound(world, slot, plan.time), bounds, due::restored);
-    return;
-  }
-  if (!plan.partner.is_particle()) {
+  const std::uint64_t word = claim_word(world, epoch, slot, plan);
+  if (own.claim != word) return;
+  const bool undoes = plan.flight == Plan::undo;
+  if (!undoes && !plan.partner.is_particle()) {
     const int entry = group.take(&world.ledger->logged);
-    if (entry >= world.log.capacity) return;
-    set_flight(world, epoch, slot, fire_solo_event(world, entry, slot, plan.event()), bounds, due::restored);
+    if (entry < world.log.capacity) act_alone(world, epoch, slot, plan.event(), entry);
     return;
   }
 
-  const auto partner = static_cast<int>(plan.partner.index());
-  const std::uint32_t partner_bounds = world.sketches[partner].bounds;
-  Mover a = world.particles.mover(slot);
+  // Undoing takes the same path as a collision, as its partner, so that the lanes of a warp stay together.
+  const int partner = undoes ? slot : static_cast<int>(plan.partner.index());
+  const Agenda other = fetch(world.agendas + partner);
+  prefetch(world.particles.flights + slot);
   prefetch(world.particles.flights + partner);
-  const int entry = group.take(&world.ledger->logged);
+  if (other.claim != word || (!undoes && forestalled(world, slot, plan, other.plan))) return;
+  const std::uint32_t bounds = load_shared(&world.sketches[slot].bounds);
+  const std::uint32_t partner_bounds = load_shared(&world.sketches[partner].bounds);
+  Mover a = world.particles.mover(slot);
+  Mover b = world.particles.mover(partner);
+  const int entry = undoes ? 0 : group.take(&world.ledger->logged);
   if (entry >= world.log.capacity) return;
-  Mover b = rewound(world, partner, plan.time);
-  fire_collision(world, entry, slot, plan.event(), a, b);
-  set_flight(world, epoch, slot, a, bounds, due::fresh);
-  set_flight(world, epoch, partner, b, partner_bounds, due::fresh);
+  rewind(world, b, plan.time);
+  if (!undoes) {
+    fire_collision(world, entry, slot, plan.event(), a, b);
+    set_flight(world, epoch, slot, a, bounds, due::fresh + partner);
+  }
+  set_flight(world, epoch, partner, b, partner_bounds, undoes ? due::restored : due::fresh + slot);
 }
 
 }  // namespace carom::rounds

@@ -61,7 +61,7 @@ CAROM_HD Next triage(const World& world, const Epoch& epoch, int slot, std::uint
     // Whatever lies past the end is undone when the epoch closes.
     return orphan.time < epoch.end ? adopt(world, epoch, slot, orphan) : Next::search;
   }
-  const Plan plan = world.agendas[slot].plan;
+  const Plan plan = fetch(&world.agendas[slot].plan);
   const bool stale =
       plan.partner.is_particle() && world.particles.flights[plan.partner.index()].previous != plan.flight;
   return stale ? Next::search : stake(world, epoch, slot, plan);
@@ -82,48 +82,62 @@ struct Tile {
   Worklist claimants;
 };
 
-/// Plans for one tile, and leaves those with a claim in its `claimants`. Sorting the particles into lists
-/// first keeps a group's lanes on the same kind of work.
+/// Sorts a tile's due particles into searchers and claimants, which keeps a group's lanes on one kind of
+/// work.
 template <class Group>
-CAROM_HD void plan_tile(Group& group, const World& world, const Epoch& epoch, const Tile& tile) {
-  const auto file = [&](int slot, Next next) {
+CAROM_HD void triage_tile(Group& group, const World& world, const Epoch& epoch, const Tile& tile) {
+  const auto file = [&](int slot, std::uint32_t state) {
+    const Next next = triage(world, epoch, slot, state);
     if (next == Next::search) group.push(tile.searchers, slot);
     if (next == Next::act) group.push(tile.claimants, slot);
   };
-  const std::uint64_t began = world.profile ? group.ticks() : 0;
-  if (tile.first == 0 && group.lane() == 0) world.ledger->signals.logged = world.ledger->logged;
+  if (tile.first == 0 && group.lane() == group.lanes() - 1)
+    world.ledger->signals.logged = world.ledger->logged;
 
   group.for_each_due(world.dues, tile, due_word(world, epoch, epoch.horizon),
                      [&](int slot, std::uint32_t state) {
-                       if (state == due::fresh || state == due::restored) {
+                       if (state != due::doubted && state < due::planned) {
                          group.push(tile.searchers, slot);
                        } else if (tile.last - tile.first <= group.lanes()) {
-                         file(slot, triage(world, epoch, slot, state));
+                         file(slot, state);
                        } else {
                          group.push(tile.unsure, slot);
                        }
                      });
   group.sync();
-  if (const int unsure = *tile.unsure.size; unsure > 0) {
-    for (int index = group.lane(); index < unsure; index += group.lanes()) {
-      const int slot = tile.unsure.slots[index];
-      file(slot, triage(world, epoch, slot, world.dues[slot]));
-    }
-    group.sync();
+  const int unsure = *tile.unsure.size;
+  if (unsure == 0) return;
+  for (int index = group.lane(); index < unsure; index += group.lanes()) {
+    const int slot = tile.unsure.slots[index];
+    file(slot, world.dues[slot]);
   }
-  const std::uint64_t triaged = world.profile ? group.ticks() : 0;
+  group.sync();
+}
 
-  const int searchers = *tile.searchers.size;
-  const int team =
-      group.lanes_per_search(searchers, world.levels[world.level_of(tile.last - 1)].row_capacity);
-  for (int index = group.lane() / team; index < searchers; index += group.lanes() / team) {
-    group.look_ahead(world, tile.searchers.slots, index, searchers);
-    const int slot = tile.searchers.slots[index];
-    const int lane = group.lane() & (team - 1);
+/// Searches for every slot of a list, and adds those that then make a claim to `claimants`.
+template <class Group>
+CAROM_HD void search_all(Group& group, const World& world, const Epoch& epoch, const int* searchers,
+                         int count, const Worklist& claimants) {
+  if (count == 0) return;
+  const int lane_bits = group.lane_bits_per_search(count);
+  const int lane = group.lane() & ((1 << lane_bits) - 1);
+  for (int index = group.lane() >> lane_bits; index < count; index += group.lanes() >> lane_bits) {
+    group.look_ahead(world, searchers, index, count);
+    const int slot = searchers[index];
     const Plan plan =
-        group.earliest(world.particles, slot, search<Group>(world, epoch, slot, lane, team), team);
-    if (lane == 0 && adopt(world, epoch, slot, plan) == Next::act) group.push(tile.claimants, slot);
+        group.earliest(world.particles, slot, search<Group>(world, epoch, slot, lane, lane_bits), lane_bits);
+    if (lane == 0 && adopt(world, epoch, slot, plan) == Next::act) group.push(claimants, slot);
   }
+}
+
+/// The whole plan phase of one tile.
+template <class Group>
+CAROM_HD void plan_tile(Group& group, const World& world, const Epoch& epoch, const Tile& tile) {
+  const std::uint64_t began = world.profile ? group.ticks() : 0;
+  triage_tile(group, world, epoch, tile);
+  const std::uint64_t triaged = world.profile ? group.ticks() : 0;
+  const int searchers = *tile.searchers.size;
+  search_all(group, world, epoch, tile.searchers.slots, searchers, tile.claimants);
   group.sync();
 
   if (group.lane() != 0) return;

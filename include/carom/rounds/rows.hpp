@@ -24,7 +24,7 @@ struct CountCells {
   Epoch epoch;
 
   CAROM_HD void operator()(const World& world, int slot) const {
-    const Turns at = sketch_of(world, epoch, world.particles.flights[slot], 0).position;
+    const Turns at = sketch_of(world, epoch, fetch(world.particles.flights + slot), 0).position;
     const double radius = world.particles.body(slot).radius;
     int index = 0;
     while (radius > world.levels[index].largest_radius) ++index;
@@ -58,6 +58,8 @@ struct Scatter {
     if (slot == 0) {
       world.ledger->signals = {ordered(never), 0, 0};
       world.ledger->logged = 0;
+      world.ledger->searchers = {};
+      world.ledger->claimants = {};
     }
   }
 };
@@ -116,24 +118,55 @@ CAROM_HD void for_slots_near(const World& world, const Level& level, const Turns
   }
 }
 
-/// Collects a row, and counts on past its capacity.
-struct RowWriter {
-  int* row = nullptr;
-  int capacity = 0;
-  int length = 0;
+/// The particle whose row is being built.
+struct RowOwner {
+  int slot = 0;
+  Turns position{};
+  /// Its radius and two leashes.
+  float reach = 0;
 
-  /// Adds those of the slots from `first` to `last`, but for `self`, that lie within `reach` and their own
-  /// radius.
-  CAROM_HD void add_near(const World& world, const Turns& at, float reach, int self, int first, int last) {
-    for (int slot = first; slot < last; ++slot) {
-      const Anchor other = world.anchors[slot];
-      const Float3 offset = separation(world.survey, other.position, at);
-      const float range = reach + other.radius;
-      if (dot(offset, offset) >= range * range || slot == self) continue;
-      if (length < capacity) row[length] = slot;
-      ++length;
+  [[nodiscard]] CAROM_HD bool reaches(const World& world, const Anchor& other) const {
+    const Float3 offset = separation(world.survey, other.position, position);
+    return dot(offset, offset) < (reach + other.radius) * (reach + other.radius);
+  }
+};
+
+/// Collects a row four entries at a time, and counts on past its capacity.
+class RowWriter {
+ public:
+  CAROM_HD RowWriter(Row row, const RowOwner& owner) : row_(row), owner_(owner) {}
+
+  /// Adds those of the slots from `first` to `last` that the owner reaches.
+  CAROM_HD void add_near(const World& world, int first, int last) {
+    for (int slot = first; slot < last; slot += 4) {
+      std::array<Anchor, 4> others;
+      CAROM_UNROLL
+      for (int k = 0; k < 4; ++k) others[k] = fetch(world.anchors + slot + k);
+      CAROM_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        if (owner_.reaches(world, others[k]) && slot + k < last && slot + k != owner_.slot) add(slot + k);
+      }
     }
   }
+
+  /// Pads the row, and returns its length without the padding.
+  CAROM_HD int finish() {
+    const int length = length_;
+    while (length_ % row_padding != 0) add(owner_.slot);
+    return length;
+  }
+
+ private:
+  CAROM_HD void add(int slot) {
+    quad_ = {{quad_.slots[1], quad_.slots[2], quad_.slots[3], slot}};
+    if (++length_ % 4 == 0 && length_ <= row_.capacity)
+      *reinterpret_cast<Quad*>(row_.entries + length_ - 4) = quad_;
+  }
+
+  Row row_;
+  RowOwner owner_;
+  Quad quad_{};
+  int length_ = 0;
 };
 
 /// Takes each particle back from the log, and lists all that it can touch while both keep to their leashes.
@@ -149,32 +182,28 @@ struct BuildRows {
     particles.ids[slot] = id;
     if (particles.bodies != nullptr) particles.bodies[slot] = particles.bodies_by_id[id];
 
-    const Anchor own = world.anchors[slot];
-    const int own_level = world.level_of(slot);
+    const Anchor own = fetch(world.anchors + slot);
     const float reach = own.radius + 2 * (world.survey.leash + world.survey.margin);
-    Writer writer;
-    writer.row = world.row(slot);
-    writer.capacity = world.levels[own_level].row_capacity;
+    const Row row = world.row(slot);
+    Writer writer(row, {slot, own.position, reach});
     for (int index = 0; index < world.level_count; ++index) {
       const Level& level = world.levels[index];
-      const float largest =
-          static_cast<float>(radius_bound(world.survey, level.largest_radius)) * epoch.radius_step;
-      for_slots_near(world, level, own.position, reach + largest, [&](int first, int last) {
-        writer.add_near(world, own.position, reach, slot, first, last);
-      });
+      const float largest = static_cast<float>(level.radius_bound) * epoch.radius_step;
+      for_slots_near(world, level, own.position, reach + largest,
+                     [&](int first, int last) { writer.add_near(world, first, last); });
     }
 
-    if (writer.length > writer.capacity) {
+    int length = writer.finish();
+    if (length > row.capacity) {
       // An exit at the very start leaves the epoch empty, and the host makes room.
-      atomic_max(&world.ledger->longest_row[own_level], writer.length);
+      atomic_max(&world.ledger->longest_row[world.level_of(slot)], length);
       store_shared(&world.ledger->overflowed, std::uint64_t{1});
       atomic_min(&world.ledger->signals.exit, ordered(epoch.start));
-      writer.length = 0;
+      length = 0;
     }
-    for (int entry = writer.length; entry % row_padding != 0; ++entry) writer.row[entry] = slot;
-    world.agendas[slot] = {{}, ~std::uint64_t{0}, writer.length};
+    world.agendas[slot] = {{}, ~std::uint64_t{0}, length};
     world.dues[slot] = due::restored;
-    entries[0] += writer.length;
+    entries[0] += length;
   }
 };
 

@@ -5,33 +5,81 @@
 // The engine is exact because of one invariant: of any two flights that coexist, the one created or restored
 // later has searched the other. So a search must include the flights that a neighbour has already ended.
 
-#include "carom/rounds/sketch.hpp"
+#include "carom/rounds/sift.hpp"
 #include "carom/store/fire.hpp"
 
 namespace carom::rounds {
 
-/// Replaces `best` if the flight `own` meets one of the neighbour's flights earlier.
-CAROM_HD void search_path(const World& world, int slot, const Flight& own, double radius, double from,
-                          int neighbour, Plan& best) {
-  const Particles& particles = world.particles;
-  const double radius_sum = radius + particles.body(neighbour).radius;
-  Encounter ended;
-  for (const Flight* stored = particles.flights + neighbour;;) {
-    const Flight other = *stored;
-    const Approach approach = approach_of(world.rules, own, slot, other, neighbour);
+/// The exact part of a search. It walks a neighbour's path back from its latest flight, a flight at a time.
+template <bool Cramped>
+class PathSearch {
+ public:
+  /// Contacts before `from` are not this search's concern; nor is what precedes the flight or the epoch.
+  CAROM_HD PathSearch(const World& world, int slot, double from, Plan& best)
+      : world_(world),
+        own_(fetch(world.particles.flights + slot)),
+        radius_(world.particles.body(slot).radius),
+        from_(from),
+        slot_(slot),
+        best_(best) {}
+
+  [[nodiscard]] CAROM_HD bool walking() const { return next_ != nullptr; }
+
+  CAROM_HD void begin(int neighbour) {
+    neighbour_ = neighbour;
+    next_ = world_.particles.flights + neighbour;
+    ended_ = {};
+  }
+
+  /// Takes one flight, and keeps its contact if that is the earliest so far and comes before the flight
+  /// ended.
+  CAROM_HD void step() {
+    const Particles& particles = world_.particles;
+    const Flight other = fetch(next_);
+    const double radius_sum = radius_ + particles.body(neighbour_).radius;
+    const double from = greater(from_, own_.time);
+    next_ = other.previous < 0 || other.time < from ? nullptr : world_.log.flights + other.previous;
+    if (walking()) prefetch(next_);
+
+    const Approach approach = approach_of(world_.rules, own_, slot_, other, neighbour_);
     // Both are on their leashes at this time, so the nearest image is the only one within reach.
     const Vec3 offset = scaled_add(greater(from - approach.time, 0.0), approach.velocity, approach.offset);
-    const Encounter contact = first_contact(world.rules, approach, nearest_image(world.rules, offset),
-                                            radius_sum, neighbour, world.survey.cramped);
-    const Encounter seen_by_neighbour{contact.time, Partner::of(slot, contact.partner.parity())};
-    if (contact.time < never && particles.before(slot, contact, slot, best.event()) &&
-        !particles.before(neighbour, ended, neighbour, seen_by_neighbour)) {
-      best = {contact.time, contact.partner, other.previous};
+    const Encounter contact = first_contact<Cramped>(
+        world_.rules, approach, nearest_image(world_.rules, offset), radius_sum, neighbour_);
+    if (contact.time < never && particles.before(slot_, contact, slot_, best_.event()) &&
+        !particles.before(neighbour_, ended_, neighbour_,
+                          {contact.time, Partner::of(slot_, contact.partner.parity())})) {
+      best_ = {contact.time, contact.partner, other.previous};
     }
-    if (other.previous < 0 || other.time < from) return;
-    ended = {other.time, other.partner};
-    stored = world.log.flights + other.previous;
+    ended_ = {other.time, other.partner};
   }
+
+ private:
+  const World& world_;
+  Flight own_;
+  double radius_;
+  double from_;
+  int slot_;
+  Plan& best_;
+  int neighbour_ = 0;
+  const Flight* next_ = nullptr;
+  Encounter ended_;
+};
+
+CAROM_COLD Plan with_solo_events(const World& world, int slot, Plan best) {
+  const Encounter solo =
+      next_solo_event(world, slot, world.particles.flights[slot], world.particles.body(slot).radius);
+  return solo.time < best.time ? Plan{solo.time, solo.partner, 0} : best;
+}
+
+/// The rest of a search in a box too small for sketches to rule anything out.
+CAROM_COLD Plan search_every_neighbour(const World& world, int slot, double from, RowShare row, int count,
+                                       Plan best) {
+  PathSearch<true> paths(world, slot, from, best);
+  for (int index = 0; index < count; ++index) {
+    for (paths.begin(row[index]); paths.walking();) paths.step();
+  }
+  return world.rules.has_solo_events ? with_solo_events(world, slot, best) : best;
 }
 
 CAROM_HD int lowest_bit(std::uint32_t mask) {
@@ -42,48 +90,49 @@ CAROM_HD int lowest_bit(std::uint32_t mask) {
 #endif
 }
 
-/// The best plan in this lane's share of the row, when `lanes` threads search it together.
+/// The best plan in this lane's share of the row, when 2^`lane_bits` threads search it together.
 template <class Group>
-CAROM_HD Plan search(const World& world, const Epoch& epoch, int slot, int lane, int lanes) {
-  const std::uint32_t state = world.dues[slot];
-  const Agenda& agenda = world.agendas[slot];
-  const Flight& own = world.particles.flights[slot];
-  const Sketch sketch = world.sketches[slot];
-  const int length = agenda.row_length;
+CAROM_HD Plan search(const World& world, const Epoch& epoch, int slot, int lane, int lane_bits) {
+  const Row whole_row = world.row(slot);
+  RowShare row{whole_row.entries + lane, 1 << lane_bits, whole_row.capacity - lane};
+  const std::uint32_t state = load_shared(world.dues + slot);
+  const Agenda agenda = fetch(world.agendas + slot);
+  const Sketch sketch = fetch(world.sketches + slot);
+  const Anchor anchor = fetch(world.anchors + slot);
+  row.read_ahead(0);
+  prefetch(world.particles.flights + slot);
+
   // A stale plan was the first among the flights of its day, and every flight since has searched this one.
-  const double from = state >= due::planned ? agenda.plan.time : greater(own.time, epoch.start);
+  const double from = state >= due::planned ? agenda.plan.time : epoch.start;
+  const int count = (agenda.row_length - lane + row.stride - 1) >> lane_bits;
+  Plan best{leash_exit(world, epoch, sketch, anchor), {}, 0};
+  if (world.survey.cramped) return search_every_neighbour(world, slot, from, row, count, best);
+
   // Only just after a collision is the partner's latest flight sure to be this one's twin.
-  const bool skips_twin = state == due::fresh && !world.survey.cramped;
+  const bool fresh = state >= due::fresh && state < due::planned;
   const Seeker seeker{sketch,
-                      elapsed(world, epoch, from),
+                      greater(sketch.time, elapsed(world, epoch, from)),
                       1.01F * rough_root(dot(sketch.velocity, sketch.velocity)),
                       static_cast<float>(sketch.bounds & 0xFFFF) * epoch.radius_step + world.survey.margin,
                       epoch.radius_step,
                       slot,
-                      skips_twin ? static_cast<int>(own.partner.index()) : slot};
-
-  Plan best{leash_exit(world, epoch, sketch, world.anchors[slot]), {}, 0};
-  const double radius = world.particles.body(slot).radius;
-  if (world.rules.has_solo_events && lane == 0) {
-    const Encounter solo = next_solo_event(world, slot, own, radius);
-    if (solo.time < best.time) best = {solo.time, solo.partner, 0};
-  }
-
-  const int* row = world.row(slot);
-  const int stride = 4 * lanes;
-  for (int first = 4 * lane; first < length; first += 8 * stride) {
-    Sifted sifted = Group::sift(world, seeker, row + first, length - first, stride);
-    for (std::uint32_t left = sifted.first; left != 0;) {
-      const int bit = lowest_bit(left);
-      search_path(world, slot, own, radius, from, row[first + bit / 4 * stride + bit % 4], best);
-      left &= left - 1;
-      if (left == 0 && sifted.others_from <= elapsed(world, epoch, best.time)) {
-        left = sifted.others;
+                      fresh ? static_cast<int>(state - due::fresh) : slot};
+  for (int first = 0; first < count; first += 32) {
+    Sifted sifted = Group::sift(world, seeker, row, first, count);
+    if (sifted.first == 0) continue;
+    // One loop over all flights of all neighbours keeps the lanes of a warp together.
+    for (PathSearch<false> paths(world, slot, from, best);; paths.step()) {
+      if (paths.walking()) continue;
+      if (sifted.first == 0 && sifted.others_from <= elapsed(world, epoch, best.time)) {
+        sifted.first = sifted.others;
         sifted.others = 0;
       }
+      if (sifted.first == 0) break;
+      paths.begin(row[first + lowest_bit(sifted.first)]);
+      sifted.first &= sifted.first - 1;
     }
   }
-  return best;
+  return world.rules.has_solo_events && lane == 0 ? with_solo_events(world, slot, best) : best;
 }
 
 }  // namespace carom::rounds

@@ -1,7 +1,8 @@
 #pragma once
 
-// Single precision: the conversions into it, the leash, and the test that rules a neighbour out.
+// Single precision: the conversions into it, and the leash.
 
+#include "carom/dynamics/contact.hpp"
 #include "carom/rounds/world.hpp"
 
 namespace carom::rounds {
@@ -15,7 +16,7 @@ CAROM_HD float elapsed(const World& world, const Epoch& epoch, double time) {
 
 CAROM_HD Turns turns_of(const Survey& survey, Vec3 position) {
   const auto along = [](double turns) {
-    return static_cast<std::uint32_t>(bits_as<std::uint64_t>(turns + 0x1.8p52));
+    return static_cast<std::uint32_t>(bits_as<std::uint64_t>(turns + rounding_shift));
   };
   return {along(position.x * survey.turns_per_length.x), along(position.y * survey.turns_per_length.y),
           along(position.z * survey.turns_per_length.z)};
@@ -37,7 +38,7 @@ CAROM_HD float dot(const Float3& a, const Float3& b) {
 CAROM_HD float rough_root(float square) {
 #ifdef __CUDA_ARCH__
   float root;
-  asm("sqrt.approx.f32 %0, %1;" : "=f"(root) : "f"(square));
+  asm("sqrt.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(square));
   return root;
 #else
   return std::sqrt(square);
@@ -46,7 +47,9 @@ CAROM_HD float rough_root(float square) {
 
 CAROM_HD float rough_quotient(float a, float b) {
 #ifdef __CUDA_ARCH__
-  return __fdividef(a, b);
+  float inverse;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(b));
+  return a * inverse;
 #else
   return a / b;
 #endif
@@ -64,13 +67,9 @@ CAROM_HD Sketch sketch_of(const World& world, const Epoch& epoch, const Flight& 
   const double since_start = time * rules.lap_length;
   // Extrapolating to exactly the rounded time keeps that rounding out of the position.
   const double since_birth = since_start + (epoch.start - flight.time);
-  Vec3 position = flight.position;
-  Vec3 velocity = flight.velocity;
-  if (rules.has_gravity) {
-    const double fallen = flight.time - epoch.start;
-    position = scaled_add(-0.5 * fallen * fallen, rules.physics.gravity, position);
-    velocity = scaled_add(-fallen, rules.physics.gravity, velocity);
-  }
+  const double fallen = flight.time - epoch.start;
+  const Vec3 position = scaled_add(-0.5 * fallen * fallen, rules.physics.gravity, flight.position);
+  const Vec3 velocity = scaled_add(-fallen, rules.physics.gravity, flight.velocity);
   const Vec3 scaled = rules.lap_length * world.survey.units_per_length * velocity;
   const Float3 rough{static_cast<float>(scaled.x), static_cast<float>(scaled.y),
                      static_cast<float>(scaled.z)};
@@ -92,139 +91,6 @@ CAROM_HD double leash_exit(const World& world, const Epoch& epoch, const Sketch&
       (sketch.time + greater(rough_quotient(root - outward, speed_squared), 0.0F)) * (1 - 0x1p-19F);
   return greater(std::fma(static_cast<double>(exit), world.rules.lap_length, epoch.start),
                  just_after(epoch.start));
-}
-
-/// The searching particle, as every neighbour is compared with it.
-struct Seeker {
-  Sketch sketch;
-  /// Contacts before this time are not its concern.
-  float from = 0;
-  float speed = 0;
-  /// Its radius and the margin.
-  float reach = 0;
-  float radius_step = 0;
-  /// Slots to pass over: its own, and that of a partner whose flight began with its own.
-  int slot = 0;
-  int twin = 0;
-};
-
-/// What the sketches say of a neighbour. `Real` is a float, or a vector of them.
-template <class Real>
-struct Prospect {
-  /// Not positive if the seeker may touch one of the neighbour's ended flights, or its latest at once.
-  Real clearance;
-  /// If `closing` is negative and `discriminant` positive, the latest flight is met no earlier than
-  /// `earliest`.
-  Real closing;
-  Real discriminant;
-  Real time;
-  Real gap;
-};
-
-/// A neighbour's sketch, unpacked, with its position relative to the seeker's.
-template <class Real>
-struct Sighting {
-  std::array<Real, 3> offset;
-  std::array<Real, 3> velocity;
-  Real time;
-  Real top_speed;
-  Real radius_steps;
-};
-
-/// `Math` supplies `all`, `max` and `fma` for `Real`.
-template <class Math, class Real>
-CAROM_HD Prospect<Real> prospect_of(const Seeker& seeker, const Sighting<Real>& other) {
-  const Real from = Math::all(seeker.from);
-  const Real time = Math::max(from, other.time);
-  const Real other_flown = time - other.time;
-  const Real own_flown = time - Math::all(seeker.sketch.time);
-  Real distance_squared = Math::all(0);
-  Real closing = distance_squared;
-  Real speed_squared = distance_squared;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Real own_reversed = Math::all(-seeker.sketch.velocity[axis]);
-    const Real r =
-        Math::fma(own_reversed, own_flown, Math::fma(other.velocity[axis], other_flown, other.offset[axis]));
-    const Real v = other.velocity[axis] + own_reversed;
-    distance_squared = Math::fma(r, r, distance_squared);
-    closing = Math::fma(r, v, closing);
-    speed_squared = Math::fma(v, v, speed_squared);
-  }
-  const Real contact = Math::fma(other.radius_steps, Math::all(seeker.radius_step), Math::all(seeker.reach));
-  // Since `from`, the two cannot have parted faster than their speeds allow.
-  const Real unseen = Math::fma(time, Math::all(1 + 0x1p-20F), Math::all(-seeker.from));
-  const Real near = Math::fma(unseen, other.top_speed + Math::all(seeker.speed), contact);
-  const Real gap = distance_squared - contact * contact;
-  return {distance_squared - near * near, closing, closing * closing - gap * speed_squared, time, gap};
-}
-
-/// Earliest contact times are shrunk by this, to stay below the true ones.
-inline constexpr float shrink = 1 - 0x1p-19F;
-
-/// Which of up to 32 neighbours need an exact test.
-struct Sifted {
-  /// These do, whatever else is found.
-  std::uint32_t first = 0;
-  /// These do only if nothing is found before `others_from`.
-  std::uint32_t others = 0;
-  float others_from = far_future;
-
-  /// Files a neighbour that cannot be met before `earliest`.
-  CAROM_HD void add_possible(std::uint32_t bit, float earliest) {
-    others |= bit;
-    others_from = lesser(others_from, greater(earliest, likely_from_));
-    if (earliest < likely_from_) {
-      likely_from_ = earliest;
-      likely_ = bit;
-    }
-  }
-  CAROM_HD void finish() {
-    first |= likely_;
-    others &= ~likely_;
-  }
-
- private:
-  std::uint32_t likely_ = 0;
-  float likely_from_ = far_future;
-};
-
-struct ScalarMath {
-  CAROM_HD static float all(float value) { return value; }
-  CAROM_HD static float max(float a, float b) { return greater(a, b); }
-  CAROM_HD static float fma(float a, float b, float c) { return std::fma(a, b, c); }
-};
-
-struct alignas(16) Quad {
-  std::array<int, 4> slots;
-};
-
-/// Sifts the quads of `row` that begin at 0, `stride`, 2 `stride` and so on below `length`: at most eight.
-/// Bit 4 q + k stands for entry q `stride` + k.
-CAROM_HD Sifted sift(const World& world, const Seeker& seeker, const int* row, int length, int stride) {
-  Sifted sifted;
-  for (int quad = 0; quad < 8 && quad * stride < length; ++quad) {
-    const Quad entries = *reinterpret_cast<const Quad*>(row + std::ptrdiff_t{quad} * stride);
-    // Four loads in flight hide most of their latency.
-    std::array<Sketch, 4> others;
-    for (int k = 0; k < 4; ++k) others[k] = world.sketches[entries.slots[k]];
-    CAROM_UNROLL
-    for (int k = 0; k < 4; ++k) {
-      const Sketch& other = others[k];
-      const Prospect<float> prospect = prospect_of<ScalarMath, float>(
-          seeker, {separation(world.survey, other.position, seeker.sketch.position), other.velocity,
-                   other.time, bits_as<float>(other.bounds), static_cast<float>(other.bounds & 0xFFFF)});
-      if (entries.slots[k] == seeker.slot || entries.slots[k] == seeker.twin) continue;
-      const std::uint32_t bit = 1U << (4 * quad + k);
-      if (prospect.clearance <= 0 || world.survey.cramped) {
-        sifted.first |= bit;
-      } else if (prospect.closing < 0 && prospect.discriminant > 0) {
-        const float wait = rough_quotient(prospect.gap, rough_root(prospect.discriminant) - prospect.closing);
-        sifted.add_possible(bit, (prospect.time + wait) * shrink);
-      }
-    }
-  }
-  sifted.finish();
-  return sifted;
 }
 
 }  // namespace carom::rounds

@@ -54,9 +54,10 @@ namespace due {
 inline constexpr std::uint32_t doubted = 0;
 /// Its flight has not been searched: an epoch has begun, or its later events were undone.
 inline constexpr std::uint32_t restored = 1;
-/// Its flight began in the last round.
+/// Its flight began in the last round, with a collision. The partner's slot is added.
 inline constexpr std::uint32_t fresh = 2;
-inline constexpr std::uint32_t planned = 3;
+/// As a float this is 1e-19 laps, which is less than the clock can tell.
+inline constexpr std::uint32_t planned = 1U << 29;
 }  // namespace due
 
 /// The particles of one size class: their cells, slots and rows. Large ones have a coarse grid of their own,
@@ -64,6 +65,7 @@ inline constexpr std::uint32_t planned = 3;
 struct Level {
   /// As at the start of the stage.
   double largest_radius = 0;
+  std::uint32_t radius_bound = 0;
   std::array<int, 3> cells{};
   int first_cell = 0;
   int first_slot = 0;
@@ -86,8 +88,18 @@ struct Survey {
   bool cramped = false;
 };
 
+/// Four entries of a row: one load or store.
+struct alignas(16) Quad {
+  std::array<int, 4> slots;
+};
+
 /// Rows are padded with the particle's own slot to a multiple of this.
 inline constexpr int row_padding = 8;
+
+struct Row {
+  int* entries = nullptr;
+  int capacity = 0;
+};
 
 struct World : Store {
   Survey survey{};
@@ -119,9 +131,10 @@ struct World : Store {
     while (level + 1 < level_count && slot >= levels[level + 1].first_slot) ++level;
     return level;
   }
-  [[nodiscard]] CAROM_HD int* row(int slot) const {
+  [[nodiscard]] CAROM_HD Row row(int slot) const {
     const Level& level = levels[level_of(slot)];
-    return rows + level.first_row_entry + std::int64_t{slot - level.first_slot} * level.row_capacity;
+    return {rows + level.first_row_entry + std::int64_t{slot - level.first_slot} * level.row_capacity,
+            level.row_capacity};
   }
 };
 

@@ -25,8 +25,8 @@ CAROM_HD void fire_collision(const Store& store, int entry, int slot, Encounter 
 }
 
 /// Logs a wall hit or kick as `entry`, and returns the particle just after it.
-CAROM_HD Mover fire_solo_event(const Store& store, int entry, int slot, Encounter event) {
-  const Mover before = store.particles.mover(slot);
+CAROM_HD Mover fire_solo_event(const Store& store, int entry, int slot, Encounter event,
+                               const Mover& before) {
   store.log.entries[entry] = {event.time, slot, event.partner};
   store.log.put(2 * entry, before);
   Mover after = after_solo_event(store.rules, before, store.particles.ids[slot], event);

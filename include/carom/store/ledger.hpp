@@ -44,6 +44,10 @@ struct Ledger {
   alignas(128) Signals signals;
   /// On a cache line of its own, since every event increments it.
   alignas(128) int logged = 0;
+  /// For back ends that keep one list of searchers and one of claimants: their lengths, in odd and even
+  /// rounds.
+  alignas(128) std::array<int, 2> searchers{};
+  alignas(128) std::array<int, 2> claimants{};
 
   alignas(128) std::array<Counter, tallied::count> tally{};
   /// Nonzero if a row did not fit; then the longest row of each level that overflowed.

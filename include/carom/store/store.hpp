@@ -5,6 +5,7 @@
 #include "carom/dynamics/event_record.hpp"
 #include "carom/dynamics/order.hpp"
 #include "carom/store/ledger.hpp"
+#include "carom/store/memory.hpp"
 
 namespace carom {
 
@@ -23,7 +24,7 @@ struct Particles {
 
   [[nodiscard]] CAROM_HD Body body(int slot) const { return bodies != nullptr ? bodies[slot] : common_body; }
   [[nodiscard]] CAROM_HD Mover mover(int slot) const {
-    return {flights[slot], timers != nullptr ? timers[slot] : Timers{}, body(slot)};
+    return {fetch(flights + slot), timers != nullptr ? timers[slot] : Timers{}, body(slot)};
   }
   CAROM_HD void put(int slot, const Mover& mover) const {
     flights[slot] = mover.flight;
@@ -64,7 +65,7 @@ struct Log {
   Timers* timers = nullptr;
 
   [[nodiscard]] CAROM_HD Mover mover(int index, Body body) const {
-    return {flights[index], timers != nullptr ? timers[index] : Timers{}, body};
+    return {fetch(flights + index), timers != nullptr ? timers[index] : Timers{}, body};
   }
   CAROM_HD void put(int index, const Mover& mover) const {
     flights[index] = mover.flight;

@@ -40,7 +40,7 @@ class CpuStepLauncher final : public StepLauncher {
   void start(const argmin::World& world, double now) override {
     world_ = world;
     for (int id = 0; id < world.particles.count; ++id)
-      world.moved[id] = position_at(world.rules, world.particles.flights[id], now);
+      world.arrays.moved[id] = position_at(world.rules, world.particles.flights[id], now);
   }
 
   void predict(int first, int count, double now) override {
@@ -51,9 +51,9 @@ class CpuStepLauncher final : public StepLauncher {
   }
 
   double launch() override {
-    for (int step = 0; step < steps_ && world_.control->status != argmin::stopped; ++step)
+    for (int step = 0; step < steps_ && world_.arrays.control->status != argmin::stopped; ++step)
       cpu::step(world_, *this);
-    return world_.control->status;
+    return world_.arrays.control->status;
   }
 
  private:

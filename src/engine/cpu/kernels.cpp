@@ -29,13 +29,13 @@ void perform_with_team(const Job& job, int thread, int threads) {
 }
 
 HWY_FLATTEN void predict_one(const argmin::World& world, int target, double now) {
-  argmin::set_plan(world, target,
-                   argmin::Earlier{}(argmin::predict_alone(world, target, now),
-                                     argmin::predict_pairs(world, target, 0, 1)));
+  argmin::set_plan(world.arrays, target,
+                   argmin::Earlier{}(argmin::predict_alone(world, world.arrays, target, now),
+                                     argmin::predict_pairs(world, world.arrays, target, 0, 1)));
 }
 
 HWY_FLATTEN void take_step(const argmin::World& world, StepLauncher& launcher) {
-  argmin::Control& control = *world.control;
+  argmin::Control& control = *world.arrays.control;
   const int count = world.particles.count;
   Stopwatch stopwatch;
   const auto bill = [&](StepPhase phase) {
@@ -44,16 +44,17 @@ HWY_FLATTEN void take_step(const argmin::World& world, StepLauncher& launcher) {
     ++launcher.calls[static_cast<int>(phase)];
   };
 
-  control.selected = static_cast<int>(std::min_element(world.times, world.times + count) - world.times);
-  control.selected_time = world.times[control.selected];
+  control.selected =
+      static_cast<int>(std::min_element(world.arrays.times, world.arrays.times + count) - world.arrays.times);
+  control.selected_time = world.arrays.times[control.selected];
   bill(StepPhase::select);
-  for (int particle = 0; particle < count; ++particle) argmin::move(world, particle);
+  for (int particle = 0; particle < count; ++particle) argmin::move(world, world.arrays, particle);
   bill(StepPhase::move);
-  for (int particle = 0; particle < count; ++particle) argmin::collide(world, particle);
+  for (int particle = 0; particle < count; ++particle) argmin::collide(world, world.arrays, particle);
   bill(StepPhase::collide);
   control.tied_rank = argmin::no_rank;
   for (int index = 0; index < control.target_count; ++index)
-    predict_one(world, world.targets[index], control.now);
+    predict_one(world, world.arrays.targets[index], control.now);
   bill(StepPhase::predict);
 }
 

@@ -16,13 +16,13 @@ namespace carom::cpu::HWY_NAMESPACE {
 struct Group : VectorLoops {
   static int lane() { return 0; }
   static int lanes() { return 1; }
-  static int lanes_per_search(int /*searchers*/, int /*row_capacity*/) { return 1; }
+  static int lane_bits_per_search(int /*searchers*/) { return 0; }
   static void sync() {}
   static void push(const rounds::Worklist& list, int slot) { list.slots[(*list.size)++] = slot; }
   static int take(int* counter) { return atomic_add(counter, 1); }
   static std::uint64_t ticks() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
   static rounds::Plan earliest(const Particles& /*particles*/, int /*slot*/, const rounds::Plan& plan,
-                               int /*lanes*/) {
+                               int /*lane_bits*/) {
     return plan;
   }
 
@@ -30,8 +30,8 @@ struct Group : VectorLoops {
   static void look_ahead(const rounds::World& world, const int* slots, int index, int count) {
     if (index + 4 >= count) return;
     const int slot = slots[index + 4];
-    prefetch(world.row(slot));
-    prefetch(world.row(slot) + 16);
+    prefetch(world.row(slot).entries);
+    prefetch(world.row(slot).entries + 16);
     prefetch(world.particles.flights + slot);
     prefetch(world.agendas + slot);
     prefetch(world.anchors + slot);

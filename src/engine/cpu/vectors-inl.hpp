@@ -37,6 +37,7 @@ struct alignas(32) Eight {
   static Eight fma(const Eight& a, const Eight& b, const Eight& c) {
     return of(hn::MulAdd(a.vector(), b.vector(), c.vector()));
   }
+  Eight operator-() const { return of(hn::Neg(vector())); }
   Eight operator+(const Eight& other) const { return of(vector() + other.vector()); }
   Eight operator-(const Eight& other) const { return of(vector() - other.vector()); }
   Eight operator*(const Eight& other) const { return of(vector() * other.vector()); }
@@ -75,17 +76,16 @@ inline Floats separation(const rounds::Survey& survey, Floats turns, const round
 }
 
 struct VectorLoops {
-  static rounds::Sifted sift(const rounds::World& world, const rounds::Seeker& seeker, const int* row,
-                             int length, int stride) {
-    if (world.survey.cramped) return rounds::sift(world, seeker, row, length, stride);
+  static rounds::Sifted sift(const rounds::World& world, const rounds::Seeker& seeker,
+                             const rounds::RowShare& row, int start, int count) {
     const Floats none = hn::Set(floats, rounds::far_future);
     const Ints low_bits = hn::Set(ints, 31);
     // The two least times of each lane, with the entry's number in their low bits.
     Floats least = none;
     Floats second = none;
     rounds::Sifted sifted;
-    for (int first = 0; first < std::min(length, 32); first += 8) {
-      const int* slots = row + first;
+    for (int first = 0; first < std::min(count - start, 32); first += 8) {
+      const int* slots = row.entries + start + first;
       const auto place = transposed([&](int k) { return &world.sketches[slots[k]].position; });
       const auto motion = transposed([&](int k) { return &world.sketches[slots[k]].velocity; });
       const auto offset = [&](int axis) {
@@ -118,33 +118,52 @@ struct VectorLoops {
       least = hn::Min(least, tagged);
     }
     const Floats likely = hn::MinOfLanes(floats, least);
-    const std::uint32_t bit = sifted.others & 1U << (bits_as<std::uint32_t>(hn::GetLane(likely)) & 31);
-    // The tag may have raised the time by 2^-18.
-    sifted.others_from =
-        hn::GetLane(hn::MinOfLanes(floats, hn::IfThenElse(least == likely, second, least))) * (1 - 0x1p-17F);
-    sifted.first |= bit;
-    sifted.others &= ~bit;
+    sifted.favour(hn::GetLane(likely),
+                  hn::GetLane(hn::MinOfLanes(floats, hn::IfThenElse(least == likely, second, least))));
     return sifted;
   }
 
-  struct Writer : rounds::RowWriter {
-    void add_near(const rounds::World& world, const rounds::Turns& at, float reach, int self, int first,
-                  int last) {
-      for (; first < last && length + 8 <= capacity; first += 8) {
+  /// As `rounds::RowWriter`.
+  class Writer {
+   public:
+    Writer(rounds::Row row, const rounds::RowOwner& owner) : row_(row), owner_(owner) {}
+
+    void add_near(const rounds::World& world, int first, int last) {
+      for (; first < last; first += 8) {
         const auto words = transposed([&](int k) { return world.anchors + first + k; });
         Floats square = hn::Zero(floats);
         for (int axis = 0; axis < 3; ++axis) {
-          const Floats apart = separation(world.survey, words[axis], at, axis);
+          const Floats apart = separation(world.survey, words[axis], owner_.position, axis);
           square = hn::MulAdd(apart, apart, square);
         }
-        const Floats range = words[3] + hn::Set(floats, reach);
+        const Floats range = words[3] + hn::Set(floats, owner_.reach);
         const Ints slots = hn::Iota(ints, first);
-        const auto wanted = hn::AndNot(slots == hn::Set(ints, self), slots < hn::Set(ints, last));
-        length += static_cast<int>(hn::CompressStore(
-            slots, hn::And(wanted, hn::RebindMask(ints, square < range * range)), ints, row + length));
+        const auto wanted = hn::AndNot(slots == hn::Set(ints, owner_.slot), slots < hn::Set(ints, last));
+        add(slots, hn::And(wanted, hn::RebindMask(ints, square < range * range)));
       }
-      RowWriter::add_near(world, at, reach, self, first, last);
     }
+
+    int finish() {
+      const int length = length_;
+      add(hn::Set(ints, owner_.slot), hn::FirstN(ints, -length & (rounds::row_padding - 1)));
+      return length;
+    }
+
+   private:
+    void add(Ints slots, hn::Mask<decltype(ints)> chosen) {
+      const auto count = static_cast<int>(hn::CountTrue(ints, chosen));
+      // The plain store writes all eight lanes, so near the row's end it would spill into the next one.
+      if (length_ + 8 <= row_.capacity) {
+        hn::CompressStore(slots, chosen, ints, row_.entries + length_);
+      } else if (length_ + count <= row_.capacity) {
+        hn::CompressBlendedStore(slots, chosen, ints, row_.entries + length_);
+      }
+      length_ += count;
+    }
+
+    rounds::Row row_;
+    rounds::RowOwner owner_;
+    int length_ = 0;
   };
 
   template <class Visit>
@@ -172,9 +191,9 @@ struct VectorLoops {
 struct VectorLoops {
   using Writer = rounds::RowWriter;
 
-  static rounds::Sifted sift(const rounds::World& world, const rounds::Seeker& seeker, const int* row,
-                             int length, int stride) {
-    return rounds::sift(world, seeker, row, length, stride);
+  static rounds::Sifted sift(const rounds::World& world, const rounds::Seeker& seeker, rounds::RowShare& row,
+                             int first, int count) {
+    return rounds::sift(world, seeker, row, first, count);
   }
 
   template <class Visit>

@@ -1,0 +1,159 @@
+#pragma once
+
+// The single-precision test that rules most neighbours out.
+
+#include "carom/rounds/sketch.hpp"
+
+namespace carom::rounds {
+
+/// The searching particle, as every neighbour is compared with it.
+struct Seeker {
+  Sketch sketch;
+  /// Contacts before this time are not its concern.
+  float from = 0;
+  float speed = 0;
+  /// Its radius and the margin.
+  float reach = 0;
+  float radius_step = 0;
+  /// Slots to pass over: its own, and that of a partner whose flight began with its own.
+  int slot = 0;
+  int twin = 0;
+};
+
+/// What the sketches say of a neighbour. `Real` is a float, or a vector of them.
+template <class Real>
+struct Prospect {
+  /// Not positive if the seeker may touch one of the neighbour's ended flights, or its latest at once.
+  Real clearance;
+  /// If `closing` is negative and `discriminant` positive, the latest flight is met no earlier than
+  /// `earliest`.
+  Real closing;
+  Real discriminant;
+  Real time;
+  Real gap;
+};
+
+/// A neighbour's sketch, unpacked, with its position relative to the seeker's.
+template <class Real>
+struct Sighting {
+  std::array<Real, 3> offset;
+  std::array<Real, 3> velocity;
+  Real time;
+  Real top_speed;
+  Real radius_steps;
+};
+
+/// `Math` supplies `all`, `max` and `fma` for `Real`.
+template <class Math, class Real>
+CAROM_HD Prospect<Real> prospect_of(const Seeker& seeker, const Sighting<Real>& other) {
+  const Real from = Math::all(seeker.from);
+  const Real time = Math::max(from, other.time);
+  const Real other_flown = time - other.time;
+  const Real own_flown = time - Math::all(seeker.sketch.time);
+  Real distance_squared = Math::all(0);
+  Real closing = distance_squared;
+  Real speed_squared = distance_squared;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Real own_reversed = Math::all(-seeker.sketch.velocity[axis]);
+    const Real r =
+        Math::fma(own_reversed, own_flown, Math::fma(other.velocity[axis], other_flown, other.offset[axis]));
+    const Real v = other.velocity[axis] + own_reversed;
+    distance_squared = Math::fma(r, r, distance_squared);
+    closing = Math::fma(r, v, closing);
+    speed_squared = Math::fma(v, v, speed_squared);
+  }
+  const Real contact = Math::fma(other.radius_steps, Math::all(seeker.radius_step), Math::all(seeker.reach));
+  // Since `from`, the two cannot have parted faster than their speeds allow.
+  const Real unseen = Math::fma(time, Math::all(1 + 0x1p-20F), Math::all(-seeker.from));
+  const Real near = Math::fma(unseen, other.top_speed + Math::all(seeker.speed), contact);
+  const Real gap = Math::fma(-contact, contact, distance_squared);
+  return {Math::fma(-near, near, distance_squared), closing,
+          Math::fma(-gap, speed_squared, closing * closing), time, gap};
+}
+
+/// Which of up to 32 neighbours need an exact test, a bit each.
+struct Sifted {
+  /// These do, whatever else is found.
+  std::uint32_t first = 0;
+  /// These do only if nothing is found before `others_from`.
+  std::uint32_t others = 0;
+  float others_from = far_future;
+
+  /// Takes the two earliest times of `others`, whose five low bits hold the neighbour's number.
+  CAROM_HD void favour(float least, float second) {
+    const std::uint32_t bit = others & 1U << (bits_as<std::uint32_t>(least) & 31);
+    first |= bit;
+    others &= ~bit;
+    // The number may have raised the time by 2^-18, and rounding by less.
+    others_from = second * (1 - 0x1p-17F);
+  }
+};
+
+struct ScalarMath {
+  CAROM_HD static float all(float value) { return value; }
+  CAROM_HD static float max(float a, float b) { return greater(a, b); }
+  CAROM_HD static float fma(float a, float b, float c) { return std::fma(a, b, c); }
+};
+
+/// One lane's share of a row: every `stride`-th entry, read four ahead of their use.
+struct RowShare {
+  const int* entries;
+  int stride;
+  /// How far past `entries` the row's memory goes.
+  int capacity;
+  Quad upcoming{};
+
+  [[nodiscard]] CAROM_HD int operator[](int index) const { return entries[std::ptrdiff_t{index} * stride]; }
+
+  CAROM_HD void read_ahead(int index) {
+    if (stride == 1) {
+      if (index < capacity) upcoming = fetch(reinterpret_cast<const Quad*>(entries + index));
+      return;
+    }
+    for (int k = 0; k < 4; ++k) {
+      if ((index + k) * stride < capacity)
+        upcoming.slots[k] = load_shared(entries + std::ptrdiff_t{index + k} * stride);
+    }
+  }
+};
+
+/// Sifts up to 32 of a share's `count` entries, from `first` on, which it has read ahead.
+CAROM_HD Sifted sift(const World& world, const Seeker& seeker, RowShare& row, int first, int count) {
+  Sifted sifted;
+  std::uint32_t least = bits_as<std::uint32_t>(far_future);
+  std::uint32_t second = least;
+  for (int number = 0; number < 32 && first + number < count; number += 4) {
+    // Four loads in flight hide most of their latency.
+    Quad quad = row.upcoming;
+    std::array<Sketch, 4> others;
+    CAROM_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      if (first + number + k >= count) quad.slots[k] = seeker.slot;
+      others[k] = fetch(world.sketches + quad.slots[k]);
+    }
+    if (first + number + 4 < count) row.read_ahead(first + number + 4);
+    CAROM_UNROLL
+    for (int k = 0; k < 4; ++k) {
+      const Sketch& other = others[k];
+      const Prospect<float> prospect = prospect_of<ScalarMath, float>(
+          seeker, {separation(world.survey, other.position, seeker.sketch.position), other.velocity,
+                   other.time, bits_as<float>(other.bounds), static_cast<float>(other.bounds & 0xFFFF)});
+      const float wait =
+          rough_quotient(prospect.gap, rough_root(std::fabs(prospect.discriminant)) - prospect.closing);
+      const std::uint32_t bit =
+          quad.slots[k] == seeker.slot || quad.slots[k] == seeker.twin ? 0 : 1U << (number + k);
+      const bool near = prospect.clearance <= 0;
+      const bool possible = bit != 0 && !near && prospect.closing < 0 && prospect.discriminant > 0;
+      sifted.first |= near ? bit : 0;
+      sifted.others |= possible ? bit : 0;
+      const std::uint32_t time =
+          possible ? (bits_as<std::uint32_t>(prospect.time + wait) & ~31U) | (number + k) : ~0U;
+      second = lesser(second, greater(least, time));
+      least = lesser(least, time);
+    }
+  }
+  sifted.favour(bits_as<float>(least), bits_as<float>(second));
+  return sifted;
+}
+
+}  // namespace carom::rounds
