@@ -12,6 +12,7 @@
 #include "io/frame_choice.hpp"
 #include "io/layout.hpp"
 #include "io/table_csv.hpp"
+#include "simulation/stage_run.hpp"
 
 namespace carom::cli {
 namespace {
@@ -96,6 +97,12 @@ class ExportCommand final : public Command {
   void export_frames(const ResultReader& result, ExportFormat format) const {
     std::int64_t first = 0;
     auto count = static_cast<std::int64_t>(result.frame_count());
+    if (const fs::path checkpoint = CheckpointFiles(file_).latest;
+        count == 0 && stage_.empty() && fs::exists(checkpoint)) {
+      log(LogLevel::info, file_ + " has no frame yet: taking the particles of its checkpoint");
+      const StoredFrame frame = frame_of(read_checkpoint(checkpoint));
+      return write([&](std::ostream& out) { write_frame(out, format, frame.system, {0, 0, frame.time}); });
+    }
     if (!stage_.empty()) {
       const auto stage = static_cast<double>(chosen_stages(parse_config({result.config(), file_, {}}))[0]);
       const Table observables = result.observables();

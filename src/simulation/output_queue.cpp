@@ -22,6 +22,11 @@ OutputQueue::OutputQueue(JournaledFile& file, const ResultHeader& header, bool l
 }
 
 OutputQueue::~OutputQueue() {
+  try {
+    if (has_posted_) commit();
+  } catch (const std::exception&) {
+    // The run is already failing, for this reason or an earlier one.
+  }
   if (!thread_.joinable()) return;
   {
     const std::scoped_lock held(mutex_);
@@ -34,10 +39,10 @@ OutputQueue::~OutputQueue() {
 bool OutputQueue::durable() const { return Clock::now() >= durable_from_; }
 
 void OutputQueue::post(Job job, std::size_t bytes) {
+  has_posted_ = true;
   if (!thread_.joinable()) {
-    has_news_ = true;
-    job(writer_);
-    commit_if_due();
+    if (!failure_) failure_ = perform(job);
+    if (failure_) std::rethrow_exception(failure_);
     return;
   }
   std::unique_lock held(mutex_);
@@ -56,6 +61,7 @@ void OutputQueue::commit() {
   std::unique_lock held(mutex_);
   changed_.wait(held, [&] { return failure_ || jobs_.empty(); });
   if (failure_) std::rethrow_exception(failure_);
+  has_posted_ = false;
 }
 
 void OutputQueue::commit_now() {
@@ -64,8 +70,17 @@ void OutputQueue::commit_now() {
   commit_due_ = Clock::now() + commit_interval;
 }
 
-void OutputQueue::commit_if_due() {
-  if (has_news_ && Clock::now() >= commit_due_ && !file_.has_readers()) commit_now();
+std::exception_ptr OutputQueue::perform(const Job& job) {
+  try {
+    if (job) {
+      has_news_ = true;
+      job(writer_);
+    }
+    if (has_news_ && Clock::now() >= commit_due_ && !file_.has_readers()) commit_now();
+  } catch (const std::exception&) {
+    return std::current_exception();
+  }
+  return nullptr;
 }
 
 void OutputQueue::work() {
@@ -75,16 +90,7 @@ void OutputQueue::work() {
     if (closing_) return;
     const Job job = jobs_.empty() ? nullptr : std::move(jobs_.front().first);
     held.unlock();
-    std::exception_ptr failure;
-    try {
-      if (job) {
-        has_news_ = true;
-        job(writer_);
-      }
-      commit_if_due();
-    } catch (...) {
-      failure = std::current_exception();
-    }
+    const std::exception_ptr failure = perform(job);
     held.lock();
     failure_ = failure;
     if (job) {

@@ -19,7 +19,7 @@ class OutputQueue {
   /// With `lightweight` there is no thread, and a young run does not wait for the disk: it has little to
   /// lose.
   OutputQueue(JournaledFile& file, const ResultHeader& header, bool lightweight);
-  /// Drops the jobs that have not started.
+  /// Commits what it still can, so that a run which fails keeps what it had made.
   ~OutputQueue();
 
   /// `bytes` is the memory that the job holds: this waits while too much is queued. It and `commit` throw the
@@ -35,13 +35,16 @@ class OutputQueue {
 
   void work();
   void commit_now();
-  void commit_if_due();
+  /// Does the job, if there is one, and commits if that is due. Returns the failure, if any.
+  std::exception_ptr perform(const Job& job);
 
   JournaledFile& file_;
   const Clock::time_point durable_from_;
   ResultWriter writer_;
   Clock::time_point commit_due_;
+  /// As the writing thread sees it, and as the posting thread does.
   bool has_news_ = false;
+  bool has_posted_ = false;
 
   std::mutex mutex_;
   std::condition_variable changed_;

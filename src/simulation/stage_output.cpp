@@ -22,7 +22,29 @@ double potential_energy(const FrameView& frame, Vec3 gravity) {
   return energy;
 }
 
+/// A frame with no particles, at this point of the stage that follows those in `finished`.
+FrameView stamp_of(const Summary& finished, const Progress& progress) {
+  FrameView stamp;
+  stamp.stage = static_cast<std::int32_t>(finished.stages.size());
+  for (const StageSummary& earlier : finished.stages) {
+    stamp.time += earlier.time;
+    stamp.collisions += earlier.collisions;
+  }
+  stamp.time += progress.time;
+  stamp.collisions += progress.counts.collisions;
+  return stamp;
+}
+
 }  // namespace
+
+StoredFrame frame_of(const Checkpoint& checkpoint) {
+  const FrameView stamp = stamp_of(checkpoint.summary, checkpoint.state.progress);
+  StoredFrame frame{stamp.time, stamp.collisions, checkpoint.summary.stages.size(),
+                    starting_system_of(checkpoint)};
+  const Config config = parse_config({checkpoint.config, "the checkpoint", {}});
+  finish_stage(config.stages.at(frame.stage), checkpoint.state, Outcome::paused, frame.system, 1);
+  return frame;
+}
 
 void StageRun::store_snapshot() {
   const Snapshot snapshot = engine_.snapshot();
@@ -40,17 +62,8 @@ void StageRun::store_snapshot() {
 }
 
 void StageRun::store_frame(System frame) {
-  FrameView stamp;
-  stamp.stage = static_cast<std::int32_t>(index_);
-  for (const StageSummary& earlier : run_.summary.stages) {
-    stamp.time += earlier.time;
-    stamp.collisions += earlier.collisions;
-  }
-  stamp.time += engine_.progress().time;
-  stamp.collisions += engine_.progress().counts.collisions;
-
   const std::size_t bytes = frame.size() * (2 * sizeof(Vec3) + sizeof(double));
-  auto job = [view = stamp, frame = std::move(frame), start = start_,
+  auto job = [view = stamp_of(run_.summary, engine_.progress()), frame = std::move(frame), start = start_,
               physics = physics_](ResultWriter& writer) mutable {
     if (frame.radius.empty()) frame.radius = start->radius;
     view.box = frame.box;
@@ -79,7 +92,7 @@ void StageRun::store_events() {
                    bytes);
 }
 
-std::pair<StageSummary, std::vector<Table>> StageRun::results(const Totals& totals) {
+std::pair<StageSummary, std::vector<Table>> StageRun::results(const Totals& totals, double run_seconds) {
   const Progress& progress = engine_.progress();
   const std::size_t particles = start_->size();
   const auto collisions = static_cast<double>(progress.counts.collisions);
@@ -90,7 +103,7 @@ std::pair<StageSummary, std::vector<Table>> StageRun::results(const Totals& tota
   summary.collisions = progress.counts.collisions;
   summary.wall_hits = progress.counts.wall_hits;
   summary.kicks = progress.counts.kicks;
-  summary.seconds = seconds();
+  summary.seconds = run_seconds;
   summary.collisions_per_second = collisions / summary.seconds;
   summary.packing_fraction = packing_fraction(*start_) * std::pow(engine_.scale(), start_->box.dimensions);
   summary.final_temperature =
@@ -122,7 +135,7 @@ OutputQueue::Job StageRun::results_job(Summary whole, std::vector<Table> tables)
 }
 
 std::pair<Summary, OutputQueue::Job> StageRun::results_so_far() {
-  auto [stage, tables] = results(engine_.totals());
+  auto [stage, tables] = results(engine_.totals(), seconds());
   Summary so_far = run_.summary;
   so_far.stages.push_back(std::move(stage));
   return {so_far, results_job(so_far, std::move(tables))};
@@ -141,7 +154,7 @@ void StageRun::rewind_result() {
   });
 }
 
-void StageRun::write_checkpoint(State state) {
+void StageRun::write_checkpoint(State& state) {
   Checkpoint checkpoint{.config = resolved_text(run_.config),
                         .summary = run_.summary,
                         .ledger = ledger_,
@@ -154,13 +167,15 @@ void StageRun::write_checkpoint(State state) {
   // The result must hold all that the checkpoint counts on, so it goes first.
   run_.output.commit();
   run_.checkpoints.write(checkpoint, run_.output.durable());
+  state = std::move(checkpoint.state);
   run_.last_checkpoint = Run::Clock::now();
 }
 
 Summary StageRun::save_progress() {
   auto [so_far, job] = results_so_far();
   run_.output.post(std::move(job));
-  write_checkpoint(engine_.state());
+  State state = engine_.state();
+  write_checkpoint(state);
   return so_far;
 }
 

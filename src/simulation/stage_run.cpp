@@ -141,20 +141,21 @@ void StageRun::show_progress() const {
 
 System StageRun::finish(Outcome outcome) {
   const bool is_last = index_ + 1 == run_.config.stages.size();
+  const double run_seconds = seconds();
+  State state = engine_.state();
   // Before anything that only an ending does, so that a longer stage can go on from here.
-  if (is_last) write_checkpoint(engine_.state());
+  if (is_last) write_checkpoint(state);
   const bool fell_short = outcome == Outcome::jammed || outcome == Outcome::idle;
   if (!fell_short) take_samples();
   Totals totals = engine_.totals();
 
   const int threads = run_.device->is_gpu() && !run_.options.device.shared ? run_.options.device.threads
                                                                            : run_.device->threads();
-  const State state = engine_.state();
   System system = *start_;
   const StageEnd end = finish_stage(stage_, state, outcome, system, threads);
   if (physics_.held_temperature > 0) totals.kinetic_energy = kinetic_energy(system.velocity, system.mass);
 
-  auto [summary, tables] = results(totals);
+  auto [summary, tables] = results(totals, run_seconds);
   summary.finished = end.failure.empty();
   summary.packing_fraction = packing_fraction(system);
   summary.worst_overlap = worst_overlap(system, threads).relative;

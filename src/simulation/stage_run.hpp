@@ -2,6 +2,7 @@
 
 #include "carom/measure/measurements.hpp"
 #include "io/checkpoint.hpp"
+#include "io/result_reader.hpp"
 #include "simulation/output_queue.hpp"
 #include "simulation/stage_plan.hpp"
 
@@ -24,6 +25,9 @@ struct Run {
 
 /// The checkpoint's particles, with the box and radii at the start of its stage.
 System starting_system_of(const Checkpoint& checkpoint);
+
+/// The checkpoint's moment, as a frame would show it.
+StoredFrame frame_of(const Checkpoint& checkpoint);
 
 /// One stage: its engine, schedules, measurements and checkpoints.
 class StageRun {
@@ -54,9 +58,10 @@ class StageRun {
   void store_frame(System frame);
   void store_events();
   /// The summary and the tables, as far as the stage has come.
-  std::pair<StageSummary, std::vector<Table>> results(const Totals& totals);
+  std::pair<StageSummary, std::vector<Table>> results(const Totals& totals, double run_seconds);
   [[nodiscard]] OutputQueue::Job results_job(Summary whole, std::vector<Table> tables) const;
-  void write_checkpoint(State state);
+  /// Borrows the state, which may be too large to copy.
+  void write_checkpoint(State& state);
   /// The summary of the run so far, and the job that stores it with the tables.
   std::pair<Summary, OutputQueue::Job> results_so_far();
   /// Stores those, writes a checkpoint, and returns the summary.

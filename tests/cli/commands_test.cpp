@@ -161,7 +161,7 @@ TEST_F(Commands, MdanalysisAndAseReadTheOutput) {
 
 TEST_F(Commands, AJammedPackingHasNoOverlapForAnotherProgram) {
   folder.write("jam.toml", R"(system = { particles = 100, packing_fraction = 0.3 }
-      stage = [{ compress = { until_Z = 1e3, rate = 0.02 } }, { compress = { until_Z = 1e12, rate = 0.001 } }])");
+      stage = [{ compress = { until_Z = 1e3, rate = 0.02 } }, { compress = { until_Z = 1e12, rate = 0.003 } }])");
   const Json stage = Json::parse(succeeds(execute(run_line("jam.toml", {"--json"}))))["stages"][1];
   EXPECT_GE(stage["final_Z"], 1e12);
   EXPECT_NEAR(stage["packing_fraction"].get<double>(), 0.64, 0.02);

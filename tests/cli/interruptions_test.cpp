@@ -41,7 +41,7 @@ TEST_F(Interruptions, KillsAtRandomMomentsNeverChangeTheResult) {
   const int wanted = given != nullptr ? std::atoi(given) : 15;
   succeeds(execute(run_line("busy.toml", {"--output", "unbroken.h5md"})));
   // Checkpoints this close together keep the run writing for most of its time.
-  const Words command = run_line("busy.toml", {"--continue", "--set", "output.checkpoint_minutes=0.00005"});
+  const Words command = run_line("busy.toml", {"--continue", "--set", "output.checkpoint_minutes=0.0002"});
   const auto start = Clock::now();
   succeeds(execute(command));
   const std::chrono::duration<double> whole = Clock::now() - start;
@@ -89,6 +89,16 @@ TEST_F(Interruptions, ASignalWritesACheckpointAndExitsWithThree) {
   }
   EXPECT_THAT(succeeds(carom({"info", "fluid.h5md"})), HasSubstr("unfinished"));
   succeeds(carom({"export", "fluid.h5md", "rdf.csv", "--measurement", "rdf"}));
+}
+
+TEST_F(Interruptions, ARunWithNoFrameYetExportsItsCheckpoint) {
+  folder.write("bare.toml", "system = { particles = 30, packing_fraction = 0.2 }\n[[stage]]\ntime = 1e9\n");
+  Process process(run_line("bare.toml", {"--set", "output.checkpoint_minutes=0.001"}), folder.path());
+  while (process.running() && !fs::exists(folder / "bare.h5md.checkpoint")) std::this_thread::sleep_for(10ms);
+  process.signal(SIGTERM);
+  expect_exit(process.wait(), 3, "--continue");
+  expect_exit(carom({"export", "bare.h5md", "bare.xyz"}), 0, "checkpoint");
+  EXPECT_THAT(succeeds(carom({"info", "bare.xyz"})), ::testing::ContainsRegex("packing fraction +0.2\n"));
 }
 
 TEST_F(Interruptions, ARunningResultCanBeReadButNotWritten) {

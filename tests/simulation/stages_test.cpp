@@ -132,6 +132,14 @@ TEST_F(Stages, ATargetBeyondJammingFailsAndKeepsTheFrame) {
   EXPECT_EQ(worst_overlap(last_frame()).relative, 0);
 }
 
+TEST_F(Stages, AFailureKeepsTheStagesBeforeIt) {
+  const std::string stages =
+      "compress = { until_Z = 20, rate = 0.02 }\n[[stage]]\ncompress.packing_fraction = 0.35";
+  EXPECT_THAT([&] { run_stage(stages); }, ThrowsMessage<RunError>(HasSubstr("cannot compress")));
+  EXPECT_GT(packing_fraction(last_frame()), 0.5);
+  EXPECT_TRUE(ResultReader(output).summary().stages.at(0).finished);
+}
+
 TEST_F(Stages, CollapseIsKeptAwayByADefaultContactTime) {
   const StageSummary stage =
       run_stage("time = 20\nrestitution = 0.3", {"system.start='sc'", "system.particles=1000"});
