@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <sstream>
 
 #include "carom/errors.hpp"
@@ -40,23 +41,34 @@ Config extended(Config stored, const Config& wanted) {
   return stored;
 }
 
+std::vector<std::string> lines_of(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  // So that there is a line to name even where one text has ended.
+  lines.emplace_back();
+  return lines;
+}
+
 /// The first line in which two resolved configs differ, in words; empty if they are equal.
 std::string first_difference(const std::string& stored, const std::string& wanted) {
-  std::istringstream old_lines(stored);
-  std::istringstream new_lines(wanted);
-  const auto next = [](std::istream& lines) {
-    std::string line;
-    while (std::getline(lines, line) && line.empty()) {
-    }
-    return lines && !line.empty() ? "`" + line + "`" : "nothing";
-  };
-  for (std::string table; old_lines || new_lines;) {
-    const std::string was = next(old_lines);
-    const std::string is = next(new_lines);
-    if (was != is) return fmt::format("{}the config has {} where the run had {}", table, is, was);
-    if (was.starts_with("`[")) table = "under " + was + " ";
+  if (stored == wanted) return {};
+  const std::vector<std::string> old_lines = lines_of(stored);
+  const std::vector<std::string> new_lines = lines_of(wanted);
+  const auto [was, is] =
+      std::mismatch(old_lines.begin(), old_lines.end() - 1, new_lines.begin(), new_lines.end() - 1);
+  std::string place;
+  for (auto line = old_lines.begin(); line != was; ++line) {
+    if (line->empty()) place.clear();
+    if (line->starts_with('[')) place = " in " + *line;
+    if (line->starts_with("name = ")) place += line->substr(std::strlen("name ="));
   }
-  return {};
+  const auto key = [](const std::string& line) { return line.substr(0, line.find(" = ")); };
+  if (key(*was) != key(*is) && old_lines.size() < new_lines.size())
+    return fmt::format("the config adds `{}`{}", *is, place);
+  if (key(*was) != key(*is) && old_lines.size() > new_lines.size())
+    return fmt::format("the config lacks `{}`{}", *was, place);
+  return fmt::format("the config has `{}`{}, where the run had `{}`", *is, place, *was);
 }
 
 std::string forbidden_change(const Config& stored, const Config& wanted) {

@@ -1,5 +1,6 @@
 #include <chrono>
 #include <csignal>
+#include <fstream>
 #include <thread>
 
 #include "carom/dynamics/random.hpp"
@@ -13,6 +14,13 @@ namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 using ::testing::HasSubstr;
+
+/// Whether a commit of the result is under way, or was cut short.
+bool ends_in_journal(const fs::path& path) {
+  std::string mark(8, '\0');
+  std::ifstream(path, std::ios::binary).seekg(-32, std::ios::end).read(mark.data(), 8);
+  return mark == "CAROMJN1";
+}
 
 class Interruptions : public ProgramFixture {
  protected:
@@ -48,7 +56,7 @@ TEST_F(Interruptions, KillsAtRandomMomentsNeverChangeTheResult) {
 
   const CheckpointFiles checkpoints(folder / "busy.h5md");
   Random random(1, 0, 0);
-  int kills = 0, runs = 0, in_checkpoint = 0;
+  int kills = 0, runs = 0, in_checkpoint = 0, in_commit = 0;
   for (; kills < wanted; ++runs) {
     fs::remove(folder / "busy.h5md");
     checkpoints.remove();
@@ -56,6 +64,11 @@ TEST_F(Interruptions, KillsAtRandomMomentsNeverChangeTheResult) {
       Process process(command, folder.path());
       if (attempt < 5) {
         std::this_thread::sleep_for(whole * random.uniform() / 2);
+        // Writes are brief, so two kills in three lie in wait for one.
+        while (kills % 3 == 1 && process.running() && !fs::exists(checkpoints.partial))
+          std::this_thread::yield();
+        while (kills % 3 == 2 && process.running() && !ends_in_journal(folder / "busy.h5md"))
+          std::this_thread::yield();
         process.signal(SIGKILL);
       }
       const Finished finished = process.wait();
@@ -64,12 +77,14 @@ TEST_F(Interruptions, KillsAtRandomMomentsNeverChangeTheResult) {
       ASSERT_EQ(finished.status, 128 + SIGKILL) << finished.err;
       ++kills;
       in_checkpoint += fs::exists(checkpoints.partial) ? 1 : 0;
+      in_commit += ends_in_journal(folder / "busy.h5md") ? 1 : 0;
       if (fs::exists(checkpoints.latest)) succeeds(carom({"info", "busy.h5md"}));
     }
     expect_same_result(folder / "busy.h5md", folder / "unbroken.h5md");
     ASSERT_FALSE(HasFailure());
   }
-  std::printf("%d kills in %d runs, %d with a checkpoint half written\n", kills, runs, in_checkpoint);
+  std::printf("%d kills in %d runs, %d left a partial checkpoint and %d a journal\n", kills, runs,
+              in_checkpoint, in_commit);
 }
 
 TEST_F(Interruptions, ASignalWritesACheckpointAndExitsWithThree) {

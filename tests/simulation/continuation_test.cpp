@@ -85,14 +85,15 @@ TEST_F(Continuation, OfAFinishedRunOnlyReports) {
 TEST_F(Continuation, RefusesAnyOtherChangeByName) {
   run(busy_config, {"stage.fly.time=2"});
   const std::string before = read_file(output);
-  const std::vector<std::pair<std::string, std::string>> changes{{"seed=2", "seed = 2"},
-                                                                 {"system.packing_fraction=0.21", "0.21"},
-                                                                 {"species.B.mass=3", "mass = 3"},
-                                                                 {"stage.shake.collisions=4000", "4000"},
-                                                                 {"stage.fly.time=1", "time = 1"},
-                                                                 {"stage.fly.collisions=99999", "99999"},
-                                                                 {"stage.fly.restitution=0.5", "restitution"},
-                                                                 {"stage.fly.frames.every=1", "every = 1"}};
+  const std::vector<std::pair<std::string, std::string>> changes{
+      {"seed=2", "seed = 2"},
+      {"system.packing_fraction=0.21", "0.21"},
+      {"species.B.mass=3", "mass = 3"},
+      {"stage.shake.collisions=4000", "4000"},
+      {"stage.fly.time=1", "time = 1"},
+      {"stage.fly.collisions=99999", "adds `collisions = 99999` in [[stage]] \"fly\""},
+      {"stage.fly.restitution=0.5", "restitution"},
+      {"stage.fly.frames.every=1", "every = 1"}};
   for (const auto& change : changes) {
     EXPECT_THAT([&] { run(busy_config, {change.first}); },
                 ThrowsMessage<InputError>(HasSubstr(change.second)));

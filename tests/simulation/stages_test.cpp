@@ -224,14 +224,14 @@ TEST_F(Averages, WallsCarryTheWeight) {
 
 TEST_F(Averages, ErrorBarsMatchTheScatterOverSeeds) {
   const char* given = std::getenv("CAROM_ERROR_SEEDS");
-  const int seeds = given != nullptr ? std::atoi(given) : 80;
+  const int seeds = given != nullptr ? std::atoi(given) : 200;
   options.device.shared = true;
   // The first ends before blocks are merged and the second after; a thermostat makes blocks correlated.
-  for (const char* stage : {"time = 25\n", "time = 70\nthermostat = { temperature = 1, kick_rate = 3 }"}) {
+  for (const char* stage : {"time = 25\n", "time = 55\nthermostat = { temperature = 1, kick_rate = 3 }"}) {
     double count = 0, sum = 0, squares = 0, variances = 0;
     int drifting = 0;
     for (int seed = 1; seed <= seeds; ++seed) {
-      const StageSummary summary = run_stage("time = 5\n[[stage]]\n" + std::string(stage),
+      const StageSummary summary = run_stage("time = 3\n[[stage]]\n" + std::string(stage),
                                              {"seed=" + std::to_string(seed), "system.particles=32"});
       const Estimate pressure = summary.pressure.value();
       if (!pressure.error) continue;
