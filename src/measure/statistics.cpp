@@ -14,7 +14,7 @@ double mean_of(std::span<const double> values) {
 
 bool is_constant(std::span<const double> series) {
   const auto [least, most] = std::ranges::minmax(series);
-  return most - least <= 1e-11 * std::abs(most);
+  return most - least <= 1e-9 * std::abs(most);
 }
 
 /// The series at one block length.

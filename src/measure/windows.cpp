@@ -77,7 +77,16 @@ std::optional<Estimate> plateau(std::span<const Windows::Slope> slopes, double s
     };
     if (std::ranges::all_of(slopes.subspan(k + 1), agrees)) return level.slope;
   }
-  return Estimate{best->slope.mean, std::nullopt};
+
+  // Many particles resolve the slow approach to the limit at any lag. If that is slight, the last change
+  // stands for what remains of it, as it does exactly for a velocity correlation that decays as t^(-3/2).
+  Estimate result{best->slope.mean, std::nullopt};
+  if (best != &slopes.front() && (best - 1)->lag >= shortest_lag) {
+    const double change = result.mean - (best - 1)->slope.mean;
+    const double error = *best->slope.error;
+    if (std::abs(change) <= 0.1 * result.mean) result.error = std::sqrt(error * error + change * change);
+  }
+  return result;
 }
 
 }  // namespace carom::measure

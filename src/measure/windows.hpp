@@ -62,7 +62,8 @@ class Windows {
 };
 
 /// The slope at the shortest lag that agrees with the one before it and with all longer ones, ignoring lags
-/// under `shortest_lag`. If there is none, the best slope at hand, with no error.
+/// under `shortest_lag`. If there is none, that at the longest usable lag: with its last change counted into
+/// the error if that is under a tenth, and else with no error.
 std::optional<Estimate> plateau(std::span<const Windows::Slope> slopes, double shortest_lag);
 
 }  // namespace carom::measure

@@ -21,7 +21,8 @@ struct CountPairs {
   CAROM_HD void operator()(std::size_t item, Sums& sums) const {
     const Site self = cells.sites[item];
     const double range = bins * bin_width;
-    const double per_width = 1 / bin_width;
+    // A pair in contact belongs above an edge at its contact distance, whichever way it was rounded.
+    const double per_width = (1 + 1e-10) / bin_width;
     const int pairs = species * (species + 1) / 2;
     cells.around(self.position, range, static_cast<std::uint32_t>(item) + 1,
                  [&](const Site& other, Vec3 apart) {
