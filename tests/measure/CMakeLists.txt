@@ -1,0 +1,1 @@
+carom_tests(measure carom_measure carom_setup)

@@ -1,0 +1,218 @@
+#include "carom/measure/measurements.hpp"
+
+#include <gmock/gmock.h>
+
+#include "carom/errors.hpp"
+#include "measure/table_lookup.hpp"
+#include "setup/build_system.hpp"
+#include "support/gpu.hpp"
+
+namespace carom {
+namespace {
+
+using ::testing::Contains;
+using testing::entry;
+using ::testing::HasSubstr;
+
+const std::string everywhere = R"(
+measure.rdf = {}
+measure.structure_factor = {}
+measure.msd = {}
+measure.self_scattering = {}
+measure.density_profile = {}
+measure.temperature_profile = {}
+)";
+const std::string transport = "measure.viscosity = {}\nmeasure.thermal_conductivity = {}\n";
+const std::string two_species = R"(
+[[species]]
+name = "A"
+number_fraction = 0.3
+[[species]]
+name = "B"
+number_fraction = 0.7
+diameter = 0.8
+mass = 0.5
+)";
+
+Config config_of(const std::string& system, const std::string& stage) {
+  return parse_config({"[system]\n" + system + "\n[[stage]]\ntime = 1\n" + stage, "test.toml", {}});
+}
+
+/// Between them they have every measurement, and the GPU's histograms both in and out of shared memory.
+std::vector<Config> assorted() {
+  return {
+      config_of("particles = 1100\npacking_fraction = 0.3" + two_species,
+                everywhere + transport + "measure.Q6 = {}"),
+      config_of("dimensions = 2\nparticles = 1100\npacking_fraction = 0.5",
+                everywhere + transport + "measure.psi6 = {}"),
+      config_of("particles = 32\npacking_fraction = 0.3\nstart = 'fcc'", everywhere + "measure.Q6 = {}"),
+      config_of("particles = 300\nbox = [9, 9, 6]\nboundary = ['periodic', 'wall', 'wall']" + two_species,
+                "measure.rdf = { bin_width = 0.001 }\nmeasure.temperature_profile = { bin_width = 0.001 }\n"
+                "measure.Q6 = {}\nmeasure.psi6 = {}\nmeasure.msd = {}")};
+}
+
+std::shared_ptr<Device> cpu(int threads = 1) { return open_device({.name = "cpu", .threads = threads}, 0); }
+
+/// A stage's engine and measurements, on one device.
+struct Session {
+  Session(const Config& config, const System& system, const std::shared_ptr<Device>& device)
+      : Session(config, system, device, begin_stage(system, {}, 1, 0)) {}
+  Session(const Config& config, const System& system, const std::shared_ptr<Device>& device,
+          const State& state)
+      : engine(state, device), measurements(config.stages[0], system, device) {}
+
+  Session& run_to(double end) {
+    while (measurements.next_time() <= end) {
+      engine.run({.time = measurements.next_time()});
+      measurements.sample(engine);
+    }
+    engine.run({.time = end});
+    return *this;
+  }
+
+  /// The saved state, and then every result.
+  [[nodiscard]] std::vector<std::uint64_t> bits() const {
+    std::vector<std::uint64_t> words = measurements.save();
+    for (const Table& table : measurements.tables())
+      for (const Column& column : table.columns)
+        for (const double value : column.values) words.push_back(bits_as<std::uint64_t>(value));
+    return words;
+  }
+
+  [[nodiscard]] Table table(const std::string& name) const {
+    for (const Table& one : measurements.tables())
+      if (one.name == name) return one;
+    throw std::out_of_range(name);
+  }
+
+  Engine engine;
+  Measurements measurements;
+};
+
+/// Runs once unbroken on one CPU thread, and once from a device to a checkpoint and on from there on another.
+void expect_same_bits(const Config& config, const std::shared_ptr<Device>& first,
+                      const std::shared_ptr<Device>& second, double end = 12) {
+  System system = build_system(config, cpu());
+  Session unbroken(config, system, cpu());
+  Session begun(config, system, first);
+  begun.run_to(0.44 * end);
+  // A continued run need not know the velocities that the stage began with.
+  for (Vec3& velocity : system.velocity) velocity = 100 * velocity;
+  Session continued(config, system, second, begun.engine.state());
+  continued.measurements.restore(begun.measurements.save());
+  EXPECT_TRUE(continued.run_to(end).bits() == unbroken.run_to(end).bits()) << config.source.text;
+}
+
+TEST(Measurements, KeepTheirBitsAcrossThreadCountsAndCheckpoints) {
+  for (const Config& config : assorted()) expect_same_bits(config, cpu(2), cpu());
+}
+
+TEST(GpuMeasurements, EqualTheCpusAndContinueOnEither) {
+  CAROM_NEEDS_GPU();
+  const auto gpu = open_device({.name = "cuda"}, 0);
+  for (const Config& config : assorted()) {
+    expect_same_bits(config, gpu, cpu());
+    expect_same_bits(config, cpu(), gpu);
+  }
+}
+
+TEST(GpuMeasurements, EqualTheCpusWhenThreadsTakeManyItems) {
+  CAROM_NEEDS_GPU();
+  const auto gpu = open_device({.name = "cuda"}, 0);
+  const Config config =
+      config_of("cells = [55, 55, 55]\nstart = 'fcc'\npacking_fraction = 0.45",
+                "measure.rdf = { range = 2 }\nmeasure.structure_factor = { q_max = 8, bin_width = 1 }\n"
+                "measure.msd = { at = [0.01] }\nmeasure.self_scattering = { at = [0.01] }\n"
+                "measure.Q6 = {}\nmeasure.temperature_profile = {}");
+  expect_same_bits(config, gpu, gpu, 0.02);
+}
+
+TEST(Measurements, KeepTheirOwnSchedulesAndLeaveTheTrajectoryAlone) {
+  const Config config = config_of("particles = 200\npacking_fraction = 0.3", R"(
+measure.rdf = { every = 0.125 }
+measure.Q6 = { at = [0.3, 1.7, 9] }
+measure.msd = { first = 0.01, factor = 2 })");
+  const System system = build_system(config, cpu());
+  Session session(config, system, cpu());
+  session.run_to(2);
+  EXPECT_EQ(session.table("rdf").samples, 17);
+  EXPECT_EQ(session.table("Q6").columns[0].values, (std::vector<double>{0, 0.3, 1.7}));
+  EXPECT_EQ(session.table("msd").columns[0].values,
+            (std::vector<double>{0, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64, 1.28}));
+  EXPECT_THAT(session.measurements.warnings(), Contains(HasSubstr("Q6: the stage is too short")));
+
+  Session plain(config_of("particles = 200\npacking_fraction = 0.3", ""), system, cpu());
+  EXPECT_EQ(plain.measurements.next_time(), never);
+  EXPECT_EQ(digest(plain.run_to(2).engine.state()), digest(session.engine.state()));
+}
+
+TEST(Measurements, DefaultsFollowTheUsersUnits) {
+  // Powers of two, so that the two trajectories are the same but for their exponents.
+  constexpr double length = 0x1p-20;
+  constexpr double time = 0x1p-12;
+  constexpr double mass = 0x1p-60;
+  const Config config = config_of("particles = 200\npacking_fraction = 0.3", everywhere + transport);
+  const System reduced = build_system(config, cpu());
+  System small = reduced;
+  small.box.length = length * small.box.length;
+  for (std::size_t id = 0; id < small.size(); ++id) {
+    small.position[id] = length * small.position[id];
+    small.velocity[id] = length / time * small.velocity[id];
+    small.radius[id] *= length;
+    small.mass[id] *= mass;
+  }
+  Session first(config, reduced, cpu());
+  Session second(config, small, cpu());
+  first.run_to(20);
+  second.run_to(20 * time);
+  const auto expect_scaled = [&](const char* table, const char* column, std::size_t row, double unit) {
+    const double expected = entry(first.table(table), column, row);
+    EXPECT_NEAR(entry(second.table(table), column, row) / unit, expected, 1e-9 * std::abs(expected)) << table;
+  };
+  expect_scaled("rdf", "g", 55, 1);
+  expect_scaled("structure_factor", "S", 20, 1);
+  expect_scaled("msd", "msd", 5, length * length);
+  expect_scaled("self_scattering", "F_s", 5, 1);
+  expect_scaled("self_diffusion", "D", 0, length * length / time);
+  expect_scaled("temperature_profile", "temperature", 3, mass * length * length / (time * time));
+  expect_scaled("viscosity", "viscosity", 0, mass / (length * time));
+  expect_scaled("thermal_conductivity", "thermal_conductivity", 0, 1 / (length * time));
+}
+
+TEST(Measurements, RefuseAStateThatIsNotTheirs) {
+  const std::vector<Config> configs = assorted();
+  const System system = build_system(configs[2], cpu());
+  Session session(configs[2], system, cpu());
+  std::vector<std::uint64_t> words = session.run_to(3).measurements.save();
+  Measurements other(configs[0].stages[0], system, cpu());
+  EXPECT_THROW(other.restore(words), InputError);
+  EXPECT_THROW(session.measurements.restore(std::span(words).first(words.size() - 1)), InputError);
+  words.push_back(0);
+  EXPECT_THROW(session.measurements.restore(words), InputError);
+}
+
+TEST(Measurements, RefuseWhatCannotBeMeasuredAndNameTheLine) {
+  const std::string bulk = "particles = 32\npacking_fraction = 0.1\nstart = 'fcc'";
+  const std::string disks = "particles = 36\npacking_fraction = 0.1\nstart = 'square'";
+  for (const auto& [system, stage, cause] : std::vector<std::array<std::string, 3>>{
+           {bulk, "measure.psi6 = {}", "two dimensions"},
+           {disks, "measure.Q6 = {}", "three dimensions"},
+           {disks, "measure.density_profile = { axis = 'z' }", "z"},
+           {bulk, "measure.rdf = { bin_width = 1e-9 }", "bins"},
+           {bulk, "measure.structure_factor = { bin_width = 1e-9 }", "bins"},
+           {bulk, "measure.temperature_profile = { bin_width = 1e-9 }", "bins"},
+           {bulk, "measure.viscosity = {}\nrestitution = 0.9", "equilibrium"},
+           {bulk, "measure.thermal_conductivity = { first = 1, factor = 2 }", "evenly spaced"},
+           {bulk, "measure.msd = {}\ncompress = { packing_fraction = 0.3 }", "after the compression"}}) {
+    try {
+      const Config config = config_of(system, stage);
+      check_measurements(config, 0, build_system(config, cpu()));
+      ADD_FAILURE() << stage << " was accepted";
+    } catch (const InputError& error) {
+      EXPECT_THAT(error.what(), ::testing::AllOf(HasSubstr("test.toml:7"), HasSubstr(cause)));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace carom

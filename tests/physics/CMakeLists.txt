@@ -1,0 +1,1 @@
+carom_tests(physics carom_simulation carom_io fmt::fmt)
