@@ -29,6 +29,7 @@ figcaption{font-weight:600}
 .legend i{display:inline-block;width:14px;height:4px;margin-right:6px;border-radius:2px;vertical-align:middle}
 .axis{text-align:center;color:#5c6878;font-size:13px}
 .table{overflow-x:auto;margin:12px 0}
+.plots .table{margin:0}
 table{width:100%;border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums}
 th,td{padding:5px 16px;text-align:left}
 th{color:#5c6878;font-weight:600;padding-top:9px}

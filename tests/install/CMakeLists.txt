@@ -1,7 +1,3 @@
-if(NOT TARGET carom)
-  return()
-endif()
-
 set(cases InstalledProgram FindPackage FetchContent)
 find_program(CAROM_DPKG dpkg-shlibdeps)
 if(CAROM_DPKG)
