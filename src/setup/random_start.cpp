@@ -14,8 +14,11 @@
 namespace carom {
 namespace {
 
-/// Up to this packing fraction insertion takes a few tries a particle, which is quicker than growth.
-constexpr double insertion_fraction(int dimensions) { return dimensions == 3 ? 0.25 : 0.4; }
+/// Insertion is quicker than growth on a CPU up to about ten tries a particle. A large system is likely to
+/// grow on a GPU, which takes over at two tries.
+constexpr double insertion_fraction(int dimensions, std::size_t particles) {
+  return (dimensions == 3 ? 0.25 : 0.4) * (particles > 250'000 ? 0.5 : 1);
+}
 
 struct Leg {
   /// Relative growth per thermal time.
@@ -44,11 +47,11 @@ std::vector<Vec3> insert(const System& system, std::uint64_t seed, double& scale
   std::vector<Vec3> position(count);
   SphereGrid grid(system.box, system.radius, scale);
   const auto try_to_add = [&](std::int32_t id) {
-    bool is_free = true;
-    grid.for_each_near(position[id], system.radius[id], count, [&](const SphereGrid::Sphere& other, Vec3 r) {
+    const auto overlaps = [&](const SphereGrid::Sphere& other, Vec3 r) {
       const double contact = scale * (system.radius[id] + other.radius);
-      is_free &= r.x * r.x + r.y * r.y + r.z * r.z > contact * contact;
-    });
+      return r.x * r.x + r.y * r.y + r.z * r.z <= contact * contact;
+    };
+    const bool is_free = !grid.any_near(position[id], system.radius[id], count, overlaps);
     if (is_free) grid.add(id, position[id], system.radius[id]);
     return is_free;
   };
@@ -138,7 +141,7 @@ std::vector<Vec3> random_positions(const System& system, const Config& config,
     return std::min(full, dimension_root(dimensions, other / fraction));
   };
 
-  double scale = scale_at(insertion_fraction(dimensions));
+  double scale = scale_at(insertion_fraction(dimensions, system.radius.size()));
   std::vector<Vec3> position = insert(system, config.seed, scale);
   if (scale >= 1) return position;
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <tuple>
 #include <vector>
 
 #include "carom/dynamics/box.hpp"
@@ -37,10 +38,10 @@ class SphereGrid {
   /// By slot, in the order added.
   [[nodiscard]] const std::vector<Sphere>& spheres() const { return spheres_; }
 
-  /// Calls `visit(sphere, separation)` for each periodic image within reach of the spheres in slots below
-  /// `end`, and for some further away. An image may be visited twice.
-  template <class Visit>
-  void for_each_near(Vec3 position, double radius, std::size_t end, Visit visit) const {
+  /// Whether `test(sphere, separation)` holds for any periodic image within reach of the spheres in slots
+  /// below `end`. It is asked of some further away too, and may be asked of one twice.
+  template <class Test>
+  [[nodiscard]] bool any_near(Vec3 position, double radius, std::size_t end, Test test) const {
     const std::size_t own = level_of(radius);
     for (std::size_t index = 0; index <= own; ++index) {
       const Level& level = levels_[index];
@@ -57,12 +58,22 @@ class SphereGrid {
             for (auto slot = level.heads[level.bucket(row, x.index)]; slot >= 0;
                  slot = spheres_[slot].previous) {
               const Sphere& other = spheres_[slot];
-              if (static_cast<std::size_t>(slot) < end) visit(other, (other.position - position) + image);
+              if (static_cast<std::size_t>(slot) < end && test(other, (other.position - position) + image))
+                return true;
             }
           }
         }
       }
     }
+    return false;
+  }
+
+  template <class Visit>
+  void for_each_near(Vec3 position, double radius, std::size_t end, Visit visit) const {
+    std::ignore = any_near(position, radius, end, [&](const Sphere& other, Vec3 separation) {
+      visit(other, separation);
+      return false;
+    });
   }
 
  private:

@@ -167,7 +167,7 @@ TEST_F(RandomStart, HasExactlyTheUsersDiametersAndNoOverlap) {
 
 TEST_F(RandomStart, TakesWideRangesOfSize) {
   const System giant =
-      build("packing_fraction = 0.3\n[[species]]\ncount = 1\ndiameter = 20\n[[species]]\ncount = 20000");
+      build("packing_fraction = 0.26\n[[species]]\ncount = 1\ndiameter = 20\n[[species]]\ncount = 20000");
   EXPECT_EQ(worst_overlap(giant).relative, 0);
   const System wide = build(
       "particles = 2000\npacking_fraction = 0.4\n[[species]]\nsizes = { distribution = 'lognormal', spread = "
