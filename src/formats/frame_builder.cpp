@@ -87,6 +87,10 @@ void FrameBuilder::add_size_and_mass(const Fields& row) {
     mass =
         positive(Role::mass_density, "the density") * (4 * std::numbers::pi / 3 * radius * radius * radius);
   }
+  if (mass > largest_magnitude || (mass != 0 && mass < smallest_magnitude)) {
+    lines_.fail("the mass comes to {}, and the limits are {} and {}", mass, smallest_magnitude,
+                largest_magnitude);
+  }
   if (mass != 0) frame_.mass.push_back(mass);
 }
 

@@ -93,7 +93,7 @@ void check_stages(const Config& config, const SystemOutline& outline, const Setu
     const double target = *stage.compress->packing_fraction;
     if (target < fraction * (1 - 1e-12)) {
       refuse(config.where(key + ".compress.packing_fraction"),
-             "{}.compress cannot lower the packing fraction from {:.6g} to {}", key, fraction, target);
+             "{}.compress cannot lower the packing fraction from {:.12g} to {}", key, fraction, target);
     }
     if (!stage.time && !stage.collisions && !stage.collisions_per_particle && !stage.compress->until_z)
       fraction = target;

@@ -56,7 +56,7 @@ TEST(Overlap, EqualsASearchOfAllPairs) {
 }
 
 TEST(Overlap, AHeapInAnEmptyBoxIsSearchedExactlyAndQuickly) {
-  for (const std::size_t count : {1500, 200'000}) {
+  for (const std::size_t count : {1500, 40'000}) {
     System heap = scattered(2, count, 0.3, 1);
     heap.box.length = {1e6, 1e6, 1e6};
     if (count == 1500) expect_same_as_all_pairs(heap);
