@@ -56,6 +56,8 @@ class Bench:
 
     def replicas(self, config: Path, seconds: float) -> list[dict[str, str]]:
         rows = self.program.sweep(config, seconds * self.patience)
+        if not rows:
+            raise RunFailed("no replica finished in time")
         return [row for row in rows if row["stage"] == "stage1"]
 
     def count(self, replicas: int) -> int:
@@ -102,13 +104,21 @@ def small_fluids(particles: int, collisions: float, bench: Bench) -> Iterator[Re
         (150 * particles, ""),
         (collisions, measure + sweep),
     )
-    rows = bench.replicas(config, 10)
+    rows = bench.replicas(config, 4 + collisions / 1e6)
+    measured = ("self_diffusion", "viscosity", "thermal_conductivity")
     for density in ("0.5", "0.9"):
         members = [row for row in rows if row["system.number_density"] == density]
         for quantity, column in quantities.items():
             values = [float(row[column]) for row in members if row.get(column)]
             key = ("3D fluid", f"number density {density}", str(particles), quantity)
-            yield Result(key, particles, *mean_and_error(values))
+            if not values:
+                continue
+            mean, error = mean_and_error(values)
+            # Replicas that are too short for a transport coefficient agree on a wrong one.
+            settled = sum(bool(row.get(f"{column}_error")) for row in members)
+            if column in measured and 2 * settled < len(members):
+                error = None
+            yield Result(key, particles, mean, error)
 
 
 def disk_key(fraction: str, particles: int) -> tuple[str, str, str, str]:
@@ -189,7 +199,7 @@ STUDIES: dict[str, Callable[[Bench], Iterator[Result]]] = {
     **{f"planar-{d}": partial(bulk, "2D fluid", d, 6e8) for d in ("0.4", "0.6", "0.8")},
     "wall": wall,
     "small-1372": partial(small_fluids, 1372, 4e6),
-    "small-5324": partial(small_fluids, 5324, 6e6),
+    "small-5324": partial(small_fluids, 5324, 1.3e7),
     "disks-72": few_disks,
     "disks-dense": dense_disks,
 }
