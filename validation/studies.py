@@ -101,7 +101,7 @@ def small_fluids(particles: int, collisions: float, bench: Bench) -> Iterator[Re
     config = bench.config(
         f"small{particles}",
         f"particles = {particles}",
-        (150 * particles, ""),
+        (300 * particles, ""),
         (collisions, measure + sweep),
     )
     rows = bench.replicas(config, 4 + collisions / 1e6)
