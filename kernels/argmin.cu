@@ -5,7 +5,7 @@
 #include <cub/version.cuh>
 #include <vector>
 
-#include "argmin_kernels.cuh"
+#include "argmin_loop.cuh"
 #include "gpu.cuh"
 
 namespace carom::cuda {
@@ -16,7 +16,7 @@ using GraphExec = std::unique_ptr<CUgraphExec_st, Destroyer<cudaGraphExecDestroy
 
 /// Sixteen warps to search, and one to merge.
 constexpr int loop_threads = 17 * warp_size;
-constexpr int usual_graph_steps = 64;
+constexpr int usual_graph_steps = 128;
 /// A longer graph gains nothing, and is slow to build.
 constexpr int most_graph_steps = 1024;
 /// Beyond this, one multiprocessor is slower than the launches that it saves.
@@ -59,11 +59,15 @@ class ArgminLauncher final : public StepLauncher {
   }
 
   double launch() override {
+    const Range range("steps");
     if (in_one_block_) {
       const int steps = steps_per_launch_ > 0 ? steps_per_launch_ : std::numeric_limits<int>::max();
-      loop_kernel<loop_threads>
-          <<<1, loop_threads, world_.particles.count * loop_bytes_per_particle, context_.stream>>>(
-              world_, steps, report_.get());
+      (getenv("BIG") && *getenv("BIG") == 49
+           ? loop_kernel<1024>
+           : loop_kernel<
+                 loop_threads>)<<<1, getenv("BIG") && *getenv("BIG") == 49 ? 1024 : loop_threads,
+                                  world_.particles.count * loop_bytes_per_particle, context_.stream>>>(
+          world_, steps, report_.get());
       check(cudaGetLastError(), "launching steps");
     } else {
       check(cudaGraphLaunch(graph_.get(), context_.stream), "launching steps");
@@ -101,7 +105,7 @@ class ArgminLauncher final : public StepLauncher {
     cudaLaunchAttribute attribute{};
     attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attribute.val.programmaticStreamSerializationAllowed = 1;
-    const bool overlaps = !world_.profile && built_for_hopper(kernel) && !getenv("NOPDL");
+    const bool overlaps = !world_.profile && built_for_hopper(kernel);
     const cudaLaunchConfig_t config{dim3(blocks),    dim3(phase_threads), 0,
                                     context_.stream, &attribute,          overlaps ? 1U : 0U};
     check(cudaLaunchKernelEx(&config, kernel, arguments...), "recording a phase");
@@ -124,6 +128,7 @@ class ArgminLauncher final : public StepLauncher {
       if (world_.profile)
         check(cudaEventRecordWithFlags(timer->start.get(), stream, cudaEventRecordExternal),
               "adding a timer");
+      const Range range(step_phase_names[static_cast<int>(phase)]);
       enqueue();
       check(cudaGetLastError(), "recording a step");
       if (!world_.profile) return;
@@ -135,7 +140,7 @@ class ArgminLauncher final : public StepLauncher {
     for (int step = 0; step < steps; ++step) {
       add(StepPhase::select, [&] { check(select(scratch_.data(), bytes), "recording the argmin"); });
       add(StepPhase::move, [&] { follow(move_kernel, blocks, world_); });
-      add(StepPhase::collide, [&] { follow(collide_kernel, blocks, world_); });
+      add(StepPhase::collide, [&] { follow(collide_kernel, blocks + 1, world_); });
       add(StepPhase::predict, [&] { follow(predict_kernel, predict_blocks, world_, meeting()); });
     }
     add(StepPhase::copy, [&] {

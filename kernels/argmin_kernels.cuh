@@ -3,11 +3,8 @@
 // The kernels of the `argmin` engine: one for each phase, and one that holds the whole loop of a small
 // system.
 
-#include <cub/block/block_reduce.cuh>
-
 #include "block_group.cuh"
 #include "carom/argmin/step.hpp"
-#include "engine/backend.hpp"
 
 namespace carom::cuda {
 
@@ -104,7 +101,7 @@ __device__ inline void await_previous_phase() {
 __global__ void place_all(const __grid_constant__ argmin::World world, double now) {
   const int particle = own_particle();
   if (particle < world.particles.count)
-    world.arrays.moved[particle] = position_at(world.rules, world.arrays.flights[particle], now);
+    world.arrays.moved[particle] = position_at(world.rules, world.arrays.flight(particle), now);
 }
 
 __global__ void __launch_bounds__(phase_threads)
@@ -117,9 +114,19 @@ __global__ void __launch_bounds__(phase_threads) move_kernel(const __grid_consta
   if (own_particle() < world.particles.count) argmin::move(world, world.arrays, own_particle());
 }
 
+/// The first block is there for the one thread that collides.
 __global__ void __launch_bounds__(phase_threads) collide_kernel(const __grid_constant__ argmin::World world) {
   await_previous_phase();
-  if (own_particle() < world.particles.count) argmin::collide(world, world.arrays, own_particle());
+  argmin::Control& control = *world.arrays.control;
+  const Key event = argmin::selected_event(control);
+  const int particle = own_particle() - phase_threads;
+  if (control.active == 0) {
+    if (own_particle() == 0) control.status = argmin::stopped;
+  } else if (own_particle() == 0) {
+    argmin::collide(world, world.arrays, event);
+  } else if (particle >= 0 && particle < world.particles.count) {
+    argmin::enlist(world.arrays, event, particle);
+  }
 }
 
 __global__ void __launch_bounds__(phase_threads)
@@ -129,119 +136,6 @@ __global__ void __launch_bounds__(phase_threads)
   if (control.active == 0) return;
   if (own_particle() == 0) world.arrays.control->tied_rank = argmin::no_rank;
   predict_in_grid(world, {world.arrays.targets, 0, control.target_count}, control.now, meeting);
-}
-
-/// The shared memory that `loop_kernel` takes for each particle.
-inline constexpr std::size_t loop_bytes_per_particle =
-    sizeof(Flight) + sizeof(Vec3) + sizeof(double) + sizeof(Partner) + sizeof(int);
-
-/// What a launch tells the host.
-struct StepReport {
-  double status = 0;
-  /// From a profiled `loop_kernel`.
-  std::array<std::uint64_t, step_phase_count> nanoseconds{};
-  int steps = 0;
-};
-
-__device__ inline void copy_loop_state(const argmin::Arrays& to, const argmin::Arrays& from, int count) {
-  for (auto particle = static_cast<int>(threadIdx.x); particle < count;
-       particle += static_cast<int>(blockDim.x)) {
-    to.flights[particle] = from.flights[particle];
-    to.times[particle] = from.times[particle];
-    to.partners[particle] = from.partners[particle];
-  }
-  if (threadIdx.x == 0) *to.control = *from.control;
-  __syncthreads();
-}
-
-/// All warps but the last search slices. The last one has a lane for each target: it predicts what needs no
-/// partner, and then merges.
-template <int Threads>
-__device__ void predict_in_block(const argmin::World& world, const argmin::Arrays& arrays,
-                                 Encounter* partials) {
-  constexpr int warps = Threads / warp_size - 1;
-  const auto warp = static_cast<int>(threadIdx.x / warp_size);
-  const auto lane = static_cast<int>(threadIdx.x % warp_size);
-  const int count = arrays.control->target_count;
-  for (int first = 0; first < count; first += warps) {
-    const int targets = lesser(count - first, warps);
-    const int bits = slice_bits(warps, targets, world.particles.count);
-    const bool merges = warp == warps && lane < targets;
-    Encounter best;
-    if (first > 0) __syncthreads();
-    if (warp < targets << bits) {
-      best = predict_slice(world, arrays, arrays.targets[first + (warp >> bits)], warp, bits);
-      if (lane == 0) partials[warp] = best;
-    } else if (merges) {
-      best = argmin::predict_alone(world, arrays, arrays.targets[first + lane], arrays.control->now);
-    }
-    __syncthreads();
-    if (!merges) continue;
-    for (int slice = 0; slice < 1 << bits; ++slice)
-      best = argmin::Earlier{}(best, partials[(lane << bits) + slice]);
-    argmin::set_plan(arrays, arrays.targets[first + lane], best);
-  }
-}
-
-/// Up to `steps` steps in one block, with the flights and plans in shared memory.
-template <int Threads>
-__global__ void __launch_bounds__(Threads, 1)
-    loop_kernel(const __grid_constant__ argmin::World world, int steps, StepReport* report) {
-  using Candidate = cub::KeyValuePair<int, double>;
-  using BlockReduce = cub::BlockReduce<Candidate, Threads>;
-  extern __shared__ uint4 memory[];
-  __shared__ std::uint64_t control_words[sizeof(argmin::Control) / 8];
-  __shared__ std::uint64_t partial_words[Threads / warp_size * sizeof(Encounter) / 8];
-  __shared__ std::uint64_t billed[step_phase_count];
-  __shared__ typename BlockReduce::TempStorage scratch;
-  const int count = world.particles.count;
-  const auto lane = static_cast<int>(threadIdx.x);
-  argmin::Arrays arrays{reinterpret_cast<argmin::Control*>(control_words), reinterpret_cast<Flight*>(memory)};
-  arrays.moved = reinterpret_cast<Vec3*>(arrays.flights + count);
-  arrays.times = reinterpret_cast<double*>(arrays.moved + count);
-  arrays.partners = reinterpret_cast<Partner*>(arrays.times + count);
-  arrays.targets = reinterpret_cast<int*>(arrays.partners + count);
-  argmin::Control& control = *arrays.control;
-  if (lane < step_phase_count) billed[lane] = 0;
-  copy_loop_state(arrays, world.arrays, count);
-
-  std::uint64_t billed_until = world.profile ? nanoseconds() : 0;
-  const auto finish = [&](StepPhase phase) {
-    __syncthreads();
-    if (!world.profile || lane != 0) return;
-    const std::uint64_t now = nanoseconds();
-    billed[static_cast<int>(phase)] += now - billed_until;
-    billed_until = now;
-  };
-  int step = 0;
-  for (; step < steps && control.status != argmin::stopped; ++step) {
-    // Few threads with several times each are quicker than a wide reduction.
-    const int selectors = lesser(count, count <= 512 ? 2 * warp_size : 4 * warp_size);
-    Candidate best{0, double{never}};
-    for (int particle = lane; particle < count && lane < selectors; particle += selectors) {
-      if (arrays.times[particle] < best.value) best = {particle, arrays.times[particle]};
-    }
-    best = BlockReduce(scratch).Reduce(best, cub::ArgMin(), selectors);
-    if (lane == 0) {
-      control.selected = best.key;
-      control.selected_time = best.value;
-      control.tied_rank = argmin::no_rank;
-    }
-    finish(StepPhase::select);
-    for (int particle = lane; particle < count; particle += Threads) argmin::move(world, arrays, particle);
-    finish(StepPhase::move);
-    for (int particle = lane; particle < count; particle += Threads) argmin::collide(world, arrays, particle);
-    finish(StepPhase::collide);
-    predict_in_block<Threads>(world, arrays, reinterpret_cast<Encounter*>(partial_words));
-    finish(StepPhase::predict);
-  }
-
-  copy_loop_state(world.arrays, arrays, count);
-  if (lane != 0) return;
-  report->status = control.status;
-  if (!world.profile) return;
-  for (int phase = 0; phase < step_phase_count; ++phase) report->nanoseconds[phase] = billed[phase];
-  report->steps = step;
 }
 
 }  // namespace carom::cuda

@@ -2,6 +2,8 @@
 
 // What the files of the CUDA back end share.
 
+#include <nvtx3/nvToolsExt.h>
+
 #include <atomic>
 #include <memory>
 #include <type_traits>
@@ -53,6 +55,14 @@ Pinned<T> make_pinned() {
         "pinning host memory");
   return Pinned<T>(new (memory) T{});
 }
+
+/// Names what is launched during its lifetime, for a profiler's timeline.
+struct Range {
+  explicit Range(const char* name) { nvtxRangePushA(name); }
+  Range(const Range&) = delete;
+  Range& operator=(const Range&) = delete;
+  ~Range() { nvtxRangePop(); }
+};
 
 inline int blocks_for(int items, int per_block) { return (items + per_block - 1) / per_block; }
 

@@ -15,6 +15,9 @@ using rounds::Epoch;
 using rounds::World;
 
 constexpr int threads = 128;
+/// Searching and acting need 128 registers a thread; with fewer they spill, and lose more than occupancy
+/// gains.
+constexpr int resident_blocks = 4;
 constexpr int triage_threads = 256;
 constexpr int tile_size = 1024;
 using Group = BlockGroup<threads>;
@@ -87,8 +90,7 @@ struct GridGroup : Group {
   }
 };
 
-template <int Blocks>
-__global__ void __launch_bounds__(threads, Blocks)
+__global__ void __launch_bounds__(threads, resident_blocks)
     search_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists,
                   int resident_lanes) {
   GridGroup group{{}, resident_lanes};
@@ -103,8 +105,7 @@ struct Post {
   int number = 0;
 };
 
-template <int Blocks>
-__global__ void __launch_bounds__(threads, Blocks)
+__global__ void __launch_bounds__(threads, resident_blocks)
     act_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists, const Lists next,
                Post* post, int number) {
   const int count = *lists.claimants.size;
@@ -136,9 +137,20 @@ class PhasedRunner final : public Runner {
   Ledger run(const Job& job) override {
     profile_ = job.world.profile;
     calls_ = {};
-    plan_blocks_ = knob("PB", 5);
-    act_blocks_ = knob("AB", 4);
-    waves_ = knob("WAVES", 2);
+    waves_ = knob("WAVES", 6);
+    if (getenv("FETCH")) cudaDeviceSetLimit(cudaLimitMaxL2FetchGranularity, knob("FETCH", 64));
+    if (getenv("PERSIST") && job.task == Task::run_epochs && persist_ != knob("PERSIST", 0)) {
+      persist_ = knob("PERSIST", 0);
+      const std::size_t bytes =
+          std::min<std::size_t>(std::size_t(persist_) << 20, context_.properties.persistingL2CacheMaxSize);
+      cudaCtxResetPersistingL2Cache();
+      cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, bytes);
+      cudaStreamAttrValue value{};
+      const std::size_t size = job.world.particles.count * sizeof(rounds::Sketch);
+      value.accessPolicyWindow = {job.world.sketches, bytes ? size : 0, std::min(1.0F, float(bytes) / size),
+                                  cudaAccessPropertyPersisting, cudaAccessPropertyNormal};
+      cudaStreamSetAttribute(context_.stream, cudaStreamAttributeAccessPolicyWindow, &value);
+    }
     searches_ = 0;
     perform(*this, job);
     check(cudaMemcpyAsync(&host_->report, job.world.ledger, sizeof(Ledger), cudaMemcpyDeviceToHost,
@@ -209,17 +221,13 @@ class PhasedRunner final : public Runner {
           return cudaGetLastError();
         },
         true);
-    const int resident = context_.properties.multiProcessorCount * plan_blocks_;
-    launch(plan_blocks_ == 4   ? search_kernel<4>
-           : plan_blocks_ == 5 ? search_kernel<5>
-                               : search_kernel<6>,
-           resident * waves_, world, epoch, lists, resident * threads);
+    const int resident = context_.properties.multiProcessorCount * resident_blocks;
+    launch(search_kernel, resident * waves_, world, epoch, lists, resident * threads);
   }
 
   Signals act(const World& world, const Epoch& epoch) {
     Post& post = host_->post;
-    launch(act_blocks_ == 4 ? act_kernel<4> : act_kernel<6>,
-           context_.properties.multiProcessorCount * act_blocks_ * waves_, world, epoch,
+    launch(act_kernel, context_.properties.multiProcessorCount * resident_blocks * waves_, world, epoch,
            lists_of(world, epoch.round), lists_of(world, epoch.round + 1), &post, ++posts_);
     const Stopwatch stopwatch;
     for (unsigned spins = 1; std::atomic_ref(post.number).load(std::memory_order_acquire) != posts_;
@@ -256,6 +264,8 @@ class PhasedRunner final : public Runner {
 
   template <class Launch>
   void timed(Launch launch, bool triages = false) {
+    constexpr std::array names{"rows", "search", "act", "output"};
+    const Range range(triages ? "triage" : names[static_cast<int>(work_)]);
     if (!profile_) return check(launch(), "launching a phase");
     if (timers_used_ == timers_.size()) timers_.emplace_back();
     Timer& timer = timers_[timers_used_++];
@@ -271,8 +281,7 @@ class PhasedRunner final : public Runner {
   Buffer<std::byte> scratch_;
   int waves_ = 0;
   std::uint64_t searches_ = 0;
-  int plan_blocks_ = 0;
-  int act_blocks_ = 0;
+  int persist_ = -1;
   int posts_ = 0;
 
   bool profile_ = false;

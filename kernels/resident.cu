@@ -27,6 +27,7 @@ class ResidentRunner final : public Runner {
   }
 
   Ledger run(const Job& job) override {
+    const Range range(job.task == Task::run_epochs ? "epochs" : "output");
     const int blocks = std::min(job.blocks > 0 ? job.blocks : usual_blocks(job.world.particles.count),
                                 context_.properties.multiProcessorCount);
     const Scope scope = blocks == 1 ? Scope::block : blocks <= cluster_limit_ ? Scope::cluster : Scope::grid;

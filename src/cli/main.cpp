@@ -11,7 +11,7 @@ namespace {
 
 /// In the order of the help.
 constexpr std::array factories{
-    run_command, sweep_command, check_command, info_command, export_command, report_command,
+    run_command, sweep_command, bench_command, check_command, info_command, export_command, report_command,
 };
 
 CLI::Option* add(CLI::App& app, const Option& option, bool& flag) {

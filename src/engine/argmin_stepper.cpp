@@ -13,7 +13,7 @@ class ArgminStepper final : public Stepper {
  public:
   ArgminStepper(Backend& backend, const Makeup& makeup, const EngineOptions& options)
       : backend_(backend),
-        largest_radius_(makeup.largest_radius),
+        widest_contact_(makeup.widest_contact),
         count_(static_cast<int>(makeup.count)),
         // A step looks at every particle a few times, so this many take a fraction of a second.
         steps_per_stride_(static_cast<int>(
@@ -55,9 +55,8 @@ class ArgminStepper final : public Stepper {
 
   [[nodiscard]] Profile profile(double output_seconds, std::int64_t output_calls) const override {
     Profile profile = total_;
-    const std::array<const char*, step_phase_count> names{"select", "copy", "move", "collide", "predict"};
     for (int phase = 0; phase < step_phase_count; ++phase) {
-      profile.phases.push_back({names[phase], launcher_->calls[phase], launcher_->seconds[phase]});
+      profile.phases.push_back({step_phase_names[phase], launcher_->calls[phase], launcher_->seconds[phase]});
     }
     profile.phases.push_back({"output", commits_ + output_calls, commit_seconds_ + output_seconds});
     return profile;
@@ -67,18 +66,18 @@ class ArgminStepper final : public Stepper {
   [[nodiscard]] argmin::World world_of(const Store& store) const {
     const Rules& rules = store.rules;
     const double period = shortest_period(rules.box);
-    const bool cramped = period / 2 < 2.5 * largest_radius_ * rules.scale(2 * rules.lap_length);
+    const bool cramped = period / 2 < 1.25 * widest_contact_ * rules.scale(2 * rules.lap_length);
     return {store,
-            {control_.data(), store.particles.flights, times_.data(), partners_.data(), moved_.data(),
-             targets_.data()},
+            {control_.data(), reinterpret_cast<std::byte*>(store.particles.flights), sizeof(Flight),
+             times_.data(), partners_.data(), moved_.data(), targets_.data()},
             (cramped ? 1.5 : 0.5) * period,
-            largest_radius_,
+            widest_contact_,
             norm(rules.physics.gravity),
             cramped};
   }
 
   Backend& backend_;
-  double largest_radius_;
+  double widest_contact_;
   int count_;
   int steps_per_stride_;
   Buffer<argmin::Control> control_;

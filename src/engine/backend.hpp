@@ -25,6 +25,8 @@ struct Habits {
 
 enum class StepPhase { select, copy, move, collide, predict };
 inline constexpr int step_phase_count = 5;
+inline constexpr std::array<const char*, step_phase_count> step_phase_names{"select", "copy", "move",
+                                                                            "collide", "predict"};
 
 /// Launches the steps of the `argmin` engine.
 class StepLauncher {

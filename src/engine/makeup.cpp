@@ -9,6 +9,7 @@ namespace carom {
 Makeup::Makeup(std::span<const Body> bodies) : count(bodies.size()) {
   for (const Body& body : bodies) {
     smallest_radius = std::min(smallest_radius, body.radius);
+    widest_contact = std::max(widest_contact, largest_radius + body.radius);
     largest_radius = std::max(largest_radius, body.radius);
     mean_radius += body.radius;
     total_mass += body.mass;

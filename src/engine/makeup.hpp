@@ -14,6 +14,8 @@ struct Makeup {
   double smallest_radius = never;
   double mean_radius = 0;
   double largest_radius = 0;
+  /// The sum of the two largest radii.
+  double widest_contact = 0;
   double total_mass = 0;
   bool all_alike = true;
 };

@@ -58,7 +58,7 @@ double lay_out(rounds::World& world, std::span<const SizeClass> classes, const M
                double wanted_leash) {
   const Box& box = world.rules.box;
   const double unit = 2 * makeup.mean_radius * scale;
-  const double widest = 2 * makeup.largest_radius * scale;
+  const double widest = makeup.widest_contact * scale;
   rounds::Survey& survey = world.survey;
 
   // Neighbours on their leashes are up to `widest` + 4 leashes apart. Under half a period, that names the
@@ -72,6 +72,7 @@ double lay_out(rounds::World& world, std::span<const SizeClass> classes, const M
   for (int axis = 0; axis < 3; ++axis) {
     periods[axis] = box.length[axis] + (box.periodic(axis) ? 0 : 2.1 * (widest + 4 * leash));
     survey.turns_per_length[axis] = 0x1p32 / periods[axis];
+    survey.turns_per_unit[axis] = static_cast<float>(0x1p32 * unit / periods[axis]);
     survey.units_per_turn[axis] = static_cast<float>(0x1p-32 * periods[axis] / unit);
   }
   const double longest = std::max({periods.x, periods.y, periods.z});

@@ -1,27 +1,34 @@
 #pragma once
 
 // One step of the classic event loop, as one thread sees it. After the argmin has selected the earliest time,
-// every particle goes through `move` and then `collide`; then `predict` runs for the targets that `collide`
-// listed.
+// every particle goes through `move`; one thread calls `collide`; and the particles that `enlist` get new
+// plans.
 
 #include "carom/argmin/world.hpp"
 #include "carom/store/fire.hpp"
 
 namespace carom::argmin {
 
+/// The stop test.
+CAROM_HD bool may_step(const Control& control, double time) {
+  return time < control.budget.until && control.has_budget();
+}
+
 /// Brings a particle to the selected time, in scratch, and puts its event forward if that is due then.
 CAROM_HD void move(const World& world, const Arrays& arrays, int particle) {
   Control& control = *arrays.control;
   const double time = control.selected_time;
-  const bool active = time < control.budget.until && control.has_budget();
+  const double own_time = arrays.times[particle];
+  const std::uint64_t rank = rank_of(particle, arrays.partners[particle]);
+  const Flight flight = arrays.flight(particle);
+  const bool active = may_step(control, time);
   if (particle == 0) {
     control.active = active ? 1 : 0;
     control.target_count = 0;
   }
   if (!active) return;
-  arrays.moved[particle] = position_at(world.rules, arrays.flights[particle], time);
-  if (arrays.times[particle] != time) return;
-  const std::uint64_t rank = rank_of(particle, arrays.partners[particle]);
+  arrays.moved[particle] = position_at(world.rules, flight, time);
+  if (own_time != time) return;
   if (particle == control.selected) {
     control.selected_rank = rank;
   } else {
@@ -29,15 +36,25 @@ CAROM_HD void move(const World& world, const Arrays& arrays, int particle) {
   }
 }
 
-CAROM_HD void fire(const World& world, const Arrays& arrays, int first, Encounter event) {
+/// The event of this step, once `move` has settled any tie.
+CAROM_HD Key selected_event(const Control& control) {
+  return {control.selected_time, lesser(control.selected_rank, control.tied_rank)};
+}
+
+/// One thread fires the event.
+CAROM_HD void collide(const World& world, const Arrays& arrays, Key key) {
   Control& control = *arrays.control;
+  const auto first = static_cast<int>(first_of(key.rank));
+  const Encounter event{key.time, second_of(key.rank)};
+  Budget left = control.budget;
+  const int steps_left = control.steps_left - 1;
   const Particles& particles = world.particles;
   const auto mover = [&](int id) {
-    return Mover{arrays.flights[id], particles.timers != nullptr ? particles.timers[id] : Timers{},
+    return Mover{arrays.flight(id), particles.timers != nullptr ? particles.timers[id] : Timers{},
                  particles.body(id)};
   };
   const auto put = [&](int id, const Mover& moved) {
-    arrays.flights[id] = moved.flight;
+    arrays.flight(id) = moved.flight;
     if (particles.timers != nullptr) particles.timers[id] = moved.timers;
   };
   if (event.partner.is_particle()) {
@@ -47,35 +64,30 @@ CAROM_HD void fire(const World& world, const Arrays& arrays, int first, Encounte
     fire_collision(world, control.logged++, first, event, a, b);
     put(first, a);
     put(second, b);
-    --control.budget.collisions;
-    --control.budget.events;
+    --left.collisions;
+    --left.events;
   } else if (event.partner.index() != look_ahead) {
     put(first, fire_solo_event(world, control.logged++, first, event, mover(first)));
-    --control.budget.events;
+    --left.events;
   }
-  --control.steps_left;
+  control.budget = left;
+  control.steps_left = steps_left;
   control.now = event.time;
-  control.status = control.has_budget() ? event.time : stopped;
+  control.status = steps_left > 0 && left.collisions > 0 && left.events > 0 ? event.time : stopped;
 }
 
-/// The thread of particle 0 fires the event. Every thread lists its particle if that event spoils its plan.
-CAROM_HD void collide(const World& world, const Arrays& arrays, int particle) {
-  Control& control = *arrays.control;
-  if (control.active == 0) {
-    if (particle == 0) control.status = stopped;
-    return;
+CAROM_HD bool takes_part(Key event, std::uint32_t particle) {
+  return particle == first_of(event.rank) ||
+         (second_of(event.rank).is_particle() && particle == second_of(event.rank).index());
+}
+
+/// Meanwhile, every particle lists itself if the event spoils its plan.
+CAROM_HD void enlist(const Arrays& arrays, Key event, int particle) {
+  const bool changes_flights = second_of(event.rank).index() != look_ahead;
+  if (takes_part(event, particle) ||
+      (changes_flights && takes_part(event, arrays.partners[particle].index()))) {
+    arrays.targets[atomic_add(&arrays.control->target_count, 1)] = particle;
   }
-  const std::uint64_t rank = lesser(control.selected_rank, control.tied_rank);
-  const std::uint32_t first = first_of(rank);
-  const Partner second = second_of(rank);
-  const auto takes_part = [&](std::uint32_t index) {
-    return index == first || (second.is_particle() && index == second.index());
-  };
-  if (takes_part(particle) ||
-      (second.index() != look_ahead && takes_part(arrays.partners[particle].index()))) {
-    arrays.targets[atomic_add(&control.target_count, 1)] = particle;
-  }
-  if (particle == 0) fire(world, arrays, static_cast<int>(first), {control.selected_time, second});
 }
 
 /// Among one particle's events, the order of the partners' codes is the order of the ranks.
@@ -89,12 +101,12 @@ struct Earlier {
 /// image that predictions leave out.
 CAROM_HD Encounter predict_alone(const World& world, const Arrays& arrays, int target, double now) {
   const Rules& rules = world.rules;
-  const Flight& flight = arrays.flights[target];
+  const Flight& flight = arrays.flight(target);
   Encounter first;
   if (world.image_distance < never) {
-    const double room = 0.49 * (world.image_distance - 2 * world.largest_radius * rules.scale(now));
+    const double room = 0.49 * (world.image_distance - world.widest_contact * rules.scale(now));
     const double speed =
-        norm(velocity_at(rules, flight, now)) + world.largest_radius * rules.physics.growth_rate;
+        norm(velocity_at(rules, flight, now)) + 0.5 * world.widest_contact * rules.physics.growth_rate;
     const double top_speed = rules.has_gravity ? std::sqrt(speed * speed + 2 * world.gravity * room) : speed;
     first = {greater(now + room / top_speed, just_after(now)), Partner::of(look_ahead)};
   }
@@ -106,12 +118,12 @@ template <bool Cramped>
 CAROM_HD Encounter first_of_pairs(const World& world, const Arrays& arrays, int target, int first,
                                   int stride) {
   const Particles& particles = world.particles;
-  const Flight own = arrays.flights[target];
+  const Flight own = arrays.flight(target);
   const Vec3 position = arrays.moved[target];
   const double radius = particles.body(target).radius;
   Encounter best;
   for (int other = first; other < particles.count; other += stride) {
-    const Flight flight = arrays.flights[other];
+    const Flight flight = arrays.flight(other);
     const Approach approach = approach_of(world.rules, own, target, flight, other);
     const Vec3 image = nearest_image(world.rules, position - arrays.moved[other]);
     const Encounter contact =

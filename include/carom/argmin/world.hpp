@@ -42,7 +42,9 @@ struct Control {
 /// What a step changes. It stands apart from the constants, so that one block can keep it in shared memory.
 struct Arrays {
   Control* control = nullptr;
-  Flight* flights = nullptr;
+  /// `flight_stride` bytes apart: a gap between them spreads them over the banks of shared memory.
+  std::byte* flights = nullptr;
+  int flight_stride = sizeof(Flight);
   /// Each particle's next event.
   double* times = nullptr;
   Partner* partners = nullptr;
@@ -50,14 +52,18 @@ struct Arrays {
   Vec3* moved = nullptr;
   /// The particles to predict for in this step.
   int* targets = nullptr;
+
+  [[nodiscard]] CAROM_HD Flight& flight(int particle) const {
+    return *reinterpret_cast<Flight*>(flights + std::ptrdiff_t{particle} * flight_stride);
+  }
 };
 
 struct World : Store {
   Arrays arrays;
   /// The least distance to an image that a prediction leaves out.
   double image_distance = never;
-  /// As at the start of the stage.
-  double largest_radius = 0;
+  /// The sum of the two largest radii, as at the start of the stage.
+  double widest_contact = 0;
   double gravity = 0;
   /// The box is so small that predictions take in the images around the nearest.
   bool cramped = false;

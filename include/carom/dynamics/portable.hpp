@@ -10,17 +10,21 @@
 // only.
 #ifdef __CUDACC__
 #define CAROM_HD __host__ __device__ __forceinline__
+#define CAROM_INLINE CAROM_HD
 #define CAROM_COLD __host__ __device__ __noinline__ inline
 #define CAROM_TEAM_CODE _Pragma("nv_exec_check_disable")
 #else
 #define CAROM_HD inline
+#define CAROM_INLINE [[gnu::always_inline]] inline
 #define CAROM_COLD inline
 #define CAROM_TEAM_CODE
 #endif
 #ifdef __CUDA_ARCH__
 #define CAROM_UNROLL _Pragma("unroll")
-#else
+#elif defined(__CUDACC__)
 #define CAROM_UNROLL
+#else
+#define CAROM_UNROLL _Pragma("GCC unroll 4")
 #endif
 
 namespace carom {

@@ -71,8 +71,8 @@ struct CellRun {
   int count = 0;
 };
 
-CAROM_HD CellRun cells_within(std::uint32_t turns, float distance, float units_per_turn, int cells) {
-  const float half_width = rough_quotient(distance, units_per_turn);
+CAROM_HD CellRun cells_within(std::uint32_t turns, float distance, float turns_per_unit, int cells) {
+  const float half_width = distance * turns_per_unit;
   if (half_width >= 0x1p31F) return {0, cells};
   const auto half = static_cast<std::uint32_t>(half_width);
   const std::uint64_t low = turns - half;
@@ -96,9 +96,10 @@ template <class Visit>
 CAROM_HD void for_slots_near(const World& world, const Level& level, const Turns& at, float range,
                              Visit&& visit) {
   const Float3& unit = world.survey.units_per_turn;
+  const Float3& turns = world.survey.turns_per_unit;
   const std::array<int, 3>& cells = level.cells;
-  const CellRun planes = cells_within(at[2], range, unit[2], cells[2]);
-  const CellRun lines = cells_within(at[1], range, unit[1], cells[1]);
+  const CellRun planes = cells_within(at[2], range, turns[2], cells[2]);
+  const CellRun lines = cells_within(at[1], range, turns[1], cells[1]);
   const float plane_turns = 0x1p32F / static_cast<float>(cells[2]);
   const float line_turns = 0x1p32F / static_cast<float>(cells[1]);
   for (int plane = planes.first; plane < planes.first + planes.count; ++plane) {
@@ -109,7 +110,7 @@ CAROM_HD void for_slots_near(const World& world, const Level& level, const Turns
       const float dy = distance_to_cell(at[1], y, line_turns, unit[1]);
       const float chord_squared = range * range - dz * dz - dy * dy;
       if (chord_squared <= 0) continue;
-      const CellRun run = cells_within(at[0], rough_root(chord_squared), unit[0], cells[0]);
+      const CellRun run = cells_within(at[0], rough_root(chord_squared), turns[0], cells[0]);
       const int* starts = world.cell_starts + level.first_cell + std::ptrdiff_t{z * cells[1] + y} * cells[0];
       const int beyond = run.first + run.count - cells[0];
       visit(starts[run.first], starts[lesser(run.first + run.count, cells[0])]);

@@ -25,8 +25,7 @@ template <class Real>
 struct Prospect {
   /// Not positive if the seeker may touch one of the neighbour's ended flights, or its latest at once.
   Real clearance;
-  /// If `closing` is negative and `discriminant` positive, the latest flight is met no earlier than
-  /// `earliest`.
+  /// The latest flight may be met if `closing` is negative and `discriminant` positive.
   Real closing;
   Real discriminant;
   Real time;
@@ -43,16 +42,16 @@ struct Sighting {
   Real radius_steps;
 };
 
-/// `Math` supplies `all`, `max` and `fma` for `Real`.
+/// `Math` supplies `all`, `max` and `fma` for `Real`. Vectors may only cross into this function by inlining.
 template <class Math, class Real>
-CAROM_HD Prospect<Real> prospect_of(const Seeker& seeker, const Sighting<Real>& other) {
-  const Real from = Math::all(seeker.from);
-  const Real time = Math::max(from, other.time);
+CAROM_INLINE void assess(const Seeker& seeker, const Sighting<Real>& other, Prospect<Real>& prospect) {
+  const Real time = Math::max(Math::all(seeker.from), other.time);
   const Real other_flown = time - other.time;
   const Real own_flown = time - Math::all(seeker.sketch.time);
   Real distance_squared = Math::all(0);
-  Real closing = distance_squared;
-  Real speed_squared = distance_squared;
+  Real closing = Math::all(0);
+  Real speed_squared = Math::all(0);
+  CAROM_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     const Real own_reversed = Math::all(-seeker.sketch.velocity[axis]);
     const Real r =
@@ -66,9 +65,11 @@ CAROM_HD Prospect<Real> prospect_of(const Seeker& seeker, const Sighting<Real>& 
   // Since `from`, the two cannot have parted faster than their speeds allow.
   const Real unseen = Math::fma(time, Math::all(1 + 0x1p-20F), Math::all(-seeker.from));
   const Real near = Math::fma(unseen, other.top_speed + Math::all(seeker.speed), contact);
-  const Real gap = Math::fma(-contact, contact, distance_squared);
-  return {Math::fma(-near, near, distance_squared), closing,
-          Math::fma(-gap, speed_squared, closing * closing), time, gap};
+  prospect.clearance = Math::fma(-near, near, distance_squared);
+  prospect.closing = closing;
+  prospect.time = time;
+  prospect.gap = Math::fma(-contact, contact, distance_squared);
+  prospect.discriminant = Math::fma(-prospect.gap, speed_squared, closing * closing);
 }
 
 /// Which of up to 32 neighbours need an exact test, a bit each.
@@ -135,9 +136,12 @@ CAROM_HD Sifted sift(const World& world, const Seeker& seeker, RowShare& row, in
     CAROM_UNROLL
     for (int k = 0; k < 4; ++k) {
       const Sketch& other = others[k];
-      const Prospect<float> prospect = prospect_of<ScalarMath, float>(
-          seeker, {separation(world.survey, other.position, seeker.sketch.position), other.velocity,
-                   other.time, bits_as<float>(other.bounds), static_cast<float>(other.bounds & 0xFFFF)});
+      Prospect<float> prospect{};
+      assess<ScalarMath, float>(
+          seeker,
+          {separation(world.survey, other.position, seeker.sketch.position), other.velocity, other.time,
+           bits_as<float>(other.bounds), static_cast<float>(other.bounds & 0xFFFF)},
+          prospect);
       const float wait =
           rough_quotient(prospect.gap, rough_root(std::fabs(prospect.discriminant)) - prospect.closing);
       const std::uint32_t bit =

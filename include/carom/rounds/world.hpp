@@ -77,6 +77,7 @@ struct Level {
 struct Survey {
   Vec3 turns_per_length;
   Float3 units_per_turn{};
+  Float3 turns_per_unit{};
   double units_per_length = 0;
   double laps_per_time = 0;
   float leash = 0;

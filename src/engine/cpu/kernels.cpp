@@ -50,7 +50,13 @@ HWY_FLATTEN void take_step(const argmin::World& world, StepLauncher& launcher) {
   bill(StepPhase::select);
   for (int particle = 0; particle < count; ++particle) argmin::move(world, world.arrays, particle);
   bill(StepPhase::move);
-  for (int particle = 0; particle < count; ++particle) argmin::collide(world, world.arrays, particle);
+  if (control.active == 0) {
+    control.status = argmin::stopped;
+    return;
+  }
+  const Key event = argmin::selected_event(control);
+  argmin::collide(world, world.arrays, event);
+  for (int particle = 0; particle < count; ++particle) argmin::enlist(world.arrays, event, particle);
   bill(StepPhase::collide);
   control.tied_rank = argmin::no_rank;
   for (int index = 0; index < control.target_count; ++index)

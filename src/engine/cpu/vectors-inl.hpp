@@ -20,27 +20,20 @@ constexpr hn::FixedTag<std::int32_t, 8> ints;
 using Floats = hn::Vec<decltype(floats)>;
 using Ints = hn::Vec<decltype(ints)>;
 
-/// Eight floats in a form that code compiled for any instruction set may pass around; inlining makes it a
-/// register.
-struct alignas(32) Eight {
-  std::array<float, 8> values;
+/// A vector as `assess` takes it. That is compiled for no particular instruction set, and so cannot call
+/// Highway's own operators, which insist on being inlined on the spot.
+struct Eight {
+  Floats lanes;
 
-  static Eight of(Floats vector) {
-    Eight eight;
-    hn::Store(vector, floats, eight.values.data());
-    return eight;
-  }
-  [[nodiscard]] Floats vector() const { return hn::Load(floats, values.data()); }
-
-  static Eight all(float value) { return of(hn::Set(floats, value)); }
-  static Eight max(const Eight& a, const Eight& b) { return of(hn::Max(a.vector(), b.vector())); }
+  static Eight all(float value) { return {hn::Set(floats, value)}; }
+  static Eight max(const Eight& a, const Eight& b) { return {hn::Max(a.lanes, b.lanes)}; }
   static Eight fma(const Eight& a, const Eight& b, const Eight& c) {
-    return of(hn::MulAdd(a.vector(), b.vector(), c.vector()));
+    return {hn::MulAdd(a.lanes, b.lanes, c.lanes)};
   }
-  Eight operator-() const { return of(hn::Neg(vector())); }
-  Eight operator+(const Eight& other) const { return of(vector() + other.vector()); }
-  Eight operator-(const Eight& other) const { return of(vector() - other.vector()); }
-  Eight operator*(const Eight& other) const { return of(vector() * other.vector()); }
+  Eight operator-() const { return {hn::Neg(lanes)}; }
+  Eight operator+(const Eight& other) const { return {lanes + other.lanes}; }
+  Eight operator-(const Eight& other) const { return {lanes - other.lanes}; }
+  Eight operator*(const Eight& other) const { return {lanes * other.lanes}; }
 };
 
 template <class Mask>
@@ -52,22 +45,25 @@ std::uint32_t bits_of(Mask mask) {
 
 /// Turns eight records of four words into four vectors of one word each.
 template <class Address>
-std::array<Floats, 4> transposed(Address address) {
+void transpose(Address address, Floats& x, Floats& y, Floats& z, Floats& w) {
   constexpr hn::FixedTag<float, 4> half;
   constexpr hn::FixedTag<double, 4> pairs;
-  std::array<Floats, 4> rows;
-  for (int k = 0; k < 4; ++k) {
-    rows[k] = hn::Combine(floats, hn::LoadU(half, reinterpret_cast<const float*>(address(k + 4))),
-                          hn::LoadU(half, reinterpret_cast<const float*>(address(k))));
-  }
-  const auto low_01 = hn::BitCast(pairs, hn::InterleaveLower(floats, rows[0], rows[1]));
-  const auto low_23 = hn::BitCast(pairs, hn::InterleaveLower(floats, rows[2], rows[3]));
-  const auto high_01 = hn::BitCast(pairs, hn::InterleaveUpper(floats, rows[0], rows[1]));
-  const auto high_23 = hn::BitCast(pairs, hn::InterleaveUpper(floats, rows[2], rows[3]));
-  return {hn::BitCast(floats, hn::InterleaveLower(pairs, low_01, low_23)),
-          hn::BitCast(floats, hn::InterleaveUpper(pairs, low_01, low_23)),
-          hn::BitCast(floats, hn::InterleaveLower(pairs, high_01, high_23)),
-          hn::BitCast(floats, hn::InterleaveUpper(pairs, high_01, high_23))};
+  const auto two_records = [&](int k) {
+    return hn::Combine(floats, hn::LoadU(half, reinterpret_cast<const float*>(address(k + 4))),
+                       hn::LoadU(half, reinterpret_cast<const float*>(address(k))));
+  };
+  const Floats first = two_records(0);
+  const Floats second = two_records(1);
+  const Floats third = two_records(2);
+  const Floats fourth = two_records(3);
+  const auto low_12 = hn::BitCast(pairs, hn::InterleaveLower(floats, first, second));
+  const auto low_34 = hn::BitCast(pairs, hn::InterleaveLower(floats, third, fourth));
+  const auto high_12 = hn::BitCast(pairs, hn::InterleaveUpper(floats, first, second));
+  const auto high_34 = hn::BitCast(pairs, hn::InterleaveUpper(floats, third, fourth));
+  x = hn::BitCast(floats, hn::InterleaveLower(pairs, low_12, low_34));
+  y = hn::BitCast(floats, hn::InterleaveUpper(pairs, low_12, low_34));
+  z = hn::BitCast(floats, hn::InterleaveLower(pairs, high_12, high_34));
+  w = hn::BitCast(floats, hn::InterleaveUpper(pairs, high_12, high_34));
 }
 
 inline Floats separation(const rounds::Survey& survey, Floats turns, const rounds::Turns& from, int axis) {
@@ -86,32 +82,34 @@ struct VectorLoops {
     rounds::Sifted sifted;
     for (int first = 0; first < std::min(count - start, 32); first += 8) {
       const int* slots = row.entries + start + first;
-      const auto place = transposed([&](int k) { return &world.sketches[slots[k]].position; });
-      const auto motion = transposed([&](int k) { return &world.sketches[slots[k]].velocity; });
-      const auto offset = [&](int axis) {
-        return Eight::of(separation(world.survey, place[axis], seeker.sketch.position, axis));
-      };
-      const Floats radius = hn::ConvertTo(floats, hn::BitCast(ints, motion[3]) & hn::Set(ints, 0xFFFF));
-      const auto prospect = rounds::prospect_of<Eight, Eight>(
-          seeker, {{offset(0), offset(1), offset(2)},
-                   {Eight::of(motion[0]), Eight::of(motion[1]), Eight::of(motion[2])},
-                   Eight::of(place[3]),
-                   Eight::of(motion[3]),
-                   Eight::of(radius)});
+      rounds::Sighting<Eight> other;
+      auto& [x, y, z] = other.offset;
+      auto& [vx, vy, vz] = other.velocity;
+      transpose([&](int k) { return &world.sketches[slots[k]].position; }, x.lanes, y.lanes, z.lanes,
+                other.time.lanes);
+      transpose([&](int k) { return &world.sketches[slots[k]].velocity; }, vx.lanes, vy.lanes, vz.lanes,
+                other.top_speed.lanes);
+      x.lanes = separation(world.survey, x.lanes, seeker.sketch.position, 0);
+      y.lanes = separation(world.survey, y.lanes, seeker.sketch.position, 1);
+      z.lanes = separation(world.survey, z.lanes, seeker.sketch.position, 2);
+      other.radius_steps.lanes =
+          hn::ConvertTo(floats, hn::BitCast(ints, other.top_speed.lanes) & hn::Set(ints, 0xFFFF));
+      rounds::Prospect<Eight> prospect;
+      rounds::assess<Eight>(seeker, other, prospect);
 
       const Ints entries = hn::LoadU(ints, slots);
       const auto passed = hn::RebindMask(
           floats, hn::Or(entries == hn::Set(ints, seeker.slot), entries == hn::Set(ints, seeker.twin)));
       const Floats zero = hn::Zero(floats);
-      const auto near = prospect.clearance.vector() <= zero;
-      const auto possible = hn::AndNot(hn::Or(passed, near), hn::And(prospect.closing.vector() < zero,
-                                                                     prospect.discriminant.vector() > zero));
+      const auto near = prospect.clearance.lanes <= zero;
+      const auto possible = hn::AndNot(
+          hn::Or(passed, near), hn::And(prospect.closing.lanes<zero, prospect.discriminant.lanes> zero));
       sifted.first |= bits_of(hn::AndNot(passed, near)) << first;
       sifted.others |= bits_of(possible) << first;
 
-      const Floats wait = prospect.gap.vector() /
-                          (hn::Sqrt(hn::Abs(prospect.discriminant.vector())) - prospect.closing.vector());
-      const Floats time = hn::Min(hn::IfThenElse(possible, prospect.time.vector() + wait, none), none);
+      const Floats wait =
+          prospect.gap.lanes / (hn::Sqrt(hn::Abs(prospect.discriminant.lanes)) - prospect.closing.lanes);
+      const Floats time = hn::Min(hn::IfThenElse(possible, prospect.time.lanes + wait, none), none);
       const Floats tagged =
           hn::BitCast(floats, hn::AndNot(low_bits, hn::BitCast(ints, time)) | hn::Iota(ints, first));
       second = hn::Min(second, hn::Max(least, tagged));
@@ -130,13 +128,16 @@ struct VectorLoops {
 
     void add_near(const rounds::World& world, int first, int last) {
       for (; first < last; first += 8) {
-        const auto words = transposed([&](int k) { return world.anchors + first + k; });
-        Floats square = hn::Zero(floats);
-        for (int axis = 0; axis < 3; ++axis) {
-          const Floats apart = separation(world.survey, words[axis], owner_.position, axis);
-          square = hn::MulAdd(apart, apart, square);
-        }
-        const Floats range = words[3] + hn::Set(floats, owner_.reach);
+        Floats x;
+        Floats y;
+        Floats z;
+        Floats radius;
+        transpose([&](int k) { return world.anchors + first + k; }, x, y, z, radius);
+        x = separation(world.survey, x, owner_.position, 0);
+        y = separation(world.survey, y, owner_.position, 1);
+        z = separation(world.survey, z, owner_.position, 2);
+        const Floats square = hn::MulAdd(x, x, hn::MulAdd(y, y, z * z));
+        const Floats range = radius + hn::Set(floats, owner_.reach);
         const Ints slots = hn::Iota(ints, first);
         const auto wanted = hn::AndNot(slots == hn::Set(ints, owner_.slot), slots < hn::Set(ints, last));
         add(slots, hn::And(wanted, hn::RebindMask(ints, square < range * range)));

@@ -1,0 +1,123 @@
+#include "bench/benchmark.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "carom/errors.hpp"
+#include "engine/stopwatch.hpp"
+#include "simulation/needs.hpp"
+#include "simulation/stage_plan.hpp"
+
+namespace carom::bench {
+namespace {
+
+/// Long enough to load the kernels and raise the clocks.
+constexpr double warm_up_seconds = 0.25;
+
+struct Repeat {
+  double seconds = 0;
+  Progress progress;
+  std::uint64_t digest = 0;
+  Profile profile;
+  Transfers transfers;
+  std::size_t peak_bytes = 0;
+};
+
+Transfers::Direction operator-(Transfers::Direction a, Transfers::Direction b) {
+  return {a.count - b.count, a.bytes - b.bytes};
+}
+
+/// Setting the engine up and reading its final state are left out.
+Repeat run_once(const Course& course, const RunOptions& options, bool with_timers) {
+  const std::shared_ptr<Device> device = open_device(options.device, course.start.flights.size());
+  EngineOptions engine_options = options.engine;
+  engine_options.profile = with_timers;
+  Engine engine(course.start, device, engine_options);
+  const Transfers before = device->transfers();
+  const double waited = engine.profile().waiting_seconds;
+
+  const Stopwatch stopwatch;
+  const Outcome outcome = engine.run(course.stop);
+  const double seconds = stopwatch.seconds();
+  if (outcome == Outcome::jammed || outcome == Outcome::idle) {
+    throw RunError(fmt::format("stage \"{}\" cannot be timed: the particles {} before its end", course.stage,
+                               outcome == Outcome::jammed ? "jam" : "stop colliding"));
+  }
+
+  const Transfers& after = device->transfers();
+  Repeat repeat{seconds,
+                engine.progress(),
+                0,
+                engine.profile(),
+                {after.to_device - before.to_device, after.to_host - before.to_host},
+                device->peak_bytes()};
+  repeat.profile.waiting_seconds -= waited;
+  repeat.digest = digest(engine.state());
+  return repeat;
+}
+
+std::vector<Repeat> sorted_repeats(const Course& course, const RunOptions& options, bool with_timers,
+                                   int count) {
+  std::vector<Repeat> repeats(count);
+  std::ranges::generate(repeats, [&] { return run_once(course, options, with_timers); });
+  std::ranges::sort(repeats, {}, &Repeat::seconds);
+  return repeats;
+}
+
+void warm_up(const Course& course, const std::shared_ptr<Device>& device, const EngineOptions& options) {
+  Engine engine(course.start, device, options);
+  const Stopwatch stopwatch;
+  while (engine.advance(course.stop) == Outcome::paused && stopwatch.seconds() < warm_up_seconds) {
+  }
+}
+
+}  // namespace
+
+Course::Course(const Config& config, const RunOptions& options) : stage(config.stages.back().name) {
+  SystemPlan plan(config, setup_hooks(options));
+  const std::shared_ptr<Device> device = open_device(options.device, plan.outline().particles);
+  require_memory(config, plan.outline().particles, *device, {});
+  System system = plan.build(device);
+  const std::size_t last = config.stages.size() - 1;
+  run_stages(config, 0, last, system, device);
+  start = begin_planned_stage(config, last, system);
+  stop = plan_stage(config, last, system).stop;
+}
+
+Benchmark measure(const Course& course, const RunOptions& options, int repeats) {
+  const std::size_t particles = course.start.flights.size();
+  const std::shared_ptr<Device> device = open_device(options.device, particles);
+  warm_up(course, device, options.engine);
+  const std::vector<Repeat> plain = sorted_repeats(course, options, false, repeats);
+  const std::vector<Repeat> timed = sorted_repeats(course, options, true, repeats);
+  const Repeat& median = plain[repeats / 2];
+  const auto differs = [&](const Repeat& repeat) { return repeat.digest != median.digest; };
+  if (std::ranges::any_of(plain, differs) || std::ranges::any_of(timed, differs)) {
+    throw RunError("the repeats gave different digests, which means a fault in Carom or in the hardware");
+  }
+
+  Benchmark result{particles,
+                   course.start.box.dimensions,
+                   options.engine,
+                   device->name(),
+                   device->hardware(),
+                   device->threads(),
+                   course.stage,
+                   median.progress.time,
+                   median.progress.counts.collisions,
+                   median.progress.counts.events(),
+                   fmt::format("{:016x}", median.digest),
+                   {},
+                   median.transfers,
+                   median.peak_bytes,
+                   timed[repeats / 2].seconds,
+                   timed[repeats / 2].profile};
+  for (const Repeat& repeat : plain) result.seconds.push_back(repeat.seconds);
+  double rest = result.timed_seconds;
+  for (const Profile::Phase& phase : result.profile.phases) rest -= phase.seconds;
+  result.profile.phases.push_back({"launch and idle", 0, rest});
+  return result;
+}
+
+}  // namespace carom::bench
