@@ -14,8 +14,6 @@ namespace {
 using Graph = std::unique_ptr<CUgraph_st, Destroyer<cudaGraphDestroy>>;
 using GraphExec = std::unique_ptr<CUgraphExec_st, Destroyer<cudaGraphExecDestroy>>;
 
-/// Sixteen warps to search, and one to merge.
-constexpr int loop_threads = 17 * warp_size;
 constexpr int usual_graph_steps = 128;
 /// A longer graph gains nothing, and is slow to build.
 constexpr int most_graph_steps = 1024;
@@ -44,9 +42,8 @@ class ArgminLauncher final : public StepLauncher {
                     loop_bytes + static_bytes <= context_.properties.sharedMemPerBlockOptin;
     if (!in_one_block_) return capture();
     const auto allowed = static_cast<int>(context_.properties.sharedMemPerBlockOptin - static_bytes);
-    check(
-        cudaFuncSetAttribute(loop_kernel<loop_threads>, cudaFuncAttributeMaxDynamicSharedMemorySize, allowed),
-        "reserving shared memory");
+    check(cudaFuncSetAttribute(loop_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, allowed),
+          "reserving shared memory");
   }
 
   void predict(int first, int count, double now) override {
@@ -62,11 +59,7 @@ class ArgminLauncher final : public StepLauncher {
     const Range range("steps");
     if (in_one_block_) {
       const int steps = steps_per_launch_ > 0 ? steps_per_launch_ : std::numeric_limits<int>::max();
-      (getenv("BIG") && *getenv("BIG") == 49
-           ? loop_kernel<1024>
-           : loop_kernel<
-                 loop_threads>)<<<1, getenv("BIG") && *getenv("BIG") == 49 ? 1024 : loop_threads,
-                                  world_.particles.count * loop_bytes_per_particle, context_.stream>>>(
+      loop_kernel<<<1, loop_threads, world_.particles.count * loop_bytes_per_particle, context_.stream>>>(
           world_, steps, report_.get());
       check(cudaGetLastError(), "launching steps");
     } else {

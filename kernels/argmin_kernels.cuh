@@ -43,12 +43,6 @@ __device__ inline int slice_bits(int warps, int targets, int particles) {
   return bits;
 }
 
-__device__ inline Encounter predict_slice(const argmin::World& world, const argmin::Arrays& arrays,
-                                          int target, int unit, int bits) {
-  const int first = (unit & ((1 << bits) - 1)) * warp_size + static_cast<int>(threadIdx.x % warp_size);
-  return earliest_in_warp(argmin::predict_pairs(world, arrays, target, first, warp_size << bits));
-}
-
 /// Where the warps that share a target meet. There is one of each for every warp.
 struct Meeting {
   Encounter* partials;
@@ -66,7 +60,9 @@ __device__ inline void predict_in_grid(const argmin::World& world, Targets targe
        unit < targets.count << bits; unit += warps) {
     const int index = unit >> bits;
     const int target = targets[index];
-    Encounter best = predict_slice(world, world.arrays, target, unit, bits);
+    const int first = (unit - (index << bits)) * warp_size + lane;
+    Encounter best =
+        earliest_in_warp(argmin::predict_pairs(world, world.arrays, target, first, warp_size << bits));
     if (unit == index << bits)
       best = argmin::Earlier{}(best, argmin::predict_alone(world, world.arrays, target, now));
     if (bits > 0) {
@@ -101,7 +97,7 @@ __device__ inline void await_previous_phase() {
 __global__ void place_all(const __grid_constant__ argmin::World world, double now) {
   const int particle = own_particle();
   if (particle < world.particles.count)
-    world.arrays.moved[particle] = position_at(world.rules, world.arrays.flight(particle), now);
+    world.arrays.moved[particle] = argmin::motion_at(world.rules, world.arrays.flight(particle), now);
 }
 
 __global__ void __launch_bounds__(phase_threads)

@@ -9,11 +9,18 @@
 
 namespace carom::cuda {
 
+/// Eight warps that share the particles, and one for what a single thread does.
+inline constexpr int loop_workers = 8 * warp_size;
+inline constexpr int loop_threads = loop_workers + warp_size;
+/// Targets are taken this many at a time: one for each of the eight.
+inline constexpr int loop_targets = loop_workers / warp_size;
+
 inline constexpr int padded_flight_bytes = sizeof(Flight) + 16;
 
 /// The shared memory that `loop_kernel` takes for each particle.
-inline constexpr std::size_t loop_bytes_per_particle =
-    padded_flight_bytes + sizeof(Vec3) + sizeof(double) + sizeof(Partner) + sizeof(int);
+inline constexpr std::size_t loop_bytes_per_particle = padded_flight_bytes + sizeof(argmin::Motion) +
+                                                       sizeof(double) + sizeof(Partner) + sizeof(int) +
+                                                       loop_targets * sizeof(std::uint16_t);
 
 /// What a launch tells the host.
 struct StepReport {
@@ -34,35 +41,55 @@ __device__ inline void copy_loop_state(const argmin::Arrays& to, const argmin::A
   __syncthreads();
 }
 
-/// A target's search is cut into this many slices, which the warps take in turn.
-inline constexpr int loop_slices = 8;
-inline constexpr int loop_targets = 8;
+/// For each target, the particles that it may meet and its event with none of them.
+struct Shortlists {
+  std::uint16_t* candidates;
+  int* lengths;
+  Encounter* alone;
+};
 
-/// Predicts for up to `loop_targets` targets. The last warp does not search: it predicts what needs no
-/// partner.
-template <int Threads>
-__device__ void predict_in_block(const argmin::World& world, const argmin::Arrays& arrays, const int* targets,
-                                 int count, Encounter* partials) {
-  constexpr int searching_warps = Threads / warp_size - 1;
+/// All workers make the shortlists, which leaves one warp a target with a single pass of exact tests.
+__device__ inline void predict_in_block(const argmin::World& world, const argmin::Arrays& arrays,
+                                        const int* targets, int count, const Shortlists& lists) {
   const auto warp = static_cast<int>(threadIdx.x / warp_size);
   const auto lane = static_cast<int>(threadIdx.x % warp_size);
-  const auto partial = [&](int index, int slice) -> Encounter& {
-    return partials[index * (loop_slices + 1) + slice];
-  };
-  if (warp < searching_warps) {
-    for (int unit = warp; unit < count * loop_slices; unit += searching_warps) {
-      const Encounter best = predict_slice(world, arrays, targets[unit / loop_slices], unit,
-                                           std::countr_zero(unsigned{loop_slices}));
-      if (lane == 0) partial(unit / loop_slices, unit % loop_slices) = best;
+  const int particles = world.particles.count;
+  if (threadIdx.x < loop_workers) {
+    for (int other = static_cast<int>(threadIdx.x); other < particles; other += loop_workers) {
+      const argmin::Motion motion = arrays.moved[other];
+      const double radius = world.particles.body(other).radius;
+      unsigned met = 0;
+      // Four targets at once keep the arithmetic busy; past the last one, it is tested again for nothing.
+      for (int first = 0; first < count; first += 4) {
+#pragma unroll
+        for (int index = first; index < first + 4; ++index) {
+          const int target = targets[lesser(index, count - 1)];
+          const bool meets = argmin::may_meet(world, arrays.moved[target], motion,
+                                              radius + world.particles.body(target).radius);
+          met |= meets && target != other ? 1U << index : 0;
+        }
+      }
+      for (met &= (1U << count) - 1; met != 0; met &= met - 1) {
+        const int index = rounds::lowest_bit(met);
+        lists.candidates[index * particles + atomicAdd(lists.lengths + index, 1)] =
+            static_cast<std::uint16_t>(other);
+      }
     }
   } else if (lane < count) {
-    partial(lane, loop_slices) = argmin::predict_alone(world, arrays, targets[lane], arrays.control->now);
+    lists.alone[lane] = argmin::predict_alone(world, arrays, targets[lane], arrays.control->now);
   }
   __syncthreads();
-  if (warp < count) {
-    const Encounter best = earliest_in_warp(lane <= loop_slices ? partial(warp, lane) : Encounter{});
-    if (lane == 0) argmin::set_plan(arrays, targets[warp], best);
+  if (warp >= count) return;
+  Encounter best = lists.alone[warp];
+  for (int index = lane; index < lists.lengths[warp]; index += warp_size) {
+    best = argmin::Earlier{}(
+        best, argmin::predict_pair(world, arrays, targets[warp], lists.candidates[warp * particles + index]));
   }
+  best = earliest_in_warp(best);
+  __syncwarp();
+  if (lane != 0) return;
+  argmin::set_plan(arrays, targets[warp], best);
+  lists.lengths[warp] = 0;
 }
 
 /// The full order, on the bits of the times: integers compare sooner than doubles do.
@@ -74,26 +101,28 @@ struct FirstKey {
 
 /// Takes up to `steps` steps. The argmin runs over whole keys here, so no tie is left for `move` to settle,
 /// and `move` runs beside `collide` unless the two are being timed.
-template <int Threads>
-__global__ void __launch_bounds__(Threads, 1)
+__global__ void __launch_bounds__(loop_threads, 1)
     loop_kernel(const __grid_constant__ argmin::World world, int steps, StepReport* report) {
-  using BlockReduce = cub::BlockReduce<ulonglong2, Threads>;
-  constexpr int movers = Threads - warp_size;
+  using BlockReduce = cub::BlockReduce<ulonglong2, loop_threads>;
   extern __shared__ uint4 memory[];
   __shared__ std::uint64_t control_words[sizeof(argmin::Control) / 8];
-  __shared__ uint4 partial_words[loop_targets * (loop_slices + 1)];
+  __shared__ uint4 alone_words[loop_targets];
+  __shared__ int lengths[loop_targets];
   __shared__ std::uint64_t billed[step_phase_count];
-  __shared__ typename BlockReduce::TempStorage scratch;
+  __shared__ BlockReduce::TempStorage scratch;
   static_assert(sizeof(Encounter) == sizeof(uint4));
   const int count = world.particles.count;
   const auto lane = static_cast<int>(threadIdx.x);
   argmin::Arrays arrays{reinterpret_cast<argmin::Control*>(control_words),
                         reinterpret_cast<std::byte*>(memory), padded_flight_bytes};
-  arrays.moved = reinterpret_cast<Vec3*>(arrays.flights + count * padded_flight_bytes);
+  arrays.moved = reinterpret_cast<argmin::Motion*>(arrays.flights + count * padded_flight_bytes);
   arrays.times = reinterpret_cast<double*>(arrays.moved + count);
   arrays.partners = reinterpret_cast<Partner*>(arrays.times + count);
   arrays.targets = reinterpret_cast<int*>(arrays.partners + count);
+  const Shortlists lists{reinterpret_cast<std::uint16_t*>(arrays.targets + count), lengths,
+                         reinterpret_cast<Encounter*>(alone_words)};
   argmin::Control& control = *arrays.control;
+  if (lane < loop_targets) lengths[lane] = 0;
   if (lane < step_phase_count) billed[lane] = 0;
   copy_loop_state(arrays, world.arrays, count);
 
@@ -107,14 +136,12 @@ __global__ void __launch_bounds__(Threads, 1)
   };
   int step = 0;
   for (; step < steps; ++step) {
-    // Few threads with several keys each are quicker than a wide reduction.
-    const int selectors = lesser(count, 4 * warp_size);
     ulonglong2 best{~0ULL, ~0ULL};
-    for (int particle = lane; particle < count && lane < selectors; particle += selectors) {
+    for (int particle = lane; particle < count; particle += loop_threads) {
       best =
           FirstKey{}(best, {ordered(arrays.times[particle]), rank_of(particle, arrays.partners[particle])});
     }
-    best = BlockReduce(scratch).Reduce(best, FirstKey{}, selectors);
+    best = BlockReduce(scratch).Reduce(best, FirstKey{});
     if (lane == 0) {
       control.selected_time = from_ordered(best.x);
       control.selected_rank = best.y;
@@ -125,24 +152,19 @@ __global__ void __launch_bounds__(Threads, 1)
     if (control.active == 0) break;
 
     const Key event{control.selected_time, control.selected_rank};
-    for (int particle = lane; particle < count && lane < movers; particle += movers) {
+    // A step that only looks ahead collides nothing, so its particle is moved like the rest.
+    const bool collides = second_of(event.rank).index() != argmin::look_ahead;
+    for (int particle = lane; particle < count && lane < loop_workers; particle += loop_workers) {
       argmin::enlist(arrays, event, particle);
-      if (!argmin::takes_part(event, particle))
-        arrays.moved[particle] = position_at(world.rules, arrays.flight(particle), event.time);
+      if (collides && argmin::takes_part(event, particle)) continue;
+      arrays.moved[particle] = argmin::motion_at(world.rules, arrays.flight(particle), event.time);
     }
     if (world.profile) finish(StepPhase::move);
-    if (lane == movers) {
-      argmin::collide(world, arrays, event);
-      const auto first = static_cast<int>(first_of(event.rank));
-      const auto second = static_cast<int>(second_of(event.rank).index());
-      arrays.moved[first] = position_at(world.rules, arrays.flight(first), event.time);
-      if (second < count) arrays.moved[second] = arrays.flight(second).position;
-    }
+    if (lane == loop_workers) argmin::collide(world, arrays, event);
     finish(StepPhase::collide);
 
     for (int first = 0, targets = control.target_count; first < targets; first += loop_targets) {
-      predict_in_block<Threads>(world, arrays, arrays.targets + first, lesser(targets - first, loop_targets),
-                                reinterpret_cast<Encounter*>(partial_words));
+      predict_in_block(world, arrays, arrays.targets + first, lesser(targets - first, loop_targets), lists);
       finish(StepPhase::predict);
     }
   }

@@ -18,6 +18,8 @@ constexpr int threads = 128;
 /// Searching and acting need 128 registers a thread; with fewer they spill, and lose more than occupancy
 /// gains.
 constexpr int resident_blocks = 4;
+/// Short-lived blocks sweep the lists in order, which keeps their reads close together.
+constexpr int waves = 6;
 constexpr int triage_threads = 256;
 constexpr int tile_size = 1024;
 using Group = BlockGroup<threads>;
@@ -126,8 +128,6 @@ __global__ void __launch_bounds__(threads, resident_blocks)
   }
 }
 
-int knob(const char* name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
-
 class PhasedRunner final : public Runner {
  public:
   using Writer = rounds::RowWriter;
@@ -137,20 +137,6 @@ class PhasedRunner final : public Runner {
   Ledger run(const Job& job) override {
     profile_ = job.world.profile;
     calls_ = {};
-    waves_ = knob("WAVES", 6);
-    if (getenv("FETCH")) cudaDeviceSetLimit(cudaLimitMaxL2FetchGranularity, knob("FETCH", 64));
-    if (getenv("PERSIST") && job.task == Task::run_epochs && persist_ != knob("PERSIST", 0)) {
-      persist_ = knob("PERSIST", 0);
-      const std::size_t bytes =
-          std::min<std::size_t>(std::size_t(persist_) << 20, context_.properties.persistingL2CacheMaxSize);
-      cudaCtxResetPersistingL2Cache();
-      cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, bytes);
-      cudaStreamAttrValue value{};
-      const std::size_t size = job.world.particles.count * sizeof(rounds::Sketch);
-      value.accessPolicyWindow = {job.world.sketches, bytes ? size : 0, std::min(1.0F, float(bytes) / size),
-                                  cudaAccessPropertyPersisting, cudaAccessPropertyNormal};
-      cudaStreamSetAttribute(context_.stream, cudaStreamAttributeAccessPolicyWindow, &value);
-    }
     searches_ = 0;
     perform(*this, job);
     check(cudaMemcpyAsync(&host_->report, job.world.ledger, sizeof(Ledger), cudaMemcpyDeviceToHost,
@@ -222,12 +208,12 @@ class PhasedRunner final : public Runner {
         },
         true);
     const int resident = context_.properties.multiProcessorCount * resident_blocks;
-    launch(search_kernel, resident * waves_, world, epoch, lists, resident * threads);
+    launch(search_kernel, resident * waves, world, epoch, lists, resident * threads);
   }
 
   Signals act(const World& world, const Epoch& epoch) {
     Post& post = host_->post;
-    launch(act_kernel, context_.properties.multiProcessorCount * resident_blocks * waves_, world, epoch,
+    launch(act_kernel, context_.properties.multiProcessorCount * resident_blocks * waves, world, epoch,
            lists_of(world, epoch.round), lists_of(world, epoch.round + 1), &post, ++posts_);
     const Stopwatch stopwatch;
     for (unsigned spins = 1; std::atomic_ref(post.number).load(std::memory_order_acquire) != posts_;
@@ -279,9 +265,9 @@ class PhasedRunner final : public Runner {
   Context context_;
   Pinned<HostMemory> host_ = make_pinned<HostMemory>();
   Buffer<std::byte> scratch_;
-  int waves_ = 0;
+
   std::uint64_t searches_ = 0;
-  int persist_ = -1;
+
   int posts_ = 0;
 
   bool profile_ = false;

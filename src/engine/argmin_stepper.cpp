@@ -73,6 +73,7 @@ class ArgminStepper final : public Stepper {
             (cramped ? 1.5 : 0.5) * period,
             widest_contact_,
             norm(rules.physics.gravity),
+            (1 + 0x1p-12) * rules.scale(2 * rules.lap_length),
             cramped};
   }
 
@@ -83,7 +84,7 @@ class ArgminStepper final : public Stepper {
   Buffer<argmin::Control> control_;
   Buffer<double> times_;
   Buffer<Partner> partners_;
-  Buffer<Vec3> moved_;
+  Buffer<argmin::Motion> moved_;
   Buffer<int> targets_;
   std::unique_ptr<StepLauncher> launcher_;
   /// How many particles have their first prediction of this lap.
@@ -97,7 +98,8 @@ class ArgminStepper final : public Stepper {
 }  // namespace
 
 Needs argmin_needs(std::size_t particles) {
-  return {most_steps_per_stride, particles * (sizeof(double) + sizeof(Partner) + sizeof(Vec3) + sizeof(int))};
+  return {most_steps_per_stride,
+          particles * (sizeof(double) + sizeof(Partner) + sizeof(argmin::Motion) + sizeof(int))};
 }
 
 std::unique_ptr<Stepper> argmin_stepper(Backend& backend, const Makeup& makeup,

@@ -11,9 +11,8 @@ namespace {
 constexpr std::array launch_shapes{1, 4, 40, -1};
 
 Rig any_rounds(Random& random) {
-  static const std::shared_ptr<Device> device = gpu();
-  Rig rig{device, {.tuning = any_tuning(random)}};
-  rig.options.tuning.blocks = one_of(random, {0, 1, 4, 40, -1});
+  Rig rig{gpu(), {.tuning = any_tuning(random)}};
+  rig.options.tuning.blocks = one_of(random, {0, 1, 4, 12, 17, -1});
   return rig;
 }
 
@@ -23,41 +22,43 @@ Rig argmin_on_gpu(int steps_per_launch) {
 
 State fluid(int cells) { return begin_stage(oracle::fcc_fluid(cells, 0.45), {}, 1, 0); }
 
+/// A small system leaves the GPU nearly idle, so the seeds run side by side.
+void expect_oracle_trajectories_at_once(const std::string& scenario, int seeds, const RigMaker& make_rig) {
+  std::vector<std::jthread> threads;
+  threads.reserve(seeds);
+  for (int seed = 0; seed < seeds; ++seed)
+    threads.emplace_back(expect_oracle_trajectories, scenario, seed, 1, make_rig);
+}
+
 using GpuAgainstOracle = ScenarioTest;
 
 TEST_P(GpuAgainstOracle, Rounds) {
   CAROM_NEEDS_GPU();
-  expect_oracle_trajectories(GetParam(), 0, 16, any_rounds);
+  expect_oracle_trajectories_at_once(GetParam(), 16, any_rounds);
 }
 
 TEST_P(GpuAgainstOracle, RoundsSharingTheGpu) {
   CAROM_NEEDS_GPU();
-  std::vector<std::jthread> threads;
-  threads.reserve(4);
-  for (int seed = 0; seed < 4; ++seed) {
-    threads.emplace_back([seed, scenario = GetParam()] {
-      expect_oracle_trajectories(scenario, seed, 1, [](Random& random) {
-        return Rig{gpu(true), {.tuning = any_tuning(random)}};
-      });
-    });
-  }
+  expect_oracle_trajectories_at_once(GetParam(), 8, [](Random& random) {
+    return Rig{gpu(true), {.tuning = any_tuning(random)}};
+  });
 }
 
 TEST_P(GpuAgainstOracle, ArgminInOneBlock) {
   CAROM_NEEDS_GPU();
-  expect_oracle_trajectories(GetParam(), 0, 6, [](Random& random) {
+  expect_oracle_trajectories_at_once(GetParam(), 6, [](Random& random) {
     return argmin_on_gpu(one_of(random, {0, 7}));
   });
 }
 
 TEST_P(GpuAgainstOracle, ArgminWithACopyAStep) {
   CAROM_NEEDS_GPU();
-  expect_oracle_trajectories(GetParam(), 0, 2, [](Random& /*random*/) { return argmin_on_gpu(1); });
+  expect_oracle_trajectories_at_once(GetParam(), 4, [](Random& /*random*/) { return argmin_on_gpu(1); });
 }
 
 TEST_P(GpuAgainstOracle, ArgminFromAGraph) {
   CAROM_NEEDS_GPU();
-  expect_oracle_trajectories(GetParam(), 0, 2, [](Random& /*random*/) {
+  expect_oracle_trajectories_at_once(GetParam(), 4, [](Random& /*random*/) {
     Rig rig = argmin_on_gpu(16);
     rig.options.tuning.blocks = -1;
     return rig;

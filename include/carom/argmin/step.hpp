@@ -9,6 +9,10 @@
 
 namespace carom::argmin {
 
+CAROM_HD Motion motion_at(const Rules& rules, const Flight& flight, double time) {
+  return {position_at(rules, flight, time), velocity_at(rules, flight, time)};
+}
+
 /// The stop test.
 CAROM_HD bool may_step(const Control& control, double time) {
   return time < control.budget.until && control.has_budget();
@@ -27,7 +31,7 @@ CAROM_HD void move(const World& world, const Arrays& arrays, int particle) {
     control.target_count = 0;
   }
   if (!active) return;
-  arrays.moved[particle] = position_at(world.rules, flight, time);
+  arrays.moved[particle] = motion_at(world.rules, flight, time);
   if (own_time != time) return;
   if (particle == control.selected) {
     control.selected_rank = rank;
@@ -55,6 +59,7 @@ CAROM_HD void collide(const World& world, const Arrays& arrays, Key key) {
   };
   const auto put = [&](int id, const Mover& moved) {
     arrays.flight(id) = moved.flight;
+    arrays.moved[id] = {moved.flight.position, moved.flight.velocity};
     if (particles.timers != nullptr) particles.timers[id] = moved.timers;
   };
   if (event.partner.is_particle()) {
@@ -106,7 +111,7 @@ CAROM_HD Encounter predict_alone(const World& world, const Arrays& arrays, int t
   if (world.image_distance < never) {
     const double room = 0.49 * (world.image_distance - world.widest_contact * rules.scale(now));
     const double speed =
-        norm(velocity_at(rules, flight, now)) + 0.5 * world.widest_contact * rules.physics.growth_rate;
+        norm(arrays.moved[target].velocity) + 0.5 * world.widest_contact * rules.physics.growth_rate;
     const double top_speed = rules.has_gravity ? std::sqrt(speed * speed + 2 * world.gravity * room) : speed;
     first = {greater(now + room / top_speed, just_after(now)), Partner::of(look_ahead)};
   }
@@ -114,35 +119,48 @@ CAROM_HD Encounter predict_alone(const World& world, const Arrays& arrays, int t
   return Earlier{}(first, next_solo_event(world, target, flight, world.particles.body(target).radius));
 }
 
-template <bool Cramped>
-CAROM_HD Encounter first_of_pairs(const World& world, const Arrays& arrays, int target, int first,
-                                  int stride) {
-  const Particles& particles = world.particles;
+/// False only if two particles are sure to miss in their nearest image. It costs a third of the exact test.
+CAROM_HD bool may_meet(const World& world, const Motion& a, const Motion& b, double radius_sum) {
+  const Vec3 offset = a.position - b.position;
+  const Vec3 r = in_image(world.rules, offset, nearest_image(world.rules, offset));
+  const Vec3 v = a.velocity - b.velocity;
+  const double reach = radius_sum * world.largest_scale;
+  const double closing = lesser(dot(r, v), 0.0);
+  // Rounding in the distance is taken off it, since a far pair's would outweigh the margin in `reach`.
+  const double gap = std::fma(dot(r, r), 1 - 0x1p-40, -reach * reach);
+  return gap <= 0 || closing * closing > gap * dot(v, v) || world.cramped;
+}
+
+CAROM_HD Encounter predict_pair(const World& world, const Arrays& arrays, int target, int other) {
   const Flight own = arrays.flight(target);
-  const Vec3 position = arrays.moved[target];
+  const Flight flight = arrays.flight(other);
+  const Approach approach = approach_of(world.rules, own, target, flight, other);
+  const Vec3 image = nearest_image(world.rules, arrays.moved[target].position - arrays.moved[other].position);
+  const double radius_sum = world.particles.body(target).radius + world.particles.body(other).radius;
+  return world.cramped ? first_contact<true>(world.rules, approach, image, radius_sum, other)
+                       : first_contact<false>(world.rules, approach, image, radius_sum, other);
+}
+
+/// Calls `visit` with those of the particles `first`, `first` + `stride` and so on that a target may meet.
+template <class Visit>
+CAROM_HD void for_each_candidate(const World& world, const Arrays& arrays, int target, int first, int stride,
+                                 Visit visit) {
+  const Particles& particles = world.particles;
+  const Motion own = arrays.moved[target];
   const double radius = particles.body(target).radius;
-  Encounter best;
   for (int other = first; other < particles.count; other += stride) {
-    const Flight flight = arrays.flight(other);
-    const Approach approach = approach_of(world.rules, own, target, flight, other);
-    const Vec3 image = nearest_image(world.rules, position - arrays.moved[other]);
-    const Encounter contact =
-        first_contact<Cramped>(world.rules, approach, image, radius + particles.body(other).radius, other);
-    if (contact.time < never && other != target) best = Earlier{}(best, contact);
+    const Motion motion = arrays.moved[other];
+    if (may_meet(world, own, motion, radius + particles.body(other).radius) && other != target) visit(other);
   }
-  return best;
 }
 
-CAROM_COLD Encounter first_of_cramped_pairs(const World& world, Arrays arrays, int target, int first,
-                                            int stride) {
-  return first_of_pairs<true>(world, arrays, target, first, stride);
-}
-
-/// A target's first contact with the particles `first`, `first` + `stride` and so on.
+/// A target's first contact among them.
 CAROM_HD Encounter predict_pairs(const World& world, const Arrays& arrays, int target, int first,
                                  int stride) {
-  return world.cramped ? first_of_cramped_pairs(world, arrays, target, first, stride)
-                       : first_of_pairs<false>(world, arrays, target, first, stride);
+  Encounter best;
+  for_each_candidate(world, arrays, target, first, stride,
+                     [&](int other) { best = Earlier{}(best, predict_pair(world, arrays, target, other)); });
+  return best;
 }
 
 CAROM_HD void set_plan(const Arrays& arrays, int target, Encounter plan) {

@@ -39,6 +39,12 @@ struct Control {
   }
 };
 
+/// A particle at the time of the current step.
+struct alignas(16) Motion {
+  Vec3 position;
+  Vec3 velocity;
+};
+
 /// What a step changes. It stands apart from the constants, so that one block can keep it in shared memory.
 struct Arrays {
   Control* control = nullptr;
@@ -48,8 +54,7 @@ struct Arrays {
   /// Each particle's next event.
   double* times = nullptr;
   Partner* partners = nullptr;
-  /// Every position at the time of the current step.
-  Vec3* moved = nullptr;
+  Motion* moved = nullptr;
   /// The particles to predict for in this step.
   int* targets = nullptr;
 
@@ -65,6 +70,8 @@ struct World : Store {
   /// The sum of the two largest radii, as at the start of the stage.
   double widest_contact = 0;
   double gravity = 0;
+  /// A little more than the radii's scale ever is in this lap.
+  double largest_scale = 1;
   /// The box is so small that predictions take in the images around the nearest.
   bool cramped = false;
 };

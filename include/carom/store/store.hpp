@@ -44,7 +44,7 @@ struct Particles {
     return rank(a_slot, a.partner) < rank(b_slot, b.partner);
   }
   [[nodiscard]] CAROM_HD bool before(int slot, Encounter event, Key key) const {
-    if (event.time != key.time) return event.time < key.time;
+    if (event.time != key.time || event.time == never) return event.time < key.time;
     return rank(slot, event.partner) < key.rank;
   }
 };

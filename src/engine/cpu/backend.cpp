@@ -13,6 +13,7 @@
 #include <fstream>
 #include <utility>
 
+#include "carom/argmin/step.hpp"
 #include "carom/errors.hpp"
 #include "engine/cpu/kernels.hpp"
 #include "engine/stopwatch.hpp"
@@ -40,7 +41,7 @@ class CpuStepLauncher final : public StepLauncher {
   void start(const argmin::World& world, double now) override {
     world_ = world;
     for (int id = 0; id < world.particles.count; ++id)
-      world.arrays.moved[id] = position_at(world.rules, world.particles.flights[id], now);
+      world.arrays.moved[id] = argmin::motion_at(world.rules, world.particles.flights[id], now);
   }
 
   void predict(int first, int count, double now) override {

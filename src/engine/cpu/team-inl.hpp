@@ -19,12 +19,29 @@ struct Group : VectorLoops {
   static int lane_bits_per_search(int /*searchers*/) { return 0; }
   static void sync() {}
   static void push(const rounds::Worklist& list, int slot) { list.slots[(*list.size)++] = slot; }
-  static int take(int* counter) { return atomic_add(counter, 1); }
+
   static std::uint64_t ticks() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
   static rounds::Plan earliest(const Particles& /*particles*/, int /*slot*/, const rounds::Plan& plan,
                                int /*lane_bits*/) {
     return plan;
   }
+
+  /// Log entries are taken `batch` at a time, since one counter cannot keep up with many threads.
+  int take(int* counter) {
+    if (next_entry == last_entry) {
+      next_entry = atomic_add(counter, batch);
+      last_entry = next_entry + batch;
+    }
+    return next_entry++;
+  }
+
+  void void_unused(const Log& log) const {
+    for (int entry = next_entry; entry < std::min(last_entry, log.capacity); ++entry) log.entries[entry] = {};
+  }
+
+  int batch = 1;
+  int next_entry = 0;
+  int last_entry = 0;
 
   /// Fetches what a later search will need while this one runs.
   static void look_ahead(const rounds::World& world, const int* slots, int index, int count) {
@@ -111,13 +128,19 @@ class Team {
   HWY_NOINLINE HWY_FLATTEN Signals act(const rounds::World& world, const rounds::Epoch epoch) {
     const Signals signals = ledger_.signals;
     Group group;
+    group.batch = threads_ == 1 ? 1 : std::clamp(particles_ / threads_ / 1024, 1, 64);
     const Share tiles = share_of(tile_count());
     for (int tile = tiles.first; tile < tiles.last; ++tile) {
       int* slots = world.lists + std::ptrdiff_t{tile} * tile_size_;
       if (shuffles_) shuffle(slots, world.claimants[tile]);
-      for (int index = 0; index < world.claimants[tile]; ++index)
+      const int count = world.claimants[tile];
+      for (int index = 0; index < count; ++index) {
+        if (index + 6 < count) prefetch(world.agendas + slots[index + 6]);
+        if (index + 3 < count) fetch_parties(world, slots[index + 3]);
         rounds::act(group, world, epoch, slots[index]);
+      }
     }
+    group.void_unused(world.log);
     sync();
     return signals;
   }
@@ -145,6 +168,14 @@ class Team {
   [[nodiscard]] Share share_of(int count) const {
     return {static_cast<int>(std::int64_t{count} * thread_ / threads_),
             static_cast<int>(std::int64_t{count} * (thread_ + 1) / threads_)};
+  }
+  static void fetch_parties(const rounds::World& world, int slot) {
+    const Partner partner = world.agendas[slot].plan.partner;
+    for (const int party : {slot, partner.is_particle() ? static_cast<int>(partner.index()) : slot}) {
+      prefetch(world.agendas + party);
+      prefetch(world.particles.flights + party);
+      prefetch(world.sketches + party);
+    }
   }
   [[nodiscard]] int tile_count() const { return (particles_ + tile_size_ - 1) / tile_size_; }
   HWY_NOINLINE void shuffle(int* slots, int count) { std::shuffle(slots, slots + count, random_); }

@@ -43,6 +43,22 @@ std::uint32_t bits_of(Mask mask) {
   return bytes[0];
 }
 
+/// For each set of eight bits, the numbers of the bits that are set. Highway's own table is copied at every
+/// use.
+constexpr auto set_bits = [] {
+  std::array<std::array<std::uint8_t, 8>, 256> table{};
+  for (unsigned bits = 0; bits < table.size(); ++bits) {
+    for (std::uint8_t number = 0, count = 0; number < 8; ++number) {
+      if ((bits >> number & 1) != 0) table[bits][count++] = number;
+    }
+  }
+  return table;
+}();
+
+inline Ints numbers_of(std::uint32_t bits) {
+  return hn::PromoteTo(ints, hn::LoadU(hn::FixedTag<std::uint8_t, 8>(), set_bits[bits].data()));
+}
+
 /// Turns eight records of four words into four vectors of one word each.
 template <class Address>
 void transpose(Address address, Floats& x, Floats& y, Floats& z, Floats& w) {
@@ -107,11 +123,15 @@ struct VectorLoops {
       sifted.first |= bits_of(hn::AndNot(passed, near)) << first;
       sifted.others |= bits_of(possible) << first;
 
-      const Floats wait =
-          prospect.gap.lanes / (hn::Sqrt(hn::Abs(prospect.discriminant.lanes)) - prospect.closing.lanes);
+      // Both estimates are good to 12 bits, and the last factor keeps the result below the true wait.
+      const Floats root =
+          prospect.discriminant.lanes *
+          hn::ApproximateReciprocalSqrt(hn::Max(prospect.discriminant.lanes, hn::Set(floats, 1e-37F)));
+      const Floats wait = prospect.gap.lanes * hn::ApproximateReciprocal(root - prospect.closing.lanes) *
+                          hn::Set(floats, 1 - 0x1p-9F);
       const Floats time = hn::Min(hn::IfThenElse(possible, prospect.time.lanes + wait, none), none);
-      const Floats tagged =
-          hn::BitCast(floats, hn::AndNot(low_bits, hn::BitCast(ints, time)) | hn::Iota(ints, first));
+      const Floats tagged = hn::BitCast(
+          floats, hn::AndNot(low_bits, hn::BitCast(ints, time)) | (numbers_of(0xFF) + hn::Set(ints, first)));
       second = hn::Min(second, hn::Max(least, tagged));
       least = hn::Min(least, tagged);
     }
@@ -138,26 +158,26 @@ struct VectorLoops {
         z = separation(world.survey, z, owner_.position, 2);
         const Floats square = hn::MulAdd(x, x, hn::MulAdd(y, y, z * z));
         const Floats range = radius + hn::Set(floats, owner_.reach);
-        const Ints slots = hn::Iota(ints, first);
-        const auto wanted = hn::AndNot(slots == hn::Set(ints, owner_.slot), slots < hn::Set(ints, last));
-        add(slots, hn::And(wanted, hn::RebindMask(ints, square < range * range)));
+        const auto self = static_cast<unsigned>(owner_.slot - first);
+        const std::uint32_t wanted = ~(self < 8 ? 1U << self : 0) & 0xFFU >> std::max(first + 8 - last, 0);
+        const std::uint32_t chosen = bits_of(square < range * range) & wanted;
+        add(numbers_of(chosen) + hn::Set(ints, first), std::popcount(chosen));
       }
     }
 
     int finish() {
       const int length = length_;
-      add(hn::Set(ints, owner_.slot), hn::FirstN(ints, -length & (rounds::row_padding - 1)));
+      add(hn::Set(ints, owner_.slot), -length & (rounds::row_padding - 1));
       return length;
     }
 
    private:
-    void add(Ints slots, hn::Mask<decltype(ints)> chosen) {
-      const auto count = static_cast<int>(hn::CountTrue(ints, chosen));
+    void add(Ints slots, int count) {
       // The plain store writes all eight lanes, so near the row's end it would spill into the next one.
       if (length_ + 8 <= row_.capacity) {
-        hn::CompressStore(slots, chosen, ints, row_.entries + length_);
+        hn::StoreU(slots, ints, row_.entries + length_);
       } else if (length_ + count <= row_.capacity) {
-        hn::CompressBlendedStore(slots, chosen, ints, row_.entries + length_);
+        hn::BlendedStore(slots, hn::FirstN(ints, count), ints, row_.entries + length_);
       }
       length_ += count;
     }
