@@ -11,7 +11,7 @@ std::string csv_field(std::string text, bool is_text) {
   const std::size_t first = text.find_first_not_of(" \t\r\n");
   if (is_text && first != std::string::npos &&
       std::string_view("=+-@").find(text[first]) != std::string::npos) {
-    text.insert(0, "'");
+    text.insert(text.begin(), '\'');
   }
   if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
   std::string quoted = "\"";

@@ -50,7 +50,7 @@ Journal::Journal(const std::filesystem::path& folder, const Share& share)
 void Journal::append(const MemberResult& result) {
   const Turn turn(file_.get());
   // The line break comes first, so that it also ends a line that a kill cut short.
-  if (std::fputs(("\n" + result.encode()).c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0) {
+  if (std::fputs(('\n' + result.encode()).c_str(), file_.get()) < 0 || std::fflush(file_.get()) != 0) {
     throw RunError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
   }
 }

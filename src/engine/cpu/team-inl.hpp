@@ -84,7 +84,7 @@ class Team {
     const Share share = share_of(count);
     const bool backwards = shuffles_ && random_() % 2 == 0;
     for (int index = share.first; index < share.last; ++index)
-      phase(world, backwards ? count - 1 - index : index);
+      phase(world, backwards ? share.first + share.last - 1 - index : index);
     sync();
   }
 
