@@ -33,8 +33,7 @@ struct RunOptions {
   std::filesystem::path output;
   IfExists if_exists = IfExists::refuse;
   EngineOptions engine;
-  /// With `shared` set the run also starts no thread of its own, and leaves it to the system when to put
-  /// its last writes on the disk.
+  /// With `shared` set the run also writes its result without a thread of its own.
   DeviceRequest device;
   /// Set the flag, from any thread or a signal handler, and the run writes a checkpoint and returns.
   const std::atomic<bool>* stop = nullptr;

@@ -6,6 +6,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto commit_interval = 1s;
+/// A run this young has little to lose, and a sweep of short runs would spend its time waiting for the disk.
 constexpr auto youth = 30s;
 /// Small enough to drain within seconds of a signal. One job is taken whatever its size.
 constexpr std::size_t most_queued_bytes = 256 << 20;
@@ -13,12 +14,12 @@ constexpr std::size_t most_queued_jobs = 1024;
 
 }  // namespace
 
-OutputQueue::OutputQueue(JournaledFile& file, const ResultHeader& header, bool lightweight)
+OutputQueue::OutputQueue(JournaledFile& file, const ResultHeader& header, bool threaded)
     : file_(file),
-      durable_from_(Clock::now() + (lightweight && file.blank() ? youth : 0s)),
+      durable_from_(Clock::now() + (file.blank() ? youth : 0s)),
       writer_(file, header),
-      commit_due_(Clock::now() + (lightweight ? commit_interval : 0s)) {
-  if (!lightweight) thread_ = std::thread([this] { work(); });
+      commit_due_(Clock::now() + (threaded ? 0s : commit_interval)) {
+  if (threaded) thread_ = std::thread([this] { work(); });
 }
 
 OutputQueue::~OutputQueue() {

@@ -16,9 +16,8 @@ class OutputQueue {
  public:
   using Job = std::function<void(ResultWriter&)>;
 
-  /// With `lightweight` there is no thread, and a young run does not wait for the disk: it has little to
-  /// lose.
-  OutputQueue(JournaledFile& file, const ResultHeader& header, bool lightweight);
+  /// Unless it is `threaded`, `post` does each job itself.
+  OutputQueue(JournaledFile& file, const ResultHeader& header, bool threaded);
   /// Commits what it still can, so that a run which fails keeps what it had made.
   ~OutputQueue();
 

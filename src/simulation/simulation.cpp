@@ -99,7 +99,7 @@ class Simulation {
     if (!file_) file_.emplace(path_, JournaledFile::Access::create);
     checkpoints_.remove();
     file_->clear();
-    OutputQueue output(*file_, header(system), options_.device.shared);
+    OutputQueue output(*file_, header(system), !options_.device.shared);
     output.post([summary](ResultWriter& writer) { writer.write_summary(summary); });
     Run run{config_, options_, device_, output, checkpoints_, summary};
     std::optional<System> next = std::move(system);
@@ -117,7 +117,7 @@ class Simulation {
 
     // Or the next checkpoint would put it in the place of the good one.
     if (latest_is_unusable) fs::remove(checkpoints_.latest);
-    OutputQueue output(*file_, header(system), options_.device.shared);
+    OutputQueue output(*file_, header(system), !options_.device.shared);
     Run run{config_, options_, device_, output, checkpoints_, summary, checkpoint.ledger.stored_frames};
     std::optional<System> next = StageRun(run, std::move(system), std::move(checkpoint)).complete();
     if (next) log_warnings(run.summary.stages.back());
