@@ -11,9 +11,10 @@ namespace {
 
 std::string setting_of(const Json& bench) {
   std::string name = fmt::format("{} on {}", bench.value("engine", "?"), bench.value("device", "?"));
-  const Json steps = bench.value("steps_per_launch", Json());
-  if (steps.is_number() && steps != 0) name += steps == 1 ? ", 1 step a launch" : ", batched";
-  return name;
+  if (!bench.contains("steps_per_launch")) return name;
+  const int steps = bench.at("steps_per_launch");
+  if (steps == 0) return name + ", batched";
+  return fmt::format("{}, {} step{} a launch", name, steps, steps == 1 ? "" : "s");
 }
 
 std::string rate_of(const Json& bench) {
