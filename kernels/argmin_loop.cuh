@@ -66,7 +66,7 @@ __device__ inline void predict_in_block(const argmin::World& world, const argmin
           const int target = targets[lesser(index, count - 1)];
           const bool meets = argmin::may_meet(world, arrays.moved[target], motion,
                                               radius + world.particles.body(target).radius);
-          met |= meets && target != other ? 1U << index : 0;
+          met |= (static_cast<unsigned>(meets) & static_cast<unsigned>(target != other)) << index;
         }
       }
       for (met &= (1U << count) - 1; met != 0; met &= met - 1) {
@@ -92,18 +92,15 @@ __device__ inline void predict_in_block(const argmin::World& world, const argmin
   lists.lengths[warp] = 0;
 }
 
-/// The full order, on the bits of the times: integers compare sooner than doubles do.
-struct FirstKey {
-  __device__ ulonglong2 operator()(ulonglong2 a, ulonglong2 b) const {
-    return b.x < a.x || (b.x == a.x && b.y < a.y) ? b : a;
-  }
+struct Least {
+  __device__ std::uint64_t operator()(std::uint64_t a, std::uint64_t b) const { return lesser(a, b); }
 };
 
-/// Takes up to `steps` steps. The argmin runs over whole keys here, so no tie is left for `move` to settle,
-/// and `move` runs beside `collide` unless the two are being timed.
+/// Takes up to `steps` steps. The argmin finds the least time and then the least rank at that time, so no tie
+/// is left for `move` to settle, and `move` runs beside `collide` unless the two are being timed.
 __global__ void __launch_bounds__(loop_threads, 1)
     loop_kernel(const __grid_constant__ argmin::World world, int steps, StepReport* report) {
-  using BlockReduce = cub::BlockReduce<ulonglong2, loop_threads>;
+  using BlockReduce = cub::BlockReduce<std::uint64_t, loop_threads>;
   extern __shared__ uint4 memory[];
   __shared__ std::uint64_t control_words[sizeof(argmin::Control) / 8];
   __shared__ uint4 alone_words[loop_targets];
@@ -136,22 +133,30 @@ __global__ void __launch_bounds__(loop_threads, 1)
   };
   int step = 0;
   for (; step < steps; ++step) {
-    ulonglong2 best{~0ULL, ~0ULL};
-    for (int particle = lane; particle < count; particle += loop_threads) {
-      best =
-          FirstKey{}(best, {ordered(arrays.times[particle]), rank_of(particle, arrays.partners[particle])});
-    }
-    best = BlockReduce(scratch).Reduce(best, FirstKey{});
+    // Integers compare sooner than doubles do.
+    std::uint64_t least = ordered(never);
+#pragma unroll 1
+    for (int particle = lane; particle < count; particle += loop_threads)
+      least = lesser(least, ordered(arrays.times[particle]));
+    const std::uint64_t first_time = BlockReduce(scratch).Reduce(least, Least{});
     if (lane == 0) {
-      control.selected_time = from_ordered(best.x);
-      control.selected_rank = best.y;
-      control.active = argmin::may_step(control, from_ordered(best.x)) ? 1 : 0;
+      control.selected_time = from_ordered(first_time);
+      control.selected_rank = argmin::no_rank;
+    }
+    __syncthreads();
+    const double time = control.selected_time;
+    for (int particle = lane; particle < count && least == ordered(time); particle += loop_threads) {
+      if (arrays.times[particle] == time)
+        atomic_min(&control.selected_rank, rank_of(particle, arrays.partners[particle]));
+    }
+    if (lane == loop_threads - 1) {
+      control.active = argmin::may_step(control, time) ? 1 : 0;
       control.target_count = 0;
     }
     finish(StepPhase::select);
     if (control.active == 0) break;
 
-    const Key event{control.selected_time, control.selected_rank};
+    const Key event{time, control.selected_rank};
     // A step that only looks ahead collides nothing, so its particle is moved like the rest.
     const bool collides = second_of(event.rank).index() != argmin::look_ahead;
     for (int particle = lane; particle < count && lane < loop_workers; particle += loop_workers) {

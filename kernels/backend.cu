@@ -68,7 +68,7 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] Habits habits(int particles) const override {
-    if (shared_) return {0.06, 40, 2.5, getenv("JOB") ? atof(getenv("JOB")) : 0.02};
+    if (shared_) return {0.06, 40, 2.5, 0.02};
     if (!resident(particles)) return {0.045, 30, 2.5, 0.05};
     // With few particles a round takes as long as its slowest thread, so longer rows cost little.
     return particles < 20'000 ? Habits{0.05, 90, 4, 0.02} : Habits{0.045, 45, 2.8, 0.02};

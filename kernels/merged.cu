@@ -52,10 +52,7 @@ __global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
 
 class Dispatcher {
  public:
-  explicit Dispatcher(int gpu)
-      : gpu_(gpu),
-        free_desks_(desk_count),
-        lanes_(getenv("STREAMS") ? atoi(getenv("STREAMS")) : stream_count) {
+  explicit Dispatcher(int gpu) : gpu_(gpu), free_desks_(desk_count), lanes_(stream_count) {
     std::iota(free_desks_.begin(), free_desks_.end(), 0);
     for (Lane& lane : lanes_) lane.stream = make_stream();
     thread_ = std::jthread([this](const std::stop_token& stop) { dispatch(stop); });

@@ -21,8 +21,8 @@ double energy_of(const Ledger& ledger, int first_word, std::uint64_t largest) {
 }  // namespace
 
 Resolution resolution_of(const Rules& rules, const Makeup& makeup, const Progress& progress) {
-  double speed = std::max(progress.lap_start_speed,
-                          driven_speed(rules.box, rules.physics, makeup, rules.lap_length));
+  double speed =
+      std::max(progress.lap_start_speed, driven_speed(rules.box, rules.physics, makeup, rules.lap_length));
   const double diameter = 2 * makeup.mean_radius * rules.lap_start_scale;
   if (speed == 0) speed = diameter / rules.lap_length;
   // Each bounds the order of what one thread can sum in an epoch, and 2^46 quanta leave room for far more.

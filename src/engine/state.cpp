@@ -49,8 +49,7 @@ State begin_stage(const System& system, const Physics& physics, std::uint64_t se
   const Makeup makeup(state.bodies);
   Progress& progress = state.progress;
   progress.lap_start_speed = std::sqrt(twice_kinetic_energy(system) / makeup.total_mass);
-  const double speed =
-      std::max(progress.lap_start_speed, driven_speed(system.box, physics, makeup, never));
+  const double speed = std::max(progress.lap_start_speed, driven_speed(system.box, physics, makeup, never));
   progress.lap_length = speed > 0 ? power_of_two_below(2 * makeup.mean_radius / speed) : 1;
   progress.clock = progress.lap_length;
 

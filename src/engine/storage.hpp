@@ -9,8 +9,7 @@ namespace carom {
 /// Owns the device memory behind a `Store`.
 class Storage {
  public:
-  Storage(Device& device, const State& state, const Makeup& makeup, int log_capacity,
-          bool record_events);
+  Storage(Device& device, const State& state, const Makeup& makeup, int log_capacity, bool record_events);
 
   static std::size_t bytes(std::size_t particles, const Physics& physics, std::size_t log_capacity,
                            bool record_events);

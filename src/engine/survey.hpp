@@ -24,8 +24,8 @@ std::size_t cell_limit(std::size_t particles);
 
 /// Sets the world's survey and grids for radii up to `scale` times their first size. Returns the leash, which
 /// is the wanted one unless the box is too small for that.
-double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Makeup& makeup,
-               double scale, double wanted_leash);
+double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Makeup& makeup, double scale,
+               double wanted_leash);
 
 /// The length of a class's rows if the particles were spread evenly.
 double expected_row_length(const Box& box, std::span<const SizeClass> classes, std::size_t index,

@@ -128,7 +128,9 @@ CAROM_HD bool may_meet(const World& world, const Motion& a, const Motion& b, dou
   const double closing = lesser(dot(r, v), 0.0);
   // Rounding in the distance is taken off it, since a far pair's would outweigh the margin in `reach`.
   const double gap = std::fma(dot(r, r), 1 - 0x1p-40, -reach * reach);
-  return gap <= 0 || closing * closing > gap * dot(v, v) || world.cramped;
+  // An overlap makes the right side negative, so it passes too. The tiny term rules out a pair at rest.
+  const bool on_course = closing * closing >= gap * (dot(v, v) + std::numeric_limits<double>::min());
+  return on_course || world.cramped;
 }
 
 CAROM_HD Encounter predict_pair(const World& world, const Arrays& arrays, int target, int other) {

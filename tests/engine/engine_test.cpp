@@ -1,0 +1,150 @@
+#include <gtest/gtest.h>
+
+#include "carom/dynamics/rebound.hpp"
+#include "carom/errors.hpp"
+#include "engine/trial.hpp"
+
+namespace carom::testing {
+namespace {
+
+State fluid(int cells, const Physics& physics = {}) {
+  return begin_stage(oracle::fcc_fluid(cells, 0.45), physics, 1, 0);
+}
+
+/// Two spheres that never meet.
+System strangers(double speed) {
+  return {{3, {10, 10, 10}, {}},
+          {{1, 1, 1}, {5, 5, 5}},
+          {},
+          {{speed, 0, 0}, {-speed, 0, 0}},
+          {0.5, 0.5},
+          {1, 1},
+          {},
+          {}};
+}
+
+TEST(Engine, ThreadsShareALargeSystemWithoutChangingABit) {
+  const State start = fluid(14);
+  const Stop stop{.collisions = 100'000};
+  const Ending alone = run_to(start, stop, {cpu(), {}});
+  for (const int threads : {3, 5}) {
+    expect_same_bits(
+        run_to(start, stop,
+               {cpu(threads),
+                {.tuning = {.log_size = threads == 3 ? 1.0 : 0, .shuffle = 7, .blocks = threads}}}),
+        alone);
+  }
+}
+
+TEST(Engine, RowsGrowWhereParticlesCrowd) {
+  // All the spheres sit in one corner of the box, where rows are many times the mean length.
+  System system = oracle::fcc_fluid(4, 0.6);
+  system.box.length = 3 * system.box.length;
+  const State start = begin_stage(system, {}, 1, 0);
+  const Stop stop{.collisions = 1500};
+  EXPECT_EQ(run_to(start, stop, {cpu(), {}}).digest, digest(oracle::run(start, stop).state));
+}
+
+TEST(Engine, TheSteadyLoopAllocatesNothing) {
+  const std::shared_ptr<Device> device = cpu();
+  Engine engine(fluid(5), device, {.tuning = {.leash = 0.3}});
+  engine.run({.time = 5});
+  const std::size_t settled = device->peak_bytes();
+  engine.run({.time = 25});
+  EXPECT_EQ(device->peak_bytes(), settled);
+  EXPECT_NEAR(static_cast<double>(engine_bytes(500, {}, {})) / static_cast<double>(settled), 1, 0.1);
+}
+
+TEST(Engine, StopsAreExact) {
+  Engine engine(fluid(3), cpu());
+  EXPECT_EQ(engine.run({.time = 0.1}), Outcome::time_reached);
+  EXPECT_EQ(engine.progress().time, 0.1);
+  EXPECT_EQ(engine.run({.collisions = 54'321}), Outcome::collisions_reached);
+  EXPECT_EQ(engine.progress().counts.collisions, 54'321);
+}
+
+TEST(Engine, EnergyIsConservedUnderGravity) {
+  oracle::Scenario scenario = oracle::make_scenario("walled_mixture", 3);
+  scenario.physics.gravity = {0.1, 0.2, -1};
+  scenario.physics.contact_time = 1e-9;
+  Engine engine(scenario.start(), cpu());
+  const Totals before = engine.totals();
+  engine.run({.time = 20});
+  const Totals after = engine.totals();
+  EXPECT_GT(std::fabs(after.potential_energy - before.potential_energy), 0.1);
+  EXPECT_NEAR(after.kinetic_energy + after.potential_energy, before.kinetic_energy + before.potential_energy,
+              1e-11 * after.kinetic_energy);
+}
+
+TEST(Engine, TheKineticIntegralIsTwiceTheEnergyTimesTheTime) {
+  Engine engine(fluid(3), cpu());
+  engine.run({.time = 12.3});
+  const Totals totals = engine.totals();
+  EXPECT_NEAR(trace(totals.integrals.kinetic) / (2 * totals.kinetic_energy * 12.3), 1, 1e-11);
+}
+
+TEST(Engine, SaysWhenNothingWillCollide) {
+  for (const double speed : {0.0, 1.0}) {
+    Engine engine(begin_stage(strangers(speed), {}, 1, 0), cpu());
+    EXPECT_EQ(engine.run({.collisions = 1}), Outcome::idle);
+    EXPECT_EQ(engine.run({.time = engine.progress().time + 500, .collisions = 1}), Outcome::time_reached);
+  }
+}
+
+TEST(Engine, GrowthStopsAtTheWidthOfTheBox) {
+  System system = strangers(1);
+  system.box.length = {2, 50, 50};
+  system.position[1] = {1, 25, 25};
+  for (const EngineKind kind : {EngineKind::rounds, EngineKind::argmin}) {
+    Engine engine(begin_stage(system, {.gravity = {}, .growth_rate = 0.1}, 1, 0), cpu(),
+                  {.kind = kind, .tuning = {}});
+    EXPECT_EQ(engine.run({.time = 100}), Outcome::jammed);
+    EXPECT_NEAR(engine.scale(), 2, 1e-12);
+  }
+}
+
+TEST(Engine, RefusesDevicesThatDoNotExist) {
+  for (const char* name : {"gpu", "cuda:", "cuda:-1", "cuda:1x", "cuda:99"}) {
+    EXPECT_THROW(open_device({name}, 1000), InputError) << name;
+  }
+}
+
+TEST(Dynamics, SwappingAPairChangesNoBit) {
+  Random random(1, 0, 0);
+  const auto any_vector = [&] { return Vec3{random.normal(), random.normal(), random.normal()}; };
+  const Rules rules({3, {4, 5, 6}, {}}, {.gravity = {0, 0.3, -1}, .restitution = 0.7, .growth_rate = 0.01}, 0,
+                    0);
+  int contacts = 0;
+  for (int trial = 0; trial < 2000; ++trial) {
+    Mover a{{any_vector(), 1 + 0.1 * random.uniform(), any_vector(), {}, -1}, {}, {0.4, 1}};
+    Mover b{{any_vector() + Vec3{4, 0, 0}, 1 + 0.1 * random.uniform(), any_vector(), {}, -1}, {}, {0.5, 3}};
+    const double time = contact_time(rules, approach_of(rules, a.flight, 0, b.flight, 1), {1, 0, 0}, 0.9);
+    ASSERT_EQ(time, contact_time(rules, approach_of(rules, b.flight, 1, a.flight, 0), {-1, 0, 0}, 0.9));
+    if (time == never) continue;
+    ++contacts;
+    Mover swapped_a = a;
+    Mover swapped_b = b;
+    rebound(rules, a, b, time, 1);
+    rebound(rules, swapped_b, swapped_a, time, 1);
+    ASSERT_EQ(a.flight.velocity, swapped_a.flight.velocity);
+    ASSERT_EQ(b.flight.velocity, swapped_b.flight.velocity);
+  }
+  EXPECT_GT(contacts, 100);
+}
+
+TEST(Dynamics, ContactIsAccurateFromAMillionDiametersAway) {
+  const Rules rules({3, {1e9, 1e9, 1e9}, {}}, {}, 0, 0);
+  const Approach approach{{1e6, 0.6, 0}, {-1, 0, 0}, 1};
+  EXPECT_NEAR(contact_time(rules, approach, {}, 1), 1 + 1e6 - 0.8, 1e-9);
+}
+
+TEST(Dynamics, TheLogarithmIsWithinAFewUlps) {
+  Random random(2, 0, 0);
+  for (int trial = 0; trial < 10'000; ++trial) {
+    const double x = trial % 2 == 0 ? random.uniform() : std::ldexp(random.uniform(), trial / 10 - 500);
+    ASSERT_NEAR(portable_log(x), std::log(x), 5e-16 * std::fabs(std::log(x))) << x;
+  }
+}
+
+}  // namespace
+}  // namespace carom::testing
