@@ -64,9 +64,8 @@ struct Builder : Scenario {
   }
 
   void gas(int count, double fraction, bool mixed) {
-    std::vector<Body> bodies;
-    for (int id = 0; id < count; ++id)
-      bodies.push_back(mixed ? Body{between(0.2, 0.6), 0.1 / between(0.01, 1)} : Body{0.5, 1});
+    std::vector<Body> bodies(count);
+    for (Body& body : bodies) body = mixed ? Body{between(0.2, 0.6), 0.1 / between(0.01, 1)} : Body{0.5, 1};
     double side = 1.3;
     while (side * side * (system.box.dimensions == 3 ? side : 0.7) * fraction < count * 0.5) side *= 1.05;
     scatter(bodies, side);
