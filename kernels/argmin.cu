@@ -95,13 +95,9 @@ class ArgminLauncher final : public StepLauncher {
   /// Records a phase whose launch may overlap the phase before it.
   template <class Kernel, class... Arguments>
   void follow(Kernel kernel, int blocks, const Arguments&... arguments) const {
-    cudaLaunchAttribute attribute{};
-    attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    attribute.val.programmaticStreamSerializationAllowed = 1;
     const bool overlaps = !world_.profile && built_for_hopper(kernel);
-    const cudaLaunchConfig_t config{dim3(blocks),    dim3(phase_threads), 0,
-                                    context_.stream, &attribute,          overlaps ? 1U : 0U};
-    check(cudaLaunchKernelEx(&config, kernel, arguments...), "recording a phase");
+    check(launch_after(overlaps, context_.stream, kernel, blocks, phase_threads, arguments...),
+          "recording a phase");
   }
 
   /// The kernels take the lap's rules by value, so each lap needs a graph of its own.

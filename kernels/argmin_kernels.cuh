@@ -5,6 +5,7 @@
 
 #include "block_group.cuh"
 #include "carom/argmin/step.hpp"
+#include "gpu.cuh"
 
 namespace carom::cuda {
 
@@ -85,14 +86,6 @@ __device__ inline void predict_in_grid(const argmin::World& world, Targets targe
 }
 
 __device__ inline int own_particle() { return static_cast<int>(blockIdx.x * phase_threads + threadIdx.x); }
-
-/// On Hopper a phase is launched while the one before it runs, and waits for it here.
-__device__ inline void await_previous_phase() {
-#if __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();
-  cudaGridDependencySynchronize();
-#endif
-}
 
 __global__ void place_all(const __grid_constant__ argmin::World world, double now) {
   const int particle = own_particle();

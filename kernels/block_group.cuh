@@ -25,8 +25,17 @@ __device__ inline int spare_lane_bits(int lanes, int searchers) {
   return bits;
 }
 
+/// The lanes that share this one's row.
+__device__ inline unsigned sharers(int lane_bits) {
+  const int team = 1 << lane_bits;
+  return ~0U >> (warp_size - team) << (threadIdx.x % warp_size & ~(team - 1));
+}
+
 template <int Threads>
 struct BlockGroup {
+  /// A round in one kernel lasts as long as its slowest search, which drafts do not shorten.
+  static constexpr bool drafts = false;
+
   __device__ static int lane() { return static_cast<int>(threadIdx.x); }
   __device__ static int lanes() { return Threads; }
   __device__ static void sync() { __syncthreads(); }
@@ -46,20 +55,27 @@ struct BlockGroup {
 
   __device__ static int lane_bits_per_search(int searchers) { return spare_lane_bits(Threads, searchers); }
 
-  __device__ static rounds::Plan earliest(const Particles& particles, int slot, rounds::Plan plan,
-                                          int lane_bits) {
-    const int team = 1 << lane_bits;
-    const unsigned members = ~0U >> (warp_size - team) << (threadIdx.x % warp_size & ~(team - 1));
-    for (int distance = team / 2; distance > 0; distance /= 2) {
-      const rounds::Plan other{__shfl_xor_sync(members, plan.time, distance),
-                               {__shfl_xor_sync(members, plan.partner.code, distance)},
-                               __shfl_xor_sync(members, plan.flight, distance)};
+  __device__ static Encounter earliest(const Particles& particles, int slot, Encounter event, int lane_bits) {
+    const unsigned members = sharers(lane_bits);
+    for (int distance = (1 << lane_bits) / 2; distance > 0; distance /= 2) {
+      const Encounter other{__shfl_xor_sync(members, event.time, distance),
+                            {__shfl_xor_sync(members, event.partner.code, distance)}};
       // Lanes that found nothing all hold the leash exit, and that tie needs no ids.
-      if (other.partner.code != plan.partner.code || other.time != plan.time) {
-        if (particles.before(slot, other.event(), slot, plan.event())) plan = other;
+      if (other.partner.code != event.partner.code || other.time != event.time) {
+        if (particles.before(slot, other, slot, event)) event = other;
       }
     }
-    return plan;
+    return event;
+  }
+
+  __device__ static rounds::Lead joined(rounds::Lead lead, int lane_bits) {
+    const unsigned members = sharers(lane_bits);
+    for (int distance = (1 << lane_bits) / 2; distance > 0; distance /= 2) {
+      lead.join({__shfl_xor_sync(members, lead.first, distance),
+                 __shfl_xor_sync(members, lead.second, distance),
+                 __shfl_xor_sync(members, lead.partner, distance)});
+    }
+    return lead;
   }
 
   __device__ static rounds::Sifted sift(const rounds::World& world, const rounds::Seeker& seeker,

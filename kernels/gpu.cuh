@@ -74,6 +74,25 @@ bool built_for_hopper(Kernel kernel) {
   return attributes.ptxVersion >= 90;
 }
 
+/// On Hopper a phase is launched while the one before it runs, and waits for it here.
+__device__ inline void await_previous_phase() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+  cudaGridDependencySynchronize();
+#endif
+}
+
+/// If `overlaps`, the launch need not wait for the kernel before it, and must `await_previous_phase`.
+template <class Kernel, class... Arguments>
+cudaError_t launch_after(bool overlaps, cudaStream_t stream, Kernel kernel, int blocks, int threads,
+                         const Arguments&... arguments) {
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+  attribute.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{dim3(blocks), dim3(threads), 0, stream, &attribute, overlaps ? 1U : 0U};
+  return cudaLaunchKernelEx(&config, kernel, arguments...);
+}
+
 const cudaDeviceProp& properties_of(int gpu);
 
 /// One GPU as one run sees it.

@@ -5,128 +5,18 @@
 #include <cub/device/device_scan.cuh>
 #include <vector>
 
-#include "block_group.cuh"
-#include "gpu.cuh"
+#include "phased_kernels.cuh"
 
 namespace carom::cuda {
 namespace {
 
-using rounds::Epoch;
-using rounds::World;
+using namespace phased;
 
-constexpr int threads = 128;
-/// Searching and acting need 128 registers a thread; with fewer they spill, and lose more than occupancy
-/// gains.
-constexpr int resident_blocks = 4;
 /// Short-lived blocks sweep the lists in order, which keeps their reads close together.
 constexpr int waves = 6;
-constexpr int triage_threads = 256;
-constexpr int tile_size = 1024;
-using Group = BlockGroup<threads>;
-
-template <class Phase>
-__global__ void __launch_bounds__(threads)
-    each_kernel(const __grid_constant__ World world, int count, const Phase phase) {
-  if (const int index = static_cast<int>(blockIdx.x) * threads + Group::lane(); index < count)
-    phase(world, index);
-}
-
-template <class Phase>
-__global__ void __launch_bounds__(threads)
-    sum_kernel(const __grid_constant__ World world, int count, const Phase phase, Counter* counters) {
-  Sums<Phase::width> sums{};
-  const int stride = static_cast<int>(gridDim.x) * threads;
-  for (int index = static_cast<int>(blockIdx.x) * threads + Group::lane(); index < count; index += stride)
-    phase(world, index, sums);
-  Group::add_up(sums, counters);
-}
-
-/// The lists of one round, shared by all blocks.
-struct Lists {
-  rounds::Worklist searchers;
-  rounds::Worklist claimants;
-};
-
-Lists lists_of(const World& world, int round) {
-  return {{world.lists, &world.ledger->searchers[round % 2]},
-          {world.lists + world.particles.count, &world.ledger->claimants[round % 2]}};
-}
-
-__global__ void __launch_bounds__(triage_threads)
-    triage_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists) {
-  __shared__ int slots[3][tile_size];
-  __shared__ int sizes[3];
-  __shared__ int starts[2];
-  if (threadIdx.x < 3) sizes[threadIdx.x] = 0;
-  __syncthreads();
-  BlockGroup<triage_threads> group;
-  const int first = static_cast<int>(blockIdx.x) * tile_size;
-  rounds::triage_tile(group, world, epoch,
-                      {first,
-                       lesser(first + tile_size, world.particles.count),
-                       {slots[2], sizes + 2},
-                       {slots[0], sizes},
-                       {slots[1], sizes + 1}});
-  // A tile's slots stay together in the shared lists, so neighbouring threads read neighbouring memory.
-  if (threadIdx.x < 2 && sizes[threadIdx.x] > 0) {
-    starts[threadIdx.x] =
-        atomicAdd(threadIdx.x == 0 ? lists.searchers.size : lists.claimants.size, sizes[threadIdx.x]);
-  }
-  __syncthreads();
-  for (int index = group.lane(); index < sizes[0]; index += triage_threads)
-    lists.searchers.slots[starts[0] + index] = slots[0][index];
-  for (int index = group.lane(); index < sizes[1]; index += triage_threads)
-    lists.claimants.slots[starts[1] + index] = slots[1][index];
-}
-
-/// All the threads of a kernel as one group. They never wait for each other, so no lane idles at a barrier.
-struct GridGroup : Group {
-  /// How many threads the GPU runs at once.
-  int resident_lanes;
-
-  __device__ static int lane() { return static_cast<int>(blockIdx.x * threads + threadIdx.x); }
-  __device__ static int lanes() { return static_cast<int>(gridDim.x * threads); }
-  __device__ static void push(const rounds::Worklist& list, int slot) { list.slots[take(list.size)] = slot; }
-  [[nodiscard]] __device__ int lane_bits_per_search(int searchers) const {
-    return spare_lane_bits(lesser(resident_lanes, lanes()), searchers);
-  }
-};
-
-__global__ void __launch_bounds__(threads, resident_blocks)
-    search_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists,
-                  int resident_lanes) {
-  GridGroup group{{}, resident_lanes};
-  rounds::search_all(group, world, epoch, lists.searchers.slots, *lists.searchers.size, lists.claimants);
-}
-
-/// What the plan phase found. The act kernel posts it as it starts, so the next launches are queued by its
-/// end.
-struct Post {
-  Signals signals;
-  int searchers = 0;
-  int number = 0;
-};
-
-__global__ void __launch_bounds__(threads, resident_blocks)
-    act_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists, const Lists next,
-               Post* post, int number) {
-  const int count = *lists.claimants.size;
-  if (blockIdx.x == 0) {
-    if (threadIdx.x != 0) return;
-    const Signals& signals = world.ledger->signals;
-    post->signals = {signals.exit, count > 0 ? epoch.round : 0, signals.logged};
-    post->searchers = *lists.searchers.size;
-    __threadfence_system();
-    store_shared(&post->number, number);
-    *next.searchers.size = 0;
-    *next.claimants.size = 0;
-    return;
-  }
-  Group group;
-  for (int index = GridGroup::lane() - threads; index < count; index += GridGroup::lanes() - threads) {
-    rounds::act(group, world, epoch, lists.claimants.slots[index]);
-  }
-}
+constexpr int draft_waves = 9;
+/// The few hard searches are long, so each gets several lanes.
+constexpr int hard_waves = 2;
 
 class PhasedRunner final : public Runner {
  public:
@@ -138,6 +28,7 @@ class PhasedRunner final : public Runner {
     profile_ = job.world.profile;
     calls_ = {};
     searches_ = 0;
+    drafts_pay_ = true;
     perform(*this, job);
     check(cudaMemcpyAsync(&host_->report, job.world.ledger, sizeof(Ledger), cudaMemcpyDeviceToHost,
                           context_.stream),
@@ -158,6 +49,9 @@ class PhasedRunner final : public Runner {
     return report;
   }
 
+  [[nodiscard]] int lanes() const {
+    return context_.properties.multiProcessorCount * resident_blocks * threads;
+  }
   void sync() const {}
 
   void bill(Work work) {
@@ -200,21 +94,34 @@ class PhasedRunner final : public Runner {
 
   void plan(const World& world, const Epoch& epoch) {
     const Lists lists = lists_of(world, epoch.round);
+    const int count = world.particles.count;
+    // Once the horizon has stopped, only the last round's events make work.
+    const bool settling = epoch.round > 1 && epoch.horizon <= horizon_;
+    horizon_ = epoch.horizon;
+    expected_ = settling ? lesser(count, 2 * host_->post.claimants + 1) : count;
     timed(
         [&] {
-          triage_kernel<<<blocks_for(world.particles.count, tile_size), triage_threads, 0, context_.stream>>>(
-              world, epoch, lists);
-          return cudaGetLastError();
+          return launch_after(overlaps(), context_.stream, triage_kernel, blocks_for(count, tile_size),
+                              triage_threads, world, epoch, lists);
         },
         true);
-    const int resident = context_.properties.multiProcessorCount * resident_blocks;
-    launch(search_kernel, resident * waves, world, epoch, lists, resident * threads);
+
+    if (drafts_pay_ && rounds::may_draft(world) && expected_ > lesser(count / 4, lanes())) {
+      // Two lanes to a long row read neighbouring sketches. In the first round one lane each already does.
+      const bool paired = epoch.round > 1 && world.levels[0].row_capacity > 32;
+      follow(paired ? draft_kernel<1> : draft_kernel<0>, blocks(expected_, draft_waves), world, epoch, lists);
+      follow(search_kernel, blocks(std::int64_t{expected_} * warp_size, hard_waves), world, epoch, lists.hard,
+             lists.claimants, hard_waves * lanes());
+    } else {
+      follow(search_kernel, blocks(std::int64_t{expected_} * warp_size, waves), world, epoch, lists.searchers,
+             lists.claimants, lanes());
+    }
   }
 
   Signals act(const World& world, const Epoch& epoch) {
     Post& post = host_->post;
-    launch(act_kernel, context_.properties.multiProcessorCount * resident_blocks * waves, world, epoch,
-           lists_of(world, epoch.round), lists_of(world, epoch.round + 1), &post, ++posts_);
+    follow(act_kernel, 1 + blocks(expected_, waves), world, epoch, lists_of(world, epoch.round),
+           lists_of(world, epoch.round + 1), &post, ++posts_);
     const Stopwatch stopwatch;
     for (unsigned spins = 1; std::atomic_ref(post.number).load(std::memory_order_acquire) != posts_;
          ++spins) {
@@ -225,6 +132,8 @@ class PhasedRunner final : public Runner {
     context_.backend.waiting_seconds += stopwatch.seconds();
     context_.backend.count_download(sizeof post);
     searches_ += post.searchers;
+    // Near jamming the sketches decide nothing.
+    if (epoch.round == 1 && 2 * post.hard > post.searchers) drafts_pay_ = false;
     return post.signals;
   }
 
@@ -248,6 +157,19 @@ class PhasedRunner final : public Runner {
     });
   }
 
+  /// Launches a phase of a round.
+  template <class Kernel, class... Arguments>
+  void follow(Kernel kernel, int blocks, const Arguments&... arguments) {
+    timed([&] { return launch_after(overlaps(), context_.stream, kernel, blocks, threads, arguments...); });
+  }
+
+  /// Timers need each phase to themselves.
+  [[nodiscard]] bool overlaps() const { return hopper_ && !profile_; }
+
+  [[nodiscard]] int blocks(std::int64_t items, int most_waves) const {
+    return static_cast<int>(std::min<std::int64_t>(items / threads + 1, lanes() / threads * most_waves));
+  }
+
   template <class Launch>
   void timed(Launch launch, bool triages = false) {
     constexpr std::array names{"rows", "search", "act", "output"};
@@ -269,6 +191,11 @@ class PhasedRunner final : public Runner {
   std::uint64_t searches_ = 0;
 
   int posts_ = 0;
+  bool hopper_ = built_for_hopper(search_kernel);
+  double horizon_ = 0;
+  /// About how many particles the round has work for, at most.
+  int expected_ = 0;
+  bool drafts_pay_ = true;
 
   bool profile_ = false;
   Work work_ = Work::output;

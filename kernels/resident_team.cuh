@@ -25,6 +25,10 @@ class ResidentTeam {
     if (threadIdx.x < 3) shared().sizes[threadIdx.x] = 0;
   }
 
+  [[nodiscard]] __device__ int lanes() const {
+    return Threads * (scope_ == Scope::block ? 1 : static_cast<int>(gridDim.x));
+  }
+
   __device__ void sync() const {
     if (scope_ == Scope::block) return __syncthreads();
 #if __CUDA_ARCH__ >= 900

@@ -25,6 +25,8 @@ struct Tuning {
   std::uint64_t shuffle = 0;
   /// Thread blocks of the resident GPU kernel, or CPU threads. On a GPU, -1 launches a kernel for each phase.
   int blocks = 0;
+  /// The share of the leash that the lists of neighbours allow for. Contacts beyond them cut an epoch short.
+  double cover = 0;
 };
 
 struct EngineOptions {

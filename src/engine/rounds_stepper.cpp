@@ -48,8 +48,9 @@ class RoundsStepper final : public Stepper {
     }
     const double scale = store.rules.scale(job.budget.until);
     const double diameter = 2 * makeup_.mean_radius * scale;
-    const double leash = lay_out(job.world, classes_, makeup_, scale, tuner_.leash() * diameter);
-    if (rows_.size() == 0) guess_rows(store.rules.box, scale, leash);
+    const double cover =
+        lay_out(job.world, classes_, makeup_, scale, tuner_.leash() * diameter, tuner_.cover_share());
+    if (rows_.size() == 0) guess_rows(store.rules.box, scale, cover);
     attach(job.world);
     job.world.step = tuner_.step();
     // The records have room for one epoch.
@@ -61,7 +62,7 @@ class RoundsStepper final : public Stepper {
     const std::int64_t collisions = ledger.tally[tallied::collisions].value();
     const std::int64_t events =
         collisions + ledger.tally[tallied::wall_hits].value() + ledger.tally[tallied::kicks].value();
-    tuner_.learn(ledger, events, leash / diameter, ledger.clock - now, stopwatch.seconds());
+    tuner_.learn(ledger, events, cover / diameter, ledger.clock - now, stopwatch.seconds());
     account(ledger, events);
     return {ledger,
             ledger.clock >= job.budget.until || collisions == budget.collisions || events == budget.events};
@@ -109,9 +110,9 @@ class RoundsStepper final : public Stepper {
     world.claimants = claimants_.data();
   }
 
-  void guess_rows(const Box& box, double scale, double leash) {
+  void guess_rows(const Box& box, double scale, double cover) {
     for (std::size_t index = 0; index < classes_.size(); ++index) {
-      const double mean = expected_row_length(box, classes_, index, scale, leash);
+      const double mean = expected_row_length(box, classes_, index, scale, cover);
       row_capacities_[index] = padded(mean + 2 * std::sqrt(mean));
     }
     allocate_rows();

@@ -55,7 +55,7 @@ std::size_t cell_limit(std::size_t particles) {
 }
 
 double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Makeup& makeup, double scale,
-               double wanted_leash) {
+               double wanted_leash, double cover_share) {
   const Box& box = world.rules.box;
   const double unit = 2 * makeup.mean_radius * scale;
   const double widest = makeup.widest_contact * scale;
@@ -67,6 +67,8 @@ double lay_out(rounds::World& world, std::span<const SizeClass> classes, const M
   const double room = 0.95 * (0.499 * period - widest) / 4;
   survey.cramped = room < 0.03 * unit;
   const double leash = std::min({wanted_leash, survey.cramped ? period / 9 : room, longest_side(box)});
+  // The audit looks at one image of a pair.
+  const double cover = survey.cramped ? leash : cover_share * leash;
 
   Vec3 periods;
   for (int axis = 0; axis < 3; ++axis) {
@@ -82,6 +84,7 @@ double lay_out(rounds::World& world, std::span<const SizeClass> classes, const M
   survey.units_per_length = 1 / unit;
   survey.laps_per_time = 1 / world.rules.lap_length;
   survey.leash = static_cast<float>(leash / unit);
+  survey.cover = static_cast<float>(cover / unit);
   survey.margin = static_cast<float>(margin / unit);
   survey.radius_step = makeup.largest_radius / 65534.5;
 
@@ -92,21 +95,21 @@ double lay_out(rounds::World& world, std::span<const SizeClass> classes, const M
     rounds::Level& level = world.levels[index];
     level.largest_radius = classes[index].largest_radius;
     level.radius_bound = rounds::radius_bound(survey, level.largest_radius);
-    const double reach = 2.001 * (level.largest_radius * scale + leash + margin);
+    const double reach = 2.001 * (level.largest_radius * scale + cover + margin);
     level.cells = grid_of(box, periods, reach, classes[index].count);
     level.first_cell = world.cell_count;
     level.first_slot = first_slot;
     world.cell_count += level.cells[0] * level.cells[1] * level.cells[2];
     first_slot += classes[index].count;
   }
-  return leash;
+  return cover;
 }
 
 double expected_row_length(const Box& box, std::span<const SizeClass> classes, std::size_t index,
-                           double scale, double leash) {
+                           double scale, double cover) {
   double length = 0;
   for (const SizeClass& other : classes) {
-    const double reach = (classes[index].largest_radius + other.largest_radius) * scale + 2 * leash;
+    const double reach = (classes[index].largest_radius + other.largest_radius) * scale + 2 * cover;
     const double volume = std::numbers::pi * reach * reach * (box.dimensions == 3 ? 4 * reach / 3 : 1);
     length += other.count * std::min(volume / box.volume(), 1.0);
   }

@@ -22,13 +22,13 @@ std::vector<SizeClass> size_classes(std::span<const Body> bodies, const Makeup& 
 /// The most cells that `lay_out` uses.
 std::size_t cell_limit(std::size_t particles);
 
-/// Sets the world's survey and grids for radii up to `scale` times their first size. Returns the leash, which
-/// is the wanted one unless the box is too small for that.
+/// Sets the world's survey and grids for radii up to `scale` times their first size. The leash is the wanted
+/// one unless the box is too small for that. Returns the part of it that rows cover.
 double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Makeup& makeup, double scale,
-               double wanted_leash);
+               double wanted_leash, double cover_share);
 
 /// The length of a class's rows if the particles were spread evenly.
 double expected_row_length(const Box& box, std::span<const SizeClass> classes, std::size_t index,
-                           double scale, double leash);
+                           double scale, double cover);
 
 }  // namespace carom

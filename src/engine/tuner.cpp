@@ -5,7 +5,10 @@
 namespace carom {
 namespace {
 
-constexpr double shortest_leash = 0.02;
+constexpr double shortest_cover = 0.02;
+/// The share of events that the audit may throw away. It rises so steeply as the leash outgrows the cover
+/// that the best value hardly depends on the system.
+constexpr double forfeited_share = 0.01;
 /// An epoch's length grows about as this power of the leash: between ballistic and diffusive.
 constexpr double epoch_exponent = 1.2;
 constexpr double searches_per_event = 3;
@@ -19,9 +22,9 @@ Tuner::Tuner(const Habits& habits, const Tuning& fixed, int dimensions, int part
       dimensions_(dimensions),
       particles_(particles),
       free_time_(free_time),
-      leash_(std::max(0.2, 0.8 * spacing - 0.5)) {}
+      cover_(std::max(0.2, 0.8 * spacing - 0.5)) {}
 
-void Tuner::learn(const Ledger& ledger, std::int64_t events, double leash, double duration, double seconds) {
+void Tuner::learn(const Ledger& ledger, std::int64_t events, double cover, double duration, double seconds) {
   const RoundsCounts& counts = ledger.counts;
   const double affordable = habits_.job_seconds / seconds * static_cast<double>(counts.epochs);
   epoch_limit_ = static_cast<int>(std::clamp(affordable, 1.0, std::min(2.0 * epoch_limit_, 256.0)));
@@ -33,41 +36,53 @@ void Tuner::learn(const Ledger& ledger, std::int64_t events, double leash, doubl
   window_.counts.strayed_events += counts.strayed_events;
   window_.counts.filled_epochs += counts.filled_epochs;
   window_.counts.fired += counts.fired;
+  window_.counts.forfeited += counts.forfeited;
   window_.events += events;
   window_.row_entries += ledger.row_entries.value();
   window_.duration += duration;
   if (static_cast<double>(window_.counts.fired) < particles_ / 4 + 500 && window_.counts.rounds < 200) return;
   adjust_step();
-  adjust_leash(leash);
+  adjust_cover(cover);
+  adjust_cover_share();
   window_ = {};
 }
 
 void Tuner::adjust_step() {
   if (window_.duration > 0)
     free_time_ = window_.duration * particles_ / static_cast<double>(2 * window_.events + 1);
-  const auto fired = static_cast<double>(window_.counts.fired);
-  const double undone = (fired - static_cast<double>(window_.events) + 1) / (fired + 1);
+  const auto fired = static_cast<double>(window_.counts.fired - window_.counts.forfeited);
+  const double undone = (std::max(fired - static_cast<double>(window_.events), 0.0) + 1) / (fired + 1);
   step_ = std::clamp(step_ * std::clamp(std::pow(habits_.undone_share / undone, 0.3), 0.6, 1.2), 1e-4, 2.0);
 }
 
-void Tuner::adjust_leash(double leash) {
+void Tuner::adjust_cover(double cover) {
   const RoundsCounts& counts = window_.counts;
   double factor = 1;
   if (counts.filled_epochs > counts.strayed_epochs) {
     factor = 0.93;
   } else if (counts.strayed_epochs > 0) {
-    // A longer leash makes every search dearer and epochs rarer. Move towards where the two effects balance.
+    // A wider cover makes every search dearer and epochs rarer. Move towards where the two effects balance.
     const double row =
         static_cast<double>(window_.row_entries) / (static_cast<double>(counts.epochs) * particles_);
     const double loss =
-        (row + 1) / (row + habits_.search_overhead) * dimensions_ * 2 * leash / (1 + 2 * leash);
+        (row + 1) / (row + habits_.search_overhead) * dimensions_ * 2 * cover / (1 + 2 * cover);
     const double events = static_cast<double>(counts.strayed_events) /
                           (static_cast<double>(counts.strayed_epochs) * particles_);
     const double gain =
         epoch_exponent * habits_.epoch_overhead / (habits_.epoch_overhead + searches_per_event * events);
     factor = std::clamp(std::pow(gain / loss, 0.2), 0.85, 1.15);
   }
-  leash_ = std::max(leash * factor, shortest_leash);
+  cover_ = std::max(cover * factor, shortest_cover);
+}
+
+void Tuner::adjust_cover_share() {
+  const RoundsCounts& counts = window_.counts;
+  const double forfeited = static_cast<double>(counts.forfeited) / static_cast<double>(counts.fired + 1);
+  // Epochs that end for other reasons say nothing of a longer leash.
+  if (counts.strayed_epochs == 0 && forfeited <= forfeited_share) return;
+  const double weight = 0.004 * std::min(static_cast<double>(counts.epochs), 8.0);
+  cover_share_ =
+      std::clamp(cover_share_ * (1 + weight * std::min(forfeited / forfeited_share - 1, 4.0)), 0.4, 1.0);
 }
 
 }  // namespace carom

@@ -5,7 +5,7 @@
 
 namespace carom {
 
-/// Steers the step, the leash and the length of a job by what the jobs so far have measured.
+/// Steers the step, the leash, its cover and the length of a job by what the jobs so far have measured.
 class Tuner {
  public:
   /// `spacing` is the distance between particles in mean diameters, and `free_time` a guess at the mean free
@@ -15,12 +15,13 @@ class Tuner {
 
   [[nodiscard]] double step() const { return free_time_ * (fixed_.step > 0 ? fixed_.step : step_); }
   /// In mean diameters.
-  [[nodiscard]] double leash() const { return fixed_.leash > 0 ? fixed_.leash : leash_; }
+  [[nodiscard]] double leash() const { return fixed_.leash > 0 ? fixed_.leash : cover_ / cover_share(); }
+  [[nodiscard]] double cover_share() const { return fixed_.cover > 0 ? fixed_.cover : cover_share_; }
   [[nodiscard]] int epoch_limit() const { return epoch_limit_; }
 
-  /// `leash` is the one the job really had, `duration` the simulated time and `seconds` the real time it
+  /// `cover` is the one the job really had, `duration` the simulated time and `seconds` the real time it
   /// took.
-  void learn(const Ledger& ledger, std::int64_t events, double leash, double duration, double seconds);
+  void learn(const Ledger& ledger, std::int64_t events, double cover, double duration, double seconds);
 
  private:
   /// Jobs since the last adjustment: a short one says too little.
@@ -32,7 +33,8 @@ class Tuner {
   };
 
   void adjust_step();
-  void adjust_leash(double leash);
+  void adjust_cover(double cover);
+  void adjust_cover_share();
 
   Habits habits_;
   Tuning fixed_;
@@ -40,7 +42,8 @@ class Tuner {
   double particles_;
   double free_time_;
   double step_ = 0.2;
-  double leash_;
+  double cover_;
+  double cover_share_ = 0.65;
   int epoch_limit_ = 1;
   Window window_;
 };

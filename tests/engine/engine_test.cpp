@@ -45,6 +45,19 @@ TEST(Engine, RowsGrowWhereParticlesCrowd) {
   EXPECT_EQ(run_to(start, stop, {cpu(), {}}).digest, digest(oracle::run(start, stop).state));
 }
 
+TEST(Engine, TheAuditCatchesWhatShortRowsMiss) {
+  const State start = begin_stage(oracle::fcc_fluid(8, 0.2), {}, 1, 0);
+  const auto with_cover = [&](double cover) {
+    Engine engine(start, cpu(), {.tuning = {.step = 0.05, .leash = 1, .cover = cover}});
+    engine.run({.collisions = 20'000});
+    return std::pair{digest(engine.state()), engine.profile().undone};
+  };
+  const auto [whole, few] = with_cover(1);
+  const auto [narrow, many] = with_cover(0.2);
+  EXPECT_EQ(narrow, whole);
+  EXPECT_GT(many, 10 * few);
+}
+
 TEST(Engine, TheSteadyLoopAllocatesNothing) {
   const std::shared_ptr<Device> device = cpu();
   Engine engine(fluid(5), device, {.tuning = {.leash = 0.3}});

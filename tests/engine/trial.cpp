@@ -71,8 +71,12 @@ std::shared_ptr<Device> cpu(int threads) { return open_device({"cpu", threads}, 
 std::shared_ptr<Device> gpu(bool shared) { return open_device({"cuda", 0, shared}, 0); }
 
 Tuning any_tuning(Random& random) {
-  return {one_of(random, {0.0, 0.0, 0.02, 1.0, 100.0}), one_of(random, {0.0, 0.0, 0.04, 0.3, 5.0}),
-          one_of(random, {0.0, 0.0, 1.0, 2.5}), one_of<std::uint64_t>(random, {0, 1, 2, 3})};
+  return {one_of(random, {0.0, 0.0, 0.02, 1.0, 100.0}),
+          one_of(random, {0.0, 0.0, 0.04, 0.3, 5.0}),
+          one_of(random, {0.0, 0.0, 1.0, 2.5}),
+          one_of<std::uint64_t>(random, {0, 1, 2, 3}),
+          0,
+          one_of(random, {0.0, 0.0, 0.1, 0.4, 1.0})};
 }
 
 void expect_oracle_trajectories(const std::string& scenario_name, int first_seed, int seeds,

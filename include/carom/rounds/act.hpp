@@ -1,6 +1,6 @@
 #pragma once
 
-// The second phase of a round. Plans are read-only: a claim that holds all its particles fires.
+// The second phase of a round: a claim that holds all its particles fires. Only it may change them.
 
 #include "carom/rounds/plan.hpp"
 
@@ -23,22 +23,30 @@ CAROM_HD void set_flight(const World& world, const Epoch& epoch, int slot, const
                          std::uint32_t bounds, std::uint32_t state) {
   world.particles.put(slot, mover);
   world.sketches[slot] = sketch_of(world, epoch, mover.flight, bounds);
+  world.agendas[slot].changed = static_cast<std::uint16_t>(epoch.round);
   // A doubt raised in this same phase must survive.
   atomic_min(world.dues + slot, state);
 }
 
-/// Whether the partner has an earlier plan of its own. Nobody else may know of that one, so it must not be
-/// lost.
-CAROM_HD bool forestalled(const World& world, int slot, const Plan& plan, const Plan& partners_plan) {
-  const bool mutual = partners_plan.partner.code == Partner::of(slot, plan.partner.parity()).code;
-  if (mutual && partners_plan.time == plan.time) return false;
-  return world.particles.before(static_cast<int>(plan.partner.index()), partners_plan.event(), slot,
-                                plan.event());
+/// Whether the partner may have an earlier event of its own. Nobody else may know of that one, so it must not
+/// be lost. `changed` is that of the particle in `slot`.
+template <bool Drafts>
+CAROM_HD bool forestalled(const World& world, const Epoch& epoch, int slot, int changed, Encounter event,
+                          const Plan& partners_plan) {
+  if (Drafts && partners_plan.is_draft()) {
+    const bool mutual =
+        static_cast<int>(partners_plan.partner.index()) == slot && changed < partners_plan.round();
+    return mutual ? partners_plan.rival() <= elapsed(world, epoch, event.time)
+                  : partners_plan.time <= event.time;
+  }
+  const bool mutual = partners_plan.partner.code == Partner::of(slot, event.partner.parity()).code;
+  if (mutual && partners_plan.time == event.time) return false;
+  return world.particles.before(static_cast<int>(event.partner.index()), partners_plan.event(), slot, event);
 }
 
 CAROM_COLD void act_alone(const World& world, Epoch epoch, int slot, Encounter event, int entry) {
   const Mover after = fire_solo_event(world, entry, slot, event, world.particles.mover(slot));
-  set_flight(world, epoch, slot, after, world.sketches[slot].bounds, due::restored);
+  set_flight(world, epoch, slot, after, world.sketches[slot].bounds, due::unsearched);
 }
 
 template <class Group>
@@ -47,7 +55,7 @@ CAROM_HD void act(Group& group, const World& world, const Epoch& epoch, int slot
   const Plan& plan = own.plan;
   const std::uint64_t word = claim_word(world, epoch, slot, plan);
   if (own.claim != word) return;
-  const bool undoes = plan.flight == Plan::undo;
+  const bool undoes = plan.undoes();
   if (!undoes && !plan.partner.is_particle()) {
     const int entry = group.take(&world.ledger->logged);
     if (entry < world.log.capacity) act_alone(world, epoch, slot, plan.event(), entry);
@@ -59,16 +67,34 @@ CAROM_HD void act(Group& group, const World& world, const Epoch& epoch, int slot
   const Agenda other = fetch(world.agendas + partner);
   prefetch(world.particles.flights + slot);
   prefetch(world.particles.flights + partner);
-  if (other.claim != word || (!undoes && forestalled(world, slot, plan, other.plan))) return;
+  if (other.claim != word) return;
   const std::uint32_t bounds = load_shared(&world.sketches[slot].bounds);
   const std::uint32_t partner_bounds = load_shared(&world.sketches[partner].bounds);
   Mover a = world.particles.mover(slot);
   Mover b = world.particles.mover(partner);
+
+  Encounter event = plan.event();
+  const bool drafted = Group::drafts && plan.is_draft();
+  if (drafted) {
+    const Approach approach = approach_of(world.rules, a.flight, slot, b.flight, partner);
+    event = first_contact<false>(world.rules, approach, image_at(world.rules, approach, epoch.start),
+                                 a.body.radius + b.body.radius, partner);
+    if (plan.rival() <= elapsed(world, epoch, event.time)) {
+      world.agendas[slot].plan.mark = Plan::refuted;
+      return;
+    }
+  }
+  if (!undoes && forestalled<Group::drafts>(world, epoch, slot, own.changed, event, other.plan)) {
+    // With its true time the plan no longer outbids the earlier one.
+    if (drafted) world.agendas[slot].plan = Plan::exact(event, epoch.round);
+    return;
+  }
+
   const int entry = undoes ? 0 : group.take(&world.ledger->logged);
   if (entry >= world.log.capacity) return;
-  rewind(world, b, plan.time);
+  rewind(world, b, event.time);
   if (!undoes) {
-    fire_collision(world, entry, slot, plan.event(), a, b);
+    fire_collision(world, entry, slot, event, a, b);
     set_flight(world, epoch, slot, a, bounds, due::fresh + partner);
   }
   set_flight(world, epoch, partner, b, partner_bounds, undoes ? due::restored : due::fresh + slot);

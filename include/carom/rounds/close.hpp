@@ -24,7 +24,8 @@ struct FindPendingRank {
   CAROM_HD void operator()(const World& world, int slot) const {
     const Plan plan = world.agendas[slot].plan;
     if (ordered(plan.time) != ~world.ledger->pending[0]) return;
-    atomic_max(&world.ledger->pending[1], ~world.particles.rank(slot, plan.partner));
+    atomic_max(&world.ledger->pending[1],
+               ~world.particles.rank(slot, plan.is_draft() ? Partner{} : plan.partner));
   }
 };
 

@@ -12,12 +12,12 @@
 //   act(world, epoch)                `act` for every claimant; returns the signals of the plan phase
 //   sync()
 //
-// `read(pointer)` gives every thread a value from the device's memory, and `bill(work)` names what the time
-// from then on is spent on.
+// `read(pointer)` gives every thread a value from the device's memory, `lanes()` is how many threads run at
+// once, and `bill(work)` names what the time from then on is spent on.
 
 #include "carom/rounds/act.hpp"
+#include "carom/rounds/audit.hpp"
 #include "carom/rounds/close.hpp"
-#include "carom/rounds/rows.hpp"
 
 namespace carom::rounds {
 
@@ -130,6 +130,11 @@ CAROM_HD Arrival run_epochs(Team& team, const World& world, double now, const Bu
     Finish finish = run_rounds(team, world, epoch);
     const int entries = lesser(finish.entries, world.log.capacity);
     team.bill(Work::output);
+    epoch.end = finish.end.time;
+    if (const Key missed{first_missed_contact(team, world, epoch), 0}; missed < finish.end) {
+      counts.forfeited += static_cast<std::int64_t>(entries * (epoch.end - missed.time) / (epoch.end - now));
+      finish.end = missed;
+    }
     if (entries >= lesser(left.collisions, left.events)) {
       finish.end = BudgetCut<Team>(team, world, left, entries).before(now, finish.end);
     }

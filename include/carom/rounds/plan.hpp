@@ -2,6 +2,7 @@
 
 // The first phase of a round. Flights are read-only: particles search, and claim those they plan to meet.
 
+#include "carom/rounds/draft.hpp"
 #include "carom/rounds/search.hpp"
 
 namespace carom::rounds {
@@ -12,7 +13,7 @@ namespace carom::rounds {
 /// The lot changes every round, so the first event of all cannot lose for ever.
 CAROM_HD std::uint64_t claim_word(const World& world, const Epoch& epoch, int slot, const Plan& plan) {
   const std::uint32_t time =
-      plan.flight == Plan::undo ? 0 : 1 + (bits_as<std::uint32_t>(elapsed(world, epoch, plan.time)) >> 8);
+      plan.undoes() ? 0 : 1 + (bits_as<std::uint32_t>(elapsed(world, epoch, plan.time)) >> 8);
   const std::uint32_t lot =
       (static_cast<std::uint32_t>(slot) ^ epoch.salt >> 3) * (epoch.salt | 1) & 0x1FFFFFFF;
   return static_cast<std::uint64_t>(last_round - epoch.round) << 53 | std::uint64_t{time} << 29 | lot;
@@ -28,7 +29,7 @@ CAROM_HD Next stake(const World& world, const Epoch& epoch, int slot, const Plan
   }
   const std::uint64_t word = claim_word(world, epoch, slot, plan);
   atomic_min(&world.agendas[slot].claim, word);
-  if (plan.partner.is_particle() && plan.flight != Plan::undo)
+  if (plan.partner.is_particle() && !plan.undoes())
     atomic_min(&world.agendas[plan.partner.index()].claim, word);
   return Next::act;
 }
@@ -62,8 +63,9 @@ CAROM_HD Next triage(const World& world, const Epoch& epoch, int slot, std::uint
     return orphan.time < epoch.end ? adopt(world, epoch, slot, orphan) : Next::search;
   }
   const Plan plan = fetch(&world.agendas[slot].plan);
+  // A refuted draft counts as made in round 0.
   const bool stale =
-      plan.partner.is_particle() && world.particles.flights[plan.partner.index()].previous != plan.flight;
+      plan.partner.is_particle() && world.agendas[plan.partner.index()].changed >= plan.round();
   return stale ? Next::search : stake(world, epoch, slot, plan);
 }
 
@@ -124,10 +126,47 @@ CAROM_HD void search_all(Group& group, const World& world, const Epoch& epoch, c
   for (int index = group.lane() >> lane_bits; index < count; index += group.lanes() >> lane_bits) {
     group.look_ahead(world, searchers, index, count);
     const int slot = searchers[index];
-    const Plan plan =
+    const Encounter event =
         group.earliest(world.particles, slot, search<Group>(world, epoch, slot, lane, lane_bits), lane_bits);
-    if (lane == 0 && adopt(world, epoch, slot, plan) == Next::act) group.push(claimants, slot);
+    if (lane == 0 && adopt(world, epoch, slot, Plan::exact(event, epoch.round)) == Next::act)
+      group.push(claimants, slot);
   }
+}
+
+/// As `search_all`, with drafts. The slots that need an exact search go to `hard`.
+template <class Group>
+CAROM_HD void draft_all(Group& group, const World& world, const Epoch& epoch, const int* searchers, int count,
+                        const Worklist& claimants, const Worklist& hard) {
+  const int lane_bits = group.lane_bits_per_search(count);
+  const int lane = group.lane() & ((1 << lane_bits) - 1);
+  for (int index = group.lane() >> lane_bits; index < count; index += group.lanes() >> lane_bits) {
+    group.look_ahead(world, searchers, index, count);
+    const int slot = searchers[index];
+    const Plan plan = draft(group, world, epoch, slot, lane, lane_bits);
+    if (lane != 0) continue;
+    if (plan.is_refuted()) {
+      group.push(hard, slot);
+    } else if (adopt(world, epoch, slot, plan) == Next::act) {
+      group.push(claimants, slot);
+    }
+  }
+}
+
+/// Drafts a tile's plans, unless a sample shows that few would do, as near jamming. For a group of one lane.
+/// Returns how many searchers it has dealt with.
+template <class Group>
+CAROM_HD int draft_tile(Group& group, const World& world, const Epoch& epoch, const Tile& tile) {
+  constexpr int sample = 16;
+  const Worklist& hard = tile.unsure;
+  *hard.size = 0;
+  int done = 0;
+  for (int count = lesser(sample, *tile.searchers.size); count > 0 && 2 * *hard.size <= done;
+       count = *tile.searchers.size - done) {
+    draft_all(group, world, epoch, tile.searchers.slots + done, count, tile.claimants, hard);
+    done += count;
+  }
+  for (int index = 0; index < *hard.size; ++index) tile.searchers.slots[--done] = hard.slots[index];
+  return done;
 }
 
 /// The whole plan phase of one tile.
@@ -137,7 +176,9 @@ CAROM_HD void plan_tile(Group& group, const World& world, const Epoch& epoch, co
   triage_tile(group, world, epoch, tile);
   const std::uint64_t triaged = world.profile ? group.ticks() : 0;
   const int searchers = *tile.searchers.size;
-  search_all(group, world, epoch, tile.searchers.slots, searchers, tile.claimants);
+  int drafted = 0;
+  if constexpr (Group::drafts) drafted = may_draft(world) ? draft_tile(group, world, epoch, tile) : 0;
+  search_all(group, world, epoch, tile.searchers.slots + drafted, searchers - drafted, tile.claimants);
   group.sync();
 
   if (group.lane() != 0) return;

@@ -59,7 +59,10 @@ struct Scatter {
       world.ledger->signals = {ordered(never), 0, 0};
       world.ledger->logged = 0;
       world.ledger->searchers = {};
+      world.ledger->hard = {};
       world.ledger->claimants = {};
+      world.ledger->strays = 0;
+      world.ledger->missed = ordered(never);
     }
   }
 };
@@ -91,9 +94,9 @@ CAROM_HD float distance_to_cell(std::uint32_t turns, int cell, float turns_per_c
 }
 
 /// Calls `visit(first, last)` with runs of slots that hold every particle of a level within `range` of a
-/// point.
-template <class Visit>
-CAROM_HD void for_slots_near(const World& world, const Level& level, const Turns& at, float range,
+/// point. `Side` squared threads may share the runs, each with its own `part`.
+template <int Side, class Visit>
+CAROM_HD void for_slots_near(const World& world, const Level& level, const Turns& at, float range, int part,
                              Visit&& visit) {
   const Float3& unit = world.survey.units_per_turn;
   const Float3& turns = world.survey.turns_per_unit;
@@ -102,10 +105,10 @@ CAROM_HD void for_slots_near(const World& world, const Level& level, const Turns
   const CellRun lines = cells_within(at[1], range, turns[1], cells[1]);
   const float plane_turns = 0x1p32F / static_cast<float>(cells[2]);
   const float line_turns = 0x1p32F / static_cast<float>(cells[1]);
-  for (int plane = planes.first; plane < planes.first + planes.count; ++plane) {
+  for (int plane = planes.first + part / Side; plane < planes.first + planes.count; plane += Side) {
     const int z = plane < cells[2] ? plane : plane - cells[2];
     const float dz = distance_to_cell(at[2], z, plane_turns, unit[2]);
-    for (int line = lines.first; line < lines.first + lines.count; ++line) {
+    for (int line = lines.first + part % Side; line < lines.first + lines.count; line += Side) {
       const int y = line < cells[1] ? line : line - cells[1];
       const float dy = distance_to_cell(at[1], y, line_turns, unit[1]);
       const float chord_squared = range * range - dz * dz - dy * dy;
@@ -119,11 +122,22 @@ CAROM_HD void for_slots_near(const World& world, const Level& level, const Turns
   }
 }
 
+/// The same for all levels, and every particle whose surface is within `reach`.
+template <int Side, class Visit>
+CAROM_HD void for_slots_within(const World& world, const Epoch& epoch, const Turns& at, float reach, int part,
+                               Visit&& visit) {
+  for (int index = 0; index < world.level_count; ++index) {
+    const Level& level = world.levels[index];
+    for_slots_near<Side>(world, level, at, reach + static_cast<float>(level.radius_bound) * epoch.radius_step,
+                         part, visit);
+  }
+}
+
 /// The particle whose row is being built.
 struct RowOwner {
   int slot = 0;
   Turns position{};
-  /// Its radius and two leashes.
+  /// Its radius and twice the cover.
   float reach = 0;
 
   [[nodiscard]] CAROM_HD bool reaches(const World& world, const Anchor& other) const {
@@ -170,7 +184,7 @@ class RowWriter {
   int length_ = 0;
 };
 
-/// Takes each particle back from the log, and lists all that it can touch while both keep to their leashes.
+/// Takes each particle back from the log, and lists all that it can touch while both keep within the cover.
 template <class Writer>
 struct BuildRows {
   static constexpr int width = 1;
@@ -184,15 +198,11 @@ struct BuildRows {
     if (particles.bodies != nullptr) particles.bodies[slot] = particles.bodies_by_id[id];
 
     const Anchor own = fetch(world.anchors + slot);
-    const float reach = own.radius + 2 * (world.survey.leash + world.survey.margin);
+    const float reach = own.radius + 2 * (world.survey.cover + world.survey.margin);
     const Row row = world.row(slot);
     Writer writer(row, {slot, own.position, reach});
-    for (int index = 0; index < world.level_count; ++index) {
-      const Level& level = world.levels[index];
-      const float largest = static_cast<float>(level.radius_bound) * epoch.radius_step;
-      for_slots_near(world, level, own.position, reach + largest,
-                     [&](int first, int last) { writer.add_near(world, first, last); });
-    }
+    for_slots_within<1>(world, epoch, own.position, reach, 0,
+                        [&](int first, int last) { writer.add_near(world, first, last); });
 
     int length = writer.finish();
     if (length > row.capacity) {
@@ -203,7 +213,7 @@ struct BuildRows {
       length = 0;
     }
     world.agendas[slot] = {{}, ~std::uint64_t{0}, length};
-    world.dues[slot] = due::restored;
+    world.dues[slot] = due::unsearched;
     entries[0] += length;
   }
 };

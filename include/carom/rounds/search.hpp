@@ -5,7 +5,7 @@
 // The engine is exact because of one invariant: of any two flights that coexist, the one created or restored
 // later has searched the other. So a search must include the flights that a neighbour has already ended.
 
-#include "carom/rounds/sift.hpp"
+#include "carom/rounds/quest.hpp"
 #include "carom/store/fire.hpp"
 
 namespace carom::rounds {
@@ -15,7 +15,7 @@ template <bool Cramped>
 class PathSearch {
  public:
   /// Contacts before `from` are not this search's concern; nor is what precedes the flight or the epoch.
-  CAROM_HD PathSearch(const World& world, int slot, double from, Plan& best)
+  CAROM_HD PathSearch(const World& world, int slot, double from, Encounter& best)
       : world_(world),
         own_(fetch(world.particles.flights + slot)),
         radius_(world.particles.body(slot).radius),
@@ -42,14 +42,12 @@ class PathSearch {
     if (walking()) prefetch(next_);
 
     const Approach approach = approach_of(world_.rules, own_, slot_, other, neighbour_);
-    // Both are on their leashes at this time, so the nearest image is the only one within reach.
-    const Vec3 offset = scaled_add(greater(from - approach.time, 0.0), approach.velocity, approach.offset);
     const Encounter contact = first_contact<Cramped>(
-        world_.rules, approach, nearest_image(world_.rules, offset), radius_sum, neighbour_);
-    if (contact.time < never && particles.before(slot_, contact, slot_, best_.event()) &&
+        world_.rules, approach, image_at(world_.rules, approach, from), radius_sum, neighbour_);
+    if (contact.time < never && particles.before(slot_, contact, slot_, best_) &&
         !particles.before(neighbour_, ended_, neighbour_,
                           {contact.time, Partner::of(slot_, contact.partner.parity())})) {
-      best_ = {contact.time, contact.partner, other.previous};
+      best_ = contact;
     }
     ended_ = {other.time, other.partner};
   }
@@ -60,21 +58,21 @@ class PathSearch {
   double radius_;
   double from_;
   int slot_;
-  Plan& best_;
+  Encounter& best_;
   int neighbour_ = 0;
   const Flight* next_ = nullptr;
   Encounter ended_;
 };
 
-CAROM_COLD Plan with_solo_events(const World& world, int slot, Plan best) {
+CAROM_COLD Encounter with_solo_events(const World& world, int slot, Encounter best) {
   const Encounter solo =
       next_solo_event(world, slot, world.particles.flights[slot], world.particles.body(slot).radius);
-  return solo.time < best.time ? Plan{solo.time, solo.partner, 0} : best;
+  return solo.time < best.time ? solo : best;
 }
 
 /// The rest of a search in a box too small for sketches to rule anything out.
-CAROM_COLD Plan search_every_neighbour(const World& world, int slot, double from, RowShare row, int count,
-                                       Plan best) {
+CAROM_COLD Encounter search_every_neighbour(const World& world, int slot, double from, RowShare row,
+                                            int count, Encounter best) {
   PathSearch<true> paths(world, slot, from, best);
   for (int index = 0; index < count; ++index) {
     for (paths.begin(row[index]); paths.walking();) paths.step();
@@ -90,46 +88,31 @@ CAROM_HD int lowest_bit(std::uint32_t mask) {
 #endif
 }
 
-/// The best plan in this lane's share of the row, when 2^`lane_bits` threads search it together.
+/// The first event in this lane's share of the row, when 2^`lane_bits` threads search it together.
 template <class Group>
-CAROM_HD Plan search(const World& world, const Epoch& epoch, int slot, int lane, int lane_bits) {
-  const Row whole_row = world.row(slot);
-  RowShare row{whole_row.entries + lane, 1 << lane_bits, whole_row.capacity - lane};
-  const std::uint32_t state = load_shared(world.dues + slot);
-  const Agenda agenda = fetch(world.agendas + slot);
-  const Sketch sketch = fetch(world.sketches + slot);
-  const Anchor anchor = fetch(world.anchors + slot);
-  row.read_ahead(0);
+CAROM_HD Encounter search(const World& world, const Epoch& epoch, int slot, int lane, int lane_bits) {
   prefetch(world.particles.flights + slot);
+  Quest quest = open_quest(world, epoch, slot, lane, lane_bits);
+  Encounter best{quest.exit, {}};
+  if (world.survey.cramped)
+    return search_every_neighbour(world, slot, quest.from, quest.row, quest.count, best);
 
-  // A stale plan was the first among the flights of its day, and every flight since has searched this one.
-  const double from = state >= due::planned ? agenda.plan.time : epoch.start;
-  const int count = (agenda.row_length - lane + row.stride - 1) >> lane_bits;
-  Plan best{leash_exit(world, epoch, sketch, anchor), {}, 0};
-  if (world.survey.cramped) return search_every_neighbour(world, slot, from, row, count, best);
-
-  // Only just after a collision is the partner's latest flight sure to be this one's twin.
-  const bool fresh = state >= due::fresh && state < due::planned;
-  const Seeker seeker{sketch,
-                      greater(sketch.time, elapsed(world, epoch, from)),
-                      1.01F * rough_root(dot(sketch.velocity, sketch.velocity)),
-                      static_cast<float>(sketch.bounds & 0xFFFF) * epoch.radius_step + world.survey.margin,
-                      epoch.radius_step,
-                      slot,
-                      fresh ? static_cast<int>(state - due::fresh) : slot};
-  for (int first = 0; first < count; first += 32) {
-    Sifted sifted = Group::sift(world, seeker, row, first, count);
-    if (sifted.first == 0) continue;
+  for (int first = 0; first < quest.count; first += 32) {
+    const Sifted sifted = Group::sift(world, quest.seeker, quest.row, first, quest.count);
+    std::uint32_t waiting = sifted.near | (sifted.possible & 1U << sifted.favourite());
+    // These matter only if nothing is found before the second of the sketches' times.
+    std::uint32_t reserve = sifted.possible & ~waiting;
+    if (waiting == 0) continue;
     // One loop over all flights of all neighbours keeps the lanes of a warp together.
-    for (PathSearch<false> paths(world, slot, from, best);; paths.step()) {
+    for (PathSearch<false> paths(world, slot, quest.from, best);; paths.step()) {
       if (paths.walking()) continue;
-      if (sifted.first == 0 && sifted.others_from <= elapsed(world, epoch, best.time)) {
-        sifted.first = sifted.others;
-        sifted.others = 0;
+      if (waiting == 0 && surely_before(sifted.second) <= elapsed(world, epoch, best.time)) {
+        waiting = reserve;
+        reserve = 0;
       }
-      if (sifted.first == 0) break;
-      paths.begin(row[first + lowest_bit(sifted.first)]);
-      sifted.first &= sifted.first - 1;
+      if (waiting == 0) break;
+      paths.begin(quest.row[first + lowest_bit(waiting)]);
+      waiting &= waiting - 1;
     }
   }
   return world.rules.has_solo_events && lane == 0 ? with_solo_events(world, slot, best) : best;

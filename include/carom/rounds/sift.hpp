@@ -72,23 +72,22 @@ CAROM_INLINE void assess(const Seeker& seeker, const Sighting<Real>& other, Pros
   prospect.discriminant = Math::fma(-prospect.gap, speed_squared, closing * closing);
 }
 
-/// Which of up to 32 neighbours need an exact test, a bit each.
+/// What the sketches say of up to 32 neighbours.
 struct Sifted {
-  /// These do, whatever else is found.
-  std::uint32_t first = 0;
-  /// These do only if nothing is found before `others_from`.
-  std::uint32_t others = 0;
-  float others_from = far_future;
+  /// A bit for each that needs an exact test whatever else is found, and for each other that may be met.
+  std::uint32_t near = 0;
+  std::uint32_t possible = 0;
+  /// The two earliest times of `possible`. Their five low bits hold the neighbour's number.
+  float least = far_future;
+  float second = far_future;
 
-  /// Takes the two earliest times of `others`, whose five low bits hold the neighbour's number.
-  CAROM_HD void favour(float least, float second) {
-    const std::uint32_t bit = others & 1U << (bits_as<std::uint32_t>(least) & 31);
-    first |= bit;
-    others &= ~bit;
-    // The number may have raised the time by 2^-18, and rounding by less.
-    others_from = second * (1 - 0x1p-17F);
+  [[nodiscard]] CAROM_HD int favourite() const {
+    return static_cast<int>(bits_as<std::uint32_t>(least) & 31);
   }
 };
+
+/// The number in its low bits may have raised a time by 2^-18, and rounding by less.
+CAROM_HD float surely_before(float time) { return time * (1 - 0x1p-17F); }
 
 struct ScalarMath {
   CAROM_HD static float all(float value) { return value; }
@@ -148,15 +147,16 @@ CAROM_HD Sifted sift(const World& world, const Seeker& seeker, RowShare& row, in
           quad.slots[k] == seeker.slot || quad.slots[k] == seeker.twin ? 0 : 1U << (number + k);
       const bool near = prospect.clearance <= 0;
       const bool possible = bit != 0 && !near && prospect.closing < 0 && prospect.discriminant > 0;
-      sifted.first |= near ? bit : 0;
-      sifted.others |= possible ? bit : 0;
+      sifted.near |= near ? bit : 0;
+      sifted.possible |= possible ? bit : 0;
       const std::uint32_t time =
           possible ? (bits_as<std::uint32_t>(prospect.time + wait) & ~31U) | (number + k) : ~0U;
       second = lesser(second, greater(least, time));
       least = lesser(least, time);
     }
   }
-  sifted.favour(bits_as<float>(least), bits_as<float>(second));
+  sifted.least = bits_as<float>(least);
+  sifted.second = bits_as<float>(second);
   return sifted;
 }
 

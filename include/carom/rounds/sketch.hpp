@@ -78,6 +78,27 @@ CAROM_HD Sketch sketch_of(const World& world, const Epoch& epoch, const Flight& 
           greater(speed, bounds & 0xFFFF0000) | (bounds & 0xFFFF)};
 }
 
+/// No less than a flight's distance from its anchor at `time`, as `Agenda::excursion` holds it.
+CAROM_HD std::uint16_t excursion_at(const World& world, const Sketch& sketch, const Anchor& anchor,
+                                    float time) {
+  Float3 offset = separation(world.survey, sketch.position, anchor.position);
+  CAROM_UNROLL
+  for (int axis = 0; axis < 3; ++axis)
+    offset[axis] = std::fma(sketch.velocity[axis], time - sketch.time, offset[axis]);
+  // Times are rounded, and the upper half of `bounds` is a speed.
+  const float length =
+      std::fma(0x1p-19F * time, bits_as<float>(sketch.bounds), rough_root(dot(offset, offset)));
+  return static_cast<std::uint16_t>((bits_as<std::uint32_t>(length) >> 16) + 1);
+}
+
+CAROM_HD float length_of(std::uint16_t excursion) { return bits_as<float>(std::uint32_t{excursion} << 16); }
+
+/// The image in which a pair can meet. Both keep to their leashes at `time`, so it is the nearest one then.
+CAROM_HD Vec3 image_at(const Rules& rules, const Approach& approach, double time) {
+  return nearest_image(rules,
+                       scaled_add(greater(time - approach.time, 0.0), approach.velocity, approach.offset));
+}
+
 /// A time no later than the flight's exit from its leash, and later than the epoch's start.
 CAROM_HD double leash_exit(const World& world, const Epoch& epoch, const Sketch& sketch,
                            const Anchor& anchor) {

@@ -28,17 +28,37 @@ struct alignas(32) Sketch {
   std::uint32_t bounds = 0;
 };
 
+/// Rounds are numbered within an epoch, in 11 bits of a claim or a plan.
+inline constexpr int last_round = 2047;
+
 /// A particle's next event, or, if the partner is nobody, its leash exit.
 struct alignas(16) Plan {
   /// Marks a plan to undo the event that `time` and `partner` name.
-  static constexpr int undo = -2;
+  static constexpr std::uint32_t undo = ~0U;
+  /// Marks a draft whose partner is not the first to be met after all.
+  static constexpr std::uint32_t refuted = 0;
+  /// An infinite float.
+  static constexpr std::uint32_t no_rival = 0x7F800000;
 
   double time = never;
   Partner partner;
-  /// `previous` of the partner's flight, which tells whether that is still its latest.
-  int flight = 0;
+  /// A float, the rival of a draft, whose low bits hold the round in which the plan was made.
+  std::uint32_t mark = no_rival;
+
+  CAROM_HD static Plan exact(Encounter event, int round) {
+    return {event.time, event.partner, no_rival | static_cast<std::uint32_t>(round)};
+  }
+  CAROM_HD static std::uint32_t mark_of(float rival, int round) {
+    return (bits_as<std::uint32_t>(rival) & ~std::uint32_t{last_round}) | static_cast<std::uint32_t>(round);
+  }
 
   [[nodiscard]] CAROM_HD Encounter event() const { return {time, partner}; }
+  [[nodiscard]] CAROM_HD int round() const { return static_cast<int>(mark & last_round); }
+  /// In laps since the epoch began. See draft.hpp.
+  [[nodiscard]] CAROM_HD float rival() const { return bits_as<float>(mark & ~std::uint32_t{last_round}); }
+  [[nodiscard]] CAROM_HD bool is_draft() const { return mark < no_rival; }
+  [[nodiscard]] CAROM_HD bool is_refuted() const { return mark <= last_round; }
+  [[nodiscard]] CAROM_HD bool undoes() const { return mark == undo; }
 };
 
 /// One memory sector with all that a claim needs of a particle.
@@ -46,16 +66,22 @@ struct alignas(32) Agenda {
   Plan plan;
   std::uint64_t claim = 0;
   int row_length = 0;
+  /// The last round in which its flight changed. Plans with it from that round or before are stale.
+  std::uint16_t changed = 0;
+  /// The upper half of a float that bounds how far from its anchor any of its flights began.
+  std::uint16_t excursion = 0;
 };
 
 /// A particle's `due` word is one of these, or else the bits of its plan's time as a float.
 namespace due {
 /// A partner has undone an event that they shared.
 inline constexpr std::uint32_t doubted = 0;
-/// Its flight has not been searched: an epoch has begun, or its later events were undone.
-inline constexpr std::uint32_t restored = 1;
+/// Its flight has not been searched: an epoch has begun, or it has met a wall or a kick.
+inline constexpr std::uint32_t unsearched = 1;
+/// Its events were undone, from the time of its plan on.
+inline constexpr std::uint32_t restored = 2;
 /// Its flight began in the last round, with a collision. The partner's slot is added.
-inline constexpr std::uint32_t fresh = 2;
+inline constexpr std::uint32_t fresh = 3;
 /// As a float this is 1e-19 laps, which is less than the clock can tell.
 inline constexpr std::uint32_t planned = 1U << 29;
 }  // namespace due
@@ -81,6 +107,8 @@ struct Survey {
   double units_per_length = 0;
   double laps_per_time = 0;
   float leash = 0;
+  /// The part of the leash that rows allow for; see audit.hpp.
+  float cover = 0;
   /// Covers every rounding error of the sketches.
   float margin = 0;
   /// 1/65535 of the largest radius at the start of the stage, rounded up.
@@ -138,9 +166,6 @@ struct World : Store {
             level.row_capacity};
   }
 };
-
-/// Rounds are numbered within an epoch, in 11 bits of a claim.
-inline constexpr int last_round = 2047;
 
 /// Where an epoch stands. Every thread keeps its own, equal copy.
 struct Epoch {

@@ -37,6 +37,8 @@ struct RoundsCounts {
   std::int64_t filled_epochs = 0;
   /// Events that fired, undone ones included.
   std::int64_t fired = 0;
+  /// About how many of them the audit threw away.
+  std::int64_t forfeited = 0;
 };
 
 /// All that a job reports, and the words its threads meet at. It is zero when a job starts.
@@ -44,10 +46,13 @@ struct Ledger {
   alignas(128) Signals signals;
   /// On a cache line of its own, since every event increments it.
   alignas(128) int logged = 0;
-  /// For back ends that keep one list of searchers and one of claimants: their lengths, in odd and even
-  /// rounds.
+  /// For back ends that keep one list of each kind: their lengths, in odd and even rounds.
   alignas(128) std::array<int, 2> searchers{};
+  alignas(128) std::array<int, 2> hard{};
   alignas(128) std::array<int, 2> claimants{};
+  /// The audit's count of particles to check, and the first contact that it found, `ordered`.
+  alignas(128) int strays = 0;
+  std::uint64_t missed = 0;
 
   alignas(128) std::array<Counter, tallied::count> tally{};
   /// Nonzero if a row did not fit; then the longest row of each level that overflowed.

@@ -14,6 +14,8 @@ HWY_BEFORE_NAMESPACE();
 namespace carom::cpu::HWY_NAMESPACE {
 
 struct Group : VectorLoops {
+  static constexpr bool drafts = true;
+
   static int lane() { return 0; }
   static int lanes() { return 1; }
   static int lane_bits_per_search(int /*searchers*/) { return 0; }
@@ -21,10 +23,11 @@ struct Group : VectorLoops {
   static void push(const rounds::Worklist& list, int slot) { list.slots[(*list.size)++] = slot; }
 
   static std::uint64_t ticks() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
-  static rounds::Plan earliest(const Particles& /*particles*/, int /*slot*/, const rounds::Plan& plan,
-                               int /*lane_bits*/) {
-    return plan;
+  static Encounter earliest(const Particles& /*particles*/, int /*slot*/, Encounter event,
+                            int /*lane_bits*/) {
+    return event;
   }
+  static rounds::Lead joined(rounds::Lead lead, int /*lane_bits*/) { return lead; }
 
   /// Log entries are taken `batch` at a time, since one counter cannot keep up with many threads.
   int take(int* counter) {
@@ -49,7 +52,6 @@ struct Group : VectorLoops {
     const int slot = slots[index + 4];
     prefetch(world.row(slot).entries);
     prefetch(world.row(slot).entries + 16);
-    prefetch(world.particles.flights + slot);
     prefetch(world.agendas + slot);
     prefetch(world.anchors + slot);
   }
@@ -68,6 +70,8 @@ class Team {
         profile_(job.world.profile),
         shuffles_(job.shuffle != 0),
         random_(job.shuffle + thread) {}
+
+  [[nodiscard]] int lanes() const { return threads_; }
 
   void sync() const {
     if (threads_ == 1) return;

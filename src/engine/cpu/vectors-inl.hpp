@@ -120,8 +120,8 @@ struct VectorLoops {
       const auto near = prospect.clearance.lanes <= zero;
       const auto possible = hn::AndNot(
           hn::Or(passed, near), hn::And(prospect.closing.lanes<zero, prospect.discriminant.lanes> zero));
-      sifted.first |= bits_of(hn::AndNot(passed, near)) << first;
-      sifted.others |= bits_of(possible) << first;
+      sifted.near |= bits_of(hn::AndNot(passed, near)) << first;
+      sifted.possible |= bits_of(possible) << first;
 
       // Both estimates are good to 12 bits, and the last factor keeps the result below the true wait.
       const Floats root =
@@ -136,8 +136,8 @@ struct VectorLoops {
       least = hn::Min(least, tagged);
     }
     const Floats likely = hn::MinOfLanes(floats, least);
-    sifted.favour(hn::GetLane(likely),
-                  hn::GetLane(hn::MinOfLanes(floats, hn::IfThenElse(least == likely, second, least))));
+    sifted.least = hn::GetLane(likely);
+    sifted.second = hn::GetLane(hn::MinOfLanes(floats, hn::IfThenElse(least == likely, second, least)));
     return sifted;
   }
 
