@@ -1,5 +1,6 @@
 // Any bytes are either refused, or give frames that survive an export unchanged.
 
+#include <algorithm>
 #include <sstream>
 
 #include "carom/errors.hpp"
@@ -15,6 +16,17 @@ std::optional<carom::System> last_system(const std::string& text, const char* na
   return system;
 }
 
+/// Set-up refuses any other system, so none is ever exported.
+bool between_walls(const carom::System& system) {
+  return std::all_of(system.position.begin(), system.position.end(), [&](carom::Vec3 position) {
+    for (int axis = 0; axis < 3; ++axis) {
+      if (system.box.walled[axis] && (position[axis] <= 0 || position[axis] >= system.box.length[axis]))
+        return false;
+    }
+    return true;
+  });
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
@@ -28,7 +40,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } catch (const carom::InputError&) {
     return 0;
   }
-  if (!system) return 0;
+  if (!system || !between_walls(*system)) return 0;
   const char* const name = std::array{"a.xyz", "a.dump", "a.sph", "a.csv"}[size % 4];
   std::ostringstream out;
   carom::write_frame(out, carom::export_format(name).value(), *system);
