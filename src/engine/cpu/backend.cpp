@@ -16,6 +16,7 @@
 #include "carom/argmin/step.hpp"
 #include "carom/errors.hpp"
 #include "engine/cpu/kernels.hpp"
+#include "engine/cpu/thread_governor.hpp"
 #include "engine/stopwatch.hpp"
 
 namespace carom {
@@ -80,13 +81,16 @@ class CpuBackend final : public Backend {
     // Threads beyond the cores would spin at barriers while the others wait for a core.
     const int useful =
         std::min({threads_, omp_get_num_procs(), job.world.particles.count / fewest_particles_per_thread});
-    const int threads = job.blocks > 0 ? job.blocks : useful;
+    const int threads = job.blocks > 0 ? job.blocks : governor_.threads(useful);
+    const Stopwatch stopwatch;
+    double busy_seconds = 0;
     if (threads > 1) {
-#pragma omp parallel num_threads(threads)
-      cpu::perform_share(job, omp_get_thread_num(), omp_get_num_threads());
+#pragma omp parallel num_threads(threads) reduction(+ : busy_seconds)
+      busy_seconds = cpu::perform_share(job, omp_get_thread_num(), omp_get_num_threads());
     } else {
-      cpu::perform_share(job, 0, 1);
+      busy_seconds = cpu::perform_share(job, 0, 1);
     }
+    if (job.blocks <= 0) governor_.learn(threads, stopwatch.seconds(), busy_seconds);
     return std::exchange(*job.world.ledger, {});
   }
 
@@ -112,6 +116,7 @@ class CpuBackend final : public Backend {
   void copy(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
 
   int threads_;
+  cpu::ThreadGovernor governor_;
 };
 
 }  // namespace

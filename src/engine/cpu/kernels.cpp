@@ -22,10 +22,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace carom::cpu::HWY_NAMESPACE {
 
-void perform_with_team(const Job& job, int thread, int threads) {
+double perform_with_team(const Job& job, int thread, int threads) {
+  const Stopwatch stopwatch;
   Team team(job, thread, threads);
   perform(team, job);
   team.finish();
+  return stopwatch.seconds() - team.waiting_seconds();
 }
 
 HWY_FLATTEN void predict_one(const argmin::World& world, int target, double now) {
@@ -74,8 +76,8 @@ HWY_EXPORT(perform_with_team);
 HWY_EXPORT(predict_one);
 HWY_EXPORT(take_step);
 
-void perform_share(const Job& job, int thread, int threads) {
-  HWY_DYNAMIC_DISPATCH(perform_with_team)(job, thread, threads);
+double perform_share(const Job& job, int thread, int threads) {
+  return HWY_DYNAMIC_DISPATCH(perform_with_team)(job, thread, threads);
 }
 void step(const argmin::World& world, StepLauncher& launcher) {
   HWY_DYNAMIC_DISPATCH(take_step)(world, launcher);

@@ -7,7 +7,8 @@
 namespace carom::cpu {
 
 /// One thread's part in a job. With several, all the threads of an OpenMP region call it.
-void perform_share(const Job& job, int thread, int threads);
+/// Returns the seconds that it worked, without those at barriers.
+double perform_share(const Job& job, int thread, int threads);
 
 /// One step of `argmin`; if the world is profiled its phases are billed to `launcher`.
 void step(const argmin::World& world, StepLauncher& launcher);

@@ -73,9 +73,13 @@ class Team {
 
   [[nodiscard]] int lanes() const { return threads_; }
 
-  void sync() const {
+  [[nodiscard]] double waiting_seconds() const { return waiting_seconds_; }
+
+  void sync() {
     if (threads_ == 1) return;
+    const Stopwatch waiting;
 #pragma omp barrier
+    waiting_seconds_ += waiting.seconds();
   }
 
   template <class T>
@@ -103,14 +107,14 @@ class Team {
   }
 
   /// Each thread adds up all that precedes its share, which is cheaper than a second barrier.
-  HWY_NOINLINE HWY_FLATTEN void scan(const int* sizes, int* starts, int count) const {
+  HWY_NOINLINE HWY_FLATTEN void scan(const int* sizes, int* starts, int count) {
     const Share share = share_of(count);
     std::exclusive_scan(sizes + share.first, sizes + share.last, starts + share.first,
                         std::reduce(sizes, sizes + share.first));
     sync();
   }
 
-  HWY_NOINLINE HWY_FLATTEN void plan(const rounds::World& world, const rounds::Epoch epoch) const {
+  HWY_NOINLINE HWY_FLATTEN void plan(const rounds::World& world, const rounds::Epoch epoch) {
     Group group;
     std::array<int, largest_tile> unsure;
     std::array<int, largest_tile> searchers;
@@ -194,6 +198,7 @@ class Team {
   std::minstd_rand random_;
   int work_ = static_cast<int>(Work::output);
   Stopwatch stopwatch_;
+  double waiting_seconds_ = 0;
 };
 
 }  // namespace carom::cpu::HWY_NAMESPACE
