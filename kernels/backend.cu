@@ -40,7 +40,7 @@ class CudaBackend final : public Backend {
     std::size_t total = 0;
     check(cudaStreamSynchronize(activate()), "releasing memory");
     check(cudaMemGetInfo(&free, &total), "asking for the free memory");
-    return free;
+    return free + pool_bytes(cudaMemPoolAttrReservedMemCurrent) - pool_bytes(cudaMemPoolAttrUsedMemCurrent);
   }
 
   void zero(void* memory, std::size_t bytes) override {
@@ -87,6 +87,14 @@ class CudaBackend final : public Backend {
     return make_stream();
   }
 
+  [[nodiscard]] std::uint64_t pool_bytes(cudaMemPoolAttr which) const {
+    cudaMemPool_t pool = nullptr;
+    std::uint64_t bytes = 0;
+    check(cudaDeviceGetDefaultMemPool(&pool, gpu_), "opening the memory pool");
+    check(cudaMemPoolGetAttribute(pool, which, &bytes), "asking the memory pool");
+    return bytes;
+  }
+
   [[nodiscard]] bool resident(int particles) const {
     return particles <= most_resident_particles * context_.properties.multiProcessorCount;
   }
@@ -99,7 +107,9 @@ class CudaBackend final : public Backend {
     return memory;
   }
   void deallocate(void* memory) noexcept override {
-    if (cudaSetDevice(gpu_) == cudaSuccess) static_cast<void>(cudaFreeAsync(memory, stream_.get()));
+    // Until its stream is waited for, freed memory is lost to other streams. Runs that share a GPU are small.
+    if (cudaSetDevice(gpu_) == cudaSuccess && cudaFreeAsync(memory, stream_.get()) == cudaSuccess && !shared_)
+      static_cast<void>(cudaStreamSynchronize(stream_.get()));
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, activate()), "copying");

@@ -107,8 +107,8 @@ class PhasedRunner final : public Runner {
         true);
 
     if (drafts_pay_ && rounds::may_draft(world) && expected_ > lesser(count / 4, lanes())) {
-      // Two lanes to a long row read neighbouring sketches. In the first round one lane each already does.
-      const bool paired = epoch.round > 1 && world.levels[0].row_capacity > 32;
+      // Two lanes to a row read neighbouring sketches. In the first round one lane each already does.
+      const bool paired = epoch.round > 1;
       follow(paired ? draft_kernel<1> : draft_kernel<0>, blocks(expected_, draft_waves), world, epoch, lists);
       follow(search_kernel, blocks(std::int64_t{expected_} * warp_size, hard_waves), world, epoch, lists.hard,
              lists.claimants, hard_waves * lanes());

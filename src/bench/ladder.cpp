@@ -44,12 +44,14 @@ std::vector<EngineOptions> settings_of(const EngineOptions& given, bool any_engi
 }
 
 /// Some tenths of a second's worth; 0 if the setting would take minutes to start at this size.
-std::int64_t collisions_for(EngineKind kind, std::int64_t particles, bool on_gpu) {
-  if (kind == EngineKind::rounds) {
+std::int64_t collisions_for(const EngineOptions& setting, std::int64_t particles, bool on_gpu) {
+  if (setting.kind == EngineKind::rounds) {
     return on_gpu ? std::min(1500 * particles, 30'000'000 + 120 * particles)
                   : std::max<std::int64_t>(500'000, 10 * particles);
   }
-  if (on_gpu) return particles <= 32'000 ? 20'000 : 0;
+  if (on_gpu && particles > 32'000) return 0;
+  // A batch's graph takes milliseconds to build, once a lap.
+  if (on_gpu) return setting.steps_per_launch == 1 ? 10'000 : 60'000;
   return particles <= 4000 ? 4'000'000 / particles : 0;
 }
 
@@ -63,7 +65,7 @@ std::vector<Benchmark> ladder(const std::vector<std::string>& overrides, const R
     const bool on_gpu = open_device(options.device, particles)->is_gpu();
     std::vector<EngineOptions> settings = settings_of(options.engine, any_engine, on_gpu);
     std::erase_if(settings, [&](const EngineOptions& setting) {
-      return collisions_for(setting.kind, particles, on_gpu) == 0;
+      return collisions_for(setting, particles, on_gpu) == 0;
     });
     // A CPU would take minutes to melt the largest lattice.
     if (settings.empty() || (cells == rungs.back() && !on_gpu)) break;
@@ -73,7 +75,7 @@ std::vector<Benchmark> ladder(const std::vector<std::string>& overrides, const R
     for (const EngineOptions& setting : settings) {
       RunOptions chosen = options;
       chosen.engine = setting;
-      course.stop.collisions = collisions_for(setting.kind, particles, on_gpu);
+      course.stop.collisions = collisions_for(setting, particles, on_gpu);
       results.push_back(measure(course, chosen, repeats));
     }
   }

@@ -113,7 +113,7 @@ class RoundsStepper final : public Stepper {
   void guess_rows(const Box& box, double scale, double cover) {
     for (std::size_t index = 0; index < classes_.size(); ++index) {
       const double mean = expected_row_length(box, classes_, index, scale, cover);
-      row_capacities_[index] = padded(mean + 2 * std::sqrt(mean));
+      row_capacities_[index] = padded(mean + 3.5 * std::sqrt(mean));
     }
     allocate_rows();
   }

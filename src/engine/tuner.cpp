@@ -22,7 +22,7 @@ Tuner::Tuner(const Habits& habits, const Tuning& fixed, int dimensions, int part
       dimensions_(dimensions),
       particles_(particles),
       free_time_(free_time),
-      cover_(std::max(0.2, 0.8 * spacing - 0.5)) {}
+      cover_(std::max(0.2, 1.05 * spacing - 0.76)) {}
 
 void Tuner::learn(const Ledger& ledger, std::int64_t events, double cover, double duration, double seconds) {
   const RoundsCounts& counts = ledger.counts;

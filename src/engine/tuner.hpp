@@ -43,7 +43,7 @@ class Tuner {
   double free_time_;
   double step_ = 0.2;
   double cover_;
-  double cover_share_ = 0.65;
+  double cover_share_ = 0.62;
   int epoch_limit_ = 1;
   Window window_;
 };

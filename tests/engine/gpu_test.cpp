@@ -124,21 +124,49 @@ TEST(GpuTransfers, NothingCrossesInsideABatch) {
   EXPECT_EQ(cost_of_1000_steps(250).count, 4);
 }
 
-/// Every kernel once, in a run short enough for compute-sanitizer.
-TEST(GpuSanitized, EveryKernel) {
+TEST(GpuMemory, WhatOneRunFreesAnotherCanHave) {
   CAROM_NEEDS_GPU();
-  const oracle::Scenario driven = oracle::make_scenario("everything", 1);
-  for (const State& start : {fluid(4), driven.start()}) {
-    const Stop stop{.collisions = 150};
-    const Ending expected = run_to(start, stop, {cpu(), {}});
-    for (const int blocks : launch_shapes) {
-      expect_same_bits(
-          run_to(start, stop, {gpu(), {.record_events = true, .tuning = {.log_size = 1, .blocks = blocks}}}),
-          expected);
-    }
-    expect_same_bits(run_to(start, stop, {gpu(true), {}}), expected);
-    for (const int steps : {0, 1}) expect_same_bits(run_to(start, stop, argmin_on_gpu(steps)), expected);
+  const std::shared_ptr<Device> first = gpu();
+  const std::size_t before = first->free_bytes();
+  { const Buffer<std::byte> large(*first, before / 4); }
+  EXPECT_GT(gpu()->free_bytes(), before - before / 8);
+}
+
+// Every kernel once, in runs short enough for compute-sanitizer.
+
+void expect_the_cpus_short_runs(const Rig& rig, bool stops_by_count) {
+  for (const auto& [start, collisions] :
+       {std::pair{fluid(4), 40}, {oracle::make_scenario("everything", 1).start(), 2}}) {
+    Stop stop{.collisions = collisions};
+    // Finding a count takes a hundred passes over the log, which racecheck cannot afford on many blocks.
+    if (!stops_by_count) stop = {.time = run_to(start, stop, {cpu(), {}}).progress.time};
+    expect_same_bits(run_to(start, stop, rig), run_to(start, stop, {cpu(), {}}));
   }
+}
+
+using GpuSanitizedShape = ::testing::TestWithParam<int>;
+
+TEST_P(GpuSanitizedShape, Rounds) {
+  CAROM_NEEDS_GPU();
+  const Tuning tuning{.blocks = GetParam(), .cover = 0.2};
+  expect_the_cpus_short_runs({gpu(), {.record_events = true, .tuning = tuning}}, GetParam() < 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(GpuSanitized, GpuSanitizedShape, ::testing::Values(1, 2, 17, -1));
+
+TEST(GpuSanitized, RoundsSharingTheGpu) {
+  CAROM_NEEDS_GPU();
+  expect_the_cpus_short_runs({gpu(true), {}}, true);
+}
+
+TEST(GpuSanitized, ArgminInOneBlock) {
+  CAROM_NEEDS_GPU();
+  expect_the_cpus_short_runs(argmin_on_gpu(0), true);
+}
+
+TEST(GpuSanitized, ArgminWithACopyAStep) {
+  CAROM_NEEDS_GPU();
+  expect_the_cpus_short_runs(argmin_on_gpu(1), true);
 }
 
 }  // namespace

@@ -10,6 +10,15 @@ CAROM_HD int cell_along(std::uint32_t turns, int cells) {
   return static_cast<int>(std::uint64_t{turns} * static_cast<std::uint32_t>(cells) >> 32);
 }
 
+/// The first cell of a line along x. Lines are stored in strips that are narrow in y and run through all z,
+/// so that the next plane is still in the cache when it is needed.
+CAROM_HD int first_cell_of_line(const Level& level, int y, int z) {
+  constexpr int strip_width = 16;
+  const int strip = y & -strip_width;
+  const int line = strip * level.cells[2] + z * lesser(strip_width, level.cells[1] - strip) + (y - strip);
+  return level.first_cell + line * level.cells[0];
+}
+
 CAROM_HD int* cells_of(const World& world) { return world.lists; }
 CAROM_HD int* places_in_cell(const World& world) { return world.lists + world.particles.count; }
 CAROM_HD int* sorted_ids(const World& world) {
@@ -29,8 +38,9 @@ struct CountCells {
     int index = 0;
     while (radius > world.levels[index].largest_radius) ++index;
     const Level& level = world.levels[index];
-    const int line = cell_along(at[2], level.cells[2]) * level.cells[1] + cell_along(at[1], level.cells[1]);
-    const int cell = level.first_cell + line * level.cells[0] + cell_along(at[0], level.cells[0]);
+    const int cell =
+        first_cell_of_line(level, cell_along(at[1], level.cells[1]), cell_along(at[2], level.cells[2])) +
+        cell_along(at[0], level.cells[0]);
     cells_of(world)[slot] = cell;
     places_in_cell(world)[slot] = atomic_add(world.cell_sizes + cell, 1);
   }
@@ -114,7 +124,7 @@ CAROM_HD void for_slots_near(const World& world, const Level& level, const Turns
       const float chord_squared = range * range - dz * dz - dy * dy;
       if (chord_squared <= 0) continue;
       const CellRun run = cells_within(at[0], rough_root(chord_squared), turns[0], cells[0]);
-      const int* starts = world.cell_starts + level.first_cell + std::ptrdiff_t{z * cells[1] + y} * cells[0];
+      const int* starts = world.cell_starts + first_cell_of_line(level, y, z);
       const int beyond = run.first + run.count - cells[0];
       visit(starts[run.first], starts[lesser(run.first + run.count, cells[0])]);
       if (beyond > 0) visit(starts[0], starts[beyond]);
