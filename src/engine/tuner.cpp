@@ -9,6 +9,9 @@ constexpr double shortest_cover = 0.02;
 /// The share of events that the audit may throw away. It rises so steeply as the leash outgrows the cover
 /// that the best value hardly depends on the system.
 constexpr double forfeited_share = 0.01;
+/// The share of particles that the audit may have to check. In a flow, as in a clustering gas, neighbours
+/// stray together: the rows miss nothing, but checking that costs more than it saves.
+constexpr double stray_share = 0.06;
 /// An epoch's length grows about as this power of the leash: between ballistic and diffusive.
 constexpr double epoch_exponent = 1.2;
 constexpr double searches_per_event = 3;
@@ -37,6 +40,8 @@ void Tuner::learn(const Ledger& ledger, std::int64_t events, double cover, doubl
   window_.counts.filled_epochs += counts.filled_epochs;
   window_.counts.fired += counts.fired;
   window_.counts.forfeited += counts.forfeited;
+  // The ledger counts only those of the last epoch.
+  window_.strays += ledger.strays * counts.epochs;
   window_.events += events;
   window_.row_entries += ledger.row_entries.value();
   window_.duration += duration;
@@ -78,11 +83,13 @@ void Tuner::adjust_cover(double cover) {
 void Tuner::adjust_cover_share() {
   const RoundsCounts& counts = window_.counts;
   const double forfeited = static_cast<double>(counts.forfeited) / static_cast<double>(counts.fired + 1);
+  const double strays =
+      static_cast<double>(window_.strays) / (static_cast<double>(counts.epochs) * particles_);
+  const double excess = std::max(forfeited / forfeited_share, strays / stray_share) - 1;
   // Epochs that end for other reasons say nothing of a longer leash.
-  if (counts.strayed_epochs == 0 && forfeited <= forfeited_share) return;
+  if (counts.strayed_epochs == 0 && excess <= 0) return;
   const double weight = 0.004 * std::min(static_cast<double>(counts.epochs), 8.0);
-  cover_share_ =
-      std::clamp(cover_share_ * (1 + weight * std::min(forfeited / forfeited_share - 1, 4.0)), 0.4, 1.0);
+  cover_share_ = std::clamp(cover_share_ * (1 + weight * std::min(excess, 4.0)), 0.4, 1.0);
 }
 
 }  // namespace carom

@@ -28,6 +28,7 @@ class Tuner {
   struct Window {
     RoundsCounts counts;
     std::int64_t events = 0;
+    std::int64_t strays = 0;
     std::int64_t row_entries = 0;
     double duration = 0;
   };
