@@ -16,7 +16,7 @@ std::optional<carom::System> last_system(const std::string& text, const char* na
   return system;
 }
 
-/// Set-up refuses any other system, so none is ever exported.
+/// Set-up refuses any other system, and a reader may wrap or shift its positions.
 bool between_walls(const carom::System& system) {
   return std::all_of(system.position.begin(), system.position.end(), [&](carom::Vec3 position) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -40,12 +40,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   } catch (const carom::InputError&) {
     return 0;
   }
-  if (!system || !between_walls(*system)) return 0;
+  if (!system) return 0;
   const char* const name = std::array{"a.xyz", "a.dump", "a.sph", "a.csv"}[size % 4];
   std::ostringstream out;
   carom::write_frame(out, carom::export_format(name).value(), *system);
   const carom::System again = last_system(out.str(), name).value();
   if (again.radius != system->radius || again.species != system->species) std::abort();
-  if (again.box.dimensions == system->box.dimensions && again.position != system->position) std::abort();
+  const bool keeps_positions = again.box.dimensions == system->box.dimensions && between_walls(*system);
+  if (keeps_positions && again.position != system->position) std::abort();
   return 0;
 }
