@@ -70,7 +70,7 @@ __device__ inline void predict_in_block(const argmin::World& world, const argmin
         }
       }
       for (met &= (1U << count) - 1; met != 0; met &= met - 1) {
-        const int index = rounds::lowest_bit(met);
+        const int index = lowest_bit(met);
         lists.candidates[index * particles + atomicAdd(lists.lengths + index, 1)] =
             static_cast<std::uint16_t>(other);
       }

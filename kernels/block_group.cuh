@@ -20,21 +20,15 @@ __device__ inline std::uint64_t nanoseconds() {
 
 /// Lanes that would idle share a row instead, which shortens a round when there are few searchers.
 __device__ inline int spare_lane_bits(int lanes, int searchers) {
-  int bits = 0;
-  while (bits < 5 && searchers <= lanes >> (bits + 1)) ++bits;
-  return bits;
-}
-
-/// The lanes that share this one's row.
-__device__ inline unsigned sharers(int lane_bits) {
-  const int team = 1 << lane_bits;
-  return ~0U >> (warp_size - team) << (threadIdx.x % warp_size & ~(team - 1));
+  return greater(0, lesser(5, __clz(searchers - 1) - __clz(lanes) - 1));
 }
 
 template <int Threads>
 struct BlockGroup {
   /// A round in one kernel lasts as long as its slowest search, which drafts do not shorten.
   static constexpr bool drafts = false;
+  static constexpr Write writes = Write::alone;
+  static constexpr int lanes_in_step = warp_size;
 
   __device__ static int lane() { return static_cast<int>(threadIdx.x); }
   __device__ static int lanes() { return Threads; }
@@ -56,31 +50,53 @@ struct BlockGroup {
   __device__ static int lane_bits_per_search(int searchers) { return spare_lane_bits(Threads, searchers); }
 
   __device__ static Encounter earliest(const Particles& particles, int slot, Encounter event, int lane_bits) {
-    const unsigned members = sharers(lane_bits);
+    __syncwarp();
     for (int distance = (1 << lane_bits) / 2; distance > 0; distance /= 2) {
-      const Encounter other{__shfl_xor_sync(members, event.time, distance),
-                            {__shfl_xor_sync(members, event.partner.code, distance)}};
+      const Encounter other{__shfl_xor_sync(~0U, event.time, distance),
+                            {__shfl_xor_sync(~0U, event.partner.code, distance)}};
       // Lanes that found nothing all hold the leash exit, and that tie needs no ids.
-      if (other.partner.code != event.partner.code || other.time != event.time) {
-        if (particles.before(slot, other, slot, event)) event = other;
-      }
+      const bool tied = other.time == event.time && other.partner.code != event.partner.code;
+      if (other.time < event.time) event = other;
+      if (__any_sync(~0U, tied) && tied && particles.before(slot, other, slot, event)) event = other;
     }
     return event;
   }
 
   __device__ static rounds::Lead joined(rounds::Lead lead, int lane_bits) {
-    const unsigned members = sharers(lane_bits);
     for (int distance = (1 << lane_bits) / 2; distance > 0; distance /= 2) {
-      lead.join({__shfl_xor_sync(members, lead.first, distance),
-                 __shfl_xor_sync(members, lead.second, distance),
-                 __shfl_xor_sync(members, lead.partner, distance)});
+      lead.join({__shfl_xor_sync(~0U, lead.first, distance), __shfl_xor_sync(~0U, lead.second, distance),
+                 __shfl_xor_sync(~0U, lead.partner, distance),
+                 __shfl_xor_sync(~0U, lead.suspects, distance)});
     }
     return lead;
   }
 
+  /// When many lanes share a row, each has only an entry or two, and should not work through four.
   __device__ static rounds::Sifted sift(const rounds::World& world, const rounds::Seeker& seeker,
                                         rounds::RowShare& row, int first, int count) {
-    return rounds::sift(world, seeker, row, first, count);
+    const unsigned present = __activemask();
+    if (__any_sync(present, count > 2)) return rounds::sift<4>(world, seeker, row, first, count);
+    if (__any_sync(present, count > 1)) return rounds::sift<2>(world, seeker, row, first, count);
+    return rounds::sift<1>(world, seeker, row, first, count);
+  }
+
+  /// Calls `visit(index, word)` for the words from `first` to `last` that `wanted` picks.
+  template <class Wanted, class Visit>
+  __device__ static void for_each_wanted(const std::uint32_t* words, int first, int last, Wanted wanted,
+                                         Visit visit) {
+    constexpr int batch = 8;
+    for (first += lane(); first < last; first += batch * Threads) {
+      // All of a batch are on their way at once.
+      std::array<std::uint32_t, batch> read{};
+#pragma unroll
+      for (int k = 0; k < batch; ++k) {
+        if (first + k * Threads < last) read[k] = fetch(words + first + k * Threads);
+      }
+#pragma unroll
+      for (int k = 0; k < batch; ++k) {
+        if (first + k * Threads < last && wanted(read[k])) visit(first + k * Threads, read[k]);
+      }
+    }
   }
 
   template <class Visit>

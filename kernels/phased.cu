@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <cub/device/device_scan.cuh>
+#include <limits>
 #include <vector>
 
 #include "phased_kernels.cuh"
@@ -15,13 +16,11 @@ using namespace phased;
 /// Short-lived blocks sweep the lists in order, which keeps their reads close together.
 constexpr int waves = 6;
 constexpr int draft_waves = 9;
-/// The few hard searches are long, so each gets several lanes.
-constexpr int hard_waves = 2;
+/// About half as many events then fire in a tile, which nearly fills its block.
+constexpr int searchers_per_act_tile = 150;
 
 class PhasedRunner final : public Runner {
  public:
-  using Writer = rounds::RowWriter;
-
   explicit PhasedRunner(const Context& context) : context_(context) {}
 
   Ledger run(const Job& job) override {
@@ -53,6 +52,7 @@ class PhasedRunner final : public Runner {
     return context_.properties.multiProcessorCount * resident_blocks * threads;
   }
   void sync() const {}
+  static rounds::RowByRow row_filler() { return {}; }
 
   void bill(Work work) {
     work_ = work;
@@ -98,7 +98,7 @@ class PhasedRunner final : public Runner {
     // Once the horizon has stopped, only the last round's events make work.
     const bool settling = epoch.round > 1 && epoch.horizon <= horizon_;
     horizon_ = epoch.horizon;
-    expected_ = settling ? lesser(count, 2 * host_->post.claimants + 1) : count;
+    expected_ = settling ? host_->post.workload.searchers + threads : count;
     timed(
         [&] {
           return launch_after(overlaps(), context_.stream, triage_kernel, blocks_for(count, tile_size),
@@ -109,19 +109,23 @@ class PhasedRunner final : public Runner {
     if (drafts_pay_ && rounds::may_draft(world) && expected_ > lesser(count / 4, lanes())) {
       // Two lanes to a row read neighbouring sketches. In the first round one lane each already does.
       const bool paired = epoch.round > 1;
-      follow(paired ? draft_kernel<1> : draft_kernel<0>, blocks(expected_, draft_waves), world, epoch, lists);
-      follow(search_kernel, blocks(std::int64_t{expected_} * warp_size, hard_waves), world, epoch, lists.hard,
-             lists.claimants, hard_waves * lanes());
+      follow(paired ? draft_kernel<1> : draft_kernel<0>, blocks(expected_ * 2LL, draft_waves), world, epoch,
+             lists);
+      const int hard_blocks = context_.properties.multiProcessorCount;
+      follow(vet_kernel, hard_blocks + std::max(lanes() / threads - hard_blocks, count / (4 * tile_size)),
+             world, epoch, lists, hard_blocks);
     } else {
-      follow(search_kernel, blocks(std::int64_t{expected_} * warp_size, waves), world, epoch, lists.searchers,
-             lists.claimants, lanes());
+      follow(search_kernel, blocks(std::int64_t{expected_} * warp_size, waves), world, epoch, lists, lanes());
     }
   }
 
   Signals act(const World& world, const Epoch& epoch) {
     Post& post = host_->post;
-    follow(act_kernel, 1 + blocks(expected_, waves), world, epoch, lists_of(world, epoch.round),
-           lists_of(world, epoch.round + 1), &post, ++posts_);
+    const int tile = static_cast<int>(
+        std::clamp<std::int64_t>(std::int64_t{searchers_per_act_tile} * world.particles.count /
+                                     lesser(expected_, usual_searchers_) / warp_size * warp_size,
+                                 2 * threads, largest_act_tile));
+    follow(act_kernel, 1 + blocks_for(world.particles.count, tile), world, epoch, tile, &post, ++posts_);
     const Stopwatch stopwatch;
     for (unsigned spins = 1; std::atomic_ref(post.number).load(std::memory_order_acquire) != posts_;
          ++spins) {
@@ -131,9 +135,11 @@ class PhasedRunner final : public Runner {
     }
     context_.backend.waiting_seconds += stopwatch.seconds();
     context_.backend.count_download(sizeof post);
-    searches_ += post.searchers;
+    searches_ += post.workload.searchers;
+    if (epoch.round > 1 && expected_ == world.particles.count) usual_searchers_ = post.workload.searchers + 1;
     // Near jamming the sketches decide nothing.
-    if (epoch.round == 1 && 2 * post.hard > post.searchers) drafts_pay_ = false;
+    if (epoch.round == 1 && 2 * (post.workload.vetted + post.workload.hard) > post.workload.searchers)
+      drafts_pay_ = false;
     return post.signals;
   }
 
@@ -195,6 +201,8 @@ class PhasedRunner final : public Runner {
   double horizon_ = 0;
   /// About how many particles the round has work for, at most.
   int expected_ = 0;
+  /// How many searched in the last round with a moving horizon, an epoch's first aside.
+  int usual_searchers_ = std::numeric_limits<int>::max();
   bool drafts_pay_ = true;
 
   bool profile_ = false;

@@ -38,56 +38,126 @@ __global__ void __launch_bounds__(threads)
 
 /// The lists of one round, shared by all blocks.
 struct Lists {
-  rounds::Worklist searchers;
-  /// The searchers for which a draft will not do.
-  rounds::Worklist hard;
-  rounds::Worklist claimants;
+  int* searchers;
+  /// Those of each searcher's draft.
+  std::uint32_t* suspects;
+  int* hard;
+  Workload* sizes;
 };
 
 inline Lists lists_of(const World& world, int round) {
-  return {{world.lists, &world.ledger->searchers[round % 2]},
-          {world.lists + 2 * std::ptrdiff_t{world.particles.count}, &world.ledger->hard[round % 2]},
-          {world.lists + world.particles.count, &world.ledger->claimants[round % 2]}};
+  const std::ptrdiff_t count = world.particles.count;
+  return {world.lists, reinterpret_cast<std::uint32_t*>(world.lists + count), world.lists + 2 * count,
+          &world.ledger->workloads[round % 2]};
 }
+
+/// A set of a tile's places, in shared memory, that a block fills and then goes through in order. The order
+/// makes neighbouring threads read neighbouring memory.
+template <int Threads, int Places>
+class Selection {
+ public:
+  __device__ void clear() {
+    if (threadIdx.x < words) chosen_[threadIdx.x] = 0;
+  }
+  __device__ void add(int place) { atomicOr(chosen_ + place / warp_size, 1U << place % warp_size); }
+
+  /// Lists what the block has added, and returns how many.
+  __device__ int close() {
+    __syncthreads();
+    // Every warp does the same scan, which is quicker than to wait for one.
+    const unsigned lane = threadIdx.x % warp_size;
+    int total = 0;
+#pragma unroll
+    for (int first = 0; first < words; first += warp_size) {
+      const unsigned word = chosen_[first + lane];
+      int end = __popc(word);
+#pragma unroll
+      for (unsigned distance = 1; distance < warp_size; distance *= 2) {
+        const int before = __shfl_up_sync(~0U, end, distance);
+        if (lane >= distance) end += before;
+      }
+      const unsigned from = threadIdx.x / warp_size * part;
+      int index = total + end - __popc(word >> from);
+      for (unsigned bits = word >> from & ((1U << part) - 1); bits != 0; bits &= bits - 1)
+        places_[index++] = static_cast<std::uint16_t>((first + lane) * warp_size + from + lowest_bit(bits));
+      total += __shfl_sync(~0U, end, warp_size - 1);
+    }
+    __syncthreads();
+    return total;
+  }
+
+  __device__ int operator[](int index) const { return places_[index]; }
+
+ private:
+  static constexpr int words = Places / warp_size;
+  /// The bits of each word that one warp lists.
+  static constexpr unsigned part = warp_size / (Threads / warp_size);
+
+  unsigned chosen_[words];
+  std::uint16_t places_[Places];
+};
 
 __global__ void __launch_bounds__(triage_threads)
     triage_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists) {
-  __shared__ int slots[3][tile_size];
-  __shared__ int sizes[3];
-  __shared__ int starts[2];
+  __shared__ Selection<triage_threads, tile_size> searchers;
+  __shared__ Selection<triage_threads, tile_size> unsure;
+  __shared__ int start;
+  searchers.clear();
+  unsure.clear();
+  __syncthreads();
   await_previous_phase();
-  if (threadIdx.x < 3) sizes[threadIdx.x] = 0;
-  __syncthreads();
-  BlockGroup<triage_threads> group;
+  if (blockIdx.x == 0 && threadIdx.x == 0) world.ledger->signals.logged = world.ledger->logged;
   const int first = static_cast<int>(blockIdx.x) * tile_size;
-  rounds::triage_tile(group, world, epoch,
-                      {first,
-                       lesser(first + tile_size, world.particles.count),
-                       {slots[2], sizes + 2},
-                       {slots[0], sizes},
-                       {slots[1], sizes + 1}});
-  // A tile's slots stay together in the shared lists, so neighbouring threads read neighbouring memory.
-  if (threadIdx.x < 2 && sizes[threadIdx.x] > 0) {
-    starts[threadIdx.x] =
-        atomicAdd(threadIdx.x == 0 ? lists.searchers.size : lists.claimants.size, sizes[threadIdx.x]);
+  const std::uint32_t limit = rounds::due_word(world, epoch, epoch.horizon);
+  BlockGroup<triage_threads>::for_each_wanted(
+      world.dues, first, lesser(first + tile_size, world.particles.count),
+      [&](std::uint32_t state) { return state <= limit; },
+      [&](int slot, std::uint32_t state) {
+        (rounds::due::needs_search(state) ? searchers : unsure).add(slot - first);
+      });
+  bool busy = false;
+  for (int index = threadIdx.x, count = unsure.close(); index < count; index += triage_threads) {
+    const int slot = first + unsure[index];
+    const rounds::Next next = rounds::triage(world, epoch, slot, world.dues[slot]);
+    if (next == rounds::Next::search) searchers.add(slot - first);
+    busy = busy || next == rounds::Next::act;
   }
-  __syncthreads();
-  for (int index = group.lane(); index < sizes[0]; index += triage_threads)
-    lists.searchers.slots[starts[0] + index] = slots[0][index];
-  for (int index = group.lane(); index < sizes[1]; index += triage_threads)
-    lists.claimants.slots[starts[1] + index] = slots[1][index];
+  const int count = searchers.close();
+  if (threadIdx.x == 0 && count > 0) start = atomicAdd(&lists.sizes->searchers, count);
+  if (__syncthreads_or(busy) && threadIdx.x == 0) world.ledger->signals.busy_round = epoch.round;
+  for (int index = threadIdx.x; index < count; index += triage_threads)
+    lists.searchers[start + index] = first + searchers[index];
 }
 
-/// All the threads of a kernel as one group. They never wait for each other, so no lane idles at a barrier.
+/// Stands for the list of claimants, whom the act kernel finds by their due words.
+struct Claimants {
+  int* busy_round;
+  int round;
+  /// Triage has nearly always said so, which spares the word a store from every warp.
+  bool known;
+
+  __device__ Claimants(const World& world, const Epoch& epoch)
+      : busy_round(&world.ledger->signals.busy_round),
+        round(epoch.round),
+        known(fetch(busy_round) == round) {}
+
+  __device__ void add() const {
+    if (!known) *busy_round = round;
+  }
+};
+
+/// The first blocks of a kernel as one group. They never wait for each other, so no lane idles at a barrier.
 struct GridGroup : Group {
   static constexpr bool drafts = true;
+  static constexpr Write writes = Write::paired;
 
+  int blocks;
   /// How many threads the GPU runs at once.
   int resident_lanes;
 
   __device__ static int lane() { return static_cast<int>(blockIdx.x * threads + threadIdx.x); }
-  __device__ static int lanes() { return static_cast<int>(gridDim.x * threads); }
-  __device__ static void push(const rounds::Worklist& list, int slot) { list.slots[take(list.size)] = slot; }
+  [[nodiscard]] __device__ int lanes() const { return blocks * threads; }
+  __device__ static void push(const Claimants& claimants, int /*slot*/) { claimants.add(); }
   [[nodiscard]] __device__ int lane_bits_per_search(int searchers) const {
     return spare_lane_bits(lesser(resident_lanes, lanes()), searchers);
   }
@@ -96,57 +166,126 @@ struct GridGroup : Group {
 template <int LaneBits>
 struct DraftGroup : GridGroup {
   __device__ static int lane_bits_per_search(int /*searchers*/) { return LaneBits; }
+  __device__ static rounds::Sifted sift(const World& world, const rounds::Seeker& seeker,
+                                        rounds::RowShare& row, int first, int count) {
+    return rounds::sift<4>(world, seeker, row, first, count);
+  }
 };
+
+/// One thread vets this many. More are shared among lanes, since the kernel lasts as long as its longest
+/// walk.
+inline constexpr int most_suspects = 2;
 
 template <int LaneBits>
 __global__ void __launch_bounds__(threads, resident_draft_blocks)
     draft_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists) {
   await_previous_phase();
-  DraftGroup<LaneBits> group{};
-  rounds::draft_all(group, world, epoch, lists.searchers.slots, *lists.searchers.size, lists.claimants,
-                    lists.hard);
+  DraftGroup<LaneBits> group{{{}, static_cast<int>(gridDim.x), 0}};
+  const Claimants claimants(world, epoch);
+  rounds::for_each_searcher(
+      group, world, lists.searchers, lists.sizes->searchers,
+      [&](int index, int lane, int lane_bits, bool leads) {
+        const int slot = lists.searchers[index];
+        const rounds::Draft made = rounds::draft(group, world, epoch, slot, lane, lane_bits);
+        if (!leads) return;
+        const bool hard = made.plan.is_refuted() || __popc(made.suspects) > most_suspects;
+        lists.suspects[index] = hard ? 0 : made.suspects;
+        if (hard) {
+          lists.hard[Group::take(&lists.sizes->hard)] = slot;
+        } else if (made.suspects != 0) {
+          // It waits for the vet kernel in the particle's own words.
+          world.agendas[slot].plan = made.plan;
+          world.dues[slot] = rounds::due_word(world, epoch, made.from);
+        } else if (rounds::adopt(world, epoch, slot, made.plan) == rounds::Next::act) {
+          claimants.add();
+        }
+      });
+}
+
+/// The first `hard_blocks` search where a draft will not do. The others vet the drafts that have suspects.
+__global__ void __launch_bounds__(threads, resident_blocks)
+    vet_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists, int hard_blocks) {
+  await_previous_phase();
+  const Claimants claimants(world, epoch);
+  const int block = static_cast<int>(blockIdx.x) - hard_blocks;
+  if (block < 0) {
+    GridGroup group{{}, hard_blocks, hard_blocks * threads};
+    return rounds::search_all(group, world, epoch, lists.hard, lists.sizes->hard, claimants);
+  }
+  __shared__ Selection<threads, tile_size> suspicious;
+  const int searchers = lists.sizes->searchers;
+  const int blocks = static_cast<int>(gridDim.x) - hard_blocks;
+  const int share = lesser(tile_size, searchers / blocks + 1);
+  for (int first = block * share; first < searchers; first += blocks * share) {
+    suspicious.clear();
+    __syncthreads();
+    Group::for_each_wanted(
+        lists.suspects, first, lesser(first + share, searchers),
+        [](std::uint32_t suspects) { return suspects != 0; },
+        [&](int index, std::uint32_t /*suspects*/) { suspicious.add(index - first); });
+    const int count = suspicious.close();
+    if (threadIdx.x == 0 && count > 0) atomicAdd(&lists.sizes->vetted, count);
+    for (int pick = Group::lane(); pick < count; pick += threads) {
+      const int index = first + suspicious[pick];
+      const int slot = lists.searchers[index];
+      const rounds::Draft made{fetch(&world.agendas[slot].plan), lists.suspects[index],
+                               rounds::clock_at(world, epoch, bits_as<float>(world.dues[slot]))};
+      if (rounds::adopt(world, epoch, slot, rounds::vetted(world, epoch, slot, made)) == rounds::Next::act)
+        claimants.add();
+    }
+  }
 }
 
 __global__ void __launch_bounds__(threads, resident_blocks)
-    search_kernel(const __grid_constant__ World world, const Epoch epoch, const rounds::Worklist searchers,
-                  const rounds::Worklist claimants, int resident_lanes) {
+    search_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists,
+                  int resident_lanes) {
   await_previous_phase();
-  GridGroup group{{}, resident_lanes};
-  rounds::search_all(group, world, epoch, searchers.slots, *searchers.size, claimants);
+  GridGroup group{{}, static_cast<int>(gridDim.x), resident_lanes};
+  rounds::search_all(group, world, epoch, lists.searchers, lists.sizes->searchers, Claimants(world, epoch));
 }
 
 /// What the plan phase found. The act kernel posts it as it starts, so the next launches are queued by its
 /// end.
 struct Post {
   Signals signals;
-  int searchers = 0;
-  int hard = 0;
-  int claimants = 0;
+  Workload workload;
   int number = 0;
 };
 
+inline constexpr int largest_act_tile = 2048;
+
+/// The first block posts. Each of the others picks the winners from a tile, so that its warps are full.
 __global__ void __launch_bounds__(threads, resident_blocks)
-    act_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists, const Lists next,
-               Post* post, int number) {
+    act_kernel(const __grid_constant__ World world, const Epoch epoch, int tile, Post* post, int number) {
+  __shared__ Selection<threads, largest_act_tile> claimants;
+  __shared__ Selection<threads, largest_act_tile> winners;
+  claimants.clear();
+  winners.clear();
+  __syncthreads();
   await_previous_phase();
-  const int count = *lists.claimants.size;
   if (blockIdx.x == 0) {
     if (threadIdx.x != 0) return;
-    const Signals& signals = world.ledger->signals;
-    post->signals = {signals.exit, count > 0 ? epoch.round : 0, signals.logged};
-    post->searchers = *lists.searchers.size;
-    post->hard = *lists.hard.size;
-    post->claimants = count;
+    Ledger& ledger = *world.ledger;
+    post->signals = ledger.signals;
+    post->workload = ledger.workloads[epoch.round % 2];
+    ledger.workloads[1 - epoch.round % 2] = {};
     __threadfence_system();
-    store_shared(&post->number, number);
-    *next.searchers.size = 0;
-    *next.hard.size = 0;
-    *next.claimants.size = 0;
-    return;
+    return store_shared(&post->number, number);
+  }
+  const int first = (static_cast<int>(blockIdx.x) - 1) * tile;
+  const std::uint32_t limit = rounds::due_word(world, epoch, epoch.horizon);
+  // Other blocks are acting already. They may doubt a claimant, but they change only losers.
+  Group::for_each_wanted(
+      world.dues, first, lesser(first + tile, world.particles.count),
+      [&](std::uint32_t state) { return state <= limit && !rounds::due::needs_search(state); },
+      [&](int slot, std::uint32_t /*state*/) { claimants.add(slot - first); });
+  for (int index = Group::lane(), count = claimants.close(); index < count; index += threads) {
+    const int slot = first + claimants[index];
+    if (rounds::holds_itself(world, epoch, slot, fetch(world.agendas + slot))) winners.add(slot - first);
   }
   GridGroup group{};
-  for (int index = GridGroup::lane() - threads; index < count; index += GridGroup::lanes() - threads)
-    rounds::act(group, world, epoch, lists.claimants.slots[index]);
+  for (int index = Group::lane(), count = winners.close(); index < count; index += threads)
+    rounds::act(group, world, epoch, first + winners[index]);
 }
 
 }  // namespace carom::cuda::phased

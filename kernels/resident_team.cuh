@@ -17,9 +17,9 @@ enum class Scope { block, cluster, grid };
 template <int Threads>
 class ResidentTeam {
  public:
-  using Writer = rounds::RowWriter;
-
   __device__ ResidentTeam(const Job& job, Scope scope) : world_(job.world), scope_(scope) {
+    if (threadIdx.x == 0) lay_out_tile();
+    __syncthreads();
     if (world_.profile && leads()) shared().billed_until = nanoseconds();
     if (threadIdx.x == 0) shared().work = Work::output;
     if (threadIdx.x < 3) shared().sizes[threadIdx.x] = 0;
@@ -28,6 +28,8 @@ class ResidentTeam {
   [[nodiscard]] __device__ int lanes() const {
     return Threads * (scope_ == Scope::block ? 1 : static_cast<int>(gridDim.x));
   }
+
+  __device__ static rounds::RowByRow row_filler() { return {}; }
 
   __device__ void sync() const {
     if (scope_ == Scope::block) return __syncthreads();
@@ -83,7 +85,7 @@ class ResidentTeam {
 
   __device__ void plan(const rounds::World& world, const rounds::Epoch& epoch) const {
     Group group;
-    const Share share = share_of(world.particles.count);
+    const Share share = shared().tile;
     // The first tile passes the log's length on, so it must not be one of several empty ones.
     if (share.last > share.first)
       rounds::plan_tile(group, world, epoch, {share.first, share.last, list(0), list(1), list(2)});
@@ -92,14 +94,15 @@ class ResidentTeam {
 
   __device__ Signals act(const rounds::World& world, const rounds::Epoch& epoch) const {
     Group group;
-    const Signals signals = world.ledger->signals;
+    // The last thread is the least likely to have a claimant.
+    if (threadIdx.x == Threads - 1) shared().signals = world.ledger->signals;
     const rounds::Worklist claimants = list(2);
     const int count = *claimants.size;
     for (int index = Group::lane(); index < count; index += Threads)
       rounds::act(group, world, epoch, claimants.slots[index]);
     forget_lists();
     sync();
-    return signals;
+    return shared().signals;
   }
 
   __device__ void bill(Work work) const {
@@ -126,20 +129,24 @@ class ResidentTeam {
   using Group = BlockGroup<Threads>;
   static constexpr int list_capacity = 2048;
 
-  struct Shared {
-    int lists[3][list_capacity];
-    int sizes[3];
-    Work work;
-    std::uint64_t billed_until;
-  };
   struct Share {
     int first;
     int last;
   };
+  struct Shared {
+    int lists[3][list_capacity];
+    int sizes[3];
+    /// The block's slots, and where its lists are: here, or in main memory if they are too long.
+    Share tile;
+    int* list_starts[3];
+    Signals signals;
+    Work work;
+    std::uint64_t billed_until;
+  };
 
   __device__ static Shared& shared() {
-    __shared__ Shared memory;
-    return memory;
+    __shared__ alignas(Shared) std::byte memory[sizeof(Shared)];
+    return *reinterpret_cast<Shared*>(memory);
   }
 
   [[nodiscard]] __device__ int rank() const {
@@ -152,12 +159,18 @@ class ResidentTeam {
     return {lesser(rank() * size, count), lesser(rank() * size + size, count)};
   }
 
-  [[nodiscard]] __device__ rounds::Worklist list(int which) const {
+  __device__ void lay_out_tile() const {
     const int count = world_.particles.count;
-    const Share share = share_of(count);
-    const bool fits = share.last - share.first <= list_capacity;
-    return {fits ? shared().lists[which] : world_.lists + std::ptrdiff_t{which} * count + share.first,
-            shared().sizes + which};
+    const Share tile = shared().tile = share_of(count);
+    for (int which = 0; which < 3; ++which) {
+      shared().list_starts[which] = tile.last - tile.first <= list_capacity
+                                        ? shared().lists[which]
+                                        : world_.lists + std::ptrdiff_t{which} * count + tile.first;
+    }
+  }
+
+  __device__ static rounds::Worklist list(int which) {
+    return {shared().list_starts[which], shared().sizes + which};
   }
 
   __device__ static void forget_lists() {

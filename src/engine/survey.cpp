@@ -87,6 +87,7 @@ double lay_out(rounds::World& world, std::span<const SizeClass> classes, const M
   survey.cover = static_cast<float>(cover / unit);
   survey.margin = static_cast<float>(margin / unit);
   survey.radius_step = makeup.largest_radius / 65534.5;
+  survey.steps_per_radius = 1 / survey.radius_step;
 
   world.level_count = static_cast<int>(classes.size());
   world.cell_count = 0;

@@ -50,6 +50,14 @@ CAROM_HD T greater(T a, T b) {
   return a < b ? b : a;
 }
 
+CAROM_HD int lowest_bit(std::uint32_t mask) {
+#ifdef __CUDA_ARCH__
+  return __ffs(static_cast<int>(mask)) - 1;
+#else
+  return std::countr_zero(mask);
+#endif
+}
+
 /// The next double above a positive, finite one.
 CAROM_HD double just_after(double time) { return bits_as<double>(bits_as<std::uint64_t>(time) + 1); }
 

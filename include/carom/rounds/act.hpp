@@ -7,23 +7,24 @@
 namespace carom::rounds {
 
 /// Takes a particle back to before its events at or after `time`. Their partners are told to check.
-CAROM_HD void rewind(const World& world, Mover& mover, double time) {
+CAROM_HD void rewind(const World& world, const Epoch& epoch, Mover& mover, double time) {
   while (mover.flight.time >= time && mover.flight.previous >= 0) {
     const Flight undone = mover.flight;
     mover = world.log.mover(undone.previous, mover.body);
     double* logged_time = &world.log.entries[undone.previous / 2].time;
     // An entry that is already void was undone by the partner, which knows.
     if (undone.partner.is_particle() && load_shared(logged_time) != never)
-      atomic_min(world.dues + undone.partner.index(), due::doubted);
+      atomic_min(world.dues + undone.partner.index(), doubt_word(world, epoch, undone.time));
     store_shared(logged_time, never);
   }
 }
 
+template <Write How>
 CAROM_HD void set_flight(const World& world, const Epoch& epoch, int slot, const Mover& mover,
-                         std::uint32_t bounds, std::uint32_t state) {
-  world.particles.put(slot, mover);
-  world.sketches[slot] = sketch_of(world, epoch, mover.flight, bounds);
-  world.agendas[slot].changed = static_cast<std::uint16_t>(epoch.round);
+                         Ceiling top_speed, std::uint32_t state) {
+  world.particles.put<How>(slot, mover);
+  deposit<How>(world.sketches + slot, sketch_of(world, epoch, mover.flight, mover.body.radius, top_speed));
+  world.agendas[slot].history = {static_cast<std::uint16_t>(epoch.round), top_speed};
   // A doubt raised in this same phase must survive.
   atomic_min(world.dues + slot, state);
 }
@@ -45,16 +46,21 @@ CAROM_HD bool forestalled(const World& world, const Epoch& epoch, int slot, int 
 }
 
 CAROM_COLD void act_alone(const World& world, Epoch epoch, int slot, Encounter event, int entry) {
-  const Mover after = fire_solo_event(world, entry, slot, event, world.particles.mover(slot));
-  set_flight(world, epoch, slot, after, world.sketches[slot].bounds, due::unsearched);
+  const Mover before = world.particles.mover(slot);
+  set_flight<Write::alone>(
+      world, epoch, slot, fire_solo_event(world, entry, slot, event, before),
+      top_speed_after(world, epoch, before.flight, world.agendas[slot].history.top_speed), due::unsearched);
+}
+
+CAROM_HD bool holds_itself(const World& world, const Epoch& epoch, int slot, const Agenda& own) {
+  return own.claim == claim_word(world, epoch, slot, own.plan);
 }
 
 template <class Group>
 CAROM_HD void act(Group& group, const World& world, const Epoch& epoch, int slot) {
   const Agenda own = fetch(world.agendas + slot);
   const Plan& plan = own.plan;
-  const std::uint64_t word = claim_word(world, epoch, slot, plan);
-  if (own.claim != word) return;
+  if (!holds_itself(world, epoch, slot, own)) return;
   const bool undoes = plan.undoes();
   if (!undoes && !plan.partner.is_particle()) {
     const int entry = group.take(&world.ledger->logged);
@@ -65,13 +71,9 @@ CAROM_HD void act(Group& group, const World& world, const Epoch& epoch, int slot
   // Undoing takes the same path as a collision, as its partner, so that the lanes of a warp stay together.
   const int partner = undoes ? slot : static_cast<int>(plan.partner.index());
   const Agenda other = fetch(world.agendas + partner);
-  prefetch(world.particles.flights + slot);
-  prefetch(world.particles.flights + partner);
-  if (other.claim != word) return;
-  const std::uint32_t bounds = load_shared(&world.sketches[slot].bounds);
-  const std::uint32_t partner_bounds = load_shared(&world.sketches[partner].bounds);
   Mover a = world.particles.mover(slot);
   Mover b = world.particles.mover(partner);
+  if (other.claim != own.claim) return;
 
   Encounter event = plan.event();
   const bool drafted = Group::drafts && plan.is_draft();
@@ -84,7 +86,7 @@ CAROM_HD void act(Group& group, const World& world, const Epoch& epoch, int slot
       return;
     }
   }
-  if (!undoes && forestalled<Group::drafts>(world, epoch, slot, own.changed, event, other.plan)) {
+  if (!undoes && forestalled<Group::drafts>(world, epoch, slot, own.history.changed, event, other.plan)) {
     // With its true time the plan no longer outbids the earlier one.
     if (drafted) world.agendas[slot].plan = Plan::exact(event, epoch.round);
     return;
@@ -92,12 +94,15 @@ CAROM_HD void act(Group& group, const World& world, const Epoch& epoch, int slot
 
   const int entry = undoes ? 0 : group.take(&world.ledger->logged);
   if (entry >= world.log.capacity) return;
-  rewind(world, b, event.time);
+  rewind(world, epoch, b, event.time);
+  const Ceiling partners_speed = top_speed_after(world, epoch, b.flight, other.history.top_speed);
   if (!undoes) {
-    fire_collision(world, entry, slot, event, a, b);
-    set_flight(world, epoch, slot, a, bounds, due::fresh + partner);
+    const Ceiling speed = top_speed_after(world, epoch, a.flight, own.history.top_speed);
+    fire_collision<Group::writes>(world, entry, slot, event, a, b);
+    set_flight<Group::writes>(world, epoch, slot, a, speed, due::fresh + partner);
   }
-  set_flight(world, epoch, partner, b, partner_bounds, undoes ? due::restored : due::fresh + slot);
+  set_flight<Group::writes>(world, epoch, partner, b, partners_speed,
+                            undoes ? due::restored : due::fresh + slot);
 }
 
 }  // namespace carom::rounds

@@ -9,6 +9,9 @@
 namespace carom::rounds {
 
 CAROM_HD int* strays_of(const World& world) { return world.lists; }
+CAROM_HD std::array<int, 2>* pairs_of(const World& world) {
+  return reinterpret_cast<std::array<int, 2>*>(world.lists + world.particles.count);
+}
 
 /// Completes each particle's excursion with its latest flight, and lists those that went beyond the cover.
 struct ListStrays {
@@ -18,11 +21,10 @@ struct ListStrays {
     const Sketch sketch = fetch(world.sketches + slot);
     const Anchor anchor = fetch(world.anchors + slot);
     const float end = greater(elapsed(world, epoch, epoch.end), sketch.time);
-    const std::uint16_t excursion = greater(
-        world.agendas[slot].excursion,
-        greater(excursion_at(world, sketch, anchor, sketch.time), excursion_at(world, sketch, anchor, end)));
-    world.agendas[slot].excursion = excursion;
-    if (length_of(excursion) > world.survey.cover)
+    const Ceiling excursion =
+        greater(excursion_at(world, sketch, anchor, sketch.time), excursion_at(world, sketch, anchor, end));
+    if (excursion > anchor.excursion) world.anchors[slot].excursion = excursion;
+    if (value_of(greater(excursion, anchor.excursion)) > world.survey.cover)
       strays_of(world)[atomic_add(&world.ledger->strays, 1)] = slot;
   }
 };
@@ -30,53 +32,69 @@ struct ListStrays {
 /// The first contact between any two coexisting flights of two particles.
 CAROM_COLD double first_contact_of_paths(const World& world, double start, int a_slot, int b_slot) {
   const double radius_sum = world.particles.body(a_slot).radius + world.particles.body(b_slot).radius;
-  const Flight* a = world.particles.flights + a_slot;
-  const Flight* b = world.particles.flights + b_slot;
+  Flight later = fetch(world.particles.flights + a_slot);
+  Flight earlier = fetch(world.particles.flights + b_slot);
   double first = never;
   for (double until = never;;) {
-    const Approach approach = approach_of(world.rules, *a, a_slot, *b, b_slot);
+    if (later.time < earlier.time) {
+      std::swap(later, earlier);
+      std::swap(a_slot, b_slot);
+    }
+    const Approach approach = approach_of(world.rules, later, a_slot, earlier, b_slot);
+    const double began = later.time;
+    const int previous = later.previous;
+    // The flight before arrives while the contact is worked out.
+    if (previous >= 0) later = fetch(world.log.flights + previous);
     const double time =
         contact_time(world.rules, approach, image_at(world.rules, approach, start), radius_sum);
     if (time <= until) first = lesser(first, time);
-    const Flight*& later = a->time < b->time ? b : a;
-    if (later->previous < 0) return first;
-    until = later->time;
-    later = world.log.flights + later->previous;
+    if (previous < 0) return first;
+    until = began;
   }
 }
 
-/// Checks a stray against the particles beyond its row. Of a pair, the one that went further sees to it.
+CAROM_HD void audit_pair(const World& world, const Epoch& epoch, int a_slot, int b_slot) {
+  const double time = first_contact_of_paths(world, epoch.start, a_slot, b_slot);
+  if (time <= epoch.end) atomic_min(&world.ledger->missed, ordered(greater(time, just_after(epoch.start))));
+}
+
+/// Lists the particles beyond a stray's row that it may have met. Of a pair, the one that went further does.
 /// `Side` squared threads share each stray.
 template <int Side>
-struct AuditStray {
+struct ListPairs {
   Epoch epoch;
+  /// Pairs beyond this many are audited on the spot.
+  int capacity;
 
   CAROM_HD void operator()(const World& world, int index) const {
     const Survey& survey = world.survey;
     const int slot = strays_of(world)[index / (Side * Side)];
     const Anchor own = fetch(world.anchors + slot);
-    const auto strayed = [&](int party) {
-      return lesser(length_of(world.agendas[party].excursion), survey.leash) + survey.margin;
+    const auto strayed = [&](const Anchor& party) {
+      return lesser(value_of(party.excursion), survey.leash) + survey.margin;
     };
-    const float own_stray = strayed(slot);
-    // Without the margin that rows have, so that a pair which rounding put in only one row counts too.
-    const float covered = own.radius + 2 * survey.cover;
-    const float reach = own.radius + 2 * own_stray;
-    const auto check = [&](int other_slot, const Anchor& other) {
-      const Float3 offset = separation(survey, other.position, own.position);
-      const auto within = [&](float range) {
-        return dot(offset, offset) < (range + other.radius) * (range + other.radius);
-      };
-      if (within(covered) || !within(reach) || !within(own.radius + own_stray + strayed(other_slot))) return;
-      const double time = first_contact_of_paths(world, epoch.start, slot, other_slot);
-      if (time <= epoch.end)
-        atomic_min(&world.ledger->missed, ordered(greater(time, just_after(epoch.start))));
+    const auto reaching = [&](float gap) { return RowOwner::of(epoch, slot, own, gap); };
+    const auto suspect = [&](const Anchor& other) {
+      // Without the margin that rows have, so that a pair which rounding put in only one row counts too.
+      return !reaching(2 * survey.cover).reaches(world, other) &&
+             reaching(strayed(own) + lesser(strayed(own), strayed(other))).reaches(world, other);
     };
-    for_slots_within<Side>(world, epoch, own.position, reach, index % (Side * Side),
-                           [&](int first, int last) {
-                             for (int other = first; other < last; ++other)
-                               check(other, fetch(world.anchors + other));
-                           });
+    for_each_chosen<Side>(
+        world, epoch, reaching(2 * strayed(own)), index % (Side * Side), suspect, [&](int other) {
+          const std::uint64_t pair = atomic_add(&world.ledger->stray_pairs, std::uint64_t{1});
+          if (pair >= static_cast<std::uint64_t>(capacity)) return audit_pair(world, epoch, slot, other);
+          pairs_of(world)[pair] = {slot, other};
+        });
+  }
+};
+
+/// A thread to each pair, since the walks are long, and a stray's would follow one another.
+struct AuditPairs {
+  Epoch epoch;
+
+  CAROM_HD void operator()(const World& world, int pair) const {
+    if (static_cast<std::uint64_t>(pair) < world.ledger->stray_pairs)
+      audit_pair(world, epoch, pairs_of(world)[pair][0], pairs_of(world)[pair][1]);
   }
 };
 
@@ -88,11 +106,13 @@ CAROM_HD double first_missed_contact(Team& team, const World& world, const Epoch
   team.each(world, world.particles.count, ListStrays{epoch});
   const int strays = team.read(&world.ledger->strays);
   if (strays == 0) return never;
+  const int capacity = 8 * lesser(strays, world.particles.count / 8);
   if (2 * strays <= team.lanes()) {
-    team.each(world, 16 * strays, AuditStray<4>{epoch});
+    team.each(world, 16 * strays, ListPairs<4>{epoch, capacity});
   } else {
-    team.each(world, strays, AuditStray<1>{epoch});
+    team.each(world, strays, ListPairs<1>{epoch, capacity});
   }
+  team.each(world, capacity, AuditPairs{epoch});
   return from_ordered(team.read(&world.ledger->missed));
 }
 

@@ -13,7 +13,8 @@
 //   sync()
 //
 // `read(pointer)` gives every thread a value from the device's memory, `lanes()` is how many threads run at
-// once, and `bill(work)` names what the time from then on is spent on.
+// once, `row_filler()` is what builds its rows, and `bill(work)` names what the time from then on is spent
+// on.
 
 #include "carom/rounds/act.hpp"
 #include "carom/rounds/audit.hpp"
@@ -125,7 +126,8 @@ CAROM_HD Arrival run_epochs(Team& team, const World& world, double now, const Bu
     team.each(world, particles, CountCells{epoch});
     team.scan(world.cell_sizes, world.cell_starts, world.cell_count + 1);
     team.each(world, particles, Scatter{epoch});
-    team.sum(world, particles, BuildRows<typename Team::Writer>{epoch}, &world.ledger->row_entries);
+    team.sum(world, particles, BuildRows<decltype(team.row_filler())>{epoch, team.row_filler()},
+             &world.ledger->row_entries);
 
     Finish finish = run_rounds(team, world, epoch);
     const int entries = lesser(finish.entries, world.log.capacity);

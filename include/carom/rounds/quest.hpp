@@ -16,34 +16,51 @@ struct Quest {
   Seeker seeker;
 };
 
+CAROM_HD Seeker seeker_of(const World& world, const Epoch& epoch, const Sketch& sketch, float from, int slot,
+                          int twin) {
+  return {sketch,
+          from,
+          length_of(sketch.velocity),
+          static_cast<float>(sketch.bounds & 0xFFFF) * epoch.radius_step + world.survey.margin,
+          epoch.radius_step,
+          slot,
+          twin};
+}
+
 /// Every flight is searched, so this is also where a particle's excursion is kept up.
 CAROM_HD Quest open_quest(const World& world, const Epoch& epoch, int slot, int lane, int lane_bits) {
   const Row whole_row = world.row(slot);
   RowShare row{whole_row.entries + lane, 1 << lane_bits, whole_row.capacity - lane};
-  const std::uint32_t state = load_shared(world.dues + slot);
-  const Agenda agenda = fetch(world.agendas + slot);
+  const auto share_of = [&](int length) { return (length - lane + row.stride - 1) >> lane_bits; };
+  const std::uint32_t state = fetch(world.dues + slot);
   const Sketch sketch = fetch(world.sketches + slot);
-  const Anchor anchor = fetch(world.anchors + slot);
   row.read_ahead(0);
-  if (lane == 0)
-    world.agendas[slot].excursion =
-        greater(agenda.excursion, excursion_at(world, sketch, anchor, sketch.time));
+  if (epoch.round == 1) {
+    // Of two flights that begin an epoch, it is enough that the one in the higher slot searches the other.
+    return {row,         share_of(static_cast<int>(state - due::opening)),
+            epoch.start, leash_exit(world, epoch, sketch, {sketch.position}),
+            false,       seeker_of(world, epoch, sketch, 0, slot, slot)};
+  }
+
+  const double planned = fetch(&world.agendas[slot].plan.time);
+  const std::uint32_t mark = fetch(&world.agendas[slot].plan.mark);
+  const int row_length = fetch(&world.agendas[slot].row_length);
+  const Anchor anchor = fetch(world.anchors + slot);
+  const Ceiling excursion = excursion_at(world, sketch, anchor, sketch.time);
+  if (lane == 0 && excursion > anchor.excursion) world.anchors[slot].excursion = excursion;
 
   // A stale plan was the first among the flights of its day, and every flight since has searched this one.
   // So was an event that has been undone, since others search a flight even after it has ended.
   const bool stale = state >= due::planned;
-  const double from = stale || state == due::restored ? agenda.plan.time : epoch.start;
+  const double from = stale || state == due::restored ? planned : epoch.start;
   // Only just after a collision is the partner's latest flight sure to be this one's twin.
   const int twin = state >= due::fresh && !stale ? static_cast<int>(state - due::fresh) : slot;
   return {row,
-          (agenda.row_length - lane + row.stride - 1) >> lane_bits,
+          share_of(row_length),
           from,
           leash_exit(world, epoch, sketch, anchor),
-          stale && agenda.plan.is_refuted(),
-          {sketch, greater(sketch.time, elapsed(world, epoch, from)),
-           1.01F * rough_root(dot(sketch.velocity, sketch.velocity)),
-           static_cast<float>(sketch.bounds & 0xFFFF) * epoch.radius_step + world.survey.margin,
-           epoch.radius_step, slot, twin}};
+          stale && Plan{planned, {}, mark}.is_refuted(),
+          seeker_of(world, epoch, sketch, greater(sketch.time, elapsed(world, epoch, from)), slot, twin)};
 }
 
 }  // namespace carom::rounds

@@ -23,11 +23,13 @@ class PathSearch {
         slot_(slot),
         best_(best) {}
 
-  [[nodiscard]] CAROM_HD bool walking() const { return next_ != nullptr; }
+  [[nodiscard]] CAROM_HD bool walking() const { return walking_; }
 
   CAROM_HD void begin(int neighbour) {
     neighbour_ = neighbour;
-    next_ = world_.particles.flights + neighbour;
+    next_ = fetch(world_.particles.flights + neighbour);
+    radius_sum_ = radius_ + world_.particles.body(neighbour).radius;
+    walking_ = true;
     ended_ = {};
   }
 
@@ -35,21 +37,21 @@ class PathSearch {
   /// ended.
   CAROM_HD void step() {
     const Particles& particles = world_.particles;
-    const Flight other = fetch(next_);
-    const double radius_sum = radius_ + particles.body(neighbour_).radius;
     const double from = greater(from_, own_.time);
-    next_ = other.previous < 0 || other.time < from ? nullptr : world_.log.flights + other.previous;
-    if (walking()) prefetch(next_);
+    const Approach approach = approach_of(world_.rules, own_, slot_, next_, neighbour_);
+    const Encounter ended = ended_;
+    ended_ = {next_.time, next_.partner};
+    // The flight before this one arrives while the contact is worked out.
+    walking_ = next_.previous >= 0 && next_.time >= from;
+    if (walking_) next_ = fetch(world_.log.flights + next_.previous);
 
-    const Approach approach = approach_of(world_.rules, own_, slot_, other, neighbour_);
     const Encounter contact = first_contact<Cramped>(
-        world_.rules, approach, image_at(world_.rules, approach, from), radius_sum, neighbour_);
+        world_.rules, approach, image_at(world_.rules, approach, from), radius_sum_, neighbour_);
     if (contact.time < never && particles.before(slot_, contact, slot_, best_) &&
-        !particles.before(neighbour_, ended_, neighbour_,
+        !particles.before(neighbour_, ended, neighbour_,
                           {contact.time, Partner::of(slot_, contact.partner.parity())})) {
       best_ = contact;
     }
-    ended_ = {other.time, other.partner};
   }
 
  private:
@@ -60,7 +62,9 @@ class PathSearch {
   int slot_;
   Encounter& best_;
   int neighbour_ = 0;
-  const Flight* next_ = nullptr;
+  double radius_sum_ = 0;
+  bool walking_ = false;
+  Flight next_;
   Encounter ended_;
 };
 
@@ -78,14 +82,6 @@ CAROM_COLD Encounter search_every_neighbour(const World& world, int slot, double
     for (paths.begin(row[index]); paths.walking();) paths.step();
   }
   return world.rules.has_solo_events ? with_solo_events(world, slot, best) : best;
-}
-
-CAROM_HD int lowest_bit(std::uint32_t mask) {
-#ifdef __CUDA_ARCH__
-  return __ffs(static_cast<int>(mask)) - 1;
-#else
-  return std::countr_zero(mask);
-#endif
 }
 
 /// The first event in this lane's share of the row, when 2^`lane_bits` threads search it together.

@@ -51,6 +51,7 @@ CAROM_INLINE void assess(const Seeker& seeker, const Sighting<Real>& other, Pros
   Real distance_squared = Math::all(0);
   Real closing = Math::all(0);
   Real speed_squared = Math::all(0);
+  Real own_retreat = Math::all(0);
   CAROM_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     const Real own_reversed = Math::all(-seeker.sketch.velocity[axis]);
@@ -60,12 +61,18 @@ CAROM_INLINE void assess(const Seeker& seeker, const Sighting<Real>& other, Pros
     distance_squared = Math::fma(r, r, distance_squared);
     closing = Math::fma(r, v, closing);
     speed_squared = Math::fma(v, v, speed_squared);
+    own_retreat = Math::fma(r, own_reversed, own_retreat);
   }
   const Real contact = Math::fma(other.radius_steps, Math::all(seeker.radius_step), Math::all(seeker.reach));
-  // Since `from`, the two cannot have parted faster than their speeds allow.
-  const Real unseen = Math::fma(time, Math::all(1 + 0x1p-20F), Math::all(-seeker.from));
-  const Real near = Math::fma(unseen, other.top_speed + Math::all(seeker.speed), contact);
-  prospect.clearance = Math::fma(-near, near, distance_squared);
+  // The neighbour's flight began a rounding after its sketch says.
+  const Real touch =
+      Math::fma(time * Math::all(0x1p-18F), other.top_speed + Math::all(seeker.speed), contact);
+  // Looking back to `from`, the neighbour may have come from anywhere that its top speed allows. Without the
+  // square of the seeker's own travel the clearance is concave in time, so the two ends decide.
+  const Real unseen = time - Math::all(seeker.from);
+  const Real range = Math::fma(unseen, other.top_speed, touch);
+  prospect.clearance =
+      distance_squared - Math::max(touch * touch, Math::fma(unseen + unseen, own_retreat, range * range));
   prospect.closing = closing;
   prospect.time = time;
   prospect.gap = Math::fma(-contact, contact, distance_squared);
@@ -112,28 +119,30 @@ struct RowShare {
     }
     for (int k = 0; k < 4; ++k) {
       if ((index + k) * stride < capacity)
-        upcoming.slots[k] = load_shared(entries + std::ptrdiff_t{index + k} * stride);
+        upcoming.slots[k] = fetch(entries + std::ptrdiff_t{index + k} * stride);
     }
   }
 };
 
-/// Sifts up to 32 of a share's `count` entries, from `first` on, which it has read ahead.
+/// Sifts up to 32 of a share's `count` entries, from `first` on, which it has read ahead. They go `Batch` at
+/// a time: four, unless there are no more than that in all.
+template <int Batch>
 CAROM_HD Sifted sift(const World& world, const Seeker& seeker, RowShare& row, int first, int count) {
   Sifted sifted;
   std::uint32_t least = bits_as<std::uint32_t>(far_future);
   std::uint32_t second = least;
-  for (int number = 0; number < 32 && first + number < count; number += 4) {
+  for (int number = 0; number < (Batch < 4 ? 1 : 32) && first + number < count; number += 4) {
     // Four loads in flight hide most of their latency.
     Quad quad = row.upcoming;
-    std::array<Sketch, 4> others;
+    std::array<Sketch, Batch> others;
     CAROM_UNROLL
-    for (int k = 0; k < 4; ++k) {
+    for (int k = 0; k < Batch; ++k) {
       if (first + number + k >= count) quad.slots[k] = seeker.slot;
       others[k] = fetch(world.sketches + quad.slots[k]);
     }
-    if (first + number + 4 < count) row.read_ahead(first + number + 4);
+    if (Batch == 4 && first + number + 4 < count) row.read_ahead(first + number + 4);
     CAROM_UNROLL
-    for (int k = 0; k < 4; ++k) {
+    for (int k = 0; k < Batch; ++k) {
       const Sketch& other = others[k];
       Prospect<float> prospect{};
       assess<ScalarMath, float>(

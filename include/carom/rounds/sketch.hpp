@@ -14,6 +14,10 @@ CAROM_HD float elapsed(const World& world, const Epoch& epoch, double time) {
   return static_cast<float>(greater(time - epoch.start, 0.0) * world.survey.laps_per_time) * (1 - 0x1p-22F);
 }
 
+CAROM_HD double clock_at(const World& world, const Epoch& epoch, float laps) {
+  return std::fma(static_cast<double>(laps), world.rules.lap_length, epoch.start);
+}
+
 CAROM_HD Turns turns_of(const Survey& survey, Vec3 position) {
   const auto along = [](double turns) {
     return static_cast<std::uint32_t>(bits_as<std::uint64_t>(turns + rounding_shift));
@@ -55,13 +59,31 @@ CAROM_HD float rough_quotient(float a, float b) {
 #endif
 }
 
+CAROM_HD float length_of(const Float3& a) { return rough_root(dot(a, a)); }
+
 CAROM_HD std::uint32_t radius_bound(const Survey& survey, double radius) {
-  return static_cast<std::uint32_t>(radius / survey.radius_step) + 1;
+  return static_cast<std::uint32_t>(radius * survey.steps_per_radius) + 1;
 }
 
-/// `bounds` are those of the particle's last sketch in this epoch, or its `radius_bound`.
-CAROM_HD Sketch sketch_of(const World& world, const Epoch& epoch, const Flight& flight,
-                          std::uint32_t bounds) {
+CAROM_HD Vec3 velocity_in_free_fall(const World& world, const Epoch& epoch, const Flight& flight) {
+  return scaled_add(epoch.start - flight.time, world.rules.physics.gravity, flight.velocity);
+}
+
+CAROM_HD Float3 rough_velocity(const World& world, const Epoch& epoch, const Flight& flight) {
+  const Vec3 scaled =
+      world.rules.lap_length * world.survey.units_per_length * velocity_in_free_fall(world, epoch, flight);
+  return {static_cast<float>(scaled.x), static_cast<float>(scaled.y), static_cast<float>(scaled.z)};
+}
+
+/// A particle's top speed once `flight` has ended.
+CAROM_HD Ceiling top_speed_after(const World& world, const Epoch& epoch, const Flight& flight,
+                                 Ceiling before) {
+  return greater(before, ceiling_of(1.001F * length_of(rough_velocity(world, epoch, flight))));
+}
+
+/// `top_speed` bounds the flights that the particle has ended in this epoch.
+CAROM_HD Sketch sketch_of(const World& world, const Epoch& epoch, const Flight& flight, double radius,
+                          Ceiling top_speed) {
   const Rules& rules = world.rules;
   const float time = elapsed(world, epoch, flight.time);
   const double since_start = time * rules.lap_length;
@@ -69,29 +91,22 @@ CAROM_HD Sketch sketch_of(const World& world, const Epoch& epoch, const Flight& 
   const double since_birth = since_start + (epoch.start - flight.time);
   const double fallen = flight.time - epoch.start;
   const Vec3 position = scaled_add(-0.5 * fallen * fallen, rules.physics.gravity, flight.position);
-  const Vec3 velocity = scaled_add(-fallen, rules.physics.gravity, flight.velocity);
-  const Vec3 scaled = rules.lap_length * world.survey.units_per_length * velocity;
-  const Float3 rough{static_cast<float>(scaled.x), static_cast<float>(scaled.y),
-                     static_cast<float>(scaled.z)};
-  const std::uint32_t speed = bits_as<std::uint32_t>(1.01F * rough_root(dot(rough, rough))) & 0xFFFF0000;
-  return {turns_of(world.survey, scaled_add(since_birth, velocity, position)), time, rough,
-          greater(speed, bounds & 0xFFFF0000) | (bounds & 0xFFFF)};
+  const Float3 velocity = rough_velocity(world, epoch, flight);
+  const auto speed = static_cast<std::uint32_t>(greater(top_speed, ceiling_of(0.25F * length_of(velocity))));
+  return {
+      turns_of(world.survey, scaled_add(since_birth, velocity_in_free_fall(world, epoch, flight), position)),
+      time, velocity, speed << 16 | radius_bound(world.survey, radius)};
 }
 
-/// No less than a flight's distance from its anchor at `time`, as `Agenda::excursion` holds it.
-CAROM_HD std::uint16_t excursion_at(const World& world, const Sketch& sketch, const Anchor& anchor,
-                                    float time) {
+/// No less than a flight's distance from its anchor at `time`.
+CAROM_HD Ceiling excursion_at(const World& world, const Sketch& sketch, const Anchor& anchor, float time) {
   Float3 offset = separation(world.survey, sketch.position, anchor.position);
   CAROM_UNROLL
   for (int axis = 0; axis < 3; ++axis)
     offset[axis] = std::fma(sketch.velocity[axis], time - sketch.time, offset[axis]);
-  // Times are rounded, and the upper half of `bounds` is a speed.
-  const float length =
-      std::fma(0x1p-19F * time, bits_as<float>(sketch.bounds), rough_root(dot(offset, offset)));
-  return static_cast<std::uint16_t>((bits_as<std::uint32_t>(length) >> 16) + 1);
+  // Times are rounded, and `bounds` reads as at least a quarter of the speed.
+  return ceiling_of(std::fma(0x1p-17F * time, bits_as<float>(sketch.bounds), length_of(offset)));
 }
-
-CAROM_HD float length_of(std::uint16_t excursion) { return bits_as<float>(std::uint32_t{excursion} << 16); }
 
 /// The image in which a pair can meet. Both keep to their leashes at `time`, so it is the nearest one then.
 CAROM_HD Vec3 image_at(const Rules& rules, const Approach& approach, double time) {
@@ -110,8 +125,7 @@ CAROM_HD double leash_exit(const World& world, const Epoch& epoch, const Sketch&
   const float root = rough_root(greater(std::fma(room, speed_squared, outward * outward), 0.0F));
   const float exit =
       (sketch.time + greater(rough_quotient(root - outward, speed_squared), 0.0F)) * (1 - 0x1p-19F);
-  return greater(std::fma(static_cast<double>(exit), world.rules.lap_length, epoch.start),
-                 just_after(epoch.start));
+  return greater(clock_at(world, epoch, exit), just_after(epoch.start));
 }
 
 }  // namespace carom::rounds

@@ -10,11 +10,21 @@ namespace carom::rounds {
 using Turns = std::array<std::uint32_t, 3>;
 using Float3 = std::array<float, 3>;
 
+/// A float that is not negative, rounded up to its upper half. Ceilings sort as their values do.
+enum class Ceiling : std::uint16_t {};
+
+CAROM_HD Ceiling ceiling_of(float value) {
+  return static_cast<Ceiling>((bits_as<std::uint32_t>(value) >> 16) + 1);
+}
+CAROM_HD float value_of(Ceiling ceiling) { return bits_as<float>(static_cast<std::uint32_t>(ceiling) << 16); }
+
 /// Where a particle was when the epoch began.
 struct alignas(16) Anchor {
   Turns position{};
-  /// The largest radius it has in the epoch.
-  float radius = 0;
+  /// In `Survey::radius_step`.
+  std::uint16_t radius_steps = 0;
+  /// No flight of its has begun further from here.
+  Ceiling excursion{};
 };
 
 /// A particle's latest flight in single precision: enough to rule a contact out, never to decide one.
@@ -24,7 +34,8 @@ struct alignas(32) Sketch {
   Turns position{};
   float time = 0;
   Float3 velocity{};
-  /// The upper half of a float that bounds its speed in this epoch, then its radius in `Survey::radius_step`.
+  /// The upper half is `History::top_speed`, or a quarter of the flight's own speed if that is more, so the
+  /// whole reads as a float. The lower half is `Anchor::radius_steps`.
   std::uint32_t bounds = 0;
 };
 
@@ -45,11 +56,11 @@ struct alignas(16) Plan {
   /// A float, the rival of a draft, whose low bits hold the round in which the plan was made.
   std::uint32_t mark = no_rival;
 
-  CAROM_HD static Plan exact(Encounter event, int round) {
-    return {event.time, event.partner, no_rival | static_cast<std::uint32_t>(round)};
-  }
   CAROM_HD static std::uint32_t mark_of(float rival, int round) {
     return (bits_as<std::uint32_t>(rival) & ~std::uint32_t{last_round}) | static_cast<std::uint32_t>(round);
+  }
+  CAROM_HD static Plan exact(Encounter event, int round) {
+    return {event.time, event.partner, mark_of(bits_as<float>(no_rival), round)};
   }
 
   [[nodiscard]] CAROM_HD Encounter event() const { return {time, partner}; }
@@ -61,29 +72,37 @@ struct alignas(16) Plan {
   [[nodiscard]] CAROM_HD bool undoes() const { return mark == undo; }
 };
 
+/// What a particle's events in this epoch have left behind.
+struct alignas(4) History {
+  /// The last round in which its flight changed. Plans with it from that round or before are stale.
+  std::uint16_t changed = 0;
+  /// No flight that it has ended was faster.
+  Ceiling top_speed{};
+};
+
 /// One memory sector with all that a claim needs of a particle.
 struct alignas(32) Agenda {
   Plan plan;
   std::uint64_t claim = 0;
   int row_length = 0;
-  /// The last round in which its flight changed. Plans with it from that round or before are stale.
-  std::uint16_t changed = 0;
-  /// The upper half of a float that bounds how far from its anchor any of its flights began.
-  std::uint16_t excursion = 0;
+  History history;
 };
 
 /// A particle's `due` word is one of these, or else the bits of its plan's time as a float.
 namespace due {
-/// A partner has undone an event that they shared.
-inline constexpr std::uint32_t doubted = 0;
-/// Its flight has not been searched: an epoch has begun, or it has met a wall or a kick.
-inline constexpr std::uint32_t unsearched = 1;
+/// Its flight has not been searched: it has met a wall or a kick. Lesser words are
+/// doubts: a partner has undone an event that they shared, and the word is roughly its time.
+inline constexpr std::uint32_t unsearched = 1U << 24;
 /// Its events were undone, from the time of its plan on.
-inline constexpr std::uint32_t restored = 2;
+inline constexpr std::uint32_t restored = unsearched + 1;
 /// Its flight began in the last round, with a collision. The partner's slot is added.
-inline constexpr std::uint32_t fresh = 3;
-/// As a float this is 1e-19 laps, which is less than the clock can tell.
-inline constexpr std::uint32_t planned = 1U << 29;
+inline constexpr std::uint32_t fresh = unsearched + 2;
+/// In an epoch's first round the same words mean this. The number of row entries to search is added.
+inline constexpr std::uint32_t opening = fresh;
+/// As a float this is 2e-18 laps, which is less than the clock can tell.
+inline constexpr std::uint32_t planned = (1U << 29) + 2 * unsearched;
+
+CAROM_HD bool needs_search(std::uint32_t state) { return state >= unsearched && state < planned; }
 }  // namespace due
 
 /// The particles of one size class: their cells, slots and rows. Large ones have a coarse grid of their own,
@@ -113,6 +132,7 @@ struct Survey {
   float margin = 0;
   /// 1/65535 of the largest radius at the start of the stage, rounded up.
   double radius_step = 0;
+  double steps_per_radius = 0;
   /// Neighbours may meet in more than one image, so sketches rule nothing out.
   bool cramped = false;
 };

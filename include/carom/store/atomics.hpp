@@ -2,6 +2,8 @@
 
 // Relaxed atomics for the host and the device. Barriers between phases do all the ordering.
 
+#include <type_traits>
+
 #include "carom/dynamics/portable.hpp"
 
 namespace carom {
@@ -10,7 +12,6 @@ namespace carom {
 __device__ inline unsigned long long* native(std::uint64_t* word) {
   return reinterpret_cast<unsigned long long*>(word);
 }
-__device__ inline unsigned* native(std::uint32_t* word) { return word; }
 __device__ inline int* native(int* word) { return word; }
 #endif
 
@@ -47,7 +48,13 @@ CAROM_HD T atomic_add(T* word, T value) {
 template <class T>
 CAROM_HD void atomic_min(T* word, T value) {
 #ifdef __CUDA_ARCH__
-  atomicMin(native(word), value);
+  if constexpr (std::is_same_v<T, std::uint32_t>) {
+    // These are all in main memory. In a kernel with a fence, atomicMin would wait for the old value.
+    asm volatile("red.relaxed.gpu.global.min.u32 [%0], %1;" ::"l"(__cvta_generic_to_global(word)), "r"(value)
+                 : "memory");
+  } else {
+    atomicMin(native(word), value);
+  }
 #else
   T seen = load_shared(word);
   while (value < seen &&

@@ -13,10 +13,11 @@ CAROM_HD Encounter next_solo_event(const Store& store, int slot, const Flight& f
 }
 
 /// Logs a collision as `entry`, and turns `a` and `b` into the particles just after it.
+template <Write How = Write::alone>
 CAROM_HD void fire_collision(const Store& store, int entry, int slot, Encounter event, Mover& a, Mover& b) {
   store.log.entries[entry] = {event.time, slot, event.partner};
-  store.log.put(2 * entry, a);
-  store.log.put(2 * entry + 1, b);
+  store.log.put<How>(2 * entry, a);
+  store.log.put<How>(2 * entry + 1, b);
   rebound(store.rules, a, b, event.time, event.partner.parity());
   a.flight.partner = event.partner;
   a.flight.previous = 2 * entry;

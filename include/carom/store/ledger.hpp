@@ -27,6 +27,14 @@ struct Signals {
   int logged = 0;
 };
 
+/// The work of a plan phase, for back ends that launch a kernel for each kind.
+struct Workload {
+  int searchers = 0;
+  /// The searchers for which a draft will not do, and those whose draft has suspects.
+  int hard = 0;
+  int vetted = 0;
+};
+
 /// What the `rounds` engine measures of itself, to tune by.
 struct RoundsCounts {
   std::int64_t epochs = 0;
@@ -46,12 +54,11 @@ struct Ledger {
   alignas(128) Signals signals;
   /// On a cache line of its own, since every event increments it.
   alignas(128) int logged = 0;
-  /// For back ends that keep one list of each kind: their lengths, in odd and even rounds.
-  alignas(128) std::array<int, 2> searchers{};
-  alignas(128) std::array<int, 2> hard{};
-  alignas(128) std::array<int, 2> claimants{};
-  /// The audit's count of particles to check, and the first contact that it found, `ordered`.
+  /// Of odd and even rounds.
+  alignas(128) std::array<Workload, 2> workloads{};
+  /// The audit's counts of particles and pairs to check, and the first contact that it found, `ordered`.
   alignas(128) int strays = 0;
+  std::uint64_t stray_pairs = 0;
   std::uint64_t missed = 0;
 
   alignas(128) std::array<Counter, tallied::count> tally{};

@@ -26,8 +26,9 @@ struct Particles {
   [[nodiscard]] CAROM_HD Mover mover(int slot) const {
     return {fetch(flights + slot), timers != nullptr ? timers[slot] : Timers{}, body(slot)};
   }
+  template <Write How = Write::alone>
   CAROM_HD void put(int slot, const Mover& mover) const {
-    flights[slot] = mover.flight;
+    deposit<How>(flights + slot, mover.flight);
     if (timers != nullptr) timers[slot] = mover.timers;
   }
 
@@ -67,8 +68,9 @@ struct Log {
   [[nodiscard]] CAROM_HD Mover mover(int index, Body body) const {
     return {fetch(flights + index), timers != nullptr ? timers[index] : Timers{}, body};
   }
+  template <Write How = Write::alone>
   CAROM_HD void put(int index, const Mover& mover) const {
-    flights[index] = mover.flight;
+    deposit<How>(flights + index, mover.flight);
     if (timers != nullptr) timers[index] = mover.timers;
   }
 };

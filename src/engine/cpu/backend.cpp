@@ -98,7 +98,7 @@ class CpuBackend final : public Backend {
     return std::make_unique<CpuStepLauncher>(options.steps_per_launch, threads_);
   }
 
-  [[nodiscard]] Habits habits(int /*particles*/) const override { return {0.02, 65, 2.8, 0.03}; }
+  [[nodiscard]] Habits habits(int /*particles*/) const override { return {0.025, 65, 2, 0.03}; }
 
  private:
   void* allocate_zeroed(std::size_t bytes) override {

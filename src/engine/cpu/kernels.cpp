@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <vector>
 
 #include "carom/argmin/step.hpp"
 #include "engine/stopwatch.hpp"

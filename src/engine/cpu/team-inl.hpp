@@ -8,13 +8,15 @@
 #define CAROM_CPU_TEAM_INL
 #endif
 
-#include "engine/cpu/vectors-inl.hpp"
+#include "engine/cpu/row_filler-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace carom::cpu::HWY_NAMESPACE {
 
 struct Group : VectorLoops {
   static constexpr bool drafts = true;
+  static constexpr Write writes = Write::alone;
+  static constexpr int lanes_in_step = 1;
 
   static int lane() { return 0; }
   static int lanes() { return 1; }
@@ -46,21 +48,26 @@ struct Group : VectorLoops {
   int next_entry = 0;
   int last_entry = 0;
 
-  /// Fetches what a later search will need while this one runs.
+  /// Fetches what later searches will need while this one runs: first their agendas, then as much of their
+  /// rows as those say there is.
   static void look_ahead(const rounds::World& world, const int* slots, int index, int count) {
-    if (index + 4 >= count) return;
-    const int slot = slots[index + 4];
-    prefetch(world.row(slot).entries);
-    prefetch(world.row(slot).entries + 16);
-    prefetch(world.agendas + slot);
-    prefetch(world.anchors + slot);
+    constexpr int distance = 3;
+    for (int ahead = index == 0 ? 0 : index + 2 * distance; ahead <= index + 2 * distance && ahead < count;
+         ++ahead) {
+      prefetch(world.agendas + slots[ahead]);
+      prefetch(world.anchors + slots[ahead]);
+      prefetch(world.sketches + slots[ahead]);
+    }
+    for (int ahead = index == 0 ? 0 : index + distance; ahead <= index + distance && ahead < count; ++ahead) {
+      const int* row = world.row(slots[ahead]).entries;
+      const int length = world.agendas[slots[ahead]].row_length;
+      for (int line = 0; line < 4; ++line) prefetch(row + std::min(16 * line, length));
+    }
   }
 };
 
 class Team {
  public:
-  using Writer = VectorLoops::Writer;
-
   Team(const Job& job, int thread, int threads)
       : ledger_(*job.world.ledger),
         thread_(thread),
@@ -72,6 +79,8 @@ class Team {
         random_(job.shuffle + thread) {}
 
   [[nodiscard]] int lanes() const { return threads_; }
+
+  RowFiller& row_filler() { return row_filler_; }
 
   [[nodiscard]] double waiting_seconds() const { return waiting_seconds_; }
 
@@ -196,6 +205,7 @@ class Team {
   bool profile_;
   bool shuffles_;
   std::minstd_rand random_;
+  RowFiller row_filler_;
   int work_ = static_cast<int>(Work::output);
   Stopwatch stopwatch_;
   double waiting_seconds_ = 0;

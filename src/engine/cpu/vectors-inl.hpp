@@ -1,4 +1,4 @@
-// The three inner loops of `rounds`, eight neighbours at a time where the processor can. They only rule pairs
+// The inner loops of a round, eight neighbours at a time where the processor can. They only rule pairs
 // out, so every version gives the same trajectory. Part of kernels.cpp, and compiled once for each
 // instruction set.
 
@@ -141,52 +141,6 @@ struct VectorLoops {
     return sifted;
   }
 
-  /// As `rounds::RowWriter`.
-  class Writer {
-   public:
-    Writer(rounds::Row row, const rounds::RowOwner& owner) : row_(row), owner_(owner) {}
-
-    void add_near(const rounds::World& world, int first, int last) {
-      for (; first < last; first += 8) {
-        Floats x;
-        Floats y;
-        Floats z;
-        Floats radius;
-        transpose([&](int k) { return world.anchors + first + k; }, x, y, z, radius);
-        x = separation(world.survey, x, owner_.position, 0);
-        y = separation(world.survey, y, owner_.position, 1);
-        z = separation(world.survey, z, owner_.position, 2);
-        const Floats square = hn::MulAdd(x, x, hn::MulAdd(y, y, z * z));
-        const Floats range = radius + hn::Set(floats, owner_.reach);
-        const auto self = static_cast<unsigned>(owner_.slot - first);
-        const std::uint32_t wanted = ~(self < 8 ? 1U << self : 0) & 0xFFU >> std::max(first + 8 - last, 0);
-        const std::uint32_t chosen = bits_of(square < range * range) & wanted;
-        add(numbers_of(chosen) + hn::Set(ints, first), std::popcount(chosen));
-      }
-    }
-
-    int finish() {
-      const int length = length_;
-      add(hn::Set(ints, owner_.slot), -length & (rounds::row_padding - 1));
-      return length;
-    }
-
-   private:
-    void add(Ints slots, int count) {
-      // The plain store writes all eight lanes, so near the row's end it would spill into the next one.
-      if (length_ + 8 <= row_.capacity) {
-        hn::StoreU(slots, ints, row_.entries + length_);
-      } else if (length_ + count <= row_.capacity) {
-        hn::BlendedStore(slots, hn::FirstN(ints, count), ints, row_.entries + length_);
-      }
-      length_ += count;
-    }
-
-    rounds::Row row_;
-    rounds::RowOwner owner_;
-    int length_ = 0;
-  };
-
   template <class Visit>
   static void for_each_due(const std::uint32_t* dues, const rounds::Tile& tile, std::uint32_t limit,
                            Visit visit) {
@@ -200,7 +154,7 @@ struct VectorLoops {
         due |= bits_of(words < hn::Set(ints, static_cast<std::int32_t>(limit + 1))) << k;
       }
       for (due &= ~0U >> (32 - count); due != 0; due &= due - 1) {
-        const int slot = first + rounds::lowest_bit(due);
+        const int slot = first + lowest_bit(due);
         visit(slot, dues[slot]);
       }
     }
@@ -210,11 +164,9 @@ struct VectorLoops {
 #else
 
 struct VectorLoops {
-  using Writer = rounds::RowWriter;
-
   static rounds::Sifted sift(const rounds::World& world, const rounds::Seeker& seeker, rounds::RowShare& row,
                              int first, int count) {
-    return rounds::sift(world, seeker, row, first, count);
+    return rounds::sift<4>(world, seeker, row, first, count);
   }
 
   template <class Visit>

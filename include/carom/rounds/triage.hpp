@@ -1,0 +1,87 @@
+#pragma once
+
+// The start of a round: which particles must search, and which may claim with the plans they have.
+
+#include "carom/rounds/claim.hpp"
+
+namespace carom::rounds {
+
+/// A plan to undo the earliest of a particle's events that its partner has undone, from `doubt` on.
+CAROM_HD Plan first_orphan(const World& world, const Epoch& epoch, int slot, std::uint32_t doubt) {
+  Plan orphan;
+  for (const Flight* flight = world.particles.flights + slot;;) {
+    const double time = fetch(&flight->time);
+    const Partner partner = fetch(&flight->partner);
+    const int previous = fetch(&flight->previous);
+    if (previous < 0 || doubt_word(world, epoch, time) < doubt) return orphan;
+    flight = world.log.flights + previous;
+    prefetch(flight);
+    if (world.log.entries[previous / 2].time == never) orphan = {time, partner, Plan::undo};
+  }
+}
+
+/// What a particle that is doubted, or whose plan has come due, does in this round.
+CAROM_HD Next triage(const World& world, const Epoch& epoch, int slot, std::uint32_t state) {
+  const Plan plan = fetch(&world.agendas[slot].plan);
+  if (state < due::unsearched) {
+    prefetch(world.particles.flights + slot);
+    // An earlier orphan may still be waiting for the horizon.
+    const Plan orphan = first_orphan(
+        world, epoch, slot, plan.undoes() ? lesser(state, doubt_word(world, epoch, plan.time)) : state);
+    // Whatever lies past the end is undone when the epoch closes.
+    return orphan.time < epoch.end ? adopt(world, epoch, slot, orphan) : Next::search;
+  }
+  // A refuted draft counts as made in round 0.
+  const bool stale =
+      plan.partner.is_particle() && world.agendas[plan.partner.index()].history.changed >= plan.round();
+  return stale ? Next::search : stake(world, epoch, slot, plan);
+}
+
+/// A list of slots that the lanes of one group fill together.
+struct Worklist {
+  int* slots = nullptr;
+  int* size = nullptr;
+};
+
+/// A run of slots that one group works on: a thread block, or a single CPU thread. The lists start empty.
+struct Tile {
+  int first = 0;
+  int last = 0;
+  Worklist unsure;
+  Worklist searchers;
+  Worklist claimants;
+};
+
+/// Sorts a tile's due particles into searchers and claimants, which keeps a group's lanes on one kind of
+/// work.
+template <class Group>
+CAROM_HD void triage_tile(Group& group, const World& world, const Epoch& epoch, const Tile& tile) {
+  const auto file = [&](int slot, std::uint32_t state) {
+    const Next next = triage(world, epoch, slot, state);
+    if (next == Next::search) group.push(tile.searchers, slot);
+    if (next == Next::act) group.push(tile.claimants, slot);
+  };
+  if (tile.first == 0 && group.lane() == group.lanes() - 1)
+    world.ledger->signals.logged = world.ledger->logged;
+
+  group.for_each_due(world.dues, tile, due_word(world, epoch, epoch.horizon),
+                     [&](int slot, std::uint32_t state) {
+                       if (due::needs_search(state)) {
+                         group.push(tile.searchers, slot);
+                       } else if (tile.last - tile.first <= group.lanes()) {
+                         file(slot, state);
+                       } else {
+                         group.push(tile.unsure, slot);
+                       }
+                     });
+  group.sync();
+  const int unsure = *tile.unsure.size;
+  if (unsure == 0) return;
+  for (int index = group.lane(); index < unsure; index += group.lanes()) {
+    const int slot = tile.unsure.slots[index];
+    file(slot, world.dues[slot]);
+  }
+  group.sync();
+}
+
+}  // namespace carom::rounds
