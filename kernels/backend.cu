@@ -69,10 +69,10 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] Habits habits(int particles) const override {
     if (shared_) return {0.06, 40, 2.5, 0.02};
-    if (!resident(particles)) return {0.025, 32, 3, 0.05};
+    if (!resident(particles)) return {0.03, 32, 3, 0.05};
     // With few particles a round takes as long as its slowest thread, so longer rows cost little.
-    if (particles < 20'000) return {0.05, 90, 4, 0.02};
-    return {0.027, particles < 60'000 ? 90.0 : 45.0, 2.8, 0.02};
+    if (particles < 20'000) return {0.03, 200, 4, 0.02};
+    return {0.025, particles < 60'000 ? 120.0 : 55.0, 3, 0.02};
   }
 
   cudaStream_t activate() const {

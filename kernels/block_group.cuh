@@ -71,10 +71,13 @@ struct BlockGroup {
     return lead;
   }
 
-  /// When many lanes share a row, each has only an entry or two, and should not work through four.
+  /// When many lanes share a row, each has only an entry or two, and should not work through four. Nor should
+  /// five or six take two batches.
   __device__ static rounds::Sifted sift(const rounds::World& world, const rounds::Seeker& seeker,
                                         rounds::RowShare& row, int first, int count) {
     const unsigned present = __activemask();
+    if (__any_sync(present, count > 4) && __all_sync(present, count <= 6))
+      return rounds::sift<6>(world, seeker, row, first, count);
     if (__any_sync(present, count > 2)) return rounds::sift<4>(world, seeker, row, first, count);
     if (__any_sync(present, count > 1)) return rounds::sift<2>(world, seeker, row, first, count);
     return rounds::sift<1>(world, seeker, row, first, count);

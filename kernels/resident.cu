@@ -46,7 +46,10 @@ class ResidentRunner final : public Runner {
   }
 
  private:
-  [[nodiscard]] static int usual_blocks(int particles) { return blocks_for(particles, 48); }
+  /// A few hundred particles gain more from one block's cheap barriers than from further lanes.
+  [[nodiscard]] static int usual_blocks(int particles) {
+    return particles <= 300 ? 1 : blocks_for(particles, 48);
+  }
 
   Context context_;
   int cluster_limit_ = 0;

@@ -24,7 +24,7 @@
 #elif defined(__CUDACC__)
 #define CAROM_UNROLL
 #else
-#define CAROM_UNROLL _Pragma("GCC unroll 4")
+#define CAROM_UNROLL _Pragma("GCC unroll 6")
 #endif
 
 namespace carom {

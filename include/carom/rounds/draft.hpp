@@ -41,7 +41,7 @@ CAROM_HD Draft draft(Group& group, const World& world, const Epoch& epoch, int s
                      int lane_bits) {
   // The number in its low bits may have lowered the far future.
   constexpr float unreachable = 0.5F * far_future;
-  Quest quest = open_quest(world, epoch, slot, lane, lane_bits);
+  Quest quest = open_quest<usual_batch>(world, epoch, slot, lane, lane_bits);
   Lead lead;
   for (int first = 0; first < quest.count; first += 32) {
     const Sifted sifted = Group::sift(world, quest.seeker, quest.row, first, quest.count);

@@ -28,13 +28,14 @@ CAROM_HD Seeker seeker_of(const World& world, const Epoch& epoch, const Sketch& 
 }
 
 /// Every flight is searched, so this is also where a particle's excursion is kept up.
+template <int Batch>
 CAROM_HD Quest open_quest(const World& world, const Epoch& epoch, int slot, int lane, int lane_bits) {
   const Row whole_row = world.row(slot);
   RowShare row{whole_row.entries + lane, 1 << lane_bits, whole_row.capacity - lane};
   const auto share_of = [&](int length) { return (length - lane + row.stride - 1) >> lane_bits; };
   const std::uint32_t state = fetch(world.dues + slot);
   const Sketch sketch = fetch(world.sketches + slot);
-  row.read_ahead(0);
+  row.read_ahead<Batch>(0);
   if (epoch.round == 1) {
     // Of two flights that begin an epoch, it is enough that the one in the higher slot searches the other.
     return {row,         share_of(static_cast<int>(state - due::opening)),

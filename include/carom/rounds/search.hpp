@@ -88,7 +88,7 @@ CAROM_COLD Encounter search_every_neighbour(const World& world, int slot, double
 template <class Group>
 CAROM_HD Encounter search(const World& world, const Epoch& epoch, int slot, int lane, int lane_bits) {
   prefetch(world.particles.flights + slot);
-  Quest quest = open_quest(world, epoch, slot, lane, lane_bits);
+  Quest quest = open_quest<largest_batch>(world, epoch, slot, lane, lane_bits);
   Encounter best{quest.exit, {}};
   if (world.survey.cramped)
     return search_every_neighbour(world, slot, quest.from, quest.row, quest.count, best);

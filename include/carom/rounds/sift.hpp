@@ -102,45 +102,51 @@ struct ScalarMath {
   CAROM_HD static float fma(float a, float b, float c) { return std::fma(a, b, c); }
 };
 
-/// One lane's share of a row: every `stride`-th entry, read four ahead of their use.
+inline constexpr int usual_batch = 4;
+inline constexpr int largest_batch = 6;
+
+/// One lane's share of a row: every `stride`-th entry, read a batch ahead of their use.
 struct RowShare {
   const int* entries;
   int stride;
   /// How far past `entries` the row's memory goes.
   int capacity;
-  Quad upcoming{};
+  std::array<int, largest_batch> upcoming{};
 
   [[nodiscard]] CAROM_HD int operator[](int index) const { return entries[std::ptrdiff_t{index} * stride]; }
 
+  template <int Batch>
   CAROM_HD void read_ahead(int index) {
-    if (stride == 1) {
-      if (index < capacity) upcoming = fetch(reinterpret_cast<const Quad*>(entries + index));
-      return;
+    if (stride == 1 && index < capacity) {
+      const Quad quad = fetch(reinterpret_cast<const Quad*>(entries + index));
+      CAROM_UNROLL
+      for (int k = 0; k < 4; ++k) upcoming[k] = quad.slots[k];
     }
-    for (int k = 0; k < 4; ++k) {
-      if ((index + k) * stride < capacity)
-        upcoming.slots[k] = fetch(entries + std::ptrdiff_t{index + k} * stride);
+    CAROM_UNROLL
+    for (int k = 0; k < Batch; ++k) {
+      if ((stride > 1 || k >= 4) && (index + k) * stride < capacity)
+        upcoming[k] = fetch(entries + std::ptrdiff_t{index + k} * stride);
     }
   }
 };
 
 /// Sifts up to 32 of a share's `count` entries, from `first` on, which it has read ahead. They go `Batch` at
-/// a time: four, unless there are no more than that in all.
+/// a time. A batch of another size than the usual must take them all.
 template <int Batch>
 CAROM_HD Sifted sift(const World& world, const Seeker& seeker, RowShare& row, int first, int count) {
   Sifted sifted;
   std::uint32_t least = bits_as<std::uint32_t>(far_future);
   std::uint32_t second = least;
-  for (int number = 0; number < (Batch < 4 ? 1 : 32) && first + number < count; number += 4) {
+  for (int number = 0; number < (Batch != usual_batch ? 1 : 32) && first + number < count; number += 4) {
     // Four loads in flight hide most of their latency.
-    Quad quad = row.upcoming;
+    auto slots = row.upcoming;
     std::array<Sketch, Batch> others;
     CAROM_UNROLL
     for (int k = 0; k < Batch; ++k) {
-      if (first + number + k >= count) quad.slots[k] = seeker.slot;
-      others[k] = fetch(world.sketches + quad.slots[k]);
+      if (first + number + k >= count) slots[k] = seeker.slot;
+      others[k] = fetch(world.sketches + slots[k]);
     }
-    if (Batch == 4 && first + number + 4 < count) row.read_ahead(first + number + 4);
+    if (Batch == usual_batch && first + number + 4 < count) row.read_ahead<Batch>(first + number + 4);
     CAROM_UNROLL
     for (int k = 0; k < Batch; ++k) {
       const Sketch& other = others[k];
@@ -152,8 +158,7 @@ CAROM_HD Sifted sift(const World& world, const Seeker& seeker, RowShare& row, in
           prospect);
       const float wait =
           rough_quotient(prospect.gap, rough_root(std::fabs(prospect.discriminant)) - prospect.closing);
-      const std::uint32_t bit =
-          quad.slots[k] == seeker.slot || quad.slots[k] == seeker.twin ? 0 : 1U << (number + k);
+      const std::uint32_t bit = slots[k] == seeker.slot || slots[k] == seeker.twin ? 0 : 1U << (number + k);
       const bool near = prospect.clearance <= 0;
       const bool possible = bit != 0 && !near && prospect.closing < 0 && prospect.discriminant > 0;
       sifted.near |= near ? bit : 0;

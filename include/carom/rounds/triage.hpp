@@ -21,8 +21,8 @@ CAROM_HD Plan first_orphan(const World& world, const Epoch& epoch, int slot, std
 }
 
 /// What a particle that is doubted, or whose plan has come due, does in this round.
-CAROM_HD Next triage(const World& world, const Epoch& epoch, int slot, std::uint32_t state) {
-  const Plan plan = fetch(&world.agendas[slot].plan);
+CAROM_HD Next triage(const World& world, const Epoch& epoch, int slot, std::uint32_t state,
+                     const Plan& plan) {
   if (state < due::unsearched) {
     prefetch(world.particles.flights + slot);
     // An earlier orphan may still be waiting for the horizon.
@@ -56,31 +56,29 @@ struct Tile {
 /// work.
 template <class Group>
 CAROM_HD void triage_tile(Group& group, const World& world, const Epoch& epoch, const Tile& tile) {
-  const auto file = [&](int slot, std::uint32_t state) {
-    const Next next = triage(world, epoch, slot, state);
+  const std::uint32_t limit = due_word(world, epoch, epoch.horizon);
+  const auto file = [&](int slot) {
+    const std::uint32_t state = fetch(world.dues + slot);
+    const Plan plan = fetch(&world.agendas[slot].plan);
+    if (state > limit) return;
+    const Next next = due::needs_search(state) ? Next::search : triage(world, epoch, slot, state, plan);
     if (next == Next::search) group.push(tile.searchers, slot);
     if (next == Next::act) group.push(tile.claimants, slot);
   };
   if (tile.first == 0 && group.lane() == group.lanes() - 1)
     world.ledger->signals.logged = world.ledger->logged;
 
-  group.for_each_due(world.dues, tile, due_word(world, epoch, epoch.horizon),
-                     [&](int slot, std::uint32_t state) {
-                       if (due::needs_search(state)) {
-                         group.push(tile.searchers, slot);
-                       } else if (tile.last - tile.first <= group.lanes()) {
-                         file(slot, state);
-                       } else {
-                         group.push(tile.unsure, slot);
-                       }
-                     });
-  group.sync();
-  const int unsure = *tile.unsure.size;
-  if (unsure == 0) return;
-  for (int index = group.lane(); index < unsure; index += group.lanes()) {
-    const int slot = tile.unsure.slots[index];
-    file(slot, world.dues[slot]);
+  // With a lane for each particle, it is quickest to read all the plans along with the words.
+  const bool small = tile.last - tile.first <= group.lanes();
+  if (!small) {
+    group.for_each_due(world.dues, tile, limit, [&](int slot, std::uint32_t state) {
+      group.push(due::needs_search(state) ? tile.searchers : tile.unsure, slot);
+    });
+    group.sync();
   }
+  const int unsure = small ? tile.last - tile.first : *tile.unsure.size;
+  for (int index = group.lane(); index < unsure; index += group.lanes())
+    file(small ? tile.first + index : tile.unsure.slots[index]);
   group.sync();
 }
 
