@@ -1,9 +1,10 @@
 // A GPU as a device: its memory, its stream, and the choice of how to run a job.
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
-#include "gpu.cuh"
+#include "rounds/runners.cuh"
 
 namespace carom {
 namespace cuda {
@@ -28,7 +29,7 @@ class CudaBackend final : public Backend {
       : gpu_(gpu),
         shared_(shared),
         stream_(open_stream(gpu)),
-        context_{*this, properties_of(gpu), stream_.get()} {}
+        context_{*this, gpu, properties_of(gpu), stream_.get()} {}
 
   [[nodiscard]] std::string name() const override { return "cuda:" + std::to_string(gpu_); }
   [[nodiscard]] std::string hardware() const override { return context_.properties.name; }
@@ -50,16 +51,10 @@ class CudaBackend final : public Backend {
   Ledger run(const Job& job) override {
     activate();
     count_download(sizeof(Ledger));
-    if (shared_) {
-      if (!merged_) merged_ = merged_runner(context_, gpu_);
-      return merged_->run(job);
-    }
-    if (job.blocks < 0 || (job.blocks == 0 && !resident(job.world.particles.count))) {
-      if (!phased_) phased_ = phased_runner(context_);
-      return phased_->run(job);
-    }
-    if (!resident_) resident_ = resident_runner(context_);
-    return resident_->run(job);
+    RunnerMaker* const maker = maker_for(job);
+    std::unique_ptr<Runner>& runner = runners_[maker];
+    if (!runner) runner = maker(context_);
+    return runner->run(job);
   }
 
   std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options) override {
@@ -72,7 +67,7 @@ class CudaBackend final : public Backend {
     if (!resident(particles)) return {0.03, 32, 3, 0.05};
     // With few particles a round takes as long as its slowest thread, so longer rows cost little.
     if (particles < 20'000) return {0.03, 200, 4, 0.02};
-    return {0.025, particles < 60'000 ? 120.0 : 55.0, 3, 0.02};
+    return {0.022, particles < 60'000 ? 100.0 : 55.0, 3, 0.02};
   }
 
   cudaStream_t activate() const {
@@ -99,6 +94,14 @@ class CudaBackend final : public Backend {
     return particles <= most_resident_particles * context_.properties.multiProcessorCount;
   }
 
+  [[nodiscard]] RunnerMaker* maker_for(const Job& job) const {
+    const bool is_lean = rounds::is_lean(job.world);
+    if (shared_) return is_lean ? lean::merged_runner : general::merged_runner;
+    if (job.blocks < 0 || (job.blocks == 0 && !resident(job.world.particles.count)))
+      return is_lean ? lean::phased_runner : general::phased_runner;
+    return is_lean ? lean::resident_runner : general::resident_runner;
+  }
+
   // Stream-ordered allocation does not wait for the kernels of other runs, as cudaFree would.
   void* allocate_zeroed(std::size_t bytes) override {
     void* memory = nullptr;
@@ -120,9 +123,7 @@ class CudaBackend final : public Backend {
   bool shared_;
   Stream stream_;
   Context context_;
-  std::unique_ptr<Runner> resident_;
-  std::unique_ptr<Runner> phased_;
-  std::unique_ptr<Runner> merged_;
+  std::map<RunnerMaker*, std::unique_ptr<Runner>> runners_;
 };
 
 }  // namespace
@@ -153,6 +154,10 @@ const cudaDeviceProp& properties(Device& device) {
 
 int gpu_count() { return cuda::census().status == cudaSuccess ? cuda::census().count : 0; }
 std::string why_no_gpu() { return cudaGetErrorString(cuda::census().status); }
+int gpu_shared_slots(int gpu) {
+  return std::min(cuda::merged_jobs_per_multiprocessor * cuda::properties_of(gpu).multiProcessorCount,
+                  cuda::most_merged_jobs);
+}
 std::shared_ptr<Backend> open_gpu(int index, bool shared) {
   return std::make_shared<cuda::CudaBackend>(index, shared);
 }

@@ -20,7 +20,8 @@ __device__ inline std::uint64_t nanoseconds() {
 
 /// Lanes that would idle share a row instead, which shortens a round when there are few searchers.
 __device__ inline int spare_lane_bits(int lanes, int searchers) {
-  return greater(0, lesser(5, __clz(searchers - 1) - __clz(lanes) - 1));
+  const int bits = greater(0, lesser(5, __clz(searchers) - __clz(lanes)));
+  return bits > 0 && searchers > lanes >> bits ? bits - 1 : bits;
 }
 
 template <int Threads>
@@ -51,13 +52,27 @@ struct BlockGroup {
 
   __device__ static Encounter earliest(const Particles& particles, int slot, Encounter event, int lane_bits) {
     __syncwarp();
+    if (lane_bits == 0) return event;
+    // The upper half of the time nearly always singles one event out, which several lanes may hold.
+    const auto upper = static_cast<unsigned>(ordered(event.time) >> 32);
+    unsigned least = upper;
+#pragma unroll
+    for (int bit = 0; bit < 5; ++bit) {
+      const unsigned other = __shfl_xor_sync(~0U, least, bit < lane_bits ? 1 << bit : 0);
+      least = lesser(least, other);
+    }
+    const unsigned first_lane = threadIdx.x % warp_size >> lane_bits << lane_bits;
+    const unsigned holder = first_lane + lowest_bit(__ballot_sync(~0U, upper == least) >> first_lane);
+    const Encounter likely{__shfl_sync(~0U, event.time, holder),
+                           {__shfl_sync(~0U, event.partner.code, holder)}};
+    if (__all_sync(
+            ~0U, upper != least || (event.time == likely.time && event.partner.code == likely.partner.code)))
+      return likely;
+
     for (int distance = (1 << lane_bits) / 2; distance > 0; distance /= 2) {
       const Encounter other{__shfl_xor_sync(~0U, event.time, distance),
                             {__shfl_xor_sync(~0U, event.partner.code, distance)}};
-      // Lanes that found nothing all hold the leash exit, and that tie needs no ids.
-      const bool tied = other.time == event.time && other.partner.code != event.partner.code;
-      if (other.time < event.time) event = other;
-      if (__any_sync(~0U, tied) && tied && particles.before(slot, other, slot, event)) event = other;
+      if (particles.before(slot, other, slot, event)) event = other;
     }
     return event;
   }
@@ -76,11 +91,11 @@ struct BlockGroup {
   __device__ static rounds::Sifted sift(const rounds::World& world, const rounds::Seeker& seeker,
                                         rounds::RowShare& row, int first, int count) {
     const unsigned present = __activemask();
-    if (__any_sync(present, count > 4) && __all_sync(present, count <= 6))
-      return rounds::sift<6>(world, seeker, row, first, count);
-    if (__any_sync(present, count > 2)) return rounds::sift<4>(world, seeker, row, first, count);
-    if (__any_sync(present, count > 1)) return rounds::sift<2>(world, seeker, row, first, count);
-    return rounds::sift<1>(world, seeker, row, first, count);
+    const auto fits = [&](int batch) { return __all_sync(present, count <= batch); };
+    if (fits(2)) return rounds::sift<2>(world, seeker, row, first, count);
+    if (fits(3)) return rounds::sift<3>(world, seeker, row, first, count);
+    if (fits(4) || !fits(6)) return rounds::sift<4>(world, seeker, row, first, count);
+    return rounds::sift<6>(world, seeker, row, first, count);
   }
 
   /// Calls `visit(index, word)` for the words from `first` to `last` that `wanted` picks.
@@ -105,13 +120,8 @@ struct BlockGroup {
   template <class Visit>
   __device__ static void for_each_due(const std::uint32_t* dues, const rounds::Tile& tile,
                                       std::uint32_t limit, Visit visit) {
-    int slot = tile.first + lane();
-    // The next word is on its way while this one is dealt with.
-    for (std::uint32_t state = slot < tile.last ? dues[slot] : 0; slot < tile.last; slot += Threads) {
-      const std::uint32_t next = slot + Threads < tile.last ? dues[slot + Threads] : 0;
-      if (state <= limit) visit(slot, state);
-      state = next;
-    }
+    for_each_wanted(
+        dues, tile.first, tile.last, [&](std::uint32_t state) { return state <= limit; }, visit);
   }
 
   /// Adds every thread's sums to the counters, with one atomic a block and counter.

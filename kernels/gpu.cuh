@@ -98,6 +98,7 @@ const cudaDeviceProp& properties_of(int gpu);
 /// One GPU as one run sees it.
 struct Context {
   Backend& backend;
+  int gpu;
   const cudaDeviceProp& properties;
   cudaStream_t stream;
 
@@ -107,23 +108,6 @@ struct Context {
     backend.waiting_seconds += stopwatch.seconds();
   }
 };
-
-/// One way to get a job done on a GPU.
-class Runner {
- public:
-  Runner() = default;
-  Runner(const Runner&) = delete;
-  Runner& operator=(const Runner&) = delete;
-  virtual ~Runner() = default;
-  virtual Ledger run(const Job& job) = 0;
-};
-
-/// One kernel a job, on as many blocks as suit its size.
-std::unique_ptr<Runner> resident_runner(const Context& context);
-/// One kernel a phase, each with the occupancy that its own registers allow.
-std::unique_ptr<Runner> phased_runner(const Context& context);
-/// One block a job, in a kernel shared with the jobs of other threads.
-std::unique_ptr<Runner> merged_runner(const Context& context, int gpu);
 
 std::unique_ptr<StepLauncher> argmin_launcher(const Context& context, const EngineOptions& options);
 

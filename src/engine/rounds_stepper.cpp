@@ -132,7 +132,7 @@ class RoundsStepper final : public Stepper {
     }
     // The old rows go first, so that the two never need room together.
     rows_ = {};
-    rows_ = Buffer<int>(backend_, entries);
+    rows_ = Buffer<int>(backend_, entries + rounds::row_overrun);
   }
 
   void account(const Ledger& ledger, std::int64_t events) {

@@ -21,12 +21,12 @@ CAROM_HD Impact rebound(const Rules& rules, Mover& a, Mover& b, double time, std
   const double square = dot(offset, offset);
 
   double closing = dot(offset, a.flight.velocity - b.flight.velocity);
-  if (rules.physics.growth_rate > 0) {
+  if (unless_lean(rules.physics.growth_rate > 0)) {
     closing -= std::sqrt(square) * ((a.body.radius + b.body.radius) * rules.physics.growth_rate);
   }
 
   double restitution = 1;
-  if (rules.has_timers) {
+  if (unless_lean(rules.has_timers)) {
     const double rested = time - greater(a.timers.last_collision, b.timers.last_collision);
     if (rested >= rules.physics.contact_time) restitution = rules.physics.restitution;
     a.timers.last_collision = time;

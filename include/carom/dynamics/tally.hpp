@@ -55,11 +55,12 @@ struct Carried {
 
 CAROM_HD Carried carried(const Rules& rules, const Flight& flight, double mass, double until) {
   const double duration = until - flight.time;
-  const Vec3 velocity = rules.has_gravity ? scaled_add(0.5 * duration, rules.physics.gravity, flight.velocity)
-                                          : flight.velocity;
+  const Vec3 velocity = unless_lean(rules.has_gravity)
+                            ? scaled_add(0.5 * duration, rules.physics.gravity, flight.velocity)
+                            : flight.velocity;
   Carried result{outer_square(mass * duration, velocity),
                  0.5 * mass * duration * dot(velocity, velocity) * velocity};
-  if (rules.has_gravity) {
+  if (unless_lean(rules.has_gravity)) {
     const Tensor spread = outer_square(mass * duration / 12, duration * rules.physics.gravity);
     for (int k = 0; k < 6; ++k) result.momentum[k] += spread[k];
   }

@@ -52,28 +52,45 @@ CAROM_COLD void act_alone(const World& world, Epoch epoch, int slot, Encounter e
       top_speed_after(world, epoch, before.flight, world.agendas[slot].history.top_speed), due::unsearched);
 }
 
-CAROM_HD bool holds_itself(const World& world, const Epoch& epoch, int slot, const Agenda& own) {
+CAROM_HD bool holds_itself(const World& world, const Epoch& epoch, int slot) {
+  const Agenda own = fetch(world.agendas + slot);
   return own.claim == claim_word(world, epoch, slot, own.plan);
 }
 
+/// What an act reads that is settled before the claims are. If the claim loses, others may change it
+/// meanwhile.
+struct Claimant {
+  int slot = 0;
+  /// Undoing takes the same path as a collision, as its partner, so that the lanes of a warp stay together.
+  int partner = 0;
+  Plan plan;
+  History history;
+  Mover own;
+  Mover other;
+
+  CAROM_HD static Claimant at(const World& world, int slot) {
+    const Plan plan = fetch(&world.agendas[slot].plan);
+    const History history = fetch(&world.agendas[slot].history);
+    const Mover own = world.particles.mover(slot);
+    const int partner =
+        plan.undoes() || !plan.partner.is_particle() ? slot : static_cast<int>(plan.partner.index());
+    return {slot, partner, plan, history, own, world.particles.mover(partner)};
+  }
+};
+
 template <class Group>
-CAROM_HD void act(Group& group, const World& world, const Epoch& epoch, int slot) {
-  const Agenda own = fetch(world.agendas + slot);
-  const Plan& plan = own.plan;
-  if (!holds_itself(world, epoch, slot, own)) return;
+CAROM_HD void act(Group& group, const World& world, const Epoch& epoch, Claimant claimant) {
+  auto& [slot, partner, plan, history, a, b] = claimant;
+  const std::uint64_t claim = fetch(&world.agendas[slot].claim);
+  const Agenda other = fetch(world.agendas + partner);
+  const std::uint64_t word = claim_word(world, epoch, slot, plan);
+  if (((claim ^ word) | (other.claim ^ word)) != 0) return;
   const bool undoes = plan.undoes();
-  if (!undoes && !plan.partner.is_particle()) {
+  if (unless_lean(!undoes && !plan.partner.is_particle())) {
     const int entry = group.take(&world.ledger->logged);
     if (entry < world.log.capacity) act_alone(world, epoch, slot, plan.event(), entry);
     return;
   }
-
-  // Undoing takes the same path as a collision, as its partner, so that the lanes of a warp stay together.
-  const int partner = undoes ? slot : static_cast<int>(plan.partner.index());
-  const Agenda other = fetch(world.agendas + partner);
-  Mover a = world.particles.mover(slot);
-  Mover b = world.particles.mover(partner);
-  if (other.claim != own.claim) return;
 
   Encounter event = plan.event();
   const bool drafted = Group::drafts && plan.is_draft();
@@ -86,7 +103,7 @@ CAROM_HD void act(Group& group, const World& world, const Epoch& epoch, int slot
       return;
     }
   }
-  if (!undoes && forestalled<Group::drafts>(world, epoch, slot, own.history.changed, event, other.plan)) {
+  if (!undoes && forestalled<Group::drafts>(world, epoch, slot, history.changed, event, other.plan)) {
     // With its true time the plan no longer outbids the earlier one.
     if (drafted) world.agendas[slot].plan = Plan::exact(event, epoch.round);
     return;
@@ -97,7 +114,7 @@ CAROM_HD void act(Group& group, const World& world, const Epoch& epoch, int slot
   rewind(world, epoch, b, event.time);
   const Ceiling partners_speed = top_speed_after(world, epoch, b.flight, other.history.top_speed);
   if (!undoes) {
-    const Ceiling speed = top_speed_after(world, epoch, a.flight, own.history.top_speed);
+    const Ceiling speed = top_speed_after(world, epoch, a.flight, history.top_speed);
     fire_collision<Group::writes>(world, entry, slot, event, a, b);
     set_flight<Group::writes>(world, epoch, slot, a, speed, due::fresh + partner);
   }

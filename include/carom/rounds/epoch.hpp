@@ -8,13 +8,13 @@
 //   each(world, n, phase)            phase(world, i) for i below n
 //   sum(world, n, phase, counters)   phase(world, i, sums), and the sums are added to the counters
 //   scan(sizes, starts, n)           an exclusive prefix sum
+//   build_rows(world, epoch)         `BuildRow`, or the like, summed into the ledger
 //   plan(world, epoch)               `plan_tile` for every tile
 //   act(world, epoch)                `act` for every claimant; returns the signals of the plan phase
 //   sync()
 //
 // `read(pointer)` gives every thread a value from the device's memory, `lanes()` is how many threads run at
-// once, `row_filler()` is what builds its rows, and `bill(work)` names what the time from then on is spent
-// on.
+// once, and `bill(work)` names what the time from then on is spent on.
 
 #include "carom/rounds/act.hpp"
 #include "carom/rounds/audit.hpp"
@@ -126,8 +126,7 @@ CAROM_HD Arrival run_epochs(Team& team, const World& world, double now, const Bu
     team.each(world, particles, CountCells{epoch});
     team.scan(world.cell_sizes, world.cell_starts, world.cell_count + 1);
     team.each(world, particles, Scatter{epoch});
-    team.sum(world, particles, BuildRows<decltype(team.row_filler())>{epoch, team.row_filler()},
-             &world.ledger->row_entries);
+    team.build_rows(world, epoch);
 
     Finish finish = run_rounds(team, world, epoch);
     const int entries = lesser(finish.entries, world.log.capacity);

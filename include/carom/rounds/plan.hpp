@@ -66,21 +66,26 @@ CAROM_HD int draft_tile(Group& group, const World& world, const Epoch& epoch, co
 /// The whole plan phase of one tile.
 template <class Group>
 CAROM_HD void plan_tile(Group& group, const World& world, const Epoch& epoch, const Tile& tile) {
-  const std::uint64_t began = world.profile ? group.ticks() : 0;
+  // Starts are subtracted from the sums and ends added, so that no clock reading takes up a register.
+  const auto pass = [&](std::uint64_t* ended, std::uint64_t* started) {
+    if (!world.profile || group.lane() != 0) return;
+    const std::uint64_t now = group.ticks();
+    if (ended != nullptr) atomic_add(ended, now);
+    if (started != nullptr) atomic_add(started, 0 - now);
+  };
+  pass(nullptr, &world.ledger->triage_ticks);
   triage_tile(group, world, epoch, tile);
-  const std::uint64_t triaged = world.profile ? group.ticks() : 0;
+  pass(&world.ledger->triage_ticks, &world.ledger->search_ticks);
   const int searchers = *tile.searchers.size;
   int drafted = 0;
   if constexpr (Group::drafts) drafted = may_draft(world) ? draft_tile(group, world, epoch, tile) : 0;
   search_all(group, world, epoch, tile.searchers.slots + drafted, searchers - drafted, tile.claimants);
   group.sync();
 
+  pass(&world.ledger->search_ticks, nullptr);
   if (group.lane() != 0) return;
   if (*tile.claimants.size > 0) store_shared(&world.ledger->signals.busy_round, epoch.round);
-  if (!world.profile) return;
-  atomic_add(&world.ledger->searches, static_cast<std::uint64_t>(searchers));
-  atomic_add(&world.ledger->triage_ticks, triaged - began);
-  atomic_add(&world.ledger->search_ticks, group.ticks() - triaged);
+  if (world.profile) atomic_add(&world.ledger->searches, static_cast<std::uint64_t>(*tile.searchers.size));
 }
 
 }  // namespace carom::rounds

@@ -30,8 +30,7 @@ CAROM_HD Seeker seeker_of(const World& world, const Epoch& epoch, const Sketch& 
 /// Every flight is searched, so this is also where a particle's excursion is kept up.
 template <int Batch>
 CAROM_HD Quest open_quest(const World& world, const Epoch& epoch, int slot, int lane, int lane_bits) {
-  const Row whole_row = world.row(slot);
-  RowShare row{whole_row.entries + lane, 1 << lane_bits, whole_row.capacity - lane};
+  RowShare row{world.row(slot).entries + lane, 1 << lane_bits};
   const auto share_of = [&](int length) { return (length - lane + row.stride - 1) >> lane_bits; };
   const std::uint32_t state = fetch(world.dues + slot);
   const Sketch sketch = fetch(world.sketches + slot);

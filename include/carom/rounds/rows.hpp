@@ -92,43 +92,42 @@ class RowWriter {
   int lower_ = 0;
 };
 
-/// Fills each row from the cells around its owner.
-struct RowByRow {
-  CAROM_HD static RowSize fill(const World& world, const Epoch& epoch, Row row, const RowOwner& owner) {
-    RowWriter writer(row, owner.slot);
-    for_each_chosen<1>(
-        world, epoch, owner, 0, [&](const Anchor& other) { return owner.reaches(world, other); },
-        [&](int slot) { writer.add(slot); });
-    return writer.finish();
-  }
-};
+/// Lists all that a particle can touch while both keep within the cover.
+CAROM_HD RowSize fill_row(const World& world, const Epoch& epoch, int slot) {
+  const RowOwner owner = owner_of_row(world, epoch, slot);
+  RowWriter writer(world.row(slot), slot);
+  for_each_chosen<1>(
+      world, epoch, owner, 0, [&](const Anchor& other) { return owner.reaches(world, other); },
+      [&](int other) { writer.add(other); });
+  return writer.finish();
+}
 
-/// Takes each particle back from the log, and lists all that it can touch while both keep within the cover.
-template <class Filler>
-struct BuildRows {
+/// Takes a particle whose row is filled back from the log, and readies it for the first round.
+CAROM_HD void open_agenda(const World& world, const Epoch& epoch, int slot, RowSize size, Sums<1>& entries) {
+  const Particles& particles = world.particles;
+  const int id = sorted_ids(world)[slot];
+  particles.put<Write::paired>(slot, world.log.mover(slot, {}));
+  particles.ids[slot] = id;
+  if (particles.bodies != nullptr) particles.bodies[slot] = particles.bodies_by_id[id];
+
+  if (size.length > world.row(slot).capacity) {
+    // An exit at the very start leaves the epoch empty, and the host makes room.
+    atomic_max(&world.ledger->longest_row[world.level_of(slot)], size.length);
+    store_shared(&world.ledger->overflowed, std::uint64_t{1});
+    atomic_min(&world.ledger->signals.exit, ordered(epoch.start));
+    size = {};
+  }
+  deposit<Write::paired>(world.agendas + slot, {{}, ~std::uint64_t{0}, size.length, {}});
+  world.dues[slot] = due::opening + size.lower;
+  entries[0] += size.length;
+}
+
+struct BuildRow {
   static constexpr int width = 1;
   Epoch epoch;
-  Filler filler;
 
   CAROM_HD void operator()(const World& world, int slot, Sums<width>& entries) const {
-    const Particles& particles = world.particles;
-    const int id = sorted_ids(world)[slot];
-    particles.put<Write::paired>(slot, world.log.mover(slot, {}));
-    particles.ids[slot] = id;
-    if (particles.bodies != nullptr) particles.bodies[slot] = particles.bodies_by_id[id];
-
-    const Row row = world.row(slot);
-    RowSize size = filler.fill(world, epoch, row, owner_of_row(world, epoch, slot));
-    if (size.length > row.capacity) {
-      // An exit at the very start leaves the epoch empty, and the host makes room.
-      atomic_max(&world.ledger->longest_row[world.level_of(slot)], size.length);
-      store_shared(&world.ledger->overflowed, std::uint64_t{1});
-      atomic_min(&world.ledger->signals.exit, ordered(epoch.start));
-      size = {};
-    }
-    deposit<Write::paired>(world.agendas + slot, {{}, ~std::uint64_t{0}, size.length, {}});
-    world.dues[slot] = due::opening + size.lower;
-    entries[0] += size.length;
+    open_agenda(world, epoch, slot, fill_row(world, epoch, slot), entries);
   }
 };
 

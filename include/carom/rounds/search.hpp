@@ -90,7 +90,7 @@ CAROM_HD Encounter search(const World& world, const Epoch& epoch, int slot, int 
   prefetch(world.particles.flights + slot);
   Quest quest = open_quest<largest_batch>(world, epoch, slot, lane, lane_bits);
   Encounter best{quest.exit, {}};
-  if (world.survey.cramped)
+  if (unless_lean(world.survey.cramped))
     return search_every_neighbour(world, slot, quest.from, quest.row, quest.count, best);
 
   for (int first = 0; first < quest.count; first += 32) {
@@ -111,7 +111,7 @@ CAROM_HD Encounter search(const World& world, const Epoch& epoch, int slot, int 
       waiting &= waiting - 1;
     }
   }
-  return world.rules.has_solo_events && lane == 0 ? with_solo_events(world, slot, best) : best;
+  return unless_lean(world.rules.has_solo_events) && lane == 0 ? with_solo_events(world, slot, best) : best;
 }
 
 }  // namespace carom::rounds

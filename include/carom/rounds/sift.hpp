@@ -109,23 +109,19 @@ inline constexpr int largest_batch = 6;
 struct RowShare {
   const int* entries;
   int stride;
-  /// How far past `entries` the row's memory goes.
-  int capacity;
   std::array<int, largest_batch> upcoming{};
 
   [[nodiscard]] CAROM_HD int operator[](int index) const { return entries[std::ptrdiff_t{index} * stride]; }
 
   template <int Batch>
   CAROM_HD void read_ahead(int index) {
-    if (stride == 1 && index < capacity) {
+    if (stride == 1) {
       const Quad quad = fetch(reinterpret_cast<const Quad*>(entries + index));
       CAROM_UNROLL
-      for (int k = 0; k < 4; ++k) upcoming[k] = quad.slots[k];
-    }
-    CAROM_UNROLL
-    for (int k = 0; k < Batch; ++k) {
-      if ((stride > 1 || k >= 4) && (index + k) * stride < capacity)
-        upcoming[k] = fetch(entries + std::ptrdiff_t{index + k} * stride);
+      for (int k = 0; k < Batch; ++k) upcoming[k] = k < 4 ? quad.slots[k] : fetch(entries + index + k);
+    } else {
+      CAROM_UNROLL
+      for (int k = 0; k < Batch; ++k) upcoming[k] = fetch(entries + std::ptrdiff_t{(index + k) * stride});
     }
   }
 };

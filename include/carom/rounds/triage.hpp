@@ -6,25 +6,34 @@
 
 namespace carom::rounds {
 
+/// The part of a flight that tells of the event which began it.
+struct Birth {
+  double time;
+  Partner partner;
+  int previous;
+
+  CAROM_HD static Birth of(const Flight* flight) {
+    return {fetch(&flight->time), fetch(&flight->partner), fetch(&flight->previous)};
+  }
+};
+
 /// A plan to undo the earliest of a particle's events that its partner has undone, from `doubt` on.
 CAROM_HD Plan first_orphan(const World& world, const Epoch& epoch, int slot, std::uint32_t doubt) {
   Plan orphan;
-  for (const Flight* flight = world.particles.flights + slot;;) {
-    const double time = fetch(&flight->time);
-    const Partner partner = fetch(&flight->partner);
-    const int previous = fetch(&flight->previous);
-    if (previous < 0 || doubt_word(world, epoch, time) < doubt) return orphan;
-    flight = world.log.flights + previous;
-    prefetch(flight);
-    if (world.log.entries[previous / 2].time == never) orphan = {time, partner, Plan::undo};
+  for (Birth birth = Birth::of(world.particles.flights + slot);
+       birth.previous >= 0 && doubt_word(world, epoch, birth.time) >= doubt;) {
+    const double logged_time = fetch(&world.log.entries[birth.previous / 2].time);
+    const Birth before = Birth::of(world.log.flights + birth.previous);
+    if (logged_time == never) orphan = {birth.time, birth.partner, Plan::undo};
+    birth = before;
   }
+  return orphan;
 }
 
 /// What a particle that is doubted, or whose plan has come due, does in this round.
 CAROM_HD Next triage(const World& world, const Epoch& epoch, int slot, std::uint32_t state,
                      const Plan& plan) {
   if (state < due::unsearched) {
-    prefetch(world.particles.flights + slot);
     // An earlier orphan may still be waiting for the horizon.
     const Plan orphan = first_orphan(
         world, epoch, slot, plan.undoes() ? lesser(state, doubt_word(world, epoch, plan.time)) : state);

@@ -144,6 +144,8 @@ struct alignas(16) Quad {
 
 /// Rows are padded with the particle's own slot to a multiple of this.
 inline constexpr int row_padding = 8;
+/// Searches read entries before they know how many there are, so the rows' memory goes on for this many more.
+inline constexpr int row_overrun = 256;
 
 struct Row {
   int* entries = nullptr;
@@ -177,7 +179,7 @@ struct World : Store {
 
   [[nodiscard]] CAROM_HD int level_of(int slot) const {
     int level = 0;
-    while (level + 1 < level_count && slot >= levels[level + 1].first_slot) ++level;
+    while (unless_lean(level + 1 < level_count) && slot >= levels[level + 1].first_slot) ++level;
     return level;
   }
   [[nodiscard]] CAROM_HD Row row(int slot) const {
@@ -186,6 +188,14 @@ struct World : Store {
             level.row_capacity};
   }
 };
+
+/// Whether the world does without every feature behind `unless_lean`, as a fluid in a periodic box does.
+inline bool is_lean(const World& world) {
+  const Rules& rules = world.rules;
+  return !rules.has_solo_events && !rules.has_timers && !rules.has_gravity &&
+         rules.physics.growth_rate == 0 && world.records == nullptr && !world.survey.cramped &&
+         world.level_count <= 1;
+}
 
 /// Where an epoch stands. Every thread keeps its own, equal copy.
 struct Epoch {

@@ -60,18 +60,18 @@ struct Commit {
     if (!store.particles.before(event.slot, {event.time, event.partner}, end)) return;
     Mover a = store.log.mover(2 * entry, store.particles.body(event.slot));
     Vec3 partner_velocity;
-    if (event.partner.is_particle()) {
-      Mover b = store.log.mover(2 * entry + 1, store.particles.body(static_cast<int>(event.partner.index())));
-      tally_collision(tally, store.rules, store.resolution, a, b, event.time, event.partner.parity());
-      partner_velocity = b.flight.velocity;
-    } else {
+    if (unless_lean(!event.partner.is_particle())) {
       const Flight after =
           after_solo_event(store.rules, a, store.particles.ids[event.slot], {event.time, event.partner})
               .flight;
       tally_solo_event(tally, store.rules, store.resolution, a, after);
       a.flight = after;
+    } else {
+      Mover b = store.log.mover(2 * entry + 1, store.particles.body(static_cast<int>(event.partner.index())));
+      tally_collision(tally, store.rules, store.resolution, a, b, event.time, event.partner.parity());
+      partner_velocity = b.flight.velocity;
     }
-    if (store.records != nullptr) record(store, event, a.flight.velocity, partner_velocity);
+    if (unless_lean(store.records != nullptr)) record(store, event, a.flight.velocity, partner_velocity);
   }
 };
 

@@ -24,12 +24,12 @@ struct Particles {
 
   [[nodiscard]] CAROM_HD Body body(int slot) const { return bodies != nullptr ? bodies[slot] : common_body; }
   [[nodiscard]] CAROM_HD Mover mover(int slot) const {
-    return {fetch(flights + slot), timers != nullptr ? timers[slot] : Timers{}, body(slot)};
+    return {fetch(flights + slot), unless_lean(timers != nullptr) ? timers[slot] : Timers{}, body(slot)};
   }
   template <Write How = Write::alone>
   CAROM_HD void put(int slot, const Mover& mover) const {
     deposit<How>(flights + slot, mover.flight);
-    if (timers != nullptr) timers[slot] = mover.timers;
+    if (unless_lean(timers != nullptr)) timers[slot] = mover.timers;
   }
 
   [[nodiscard]] CAROM_HD Partner by_id(Partner partner) const {
@@ -66,12 +66,12 @@ struct Log {
   Timers* timers = nullptr;
 
   [[nodiscard]] CAROM_HD Mover mover(int index, Body body) const {
-    return {fetch(flights + index), timers != nullptr ? timers[index] : Timers{}, body};
+    return {fetch(flights + index), unless_lean(timers != nullptr) ? timers[index] : Timers{}, body};
   }
   template <Write How = Write::alone>
   CAROM_HD void put(int index, const Mover& mover) const {
     deposit<How>(flights + index, mover.flight);
-    if (timers != nullptr) timers[index] = mover.timers;
+    if (unless_lean(timers != nullptr)) timers[index] = mover.timers;
   }
 };
 

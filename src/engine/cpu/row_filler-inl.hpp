@@ -18,8 +18,9 @@ namespace carom::cpu::HWY_NAMESPACE {
 class RowFiller {
  public:
   /// A batch lasts while each owner follows the one before, which the first of an epoch never does.
-  rounds::RowSize fill(const rounds::World& world, const rounds::Epoch& epoch, rounds::Row row,
-                       const rounds::RowOwner& owner) {
+  rounds::RowSize fill(const rounds::World& world, const rounds::Epoch& epoch, int slot) {
+    const rounds::RowOwner owner = rounds::owner_of_row(world, epoch, slot);
+    const rounds::Row row = world.row(slot);
     if (owner.slot != next_slot_ || owner.slot == batch_end_) {
       gather(world, epoch, open_batch(world, epoch, owner));
     }
@@ -162,7 +163,11 @@ class RowFiller {
 
 #else
 
-using RowFiller = rounds::RowByRow;
+struct RowFiller {
+  static rounds::RowSize fill(const rounds::World& world, const rounds::Epoch& epoch, int slot) {
+    return rounds::fill_row(world, epoch, slot);
+  }
+};
 
 #endif
 

@@ -80,8 +80,6 @@ class Team {
 
   [[nodiscard]] int lanes() const { return threads_; }
 
-  RowFiller& row_filler() { return row_filler_; }
-
   [[nodiscard]] double waiting_seconds() const { return waiting_seconds_; }
 
   void sync() {
@@ -123,6 +121,15 @@ class Team {
     sync();
   }
 
+  HWY_NOINLINE HWY_FLATTEN void build_rows(const rounds::World& world, const rounds::Epoch epoch) {
+    const Share share = share_of(particles_);
+    Sums<1> entries{};
+    for (int slot = share.first; slot < share.last; ++slot)
+      rounds::open_agenda(world, epoch, slot, row_filler_.fill(world, epoch, slot), entries);
+    ledger_.row_entries.add(entries[0]);
+    sync();
+  }
+
   HWY_NOINLINE HWY_FLATTEN void plan(const rounds::World& world, const rounds::Epoch epoch) {
     Group group;
     std::array<int, largest_tile> unsure;
@@ -154,7 +161,8 @@ class Team {
       for (int index = 0; index < count; ++index) {
         if (index + 6 < count) prefetch(world.agendas + slots[index + 6]);
         if (index + 3 < count) fetch_parties(world, slots[index + 3]);
-        rounds::act(group, world, epoch, slots[index]);
+        if (rounds::holds_itself(world, epoch, slots[index]))
+          rounds::act(group, world, epoch, rounds::Claimant::at(world, slots[index]));
       }
     }
     group.void_unused(world.log);

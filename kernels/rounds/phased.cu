@@ -8,10 +8,8 @@
 
 #include "phased_kernels.cuh"
 
-namespace carom::cuda {
+namespace carom::cuda::CAROM_BUILD {
 namespace {
-
-using namespace phased;
 
 /// Short-lived blocks sweep the lists in order, which keeps their reads close together.
 constexpr int waves = 6;
@@ -52,7 +50,6 @@ class PhasedRunner final : public Runner {
     return context_.properties.multiProcessorCount * resident_blocks * threads;
   }
   void sync() const {}
-  static rounds::RowByRow row_filler() { return {}; }
 
   void bill(Work work) {
     work_ = work;
@@ -72,7 +69,7 @@ class PhasedRunner final : public Runner {
 
   template <class Phase>
   void each(const World& world, int count, const Phase& phase) {
-    launch(each_kernel<Phase>, blocks_for(count, threads), world, count, phase);
+    launch(each_kernel<Phase>, std::max(blocks_for(count, threads), 1), world, count, phase);
   }
 
   template <class Phase>
@@ -90,6 +87,10 @@ class PhasedRunner final : public Runner {
     timed([&] {
       return cub::DeviceScan::ExclusiveSum(scratch_.data(), bytes, sizes, starts, count, context_.stream);
     });
+  }
+
+  void build_rows(const World& world, const Epoch& epoch) {
+    sum(world, world.particles.count, rounds::BuildRow{epoch}, &world.ledger->row_entries);
   }
 
   void plan(const World& world, const Epoch& epoch) {
@@ -111,6 +112,7 @@ class PhasedRunner final : public Runner {
       const bool paired = epoch.round > 1;
       follow(paired ? draft_kernel<1> : draft_kernel<0>, blocks(expected_ * 2LL, draft_waves), world, epoch,
              lists);
+      // One wave of blocks, or a block for each tile of the searchers that a round usually has.
       const int hard_blocks = context_.properties.multiProcessorCount;
       follow(vet_kernel, hard_blocks + std::max(lanes() / threads - hard_blocks, count / (4 * tile_size)),
              world, epoch, lists, hard_blocks);
@@ -121,10 +123,7 @@ class PhasedRunner final : public Runner {
 
   Signals act(const World& world, const Epoch& epoch) {
     Post& post = host_->post;
-    const int tile = static_cast<int>(
-        std::clamp<std::int64_t>(std::int64_t{searchers_per_act_tile} * world.particles.count /
-                                     lesser(expected_, usual_searchers_) / warp_size * warp_size,
-                                 2 * threads, largest_act_tile));
+    const int tile = act_tile(world.particles.count);
     follow(act_kernel, 1 + blocks_for(world.particles.count, tile), world, epoch, tile, &post, ++posts_);
     const Stopwatch stopwatch;
     for (unsigned spins = 1; std::atomic_ref(post.number).load(std::memory_order_acquire) != posts_;
@@ -167,6 +166,11 @@ class PhasedRunner final : public Runner {
   template <class Kernel, class... Arguments>
   void follow(Kernel kernel, int blocks, const Arguments&... arguments) {
     timed([&] { return launch_after(overlaps(), context_.stream, kernel, blocks, threads, arguments...); });
+  }
+
+  [[nodiscard]] int act_tile(int particles) const {
+    const std::int64_t slots = std::int64_t{searchers_per_act_tile} * particles / lesser(expected_, usual_searchers_);
+    return static_cast<int>(std::clamp<std::int64_t>(slots / warp_size * warp_size, 2 * threads, largest_act_tile));
   }
 
   /// Timers need each phase to themselves.
@@ -218,4 +222,4 @@ std::unique_ptr<Runner> phased_runner(const Context& context) {
   return std::make_unique<PhasedRunner>(context);
 }
 
-}  // namespace carom::cuda
+}  // namespace carom::cuda::CAROM_BUILD

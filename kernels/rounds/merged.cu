@@ -9,16 +9,13 @@
 #include <thread>
 #include <vector>
 
-#include "gpu.cuh"
 #include "resident_team.cuh"
+#include "runners.cuh"
 
-namespace carom {
-namespace cuda {
+namespace carom::cuda::CAROM_BUILD {
 namespace {
 
 constexpr int threads = 256;
-constexpr int blocks_per_multiprocessor = 2;
-constexpr int desk_count = 512;
 /// A launch holds its stream until its slowest job ends. GPUs run up to 128 kernels at once.
 constexpr int stream_count = 96;
 
@@ -28,10 +25,10 @@ struct Desk {
   Ledger report;
   int done = 0;
 };
-using Desks = std::array<Desk, desk_count>;
-using DeskNumbers = std::array<std::uint16_t, desk_count>;
+using Desks = std::array<Desk, most_merged_jobs>;
+using DeskNumbers = std::array<std::uint16_t, most_merged_jobs>;
 
-__global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
+__global__ void __launch_bounds__(threads, merged_jobs_per_multiprocessor)
     merged_jobs(Desk* desks, const __grid_constant__ DeskNumbers numbers) {
   Desk& desk = desks[numbers[blockIdx.x]];
   __shared__ uint4 words[sizeof(Job) / sizeof(uint4)];
@@ -42,7 +39,7 @@ __global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
   }
   __syncthreads();
   const Job& job = *reinterpret_cast<const Job*>(words);
-  ResidentTeam<threads> team(job, Scope::block);
+  ResidentTeam<threads> team(job, {Scope::block, nullptr});
   perform(team, job);
   team.hand_over(&desk.report);
   __threadfence_system();
@@ -52,7 +49,7 @@ __global__ void __launch_bounds__(threads, blocks_per_multiprocessor)
 
 class Dispatcher {
  public:
-  explicit Dispatcher(int gpu) : gpu_(gpu), free_desks_(desk_count), lanes_(stream_count) {
+  explicit Dispatcher(int gpu) : gpu_(gpu), free_desks_(most_merged_jobs), lanes_(stream_count) {
     std::iota(free_desks_.begin(), free_desks_.end(), 0);
     for (Lane& lane : lanes_) lane.stream = make_stream();
     thread_ = std::jthread([this](const std::stop_token& stop) { dispatch(stop); });
@@ -136,8 +133,8 @@ class Dispatcher {
   std::mutex mutex_;
   std::condition_variable desk_freed_;
   std::condition_variable_any posted_;
-  std::array<std::condition_variable, desk_count> finished_;
-  std::array<bool, desk_count> answered_{};
+  std::array<std::condition_variable, most_merged_jobs> finished_;
+  std::array<bool, most_merged_jobs> answered_{};
   std::vector<int> free_desks_;
   std::vector<int> waiting_;
   std::string failure_;
@@ -158,7 +155,8 @@ std::shared_ptr<Dispatcher> dispatcher_of(int gpu) {
 
 class MergedRunner final : public Runner {
  public:
-  MergedRunner(const Context& context, int gpu) : context_(context), dispatcher_(dispatcher_of(gpu)) {}
+  explicit MergedRunner(const Context& context)
+      : context_(context), dispatcher_(dispatcher_of(context.gpu)) {}
 
   Ledger run(const Job& job) override {
     // The job goes to another stream, so what this run has queued on its own must be done first.
@@ -174,15 +172,8 @@ class MergedRunner final : public Runner {
 
 }  // namespace
 
-std::unique_ptr<Runner> merged_runner(const Context& context, int gpu) {
-  return std::make_unique<MergedRunner>(context, gpu);
+std::unique_ptr<Runner> merged_runner(const Context& context) {
+  return std::make_unique<MergedRunner>(context);
 }
 
-}  // namespace cuda
-
-int gpu_shared_slots(int gpu) {
-  return std::min(cuda::blocks_per_multiprocessor * cuda::properties_of(gpu).multiProcessorCount,
-                  cuda::desk_count);
-}
-
-}  // namespace carom
+}  // namespace carom::cuda::CAROM_BUILD

@@ -2,10 +2,10 @@
 
 // The kernels of `rounds` for large systems: one for each phase.
 
-#include "block_group.cuh"
-#include "gpu.cuh"
+#include "runners.cuh"
+#include "selection.cuh"
 
-namespace carom::cuda::phased {
+namespace carom::cuda::CAROM_BUILD {
 
 using rounds::Epoch;
 using rounds::World;
@@ -50,52 +50,6 @@ inline Lists lists_of(const World& world, int round) {
   return {world.lists, reinterpret_cast<std::uint32_t*>(world.lists + count), world.lists + 2 * count,
           &world.ledger->workloads[round % 2]};
 }
-
-/// A set of a tile's places, in shared memory, that a block fills and then goes through in order. The order
-/// makes neighbouring threads read neighbouring memory.
-template <int Threads, int Places>
-class Selection {
- public:
-  __device__ void clear() {
-    if (threadIdx.x < words) chosen_[threadIdx.x] = 0;
-  }
-  __device__ void add(int place) { atomicOr(chosen_ + place / warp_size, 1U << place % warp_size); }
-
-  /// Lists what the block has added, and returns how many.
-  __device__ int close() {
-    __syncthreads();
-    // Every warp does the same scan, which is quicker than to wait for one.
-    const unsigned lane = threadIdx.x % warp_size;
-    int total = 0;
-#pragma unroll
-    for (int first = 0; first < words; first += warp_size) {
-      const unsigned word = chosen_[first + lane];
-      int end = __popc(word);
-#pragma unroll
-      for (unsigned distance = 1; distance < warp_size; distance *= 2) {
-        const int before = __shfl_up_sync(~0U, end, distance);
-        if (lane >= distance) end += before;
-      }
-      const unsigned from = threadIdx.x / warp_size * part;
-      int index = total + end - __popc(word >> from);
-      for (unsigned bits = word >> from & ((1U << part) - 1); bits != 0; bits &= bits - 1)
-        places_[index++] = static_cast<std::uint16_t>((first + lane) * warp_size + from + lowest_bit(bits));
-      total += __shfl_sync(~0U, end, warp_size - 1);
-    }
-    __syncthreads();
-    return total;
-  }
-
-  __device__ int operator[](int index) const { return places_[index]; }
-
- private:
-  static constexpr int words = Places / warp_size;
-  /// The bits of each word that one warp lists.
-  static constexpr unsigned part = warp_size / (Threads / warp_size);
-
-  unsigned chosen_[words];
-  std::uint16_t places_[Places];
-};
 
 __global__ void __launch_bounds__(triage_threads)
     triage_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists) {
@@ -282,11 +236,11 @@ __global__ void __launch_bounds__(threads, resident_blocks)
       [&](int slot, std::uint32_t /*state*/) { claimants.add(slot - first); });
   for (int index = Group::lane(), count = claimants.close(); index < count; index += threads) {
     const int slot = first + claimants[index];
-    if (rounds::holds_itself(world, epoch, slot, fetch(world.agendas + slot))) winners.add(slot - first);
+    if (rounds::holds_itself(world, epoch, slot)) winners.add(slot - first);
   }
   GridGroup group{};
   for (int index = Group::lane(), count = winners.close(); index < count; index += threads)
-    rounds::act(group, world, epoch, first + winners[index]);
+    rounds::act(group, world, epoch, rounds::Claimant::at(world, first + winners[index]));
 }
 
-}  // namespace carom::cuda::phased
+}  // namespace carom::cuda::CAROM_BUILD

@@ -8,35 +8,28 @@
 
 #include "block_group.cuh"
 #include "engine/job.hpp"
+#include "shared_rows.cuh"
+#include "team_barrier.cuh"
 
 namespace carom::cuda {
-
-/// The blocks that make up a team, which decides their barrier.
-enum class Scope { block, cluster, grid };
 
 template <int Threads>
 class ResidentTeam {
  public:
-  __device__ ResidentTeam(const Job& job, Scope scope) : world_(job.world), scope_(scope) {
+  __device__ ResidentTeam(const Job& job, TeamBarrier barrier) : world_(job.world), barrier_(barrier) {
     if (threadIdx.x == 0) lay_out_tile();
     __syncthreads();
     if (world_.profile && leads()) shared().billed_until = nanoseconds();
     if (threadIdx.x == 0) shared().work = Work::output;
-    if (threadIdx.x < 3) shared().sizes[threadIdx.x] = 0;
   }
 
   [[nodiscard]] __device__ int lanes() const {
-    return Threads * (scope_ == Scope::block ? 1 : static_cast<int>(gridDim.x));
+    return Threads * (barrier_.scope() == Scope::block ? 1 : static_cast<int>(gridDim.x));
   }
 
-  __device__ static rounds::RowByRow row_filler() { return {}; }
-
   __device__ void sync() const {
-    if (scope_ == Scope::block) return __syncthreads();
-#if __CUDA_ARCH__ >= 900
-    if (scope_ == Scope::cluster) return cooperative_groups::this_cluster().sync();
-#endif
-    cooperative_groups::this_grid().sync();
+    barrier_.arrive();
+    barrier_.wait();
   }
 
   template <class T>
@@ -83,24 +76,50 @@ class ResidentTeam {
     sync();
   }
 
-  __device__ void plan(const rounds::World& world, const rounds::Epoch& epoch) const {
+  __device__ void build_rows(const rounds::World& world, const rounds::Epoch& epoch) const {
+    const Share tile = shared().tile;
+    Sums<1> entries{};
+    if ((tile.last - tile.first) * lanes_per_row <= Threads) {
+      if (const int slot = tile.first + Group::lane() / lanes_per_row; slot < tile.last) {
+        const rounds::RowSize size = fill_row_together(world, epoch, slot);
+        if (Group::lane() % lanes_per_row == 0) rounds::open_agenda(world, epoch, slot, size, entries);
+      }
+    } else {
+      for (int slot = tile.first + Group::lane(); slot < tile.last; slot += Threads)
+        rounds::BuildRow{epoch}(world, slot, entries);
+    }
+    Group::add_up(entries, &world.ledger->row_entries);
+    sync();
+  }
+
+  __device__ void plan(const rounds::World& world, const rounds::Epoch& epoch) {
     Group group;
     const Share share = shared().tile;
     // The first tile passes the log's length on, so it must not be one of several empty ones.
     if (share.last > share.first)
       rounds::plan_tile(group, world, epoch, {share.first, share.last, list(0), list(1), list(2)});
-    sync();
+    claimant_count_ = *list(2).size;
+    barrier_.arrive();
+    claimant_ = {};
+    if (claimant_count_ <= few_claimants && Group::lane() < claimant_count_)
+      claimant_ = rounds::Claimant::at(world, list(2).slots[Group::lane()]);
+    barrier_.wait();
   }
 
-  __device__ Signals act(const rounds::World& world, const rounds::Epoch& epoch) const {
+  __device__ Signals act(const rounds::World& world, const rounds::Epoch& epoch) {
     Group group;
     // The last thread is the least likely to have a claimant.
     if (threadIdx.x == Threads - 1) shared().signals = world.ledger->signals;
     const rounds::Worklist claimants = list(2);
-    const int count = *claimants.size;
-    for (int index = Group::lane(); index < count; index += Threads)
-      rounds::act(group, world, epoch, claimants.slots[index]);
+    const int count = claimant_count_;
     forget_lists();
+    for (int index = Group::lane(); index < count; index += Threads) {
+      if (count > few_claimants) {
+        if (!rounds::holds_itself(world, epoch, claimants.slots[index])) continue;
+        claimant_ = rounds::Claimant::at(world, claimants.slots[index]);
+      }
+      rounds::act(group, world, epoch, claimant_);
+    }
     sync();
     return shared().signals;
   }
@@ -128,6 +147,9 @@ class ResidentTeam {
  private:
   using Group = BlockGroup<Threads>;
   static constexpr int list_capacity = 2048;
+  /// Up to this many are read while the block waits for the claims. With more, the losers' reads cost too
+  /// much. The general build has no registers to keep them in.
+  static constexpr int few_claimants = lean_build ? 96 : 0;
 
   struct Share {
     int first;
@@ -150,12 +172,13 @@ class ResidentTeam {
   }
 
   [[nodiscard]] __device__ int rank() const {
-    return scope_ == Scope::block ? 0 : static_cast<int>(blockIdx.x);
+    return barrier_.scope() == Scope::block ? 0 : static_cast<int>(blockIdx.x);
   }
   [[nodiscard]] __device__ bool leads() const { return rank() == 0 && threadIdx.x == 0; }
 
   [[nodiscard]] __device__ Share share_of(int count) const {
-    const int size = scope_ == Scope::block ? count : static_cast<int>((count + gridDim.x - 1) / gridDim.x);
+    const int size =
+        barrier_.scope() == Scope::block ? count : static_cast<int>((count + gridDim.x - 1) / gridDim.x);
     return {lesser(rank() * size, count), lesser(rank() * size + size, count)};
   }
 
@@ -173,8 +196,8 @@ class ResidentTeam {
     return {shared().list_starts[which], shared().sizes + which};
   }
 
+  /// Must follow a barrier, and precede one.
   __device__ static void forget_lists() {
-    __syncthreads();
     if (threadIdx.x < 3) shared().sizes[threadIdx.x] = 0;
   }
 
@@ -186,7 +209,10 @@ class ResidentTeam {
   }
 
   const rounds::World& world_;
-  Scope scope_;
+  TeamBarrier barrier_;
+  int claimant_count_ = 0;
+  /// This thread's, if the block has few.
+  rounds::Claimant claimant_;
 };
 
 }  // namespace carom::cuda
