@@ -169,8 +169,10 @@ class PhasedRunner final : public Runner {
   }
 
   [[nodiscard]] int act_tile(int particles) const {
-    const std::int64_t slots = std::int64_t{searchers_per_act_tile} * particles / lesser(expected_, usual_searchers_);
-    return static_cast<int>(std::clamp<std::int64_t>(slots / warp_size * warp_size, 2 * threads, largest_act_tile));
+    const std::int64_t slots =
+        std::int64_t{searchers_per_act_tile} * particles / lesser(expected_, usual_searchers_);
+    return static_cast<int>(
+        std::clamp<std::int64_t>(slots / warp_size * warp_size, 2 * threads, largest_act_tile));
   }
 
   /// Timers need each phase to themselves.

@@ -149,7 +149,9 @@ using GpuSanitizedShape = ::testing::TestWithParam<int>;
 TEST_P(GpuSanitizedShape, Rounds) {
   CAROM_NEEDS_GPU();
   const Tuning tuning{.blocks = GetParam(), .cover = 0.2};
-  expect_the_cpus_short_runs({gpu(), {.record_events = true, .tuning = tuning}}, GetParam() < 0);
+  // Without records the fluid takes the lean kernels.
+  for (const bool records : {false, true})
+    expect_the_cpus_short_runs({gpu(), {.record_events = records, .tuning = tuning}}, GetParam() < 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(GpuSanitized, GpuSanitizedShape, ::testing::Values(1, 2, 17, -1));

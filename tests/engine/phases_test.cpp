@@ -1,0 +1,87 @@
+// The promises of single phases, in cases too rare for a whole run to meet.
+
+#include <gtest/gtest.h>
+
+#include "carom/rounds/epoch.hpp"
+#include "engine/survey.hpp"
+
+namespace carom::rounds {
+namespace {
+
+/// Two spheres of diameter 1, at the start of a lap that runs from 1 to 2.
+class TwoSpheres : public ::testing::Test {
+ protected:
+  TwoSpheres() {
+    const std::vector<Body> bodies(2, {0.5, 1});
+    const Makeup makeup(bodies);
+    world.rules = Rules({.length = {200, 200, 200}}, {}, 0, 0);
+    lay_out(world, size_classes(bodies, makeup), makeup, 1, 20, 1);
+    epoch = open_epoch(world, 1, 2, 0);
+  }
+
+  /// Whether a search from `from` on would look at the ended flights of a neighbour with this path.
+  bool suspects(const Flight& own, double from, std::span<const Flight> path) {
+    Ceiling top_speed{};
+    for (const Flight& ended : path.first(path.size() - 1))
+      top_speed = top_speed_after(world, epoch, ended, top_speed);
+    std::array sketches{sketch_of(world, epoch, own, 0.5, {}),
+                        sketch_of(world, epoch, path.back(), 0.5, top_speed)};
+    world.sketches = sketches.data();
+    RowShare row{nullptr, 1, {1}};
+    return sift<1>(world, seeker_of(world, epoch, sketches[0], elapsed(world, epoch, from), 0, 0), row, 0, 1)
+               .near != 0;
+  }
+
+  World world;
+  Epoch epoch;
+};
+
+TEST_F(TwoSpheres, SketchesNeverHideAContactWithAnEndedFlight) {
+  Random random(1, 0, 0);
+  const auto any_velocity = [&] {
+    return thermal_velocity(random, 3, std::pow(300, random.uniform()) / 100);
+  };
+  const auto any_wait = [&] { return 0.2 * std::pow(random.uniform(), 3); };
+  int cleared = 0;
+  constexpr int trials = 20'000;
+  for (int trial = 0; trial < trials; ++trial) {
+    const Flight own{{100, 100, 100}, 1, any_velocity(), {}, -1};
+    const double from = 1 + any_wait();
+    const double contact = from + any_wait();
+    const Vec3 direction = thermal_velocity(random, 3, 1);
+    const Vec3 touching = scaled_add(1 / std::sqrt(dot(direction, direction)), direction,
+                                     position_at(world.rules, own, contact));
+    std::vector<Flight> path{{touching, contact, any_velocity(), {}, -1}};
+    for (int turns = trial % 4; turns >= 0; --turns) {
+      path.push_back(advanced(world.rules, path.back(), path.back().time + any_wait()));
+      path.back().velocity = any_velocity();
+    }
+    ASSERT_TRUE(suspects(own, from, path)) << "trial " << trial;
+
+    for (Flight& flight : path) flight.position.x += 3;
+    cleared += suspects(own, from, path) ? 0 : 1;
+  }
+  // They do rule out nearly all of the same paths three diameters away.
+  EXPECT_GT(cleared, 0.9 * trials);
+}
+
+TEST_F(TwoSpheres, ALaterDoubtKeepsTheOrphanThatWaitsForTheHorizon) {
+  const Partner partner = Partner::of(1);
+  std::array<LogEntry, 2> voided{};
+  std::array<Flight, 4> ended{};
+  ended[2] = {{}, 1.3, {}, partner, 0};
+  Flight latest{{}, 1.6, {}, partner, 2};
+  Agenda agenda{{1.3, partner, Plan::undo}, 0, 0, {}};
+  std::uint32_t state = doubt_word(world, epoch, latest.time);
+  world.log = {2, voided.data(), ended.data(), nullptr};
+  world.particles.flights = &latest;
+  world.agendas = &agenda;
+  world.dues = &state;
+
+  EXPECT_EQ(triage(world, epoch, 0, state, Plan{agenda.plan}), Next::rest);
+  EXPECT_TRUE(agenda.plan.undoes());
+  EXPECT_EQ(agenda.plan.time, 1.3);
+}
+
+}  // namespace
+}  // namespace carom::rounds
