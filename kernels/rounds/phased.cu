@@ -156,10 +156,7 @@ class PhasedRunner final : public Runner {
 
   template <class Kernel, class... Arguments>
   void launch(Kernel kernel, int blocks, const Arguments&... arguments) {
-    timed([&] {
-      kernel<<<blocks, threads, 0, context_.stream>>>(arguments...);
-      return cudaGetLastError();
-    });
+    timed([&] { return launch_after(false, context_.stream, kernel, blocks, threads, arguments...); });
   }
 
   /// Launches a phase of a round.

@@ -16,7 +16,7 @@ int gpu_shared_slots(int /*gpu*/) { return 0; }
 namespace {
 
 /// Below this many particles a round's latency leaves a GPU slower than one CPU core.
-constexpr std::size_t fewest_particles_for_gpu = 200;
+constexpr std::size_t fewest_particles_for_gpu = 128;
 
 int gpu_index(std::string_view name) {
   if (name == "cuda") return 0;

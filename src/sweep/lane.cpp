@@ -6,8 +6,8 @@ namespace carom::sweep {
 
 Lane choose_lane(const Workload& workload, const Resources& resources) {
   // Speeds are in units of one member on one core, which is also about one member on one thread block. A
-  // whole GPU gains one such unit for every few hundred particles.
-  constexpr std::size_t particles_per_unit = 300;
+  // whole GPU gains one such unit for every so many particles.
+  constexpr std::size_t particles_per_unit = 160;
   const bool parallel = workload.engine == EngineKind::rounds;
   const bool small = workload.most_particles <= largest_shared_member;
   const std::size_t at_most =
