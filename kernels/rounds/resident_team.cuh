@@ -7,6 +7,7 @@
 #include <cub/block/block_scan.cuh>
 
 #include "block_group.cuh"
+#include "carom/rounds/shares.hpp"
 #include "engine/job.hpp"
 #include "shared_rows.cuh"
 #include "team_barrier.cuh"
@@ -151,10 +152,7 @@ class ResidentTeam {
   /// much. The general build has no registers to keep them in.
   static constexpr int few_claimants = lean_build ? 96 : 0;
 
-  struct Share {
-    int first;
-    int last;
-  };
+  using Share = rounds::Share;
   struct Shared {
     int lists[3][list_capacity];
     int sizes[3];
@@ -184,7 +182,7 @@ class ResidentTeam {
 
   __device__ void lay_out_tile() const {
     const int count = world_.particles.count;
-    const Share tile = shared().tile = share_of(count);
+    const Share tile = shared().tile = rounds::share_of_work(world_, rank(), lanes() / Threads);
     for (int which = 0; which < 3; ++which) {
       shared().list_starts[which] = tile.last - tile.first <= list_capacity
                                         ? shared().lists[which]

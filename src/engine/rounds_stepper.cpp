@@ -17,9 +17,6 @@ int padded(double length) {
   return (static_cast<int>(length) / rounds::row_padding + 1) * rounds::row_padding;
 }
 
-/// Tiles hold at least 32 slots.
-std::size_t tile_limit(std::size_t particles) { return particles / 32 + 1; }
-
 class RoundsStepper final : public Stepper {
  public:
   RoundsStepper(Backend& backend, const State& state, const Makeup& makeup, const Tuning& tuning)
@@ -36,8 +33,7 @@ class RoundsStepper final : public Stepper {
         sketches_(backend, makeup.count),
         agendas_(backend, makeup.count),
         dues_(backend, makeup.count),
-        lists_(backend, 3 * makeup.count),
-        claimants_(backend, tile_limit(makeup.count)) {}
+        lists_(backend, 3 * makeup.count) {}
 
   Stride advance(const Store& store, double now, const Budget& budget) override {
     const Stopwatch stopwatch;
@@ -107,7 +103,6 @@ class RoundsStepper final : public Stepper {
     world.agendas = agendas_.data();
     world.dues = dues_.data();
     world.lists = lists_.data();
-    world.claimants = claimants_.data();
   }
 
   void guess_rows(const Box& box, double scale, double cover) {
@@ -162,7 +157,6 @@ class RoundsStepper final : public Stepper {
   Buffer<rounds::Agenda> agendas_;
   Buffer<std::uint32_t> dues_;
   Buffer<int> lists_;
-  Buffer<int> claimants_;
 
   Profile total_;
   std::array<std::int64_t, work_count> nanoseconds_{};
@@ -181,7 +175,7 @@ Needs rounds_needs(std::size_t particles, const Tuning& tuning) {
   constexpr std::size_t per_slot = sizeof(rounds::Anchor) + sizeof(rounds::Sketch) + sizeof(rounds::Agenda) +
                                    (4 + usual_row) * sizeof(int);
   return {static_cast<int>(per_particle * static_cast<double>(particles + 2)),
-          particles * per_slot + (2 * cell_limit(particles) + tile_limit(particles)) * sizeof(int)};
+          particles * per_slot + 2 * cell_limit(particles) * sizeof(int)};
 }
 
 std::unique_ptr<Stepper> rounds_stepper(Backend& backend, const State& state, const Makeup& makeup,

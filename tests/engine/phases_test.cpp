@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "carom/rounds/epoch.hpp"
+#include "carom/rounds/shares.hpp"
 #include "engine/survey.hpp"
 
 namespace carom::rounds {
@@ -81,6 +82,39 @@ TEST_F(TwoSpheres, ALaterDoubtKeepsTheOrphanThatWaitsForTheHorizon) {
   EXPECT_EQ(triage(world, epoch, 0, state, Plan{agenda.plan}), Next::rest);
   EXPECT_TRUE(agenda.plan.undoes());
   EXPECT_EQ(agenda.plan.time, 1.3);
+}
+
+/// The sizes of the shares, which must follow each other without a gap.
+std::vector<int> share_sizes(int small, int large, int long_row, int parts) {
+  World world;
+  world.particles.count = small + large;
+  world.level_count = large > 0 ? 2 : 1;
+  world.levels[0].row_capacity = 16;
+  world.levels[1].row_capacity = long_row;
+  world.levels[1].first_slot = small;
+  std::vector<int> sizes;
+  int next = 0;
+  for (int part = 0; part < parts; ++part) {
+    const Share share = share_of_work(world, part, parts);
+    EXPECT_EQ(share.first, next);
+    sizes.push_back(share.last - share.first);
+    next = share.last;
+  }
+  EXPECT_EQ(next, small + large);
+  return sizes;
+}
+
+TEST(Shares, AreEvenForEqualParticles) {
+  EXPECT_EQ(share_sizes(10, 0, 0, 4), (std::vector{2, 3, 2, 3}));
+  EXPECT_EQ(share_sizes(2, 0, 0, 4), (std::vector{0, 1, 0, 1}));
+}
+
+TEST(Shares, SpreadLargeParticlesOut) {
+  EXPECT_EQ(share_sizes(1000, 10, 160, 4), (std::vector{500, 500, 5, 5}));
+}
+
+TEST(Shares, LeaveNoPartIdleForOneGiant) {
+  EXPECT_EQ(share_sizes(999, 1, 100'000, 4), (std::vector{312, 312, 312, 64}));
 }
 
 }  // namespace

@@ -168,8 +168,6 @@ struct World : Store {
   std::uint32_t* dues = nullptr;
   /// Three lists of a slot a particle, for the work of a round; the sort borrows them.
   int* lists = nullptr;
-  /// How many particles of each tile have made a claim.
-  int* claimants = nullptr;
 
   /// The horizon's advance in a round.
   double step = 0;

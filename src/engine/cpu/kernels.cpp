@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "carom/argmin/step.hpp"
+#include "carom/rounds/shares.hpp"
 #include "engine/stopwatch.hpp"
 
 // A sketch is one AVX2 register, so wider or narrower x86 vectors gain nothing.

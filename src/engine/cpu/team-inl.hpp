@@ -73,7 +73,7 @@ class Team {
         thread_(thread),
         threads_(threads),
         particles_(job.world.particles.count),
-        tile_size_(std::clamp((particles_ + threads - 1) / threads, 32, largest_tile)),
+        slots_(rounds::share_of_work(job.world, thread, threads)),
         profile_(job.world.profile),
         shuffles_(job.shuffle != 0),
         random_(job.shuffle + thread) {}
@@ -134,17 +134,16 @@ class Team {
     Group group;
     std::array<int, largest_tile> unsure;
     std::array<int, largest_tile> searchers;
-    const Share tiles = share_of(tile_count());
-    for (int tile = tiles.first; tile < tiles.last; ++tile) {
-      const int first = tile * tile_size_;
+    claimants_ = 0;
+    for (int first = slots_.first; first < slots_.last; first += largest_tile) {
       std::array<int, 3> sizes{};
       rounds::plan_tile(group, world, epoch,
                         {first,
-                         std::min(first + tile_size_, particles_),
+                         std::min(first + largest_tile, slots_.last),
                          {unsure.data(), sizes.data()},
                          {searchers.data(), &sizes[1]},
-                         {world.lists + first, &sizes[2]}});
-      world.claimants[tile] = sizes[2];
+                         {world.lists + slots_.first + claimants_, &sizes[2]}});
+      claimants_ += sizes[2];
     }
     sync();
   }
@@ -153,17 +152,14 @@ class Team {
     const Signals signals = ledger_.signals;
     Group group;
     group.batch = threads_ == 1 ? 1 : std::clamp(particles_ / threads_ / 1024, 1, 64);
-    const Share tiles = share_of(tile_count());
-    for (int tile = tiles.first; tile < tiles.last; ++tile) {
-      int* slots = world.lists + std::ptrdiff_t{tile} * tile_size_;
-      if (shuffles_) shuffle(slots, world.claimants[tile]);
-      const int count = world.claimants[tile];
-      for (int index = 0; index < count; ++index) {
-        if (index + 6 < count) prefetch(world.agendas + slots[index + 6]);
-        if (index + 3 < count) fetch_parties(world, slots[index + 3]);
-        if (rounds::holds_itself(world, epoch, slots[index]))
-          rounds::act(group, world, epoch, rounds::Claimant::at(world, slots[index]));
-      }
+    int* slots = world.lists + slots_.first;
+    const int count = claimants_;
+    if (shuffles_) shuffle(slots, count);
+    for (int index = 0; index < count; ++index) {
+      if (index + 6 < count) prefetch(world.agendas + slots[index + 6]);
+      if (index + 3 < count) fetch_parties(world, slots[index + 3]);
+      if (rounds::holds_itself(world, epoch, slots[index]))
+        rounds::act(group, world, epoch, rounds::Claimant::at(world, slots[index]));
     }
     group.void_unused(world.log);
     sync();
@@ -185,10 +181,7 @@ class Team {
   /// A tile's lists, sketches and rows stay in the cache from triage to search.
   static constexpr int largest_tile = 1024;
 
-  struct Share {
-    int first;
-    int last;
-  };
+  using Share = rounds::Share;
 
   [[nodiscard]] Share share_of(int count) const {
     return {static_cast<int>(std::int64_t{count} * thread_ / threads_),
@@ -202,14 +195,15 @@ class Team {
       prefetch(world.sketches + party);
     }
   }
-  [[nodiscard]] int tile_count() const { return (particles_ + tile_size_ - 1) / tile_size_; }
   HWY_NOINLINE void shuffle(int* slots, int count) { std::shuffle(slots, slots + count, random_); }
 
   Ledger& ledger_;
   int thread_;
   int threads_;
   int particles_;
-  int tile_size_;
+  /// Those that this thread plans and acts for, and how many of them have made a claim.
+  Share slots_;
+  int claimants_ = 0;
   bool profile_;
   bool shuffles_;
   std::minstd_rand random_;
