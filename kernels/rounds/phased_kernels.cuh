@@ -123,7 +123,7 @@ struct DraftGroup : GridGroup {
   __device__ static int lane_bits_per_search(int /*searchers*/) { return LaneBits; }
   __device__ static rounds::Sifted sift(const World& world, const rounds::Seeker& seeker,
                                         rounds::RowShare& row, int first, int count) {
-    return rounds::sift<4>(world, seeker, row, first, count);
+    return rounds::sift<rounds::usual_batch>(world, seeker, row, first, count);
   }
 };
 

@@ -166,7 +166,7 @@ struct VectorLoops {
 struct VectorLoops {
   static rounds::Sifted sift(const rounds::World& world, const rounds::Seeker& seeker, rounds::RowShare& row,
                              int first, int count) {
-    return rounds::sift<4>(world, seeker, row, first, count);
+    return rounds::sift<rounds::usual_batch>(world, seeker, row, first, count);
   }
 
   template <class Visit>
