@@ -18,6 +18,8 @@ struct SetupHooks {
   std::function<void(const std::string& message)> warn;
   /// Called a few times a second while a random start grows, with the share done. It may throw to stop.
   std::function<void(double done)> progress;
+  /// Called many times a second throughout set-up, on its thread. It throws to stop.
+  std::function<void()> check_stop = {};
 };
 
 /// What a config's system will be.

@@ -6,6 +6,8 @@
 
 #include "carom/errors.hpp"
 #include "carom/measure/measurements.hpp"
+#include "setup/config/sections.hpp"
+#include "setup/enskog.hpp"
 #include "setup/geometry.hpp"
 #include "simulation/scales.hpp"
 
@@ -30,6 +32,47 @@ double count_before(const Schedule& schedule, double end) {
     }
   }
   return static_cast<double>(low);
+}
+
+/// How long a stage will last, if it behaves as a fluid at the starting temperature.
+struct Forecast {
+  /// `never` for a stage that only a pressure ends.
+  double duration = never;
+  /// As `duration`, but such a stage lasts until it is nearly jammed.
+  double least_duration = 0;
+  /// Of one particle, in unit time.
+  double collision_rate = 0;
+};
+
+std::vector<Forecast> forecast_stages(const Config& config, const SystemOutline& outline) {
+  const int dimensions = outline.box.dimensions;
+  const auto [diameter, mass] = mean_particle(outline);
+  const double temperature = config.system.temperature.value_or(1);
+  // Particles that start at rest are soon set moving.
+  const double thermal_time = diameter * std::sqrt(mass / (temperature > 0 ? temperature : 1));
+  double fraction = outline.packing_fraction;
+  std::vector<Forecast> forecasts;
+  for (const StageConfig& stage : config.stages) {
+    double duration = stage.time.value_or(never);
+    double until_jammed = never;
+    if (const auto& compress = stage.compress) {
+      const auto time_to = [&](double target) {
+        return std::max(dimension_root(dimensions, target / fraction) - 1, 0.0) / compress->rate *
+               thermal_time;
+      };
+      until_jammed = time_to(dimensions == 3 ? 0.6 : 0.8);
+      if (compress->packing_fraction) duration = std::min(duration, time_to(*compress->packing_fraction));
+      fraction = compress->packing_fraction.value_or(fraction);
+    }
+    const double rate = enskog_collision_rate(dimensions, fraction) / thermal_time;
+    if (stage.collisions) {
+      const double each = 2 * static_cast<double>(*stage.collisions) / static_cast<double>(outline.particles);
+      duration = std::min(duration, each / rate);
+    }
+    duration = std::min(duration, stage.collisions_per_particle.value_or(never) / rate);
+    forecasts.push_back({duration, duration == never ? until_jammed : duration, rate});
+  }
+  return forecasts;
 }
 
 }  // namespace
@@ -82,25 +125,15 @@ void require_memory(const Config& config, std::size_t particles, const Device& d
 
 DiskNeeds disk_needs(const Config& config, const SystemOutline& outline) {
   const auto particles = static_cast<double>(outline.particles);
-  const int dimensions = outline.box.dimensions;
   DiskNeeds needs;
   needs.frame_bytes = particles * frame_bytes;
   needs.checkpoint_bytes = particles * (state_bytes + sizeof(std::int32_t));
 
-  const auto [diameter, mass] = mean_particle(outline);
-  const double thermal_time = diameter * std::sqrt(mass / config.system.temperature.value_or(1));
-  double fraction = outline.packing_fraction;
-  for (const StageConfig& stage : config.stages) {
-    double duration = stage.time.value_or(never);
-    if (stage.compress && stage.compress->packing_fraction) {
-      const double growth = dimension_root(dimensions, *stage.compress->packing_fraction / fraction) - 1;
-      duration = std::min(duration, growth / stage.compress->rate * thermal_time);
-      fraction = *stage.compress->packing_fraction;
-    }
-    const double rate = particles / 2 * enskog_collision_rate(dimensions, fraction) / thermal_time;
-    if (stage.collisions) duration = std::min(duration, static_cast<double>(*stage.collisions) / rate);
-    duration = std::min(duration, stage.collisions_per_particle.value_or(never) * particles / 2 / rate);
-
+  const std::vector<Forecast> forecasts = forecast_stages(config, outline);
+  for (std::size_t index = 0; index < forecasts.size(); ++index) {
+    const StageConfig& stage = config.stages[index];
+    const double duration = forecasts[index].duration;
+    const double rate = particles / 2 * forecasts[index].collision_rate;
     needs.frames += stage.collision_log && !stage.frames ? 2 : 1;
     if (duration == never) {
       needs.complete = needs.complete && !stage.frames && !stage.collision_log;
@@ -119,6 +152,34 @@ std::string disk_shortage(const DiskNeeds& needs, const std::filesystem::path& o
   if (unknown || needs.total() <= available) return {};
   return fmt::format("the run will store about {} in {:.0f} frames, and the disk of {} has {} free",
                      size_text(needs.total()), needs.frames, output.string(), size_text(available));
+}
+
+std::vector<std::string> schedule_warnings(const Config& config, const SystemOutline& outline) {
+  // A sample stops the engine and visits every particle, and the stop costs about as much as a thousand. This
+  // many visits take hours; samples this close together are all alike.
+  constexpr double most_visits = 1e10;
+  constexpr double most_per_collision = 100;
+  const double visits_per_sample = static_cast<double>(outline.particles) + 1000;
+
+  std::vector<std::string> warnings;
+  const std::vector<Forecast> forecasts = forecast_stages(config, outline);
+  for (std::size_t index = 0; index < forecasts.size(); ++index) {
+    const Forecast& forecast = forecasts[index];
+    for_each_measurement(config.stages[index].measure, [&](const char* name, const auto& options) {
+      if (!options || !options->schedule) return;
+      const double samples = count_before(*options->schedule, forecast.least_duration);
+      if (samples * visits_per_sample <= most_visits ||
+          samples <= most_per_collision * forecast.collision_rate * forecast.least_duration) {
+        return;
+      }
+      warnings.push_back(fmt::format(
+          "{}: measure.{} will take about {:.3g} samples, so stage {} may never finish; a particle collides "
+          "about once in a time of {:.2g}",
+          config.where(fmt::format("stage.{}.measure.{}", index, name)), name, samples,
+          config.stages[index].name, 1 / forecast.collision_rate));
+    });
+  }
+  return warnings;
 }
 
 }  // namespace carom

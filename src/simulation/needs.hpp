@@ -41,4 +41,7 @@ DiskNeeds disk_needs(const Config& config, const SystemOutline& outline);
 /// A warning if the output's disk has less room than that; else empty.
 std::string disk_shortage(const DiskNeeds& needs, const std::filesystem::path& output);
 
+/// A warning for each measurement whose schedule is so dense that its stage could hardly finish.
+std::vector<std::string> schedule_warnings(const Config& config, const SystemOutline& outline);
+
 }  // namespace carom

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <utility>
+
+namespace carom {
+
+/// While one exists, long loops on its thread call `check` now and then, which throws to end them. Loops that
+/// also serve a running stage, such as the search for overlaps, are so left alone outside set-up.
+class Interruptible {
+ public:
+  /// `check` may be empty, and must outlive this.
+  explicit Interruptible(const std::function<void()>& check) : outer_(std::exchange(current(), &check)) {}
+  Interruptible(const Interruptible&) = delete;
+  Interruptible& operator=(const Interruptible&) = delete;
+  ~Interruptible() { current() = outer_; }
+
+  static void check() {
+    if (current() != nullptr && *current()) (*current())();
+  }
+
+ private:
+  static const std::function<void()>*& current() {
+    static thread_local const std::function<void()>* innermost = nullptr;
+    return innermost;
+  }
+
+  const std::function<void()>* outer_;
+};
+
+/// A place where work may be given up, by an exception. Given a loop's counter, it acts once in 65,536 turns.
+/// Not for use inside an OpenMP region, which no exception may leave.
+inline void allow_interruption(std::size_t turn = 0) {
+  if (turn % 65'536 == 0) Interruptible::check();
+}
+
+}  // namespace carom
