@@ -214,6 +214,8 @@ struct ConfigSource {
   std::filesystem::path path = "config";
   /// KEY=VALUE, as `--set` takes them, applied in order.
   std::vector<std::string> overrides;
+  /// False lets a config have no [[stage]], as a Simulation's may.
+  bool needs_stages = true;
 };
 
 struct Config {
@@ -244,6 +246,11 @@ Config parse_config(const ConfigSource& source);
 Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides = {});
 /// Parses the config's source again, with further overrides.
 Config with_overrides(const Config& config, const std::vector<std::string>& overrides);
+
+/// The stage that would follow the config's, from the keys of one [[stage]]. Whether its name is new is left
+/// to the caller. Throws `InputError`.
+StageConfig parse_stage(const Config& config, std::string_view keys,
+                        std::vector<std::string>* warnings = nullptr);
 
 /// Canonical TOML, with overrides applied and defaults spelled out. It parses back to the same settings, and
 /// equal settings give equal text.

@@ -155,7 +155,8 @@ std::vector<double> listed_diameters(const Config& config, const SpeciesConfig& 
   return read_diameters(config.path_of(species.sizes.file));
 }
 
-std::vector<Cohort> make_cohorts(const Config& config, int dimensions, std::optional<std::size_t> particles) {
+std::vector<Cohort> make_cohorts(const Config& config, int dimensions, std::optional<std::size_t> particles,
+                                 const SetupHooks&) {
   std::vector<SpeciesConfig> species = config.species;
   if (species.empty()) species.emplace_back().name = default_name("species", 0);
   std::vector<std::vector<double>> lists;

@@ -41,6 +41,7 @@ class Cohort {
 std::vector<double> listed_diameters(const Config& config, const SpeciesConfig& species);
 
 /// Shares `particles` among the config's species. Without that number, their counts or lists must give it.
-std::vector<Cohort> make_cohorts(const Config& config, int dimensions, std::optional<std::size_t> particles);
+std::vector<Cohort> make_cohorts(const Config& config, int dimensions, std::optional<std::size_t> particles,
+                                 const SetupHooks& hooks = {});
 
 }  // namespace carom

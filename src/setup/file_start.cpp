@@ -1,5 +1,6 @@
 #include "setup/file_start.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "formats/frame_reader.hpp"
@@ -41,10 +42,10 @@ class FileStart {
     apply_box(frame);
     apply_species(config_, frame, hooks_);
     apply_velocities(frame);
-    lines_ = frame.line;
+    const std::vector<std::int64_t> lines = frame.line;
     System system = to_system(std::move(frame), file_);
     const SystemOutline outline = outline_of(system);
-    remove_overlaps(system, outline);
+    remove_overlaps(system, keys_.overlap_tolerance, file_, hooks_, lines);
     check_fit(config_, outline);
     return system;
   }
@@ -118,51 +119,51 @@ class FileStart {
     }
   }
 
-  [[nodiscard]] std::string particle(std::int64_t id) const {
-    return lines_.empty() ? std::to_string(id) : fmt::format("{} (line {})", id, lines_[id]);
-  }
-
-  [[noreturn]] void refuse_overlap(const Overlap& overlap) const {
-    const std::string parties =
-        overlap.second >= 0
-            ? fmt::format("particles {} and {}", particle(overlap.first), particle(overlap.second))
-            : fmt::format("particle {} and the wall {}", particle(overlap.first),
-                          wall_words[-1 - overlap.second]);
-    refuse(
-        lines_.empty() ? file_ : fmt::format("{}:{}", file_, lines_[std::max(overlap.first, overlap.second)]),
-        "{} overlap by {:.3g}% of their contact distance, the worst in the file; system.overlap_tolerance is "
-        "{}",
-        parties, 100 * overlap.relative, keys_.overlap_tolerance);
-  }
-
-  void remove_overlaps(System& system, const SystemOutline& outline) const {
-    // What doubles cannot resolve, the dynamics takes as it is; so Carom's own frames load unchanged.
-    const Vec3 length = system.box.length;
-    const double resolution = std::numeric_limits<double>::epsilon() *
-                              std::max({length.x, length.y, length.z}) / outline.smallest_diameter;
-    const double rounding = std::clamp(64 * resolution, 1e-12, 1e-6);
-    double worst = 0;
-    for (const Overlap& overlap : {worst_pair_overlap(system), worst_wall_overlap(system)}) {
-      if (overlap.relative > std::max(rounding, keys_.overlap_tolerance)) refuse_overlap(overlap);
-      worst = std::max(worst, overlap.relative);
-    }
-    if (worst <= rounding) return;
-    const double shrink = worst + rounding;
-    for (double& radius : system.radius) radius *= 1 - shrink;
-    warn(
-        fmt::format("{}: particles overlap by up to {:.3g} of their contact distance; every diameter was "
-                    "shrunk by that share",
-                    file_, worst));
-  }
-
   const Config& config_;
   const SystemConfig& keys_;
   const SetupHooks& hooks_;
   std::string file_;
-  std::vector<std::int64_t> lines_;
 };
 
+[[noreturn]] void refuse_overlap(const Overlap& overlap, double tolerance, const std::string& source,
+                                 const std::vector<std::int64_t>& lines) {
+  const auto particle = [&](std::int64_t id) {
+    return lines.empty() ? std::to_string(id) : fmt::format("{} (line {})", id, lines[id]);
+  };
+  const std::string parties =
+      overlap.second >= 0
+          ? fmt::format("particles {} and {}", particle(overlap.first), particle(overlap.second))
+          : fmt::format("particle {} and the wall {}", particle(overlap.first),
+                        wall_words[-1 - overlap.second]);
+  refuse(
+      lines.empty() ? source : fmt::format("{}:{}", source, lines[std::max(overlap.first, overlap.second)]),
+      "{} overlap by {:.3g}% of their contact distance, the worst of all; system.overlap_tolerance is {}",
+      parties, 100 * overlap.relative, tolerance);
+}
+
 }  // namespace
+
+void remove_overlaps(System& system, double tolerance, const std::string& source, const SetupHooks& hooks,
+                     const std::vector<std::int64_t>& lines) {
+  // What doubles cannot resolve, the dynamics takes as it is; so Carom's own frames load unchanged.
+  const Vec3 length = system.box.length;
+  const double resolution = std::numeric_limits<double>::epsilon() *
+                            std::max({length.x, length.y, length.z}) / (2 * std::ranges::min(system.radius));
+  const double rounding = std::clamp(64 * resolution, 1e-12, 1e-6);
+  double worst = 0;
+  for (const Overlap& overlap : {worst_pair_overlap(system), worst_wall_overlap(system)}) {
+    if (overlap.relative > std::max(rounding, tolerance)) refuse_overlap(overlap, tolerance, source, lines);
+    worst = std::max(worst, overlap.relative);
+  }
+  if (worst <= rounding) return;
+  const double shrink = worst + rounding;
+  for (double& radius : system.radius) radius *= 1 - shrink;
+  if (!hooks.warn) return;
+  hooks.warn(
+      fmt::format("{}: particles overlap by up to {:.3g} of their contact distance; every diameter was "
+                  "shrunk by that share",
+                  source, worst));
+}
 
 System load_start(const Config& config, const SetupHooks& hooks) { return FileStart(config, hooks).load(); }
 

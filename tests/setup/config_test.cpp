@@ -20,6 +20,18 @@ Config parse(const std::string& text, const std::vector<std::string>& overrides 
 
 Config every_key() { return load_config(testing::source_folder() / "tests/fuzz/seeds/every_key.toml"); }
 
+TEST(Config, AStageCanBeParsedOnItsOwn) {
+  Config config = parse_config({"[system]\nparticles = 4\nbox = [9, 9]\n", "c.toml", {}, false});
+  EXPECT_TRUE(config.stages.empty());
+  config.stages.push_back(parse_stage(config, "time = 100"));
+  EXPECT_TRUE(config.stages == parse(least).stages);
+  config.stages[0].restitution = 0.5;
+  std::vector<std::string> warnings;
+  EXPECT_EQ(parse_stage(config, "time = 1", &warnings).name, "stage1");
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("restitution lapses")));
+  EXPECT_THAT(refusal([&] { parse_stage(config, "time = -1"); }), HasSubstr("run: stage.1.time"));
+}
+
 TEST(Config, ReadsEveryKindOfKey) {
   const Config config = every_key();
   EXPECT_EQ(config.seed, 7U);

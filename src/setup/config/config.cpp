@@ -23,10 +23,9 @@ void record_origins(const Setting& setting, const std::string& name, Config& con
   }
 }
 
-/// A name becomes that of an HDF5 group.
 std::string read_name(const Value& value) {
   std::string name(trim(value.text()));
-  if (!is_printable_name(name) || name.find('/') != std::string::npos || name == "." || name == "..") {
+  if (!is_stage_name(name)) {
     value.fail("must be up to {} bytes of text, without slashes or control characters", max_name_bytes);
   }
   return name;
@@ -59,24 +58,22 @@ OutputConfig read_output(const Value& table) {
 }
 
 /// Keys never carry over from stage to stage, and these two are the ones that people expect to.
-void warn_of_lapses(Config& config, const std::vector<Value>& tables) {
-  for (std::size_t index = 1; index < config.stages.size(); ++index) {
-    const StageConfig& before = config.stages[index - 1];
-    const auto warn = [&](const char* key, const char* neutral) {
-      if (tables[index].get(key)) return;
-      config.warnings.push_back(
-          fmt::format("{}: {} lapses in stage {}, since keys do not carry over; repeat it, or write {} = {}",
-                      tables[index].origin(), key, in_quotes(config.stages[index].name), key, neutral));
-    };
-    if (before.gravity != Vec3{}) warn("gravity", "[0, 0, 0]");
-    if (before.restitution != 1) warn("restitution", "1");
-  }
+void warn_of_lapses(const StageConfig& before, const StageConfig& stage, const Value& table,
+                    std::vector<std::string>& warnings) {
+  const auto warn = [&](const char* key, const char* neutral) {
+    if (table.get(key)) return;
+    warnings.push_back(
+        fmt::format("{}: {} lapses in stage {}, since keys do not carry over; repeat it, or write {} = {}",
+                    table.origin(), key, in_quotes(stage.name), key, neutral));
+  };
+  if (before.gravity != Vec3{}) warn("gravity", "[0, 0, 0]");
+  if (before.restitution != 1) warn("restitution", "1");
 }
 
-void warn_of_late_times(Config& config, const StageConfig& stage, const Value& table) {
+void warn_of_late_times(const StageConfig& stage, const Value& table, std::vector<std::string>& warnings) {
   const auto check = [&](const char* key, const std::optional<Schedule>& schedule) {
     if (!schedule || !stage.time || schedule->at.empty() || schedule->at.back() <= *stage.time) return;
-    config.warnings.push_back(
+    warnings.push_back(
         fmt::format("{}: {} lists the time {}, but stage {} ends at {}; times count from its start",
                     table.origin(), key, schedule->at.back(), in_quotes(stage.name), *stage.time));
   };
@@ -124,10 +121,11 @@ std::filesystem::path Config::path_of(const std::string& file) const {
   return source.path.parent_path() / file;
 }
 
-Config parse_config(const ConfigSource& source) {
-  Config config;
-  config.source = source;
-  const Setting settings = resolve_settings(source, config.sweep);
+bool is_stage_name(std::string_view name) {
+  return is_printable_name(name) && name.find('/') == std::string_view::npos && name != "." && name != "..";
+}
+
+void read_settings(const Setting& settings, Config& config) {
   const Value root(settings, "");
   root.expect_keys({"seed", "system", "species", "stage", "output", "sweep"});
 
@@ -139,15 +137,36 @@ Config parse_config(const ConfigSource& source) {
   if (config.species.size() > max_species)
     root.require("species").fail("has more than the limit of {} entries", max_species);
   config.stages = read_list(root, "stage", read_stage);
-  if (config.stages.empty()) refuse(root.origin(), "there is nothing to run: add a [[stage]] with a time");
+  if (config.stages.empty() && config.source.needs_stages)
+    refuse(root.origin(), "there is nothing to run: add a [[stage]] with a time");
   if (const auto output = root.get("output")) config.output = read_output(*output);
 
   record_origins(settings, "", config);
-  const std::vector<Value> stages = root.require("stage").list();
-  warn_of_lapses(config, stages);
-  for (std::size_t index = 0; index < stages.size(); ++index)
-    warn_of_late_times(config, config.stages[index], stages[index]);
+  if (config.stages.empty()) return;
+  const std::vector<Value> tables = root.require("stage").list();
+  for (std::size_t index = 1; index < tables.size(); ++index)
+    warn_of_lapses(config.stages[index - 1], config.stages[index], tables[index], config.warnings);
+  for (std::size_t index = 0; index < tables.size(); ++index)
+    warn_of_late_times(config.stages[index], tables[index], config.warnings);
+}
+
+Config parse_config(const ConfigSource& source) {
+  Config config;
+  config.source = source;
+  read_settings(resolve_settings(source, config.sweep), config);
   return config;
+}
+
+StageConfig parse_stage(const Config& config, std::string_view keys, std::vector<std::string>* warnings) {
+  const Setting settings = parse_toml(keys, [](std::size_t) { return "run"; });
+  const Value table(settings, fmt::format("stage.{}", config.stages.size()));
+  StageConfig stage = read_stage(table);
+  const auto name = table.get("name");
+  stage.name = name ? read_name(*name) : default_name("stage", config.stages.size());
+  if (warnings == nullptr) return stage;
+  if (!config.stages.empty()) warn_of_lapses(config.stages.back(), stage, table, *warnings);
+  warn_of_late_times(stage, table, *warnings);
+  return stage;
 }
 
 Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides) {

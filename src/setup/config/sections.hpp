@@ -16,9 +16,14 @@ inline const Fields compress_by_words{"box", "diameters"};
 inline const Fields axis_words{"x", "y", "z"};
 inline const Fields wall_words{"x_low", "x_high", "y_low", "y_high", "z_low", "z_high"};
 
+/// Reads every table into `config`, whose `source` is set.
+void read_settings(const Setting& settings, Config& config);
 SystemConfig read_system(const Value& table);
 SpeciesConfig read_species(const Value& table);
 StageConfig read_stage(const Value& table);
+
+/// Whether the text is fit to name a stage, which becomes an HDF5 group. Species follow the same rule.
+bool is_stage_name(std::string_view name);
 
 /// What the keys of [system] say about the number of dimensions, if anything.
 std::optional<int> implied_dimensions(const SystemConfig& system);
