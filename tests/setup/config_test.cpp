@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "formats/refusal.hpp"
+#include "setup/config/sections.hpp"
 #include "support/folder.hpp"
 
 namespace carom {
@@ -25,6 +26,8 @@ TEST(Config, AStageCanBeParsedOnItsOwn) {
   EXPECT_TRUE(config.stages.empty());
   config.stages.push_back(parse_stage(config, "time = 100"));
   EXPECT_TRUE(config.stages == parse(least).stages);
+  const StageConfig full = every_key().stages[1];
+  EXPECT_TRUE(parse_stage(config, stage_keys(full)) == full);
   config.stages[0].restitution = 0.5;
   std::vector<std::string> warnings;
   EXPECT_EQ(parse_stage(config, "time = 1", &warnings).name, "stage1");

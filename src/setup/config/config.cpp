@@ -23,9 +23,10 @@ void record_origins(const Setting& setting, const std::string& name, Config& con
   }
 }
 
+/// A name becomes that of an HDF5 group.
 std::string read_name(const Value& value) {
   std::string name(trim(value.text()));
-  if (!is_stage_name(name)) {
+  if (!is_printable_name(name) || name.find('/') != std::string::npos || name == "." || name == "..") {
     value.fail("must be up to {} bytes of text, without slashes or control characters", max_name_bytes);
   }
   return name;
@@ -119,10 +120,6 @@ std::string Config::where(std::string_view key) const {
 
 std::filesystem::path Config::path_of(const std::string& file) const {
   return source.path.parent_path() / file;
-}
-
-bool is_stage_name(std::string_view name) {
-  return is_printable_name(name) && name.find('/') == std::string_view::npos && name != "." && name != "..";
 }
 
 void read_settings(const Setting& settings, Config& config) {

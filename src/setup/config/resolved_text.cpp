@@ -35,8 +35,9 @@ class Entries {
     return value ? add(key, *value) : *this;
   }
 
+  [[nodiscard]] std::string lines() const { return joined(entries_, "\n") + '\n'; }
   [[nodiscard]] std::string under(std::string_view header) const {
-    return fmt::format("\n{}\n{}\n", header, joined(entries_, "\n"));
+    return fmt::format("\n{}\n{}", header, lines());
   }
   [[nodiscard]] std::string in_line() const {
     return entries_.empty() ? "{}" : fmt::format("{{ {} }}", joined(entries_, ", "));
@@ -101,7 +102,9 @@ void add_option(Entries& entries, const char* key, const std::optional<int>& axi
   if (axis) entries.add(key, axis_words[*axis]);
 }
 
-std::string stage_text(const StageConfig& stage) {
+}  // namespace
+
+std::string stage_keys(const StageConfig& stage) {
   Entries entries;
   entries.add("name", stage.name).add("time", stage.time).add("collisions", stage.collisions);
   entries.add("collisions_per_particle", stage.collisions_per_particle);
@@ -131,15 +134,13 @@ std::string stage_text(const StageConfig& stage) {
     for_each_option(*options, [&](const char* key, const auto& value) { add_option(table, key, value); });
     entries.raw(fmt::format("measure.{}", name), table.in_line());
   });
-  return entries.under("[[stage]]");
+  return entries.lines();
 }
-
-}  // namespace
 
 std::string resolved_text(const Config& config) {
   std::string text = fmt::format("seed = {}\n", config.seed) + system_text(config.system);
   for (const SpeciesConfig& species : config.species) text += species_text(species);
-  for (const StageConfig& stage : config.stages) text += stage_text(stage);
+  for (const StageConfig& stage : config.stages) text += "\n[[stage]]\n" + stage_keys(stage);
   text += Entries()
               .add("file", config.output.file)
               .add("checkpoint_minutes", config.output.checkpoint_minutes)

@@ -22,8 +22,8 @@ SystemConfig read_system(const Value& table);
 SpeciesConfig read_species(const Value& table);
 StageConfig read_stage(const Value& table);
 
-/// Whether the text is fit to name a stage, which becomes an HDF5 group. Species follow the same rule.
-bool is_stage_name(std::string_view name);
+/// A stage's resolved text below its [[stage]] line, as `parse_stage` takes it.
+std::string stage_keys(const StageConfig& stage);
 
 /// What the keys of [system] say about the number of dimensions, if anything.
 std::optional<int> implied_dimensions(const SystemConfig& system);
