@@ -14,6 +14,8 @@ struct Placement {
   int local_rank = 0;
   /// How many ranks, this one included, may run on the cores that it may.
   int core_sharers = 1;
+  /// How many ranks, this one included, are on the same machine.
+  int local_size = 1;
 };
 
 /// The processes that an MPI launcher started. One thread at a time may use this.

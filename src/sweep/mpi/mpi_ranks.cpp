@@ -41,6 +41,7 @@ class MpiRanks final : public Ranks {
     MPI_Comm machine = MPI_COMM_NULL;
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
     MPI_Comm_rank(machine, &placement_.local_rank);
+    MPI_Comm_size(machine, &placement_.local_size);
     placement_.core_sharers = count_core_sharers(machine);
     MPI_Comm_free(&machine);
   }
