@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <utility>
+#include <vector>
 
 namespace carom {
 
@@ -33,6 +35,18 @@ class Interruptible {
 /// Not for use inside an OpenMP region, which no exception may leave.
 inline void allow_interruption(std::size_t turn = 0) {
   if (turn % 65'536 == 0) Interruptible::check();
+}
+
+/// A filled vector. Touching gigabytes of new memory takes seconds too.
+template <class T>
+std::vector<T> interruptible_copies(std::size_t count, const T& value) {
+  std::vector<T> values;
+  values.reserve(count);
+  while (values.size() < count) {
+    allow_interruption();
+    values.resize(std::min(count, values.size() + (1 << 20)), value);
+  }
+  return values;
 }
 
 }  // namespace carom

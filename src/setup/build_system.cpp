@@ -1,6 +1,7 @@
 #include "setup/build_system.hpp"
 
 #include "carom/dynamics/random.hpp"
+#include "formats/interruption.hpp"
 #include "setup/checks.hpp"
 #include "setup/cohort.hpp"
 #include "setup/compensated_sum.hpp"
@@ -32,9 +33,14 @@ Box make_box(const SystemConfig& keys, int dimensions, Vec3 shape, std::size_t p
 void shuffle(std::vector<Vec3>& sites, std::uint64_t seed) {
   Random random(seed, streams::lattice_sites, 0);
   for (std::size_t left = sites.size(); left > 1; --left) {
+    allow_interruption(left);
     const auto chosen = static_cast<std::size_t>(random.uniform() * static_cast<double>(left));
     std::swap(sites[left - 1], sites[std::min(chosen, left - 1)]);
   }
+}
+
+bool can_start_at_rest(const StageConfig& stage) {
+  return !stage.compress && (stage.gravity != Vec3{} || stage.thermostat);
 }
 
 }  // namespace
@@ -105,17 +111,19 @@ struct SystemPlan::Parts {
   [[nodiscard]] System unplaced_system() const {
     System system;
     system.box = outline.box;
-    system.wraps.resize(outline.particles);
+    system.wraps.reserve(outline.particles);
     system.radius.reserve(outline.particles);
     system.mass.reserve(outline.particles);
     system.species.reserve(outline.particles);
     for (const Cohort& cohort : cohorts) {
       for (std::size_t member = 0; member < cohort.summary().count; ++member) {
+        allow_interruption(member);
         const double diameter = cohort.diameter(member);
         system.radius.push_back(diameter / 2);
         system.mass.push_back(cohort.mass(diameter));
+        system.species.push_back(static_cast<std::int32_t>(system.species_names.size()));
+        system.wraps.emplace_back();
       }
-      system.species.resize(system.radius.size(), static_cast<std::int32_t>(system.species_names.size()));
       system.species_names.push_back(cohort.summary().name);
     }
     return system;
@@ -131,13 +139,13 @@ SystemPlan::SystemPlan(const Config& config, SetupHooks hooks) : parts_(std::mak
   Parts& parts = *parts_;
   parts.config = config;
   parts.hooks = std::move(hooks);
+  const Interruptible interruptible(parts.hooks.check_stop);
   config.system.start == Start::file ? parts.plan_file() : parts.plan_generated();
   check_stages(config, parts.outline, parts.hooks);
   if (!parts.draws_velocities()) return;
   if (config.system.temperature != 0.0) {
     parts.outline.uses_seed = true;
-  } else if (const StageConfig& first = config.stages.at(0);
-             first.compress || (first.gravity == Vec3{} && !first.thermostat)) {
+  } else if (!config.stages.empty() && !can_start_at_rest(config.stages.front())) {
     refuse(config.where("system.temperature"),
            "system.temperature is 0, which needs a first stage with gravity or a thermostat, and no "
            "compression");
@@ -150,9 +158,12 @@ SystemPlan::~SystemPlan() = default;
 
 const SystemOutline& SystemPlan::outline() const { return parts_->outline; }
 
+bool SystemPlan::draws_velocities() const { return parts_->draws_velocities(); }
+
 System SystemPlan::build(const std::shared_ptr<Device>& device, const EngineOptions& options) {
   Parts& parts = *parts_;
   const Config& config = parts.config;
+  const Interruptible interruptible(parts.hooks.check_stop);
   System system = parts.placed ? std::move(*parts.placed) : parts.unplaced_system();
   if (!parts.placed && parts.lattice) parts.place_on_lattice(system);
   if (config.system.start == Start::random)
@@ -166,6 +177,7 @@ System SystemPlan::build(const std::shared_ptr<Device>& device, const EngineOpti
     }
     draw_velocities(system, config.system.temperature.value_or(1), physics, config.seed, streams::velocities);
   }
+  allow_interruption();
   return system;
 }
 
@@ -184,6 +196,7 @@ SystemOutline outline_of(const System& system) {
   std::vector<CompensatedSum> diameters(outline.species.size());
   std::vector<CompensatedSum> masses(outline.species.size());
   for (std::size_t i = 0; i < system.size(); ++i) {
+    allow_interruption(i);
     const double diameter = 2 * system.radius[i];
     ++outline.species[system.species[i]].count;
     diameters[system.species[i]] += diameter;

@@ -20,6 +20,10 @@ struct SetupHooks {
   std::function<void(double done)> progress;
   /// Called many times a second throughout set-up, on its thread. It throws to stop.
   std::function<void()> check_stop = {};
+  /// Says how an input was read.
+  std::function<void(const std::string& message)> note = {};
+  /// Called for each column of a start file or size table, with what it became.
+  std::function<void(const std::string& file, const std::string& column, const std::string& use)> column = {};
 };
 
 /// What a config's system will be.
@@ -51,6 +55,8 @@ class SystemPlan {
   ~SystemPlan();
 
   [[nodiscard]] const SystemOutline& outline() const;
+  /// Whether `build` will draw the velocities, and not keep a file's. Ask before `build`.
+  [[nodiscard]] bool draws_velocities() const;
 
   /// Call it once. Only a random start uses the device, and the bits depend neither on it nor on the options.
   /// Throws `InputError`, with the packing fraction reached, if a random start jams short of its target.

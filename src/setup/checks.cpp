@@ -33,7 +33,7 @@ void check_forces(const Config& config, const std::string& key, const StageConfi
   }
 }
 
-void check_measurements(const Config& config, const std::string& key, const MeasureConfig& measure,
+void check_profile_axes(const Config& config, const std::string& key, const MeasureConfig& measure,
                         const Box& box) {
   for_each_measurement(measure, [&](const char* name, const auto& options) {
     if constexpr (requires { options->axis; }) {
@@ -81,22 +81,31 @@ void check_fit(const Config& config, const SystemOutline& outline) {
   }
 }
 
+void check_stage(const Config& config, std::size_t index, const SystemOutline& outline,
+                 const SetupHooks& hooks) {
+  const StageConfig& stage = config.stages.at(index);
+  const std::string key = fmt::format("stage.{}", index);
+  check_forces(config, key, stage, outline.box, hooks);
+  check_profile_axes(config, key, stage.measure, outline.box);
+  if (!stage.compress || !stage.compress->packing_fraction) return;
+  const double target = *stage.compress->packing_fraction;
+  if (target < outline.packing_fraction * (1 - 1e-12)) {
+    refuse(config.where(key + ".compress.packing_fraction"),
+           "{}.compress cannot lower the packing fraction from {:.12g} to {}", key, outline.packing_fraction,
+           target);
+  }
+}
+
 void check_stages(const Config& config, const SystemOutline& outline, const SetupHooks& hooks) {
-  // The least that the packing fraction can be by each stage.
-  double fraction = outline.packing_fraction;
+  // Its packing fraction is the least that there can be by each stage.
+  SystemOutline later = outline;
   for (std::size_t index = 0; index < config.stages.size(); ++index) {
+    check_stage(config, index, later, hooks);
     const StageConfig& stage = config.stages[index];
-    const std::string key = fmt::format("stage.{}", index);
-    check_forces(config, key, stage, outline.box, hooks);
-    check_measurements(config, key, stage.measure, outline.box);
-    if (!stage.compress || !stage.compress->packing_fraction) continue;
-    const double target = *stage.compress->packing_fraction;
-    if (target < fraction * (1 - 1e-12)) {
-      refuse(config.where(key + ".compress.packing_fraction"),
-             "{}.compress cannot lower the packing fraction from {:.12g} to {}", key, fraction, target);
+    if (stage.compress && !stage.compress->until_z && !stage.time && !stage.collisions &&
+        !stage.collisions_per_particle) {
+      later.packing_fraction = stage.compress->packing_fraction.value_or(later.packing_fraction);
     }
-    if (!stage.time && !stage.collisions && !stage.collisions_per_particle && !stage.compress->until_z)
-      fraction = target;
   }
 }
 

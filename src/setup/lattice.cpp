@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "carom/system.hpp"
+#include "formats/interruption.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/geometry.hpp"
 
@@ -37,6 +38,7 @@ Lattice::Lattice(const Config& config, std::size_t particles) : kind_(config.sys
   const std::int64_t furthest = shape.empty() ? 10'000'000 : 10'000;
   for (const int direction : {-1, 1}) {
     for (std::int64_t step = 1; step <= furthest && count + direction * step > 0; ++step) {
+      allow_interruption();
       if (!cells_for(count + direction * step, shape)) continue;
       nearest.push_back(std::to_string(count + direction * step));
       break;
@@ -134,6 +136,7 @@ std::vector<Vec3> Lattice::sites() const {
     for (cell[1] = 0; cell[1] < cells_[1]; ++cell[1]) {
       for (cell[0] = 0; cell[0] < cells_[0]; ++cell[0]) {
         for (const Triple& site : basis_) {
+          allow_interruption(result.size());
           Vec3& position = result.emplace_back();
           for (int axis = 0; axis < dimensions_; ++axis) {
             position[axis] =

@@ -1,17 +1,19 @@
 #include "setup/velocities.hpp"
 
 #include "carom/dynamics/random.hpp"
+#include "formats/interruption.hpp"
 #include "setup/compensated_sum.hpp"
 
 namespace carom {
 
 void draw_velocities(System& system, double temperature, const Physics& physics, std::uint64_t seed,
                      std::uint32_t stream) {
-  system.velocity.assign(system.size(), {});
+  system.velocity = interruptible_copies(system.size(), Vec3{});
   if (temperature == 0) return;
   std::array<CompensatedSum, 3> momentum;
   CompensatedSum mass;
   for (std::uint32_t i = 0; i < system.size(); ++i) {
+    allow_interruption(i);
     Random random(seed, stream, i);
     const double speed = 1 / std::sqrt(system.mass[i]);
     for (int axis = 0; axis < system.box.dimensions; ++axis) {
@@ -25,12 +27,16 @@ void draw_velocities(System& system, double temperature, const Physics& physics,
   const Vec3 drift = share * Vec3{momentum[0].value(), momentum[1].value(), momentum[2].value()};
   CompensatedSum twice_energy;
   for (std::size_t i = 0; i < system.size(); ++i) {
+    allow_interruption(i);
     system.velocity[i] = system.velocity[i] - drift;
     twice_energy += system.mass[i] * dot(system.velocity[i], system.velocity[i]);
   }
   const double factor =
       std::sqrt(temperature * degrees_of_freedom(system.box, physics, system.size()) / twice_energy.value());
-  for (Vec3& velocity : system.velocity) velocity = factor * velocity;
+  for (std::size_t i = 0; i < system.size(); ++i) {
+    allow_interruption(i);
+    system.velocity[i] = factor * system.velocity[i];
+  }
 }
 
 }  // namespace carom
