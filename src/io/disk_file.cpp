@@ -12,6 +12,18 @@
 #include "carom/errors.hpp"
 
 namespace carom {
+namespace {
+
+struct flock slot_range(int slot, short type) {
+  struct flock range {};
+  range.l_type = type;
+  range.l_whence = SEEK_SET;
+  range.l_start = slot;
+  range.l_len = 1;
+  return range;
+}
+
+}  // namespace
 
 std::uint64_t checksum(Bytes bytes, std::uint64_t so_far) {
   // To zlib a null pointer means "start again".
@@ -49,6 +61,12 @@ std::uint64_t DiskFile::size() const {
   return status.st_size;
 }
 
+std::chrono::nanoseconds DiskFile::modified() const {
+  struct stat status {};
+  if (fstat(descriptor_, &status) != 0) fail("read");
+  return std::chrono::seconds(status.st_mtim.tv_sec) + std::chrono::nanoseconds(status.st_mtim.tv_nsec);
+}
+
 void DiskFile::read(std::uint64_t offset, std::span<std::byte> bytes) const {
   while (!bytes.empty()) {
     const ssize_t done = pread(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
@@ -75,19 +93,29 @@ void DiskFile::resize(std::uint64_t size) {
   if (ftruncate(descriptor_, static_cast<off_t>(size)) != 0) fail("write");
 }
 
+void DiskFile::reserve(std::uint64_t offset, std::uint64_t size) {
+  do {
+    errno = posix_fallocate(descriptor_, static_cast<off_t>(offset), static_cast<off_t>(size));
+  } while (errno == EINTR);
+  // The last two: this file system makes no such promises.
+  if (errno != 0 && errno != EOPNOTSUPP && errno != EINVAL) fail("write");
+}
+
 void DiskFile::sync() {
   // EINVAL: this file system cannot sync this kind of file, as some cannot a folder.
   if (fsync(descriptor_) != 0 && errno != EINVAL) fail("write");
 }
 
 bool DiskFile::try_lock(int slot, Lock lock) {
-  // Unlike flock(2), these locks do not keep the HDF5 library of another program from reading the file.
-  struct flock range {};
-  range.l_type = lock == Lock::none ? F_UNLCK : lock == Lock::shared ? F_RDLCK : F_WRLCK;
-  range.l_whence = SEEK_SET;
-  range.l_start = slot;
-  range.l_len = 1;
+  // Unlike flock(2), these locks do not keep the HDF5 library of another program from reading a local file.
+  auto range = slot_range(slot, lock == Lock::none ? F_UNLCK : lock == Lock::shared ? F_RDLCK : F_WRLCK);
   return fcntl(descriptor_, F_OFD_SETLK, &range) == 0 || (errno != EAGAIN && errno != EACCES);
+}
+
+DiskFile::Rival DiskFile::rival(int slot) const {
+  auto range = slot_range(slot, F_WRLCK);
+  if (fcntl(descriptor_, F_OFD_GETLK, &range) != 0 || range.l_type == F_UNLCK) return {};
+  return {range.l_type == F_RDLCK ? Lock::shared : Lock::exclusive, range.l_len == 0};
 }
 
 }  // namespace carom

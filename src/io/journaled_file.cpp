@@ -48,15 +48,22 @@ void wait_for_commit_lock(DiskFile& disk, Lock lock) {
   }
 }
 
+const char* obstacle(DiskFile::Rival rival) {
+  if (rival.lock == Lock::shared) return "is locked by a program that is reading it; close it there first";
+  if (rival.on_every_slot) return "is locked by another program; close it there first";
+  return "is being written by another run";
+}
+
 }  // namespace
 
 JournaledFile::JournaledFile(const std::filesystem::path& path, Access access) try
-    : disk_(path, flags_for(access)) {
+    : disk_(path, flags_for(access)), access_(access) {
   if (access == Access::read) {
     wait_for_commit_lock(disk_, Lock::shared);
   } else if (!disk_.try_lock(writer_slot, Lock::exclusive)) {
-    throw InputError(path.string() + " is being written by another run");
+    throw InputError(path.string() + " " + obstacle(disk_.rival(writer_slot)));
   }
+  modified_ = disk_.modified();
   size_ = committed_size_ = disk_.size();
   load_journal();
   if (access != Access::read && !held_.empty()) apply(true);
@@ -69,12 +76,18 @@ JournaledFile::JournaledFile(const std::filesystem::path& path, Access access) t
 }
 
 JournaledFile::~JournaledFile() {
+  if (access_ == Access::create && committed_size_ == 0) {
+    std::error_code ignored;
+    std::filesystem::remove(path(), ignored);
+  }
   try {
     if (has_loose_tail_) disk_.resize(committed_size_);
   } catch (const RunError&) {
     // The tail only wastes space.
   }
 }
+
+bool JournaledFile::changed() const { return access_ == Access::read && disk_.modified() != modified_; }
 
 std::uint64_t JournaledFile::committed_pages_end() const {
   return std::max<std::uint64_t>((committed_size_ + page_size - 1) / page_size, 1) * page_size;
@@ -166,6 +179,8 @@ void JournaledFile::write_journal() {
   // The trailer must be the very end, whatever an earlier writer left there.
   const std::uint64_t start = std::max(size_, committed_pages_end());
   disk_.resize(start);
+  // A page may lie in a hole, which takes no room yet. A full disk must not stop the copy half way.
+  for (const auto& [offset, page] : held_) disk_.reserve(offset, page_size);
   disk_.write(start, journal);
 }
 

@@ -11,20 +11,27 @@ namespace carom {
 /// A file that changes atomically from one commit to the next, however its writer ends.
 ///
 /// Writes past the committed end go straight to the disk, since nothing committed refers to them. Writes over
-/// committed bytes wait in memory. A commit appends those as a checksummed journal, copies them into place
-/// and cuts the journal off again; whoever opens the file and finds a whole journal replays it.
+/// committed bytes wait in memory. A commit reserves the room for those, appends them as a checksummed
+/// journal, copies them into place and cuts the journal off again; whoever opens the file and finds a whole
+/// journal replays it.
 class JournaledFile {
  public:
   enum class Access { read, write, create };
 
-  /// Throws `InputError` if the file cannot be opened, or is to be written and has a writer already.
+  /// Throws `InputError` if the file cannot be opened, or is to be written and is locked.
   JournaledFile(const std::filesystem::path& path, Access access);
+  /// Removes a file that it created and never committed.
   ~JournaledFile();
 
   [[nodiscard]] const std::filesystem::path& path() const { return disk_.path(); }
   [[nodiscard]] std::uint64_t size() const { return size_; }
   /// Whether nothing has ever been committed.
   [[nodiscard]] bool blank() const { return size_ == 0; }
+  /// For a reader: whether a commit was cut short. Other programs then see a torn file until a writer opens
+  /// it.
+  [[nodiscard]] bool torn() const { return !held_.empty(); }
+  /// For a reader: whether the file has been written to since it was opened.
+  [[nodiscard]] bool changed() const;
 
   void read(std::uint64_t offset, std::span<std::byte> bytes) const;
   /// Seems to succeed even on a full disk, because HDF5 cannot close a file after a failed write. The failure
@@ -52,6 +59,8 @@ class JournaledFile {
   void apply(bool durable);
 
   DiskFile disk_;
+  const Access access_;
+  std::chrono::nanoseconds modified_{};
   std::uint64_t size_ = 0;
   std::uint64_t committed_size_ = 0;
   /// By offset.
