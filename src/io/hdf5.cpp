@@ -7,16 +7,11 @@
 namespace carom::h5 {
 namespace {
 
-Id space_of(const Shape& shape, const hsize_t* limits = nullptr) {
-  if (shape.empty()) return Id(H5Screate(H5S_SCALAR));
-  return Id(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), limits));
-}
+/// In numbers. To get one number a reader must verify its whole chunk, so chunks are kept short.
+constexpr hsize_t longest_chunk = 1 << 15;
 
-Id text_type() {
-  Id type(H5Tcopy(H5T_C_S1));
-  check(H5Tset_size(type, H5T_VARIABLE));
-  check(H5Tset_cset(type, H5T_CSET_UTF8));
-  return type;
+hsize_t values_in_row(const Shape& shape) {
+  return std::accumulate(shape.begin() + 1, shape.end(), hsize_t{1}, std::multiplies());
 }
 
 Id with_parents() {
@@ -25,46 +20,17 @@ Id with_parents() {
   return settings;
 }
 
-Id create_dataset(hid_t parent, const std::string& path, hid_t type, hid_t space,
-                  hid_t layout = H5P_DEFAULT) {
-  return Id(H5Dcreate2(parent, path.c_str(), type, space, with_parents(), layout, H5P_DEFAULT));
-}
-
-void set_attribute(hid_t object, const char* name, hid_t type, const Shape& shape, const void* values) {
-  const Id attribute(has_attribute(object, name)
-                         ? H5Aopen(object, name, H5P_DEFAULT)
-                         : H5Acreate2(object, name, type, space_of(shape), H5P_DEFAULT, H5P_DEFAULT));
-  check(H5Awrite(attribute, type, values));
-}
-
-void replace_texts(hid_t parent, const std::string& path, const Shape& shape, const char* const* texts) {
-  const Id type = text_type();
-  const Id dataset =
-      exists(parent, path) ? open(parent, path) : create_dataset(parent, path, type, space_of(shape));
-  if (shape_of(dataset) != shape) throw RunError(path + " has the wrong shape");
-  check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, texts));
-}
-
-std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
-  std::vector<const char*> pointers(texts.size());
-  std::ranges::transform(texts, pointers.begin(), &std::string::c_str);
-  return pointers;
-}
-
-std::vector<std::string> take_texts(const Id& space, const std::function<herr_t(hid_t, char**)>& read) {
-  std::vector<char*> pointers(check(H5Sget_simple_extent_npoints(space)));
-  check(read(text_type(), pointers.data()));
-  std::vector<std::string> texts;
-  for (char* pointer : pointers) {
-    texts.emplace_back(pointer == nullptr ? "" : pointer);
-    check(H5free_memory(pointer));
-  }
-  return texts;
-}
-
-std::string only(std::vector<std::string> texts, const std::string& name) {
-  if (texts.size() != 1) throw RunError(name + " is not one text");
-  return std::move(texts[0]);
+/// Chunks of `rows` rows, or of a part of one long row, each with a checksum.
+Id checked_chunks(Shape chunk, hsize_t rows) {
+  const hsize_t row_values = values_in_row(chunk);
+  const hsize_t parts = (row_values + longest_chunk - 1) / longest_chunk;
+  chunk[0] = std::max<hsize_t>(1, std::min(rows, longest_chunk / row_values));
+  if (parts > 1) chunk[1] = (chunk[1] + parts - 1) / parts;
+  Id layout(H5Pcreate(H5P_DATASET_CREATE));
+  check(H5Pset_chunk(layout, static_cast<int>(chunk.size()), chunk.data()));
+  check(H5Pset_fletcher32(layout));
+  check(H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER));
+  return layout;
 }
 
 }  // namespace
@@ -92,6 +58,22 @@ Id::~Id() {
   // Closing cannot lose anything: only what was flushed and committed before counts as stored.
   const auto held = lock();
   H5Idec_ref(id_);
+}
+
+Id space_of(const Shape& shape, const hsize_t* limits) {
+  if (shape.empty()) return Id(H5Screate(H5S_SCALAR));
+  return Id(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), limits));
+}
+
+Id create_dataset(hid_t parent, const std::string& path, hid_t type, hid_t space, hid_t layout) {
+  return Id(H5Dcreate2(parent, path.c_str(), type, space, with_parents(), layout, H5P_DEFAULT));
+}
+
+void set_attribute(hid_t object, const char* name, hid_t type, const Shape& shape, const void* values) {
+  const Id attribute(has_attribute(object, name)
+                         ? H5Aopen(object, name, H5P_DEFAULT)
+                         : H5Acreate2(object, name, type, space_of(shape), H5P_DEFAULT, H5P_DEFAULT));
+  check(H5Awrite(attribute, type, values));
 }
 
 bool exists(hid_t parent, const std::string& path) {
@@ -141,15 +123,6 @@ void set_integers(hid_t object, const char* name, const std::vector<std::int64_t
   set_attribute(object, name, H5T_NATIVE_INT64, {values.size()}, values.data());
 }
 
-void set_text(hid_t object, const char* name, const std::string& text) {
-  const char* pointer = text.c_str();
-  set_attribute(object, name, text_type(), {}, &pointer);
-}
-
-void set_texts(hid_t object, const char* name, const std::vector<std::string>& texts) {
-  set_attribute(object, name, text_type(), {texts.size()}, pointers_to(texts).data());
-}
-
 std::int64_t integer(hid_t object, const char* name) {
   const Id attribute(H5Aopen(object, name, H5P_DEFAULT));
   if (check(H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute)))) != 1) {
@@ -160,37 +133,11 @@ std::int64_t integer(hid_t object, const char* name) {
   return value;
 }
 
-std::string text(hid_t object, const char* name) { return only(texts(object, name), name); }
-
-std::vector<std::string> texts(hid_t object, const char* name) {
-  const Id attribute(H5Aopen(object, name, H5P_DEFAULT));
-  return take_texts(Id(H5Aget_space(attribute)),
-                    [&](hid_t type, char** into) { return H5Aread(attribute, type, into); });
-}
-
-void write_text(hid_t parent, const std::string& path, const std::string& text) {
-  const char* pointer = text.c_str();
-  replace_texts(parent, path, {}, &pointer);
-}
-
-void write_texts(hid_t parent, const std::string& path, const std::vector<std::string>& texts) {
-  replace_texts(parent, path, {texts.size()}, pointers_to(texts).data());
-}
-
-std::string read_text(hid_t parent, const std::string& path) { return only(read_texts(parent, path), path); }
-
-std::vector<std::string> read_texts(hid_t parent, const std::string& path) {
-  const Id dataset = open(parent, path);
-  return take_texts(Id(H5Dget_space(dataset)), [&](hid_t type, char** into) {
-    return H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, into);
-  });
-}
-
 Id write_array(hid_t parent, const std::string& path, const Shape& shape, std::span<const double> values) {
-  Id dataset = create_dataset(parent, path, H5T_NATIVE_DOUBLE, space_of(shape));
-  if (!values.empty()) {
-    check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
-  }
+  if (values.empty()) return create_dataset(parent, path, H5T_NATIVE_DOUBLE, space_of(shape));
+  Id dataset =
+      create_dataset(parent, path, H5T_NATIVE_DOUBLE, space_of(shape), checked_chunks(shape, shape[0]));
+  check(H5Dwrite(dataset, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
   return dataset;
 }
 
@@ -217,18 +164,8 @@ Series::Series(hid_t parent, const std::string& path, const Shape& row, hid_t ty
   shape_.insert(shape_.end(), row.begin(), row.end());
   Shape limits = shape_;
   limits[0] = H5S_UNLIMITED;
-
-  constexpr hsize_t longest_chunk = 1 << 20;
-  const hsize_t row_values = std::accumulate(row.begin(), row.end(), hsize_t{1}, std::multiplies());
-  const hsize_t parts = (row_values + longest_chunk - 1) / longest_chunk;
-  Shape chunk = shape_;
-  chunk[0] = std::max<hsize_t>(1, chunk_values / row_values);
-  if (parts > 1) chunk[1] = (row[0] + parts - 1) / parts;
-
-  const Id layout(H5Pcreate(H5P_DATASET_CREATE));
-  check(H5Pset_chunk(layout, static_cast<int>(chunk.size()), chunk.data()));
-  check(H5Pset_fill_time(layout, H5D_FILL_TIME_NEVER));
-  dataset_ = create_dataset(parent, path, type, space_of(shape_, limits.data()), layout);
+  dataset_ = create_dataset(parent, path, type, space_of(shape_, limits.data()),
+                            checked_chunks(shape_, chunk_values / values_in_row(shape_)));
 }
 
 void Series::resize(hsize_t rows) {

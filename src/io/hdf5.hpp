@@ -6,6 +6,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -52,6 +53,12 @@ Id open_file(JournaledFile& bytes, bool writable);
 
 using Shape = std::vector<hsize_t>;
 
+/// A scalar, for an empty shape.
+Id space_of(const Shape& shape, const hsize_t* limits = nullptr);
+/// Also creates the groups above it.
+Id create_dataset(hid_t parent, const std::string& path, hid_t type, hid_t space, hid_t layout = H5P_DEFAULT);
+void set_attribute(hid_t object, const char* name, hid_t type, const Shape& shape, const void* values);
+
 template <class T>
 hid_t type_of() {
   if constexpr (std::is_same_v<T, double>) return H5T_NATIVE_DOUBLE;
@@ -72,17 +79,44 @@ bool has_attribute(hid_t object, const char* name);
 void set_integer(hid_t object, const char* name, std::int64_t value);
 void set_integers(hid_t object, const char* name, const std::vector<std::int64_t>& values);
 void set_text(hid_t object, const char* name, const std::string& text);
+/// As a string of fixed length. h5py gives those as bytes, and the others as text.
+void set_fixed_text(hid_t object, const char* name, const std::string& text);
 void set_texts(hid_t object, const char* name, const std::vector<std::string>& texts);
 std::int64_t integer(hid_t object, const char* name);
 std::string text(hid_t object, const char* name);
 std::vector<std::string> texts(hid_t object, const char* name);
 
-/// Datasets of text. Writing replaces what is there.
-void write_text(hid_t parent, const std::string& path, const std::string& text);
 void write_texts(hid_t parent, const std::string& path, const std::vector<std::string>& texts);
+/// Of a `GrowingText`, or of one string of variable length.
 std::string read_text(hid_t parent, const std::string& path);
 std::vector<std::string> read_texts(hid_t parent, const std::string& path);
 
+/// A dataset of one text, whose end can be rewritten at a cost that does not depend on what comes before. It
+/// is a string of fixed length with room to spare, and has its CRC-32 in the attribute "crc32".
+class GrowingText {
+ public:
+  /// It starts empty, and its first change replaces whatever is at `path`. `bytes` holds `file`.
+  GrowingText(JournaledFile& bytes, hid_t file, std::string path);
+
+  [[nodiscard]] std::size_t size() const { return text_.size(); }
+  /// Keeps the first `kept` characters, and puts `rest` after them.
+  void replace_end(std::size_t kept, std::string_view rest);
+
+ private:
+  void move_to_larger_dataset();
+
+  JournaledFile& bytes_;
+  hid_t file_;
+  std::string path_;
+  Id dataset_;
+  std::size_t room_ = 0;
+  std::string text_;
+  /// The checksum of the first `summed_` characters.
+  std::uint64_t sum_ = 0;
+  std::size_t summed_ = 0;
+};
+
+/// Arrays and series carry HDF5's Fletcher-32 checksums, which every reader verifies.
 Id write_array(hid_t parent, const std::string& path, const Shape& shape, std::span<const double> values);
 Shape shape_of(hid_t dataset);
 

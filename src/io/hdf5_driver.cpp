@@ -1,5 +1,5 @@
 // An HDF5 file driver over a `JournaledFile`. It decides only when bytes reach the disk: the file is plain
-// HDF5 in the oldest format, which any reader opens.
+// HDF5, which any reader from version 1.10 on opens.
 
 #include <limits>
 #include <new>
@@ -86,11 +86,18 @@ Id open_file(JournaledFile& bytes, bool writable) {
   const Settings settings{&bytes};
   const Id access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_driver(access, driver, &settings));
-  // Rows are written once and read once, so a cache of chunks would only copy them.
-  check(H5Pset_cache(access, 0, 0, 0, 1));
+  // A checksum covers a whole chunk, so each dataset keeps the one small chunk that is filling up.
+  check(H5Pset_cache(access, 0, 1, 64 << 10, 1));
   const char* name = bytes.path().c_str();
-  if (writable && bytes.blank()) return Id(H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, access));
-  return Id(H5Fopen(name, writable ? H5F_ACC_RDWR : H5F_ACC_RDONLY, access));
+  if (!writable) return Id(H5Fopen(name, H5F_ACC_RDONLY, access));
+
+  // From 1.10 on, the indexes of chunks have checksums too. But that version's superblock can say that the
+  // file is open for writing, which turns other programs away, so the file begins as one of 1.8.
+  check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V110));
+  Id file(bytes.blank() ? H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                        : H5Fopen(name, H5F_ACC_RDWR, access));
+  check(H5Fset_libver_bounds(file, H5F_LIBVER_V110, H5F_LIBVER_V110));
+  return file;
 }
 
 }  // namespace carom::h5

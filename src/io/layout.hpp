@@ -9,7 +9,7 @@
 namespace carom::layout {
 
 /// Raised when a reader of the last format would misread the new one.
-inline constexpr std::int64_t format = 1;
+inline constexpr std::int64_t format = 2;
 
 inline constexpr const char* trajectory = "particles/trajectory";
 inline constexpr const char* frame_stage = "carom/frame_stage";
@@ -17,6 +17,8 @@ inline constexpr const char* species_names = "carom/species_names";
 inline constexpr const char* summary = "carom/summary";
 inline constexpr const char* stages = "carom/stages";
 inline constexpr const char* config = "parameters/config";
+/// An attribute of /carom: 1 once the run has written a checkpoint. Format 1 lacks it.
+inline constexpr const char* checkpointed = "checkpointed";
 inline constexpr const char* collision_log = "collision_log";
 
 /// Under /observables, beside "collisions", which is an integer.

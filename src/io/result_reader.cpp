@@ -49,7 +49,8 @@ Box read_box(hid_t file, std::size_t frame) {
   if (boundary.size() != 3) throw RunError("the box does not have three boundaries");
   for (int axis = 0; axis < box.dimensions; ++axis) {
     box.length[axis] = edges[axis][axis];
-    box.walled[axis] = boundary[axis] != "periodic";
+    box.walled[axis] = boundary[axis] == "none";
+    if (!box.walled[axis] && boundary[axis] != "periodic") throw RunError("a boundary is of no known kind");
     if (!(box.length[axis] > 0 && box.length[axis] < never)) throw RunError("the box has no volume");
   }
   return box;
@@ -88,6 +89,7 @@ bool looks_like_result(const std::filesystem::path& path) {
 
 struct ResultReader::Contents {
   std::unique_ptr<JournaledFile> owned;
+  const JournaledFile* source = nullptr;
   std::string name;
   h5::Id file;
 
@@ -97,11 +99,15 @@ struct ResultReader::Contents {
     try {
       return reading(static_cast<hid_t>(file));
     } catch (const RunError& error) {
+      if (source->changed()) {
+        throw InputError(name + " changed while it was being read; try again (" + error.what() + ")");
+      }
       throw InputError(name + " is damaged: " + error.what());
     }
   }
 
   void open(JournaledFile& bytes) {
+    source = &bytes;
     name = bytes.path().string();
     if (bytes.blank()) throw InputError(name + " holds nothing yet");
     if (!has_hdf5_signature(bytes)) throw InputError(name + " is not a Carom result");
@@ -146,6 +152,14 @@ std::vector<std::string> ResultReader::input_files() const {
 
 Summary ResultReader::summary() const {
   return contents_->read([](hid_t file) { return summary_from_json(h5::read_text(file, layout::summary)); });
+}
+
+std::optional<bool> ResultReader::checkpointed() const {
+  return contents_->read([](hid_t file) -> std::optional<bool> {
+    const h5::Id own = h5::open(file, "carom");
+    if (!h5::has_attribute(own, layout::checkpointed)) return std::nullopt;
+    return h5::integer(own, layout::checkpointed) != 0;
+  });
 }
 
 std::size_t ResultReader::frame_count() const {

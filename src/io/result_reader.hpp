@@ -42,6 +42,8 @@ class ResultReader {
   [[nodiscard]] std::vector<std::string> input_files() const;
   /// Of an unfinished result, as far as its last checkpoint.
   [[nodiscard]] Summary summary() const;
+  /// Whether the run has written a checkpoint. Empty for a run begun in format 1, which did not say.
+  [[nodiscard]] std::optional<bool> checkpointed() const;
 
   [[nodiscard]] std::size_t frame_count() const;
   [[nodiscard]] StoredFrame frame(std::size_t index) const;

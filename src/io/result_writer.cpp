@@ -1,24 +1,30 @@
 #include "io/result_writer.hpp"
 
 #include <cstdlib>
+#include <optional>
 
 #include "io/hdf5.hpp"
 #include "io/layout.hpp"
+#include "io/stored_summary.hpp"
 
 namespace carom {
 namespace {
 
 /// Small, because a sweep writes thousands of files of one frame each.
 constexpr hsize_t frame_chunk = 64;
-constexpr hsize_t log_chunk = 8192;
+constexpr hsize_t log_chunk = 1024;
 
 void write_metadata(hid_t file, const ResultHeader& header) {
   h5::set_integers(h5::group(file, "h5md"), "version", {1, 1});
   const char* user = std::getenv("USER");
-  h5::set_text(h5::group(file, "h5md/author"), "name", user != nullptr ? user : "unknown");
+  h5::set_fixed_text(h5::group(file, "h5md/author"), "name", user != nullptr ? user : "unknown");
   const h5::Id creator = h5::group(file, "h5md/creator");
-  h5::set_text(creator, "name", "Carom");
-  h5::set_text(creator, "version", CAROM_VERSION);
+  h5::set_fixed_text(creator, "name", "Carom");
+  h5::set_fixed_text(creator, "version", CAROM_VERSION);
+  const h5::Id units = h5::group(file, "h5md/modules/units");
+  h5::set_integers(units, "version", {1, 0});
+  // Not "SI", which has no symbol "Angstrom" and would claim that the numbers are lengths of that size.
+  h5::set_fixed_text(units, "system", "MDAnalysis");
 
   const h5::Id box = h5::group(file, layout::element("box"));
   std::vector<std::string> boundary(3);
@@ -27,7 +33,7 @@ void write_metadata(hid_t file, const ResultHeader& header) {
   h5::set_texts(box, "boundary", boundary);
 
   const h5::Id own = h5::group(file, "carom");
-  h5::set_integer(own, "format", layout::format);
+  h5::set_integer(own, layout::checkpointed, 0);
   h5::set_integer(own, "dimensions", header.box.dimensions);
   h5::write_texts(file, layout::species_names, header.species_names);
   h5::group(file, layout::stages);
@@ -61,7 +67,15 @@ struct LogDatasets {
 }  // namespace
 
 struct ResultWriter::Datasets {
+  explicit Datasets(JournaledFile& bytes)
+      : file(h5::open_file(bytes, true)), config(bytes, file, layout::config), summary(bytes, file) {}
+
   h5::Id file;
+  h5::GrowingText config;
+  StoredSummary summary;
+  /// The log last used stays open, and so keeps its last chunks in memory.
+  std::optional<LogDatasets> open_log;
+  std::string open_log_stage;
   h5::Series step, time, stage, edges, position, velocity, species, radius, mass, collisions;
   std::array<h5::Series, layout::observables.size()> observables;
 
@@ -77,19 +91,23 @@ struct ResultWriter::Datasets {
     return values;
   }
 
-  [[nodiscard]] LogDatasets log(const std::string& stage_name) const {
-    return LogDatasets(h5::group(file, layout::in_stage(stage_name, layout::collision_log)));
+  LogDatasets& log(const std::string& stage_name) {
+    if (!open_log || open_log_stage != stage_name) {
+      open_log.emplace(h5::group(file, layout::in_stage(stage_name, layout::collision_log)));
+      open_log_stage = stage_name;
+    }
+    return *open_log;
   }
 };
 
-ResultWriter::ResultWriter(JournaledFile& file, const ResultHeader& header)
-    : file_(file), datasets_(std::make_unique<Datasets>()) {
+ResultWriter::ResultWriter(JournaledFile& file, const ResultHeader& header) : file_(file) {
   const bool is_new = file.blank();
   const auto held = h5::lock();
+  datasets_ = std::make_unique<Datasets>(file);
   Datasets& d = *datasets_;
-  d.file = h5::open_file(file, true);
   if (is_new) write_metadata(d.file, header);
-  h5::write_text(d.file, layout::config, header.config);
+  h5::set_integer(h5::open(d.file, "carom"), "format", layout::format);
+  write_config(header.config);
 
   const hid_t real = H5T_NATIVE_DOUBLE;
   const hsize_t n = header.particles;
@@ -137,7 +155,7 @@ void ResultWriter::append_frame(const FrameView& frame) {
 
 void ResultWriter::append_events(const std::string& stage, std::span<const EventRecord> events) {
   const auto held = h5::lock();
-  LogDatasets log = datasets_->log(stage);
+  LogDatasets& log = datasets_->log(stage);
   append_member<double>(log.time, events, &EventRecord::time);
   append_member<std::int32_t>(log.first, events, &EventRecord::first);
   append_member<std::int32_t>(log.second, events, &EventRecord::second);
@@ -166,10 +184,25 @@ void ResultWriter::write_table(const std::string& stage, const Table& table) {
   h5::set_integer(group, "log_y", table.log_y ? 1 : 0);
 }
 
-void ResultWriter::write_summary(const Summary& summary) {
-  const std::string json = to_json(summary);
+void ResultWriter::write_summary(const Summary& summary) { write_summary_from(0, summary); }
+
+void ResultWriter::write_summary_from(std::size_t first, const Summary& rest) {
+  datasets_->summary.write_from(first, rest);
+}
+
+void ResultWriter::write_config(const std::string& text) {
   const auto held = h5::lock();
-  h5::write_text(datasets_->file, layout::summary, json);
+  datasets_->config.replace_end(0, text);
+}
+
+void ResultWriter::append_config(const std::string& text) {
+  const auto held = h5::lock();
+  datasets_->config.replace_end(datasets_->config.size(), text);
+}
+
+void ResultWriter::note_checkpoint() {
+  const auto held = h5::lock();
+  h5::set_integer(h5::open(datasets_->file, "carom"), layout::checkpointed, 1);
 }
 
 void ResultWriter::keep_frames(std::int64_t count) {
@@ -184,7 +217,7 @@ void ResultWriter::keep_frames(std::int64_t count) {
 
 void ResultWriter::keep_events(const std::string& stage, std::int64_t count) {
   const auto held = h5::lock();
-  LogDatasets log = datasets_->log(stage);
+  LogDatasets& log = datasets_->log(stage);
   for (h5::Series* series : {&log.time, &log.first, &log.second, &log.first_velocity, &log.second_velocity}) {
     series->resize(count);
   }
@@ -192,6 +225,7 @@ void ResultWriter::keep_events(const std::string& stage, std::int64_t count) {
 
 void ResultWriter::remove_stage(const std::string& stage) {
   const auto held = h5::lock();
+  if (datasets_->open_log_stage == stage) datasets_->open_log.reset();
   h5::remove(datasets_->file, layout::stage(stage));
 }
 

@@ -45,15 +45,23 @@ struct FrameView {
 /// Writes an H5MD result. Nothing counts as stored before `commit`, and every failure is a `RunError`.
 class ResultWriter {
  public:
-  /// Lays out a blank file, or reopens a result and replaces its config. `file` must outlive the writer.
+  /// Lays out a blank file, or reopens a result of any format, which becomes the current one, and replaces
+  /// its config. `file` must outlive the writer.
   ResultWriter(JournaledFile& file, const ResultHeader& header);
   ~ResultWriter();
 
   void append_frame(const FrameView& frame);
   void append_events(const std::string& stage, std::span<const EventRecord> events);
-  /// These two replace what was there.
+  /// These three replace what was there.
   void write_table(const std::string& stage, const Table& table);
   void write_summary(const Summary& summary);
+  void write_config(const std::string& text);
+  /// Keeps the summary's stages before `first`, puts those of `rest` after them, and takes all else from
+  /// `rest`. This and `append_config` cost no more for a run of many stages.
+  void write_summary_from(std::size_t first, const Summary& rest);
+  void append_config(const std::string& text);
+  /// Call it once a checkpoint is in place. Such a result is never started again for want of one.
+  void note_checkpoint();
 
   void keep_frames(std::int64_t count);
   /// Starts the stage's collision log if it has none.

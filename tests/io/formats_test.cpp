@@ -130,9 +130,9 @@ TEST_F(ResultFile, ExportsTablesAndEventsAsCsv) {
 TEST_F(ResultFile, ANewerFormatIsRefusedByName) {
   {
     const auto held = h5::lock();
-    h5::set_integer(h5::open(h5::Id(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT)), "carom"), "format", 2);
+    h5::set_integer(h5::open(h5::Id(H5Fopen(path.c_str(), H5F_ACC_RDWR, H5P_DEFAULT)), "carom"), "format", 9);
   }
-  EXPECT_THAT([&] { ResultReader result(path); }, ThrowsMessage<InputError>(HasSubstr("result format 2")));
+  EXPECT_THAT([&] { ResultReader result(path); }, ThrowsMessage<InputError>(HasSubstr("result format 9")));
 }
 
 TEST_F(ResultFile, OtherFilesAreRefused) {
