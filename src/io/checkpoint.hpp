@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <optional>
 
 #include "carom/state.hpp"
 #include "carom/summary.hpp"
@@ -9,7 +10,7 @@
 
 namespace carom {
 
-inline constexpr std::uint64_t checkpoint_format = 1;
+inline constexpr std::uint64_t checkpoint_format = 2;
 
 /// The integrals at one boundary between the blocks over which a stage is averaged.
 struct BlockMark {
@@ -17,6 +18,14 @@ struct BlockMark {
   /// The factor by which the output's lengths are smaller than the engine's.
   double shrinkage = 1;
   Integrals integrals;
+};
+
+/// The motion of the centre of mass, where momentum is conserved.
+struct DriftLedger {
+  Vec3 velocity;
+  Tensor carried{};
+  double last_lap_compressibility = 0;
+  double thermal_at_mark = 0;
 };
 
 /// How far a stage's output and averages have come.
@@ -31,9 +40,11 @@ struct StageLedger {
   double block_length = 0;
   /// At 0, `block_length`, twice that, and so on.
   std::vector<BlockMark> marks;
+  /// Checkpoints of format 1 have none.
+  std::optional<DriftLedger> drift{};
 };
 
-/// All that the rest of a run depends on.
+/// All that the rest of a run depends on. checkpoint_sections.hpp lists what is stored of it.
 struct Checkpoint {
   /// Resolved.
   std::string config;
@@ -49,7 +60,8 @@ struct Checkpoint {
 
 /// Hands the checkpoint's bytes to `sink`, piece by piece.
 void encode_checkpoint(const Checkpoint& checkpoint, const std::function<void(Bytes)>& sink);
-/// Throws `RunError`, with the reason, for damaged bytes, and `InputError` for a newer format.
+/// Throws `RunError`, with the reason, for damaged bytes, and `InputError` for a newer format or for a
+/// section that matters and is unknown.
 Checkpoint decode_checkpoint(Bytes bytes, const std::string& name);
 
 /// The checkpoint files of one result.
@@ -65,7 +77,8 @@ struct CheckpointFiles {
   std::filesystem::path partial;
 };
 
-/// Throws as `decode_checkpoint` does.
+/// Throws as `decode_checkpoint` does, and `InputError` if the file cannot be read, which is no sign of
+/// damage.
 Checkpoint read_checkpoint(const std::filesystem::path& path);
 
 }  // namespace carom

@@ -40,9 +40,14 @@ void CheckpointFiles::remove() const {
 }
 
 Checkpoint read_checkpoint(const fs::path& path) {
-  const DiskFile file(path, O_RDONLY);
-  std::vector<std::byte> bytes(file.size());
-  file.read(0, bytes);
+  std::vector<std::byte> bytes;
+  try {
+    const DiskFile file(path, O_RDONLY);
+    bytes.resize(file.size());
+    file.read(0, bytes);
+  } catch (const RunError& error) {
+    throw InputError(error.what());
+  }
   return decode_checkpoint(bytes, path.string());
 }
 

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <string_view>
+#include <tuple>
+
+#include "io/checkpoint.hpp"
+
+// What a checkpoint stores: one section for each member listed here. To store a new member, give it a line.
+// Names, types and default values are part of the format, and may never change.
+//
+// A member that has its default value is left out, so an older Carom can continue any run that does not use
+// the newer state. It refuses a section that it does not know, unless the name begins with "note_": those are
+// for what no trajectory or average depends on.
+
+namespace carom::stored {
+
+inline constexpr std::string_view note_prefix = "note_";
+
+template <class Struct, class Value>
+struct Section {
+  constexpr Section(const char* its_name, Value Struct::*its_member) : name(its_name), member(its_member) {}
+
+  const char* name;
+  Value Struct::*member;
+};
+
+constexpr auto sections_of(const EventCounts*) {
+  return std::tuple{Section("collisions", &EventCounts::collisions),
+                    Section("wall_hits", &EventCounts::wall_hits), Section("kicks", &EventCounts::kicks)};
+}
+
+constexpr auto sections_of(const Integrals*) {
+  return std::tuple{Section("virial", &Integrals::virial), Section("kinetic", &Integrals::kinetic),
+                    Section("energy_current", &Integrals::energy_current),
+                    Section("wall_impulse", &Integrals::wall_impulse)};
+}
+
+constexpr auto sections_of(const Box*) {
+  return std::tuple{Section("dimensions", &Box::dimensions), Section("length", &Box::length),
+                    Section("walled", &Box::walled)};
+}
+
+constexpr auto sections_of(const Physics*) {
+  return std::tuple{Section("gravity", &Physics::gravity),
+                    Section("restitution", &Physics::restitution),
+                    Section("contact_time", &Physics::contact_time),
+                    Section("kick_rate", &Physics::kick_rate),
+                    Section("kick_temperature", &Physics::kick_temperature),
+                    Section("wall_temperature", &Physics::wall_temperature),
+                    Section("growth_rate", &Physics::growth_rate),
+                    Section("held_temperature", &Physics::held_temperature)};
+}
+
+constexpr auto sections_of(const Progress*) {
+  return std::tuple{Section("lap_length", &Progress::lap_length),
+                    Section("clock", &Progress::clock),
+                    Section("time", &Progress::time),
+                    Section("lap_start_time", &Progress::lap_start_time),
+                    Section("lap_start_scale", &Progress::lap_start_scale),
+                    Section("lap_start_speed", &Progress::lap_start_speed),
+                    Section("last_lap_compressibility", &Progress::last_lap_compressibility),
+                    Section("quiet_time", &Progress::quiet_time),
+                    Section("laps", &Progress::laps),
+                    Section("lap_events", &Progress::lap_events),
+                    Section("lap_collisions", &Progress::lap_collisions),
+                    Section("jammed", &Progress::jammed),
+                    Section("counts", &Progress::counts),
+                    Section("finished", &Progress::finished),
+                    Section("lap_sums", &Progress::lap_sums)};
+}
+
+constexpr auto sections_of(const BlockMark*) {
+  return std::tuple{Section("time", &BlockMark::time), Section("shrinkage", &BlockMark::shrinkage),
+                    Section("integrals", &BlockMark::integrals)};
+}
+
+constexpr auto sections_of(const DriftLedger*) {
+  return std::tuple{Section("velocity", &DriftLedger::velocity), Section("carried", &DriftLedger::carried),
+                    Section("last_lap_compressibility", &DriftLedger::last_lap_compressibility),
+                    Section("thermal_at_mark", &DriftLedger::thermal_at_mark)};
+}
+
+constexpr auto sections_of(const StageLedger*) {
+  return std::tuple{Section("note_seconds", &StageLedger::seconds),
+                    Section("start_energy", &StageLedger::start_energy),
+                    Section("next_frame", &StageLedger::next_frame),
+                    Section("stored_frames", &StageLedger::stored_frames),
+                    Section("stored_events", &StageLedger::stored_events),
+                    Section("block_length", &StageLedger::block_length),
+                    Section("marks", &StageLedger::marks),
+                    Section("drift", &StageLedger::drift)};
+}
+
+/// Calls `visit(name, member)` for each section at the top of a checkpoint. The members of its state are
+/// among them, so that the large arrays go to the file without being copied.
+template <class AnyCheckpoint, class Visit>
+void for_each_top_section(AnyCheckpoint& checkpoint, const Visit& visit) {
+  visit("config", checkpoint.config);
+  visit("summary", checkpoint.summary);
+  visit("ledger", checkpoint.ledger);
+  visit("measurements", checkpoint.measurements);
+  visit("species_names", checkpoint.species_names);
+  visit("species", checkpoint.species);
+  auto& state = checkpoint.state;
+  visit("box", state.box);
+  visit("physics", state.physics);
+  visit("seed", state.seed);
+  visit("stream", state.stream);
+  visit("progress", state.progress);
+  visit("flights", state.flights);
+  visit("wraps", state.wraps);
+  visit("bodies", state.bodies);
+  visit("timers", state.timers);
+}
+
+// These are stored as they lie in memory. New state of a particle goes into a side array.
+static_assert(sizeof(Flight) == 64 && sizeof(Body) == 16 && sizeof(Wraps) == 12 && sizeof(Timers) == 24);
+
+}  // namespace carom::stored
