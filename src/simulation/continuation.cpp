@@ -8,6 +8,7 @@
 
 #include "carom/errors.hpp"
 #include "io/result_reader.hpp"
+#include "simulation/output_path.hpp"
 
 namespace carom {
 namespace {
@@ -107,6 +108,84 @@ Checkpoint usable_checkpoint(const fs::path& path, const Config& config, const R
   return checkpoint;
 }
 
+/// Also true of what cannot be looked at, or of a link to a disk that is away: reading it will give the
+/// reason.
+bool may_exist(const fs::path& path) {
+  std::error_code error;
+  return fs::symlink_status(path, error).type() != fs::file_type::not_found;
+}
+
+/// For a result of format 1, which does not say whether its run has written a checkpoint. Where this misses
+/// one, the finished stages took less than the time between two checkpoints, and the running stage did too.
+bool shows_a_checkpoint(const Summary& summary, const Config& stored, const CheckpointFiles& files) {
+  double seconds = 0;
+  for (const StageSummary& stage : summary.stages) {
+    if (stage.finished) seconds += stage.seconds;
+  }
+  if (seconds > 60 * stored.output.checkpoint_minutes) return true;
+  // A stage that is still running gets its summary only just before a checkpoint is written.
+  return !summary.stages.empty() && !summary.stages.back().finished && !may_exist(files.partial);
+}
+
+void warn(const RunOptions& options, const std::string& message) {
+  if (options.log) options.log(LogLevel::warning, message);
+}
+
+/// The stored config. Throws `InputError` unless `config` is that, or extends it.
+Config accepted_config(const Config& config, const ResultReader& result, const fs::path& path) {
+  Config stored = parse_config({result.config(), path, {}});
+  std::string change = forbidden_change(stored, config);
+  if (change.empty()) change = changed_input(result.input_files(), config);
+  if (!change.empty()) {
+    throw InputError(fmt::format(
+        "cannot continue {}: {}. Only a longer last stage and more stages are accepted; --force starts again",
+        path.string(), change));
+  }
+  return stored;
+}
+
+Continuation find_checkpoint(const Config& config, const ResultReader& result, const fs::path& result_path,
+                             const RunOptions& options) {
+  const std::string name = result_path.string();
+  const Config stored = accepted_config(config, result, result_path);
+  const Summary summary = result.summary();
+  Continuation continuation;
+  continuation.adds_stages = config.stages.size() > stored.stages.size();
+
+  const CheckpointFiles files(result_path);
+  int unusable = 0;
+  for (const fs::path& path : {files.latest, files.previous}) {
+    if (!may_exist(path)) continue;
+    try {
+      continuation.checkpoint = usable_checkpoint(path, config, result);
+      if (unusable > 0) warn(options, "falling back to the previous checkpoint, " + path.string());
+      return continuation;
+    } catch (const RunError& error) {
+      warn(options, fmt::format("the checkpoint {} is damaged or unusable: {}", path.string(), error.what()));
+      continuation.latest_is_unusable |= path == files.latest;
+      ++unusable;
+    }
+  }
+  // Starting again erases the result. That is safe only for a run that has yet to reach its first checkpoint.
+  if (summary.finished || unusable > 0 ||
+      result.checkpointed().value_or(shows_a_checkpoint(summary, stored, files))) {
+    throw InputError(fmt::format(
+        "cannot continue {}: it has no usable checkpoint ({} is {}), and is left as it is. Put a checkpoint "
+        "back, or give --force to erase its {} frames and start again",
+        name, files.latest.string(), continuation.latest_is_unusable ? "unusable" : "missing",
+        result.frame_count()));
+  }
+  warn(options, name + " ended before its first checkpoint: starting from the beginning");
+  return continuation;
+}
+
+std::optional<Summary> summary_if_finished(const Config& config, const ResultReader& result,
+                                           const fs::path& path) {
+  Summary summary = result.summary();
+  if (!summary.finished || accepted_config(config, result, path).stages != config.stages) return std::nullopt;
+  return summary;
+}
+
 }  // namespace
 
 std::vector<std::string> input_checksums(const Config& config) {
@@ -122,50 +201,38 @@ std::vector<std::string> input_checksums(const Config& config) {
   return entries;
 }
 
+std::optional<Summary> finished_result(const Config& config, const fs::path& path) try {
+  std::error_code error;
+  if (!fs::is_regular_file(path, error)) return std::nullopt;
+  std::optional<JournaledFile> file(std::in_place, path, JournaledFile::Access::read);
+  // A kill within the last commit leaves a file that other programs cannot read until a writer has opened it.
+  if (file->torn() && !write_obstacle(path)) file.emplace(path, JournaledFile::Access::write);
+  return summary_if_finished(config, ResultReader(*file), path);
+} catch (const InputError&) {
+  // `open_output` will say what is wrong.
+  return std::nullopt;
+}
+
 Continuation examine_result(const Config& config, JournaledFile& file, const RunOptions& options) {
-  const auto warn = [&](const std::string& message) {
-    if (options.log) options.log(LogLevel::warning, message);
-  };
-  const std::string name = file.path().string();
   const ResultReader result(file);
-  const Config stored = parse_config({result.config(), file.path(), {}});
-  std::string change = forbidden_change(stored, config);
-  if (change.empty()) change = changed_input(result.input_files(), config);
-  if (!change.empty()) {
-    throw InputError(fmt::format(
-        "cannot continue {}: {}. Only a longer last stage and more stages are accepted; --force starts again",
-        name, change));
-  }
-
   Continuation continuation;
-  const Summary summary = result.summary();
-  if (summary.finished && stored.stages == config.stages) {
-    continuation.finished = summary;
-    return continuation;
-  }
-  continuation.adds_stages = config.stages.size() > stored.stages.size();
+  continuation.finished = summary_if_finished(config, result, file.path());
+  return continuation.finished ? continuation : find_checkpoint(config, result, file.path(), options);
+}
 
-  const CheckpointFiles files(file.path());
-  int unusable = 0;
-  for (const fs::path& path : {files.latest, files.previous}) {
-    if (!fs::exists(path)) continue;
-    try {
-      continuation.checkpoint = usable_checkpoint(path, config, result);
-      if (unusable > 0) warn("falling back to the previous checkpoint, " + path.string());
-      return continuation;
-    } catch (const RunError& error) {
-      warn(fmt::format("the checkpoint {} is damaged or unusable: {}", path.string(), error.what()));
-      continuation.latest_is_unusable |= path == files.latest;
-      ++unusable;
-    }
+Continuation open_output(const Config& config, const RunOptions& options, const fs::path& path,
+                         std::optional<JournaledFile>& file) {
+  check_output(path, config, options.if_exists);
+  if (fs::exists(path)) {
+    check_writable(path);
+    file.emplace(path, JournaledFile::Access::write);
   }
-  // A run that never had a second checkpoint loses little by starting again. Any other is the user's to drop.
-  if (summary.finished || fs::exists(files.previous)) {
-    throw InputError(fmt::format("cannot continue {}: it has no usable checkpoint ({}); --force starts again",
-                                 name, files.latest.string()));
+  if (options.if_exists != IfExists::resume) return {};
+  if (file && !file->blank()) return find_checkpoint(config, ResultReader(*file), path, options);
+  if (may_exist(CheckpointFiles(path).latest)) {
+    warn(options, path.string() + " is missing, so its checkpoint is of no use: starting again");
   }
-  warn(name + " has no usable checkpoint: starting from the beginning");
-  return continuation;
+  return {};
 }
 
 }  // namespace carom

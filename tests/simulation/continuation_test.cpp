@@ -141,6 +141,7 @@ TEST_F(Continuation, KeepsTheResultIfBothCheckpointsAreDamaged) {
 
 TEST_F(Continuation, IgnoresTheCheckpointOfAnotherRun) {
   run_for(5, fluid);
+  run_for(5, fluid);
   fs::copy_file(CheckpointFiles(run_aside(fluid, {"seed=2"})).latest, checkpoints.latest,
                 fs::copy_options::overwrite_existing);
   run(fluid);
