@@ -60,12 +60,23 @@ struct SystemConfig {
 };
 
 struct Sizes {
-  enum class Kind { equal, lognormal, normal, uniform, file };
+  enum class Kind { equal, lognormal, normal, uniform, file, rosin_rammler, power_law };
+  /// What the rows of a file are: particles, a histogram, or sieves.
+  enum class Reading { list, number, volume, passing, passing_by_number, retained, oversize };
   Kind kind = Kind::equal;
   /// The standard deviation over the mean.
   double spread = 0;
-  /// A list of diameters, as typed: see `Config::path_of`.
+  /// A list or table of diameters, as typed: see `Config::path_of`.
   std::string file;
+  /// If absent, the file's header must tell it.
+  std::optional<Reading> reading = {};
+  /// The ends of a Rosin-Rammler or power law.
+  double smallest = 0;
+  double largest = 0;
+  /// Rosin-Rammler: the mass finer than d is 1 - exp(-(d / d63)^exponent). Power law: by number, p(d) goes as
+  /// d^exponent.
+  double exponent = 0;
+  double d63 = 0;
 
   bool operator==(const Sizes&) const = default;
 };
@@ -74,7 +85,7 @@ struct SpeciesConfig {
   std::string name;
   std::optional<double> number_fraction;
   std::optional<std::int64_t> count;
-  /// The number mean. If absent: that of the diameter list or start file, or 1.
+  /// The number mean. If absent: that of `sizes` or the start file, or 1.
   std::optional<double> diameter;
   /// If both are absent: the start file's mass, or 1.
   std::optional<double> mass;

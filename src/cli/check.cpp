@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/console.hpp"
 #include "cli/facts.hpp"
@@ -22,7 +22,10 @@ class CheckCommand final : public Command {
   int run() override {
     const RunOptions run_options = flags_.run_options();
     const Config config = flags_.load_config();
-    const SystemPlan plan(config, setup_hooks(run_options));
+    Facts columns = Facts::array();
+    SetupHooks hooks = setup_hooks(run_options);
+    hooks.column = [&](const auto&... column) { columns.push_back(column_facts(column...)); };
+    const SystemPlan plan(config, hooks);
     const SystemOutline& outline = plan.outline();
     check_measurements(config, outline);
     const auto device = open_device(run_options.device, outline.particles);
@@ -33,6 +36,7 @@ class CheckCommand final : public Command {
     const std::filesystem::path output = output_path(config, run_options);
     const auto whole = [](double value) { return static_cast<std::int64_t>(std::min(value, 9e18)); };
     Facts facts = system_facts(outline);
+    facts["columns"] = columns;
     facts["device"] = device->name();
     facts["device_memory_bytes"] = memory.device;
     facts["host_memory_bytes"] = memory.host;
@@ -54,6 +58,7 @@ class CheckCommand final : public Command {
     if (const std::string shortage = disk_shortage(disk, output); !shortage.empty()) {
       log(LogLevel::warning, shortage);
     }
+    for (const std::string& warning : schedule_warnings(config, outline)) log(LogLevel::warning, warning);
     return exit_done;
   }
 

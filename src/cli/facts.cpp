@@ -1,6 +1,6 @@
 #include "cli/facts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/summary_text.hpp"
 #include "simulation/needs.hpp"
@@ -23,6 +23,19 @@ std::string value_text(const Facts& value) {
   for (const auto& item : value.items()) {
     if (!text.empty()) text += ", ";
     text += (value.is_object() ? spaced(item.key()) + " " : "") + value_text(item.value());
+  }
+  return text;
+}
+
+/// A row a column, below one for each file.
+std::string columns_text(const Facts& columns) {
+  std::string text;
+  std::string file;
+  for (const Facts& column : columns) {
+    if (const std::string own = column.value("file", ""); own != file)
+      text += text_row("columns of", file = own);
+    text +=
+        text_row("column", fmt::format("{} -> {}", value_text(column["name"]), value_text(column["use"])));
   }
   return text;
 }
@@ -54,6 +67,12 @@ Facts system_facts(const SystemOutline& outline) {
   return facts;
 }
 
+Facts column_facts(const std::string& file, const std::string& name, const std::string& use) {
+  Facts facts{{"name", name}, {"use", use}};
+  if (!file.empty()) facts["file"] = file;
+  return facts;
+}
+
 std::string facts_text(const Facts& facts) {
   constexpr std::string_view bytes = "_bytes";
   std::string text;
@@ -62,6 +81,8 @@ std::string facts_text(const Facts& facts) {
     const Facts& value = item.value();
     if (key.ends_with(bytes)) {
       text += text_row(spaced(key.substr(0, key.size() - bytes.size())), size_text(value.get<double>()));
+    } else if (key == "columns") {
+      text += columns_text(value);
     } else if (value.is_array() && (value.empty() || value.front().is_object())) {
       for (const Facts& entry : value) text += text_row(spaced(key), value_text(entry));
     } else {

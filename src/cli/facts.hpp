@@ -12,6 +12,8 @@ using Facts = nlohmann::ordered_json;
 
 Facts box_facts(const Box& box);
 Facts system_facts(const SystemOutline& outline);
+/// An entry of the fact "columns". `file` may be empty.
+Facts column_facts(const std::string& file, const std::string& name, const std::string& use);
 
 /// One row a fact. Keys that end in _bytes are shown as sizes.
 std::string facts_text(const Facts& facts);

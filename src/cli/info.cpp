@@ -1,5 +1,8 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <numeric>
+
+#include "carom/errors.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/facts.hpp"
@@ -8,6 +11,7 @@
 #include "io/layout.hpp"
 #include "io/result_reader.hpp"
 #include "setup/geometry.hpp"
+#include "setup/size_distribution.hpp"
 
 namespace carom::cli {
 namespace {
@@ -49,12 +53,41 @@ Facts partial_facts(const Frame& frame) {
   return facts;
 }
 
+/// Logs the account's notes and warnings, and returns its columns.
+Facts account_facts(const std::string& file, const Account& account) {
+  for (const std::string& note : account.notes) log(LogLevel::info, file + ": " + note);
+  for (const std::string& warning : account.warnings) log(LogLevel::warning, file + ": " + warning);
+  Facts columns = Facts::array();
+  for (const auto& [name, use] : account.columns) columns.push_back(column_facts("", name, use));
+  return columns;
+}
+
+Facts size_table_facts(const std::string& file) {
+  const SizeTable table = read_size_table(file);
+  const std::vector<double>& list = table.diameters;
+  Facts facts{{"format", "size table"}, {"reading", reading_words[static_cast<int>(table.reading)]}};
+  facts["particles"] = table.particles ? Facts(*table.particles) : Facts();
+  facts["smallest_diameter"] = list.empty() ? table.classes.front().low : std::ranges::min(list);
+  facts["largest_diameter"] = list.empty() ? table.classes.back().high : std::ranges::max(list);
+  facts["mean_diameter"] = list.empty()
+                               ? SizeDistribution(table.classes, table.by_volume() ? 3 : 0).moment(1)
+                               : std::reduce(list.begin(), list.end()) / static_cast<double>(list.size());
+  facts["columns"] = account_facts(file, table.account);
+  return facts;
+}
+
 Facts start_file_facts(const std::string& file) {
-  const std::int64_t frames = count_frames(file);
-  Frame frame = read_frame(file, frames > 0 ? frames - 1 : -1);
-  Facts facts{{"format", FrameReader(file).format()}, {"frames", frames}};
-  const Facts given{{"has_velocities", !frame.velocity.empty()}, {"has_masses", !frame.mass.empty()}};
-  if (!frame.size_doubt.empty()) log(LogLevel::warning, frame.size_doubt);
+  FrameReader reader(file);
+  const std::int64_t frames = reader.count();
+  Frame frame = reader.frame(frames > 0 ? frames - 1 : -1);
+  Facts facts{{"format", reader.format()}, {"frames", frames}};
+  if (frame.dropped_depth) frame.account.notes.emplace_back(thin_box_note);
+  if (frame.radius.empty() && !frame.size_doubt.empty()) frame.account.warnings.push_back(frame.size_doubt);
+  if (!frame.velocity_doubt.empty())
+    frame.account.warnings.push_back(frame.velocity_doubt + ", which a config can give");
+  const Facts given{{"has_velocities", !frame.velocity.empty()},
+                    {"has_masses", !frame.mass.empty()},
+                    {"columns", account_facts(file, frame.account)}};
   const bool has_boundary = frame.walled.has_value();
   if (frame.box_length && !frame.radius.empty()) {
     const System system = to_system(std::move(frame), file);
@@ -68,21 +101,30 @@ Facts start_file_facts(const std::string& file) {
   return facts;
 }
 
+Facts text_file_facts(const std::string& file) {
+  try {
+    return start_file_facts(file);
+  } catch (const InputError&) {
+    if (!holds_only_sizes(file)) throw;
+  }
+  return size_table_facts(file);
+}
+
 class InfoCommand final : public Command {
  public:
   [[nodiscard]] std::string name() const override { return "info"; }
   [[nodiscard]] std::string description() const override {
-    return "Show what a result or a start file holds";
+    return "Show what a result, a start file or a size table holds";
   }
 
   std::vector<Option> options() override {
-    return {{"FILE", "A result, finished or not, or a start file", &file_, "", true},
+    return {{"FILE", "A result, finished or not, a start file or a size table", &file_, "", true},
             {"--json", "Print it as JSON", &json_}};
   }
 
   int run() override {
     if (!looks_like_result(file_)) {
-      const Facts facts = start_file_facts(file_);
+      const Facts facts = text_file_facts(file_);
       fmt::print("{}", json_ ? facts_json(facts) : file_ + "\n" + facts_text(facts));
       return exit_done;
     }

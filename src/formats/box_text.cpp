@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "formats/parsers.hpp"
@@ -29,11 +30,14 @@ Vec3 parse_box(LineReader& lines, const Fields& numbers) {
 std::array<bool, 3> parse_boundary(const LineReader& lines, const Fields& flags) {
   std::array<bool, 3> walled{};
   if (flags.size() > walled.size()) lines.fail("there are {} boundary flags for 3 axes", flags.size());
-  for (std::size_t axis = 0; axis < flags.size(); ++axis) {
-    const char kind = lower_case(flags[axis])[0];
-    walled[axis] = kind != 'p';
-    if (std::string_view("pfsmw").find(kind) == std::string_view::npos) {
-      lines.fail("the boundary flag {} is neither pp (periodic) nor ff (walls)", in_quotes(flags[axis]));
+  for (std::size_t axis = 0; axis < (flags.size() == 1 ? walled.size() : flags.size()); ++axis) {
+    const std::string_view flag = flags[flags.size() == 1 ? 0 : axis];
+    const std::string word = lower_case(flag);
+    // LAMMPS has a letter for each face: fixed, shrink-wrapped, or shrink-wrapped with a minimum.
+    walled[axis] = (word.size() <= 2 && word.find_first_not_of("fsmw") == std::string::npos) ||
+                   word == "fixed" || word == "wall" || word == "walls";
+    if (!walled[axis] && word != "p" && word != "pp" && word != "periodic" && word != "pbc") {
+      lines.fail("the boundary flag {} is neither pp (periodic) nor ff (walls)", in_quotes(flag));
     }
   }
   return walled;
@@ -43,6 +47,19 @@ void move_to_corner(Frame& frame, Vec3 corner) {
   if (frame.dimensions == 2) corner.z = 0;
   for (Vec3& position : frame.position) position = position - corner;
   frame.corner_known = true;
+}
+
+void flatten_thin_box(Frame& frame, double low_z, bool is_said_to_be_flat) {
+  if (frame.dimensions == 2 || !frame.box_length || first_off_plane(frame)) return;
+  const Vec3 length = *frame.box_length;
+  const bool is_centred = length.z == -2 * low_z && frame.position[0].z == -low_z;
+  // Such a box is about a lattice spacing deep, and periodic: between walls, these are spheres in a slit.
+  const bool walled = frame.walled && (*frame.walled)[2];
+  const bool is_thin = !walled && length.z < std::min(length.x, length.y) / 2 &&
+                       (frame.radius.empty() || length.z < 8 * std::ranges::max(frame.radius));
+  if (!is_said_to_be_flat && !(is_centred && is_thin)) return;
+  flatten(frame);
+  frame.dropped_depth = Frame::Depth{length.z, walled};
 }
 
 }  // namespace carom

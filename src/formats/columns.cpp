@@ -1,125 +1,100 @@
 #include "formats/columns.hpp"
 
 #include <algorithm>
-#include <map>
 
 namespace carom {
 namespace {
 
-struct Meaning {
-  Role column;
-  /// Of two columns with one meaning, the lower rank is read.
-  int rank;
-};
+bool is_length(Role role) { return role <= Role::z || (role >= Role::box_x && role <= Role::sieve); }
 
-/// Names in lower case, without punctuation.
-const std::map<std::string, Meaning>& meanings() {
-  static const auto table = [] {
-    std::map<std::string, Meaning> result;
-    const auto add = [&](Role column, std::string_view names) {
-      Fields words;
-      split_words(names, words);
-      for (const auto word : words) result.emplace(word, Meaning{column, static_cast<int>(result.size())});
-    };
-    const auto add_vector = [&](Role first, std::string_view patterns) {
-      for (int axis = 0; axis < 3; ++axis) {
-        std::string names(patterns);
-        std::replace(names.begin(), names.end(), '?', "xyz"[axis]);
-        add(first + axis, names);
-      }
-    };
-    add_vector(Role::x,
-               "? ?u pos? position? positions? ?pos ?position r? centre? center? centroid? ?centre "
-               "?center coord? ?coord ?coordinate");
-    add_vector(Role::vx, "v? vel? velo? velocity? velocities? ?vel ?velocity");
-    add_vector(Role::px, "momenta? momentum?");
-    add_vector(Role::box_x, "box? l?");
-    add(Role::radius, "radius radii particleradius rad r");
-    add(Role::diameter, "diameter diameters particlediameter equivalentdiameter diam dia d");
-    add(Role::size, "size sizes particlesize sigma");
-    add(Role::mass, "mass masses particlemass m");
-    add(Role::mass_density, "massdensity");
-    add(Role::id, "id ids identifier particleid particleidentifier atomid");
-    add(Role::type, "type types typeid particletype atomtype");
-    add(Role::name, "speciesname typelabel name");
-    add(Role::element, "species element symbol");
-    add(Role::frame, "frame timestep");
-    add(Role::time, "time");
-    add(Role::boundary, "boundary");
-    add(Role::weight, "count counts frequency weight percent fraction probability");
-    return result;
-  }();
-  return table;
-}
-
-struct Heading {
-  std::string name;
-  std::string unit;
-};
-
-/// One spelling for each unit of length, with or without brackets; empty for any other text.
-std::string length_unit(std::string_view text) {
-  static const std::map<std::string, std::string> units{{"m", "m"},
-                                                        {"cm", "cm"},
-                                                        {"mm", "mm"},
-                                                        {"um", "um"},
-                                                        {"\u00B5m", "um"},
-                                                        {"\u03BCm", "um"},
-                                                        {"micron", "um"},
-                                                        {"microns", "um"},
-                                                        {"nm", "nm"},
-                                                        {"angstrom", "angstrom"},
-                                                        {"\u00C5", "angstrom"},
-                                                        {"px", "px"},
-                                                        {"pixels", "px"},
-                                                        {"sigma", "sigma"}};
-  std::string bare = lower_case(text.substr(0, text.find_first_of(")]")));
-  std::erase_if(bare, [](char c) { return c == '(' || c == '[' || c == ' '; });
-  const auto found = units.find(bare);
-  return found == units.end() ? "" : found->second;
-}
-
-/// Takes the unit off "x (mm)", "x [mm]", "x/mm" or "x_mm".
-Heading parse_heading(std::string_view field) {
-  std::size_t cut = std::min(field.find_first_of("(["), field.find("\uFF08"));
-  if (const auto last = field.find_last_of(" _/"); cut == std::string::npos && last != std::string::npos) {
-    if (!length_unit(field.substr(last + 1)).empty()) cut = last;
+/// The first of the roles that are ways to give one quantity.
+Role quantity_of(Role role) {
+  Role quantity = Role::x;
+  for (const Role first : {Role::vx, Role::box_x, Role::radius, Role::mass, Role::id}) {
+    if (first <= role) quantity = first;
   }
-  Heading heading;
-  for (const char c : lower_case(field.substr(0, cut))) {
-    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9')) heading.name += c;
-  }
-  if (cut != std::string::npos) heading.unit = length_unit(field.substr(cut + 1));
-  return heading;
+  return quantity;
 }
 
-bool is_length(Role column) {
-  return column <= Role::z || (column >= Role::box_x && column <= Role::diameter);
+/// "a, b and 7 more" for a long list.
+std::string first_few(std::vector<std::string> titles) {
+  constexpr std::size_t shown = 30;
+  const std::size_t count = titles.size();
+  titles.resize(std::min(count, shown));
+  return joined(titles, ", ") + (count > shown ? fmt::format(" and {} more", count - shown) : "");
 }
 
 }  // namespace
 
-Columns::Columns(std::initializer_list<Role> in_order) : Columns() {
-  for (const Role column : in_order) place(column, static_cast<int>(width_));
+Columns::Columns(std::vector<Column> columns) : columns_(std::move(columns)) {
+  places_.fill(-1);
+  set_aside_misnomers();
+  place_roles();
 }
 
-Columns Columns::named(const Fields& names) {
-  Columns columns;
-  std::map<Role, int> ranks;
-  for (std::size_t field = 0; field < names.size(); ++field) {
-    const Heading heading = parse_heading(names[field]);
-    const auto found = meanings().find(heading.name);
-    if (found == meanings().end()) continue;
-    const auto [column, rank] = found->second;
-    const auto [earlier, is_first] = ranks.emplace(column, rank);
-    if (!is_first && earlier->second == rank)
-      columns.fault_ = "two columns are named " + in_quotes(names[field]);
-    if (earlier->second < rank) continue;
-    earlier->second = rank;
-    columns.place(column, static_cast<int>(field));
-    if (is_length(column)) columns.note_unit(heading.unit);
+Columns Columns::named(const Fields& names, Naming naming) {
+  std::vector<Column> columns;
+  for (const std::string_view name : names) columns.push_back({std::string(name), meaning_of(name, naming)});
+  // pandas and R save a table's index in a first column with no name.
+  if (!names.empty() && names[0].empty()) columns[0].meaning.inert = true;
+  return Columns(std::move(columns));
+}
+
+void Columns::set_aside_misnomers() {
+  const auto has_all = [&](const Fields& names) {
+    return std::ranges::all_of(names, [&](std::string_view name) {
+      return std::ranges::any_of(columns_, [&](const Column& one) { return one.meaning.plain == name; });
+    });
+  };
+  const bool is_tracked = has_all({"mass", "ecc", "signal", "rawmass"});
+  const bool is_coloured = has_all({"r", "g", "b"});
+  std::array<bool, role_count> officially_given{};
+  for (const Column& column : columns_) {
+    if (column.meaning.role && !column.meaning.unofficial)
+      officially_given[static_cast<int>(quantity_of(*column.meaning.role))] = true;
   }
-  return columns;
+  const bool has_other_size = std::ranges::any_of(columns_, [](const Column& one) {
+    return one.meaning.plain != "r" &&
+           (one.meaning.role == Role::radius || one.meaning.role == Role::diameter);
+  });
+  for (Column& column : columns_) {
+    Meaning& meaning = column.meaning;
+    if (!meaning.role) continue;
+    if (is_tracked && meaning.plain == "mass") {
+      column.use = "not used: it is a brightness";
+      meaning.role.reset();
+    } else if ((is_coloured && has_other_size && meaning.plain == "r") ||
+               (meaning.unofficial && officially_given[static_cast<int>(quantity_of(*meaning.role))])) {
+      meaning.role.reset();
+    }
+  }
+  if (is_tracked) {
+    warnings_.emplace_back(
+        "beside 'ecc', 'signal' and 'raw_mass', the column 'mass' is a tracking program's brightness, so it "
+        "is "
+        "not used; the masses are equal unless something else gives them");
+  }
+}
+
+void Columns::place_roles() {
+  for (std::size_t field = 0; field < columns_.size(); ++field) {
+    const Meaning& meaning = columns_[field].meaning;
+    if (!meaning.role) continue;
+    int& place = places_[static_cast<int>(*meaning.role)];
+    if (place < 0 || meaning.rank < columns_[place].meaning.rank) place = static_cast<int>(field);
+  }
+  for (std::size_t field = 0; field < columns_.size(); ++field) {
+    const Meaning& meaning = columns_[field].meaning;
+    if (!meaning.role) continue;
+    const Role role = *meaning.role;
+    const bool same_name = meaning.rank == columns_[field_of(role)].meaning.rank;
+    if (same_name && is_length(role)) note_unit(meaning.unit);
+    if (field == field_of(role)) {
+      width_ = field + 1;
+    } else if (same_name || (role >= Role::vx && role < Role::id)) {
+      repeats_.push_back({field, role, same_name});
+    }
+  }
 }
 
 void Columns::note_unit(const std::string& unit) {
@@ -140,14 +115,20 @@ bool Columns::take_units(const Fields& row) {
   return found;
 }
 
-void Columns::place(Role column, int field) {
-  places_[static_cast<int>(column)] = field;
-  width_ = std::max<std::size_t>(width_, field + 1);
+void Columns::extend(std::size_t count) { columns_.resize(std::max(count, columns_.size())); }
+
+void Columns::assign(std::size_t field, std::string use) {
+  columns_[field].use = std::move(use);
+  columns_[field].meaning.role.reset();
+  std::ranges::replace(places_, static_cast<int>(field), -1);
 }
 
-std::string_view Columns::in(const Fields& row, Role column) const {
-  const auto field = static_cast<std::size_t>(places_[static_cast<int>(column)]);
-  return field < row.size() ? row[field] : std::string_view{};
+std::string_view Columns::in(const Fields& row, Role role) const {
+  return field_of(role) < row.size() ? row[field_of(role)] : std::string_view{};
+}
+
+std::string Columns::title(std::size_t field) const {
+  return columns_[field].name.empty() ? fmt::format("column {}", field + 1) : in_quotes(columns_[field].name);
 }
 
 void Columns::check(const LineReader& lines) const {
@@ -161,6 +142,55 @@ void Columns::check(const LineReader& lines) const {
     }
     if (has(first + 2) && has(Role::x) && !has(Role::z))
       lines.fail("the {} has a z column, but the position has none", what);
+  }
+}
+
+std::size_t Columns::read_for(Role role) const {
+  const bool is_momentum = role >= Role::px && role <= Role::pz;
+  if (is_momentum && has(Role::vx)) return field_of(Role::vx);
+  if (role == Role::mass_density && has(Role::mass)) return field_of(Role::mass);
+  if (role == Role::diameter && has(Role::radius)) return field_of(Role::radius);
+  if (role == Role::element && has(Role::name)) return field_of(Role::name);
+  return field_of(role);
+}
+
+void Columns::describe(Account& account) const {
+  std::vector<std::string> unclear;
+  std::vector<std::string> unofficial;
+  for (std::size_t field = 0; field < columns_.size(); ++field) {
+    const auto& [name, meaning, assigned] = columns_[field];
+    // The parts of an XYZ property share its name, and are shown as one column.
+    const bool continues = field > 0 && !name.empty() && name == columns_[field - 1].name;
+    const Role role = meaning.role.value_or(Role::size);
+    std::string use = assigned;
+    if (!use.empty()) {
+      // Whoever assigned it has said all.
+    } else if (role == Role::size || role == Role::sieve || !has(role)) {
+      use = meaning.inert ? "not used" : "not used: its meaning is unclear, or not modelled";
+      if (!meaning.inert && !continues) unclear.push_back(title(field));
+    } else if (read_for(role) != field) {
+      if (continues) continue;
+      use = fmt::format("not used: {} is read instead", title(read_for(role)));
+    } else {
+      const bool is_label = (role == Role::name || role == Role::element) && has(Role::type);
+      use = is_label ? "species name" : role_word(role);
+      if (meaning.unofficial) unofficial.push_back(fmt::format("{} as {}", title(field), use));
+    }
+    if (!continues) {
+      account.columns.push_back({name.empty() ? title(field) : printable(name), use});
+    } else if (!account.columns.back().use.ends_with(use)) {
+      account.columns.back().use += ", " + use;
+    }
+  }
+  account.warnings.insert(account.warnings.end(), warnings_.begin(), warnings_.end());
+  if (!unofficial.empty()) {
+    account.warnings.push_back(
+        fmt::format("read {}, though the format defines no such name; rename it if it is something else",
+                    joined(unofficial, ", ")));
+  }
+  if (!unclear.empty()) {
+    account.warnings.push_back("not used, since the meaning is unclear or Carom does not model it: " +
+                               first_few(std::move(unclear)));
   }
 }
 

@@ -1,57 +1,115 @@
+#include "formats/csv.hpp"
+
+#include <cmath>
+
+#include "carom/errors.hpp"
 #include "formats/parsers.hpp"
 
 namespace carom {
-namespace {
 
-/// Reads what every row of a frame repeats.
-void read_frame_columns(TableReader& table, Frame& frame) {
-  const Columns& columns = table.columns();
+void CsvFrames::read_header() {
+  if (!table_.find_header([](const Columns& names) { return names.has(Role::x) && names.has(Role::y); })) {
+    lines_.fail_at(0, "found no header that names the columns, such as 'x,y,z,radius' or 'x,y,z,diameter'");
+  }
+  table_.columns().check(lines_);
+}
+
+double CsvFrames::frame_key() {
+  if (!split_by_) return 0;
+  const std::string_view cell = table_.columns().in(table_.row(), *split_by_);
+  if (split_by_ == Role::frame) return lines_.real(cell, "the frame");
+  // A time may be written only in the first row of its frame.
+  if (cell.empty()) return last_key_;
+  const double time = parse_number(cell).value_or(never);
+  if (std::isfinite(time)) return last_key_ = time;
+  return last_key_ = clock_times_.emplace(cell, clock_times_.size()).first->second;
+}
+
+void CsvFrames::survey() {
+  surveyed_ = true;
+  for (const Role role : {Role::time, Role::frame}) {
+    if (table_.columns().has(role)) split_by_ = role;
+  }
+  if (!split_by_) return;
+  std::vector<double> keys;
+  std::size_t rows = 0;
+  try {
+    for (; table_.next_row(); ++rows) {
+      if (const double key = frame_key(); keys.empty() || key != keys.back()) keys.push_back(key);
+    }
+  } catch (const InputError&) {
+    // The frames before a bad row can still be read, and whoever reaches it is refused.
+  }
+  in_order_ = std::ranges::is_sorted(keys);
+  std::ranges::sort(keys);
+  frames_ = std::unique(keys.begin(), keys.end()) - keys.begin();
+  times_all_differ_ = split_by_ == Role::time && frames_ == rows && rows > 1;
+  if (times_all_differ_) split_by_.reset();
+  lines_.rewind();
+  read_header();
+}
+
+void CsvFrames::read_frame_columns(Frame& frame) {
+  const Columns& columns = table_.columns();
   if (columns.has(Role::box_x)) {
     Fields lengths;
     for (int axis = 0; axis < (columns.has(Role::box_z) ? 3 : 2); ++axis) {
-      lengths.push_back(columns.in(table.row(), Role::box_x + axis));
+      lengths.push_back(columns.in(table_.row(), Role::box_x + axis));
     }
-    frame.box_length = parse_box(table.lines(), lengths);
+    frame.box_length = parse_box(lines_, lengths);
   }
   if (columns.has(Role::boundary)) {
+    std::string cell(columns.in(table_.row(), Role::boundary));
+    std::ranges::replace(cell, ',', ' ');
     Fields flags;
-    split_words(columns.in(table.row(), Role::boundary), flags);
-    frame.walled = parse_boundary(table.lines(), flags);
+    split_words(cell, flags);
+    frame.walled = parse_boundary(lines_, flags);
   }
-  frame.time = parse_number(columns.in(table.row(), Role::time));
+  frame.time = parse_number(columns.in(table_.row(), Role::time));
+  if (times_all_differ_) {
+    frame.account.warnings.emplace_back(
+        "every row has a time of its own, so they are taken as one frame; a column 'frame' tells frames "
+        "apart");
+  } else if (split_by_ == Role::time && frames_ > 1) {
+    frame.account.notes.push_back(fmt::format("the column of times splits the rows into {} frames", frames_));
+  }
 }
 
-}  // namespace
-
-bool read_csv(TableReader& table, Frame* frame) {
-  LineReader& lines = table.lines();
-  const Columns& columns = table.columns();
-  if (lines.line_number() == 0) {
-    if (!table.find_header([](const Columns& names) { return names.has(Role::x) && names.has(Role::y); })) {
-      lines.fail_at(0, "found no header that names the columns, such as 'x,y,z,radius' or 'x,y,z,diameter'");
-    }
-    columns.check(lines);
+void CsvFrames::check_box_is_unchanged(const Frame& frame) {
+  for (int axis = 0; frame.box_length && axis < 3; ++axis) {
+    const auto length = parse_number(table_.columns().in(table_.row(), Role::box_x + axis));
+    if (!length || *length == (*frame.box_length)[axis]) continue;
+    lines_.fail("the box length {} differs from the {} in the frame's first row; if it is no box, rename {}",
+                *length, (*frame.box_length)[axis],
+                table_.columns().title(table_.columns().field_of(Role::box_x + axis)));
   }
-  if (!table.next_row()) return false;
+}
 
-  const auto frame_number = [&] {
-    return columns.has(Role::frame) ? lines.real(columns.in(table.row(), Role::frame), "the frame") : 0;
-  };
-  const double number = frame_number();
+bool CsvFrames::read(Frame* frame) {
+  if (lines_.line_number() == 0) {
+    read_header();
+    if (!surveyed_) survey();
+    last_key_ = 0;
+    if (split_by_ && !in_order_) table_.sort_rows([&] { return frame_key(); });
+  }
+  if (!table_.next_row()) return false;
+
+  const auto key = [&] { return split_by_ && !in_order_ ? table_.sort_key() : frame_key(); };
+  const double first_key = key();
   std::optional<FrameBuilder> builder;
   if (frame != nullptr) {
-    builder.emplace(lines, columns, *frame);
-    read_frame_columns(table, *frame);
+    builder.emplace(lines_, table_.columns(), *frame);
+    read_frame_columns(*frame);
   }
   do {
-    const double next = frame_number();
-    if (next < number) lines.fail("frame {} comes after frame {}; sort the rows by frame", next, number);
-    if (next > number) {
-      table.put_back();
+    if (key() != first_key) {
+      table_.put_back();
       break;
     }
-    if (builder) builder->add(table.row());
-  } while (table.next_row());
+    if (!builder) continue;
+    builder->add(table_.row());
+    check_box_is_unchanged(*frame);
+  } while (table_.next_row());
   if (builder) builder->finish();
   return true;
 }

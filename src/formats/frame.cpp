@@ -1,10 +1,13 @@
 #include "formats/frame.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <numbers>
+#include <utility>
 
 #include "carom/errors.hpp"
+#include "formats/interruption.hpp"
 
 namespace carom {
 namespace {
@@ -24,6 +27,7 @@ std::optional<std::size_t> first_off_plane(const Frame& frame) {
   for (std::size_t i = 0; i < frame.size(); ++i) {
     if (frame.position[i].z != frame.position[0].z) return i;
     if (!frame.velocity.empty() && frame.velocity[i].z != 0) return i;
+    if (!frame.momentum.empty() && frame.momentum[i].z != 0) return i;
   }
   return std::nullopt;
 }
@@ -34,6 +38,18 @@ void flatten(Frame& frame) {
   if (frame.walled) (*frame.walled)[2] = false;
   for (Vec3& position : frame.position) position.z = 0;
   for (Vec3& velocity : frame.velocity) velocity.z = 0;
+}
+
+void restore_depth(Frame& frame) {
+  const Frame::Depth depth = std::exchange(frame.dropped_depth, std::nullopt).value();
+  frame.dimensions = 3;
+  frame.box_length.value().z = depth.length;
+  if (frame.walled) (*frame.walled)[2] = depth.walled;
+  for (Vec3& position : frame.position) position.z = depth.length / 2;
+}
+
+double sphere_mass(double mass_density, double radius) {
+  return mass_density * (4 * std::numbers::pi / 3 * radius * radius * radius);
 }
 
 Vec3 wrap_inside(const Box& box, Vec3 position, Wraps& wraps) {
@@ -70,6 +86,7 @@ System to_system(Frame frame, const std::string& file) {
     if (system.box.walled[axis] && !frame.corner_known) undo_centring(system, axis);
   }
   for (std::size_t i = 0; i < system.size(); ++i) {
+    allow_interruption(i);
     for (int axis = 0; axis < system.box.dimensions; ++axis) {
       if (std::abs(system.position[i][axis]) <= 1e9 * system.box.length[axis]) continue;
       throw InputError(fmt::format("{}{}: particle {} is over 1e9 box lengths away", file,

@@ -5,13 +5,20 @@
 #include <vector>
 
 #include "carom/system.hpp"
+#include "formats/account.hpp"
 
 namespace carom {
 
 /// One frame of a text file, in id order. What the file lacks is absent or empty.
 struct Frame {
-  /// 2 if the file has no z, or a box of no depth.
+  struct Depth {
+    double length;
+    bool walled;
+  };
+  /// 2 if the file has no z, a box of no depth, or z = 0 in a thin box centred on 0.
   int dimensions = 3;
+  /// That of the thin box.
+  std::optional<Depth> dropped_depth;
   std::optional<Vec3> box_length;
   std::optional<std::array<bool, 3>> walled;
   std::optional<double> time;
@@ -22,6 +29,10 @@ struct Frame {
   std::vector<Vec3> velocity;
   std::vector<double> radius;
   std::vector<double> mass;
+  /// Kept only if the file lacks the sizes that would turn them into masses.
+  std::vector<double> mass_density;
+  /// Kept only if the file lacks the masses that would turn them into velocities.
+  std::vector<Vec3> momentum;
   /// Indices into `species_names`. A file without species has one, named "A".
   std::vector<std::int32_t> species;
   std::vector<std::string> species_names;
@@ -31,6 +42,7 @@ struct Frame {
   std::string velocity_doubt;
   /// The line that each particle came from.
   std::vector<std::int64_t> line;
+  Account account;
 
   [[nodiscard]] std::size_t size() const { return position.size(); }
 };
@@ -40,6 +52,17 @@ std::optional<std::size_t> first_off_plane(const Frame& frame);
 
 /// Makes a frame two-dimensional by dropping z.
 void flatten(Frame& frame);
+
+/// What the log says of a frame that has a `dropped_depth`.
+inline constexpr const char* thin_box_note =
+    "read as two-dimensional, since nothing leaves the middle plane of its thin box; system.dimensions = 3 "
+    "keeps the box";
+
+/// Makes a frame that has a `dropped_depth` three-dimensional again.
+void restore_depth(Frame& frame);
+
+/// A file's density is that of a sphere in two dimensions too, as LAMMPS has it.
+double sphere_mass(double mass_density, double radius);
 
 /// As `wrap`, but the result is in [0, length) whatever the rounding, so wrapping it again changes nothing.
 Vec3 wrap_inside(const Box& box, Vec3 position, Wraps& wraps);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <set>
 
+#include "formats/interruption.hpp"
 #include "formats/limits.hpp"
 
 namespace carom {
@@ -15,6 +15,7 @@ using IdAndRow = std::pair<std::int64_t, std::size_t>;
 template <class T>
 void reorder(std::vector<T>& values, const std::vector<IdAndRow>& order) {
   if (values.empty()) return;
+  allow_interruption();
   std::vector<T> sorted(values.size());
   for (std::size_t i = 0; i < order.size(); ++i) sorted[i] = values[order[i].second];
   values = std::move(sorted);
@@ -25,12 +26,9 @@ std::string_view unguarded(std::string_view name) {
   return name.size() > 1 && name[0] == '\'' && name.find_first_of("=+-@'", 1) == 1 ? name.substr(1) : name;
 }
 
-/// Whether two words differ only in letter case or a full stop. Short ones, such as a and A, are meant to.
-bool is_slip(std::string_view a, std::string_view b) {
-  const auto plain = [](std::string_view word) {
-    return lower_case(word.substr(0, word.find_last_not_of('.') + 1));
-  };
-  return a.size() > 2 && b.size() > 2 && plain(a) == plain(b);
+/// To within the rounding of six significant digits, or of eight decimals as ASE writes them.
+bool agree(double a, double b, double decimals = 1e-8) {
+  return std::abs(a - b) <= 1e-5 * std::abs(a) + decimals;
 }
 
 }  // namespace
@@ -57,15 +55,8 @@ void FrameBuilder::add(const Fields& row) {
   frame_.position.push_back(vector(row, Role::x, {"x", "y", "z"}));
   frame_.line.push_back(lines_.line_number());
   add_size_and_mass(row);
-  if (columns_.has(Role::vx)) {
-    frame_.velocity.push_back(vector(row, Role::vx, {"vx", "vy", "vz"}));
-  } else if (columns_.has(Role::px) && !frame_.mass.empty()) {
-    const Vec3 p = vector(row, Role::px, {"the momentum", "the momentum", "the momentum"});
-    const double mass = frame_.mass.back();
-    frame_.velocity.push_back({p.x / mass, p.y / mass, p.z / mass});
-  } else if (columns_.has(Role::px)) {
-    frame_.velocity_doubt = "it has momenta but no masses";
-  }
+  add_motion(row);
+  compare_repeats(row);
   if (columns_.has(Role::id)) ids_.push_back(lines_.integer(columns_.in(row, Role::id), "the id"));
   add_species(row);
 }
@@ -83,9 +74,10 @@ void FrameBuilder::add_size_and_mass(const Fields& row) {
   if (radius != 0) frame_.radius.push_back(radius);
 
   double mass = positive(Role::mass, "the mass");
-  if (mass == 0) {
-    mass =
-        positive(Role::mass_density, "the density") * (4 * std::numbers::pi / 3 * radius * radius * radius);
+  if (mass == 0 && columns_.has(Role::mass_density)) {
+    const double density = positive(Role::mass_density, "the density");
+    if (radius == 0) frame_.mass_density.push_back(density);
+    mass = sphere_mass(density, radius);
   }
   if (mass > largest_magnitude || (mass != 0 && mass < smallest_magnitude)) {
     lines_.fail("the mass comes to {}, and the limits are {} and {}", mass, smallest_magnitude,
@@ -94,34 +86,91 @@ void FrameBuilder::add_size_and_mass(const Fields& row) {
   if (mass != 0) frame_.mass.push_back(mass);
 }
 
+void FrameBuilder::add_motion(const Fields& row) {
+  if (columns_.has(Role::vx)) frame_.velocity.push_back(vector(row, Role::vx, {"vx", "vy", "vz"}));
+  if (!columns_.has(Role::px)) return;
+  const Vec3 p = vector(row, Role::px, {"the momentum", "the momentum", "the momentum"});
+  if (frame_.mass.empty()) {
+    if (!columns_.has(Role::vx)) frame_.momentum.push_back(p);
+    return;
+  }
+  const double mass = frame_.mass.back();
+  if (!columns_.has(Role::vx)) return frame_.velocity.push_back({p.x / mass, p.y / mass, p.z / mass});
+  const Vec3 v = frame_.velocity.back();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!agree(p[axis], mass * v[axis], 1e-8 * (1 + mass + std::abs(v[axis]))))
+      warn_of_disagreement(columns_.field_of(Role::vx), columns_.field_of(Role::px));
+  }
+}
+
+void FrameBuilder::compare_repeats(const Fields& row) {
+  for (const auto& [field, role, same_name] : columns_.repeats()) {
+    const std::string_view used = columns_.in(row, role);
+    const std::string_view other = field < row.size() ? row[field] : "";
+    if (used == other || other.empty()) continue;
+    const auto a = parse_number(used);
+    const auto b = parse_number(other);
+    if (a && b && (same_name ? a == b : agree(*a, *b))) continue;
+    if (same_name) {
+      lines_.fail("two columns are named {}, and hold {} and {}", columns_.title(field), in_quotes(used),
+                  in_quotes(other));
+    }
+    warn_of_disagreement(columns_.field_of(role), field);
+  }
+}
+
+void FrameBuilder::warn_of_disagreement(std::size_t used, std::size_t other) {
+  if (!disagreeing_fields_.insert(other).second) return;
+  frame_.account.warnings.push_back(fmt::format("{0} and {1} disagree, first on line {2}; {0} is used",
+                                                columns_.title(used), columns_.title(other),
+                                                lines_.line_number()));
+}
+
+/// The index for a text that has not occurred yet.
+std::int32_t FrameBuilder::new_species(std::string_view text, std::string_view label) {
+  if (text.empty()) lines_.fail("the species is missing");
+  if (!is_printable_name(text)) {
+    lines_.fail("the species {} is not a name of up to {} bytes of UTF-8", in_quotes(text), max_name_bytes);
+  }
+  const std::string plain = folded(text.substr(0, text.find_last_not_of('.') + 1));
+  for (auto [similar, end] = similar_names_.equal_range(plain); similar != end; ++similar) {
+    const std::string& known = similar->second;
+    if (composed(known) == composed(text)) return species_.at(known);
+    // Types, and short names such as a and A, are meant to differ only in letter case.
+    if (columns_.has(Role::type) || std::min(known.size(), text.size()) <= 2) continue;
+    lines_.fail("the species {} and {} may be one; spell them alike, or tell them apart in a column 'type'",
+                in_quotes(known), in_quotes(text));
+  }
+  if (species_.size() == max_species) lines_.fail("the limit is {} species", max_species);
+  similar_names_.emplace(plain, text);
+  labels_.emplace_back(label);
+  return species_.emplace(text, species_.size()).first->second;
+}
+
 void FrameBuilder::add_species(const Fields& row) {
   const Role label = columns_.has(Role::name) ? Role::name : Role::element;
   const Role key = columns_.has(Role::type) ? Role::type : label;
   const std::string_view text = columns_.has(key) ? unguarded(columns_.in(row, key)) : "A";
-  auto found = species_.find(text);
-  if (found == species_.end()) {
-    if (text.empty()) lines_.fail("the species is missing");
-    if (!is_printable_name(text)) {
-      lines_.fail("the species {} is not a name of up to {} bytes of UTF-8", in_quotes(text), max_name_bytes);
-    }
-    if (species_.size() == max_species) lines_.fail("the limit is {} species", max_species);
-    for (const auto& known : species_) {
-      if (key == Role::type || !is_slip(known.first, text)) continue;
-      lines_.fail("the species {} and {} may be one; spell them alike, or tell them apart in a column 'type'",
-                  in_quotes(known.first), in_quotes(text));
-    }
-    found = species_.emplace(text, species_.size()).first;
-    labels_.emplace_back(unguarded(columns_.in(row, label)));
-  }
+  auto found = spellings_.find(text);
+  if (found == spellings_.end())
+    found = spellings_.emplace(text, new_species(text, unguarded(columns_.in(row, label)))).first;
   frame_.species.push_back(found->second);
 }
 
 void FrameBuilder::add_lines(std::size_t count) {
+  Fields as_saved;
   for (std::size_t done = 0; done < count; ++done) {
     if (!lines_.next_content()) lines_.fail("the file ends after {} of {} particles", done, count);
-    const Fields& row = lines_.words();
-    // Columns that nothing names are ignored, but a row of another length has a value out of place.
-    if (row_width_ == 0) row_width_ = std::max(row.size(), columns_.width());
+    const Fields& words = lines_.words();
+    // A no-break space is part of a name if only that gives the row its length.
+    const std::size_t named = columns_.all().size();
+    if (words.size() != named) split_words(lines_.line_as_saved(), as_saved);
+    const Fields& row = words.size() != named && as_saved.size() == named ? as_saved : words;
+    // Columns that nothing names are not read, but a row of another length has a value out of place.
+    if (row_width_ == 0) {
+      row_width_ = std::max(row.size(), columns_.width());
+      columns_.extend(row_width_);
+    }
     if (row.size() != row_width_) {
       lines_.fail("particle {} of {} should have {} columns, but the line has {}: {}", done + 1, count,
                   row_width_, row.size(), in_quotes(lines_.line()));
@@ -145,6 +194,8 @@ void FrameBuilder::order_particles() {
   reorder(frame_.velocity, order);
   reorder(frame_.radius, order);
   reorder(frame_.mass, order);
+  reorder(frame_.mass_density, order);
+  reorder(frame_.momentum, order);
   reorder(frame_.species, order);
 }
 
@@ -172,6 +223,8 @@ void FrameBuilder::finish() {
   if (frame_.size() == 0) lines_.fail("there are no particles");
   order_particles();
   order_species();
+  columns_.describe(frame_.account);
+  if (!frame_.momentum.empty()) frame_.velocity_doubt = "it has momenta but no masses";
   if (columns_.has(Role::z) && !(frame_.box_length && frame_.box_length->z == 0)) return;
   if (const auto stray = first_off_plane(frame_)) {
     lines_.fail_at(frame_.line[*stray],

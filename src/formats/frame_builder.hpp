@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "formats/columns.hpp"
 #include "formats/frame.hpp"
@@ -27,6 +28,10 @@ class FrameBuilder {
  private:
   Vec3 vector(const Fields& row, Role first, const std::array<const char*, 3>& names);
   void add_size_and_mass(const Fields& row);
+  void add_motion(const Fields& row);
+  void compare_repeats(const Fields& row);
+  void warn_of_disagreement(std::size_t used, std::size_t other);
+  std::int32_t new_species(std::string_view text, std::string_view label);
   void add_species(const Fields& row);
   void order_particles();
   void order_species();
@@ -39,6 +44,11 @@ class FrameBuilder {
   /// By the text that tells species apart, which `labels_` may give a better name.
   std::map<std::string, std::int32_t, std::less<>> species_;
   std::vector<std::string> labels_;
+  /// Also by other encodings of that text.
+  std::map<std::string, std::int32_t, std::less<>> spellings_;
+  /// The texts of `species_`, by what `folded` makes of them.
+  std::multimap<std::string, std::string> similar_names_;
+  std::set<std::size_t> disagreeing_fields_;
 };
 
 }  // namespace carom

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
-#include "carom/errors.hpp"
+#include "formats/csv.hpp"
+#include "formats/input_file.hpp"
 #include "formats/limits.hpp"
+#include "formats/other_formats.hpp"
 #include "formats/parsers.hpp"
 
 namespace carom {
@@ -13,6 +15,7 @@ enum class Format { xyz, sph, dump, data, csv };
 
 /// LAMMPS's files go by many names but are plain to see. For the others the extension decides, if it can.
 Format detect_format(LineReader& lines, const std::string& extension) {
+  refuse_other_formats(lines, extension);
   std::optional<Format> counted;
   bool follows_count = false;
   bool is_empty = true;
@@ -20,7 +23,8 @@ Format detect_format(LineReader& lines, const std::string& extension) {
     is_empty = false;
     const Fields& words = lines.words();
     if (lower_case(words[0]).starts_with("item:")) return Format::dump;
-    if (words.size() == 4 && lower_case(words[2]) == "xlo") return Format::data;
+    if (words.size() == 4 && (lower_case(words[2]) == "xlo" || lower_case(words[3]) == "avec"))
+      return Format::data;
     if (follows_count && !counted) {
       const bool is_box =
           std::all_of(words.begin(), words.end(), [](auto word) { return parse_number(word); });
@@ -40,23 +44,21 @@ Format detect_format(LineReader& lines, const std::string& extension) {
 
 struct FrameReader::Source {
   Source(std::unique_ptr<std::istream> stream, const std::filesystem::path& name)
-      : lines(std::move(stream), name.string()),
-        format(detect_format(lines, lower_case(name.extension().string()))) {
+      : lines(std::move(stream), name.string()), format(detect_format(lines, extension_of(name))) {
     lines.rewind();
   }
 
   bool read(Frame* frame) {
     constexpr std::array readers{read_xyz, read_sph, read_lammps_dump, read_lammps_data};
-    return format == Format::csv ? read_csv(table, frame) : readers[static_cast<int>(format)](lines, frame);
+    return format == Format::csv ? table.read(frame) : readers[static_cast<int>(format)](lines, frame);
   }
 
   LineReader lines;
   Format format;
-  TableReader table{lines};
+  CsvFrames table{lines};
 };
 
-FrameReader::FrameReader(const std::filesystem::path& path)
-    : FrameReader(open_input(path, max_file_bytes), path) {}
+FrameReader::FrameReader(const std::filesystem::path& path) : FrameReader(open_unpacked(path), path) {}
 
 FrameReader::FrameReader(std::unique_ptr<std::istream> stream, const std::filesystem::path& name)
     : source_(std::make_unique<Source>(std::move(stream), name)) {}
@@ -75,25 +77,32 @@ std::optional<Frame> FrameReader::next() {
 
 bool FrameReader::skip() { return source_->read(nullptr); }
 
-std::int64_t count_frames(const std::filesystem::path& path) {
-  FrameReader reader(path);
+std::int64_t FrameReader::count() {
+  source_->lines.rewind();
   std::int64_t count = 0;
-  while (reader.skip()) ++count;
+  while (skip()) ++count;
+  source_->lines.rewind();
   return count;
 }
 
-Frame read_frame(const std::filesystem::path& path, std::int64_t index) {
-  const std::int64_t wanted = index < 0 ? count_frames(path) + index : index;
-  FrameReader reader(path);
+Frame FrameReader::frame(std::int64_t index) {
+  const std::int64_t wanted = index < 0 ? count() + index : index;
+  source_->lines.rewind();
   std::int64_t passed = 0;
-  while (passed < wanted && reader.skip()) ++passed;
+  while (passed < wanted && skip()) ++passed;
   if (passed == wanted) {
-    if (auto frame = reader.next()) return std::move(*frame);
+    if (auto found = next()) return std::move(*found);
   }
-  const std::int64_t count = index < 0 ? wanted - index : passed;
-  throw InputError(count == 0 ? path.string() + ": there are no particles"
-                              : fmt::format("{}: there is no frame {}; the frames are 0 to {}", path.string(),
-                                            index, count - 1));
+  const std::int64_t frames = index < 0 ? wanted - index : passed;
+  source_->lines.fail_at(
+      0, frames == 0 ? "there are no particles"
+                     : fmt::format("there is no frame {}; the frames are 0 to {}", index, frames - 1));
+}
+
+std::int64_t count_frames(const std::filesystem::path& path) { return FrameReader(path).count(); }
+
+Frame read_frame(const std::filesystem::path& path, std::int64_t index) {
+  return FrameReader(path).frame(index);
 }
 
 }  // namespace carom

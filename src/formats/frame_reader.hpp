@@ -9,8 +9,8 @@
 
 namespace carom {
 
-/// Reads the frames of an XYZ, .sph, LAMMPS data, LAMMPS dump or CSV file in turn. Throws `InputError`,
-/// naming the file, line and cause.
+/// Reads the frames of an XYZ, .sph, LAMMPS data, LAMMPS dump or CSV file, compressed or not, in turn. Throws
+/// `InputError`, naming the file, line and cause.
 class FrameReader {
  public:
   explicit FrameReader(const std::filesystem::path& path);
@@ -24,6 +24,9 @@ class FrameReader {
   std::optional<Frame> next();
   /// Passes over a frame, quickly. False after the last one.
   bool skip();
+  /// These two start again from the top of the file. A negative index counts from the end.
+  std::int64_t count();
+  Frame frame(std::int64_t index);
 
  private:
   struct Source;

@@ -1,6 +1,7 @@
 // LAMMPS dump files, and data files of atom_style sphere.
 
 #include <algorithm>
+#include <utility>
 
 #include "formats/limits.hpp"
 #include "formats/parsers.hpp"
@@ -12,29 +13,36 @@ constexpr std::string_view tilted = "the box is tilted (triclinic); Carom needs 
 
 struct Bounds {
   Vec3 low;
-  Vec3 high;
+  Vec3 length;
   std::array<bool, 3> given{};
 
   void read(LineReader& lines, int axis, const Fields& words) {
     if (words.size() < 2) lines.fail("expected the low and high bounds of {}", "xyz"[axis]);
     low[axis] = lines.real(words[0], "the low bound");
-    high[axis] = lines.real(words[1], "the high bound");
-    const double length = high[axis] - low[axis];
-    if (length < smallest_magnitude && !(axis == 2 && length == 0))
+    length[axis] = lines.real(words[1], "the high bound") - low[axis];
+    if (length[axis] < smallest_magnitude && !(axis == 2 && length[axis] == 0))
       lines.fail("the high bound must exceed the low one");
     given[axis] = true;
   }
 
-  /// LAMMPS stores two dimensions as z = 0 in a box from -0.5 to 0.5.
+  /// An edge of a "general triclinic" box, the form in which OVITO writes even a cube.
+  void read_edge(LineReader& lines, int axis, const Fields& words) {
+    if (words.size() != 4) lines.fail("expected the edge {} of the box, in a line of 4 words", "abc"[axis]);
+    Vec3 edge;
+    for (int part = 0; part < 3; ++part) edge[part] = lines.real(words[part], "an edge of the box");
+    length[axis] = std::exchange(edge[axis], 0);
+    if (norm(edge) > 1e-14 * std::abs(length[axis])) lines.fail("{}", tilted);
+    if (axis != 2 || length[axis] != 0) lines.positive(words[axis], "a box length");
+    given[axis] = true;
+  }
+
   void settle(Frame& frame, bool scaled) const {
-    if (low.z == -0.5 && high.z == 0.5 && frame.position[0].z == (scaled ? 0.5 : 0) &&
-        !first_off_plane(frame))
-      flatten(frame);
     if (scaled) {
-      const Vec3 length = high - low;
       for (Vec3& r : frame.position) r = {r.x * length.x, r.y * length.y, r.z * length.z};
     }
     move_to_corner(frame, scaled ? Vec3{} : low);
+    // LAMMPS's own form of two dimensions is z = 0 in a box from -0.5 to 0.5.
+    flatten_thin_box(frame, low.z, low.z == -0.5 && length.z == 1 && frame.position[0].z == 0.5);
   }
 };
 
@@ -56,16 +64,23 @@ const Fields& read_value(LineReader& lines) {
 Bounds read_dump_box(LineReader& lines, std::string_view flags, Frame& frame) {
   Fields words;
   split_words(flags, words);
-  if (!words.empty() && words[0] == "abc") lines.fail("{}", tilted);
-  std::erase_if(words, [](std::string_view word) { return word == "xy" || word == "xz" || word == "yz"; });
+  const bool by_edges = !words.empty() && words[0] == "abc";
+  std::erase_if(words, [](std::string_view word) {
+    return word == "xy" || word == "xz" || word == "yz" || word == "abc" || word == "origin";
+  });
   if (!words.empty()) frame.walled = parse_boundary(lines, words);
   Bounds bounds;
   for (int axis = 0; axis < 3; ++axis) {
     const Fields& numbers = read_value(lines);
+    if (by_edges) {
+      bounds.read_edge(lines, axis, numbers);
+      bounds.low[axis] = lines.real(numbers[3], "the origin");
+      continue;
+    }
     bounds.read(lines, axis, numbers);
     if (numbers.size() > 2 && lines.real(numbers[2], "the tilt") != 0) lines.fail("{}", tilted);
   }
-  frame.box_length = bounds.high - bounds.low;
+  frame.box_length = bounds.length;
   return bounds;
 }
 
@@ -73,14 +88,14 @@ void read_dump_atoms(LineReader& lines, std::string_view header, std::size_t cou
                      Frame& frame) {
   Fields names;
   split_words(header, names);
-  Columns columns = Columns::named(names);
-  const bool scaled = !columns.has(Role::x);
-  for (std::size_t field = 0; field < names.size(); ++field) {
-    const std::string_view name = names[field];
-    if (name[0] < 'x' || name[0] > 'z' || (name.substr(1) != "s" && name.substr(1) != "su")) continue;
-    const Role column = Role::x + (name[0] - 'x');
-    if (scaled) columns.place(column, static_cast<int>(field));
-    if (!columns.has(column)) lines.fail("some positions are scaled and some are not");
+  const Columns columns = Columns::named(names, Naming::lammps);
+  const auto is_scaled = [&](Role role) {
+    return columns.has(role) && columns.all()[columns.field_of(role)].meaning.plain.find('s') == 1;
+  };
+  const bool scaled = is_scaled(Role::x);
+  for (const Role role : {Role::y, Role::z}) {
+    if (columns.has(role) && is_scaled(role) != scaled)
+      lines.fail("some positions are scaled and some are not");
   }
   FrameBuilder builder(lines, columns, frame);
   builder.add_lines(count);
@@ -121,17 +136,19 @@ void read_data_atoms(LineReader& lines, std::size_t count, bool has_masses, Fram
   // Style 'full' has seven columns too, but unlike 'sphere' it has a mass for each type.
   if (hint.empty() && has_masses)
     lines.fail("the atom style is unclear; if it is 'sphere', write 'Atoms # sphere'");
+  Fields names{"id", "type", "diameter", "density", "x", "y", "z", "ix", "iy", "iz"};
   if (lines.next_content()) {
-    if (const auto width = lines.words().size(); width != 7 && width != 10) {
+    const std::size_t width = lines.words().size();
+    if (width != 7 && width != 10) {
       lines.fail(
           "atom style 'sphere' has the columns id type diameter density x y z [ix iy iz], but the line has "
           "{}",
           width);
     }
+    names.resize(width);
     lines.put_back();
   }
-  FrameBuilder builder(
-      lines, {Role::id, Role::type, Role::diameter, Role::mass_density, Role::x, Role::y, Role::z}, frame);
+  FrameBuilder builder(lines, Columns::named(names, Naming::lammps), frame);
   builder.add_lines(count);
   builder.finish();
   ids = builder.ids();
@@ -140,6 +157,7 @@ void read_data_atoms(LineReader& lines, std::size_t count, bool has_masses, Fram
 void read_data_velocities(LineReader& lines, const std::vector<std::int64_t>& ids, Frame& frame) {
   frame.velocity.assign(ids.size(), {});
   std::vector<bool> seen(ids.size());
+  bool spinning = false;
   for (std::size_t done = 0; done < ids.size(); ++done) {
     if (!lines.next_content() || lines.words().size() < 4) {
       lines.fail("expected velocity {} of {}, as id vx vy vz", done + 1, ids.size());
@@ -152,7 +170,12 @@ void read_data_velocities(LineReader& lines, const std::vector<std::int64_t>& id
     seen[i] = true;
     frame.velocity[i] = {lines.real(row[1], "vx"), lines.real(row[2], "vy"),
                          frame.dimensions == 3 ? lines.real(row[3], "vz") : 0};
+    spinning =
+        spinning || std::any_of(row.begin() + 4, row.end(), [](auto w) { return parse_number(w) != 0.0; });
   }
+  frame.account.columns.push_back({"Velocities", "vx, vy, vz"});
+  if (spinning)
+    frame.account.warnings.emplace_back("the angular velocities are not used, since particles are smooth");
 }
 
 }  // namespace
@@ -199,7 +222,11 @@ bool read_lammps_data(LineReader& lines, Frame* frame) {
     } else if (words.size() == 4 && last.size() == 3 && last[0] >= 'x' && last[0] <= 'z' &&
                last.ends_with("hi")) {
       bounds.read(lines, last[0] - 'x', words);
-    } else if (is_numeric && (last == "yz" || last == "avec")) {
+    } else if (is_numeric && (last == "avec" || last == "bvec" || last == "cvec")) {
+      bounds.read_edge(lines, last[0] - 'a', words);
+    } else if (is_numeric && words.size() == 5 && last == "origin") {
+      for (int axis = 0; axis < 3; ++axis) bounds.low[axis] = lines.real(words[axis], "the origin");
+    } else if (is_numeric && last == "yz") {
       const auto is_zero = [&](std::string_view word) { return parse_number(word) == 0.0; };
       if (words.size() != 6 || !std::all_of(words.begin(), words.begin() + 3, is_zero))
         lines.fail("{}", tilted);
@@ -210,15 +237,20 @@ bool read_lammps_data(LineReader& lines, Frame* frame) {
       if (!ids.empty()) lines.fail("there are two Atoms sections");
       if (!count) lines.fail("the header lacks the line 'N atoms'");
       if (!bounds.given[0] || !bounds.given[1]) lines.fail("the header lacks 'xlo xhi' or 'ylo yhi'");
-      if (!bounds.given[2]) std::tie(bounds.low.z, bounds.high.z) = std::pair{-0.5, 0.5};
-      frame->box_length = bounds.high - bounds.low;
+      if (!bounds.given[2]) std::tie(bounds.low.z, bounds.length.z) = std::pair{-0.5, 1.0};
+      frame->box_length = bounds.length;
       read_data_atoms(lines, *count, has_masses, *frame, ids);
     } else if (section_ended) {
       if (ids.empty()) lines.fail("Velocities must come after Atoms");
       read_data_velocities(lines, ids, *frame);
+    } else if (!is_numeric && count && last == "coeffs") {
+      frame->account.warnings.push_back(
+          fmt::format("the section {} is not used, since particles are hard", in_quotes(lines.line())));
     }
   }
   if (ids.empty()) lines.fail_at(0, "the file has no Atoms section");
+  if (has_masses)
+    frame->account.notes.emplace_back("the masses come from each atom's density, not from Masses");
   bounds.settle(*frame, false);
   return true;
 }

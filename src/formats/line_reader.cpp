@@ -1,31 +1,16 @@
 #include "formats/line_reader.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
 #include <cstring>
-#include <fstream>
 #include <utility>
 
 #include "carom/errors.hpp"
 #include "carom/system.hpp"
+#include "formats/interruption.hpp"
 #include "formats/limits.hpp"
 
 namespace carom {
-
-std::unique_ptr<std::istream> open_input(const std::filesystem::path& path, std::uintmax_t max_bytes) {
-  const auto refusal = [&](const std::string& cause) { return InputError(path.string() + ": " + cause); };
-  std::error_code error;
-  const auto status = std::filesystem::status(path, error);
-  if (error) throw refusal("cannot be opened: " + error.message());
-  if (!is_regular_file(status)) throw refusal(is_directory(status) ? "is a folder" : "is not a regular file");
-  if (const auto bytes = file_size(path, error); !error && bytes > max_bytes) {
-    throw refusal(fmt::format("has {} bytes, and the limit is {}", bytes, max_bytes));
-  }
-  auto stream = std::make_unique<std::ifstream>(path, std::ios::binary);
-  if (!*stream) throw refusal("cannot be opened: " + std::generic_category().message(errno));
-  return stream;
-}
 
 LineReader::LineReader(std::unique_ptr<std::istream> stream, std::string name)
     : stream_(std::move(stream)), name_(std::move(name)) {}
@@ -38,6 +23,7 @@ void LineReader::rewind() {
 
 bool LineReader::refill() {
   if (stream_->eof()) return false;
+  allow_interruption();
   // Blocks start small, since many files are.
   const std::size_t block = std::clamp<std::size_t>(2 * buffer_.size(), 1 << 10, 1 << 16);
   buffer_.erase(0, start_);
@@ -50,6 +36,11 @@ bool LineReader::refill() {
   return true;
 }
 
+std::string_view LineReader::head() {
+  if (buffer_.empty()) refill();
+  return buffer_;
+}
+
 bool LineReader::next() {
   if (std::exchange(held_, false)) return true;
   std::size_t length = 0;
@@ -60,15 +51,15 @@ bool LineReader::next() {
       fail_at(line_number_ + 1, fmt::format("the line is longer than the limit of {} bytes", max_line_bytes));
     }
   } while (start_ + length + 1 >= buffer_.size() && refill());
-  line_ = {};
+  line_ = as_saved_ = {};
   if (start_ == buffer_.size()) return false;
 
   ++line_number_;
-  line_ = std::string_view(buffer_).substr(start_, length);
+  line_ = as_saved_ = std::string_view(buffer_).substr(start_, length);
   start_ += length;
   if (start_ < buffer_.size()) {
     if (buffer_[start_] == '\0') {
-      fail("the file is binary, compressed or in UTF-16 (it holds a NUL byte); save it as UTF-8 text");
+      fail("the file is binary or in UTF-16 (it holds a NUL byte); save it as UTF-8 text");
     }
     start_ += buffer_[start_] == '\r' && buffer_[start_ + 1] == '\n' ? 2 : 1;
   }

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
-#include <filesystem>
 #include <istream>
 #include <memory>
 
@@ -11,14 +10,13 @@
 
 namespace carom {
 
-/// Opens a regular file of at most `max_bytes`, or throws `InputError`.
-std::unique_ptr<std::istream> open_input(const std::filesystem::path& path, std::uintmax_t max_bytes);
-
 /// The lines of a UTF-8 file with any line ends, and the numbers in them. Its errors name the current line.
 class LineReader {
  public:
   LineReader(std::unique_ptr<std::istream> stream, std::string name);
 
+  /// The first kilobyte, if called before any move.
+  std::string_view head();
   /// Moves to the next line. False at the end of the file.
   bool next();
   /// Moves to the next line that is neither blank nor a comment.
@@ -31,9 +29,13 @@ class LineReader {
   [[nodiscard]] std::string_view line() const { return trim(line_); }
   /// With its leading tabs, which in a table are empty cells.
   [[nodiscard]] std::string_view whole_line() const { return line_; }
+  /// Before no-break spaces, curly quotes and minus signs were made plain.
+  [[nodiscard]] std::string_view line_as_saved() const { return as_saved_; }
   /// The line split at white space, up to a comment.
   const Fields& words();
   [[nodiscard]] std::int64_t line_number() const { return line_number_; }
+  /// For a caller that returns to lines it has kept, once all are read.
+  void speak_of_line(std::int64_t number) { line_number_ = number; }
 
   /// A finite number. `what` names it in a refusal.
   double real(std::string_view field, std::string_view what);
@@ -57,6 +59,7 @@ class LineReader {
   std::string buffer_;
   std::size_t start_ = 0;
   std::string_view line_;
+  std::string_view as_saved_;
   std::string replaced_;
   Fields words_;
   std::int64_t line_number_ = 0;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "formats/frame_builder.hpp"
-#include "formats/table_reader.hpp"
 
 // Each `read_` function reads the next frame, or passes over it if `frame` is null, and returns false if none
 // is left. A frame that is cut short can be passed over, so that those before it can be counted from the end.
@@ -12,7 +11,6 @@ bool read_xyz(LineReader& lines, Frame* frame);
 bool read_sph(LineReader& lines, Frame* frame);
 bool read_lammps_dump(LineReader& lines, Frame* frame);
 bool read_lammps_data(LineReader& lines, Frame* frame);
-bool read_csv(TableReader& table, Frame* frame);
 
 /// Whether the words are a lone number, as at the head of an XYZ or .sph frame.
 bool is_count(const Fields& words);
@@ -20,8 +18,12 @@ bool is_count(const Fields& words);
 /// The lengths of a box given as two or three lengths, or as a matrix. Refuses a tilted one.
 Vec3 parse_box(LineReader& lines, const Fields& numbers);
 
-/// Which axes LAMMPS's flags, such as "pp pp ff", make walls.
+/// Which axes LAMMPS's flags, such as "pp pp ff", or the words of a config make walls. One stands for all.
 std::array<bool, 3> parse_boundary(const LineReader& lines, const Fields& flags);
+
+/// Programs keep two dimensions as z = 0 in a thin box centred on 0. Makes such a frame two-dimensional, in a
+/// way that `restore_depth` can undo. The positions are measured from the box's low corner, at z = `low_z`.
+void flatten_thin_box(Frame& frame, double low_z, bool is_said_to_be_flat);
 
 /// Measures the positions from this corner of the box.
 void move_to_corner(Frame& frame, Vec3 corner);

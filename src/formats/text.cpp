@@ -1,16 +1,21 @@
 #include "formats/text.hpp"
 
+#include <unicode/bytestream.h>
+#include <unicode/normalizer2.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <locale>
 
+#include "carom/errors.hpp"
 #include "formats/limits.hpp"
 
 namespace carom {
 namespace {
 
-bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+/// As Python splits words, which includes the ASCII separators 0x1C to 0x1F.
+bool is_space(char c) { return (c >= 0x1C && c <= ' ') || (c >= '\t' && c <= '\r'); }
 bool is_control(char c) { return static_cast<unsigned char>(c) < ' ' || c == 0x7F; }
 
 /// The length in bytes of the first `characters` characters, or of as many as are valid UTF-8.
@@ -28,6 +33,16 @@ std::optional<double> parse_plain_number(std::string_view text) {
   return value;
 }
 
+std::string normalised(std::string_view text, const icu::Normalizer2* (*form)(UErrorCode&)) {
+  UErrorCode status = U_ZERO_ERROR;
+  const icu::Normalizer2* const normaliser = form(status);
+  if (normaliser == nullptr) throw RunError("ICU cannot load its tables of Unicode");
+  std::string result;
+  icu::StringByteSink<std::string> sink(&result);
+  normaliser->normalizeUTF8(0, {text.data(), static_cast<std::int32_t>(text.size())}, sink, nullptr, status);
+  return result;
+}
+
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -42,11 +57,19 @@ std::string lower_case(std::string_view text) {
   return result;
 }
 
-std::string in_quotes(std::string_view text) {
+std::string printable(std::string_view text) {
   std::string shown(text.substr(0, valid_prefix(text, 60)));
   std::replace(shown.begin(), shown.end(), '\t', ' ');
   std::replace_if(shown.begin(), shown.end(), is_control, '?');
-  return "'" + shown + (shown.size() < text.size() ? "...'" : "'");
+  return shown.size() < text.size() ? shown + "..." : shown;
+}
+
+std::string in_quotes(std::string_view text) { return '\'' + printable(text) + '\''; }
+
+std::string composed(std::string_view name) { return normalised(name, icu::Normalizer2::getNFCInstance); }
+
+std::string folded(std::string_view name) {
+  return normalised(name, icu::Normalizer2::getNFKCCasefoldInstance);
 }
 
 bool is_printable_name(std::string_view text) {

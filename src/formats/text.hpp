@@ -20,8 +20,14 @@ std::string joined(const Texts& texts, std::string_view separator) {
   return result.substr(0, result.size() - std::min(result.size(), separator.size()));
 }
 
-/// In quotes, cut short and without control characters: fit for a message.
+/// Cut short and without control characters: fit for a message.
+std::string printable(std::string_view text);
 std::string in_quotes(std::string_view text);
+
+/// Unicode's NFC, in which an accented letter is the same whether it was saved as one character or as two.
+std::string composed(std::string_view name);
+/// Also without letter case, invisible characters and variants such as the no-break space.
+std::string folded(std::string_view name);
 
 /// Whether the text is valid UTF-8, neither empty nor long, and free of control characters.
 bool is_printable_name(std::string_view text);

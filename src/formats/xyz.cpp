@@ -72,18 +72,24 @@ Columns parse_properties(LineReader& lines, std::string properties) {
   std::replace(properties.begin(), properties.end(), ':', ' ');
   const Fields parts = words_of(properties);
   if (parts.size() % 3 != 0) lines.fail("Properties must be a list of name:type:width");
-  std::vector<std::string> names;
+  std::vector<Columns::Column> columns;
   for (std::size_t part = 0; part < parts.size(); part += 3) {
+    const std::string name = printable(parts[part]);
     const std::int64_t width = lines.integer(parts[part + 2], "the width of a property");
-    if (width < 1 || names.size() + width > max_line_bytes / 2) {
-      lines.fail("the property {} cannot have {} columns", in_quotes(parts[part]), width);
+    if (width < 1 || columns.size() + width > max_line_bytes / 2) {
+      lines.fail("the property {} cannot have {} columns", in_quotes(name), width);
     }
-    if (width > 3) names.resize(names.size() + width);
-    for (int axis = 0; width <= 3 && axis < width; ++axis) {
-      names.push_back(std::string(parts[part]) + (width == 1 ? ' ' : "xyz"[axis]));
+    const bool is_atomic_number = lower_case(name) == "z" && lower_case(parts[part + 1]) == "i";
+    const Meaning whole = meaning_of(is_atomic_number ? atomic_number_name : name, Naming::xyz);
+    for (int axis = 0; axis < width; ++axis) {
+      Meaning meaning = width == 1   ? whole
+                        : width <= 3 ? meaning_of(name + "xyz"[axis], Naming::xyz)
+                                     : Meaning{};
+      meaning.inert = meaning.inert || whole.inert;
+      columns.push_back({name, std::move(meaning)});
     }
   }
-  return Columns::named({names.begin(), names.end()});
+  return Columns(std::move(columns));
 }
 
 std::array<bool, 3> parse_pbc(const LineReader& lines, const std::string& text) {
@@ -110,18 +116,16 @@ Columns plain_columns(LineReader& lines, Frame& frame) {
   lines.put_back();
   const Fields& row = lines.words();
   const bool has_species = !parse_number(row[0]) || (row.size() > 3 && is_whole(row[0]));
-  Columns columns;
-  int field = 0;
-  if (has_species) columns.place(Role::element, field++);
-  for (int axis = 0; axis < (row.size() - int{has_species} == 2 ? 2 : 3); ++axis)
-    columns.place(Role::x + axis, field++);
-  if (row.size() > columns.width()) {
+  Fields names{"species", "x", "y", "z"};
+  if (!has_species) names.erase(names.begin());
+  if (row.size() - int{has_species} == 2) names.pop_back();
+  if (row.size() > names.size()) {
     frame.size_doubt = fmt::format(
         "column {} has no name, so it may hold radii or diameters: put Properties={}pos:R:3:radius:R:1 (or "
         "diameter) on the comment line",
-        field + 1, has_species ? "species:S:1:" : "");
+        names.size() + 1, has_species ? "species:S:1:" : "");
   }
-  return columns;
+  return Columns::named(names);
 }
 
 /// Moves to the comment line. It may be blank, or follow blank lines and comments if it has keys.
@@ -148,9 +152,10 @@ bool read_xyz(LineReader& lines, Frame* frame) {
   Info info = read_info(lines);
   if (frame == nullptr) return skip_rows(lines, *count);
 
-  if (info.contains("lattice")) {
-    frame->box_length = parse_box(lines, words_of(info["lattice"]));
-    // ASE writes pbc="F F F" for particles in no box at all.
+  // For particles in no box at all, ASE and others write no lattice or one of zeros, and pbc="F F F".
+  const Fields lattice = words_of(info["lattice"]);
+  if (!std::ranges::all_of(lattice, [](std::string_view word) { return parse_number(word) == 0.0; })) {
+    frame->box_length = parse_box(lines, lattice);
     if (info.contains("pbc")) frame->walled = parse_pbc(lines, info["pbc"]);
   }
   if (const auto time = parse_number(info[info.contains("time") ? "time" : "t"])) frame->time = time;
@@ -173,6 +178,7 @@ bool read_xyz(LineReader& lines, Frame* frame) {
     }
   }
   if (!origin.empty()) move_to_corner(*frame, corner);
+  flatten_thin_box(*frame, corner.z, info["dimensions"] == "2");
   check_frame_ends(lines);
   return true;
 }
@@ -189,10 +195,9 @@ bool read_sph(LineReader& lines, Frame* frame) {
     has_z = lines.words().size() > 4;
     lines.put_back();
   }
-  Columns columns{Role::element, Role::x, Role::y};
-  if (has_z) columns.place(Role::z, 3);
-  columns.place(Role::radius, has_z ? 4 : 3);
-  FrameBuilder builder(lines, columns, *frame);
+  const Fields names =
+      has_z ? Fields{"species", "x", "y", "z", "radius"} : Fields{"species", "x", "y", "radius"};
+  FrameBuilder builder(lines, Columns::named(names), *frame);
   builder.add_lines(*count);
   builder.finish();
   check_frame_ends(lines);

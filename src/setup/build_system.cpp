@@ -71,7 +71,7 @@ struct SystemPlan::Parts {
     const int dimensions = implied_dimensions(keys).value_or(3);
     if (!keys.cells.empty()) lattice.emplace(config, 0);
     cohorts = make_cohorts(config, dimensions,
-                           lattice ? lattice->size() : std::optional<std::size_t>(keys.particles));
+                           lattice ? lattice->size() : std::optional<std::size_t>(keys.particles), hooks);
     double volume = 0;
     outline.smallest_diameter = never;
     for (const Cohort& cohort : cohorts) {

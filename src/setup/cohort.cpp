@@ -4,26 +4,17 @@
 #include <numeric>
 
 #include "carom/dynamics/random.hpp"
-#include "formats/diameter_list.hpp"
+#include "formats/interruption.hpp"
 #include "formats/text.hpp"
 #include "setup/compensated_sum.hpp"
 #include "setup/config/overrides.hpp"
 #include "setup/geometry.hpp"
+#include "setup/input_account.hpp"
 #include "setup/refuse.hpp"
 #include "setup/streams.hpp"
 
 namespace carom {
 namespace {
-
-/// From operations that round alike on every processor.
-double portable_exp(double x) {
-  constexpr double log_two = 0.6931471805599453;
-  const double twos = std::round(x / log_two);
-  const double rest = x - twos * log_two;
-  double series = 1;
-  for (int term = 14; term > 0; --term) series = 1 + series * rest / term;
-  return std::ldexp(series, static_cast<int>(twos));
-}
 
 /// A diameter of mean 1.
 double draw_diameter(const Sizes& sizes, Random random) {
@@ -98,10 +89,11 @@ std::vector<std::size_t> share_out(const Config& config, const std::vector<Speci
 
 }  // namespace
 
-Cohort::Cohort(SpeciesConfig species, std::vector<double> list, std::size_t count, int dimensions,
+Cohort::Cohort(SpeciesConfig species, SizeSource source, std::size_t count, int dimensions,
                std::uint64_t seed, std::uint32_t index)
     : species_(std::move(species)),
-      list_(std::move(list)),
+      distribution_(std::move(source.distribution)),
+      list_(std::move(source.list)),
       dimensions_(dimensions),
       seed_(seed),
       index_(index),
@@ -113,17 +105,22 @@ Cohort::Cohort(SpeciesConfig species, std::vector<double> list, std::size_t coun
     for (std::size_t k = 0; k < left; ++k)
       remainder_.push_back(sorted[(2 * k + 1) * sorted.size() / (2 * left)]);
   }
+  const bool has_own_scale = !list_.empty() || distribution_;
   // One member stands for all if they are equal.
-  const std::size_t distinct = list_.empty() && species_.sizes.spread == 0 ? 1 : count;
-  if (list_.empty() || species_.diameter) {
+  const std::size_t distinct = !has_own_scale && species_.sizes.spread == 0 ? 1 : count;
+  if (!has_own_scale || species_.diameter) {
     CompensatedSum sum;
-    for (std::size_t member = 0; member < distinct; ++member) sum += unscaled_diameter(member);
+    for (std::size_t member = 0; member < distinct; ++member) {
+      allow_interruption(member);
+      sum += unscaled_diameter(member);
+    }
     scale_ = species_.diameter.value_or(1) / (sum.value() / static_cast<double>(distinct));
   }
   CompensatedSum diameters;
   CompensatedSum masses;
   CompensatedSum volumes;
   for (std::size_t member = 0; member < distinct; ++member) {
+    allow_interruption(member);
     const double d = diameter(member);
     diameters += d;
     masses += mass(d);
@@ -137,6 +134,8 @@ Cohort::Cohort(SpeciesConfig species, std::vector<double> list, std::size_t coun
 }
 
 double Cohort::unscaled_diameter(std::size_t member) const {
+  if (distribution_)
+    return distribution_->quantile((static_cast<double>(member) + 0.5) / static_cast<double>(summary_.count));
   if (!list_.empty()) {
     const std::size_t repeated = summary_.count - remainder_.size();
     return member < repeated ? list_[member % list_.size()] : remainder_[member - repeated];
@@ -150,25 +149,54 @@ double Cohort::mass(double diameter) const {
                                : species_.mass.value_or(1);
 }
 
-std::vector<double> listed_diameters(const Config& config, const SpeciesConfig& species) {
-  if (species.sizes.kind != Sizes::Kind::file) return {};
-  return read_diameters(config.path_of(species.sizes.file));
+void Cohort::check_sample(const SetupHooks& hooks) const {
+  if (!distribution_ || !hooks.warn) return;
+  const double expected = distribution_->moment(dimensions_) * particle_volume(dimensions_, scale_ / 2);
+  const double ratio = volume_ / static_cast<double>(summary_.count) / expected;
+  if (std::abs(ratio - 1) <= 0.05) return;
+  hooks.warn(fmt::format(
+      "species {} has too few particles to follow its sizes closely: the mean volume of the {} is {:.3g} "
+      "times the distribution's",
+      in_quotes(species_.name), summary_.count, ratio));
+}
+
+SizeSource size_source(const Config& config, const SpeciesConfig& species, int dimensions,
+                       const SetupHooks& hooks) {
+  const Sizes& sizes = species.sizes;
+  SizeSource source;
+  if (sizes.kind > Sizes::Kind::file) source.distribution.emplace(sizes, dimensions);
+  if (sizes.kind != Sizes::Kind::file) return source;
+
+  const std::filesystem::path path = config.path_of(sizes.file);
+  SizeTable table = read_size_table(path, sizes.reading);
+  source.list = std::move(table.diameters);
+  source.particles = table.particles;
+  if (table.reading != Reading::list) {
+    source.distribution.emplace(table.classes, table.by_volume() ? dimensions : 0);
+    table.account.notes.back() += fmt::format(
+        "{}; the number mean is {:.4g}",
+        table.by_volume() && dimensions == 2 ? ", with the area of disks for mass and volume" : "",
+        source.distribution->moment(1));
+  }
+  tell(hooks, path.string(), table.account);
+  return source;
 }
 
 std::vector<Cohort> make_cohorts(const Config& config, int dimensions, std::optional<std::size_t> particles,
-                                 const SetupHooks&) {
+                                 const SetupHooks& hooks) {
   std::vector<SpeciesConfig> species = config.species;
   if (species.empty()) species.emplace_back().name = default_name("species", 0);
-  std::vector<std::vector<double>> lists;
+  std::vector<SizeSource> sources;
   std::size_t counted = 0;
   for (SpeciesConfig& one : species) {
-    lists.push_back(listed_diameters(config, one));
+    const auto listed = sources.emplace_back(size_source(config, one, dimensions, hooks)).particles;
     if (particles) continue;
-    if (!one.count && (lists.back().empty() || one.number_fraction)) {
+    if (!one.count && (!listed || one.number_fraction)) {
       refuse(config.where("system"),
-             "system needs the key particles, unless every species has a count or a list of diameters");
+             "system needs the key particles, unless every species has a count, or a file that lists or "
+             "counts its particles");
     }
-    one.count = one.count.value_or(lists.back().size());
+    if (!one.count) one.count = listed;
     counted += *one.count;
   }
   if (counted > max_particles)
@@ -177,7 +205,8 @@ std::vector<Cohort> make_cohorts(const Config& config, int dimensions, std::opti
   const std::vector<std::size_t> counts = share_out(config, species, particles.value_or(counted));
   std::vector<Cohort> cohorts;
   for (std::uint32_t k = 0; k < species.size(); ++k) {
-    cohorts.emplace_back(species[k], std::move(lists[k]), counts[k], dimensions, config.seed, k);
+    cohorts.emplace_back(species[k], std::move(sources[k]), counts[k], dimensions, config.seed, k)
+        .check_sample(hooks);
   }
   return cohorts;
 }

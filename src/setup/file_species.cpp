@@ -1,13 +1,25 @@
 #include "setup/file_species.hpp"
 
 #include <numeric>
+#include <utility>
 
+#include "carom/dynamics/random.hpp"
+#include "formats/interruption.hpp"
 #include "formats/text.hpp"
 #include "setup/cohort.hpp"
 #include "setup/refuse.hpp"
+#include "setup/streams.hpp"
 
 namespace carom {
 namespace {
+
+/// What is left of a name after any change of case or encoding, and after an export that allows no spaces.
+std::string loose_name(std::string_view name) {
+  std::string loose = folded(name);
+  std::ranges::replace_if(
+      loose, [](char c) { return c == ' ' || c == '#' || c == '"'; }, '_');
+  return loose;
+}
 
 /// For each of the frame's species, the index of the config's. They go by name, or in order if the file has
 /// no names but numbers or letters.
@@ -20,7 +32,7 @@ std::vector<std::int32_t> pair_species(const Config& config, const std::vector<s
         std::find_if(species.begin(), species.end(), [&](const auto& one) { return one.name == names[k]; });
     if (found == species.end()) {
       found = std::find_if(species.begin(), species.end(),
-                           [&](const auto& one) { return lower_case(one.name) == lower_case(names[k]); });
+                           [&](const auto& one) { return loose_name(one.name) == loose_name(names[k]); });
     }
     by_name.push_back(static_cast<std::int32_t>(found - species.begin()));
     const bool anonymous = names.size() == 1 || names[k].size() == 1 || parse_number(names[k]);
@@ -65,6 +77,29 @@ void check_sizes(const Config& config, const std::string& key, const SpeciesConf
   }
 }
 
+/// Files often list their particles by position, which sorted sizes would turn into a gradient. The order is
+/// the same for every seed, as the rest of the file's start is.
+void shuffle_members(std::vector<std::size_t>& members) {
+  Random random(0, streams::sizes, 0);
+  for (std::size_t left = members.size(); left > 1; --left) {
+    const auto chosen = static_cast<std::size_t>(random.uniform() * static_cast<double>(left));
+    std::swap(members[left - 1], members[std::min(chosen, left - 1)]);
+  }
+}
+
+/// Turns momenta into velocities, if the config gives every mass.
+void apply_momenta(const Config& config, Frame& frame) {
+  const auto has_mass = [](const SpeciesConfig& species) { return species.mass || species.mass_density; };
+  if (frame.momentum.empty() ||
+      (frame.mass_density.empty() && !std::ranges::all_of(config.species, has_mass)))
+    return;
+  frame.velocity = std::exchange(frame.momentum, {});
+  for (std::size_t i = 0; i < frame.size(); ++i) {
+    for (int axis = 0; axis < 3; ++axis) frame.velocity[i][axis] /= frame.mass[i];
+  }
+  frame.velocity_doubt.clear();
+}
+
 }  // namespace
 
 void apply_species(const Config& config, Frame& frame, const SetupHooks& hooks) {
@@ -75,7 +110,7 @@ void apply_species(const Config& config, Frame& frame, const SetupHooks& hooks) 
     members[frame.species[i] = paired[frame.species[i]]].push_back(i);
 
   const bool had_sizes = !frame.radius.empty();
-  const bool had_masses = !frame.mass.empty();
+  const bool had_masses = !frame.mass.empty() || !frame.mass_density.empty();
   frame.radius.resize(frame.size());
   frame.mass.resize(frame.size());
   for (std::uint32_t k = 0; k < members.size(); ++k) {
@@ -85,16 +120,20 @@ void apply_species(const Config& config, Frame& frame, const SetupHooks& hooks) 
     check_share(config, key, species, members[k].size(), frame.size());
     if (had_sizes) {
       check_sizes(config, key, species, frame, members[k]);
-    } else if (!species.diameter && species.sizes.kind != Sizes::Kind::file) {
+    } else if (!species.diameter && species.sizes.kind < Sizes::Kind::file) {
       refuse(config.where(key), "{} needs the key diameter, since {} gives no radius or diameter", key,
              config.system.file);
     }
-    const Cohort cohort(species, listed_diameters(config, species), members[k].size(), frame.dimensions,
-                        config.seed, k);
+    const Cohort cohort(species, size_source(config, species, frame.dimensions, hooks), members[k].size(),
+                        frame.dimensions, config.seed, k);
+    cohort.check_sample(hooks);
+    if (cohort.is_sorted()) shuffle_members(members[k]);
     bool replaced = false;
     for (std::size_t member = 0; member < members[k].size(); ++member) {
+      allow_interruption(member);
       const std::size_t i = members[k][member];
       if (!had_sizes) frame.radius[i] = cohort.diameter(member) / 2;
+      if (!frame.mass_density.empty()) frame.mass[i] = sphere_mass(frame.mass_density[i], frame.radius[i]);
       if (had_masses && !species.mass && !species.mass_density) continue;
       const double mass = cohort.mass(2 * frame.radius[i]);
       replaced = replaced || (had_masses && std::abs(mass - frame.mass[i]) > 1e-6 * mass);
@@ -105,6 +144,7 @@ void apply_species(const Config& config, Frame& frame, const SetupHooks& hooks) 
                              in_quotes(species.name), config.system.file));
     }
   }
+  apply_momenta(config, frame);
 }
 
 }  // namespace carom

@@ -8,6 +8,7 @@
 #include "setup/config/sections.hpp"
 #include "setup/file_species.hpp"
 #include "setup/geometry.hpp"
+#include "setup/input_account.hpp"
 
 namespace carom {
 namespace {
@@ -38,6 +39,8 @@ class FileStart {
       refuse(config_.where("system.particles"), "system.particles contradicts {}, which holds {}", file_,
              frame.size());
     }
+    mark_overridden(frame.account);
+    tell(hooks_, file_, frame.account);
     apply_dimensions(frame);
     apply_box(frame);
     apply_species(config_, frame, hooks_);
@@ -67,8 +70,23 @@ class FileStart {
     return as_frame(hooks_.load_result(file_, keys_.frame));
   }
 
+  /// So that `check` shows what the run will do with each column, and not only what the file means by it.
+  void mark_overridden(Account& account) const {
+    const auto has_mass = [](const SpeciesConfig& species) { return species.mass || species.mass_density; };
+    const bool gives_masses = !config_.species.empty() && std::ranges::all_of(config_.species, has_mass);
+    for (auto& [name, use] : account.columns) {
+      const bool is_motion =
+          use.starts_with("momentum") || use.starts_with("vx") || use == "vy" || use == "vz";
+      if ((is_motion && keys_.velocities == Velocities::draw) || (use.starts_with("mass") && gives_masses) ||
+          (use == "boundary" && !keys_.walled.empty()))
+        use += ", which the config overrides";
+    }
+  }
+
   void apply_dimensions(Frame& frame) const {
     const std::optional<int> wanted = implied_dimensions(keys_);
+    if (frame.dropped_depth && wanted == 3) restore_depth(frame);
+    if (frame.dropped_depth && !wanted) tell(hooks_, file_, {{}, {thin_box_note}, {}});
     const bool flat = frame.dimensions == 3 && !first_off_plane(frame);
     if (!wanted && flat && frame.size() > 3) {
       warn(file_ +
@@ -101,7 +119,8 @@ class FileStart {
     if (keys_.velocities == Velocities::draw) {
       frame.velocity = {};
     } else if (!frame.velocity_doubt.empty()) {
-      refuse(file_, "{}; add them, or set system.velocities = \"draw\"", frame.velocity_doubt);
+      refuse(file_, "{}; give every [[species]] a mass, or set system.velocities = \"draw\"",
+             frame.velocity_doubt);
     } else if (keys_.velocities == Velocities::keep) {
       if (frame.velocity.empty())
         refuse(config_.where("system.velocities"), "{} has no velocities to keep", file_);

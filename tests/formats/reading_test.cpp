@@ -1,42 +1,18 @@
 #include <gmock/gmock.h>
 
 #include <numbers>
-#include <sstream>
 
-#include "formats/diameter_list.hpp"
-#include "formats/frame_reader.hpp"
 #include "formats/limits.hpp"
 #include "formats/refusal.hpp"
+#include "formats/text_files.hpp"
 #include "support/folder.hpp"
+#include "support/program.hpp"
 
-namespace carom {
+namespace carom::testing {
 namespace {
 
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using testing::refusal;
-
-struct File {
-  const char* name;
-  std::string text;
-  const char* refusal = "";
-};
-
-Frame first_frame(const File& file) {
-  return FrameReader(std::make_unique<std::istringstream>(file.text), file.name).next().value();
-}
-
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
-    text.replace(at, from.size(), to);
-  return text;
-}
-
-const std::string xyz_head = "2\nLattice=\"4 0 0 0 8 0 0 0 16\" Properties=species:S:1:pos:R:3:radius:R:1\n";
-const std::string dump_head =
-    "ITEM: TIMESTEP\n0\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS pp pp pp\n-2 2\n-4 4\n-8 8\n";
-const std::string data_head =
-    "Two spheres\n\n2 atoms\n2 atom types\n-2 2 xlo xhi\n-4 4 ylo yhi\n-8 8 zlo zhi\n";
 
 /// The same two spheres in every format.
 const std::vector<File> two_spheres{
@@ -52,6 +28,12 @@ const std::vector<File> two_spheres{
     {"dump.100", dump_head + "item: atoms Radius q zu yu xu type\n0.5 0 -4 -2 7 1\n0.25 0 4 2.5 1 2\n"},
     {"data.in",
      data_head + "0 0 0 xy xz yz\n\nAtoms # sphere\n\n2 2 0.5 1 1 2.5 4 0 0 1\n1 1 1 1 -1 -2 -4 0 0 0\n"},
+    {"ovito.dump",
+     "ITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS abc origin pp pp pp\n4 0 0 -2\n0 8 0 -4\n0 0 16 -8\n"
+     "ITEM: ATOMS type type x y z radius\n1 1 -1 -2 -4 0.5\n2 2 1 2.5 4 0.25\n"},
+    {"ovito.txt",
+     "\n2 atoms\n4 0 0 avec\n0 8 0 bvec\n0 0 16 cvec\n-2 -4 -8 abc origin\nAtoms # sphere\n"
+     "1 1 1 1 -1 -2 -4\n2 2 0.5 1 1 2.5 4\n"},
     {"a.csv", "species,x,y,z,radius,box_x,box_y,box_z\na,1,2,4,0.5,4,8,16\nb,3,6.5,12,0.25,4,8,16\n"},
     {"a.CSV",
      "sep=;\nNote;\"Diameter (mm)\";Z [mm];y_mm;Position X;Particle Type;Lx;Ly;Lz;\n;mm;mm;mm;mm\n"
@@ -88,7 +70,7 @@ TEST(Reading, RefusalsNameTheFileLineAndCause) {
        std::string("\xFF\xFE"
                    "2\0\n\0",
                    6),
-       "a.xyz:1: the file is binary, compressed or in UTF-16"},
+       "a.xyz:1: the file is binary or in UTF-16"},
       {"a.xyz", xyz_head + "X 1 2 3 0.5\n", "a.xyz:3: the file ends after 1 of 2 particles"},
       {"a.xyz", xyz_head + "X 1 2 3 0.5\nX 2 2 2 0.5\nX 3 3 3 0.5\n",
        "a.xyz:5: expected the number of particles"},
@@ -130,9 +112,13 @@ TEST(Reading, RefusalsNameTheFileLineAndCause) {
       {"a.csv", "x (mm),y (mm),radius (um)\n1,2,1\n", "a.csv:1: lengths are in both mm and um"},
       {"a.csv", "x,y,radius\nmm,mm,[um]\n1,2,1\n", "a.csv:2: lengths are in both mm and um"},
       {"a.csv", "x,y,species\n1,2,glass\n3,4,Glass\n", "a.csv:3: the species 'glass' and 'Glass' may be one"},
-      {"a.csv", "x,y,X\n1,2,1\n", "a.csv:1: two columns are named 'X'"},
+      {"a.csv", "x,y,X\n1,2,3\n", "a.csv:2: two columns are named 'X', and hold '1' and '3'"},
       {"a.csv", "x,y,vx\n1,2,1\n", "a.csv:1: the velocity lacks its y column"},
-      {"a.csv", "frame,x,y\n1,2,1\n0,2,1\n", "a.csv:3: frame 0 comes after frame 1"},
+      {"a.csv", "x,y,boundary\n1,2,plate free\n", "a.csv:2: the boundary flag 'plate' is neither"},
+      {"a.csv", "x,y,lx,ly\n1,2,4,4\n2,1,5,4\n", "a.csv:3: the box length 5 differs"},
+      {"a.csv", "x,y,species\n1,2,glass\n3,4,glass\u200B\n", "may be one"},
+      {"a.dump", "ITEM: BOX BOUNDS abc origin pp pp pp\n4 0 0 0\n1 4 0 0\n", "a.dump:3: the box is tilted"},
+      {"a.data", "\n4 0 0 avec\n0 4 0 bvec\n0 1 4 cvec\n", "a.data:4: the box is tilted"},
   };
   for (const File& file : files)
     EXPECT_THAT(refusal([&] { to_system(first_frame(file), file.name); }), HasSubstr(file.refusal));
@@ -157,6 +143,9 @@ TEST(Reading, TwoDimensionsAreRecognised) {
   for (const File& file : std::vector<File>{
            {"a.xyz",
             "1\nLattice=\"4 0 0 0 8 0 0 0 0\" Properties=pos:R:2:Radius:R:1:Type:S:1\n1\t2\t0.5\t3\t\n"},
+           {"a.xyz",
+            "1\nLattice=\"4 8 1\" Origin=\"0 0 -0.5\" pbc=\"T T F\" dimensions=2 "
+            "Properties=pos:R:3:radius:R:1\n1 2 0 0.5\n"},
            {"a.sph", "1\n4 8\na 1 2 0.5\n"},
            {"a.data", "\n1 atoms\n0 4 xlo xhi\n0 8 ylo yhi\n-0.5 0.5 zlo zhi\nAtoms\n1 1 1 1 1 2 0\n"},
            {"a.csv", "x,y,radius,lx,ly\n1,2,0.5,4,8\n"}}) {
@@ -171,7 +160,7 @@ TEST(Reading, ABoxCentredOnZeroIsMovedBetweenItsWalls) {
 }
 
 TEST(Reading, FramesCountFromEitherEndEvenIfTheLastIsCutShort) {
-  const testing::TemporaryFolder folder;
+  const TemporaryFolder folder;
   const auto path = folder.write("a.sph", "1\n4 4 4\na 1 1 1 0.5\n1\n4 4 4\na 2 1 1 0.5\n1\n4 4 4\n");
   EXPECT_EQ(read_frame(path, 0).position[0].x, 1);
   EXPECT_EQ(read_frame(path, -2).position[0].x, 2);
@@ -191,33 +180,39 @@ TEST(Reading, LineEndsAreFoundAcrossBlocks) {
   }
 }
 
-std::vector<double> diameters_of(const std::string& text) {
-  return read_diameters(std::make_unique<std::istringstream>(text), "d.txt");
+TEST(Reading, OtherFormatsAreNamed) {
+  using namespace std::string_literals;
+  for (const File& file : std::vector<File>{
+           {"a", "\xDF\x65\xDF\x65\xDF\x65\xDF\x65\0"s, "a: this is a GSD file"},
+           {"a.xyz", "\x54\0\0\0CORD"s, "a DCD trajectory, which Carom does not read; convert it"},
+           {"a.txt", "REMARK\nATOM      1  Ar  X   1   0.0 0.0 0.0\n", "a PDB file"},
+           {"a.gro", "Argon\n1\n1AR AR 1 0.1 0.1 0.1\n1 1 1\n", "a GROMACS GRO file"},
+           {"a.txt", "# vtk DataFile Version 3.0\n", "a VTK file"},
+           {"a.XLSX", "PK\3\4", "an Excel workbook (xlsx), which Carom does not read; save it as CSV"},
+           {"a.csv", "PK\3\4", "a ZIP archive"},
+           {"a.xml.bz2", "<?xml version=\"1.0\"?>\n<DynamOconfig version=\"1.5.0\">\n", "a DynamO XML"}})
+    EXPECT_THAT(refusal([&] { first_frame(file); }), HasSubstr(file.refusal));
 }
 
-TEST(DiameterList, IsReadAsPeopleSaveIt) {
-  for (const char* text : {"1.5\n2\n", "\uFEFF1,5\r\n\r\n2 # chipped", "Glass beads, batch 7\n1.5\n2\n",
-                           "Diameter (um)\n1.5\n2\n", "Beads\nno;Radius;note\n1;0,75;\n2;1;x\nMean;0,875\n",
-                           "# radius\n0.75\n1\n", "\"diameter\"\n\"1.5\"\n\"2\"\n", "\"1.5\"\n\"2\"\n",
-                           "1.5;\n2;\n;\n", "# the diameter of each bead\n1.5\n2\n"}) {
-    EXPECT_THAT(diameters_of(text), ElementsAre(1.5, 2)) << text;
+TEST(Reading, CompressedFilesOpenUnlessTheyAreCutShort) {
+  const TemporaryFolder folder;
+  std::string text;
+  for (int k = 0; k < 9000; ++k) text += "1\n4 4 4\na " + std::to_string(k) + " 1 1 0.5\n";
+  folder.write("a.sph", text);
+  const char* const script = R"(
+import bz2, gzip
+text = open("a.sph", "rb").read()
+open("a.sph.gz", "wb").write(gzip.compress(text[:999]) + gzip.compress(text[999:]))
+open("a.sph.bz2", "wb").write(bz2.compress(text))
+)";
+  ASSERT_EQ(Process({"/usr/bin/python3", "-c", script}, folder.path()).wait().status, 0);
+  for (const char* name : {"a.sph.gz", "a.sph.bz2"}) {
+    EXPECT_EQ(read_frame(folder / name).position[0].x, 8999);
+    std::filesystem::resize_file(folder / name, std::filesystem::file_size(folder / name) / 2);
+    EXPECT_THAT(refusal([&] { read_frame(folder / name); }), HasSubstr("damaged or cut short"));
   }
-}
-
-TEST(DiameterList, DoubtfulOnesAreRefused) {
-  const std::vector<std::pair<const char*, const char*>> lists{
-      {"", "d.txt: the file lists no diameters"},
-      {"1\n0\n", "d.txt:2: the diameter is '0', but must be positive"},
-      {"n/a\n1\n", "d.txt:1: the diameter is 'n/a'"},
-      {"1 0.5\n2 0.6\n", "d.txt:1: expected one diameter"},
-      {"size\n1\n", "d.txt:1: the sizes may be radii or diameters"},
-      {"Hydrodynamic radii\n1\n", "d.txt:1: the title speaks of radii"},
-      {"# the radius of each bead\n1\n", "d.txt:1: the title speaks of radii"},
-      {"diameter\nbroken\n1\n", "d.txt:2: the diameter is 'broken'"},
-      {"diameter,count\n1,20\n", "d.txt:1: this looks like a histogram"}};
-  for (const auto& list : lists)
-    EXPECT_THAT(refusal([&] { diameters_of(list.first); }), HasSubstr(list.second));
+  EXPECT_THAT(refusal([&] { read_frame(folder.write("empty.xyz", "")); }), HasSubstr("the file is empty"));
 }
 
 }  // namespace
-}  // namespace carom
+}  // namespace carom::testing

@@ -23,7 +23,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   source = {};
   source.text = carom::resolved_text(config);
   const carom::Config again = carom::parse_config(source);
-  if (again.system != config.system || again.stages != config.stages ||
+  if (again.system != config.system || again.species != config.species || again.stages != config.stages ||
       carom::resolved_text(again) != source.text)
     std::abort();
   return 0;

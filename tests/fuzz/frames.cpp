@@ -33,9 +33,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string text(data, data + size);
   std::optional<carom::System> system;
   try {
-    carom::FrameReader skipper(std::make_unique<std::istringstream>(text), CAROM_FUZZ_FILE);
-    while (skipper.skip()) {
-    }
+    carom::FrameReader(std::make_unique<std::istringstream>(text), CAROM_FUZZ_FILE).frame(-1);
     system = last_system(text, CAROM_FUZZ_FILE);
   } catch (const carom::InputError&) {
     return 0;

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 
@@ -79,6 +79,50 @@ TEST_F(FileStart, VelocitiesAreKeptExactlyUnlessDrawn) {
   folder.write("a.csv", head + "1,1,0.5,8,8,0,0\n3,3,0.5,8,8,0,0\n");
   EXPECT_NEAR(norm(build("file = 'a.csv'").velocity[0]), 1, 1e-15);
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("every velocity is zero")));
+}
+
+TEST_F(FileStart, TheConfigCompletesMomentaDensitiesAndAnEmptyLattice) {
+  folder.write("a.xyz",
+               "2\nLattice=\"0 0 0 0 0 0 0 0 0\" pbc=\"F F F\" Properties=pos:R:3:radius:R:1:momenta:R:3\n"
+               "2 2 2 0.5 1 0 0\n6 3 4 0.5 -1 0 0\n");
+  const std::string keys = "file = 'a.xyz'\nbox = [12, 12, 12]";
+  const System system = build(keys + "\n[[species]]\nmass = 4");
+  EXPECT_TRUE((system.box == Box{3, {12, 12, 12}, {}}));
+  EXPECT_TRUE((system.velocity == std::vector<Vec3>{{0.25, 0, 0}, {-0.25, 0, 0}}));
+  expect_refusals({{keys, "momenta but no masses"}, {keys + "\n[[species]]", "momenta but no masses"}});
+
+  folder.write("a.csv", "x,y,z,density\n2,2,2,2500\n");
+  EXPECT_NEAR(build("file = 'a.csv'\nbox = [9, 9, 9]\n[[species]]\ndiameter = 1").mass[0], 1309.0, 0.05);
+}
+
+TEST_F(FileStart, AThinPeriodicBoxIsTwoDimensionalUnlessTheConfigSaysOtherwise) {
+  std::string note;
+  hooks.note = [&](const std::string& message) { note = message; };
+  const auto start = [&](const char* flag, double half_depth, const std::string& keys = "") {
+    folder.write("a.dump",
+                 fmt::format("ITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS pp pp {0}\n0 12\n0 12\n-{1} {1}\n"
+                             "ITEM: ATOMS x y z radius\n2 2 0 0.5\n6 3 0 0.5\n",
+                             flag, half_depth));
+    return build("file = 'a.dump'\n" + keys);
+  };
+  EXPECT_TRUE((start("pp", 0.69).box == Box{2, {12, 12, 0}, {}}));
+  EXPECT_THAT(note, HasSubstr("read as two-dimensional"));
+  const System deep = start("pp", 0.69, "dimensions = 3");
+  EXPECT_TRUE((deep.box == Box{3, {12, 12, 1.38}, {}} && deep.position[0] == Vec3{2, 2, 0.69}));
+  EXPECT_EQ(start("ff", 0.69).box.dimensions, 3);
+  EXPECT_EQ(start("pp", 6).box.dimensions, 3);
+}
+
+TEST_F(FileStart, EachColumnIsReportedAsTheRunUsesIt) {
+  std::vector<std::string> uses;
+  hooks.column = [&](const auto&, const auto& name, const auto& use) { uses.push_back(name + ": " + use); };
+  folder.write("a.csv", "Pos X,Pos Y,D,name,m,q\n1,1,1,a_b,3,-1\n4,4,1,c_d,3,1\n");
+  build(
+      "file = 'a.csv'\nbox = [8, 8]\n[[species]]\nname = 'c d'\nmass = 3\n[[species]]\nname = "
+      "\"a\\u00A0b\"\nmass = 3");
+  EXPECT_THAT(uses, ElementsAre("Pos X: x", "Pos Y: y", "D: diameter", "name: species",
+                                "m: mass, which the config overrides", HasSubstr("q: not used")));
+  EXPECT_THAT(warnings, ElementsAre(HasSubstr("a.csv: not used, since the meaning is unclear")));
 }
 
 TEST_F(FileStart, AResultComesThroughTheHook) {

@@ -4,8 +4,8 @@
 #include <iterator>
 #include <set>
 
+#include "formats/input_file.hpp"
 #include "formats/limits.hpp"
-#include "formats/line_reader.hpp"
 #include "setup/config/overrides.hpp"
 #include "setup/config/sections.hpp"
 

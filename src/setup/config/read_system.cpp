@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "carom/system.hpp"
+#include "formats/size_table.hpp"
 #include "setup/config/sections.hpp"
 
 namespace carom {
@@ -61,18 +62,44 @@ void check_start(const Value& table, const SystemConfig& system) {
   if (system.velocities == Velocities::keep) forbid("temperature", "contradicts velocities = \"keep\"");
 }
 
+void read_size_law(const Value& table, Sizes& sizes) {
+  const bool by_mass = sizes.kind == Sizes::Kind::rosin_rammler;
+  Fields keys{"distribution", "exponent", "smallest", "largest"};
+  if (by_mass) keys.emplace_back("d63");
+  table.expect_keys(keys);
+  sizes.exponent = table.require("exponent").between(by_mass ? 0.1 : -20, by_mass ? 100 : 20);
+  if (by_mass) sizes.d63 = table.require("d63").positive();
+  // Neither law has a mean by number without its ends.
+  sizes.smallest = table.require("smallest").positive();
+  sizes.largest = table.require("largest").positive();
+  if (sizes.largest <= sizes.smallest || sizes.largest > 1e6 * sizes.smallest)
+    table.require("largest").fail_type("above smallest, by a factor of up to 1e6");
+  if (by_mass && (sizes.d63 < sizes.smallest / 100 || sizes.d63 > 100 * sizes.largest))
+    table.require("d63").fail("is far outside the range from smallest to largest; is it in another unit?");
+}
+
 Sizes read_sizes(const Value& table) {
-  table.expect_keys({"distribution", "spread", "file"});
+  table.expect_keys({"distribution", "spread", "file", "reading", "exponent", "smallest", "largest", "d63"});
   Sizes sizes;
   if (const auto file = table.get("file")) {
-    table.at_most_one_of({"file", "distribution"});
-    table.at_most_one_of({"file", "spread"});
+    for (const char* key : {"distribution", "spread", "exponent", "smallest", "largest", "d63"})
+      table.at_most_one_of({"file", key});
     sizes.kind = Sizes::Kind::file;
     sizes.file = file->text();
+    if (const auto value = table.get("reading"))
+      sizes.reading = static_cast<Reading>(value->choice(reading_words));
     return sizes;
   }
-  const int kind = table.require("distribution").choice(distribution_words);
+  Fields distributions = size_kind_words;
+  std::erase(distributions, "file");
+  const std::string_view word = distributions[table.require("distribution").choice(distributions)];
+  const auto kind = std::ranges::find(size_kind_words, word) - size_kind_words.begin();
   sizes.kind = static_cast<Sizes::Kind>(kind);
+  if (sizes.kind > Sizes::Kind::file) {
+    read_size_law(table, sizes);
+    return sizes;
+  }
+  table.expect_keys({"distribution", "spread"});
   if (sizes.kind == Sizes::Kind::equal && !table.get("spread")) return sizes;
   // Any wider, and the normal and uniform distributions would reach diameters of zero.
   constexpr std::array widest{0.0, 2.0, 0.35, 0.577};

@@ -1,4 +1,5 @@
 #include "carom/config.hpp"
+#include "formats/size_table.hpp"
 #include "setup/config/sections.hpp"
 
 namespace carom {
@@ -74,6 +75,20 @@ std::string system_text(const SystemConfig& system) {
   return entries.add("temperature", system.temperature).add("boundary", boundary).under("[system]");
 }
 
+Entries sizes_entries(const Sizes& sizes) {
+  Entries entries;
+  if (sizes.kind == Sizes::Kind::file) {
+    entries.add("file", sizes.file);
+    return sizes.reading ? entries.add("reading", reading_words[static_cast<int>(*sizes.reading)]) : entries;
+  }
+  entries.add("distribution", size_kind_words[static_cast<int>(sizes.kind)]);
+  if (sizes.kind < Sizes::Kind::file) return entries.add("spread", sizes.spread);
+  if (sizes.kind == Sizes::Kind::rosin_rammler) entries.add("d63", sizes.d63);
+  return entries.add("exponent", sizes.exponent)
+      .add("smallest", sizes.smallest)
+      .add("largest", sizes.largest);
+}
+
 std::string species_text(const SpeciesConfig& species) {
   Entries entries;
   entries.add("name", species.name)
@@ -82,15 +97,7 @@ std::string species_text(const SpeciesConfig& species) {
   entries.add("diameter", species.diameter)
       .add("mass", species.mass)
       .add("mass_density", species.mass_density);
-  const Sizes& sizes = species.sizes;
-  if (sizes.kind == Sizes::Kind::file) {
-    entries.raw("sizes", Entries().add("file", sizes.file).in_line());
-  } else if (sizes.kind != Sizes::Kind::equal) {
-    entries.raw("sizes", Entries()
-                             .add("distribution", distribution_words[static_cast<int>(sizes.kind)])
-                             .add("spread", sizes.spread)
-                             .in_line());
-  }
+  if (species.sizes.kind != Sizes::Kind::equal) entries.raw("sizes", sizes_entries(species.sizes).in_line());
   return entries.under("[[species]]");
 }
 

@@ -11,7 +11,8 @@ namespace carom {
 inline const Fields start_words{"random", "fcc", "bcc", "sc", "hex", "square"};
 inline const Fields velocities_words{"keep", "draw"};
 inline const Fields boundary_words{"periodic", "wall"};
-inline const Fields distribution_words{"equal", "lognormal", "normal", "uniform"};
+inline const Fields size_kind_words{"equal", "lognormal",     "normal",   "uniform",
+                                    "file",  "rosin_rammler", "power_law"};
 inline const Fields compress_by_words{"box", "diameters"};
 inline const Fields axis_words{"x", "y", "z"};
 inline const Fields wall_words{"x_low", "x_high", "y_low", "y_high", "z_low", "z_high"};

@@ -1,6 +1,6 @@
 #include "setup/config/setting.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <toml++/toml.h>
 
 #include <algorithm>

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace carom {
+
+/// How a file was read, for the log and for `info` and `check`. The texts leave the file's name to the
+/// caller.
+struct Account {
+  struct Column {
+    /// As in the file, cut short and without control characters.
+    std::string name;
+    /// Such as "radius", "x, y, z" or "not used".
+    std::string use;
+  };
+  std::vector<Column> columns;
+  std::vector<std::string> notes;
+  std::vector<std::string> warnings;
+};
+
+}  // namespace carom

@@ -1,0 +1,88 @@
+#include "formats/other_formats.hpp"
+
+namespace carom {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct OtherFormat {
+  std::string_view name;
+  std::string_view advice;
+  /// Either the extension or the signature, at its offset, tells the format. Either may be empty.
+  std::string_view extensions;
+  std::string_view signature = {};
+  std::size_t offset = 0;
+};
+
+constexpr std::string_view convert = "convert it to extended XYZ or a LAMMPS dump, with OVITO or ASE";
+constexpr std::string_view save = "save it as CSV";
+constexpr std::string_view unpack = "unpack it first";
+constexpr std::size_t anywhere = std::string_view::npos;
+
+/// The first match counts, so a special case comes before its container.
+constexpr OtherFormat other_formats[] = {
+    {"a GSD file (HOOMD-blue)", convert, ".gsd", "\xDF\x65\xDF\x65\xDF\x65\xDF\x65"},
+    {"a DCD trajectory", convert, ".dcd", "\x54\0\0\0CORD"sv},
+    {"a DCD trajectory", convert, "",
+     "\0\0\0\x54"
+     "CORD"sv},
+    {"a GROMACS XTC trajectory", convert, ".xtc", "\0\0\x07\xCB"sv},
+    {"a GROMACS TRR trajectory", convert, ".trr", "\0\0\x07\xC9"sv},
+    {"a GROMACS GRO file", convert, ".gro"},
+    {"a PDB file", convert, ".pdb .pqr", "CRYST1 "},
+    {"a PDB file", convert, "", "\nATOM      1 ", anywhere},
+    {"a PDB file", convert, "", "\nHETATM    1 ", anywhere},
+    {"a CIF file", convert, ".cif .mmcif"},
+    {"a MOL2 file", convert, ".mol2", "@<TRIPOS>", anywhere},
+    {"a VASP file", convert, ".vasp .poscar"},
+    {"an ASE trajectory", convert, "", "- of Ulm"},
+    {"a NetCDF file", convert, ".nc .ncdf", "CDF\x01"},
+    {"a NetCDF file", convert, "", "CDF\x02"},
+    {"a LAMMPS restart file", "write a data file from it with write_data", "", "LammpS RestartT"},
+    {"a binary LAMMPS dump", "write the dump as text", ".lammpsbin",
+     "\xFF\xFF\xFF"
+     "DUMP",
+     5},
+    {"a VTK file", "save its points as CSV from ParaView", ".vtk .vtu .vtp .pvtu .pvtp .pvd",
+     "# vtk DataFile"},
+    {"a VTK file", "save its points as CSV from ParaView", "", "<VTKFile", anywhere},
+    {"a DynamO XML configuration", "save its particles as CSV or extended XYZ", "", "<DynamOconfig",
+     anywhere},
+    {"a HOOMD-blue XML file", "save its particles as CSV or extended XYZ", "", "<hoomd_xml", anywhere},
+    {"an XML file", "save its particles as CSV or extended XYZ", ".xml", "<?xml"},
+    {"an Excel workbook (xlsx)", save, ".xlsx .xlsm"},
+    {"an Excel workbook (xlsx)", save, "", "[Content_Types].xml", 30},
+    {"an Excel workbook (xls)", save, "", "\xD0\xCF\x11\xE0"},
+    {"an OpenDocument spreadsheet", save, ".ods", "mimetypeapplication/vnd.oasis", 30},
+    {"a NumPy file", "save it with numpy.savetxt and a header", ".npy .npz", "\x93NUMPY"},
+    {"a MATLAB file", save, "", "MATLAB 5.0 MAT-file"},
+    {"a MATLAB file", save, "", "MATLAB 7.3 MAT-file"},
+    {"a Parquet file", save, ".parquet", "PAR1\x15"},
+    {"a JSON file", save, ".json"},
+    {"an HDF5 file", "the exception is its own result, uncompressed and named .h5md", "", "\x89HDF\r\n"},
+    {"a TOML file", "a config goes to 'carom check' or 'carom run'", ".toml"},
+    {"a PDF document", "copy its table into a CSV file", "", "%PDF-"},
+    {"a ZIP archive", unpack, "", "PK\x03\x04"},
+    {"a 7-Zip archive", unpack, "", "7z\xBC\xAF"},
+    {"a tar archive", unpack, "", "\0ustar"sv, 256},
+};
+
+bool matches(const OtherFormat& format, std::string_view head, std::string_view extension) {
+  Fields extensions;
+  split_words(format.extensions, extensions);
+  if (std::ranges::count(extensions, extension) > 0) return true;
+  if (format.signature.empty()) return false;
+  if (format.offset == anywhere) return head.find(format.signature) != std::string_view::npos;
+  return head.substr(std::min(format.offset, head.size())).starts_with(format.signature);
+}
+
+}  // namespace
+
+void refuse_other_formats(LineReader& lines, std::string_view extension) {
+  for (const OtherFormat& format : other_formats) {
+    if (!matches(format, lines.head(), extension)) continue;
+    lines.fail_at(0, fmt::format("this is {}, which Carom does not read; {}", format.name, format.advice));
+  }
+}
+
+}  // namespace carom
