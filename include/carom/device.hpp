@@ -45,6 +45,7 @@ class Device {
   virtual void zero(void* memory, std::size_t bytes) = 0;
 
   [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
+  [[nodiscard]] std::int64_t allocations() const { return allocations_; }
   [[nodiscard]] const Transfers& transfers() const { return transfers_; }
   void count_upload(std::size_t bytes);
   void count_download(std::size_t bytes);
@@ -57,6 +58,7 @@ class Device {
   Transfers transfers_;
   std::size_t held_bytes_ = 0;
   std::size_t peak_bytes_ = 0;
+  std::int64_t allocations_ = 0;
 };
 
 /// An array in a device's memory, zeroed at first. The device must outlive it.
@@ -70,6 +72,14 @@ class Buffer {
 
   [[nodiscard]] T* data() const { return memory_.get(); }
   [[nodiscard]] std::size_t size() const { return memory_ ? memory_.get_deleter().size : 0; }
+
+  /// Keeps the memory, and what it holds, if it has this size already.
+  void fit(Device& device, std::size_t new_size) {
+    if (new_size == size()) return;
+    // The old memory goes first, so that the two never need room together.
+    memory_.reset();
+    *this = Buffer(device, new_size);
+  }
 
   void upload(std::span<const T> values) {
     if (!values.empty()) device().upload(data(), values.data(), values.size_bytes());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <memory>
 #include <string>
@@ -29,6 +30,15 @@ struct Tuning {
   double cover = 0;
 };
 
+/// A lap that has ended.
+struct LapEnd {
+  double duration = 0;
+  /// Over this lap alone.
+  Integrals integrals;
+  /// The factor on all velocities that restored the held temperature.
+  double velocity_factor = 1;
+};
+
 struct EngineOptions {
   EngineKind kind = EngineKind::rounds;
   /// For `argmin`; 0 takes the default.
@@ -38,6 +48,8 @@ struct EngineOptions {
   /// Time the phases for `Engine::profile`, at some cost in speed.
   bool profile = false;
   Tuning tuning;
+  /// Called by `Engine::advance` at the end of each lap. It must not use the engine.
+  std::function<void(const LapEnd&)> on_lap_end{};
 };
 
 /// The first of these to be reached ends `Engine::advance`. All count from the start of the stage.
@@ -54,9 +66,12 @@ enum class Outcome {
   time_reached,
   collisions_reached,
   compressibility_reached,
-  /// Time cannot advance: the particles have no room, or one has grown as wide as the box.
+  /// Time cannot advance: the particles have no room, or one has grown as wide as the box. Or, with no
+  /// number of collisions to end the stage, they are so close that their growth is lost in rounding.
   jammed,
-  /// A number of collisions was asked for, and the particles have stopped colliding. Advancing again goes on.
+  /// A number of collisions was asked for and the particles have stopped colliding, or
+  /// `Engine::frozen_before`
+  /// holds. Advancing again goes on.
   idle,
 };
 
@@ -66,6 +81,7 @@ struct Totals {
   double kinetic_energy = 0;
   /// -m g . r, summed over unwrapped positions.
   double potential_energy = 0;
+  Vec3 momentum{};
 };
 
 /// Every particle at one moment, in id order, in the memory of `device`. Valid until the engine is next used.
@@ -81,7 +97,7 @@ struct Snapshot {
   double scale = 1;
 };
 
-/// What an engine has done since it was made.
+/// What an engine has done since it was made or restarted.
 struct Profile {
   struct Phase {
     std::string name;
@@ -104,17 +120,26 @@ struct Profile {
 /// Runs one stage. The trajectory depends on the `State` alone: not on the options, the device or the stops.
 class Engine {
  public:
-  /// Throws `InputError`, before allocating, if the device has too little memory.
+  /// Throws `InputError`, before allocating, for a state that `begin_stage` could not have led to, or if the
+  /// device has too little memory.
   Engine(const State& state, const std::shared_ptr<Device>& device, const EngineOptions& options = {});
   Engine(Engine&&) noexcept;
   Engine& operator=(Engine&&) noexcept;
   ~Engine();
 
+  /// As making a new engine on the same device, but keeps the memory and the tuning where they still fit, so
+  /// a short stage costs little. If it throws for want of memory, only another `restart` may follow.
+  void restart(const State& state, const EngineOptions& options = {});
+
   /// Runs towards `stop`, and returns at least a few times a second. A stop time is met exactly, with every
   /// earlier event done; a collision count, just after that collision.
   Outcome advance(const Stop& stop);
-  /// Calls `advance` until it returns something other than `paused`, or than `idle` with a stop time ahead.
+  /// Calls `advance` until it returns something other than `paused`, or than `idle` with a stop time in
+  /// reach.
   Outcome run(const Stop& stop);
+  /// Whether the stop is out of reach because the particles have all but stopped moving against each other:
+  /// they have cooled to the rounding of their common drift, or to the least speeds that a double can hold.
+  [[nodiscard]] bool frozen_before(const Stop& stop) const;
 
   [[nodiscard]] const Progress& progress() const;
   /// The factor by which the radii have grown in this stage.
@@ -128,6 +153,7 @@ class Engine {
 
  private:
   class Laps;
+  std::shared_ptr<Device> device_;
   std::unique_ptr<Laps> laps_;
 };
 

@@ -28,7 +28,7 @@ struct Progress {
   double lap_start_speed = 0;
   /// Z over the last whole lap.
   double last_lap_compressibility = 0;
-  /// The time since the end of the last lap that held a pair collision.
+  /// The distance flown since the last lap that held a pair collision, as a time at the present speed.
   double quiet_time = 0;
   std::int64_t laps = 0;
   std::int64_t lap_events = 0;
@@ -39,6 +39,12 @@ struct Progress {
   /// The finished laps' share of the integrals, and this lap's in fixed point.
   Integrals finished;
   std::array<WideSum, integral_count> lap_sums{};
+  /// What rounding took from terms that were too small for the unit of `lap_sums`, in 2^-46 of that unit.
+  std::array<WideSum, integral_count> lap_remainders{};
+  /// For how many laps in a row the growth of the radii has been lost in rounding.
+  std::int64_t laps_without_growth = 0;
+  /// Nonzero if the particles had all but stopped moving against each other when this lap began.
+  std::int64_t frozen = 0;
 };
 static_assert(std::is_trivially_copyable_v<Progress> && sizeof(Progress) % 8 == 0);
 
@@ -57,7 +63,16 @@ struct State {
   std::vector<Body> bodies;
 };
 
-/// The state at the start of a stage. Give each stage of a run its own `stream`.
+/// Calls `visit(name, array)` for each side array of a `State`: what only some physics needs of a particle.
+/// An empty array stands for default values.
+template <class AnyState, class Visit>
+void for_each_side_array(AnyState& state, Visit visit) {
+  visit("timers", state.timers);
+}
+
+/// The state at the start of a stage. Give each stage of a run its own `stream`. Throws `InputError` if there
+/// are no particles, if arrays differ in length (`wraps` and `species` may be empty), or for a value that is
+/// not finite, or a radius or mass that is not positive. It does not look for overlaps.
 State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream);
 
 /// Sets the positions, wraps, velocities and radii of `system` to those at the state's time. Growth shows in

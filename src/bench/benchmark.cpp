@@ -1,6 +1,6 @@
 #include "bench/benchmark.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

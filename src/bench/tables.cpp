@@ -1,6 +1,6 @@
 #include "bench/tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 

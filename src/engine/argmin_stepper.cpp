@@ -11,19 +11,26 @@ constexpr int most_steps_per_stride = 16384;
 
 class ArgminStepper final : public Stepper {
  public:
-  ArgminStepper(Backend& backend, const Makeup& makeup, const EngineOptions& options)
+  ArgminStepper(Backend& backend, std::size_t particles)
       : backend_(backend),
-        widest_contact_(makeup.widest_contact),
-        count_(static_cast<int>(makeup.count)),
+        count_(static_cast<int>(particles)),
         // A step looks at every particle a few times, so this many take a fraction of a second.
         steps_per_stride_(static_cast<int>(
             std::clamp((backend.is_gpu() ? 1e9 : 4e6) / count_, 1.0, double{most_steps_per_stride}))),
         control_(backend, 1),
-        times_(backend, makeup.count),
-        partners_(backend, makeup.count),
-        moved_(backend, makeup.count),
-        targets_(backend, makeup.count),
-        launcher_(backend.step_launcher(options)) {}
+        times_(backend, particles),
+        partners_(backend, particles),
+        moved_(backend, particles),
+        targets_(backend, particles) {}
+
+  void begin_stage(const State& /*state*/, const Makeup& makeup, const EngineOptions& options) override {
+    widest_contact_ = makeup.widest_contact;
+    launcher_ = backend_.step_launcher(options);
+    predicted_ = 0;
+    total_ = {};
+    commit_seconds_ = 0;
+    commits_ = 0;
+  }
 
   Stride advance(const Store& store, double now, const Budget& budget) override {
     if (predicted_ == 0) launcher_->start(world_of(store), now);
@@ -78,7 +85,7 @@ class ArgminStepper final : public Stepper {
   }
 
   Backend& backend_;
-  double widest_contact_;
+  double widest_contact_ = 0;
   int count_;
   int steps_per_stride_;
   Buffer<argmin::Control> control_;
@@ -102,9 +109,8 @@ Needs argmin_needs(std::size_t particles) {
           particles * (sizeof(double) + sizeof(Partner) + sizeof(argmin::Motion) + sizeof(int))};
 }
 
-std::unique_ptr<Stepper> argmin_stepper(Backend& backend, const Makeup& makeup,
-                                        const EngineOptions& options) {
-  return std::make_unique<ArgminStepper>(backend, makeup, options);
+std::unique_ptr<Stepper> argmin_stepper(Backend& backend, std::size_t particles) {
+  return std::make_unique<ArgminStepper>(backend, particles);
 }
 
 }  // namespace carom

@@ -6,6 +6,7 @@ namespace carom {
 
 void* Device::allocate(std::size_t bytes) {
   void* memory = allocate_zeroed(bytes);
+  ++allocations_;
   held_bytes_ += bytes;
   peak_bytes_ = std::max(peak_bytes_, held_bytes_);
   return memory;

@@ -2,7 +2,7 @@
 
 #include "carom/engine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
@@ -10,6 +10,8 @@
 #include <utility>
 
 #include "carom/errors.hpp"
+#include "engine/bulk_motion.hpp"
+#include "engine/input_checks.hpp"
 #include "engine/lap_sums.hpp"
 #include "engine/stage_rules.hpp"
 #include "engine/stepper.hpp"
@@ -26,17 +28,30 @@ Needs needs_of(std::size_t particles, const EngineOptions& options) {
                                             : argmin_needs(particles);
 }
 
-std::shared_ptr<Backend> backend_with_room(const std::shared_ptr<Device>& device, const State& state,
-                                           const EngineOptions& options) {
-  auto backend = std::dynamic_pointer_cast<Backend>(device);
-  if (!backend) throw InputError("an engine needs a device from open_device");
+Backend& backend_of(const std::shared_ptr<Device>& device) {
+  auto* backend = dynamic_cast<Backend*>(device.get());
+  if (backend == nullptr) throw InputError("an engine needs a device from open_device");
+  return *backend;
+}
+
+void require_room(const Device& device, const State& state, const EngineOptions& options) {
   const std::size_t needed = engine_bytes(state.flights.size(), state.physics, options);
-  if (const std::size_t free = device->free_bytes(); needed > free) {
+  if (const std::size_t free = device.free_bytes(); needed > free) {
     throw InputError(fmt::format("{} particles need {:.3g} GB on {}, and {:.3g} GB are free",
-                                 state.flights.size(), static_cast<double>(needed) / 1e9, device->name(),
+                                 state.flights.size(), static_cast<double>(needed) / 1e9, device.name(),
                                  static_cast<double>(free) / 1e9));
   }
-  return backend;
+}
+
+Totals totals_of_flights(const State& state) {
+  const Rules rules = rules_of(state);
+  Totals totals;
+  for (std::size_t id = 0; id < state.flights.size(); ++id) {
+    const Vec3 velocity = velocity_at(rules, state.flights[id], rules.lap_length);
+    totals.kinetic_energy += 0.5 * state.bodies[id].mass * dot(velocity, velocity);
+    totals.momentum = scaled_add(state.bodies[id].mass, velocity, totals.momentum);
+  }
+  return totals;
 }
 
 /// The scale at which the largest particle spans the box.
@@ -55,59 +70,60 @@ bool logged_before(const EventRecord& a, const EventRecord& b) {
 
 class Engine::Laps {
  public:
-  Laps(const State& state, const std::shared_ptr<Device>& device, const EngineOptions& options)
-      : backend_(backend_with_room(device, state, options)),
-        makeup_(state.bodies),
-        storage_(*backend_, state, makeup_, needs_of(makeup_.count, options).log_capacity,
-                 options.record_events),
-        stepper_(options.kind == EngineKind::rounds
-                     ? rounds_stepper(*backend_, state, makeup_, options.tuning)
-                     : argmin_stepper(*backend_, makeup_, options)),
-        progress_(state.progress),
-        event_limit_(lap_event_limit(state.physics, makeup_.count)),
-        tuning_(options.tuning) {
+  Laps(Backend& backend, const State& state, const EngineOptions& options)
+      : backend_(&backend), makeup_(state.bodies), kind_(options.kind) {
+    require_room(backend, state, options);
+    stepper_ = (kind_ == EngineKind::rounds ? rounds_stepper : argmin_stepper)(backend, makeup_.count);
+    begin(state, options);
+  }
+
+  [[nodiscard]] bool can_begin(const State& state, const EngineOptions& options) const {
+    return state.flights.size() == makeup_.count && options.kind == kind_;
+  }
+
+  void begin(const State& state, const EngineOptions& options) {
+    makeup_ = Makeup(state.bodies);
+    storage_.load(*backend_, state, makeup_, needs_of(makeup_.count, options).log_capacity,
+                  options.record_events);
+    stepper_->begin_stage(state, makeup_, options);
+    progress_ = state.progress;
+    event_limit_ = lap_event_limit(state.physics, makeup_.count);
+    tuning_ = options.tuning;
+    on_lap_end_ = options.on_lap_end;
     store_.rules = rules_of(state);
     store_.resolution = resolution_of(store_.rules, makeup_, progress_);
+    store_.drift = BulkMotion(store_.rules, makeup_, totals_of_flights(state)).drift_to_follow();
     store_.profile = options.profile;
     storage_.attach(store_);
+    observation_.reset();
+    events_.clear();
+    output_seconds_ = 0;
+    output_calls_ = 0;
   }
 
   Outcome advance(const Stop& stop) {
-    for (const Stopwatch stopwatch;;) {
-      // Stops are tested before a lap is ended, so that a state taken at a stop can be lengthened exactly.
-      const double stop_clock = progress_.lap_length + (stop.time - progress_.lap_start_time);
-      if (progress_.counts.collisions >= stop.collisions) return Outcome::collisions_reached;
-      if (progress_.last_lap_compressibility >= stop.compressibility) return Outcome::compressibility_reached;
-      if (progress_.clock >= stop_clock) {
-        progress_.time = std::max(stop.time, progress_.lap_start_time);
-        return Outcome::time_reached;
-      }
-      if (progress_.jammed != 0 || progress_.clock >= crowded_clock()) return Outcome::jammed;
-      if (stopwatch.seconds() > seconds_between_pauses) {
-        progress_.time = std::min(progress_.time, std::nextafter(stop.time, 0.0));
-        return Outcome::paused;
-      }
-      if (progress_.lap_events >= event_limit_ || progress_.clock >= 2 * progress_.lap_length) {
-        end_lap();
-        if (stop.collisions != Stop{}.collisions && idle()) return Outcome::idle;
-        continue;
-      }
-      stride({std::min({stop_clock, 2 * progress_.lap_length, crowded_clock()}),
-              stop.collisions - progress_.counts.collisions, event_limit_ - progress_.lap_events});
-    }
+    const double reported = progress_.time;
+    const Outcome outcome = advance_clock(stop);
+    // A stop's time is reported as it was given, which may be a rounding later than the clock's reading.
+    progress_.time = std::max(progress_.time, reported);
+    return outcome;
+  }
+
+  [[nodiscard]] bool frozen_before(const Stop& stop) const {
+    return progress_.frozen != 0 && stop.time - progress_.time > 0x1p16 * progress_.lap_length;
   }
 
   [[nodiscard]] const Progress& progress() const { return progress_; }
   [[nodiscard]] double scale() const { return store_.rules.scale(progress_.clock); }
 
   const Observation& observation() {
-    if (!observation_) observation_ = observation_of(progress_, store_.resolution, run(Task::observe));
+    if (!observation_) observation_ = observation_of(progress_, store_, run(Task::observe));
     return *observation_;
   }
 
   Snapshot snapshot() {
     run(Task::take_snapshot);
-    return {backend_.get(),
+    return {backend_,
             store_.rules.box,
             makeup_.count,
             TakeSnapshot::positions(store_),
@@ -134,6 +150,34 @@ class Engine::Laps {
   }
 
  private:
+  Outcome advance_clock(const Stop& stop) {
+    const bool counts_collisions = stop.collisions != Stop{}.collisions;
+    for (const Stopwatch stopwatch;;) {
+      // Stops are tested before a lap is ended, so that a state taken at a stop can be lengthened exactly.
+      const double stop_clock = progress_.lap_length + (stop.time - progress_.lap_start_time);
+      if (progress_.counts.collisions >= stop.collisions) return Outcome::collisions_reached;
+      if (progress_.last_lap_compressibility >= stop.compressibility) return Outcome::compressibility_reached;
+      if (progress_.clock >= stop_clock) {
+        progress_.time = std::max(stop.time, progress_.lap_start_time);
+        return Outcome::time_reached;
+      }
+      if (progress_.jammed != 0 || progress_.clock >= crowded_clock() ||
+          (!counts_collisions && growth_has_ended(progress_.laps_without_growth, event_limit_)))
+        return Outcome::jammed;
+      if (stopwatch.seconds() > seconds_between_pauses) {
+        progress_.time = std::min(progress_.time, std::nextafter(stop.time, 0.0));
+        return Outcome::paused;
+      }
+      if (progress_.lap_events >= event_limit_ || progress_.clock >= 2 * progress_.lap_length) {
+        end_lap();
+        if ((counts_collisions && idle()) || frozen_before(stop)) return Outcome::idle;
+        continue;
+      }
+      stride({std::min({stop_clock, 2 * progress_.lap_length, crowded_clock()}),
+              stop.collisions - progress_.counts.collisions, event_limit_ - progress_.lap_events});
+    }
+  }
+
   Ledger run(Task task, const LapChange& change = {}) {
     const Ledger ledger =
         backend_->run({{store_}, task, progress_.clock, {}, change, 0, tuning_.blocks, tuning_.shuffle});
@@ -156,7 +200,7 @@ class Engine::Laps {
     progress_.clock = stride.ledger.clock;
     progress_.time = stage_time(progress_.clock);
     observation_.reset();
-    if (stride.observed) observation_ = observation_of(progress_, store_.resolution, stride.ledger);
+    if (stride.observed) observation_ = observation_of(progress_, store_, stride.ledger);
 
     std::vector<EventRecord> records = storage_.download_records(stride.ledger.recorded);
     std::ranges::sort(records, logged_before);
@@ -183,6 +227,9 @@ class Engine::Laps {
                            (rules.box.dimensions * static_cast<double>(makeup_.count));
     const double kinetic = trace(seen.lap.kinetic);
     const double time = stage_time(progress_.clock);
+    const bool growth_lost = rules.physics.growth_rate > 0 && scale() == progress_.lap_start_scale &&
+                             duration * speed < 0x1p-20 * makeup_.mean_radius * scale();
+    const BulkMotion motion(rules, makeup_, seen.totals);
     progress_ = {
         .lap_length = length,
         .clock = length,
@@ -191,18 +238,36 @@ class Engine::Laps {
         .lap_start_scale = scale(),
         .lap_start_speed = speed,
         .last_lap_compressibility = kinetic > 0 ? 1 + freedom * trace(seen.lap.virial) / kinetic : 0,
-        .quiet_time = progress_.lap_collisions > 0 ? 0 : progress_.quiet_time + duration,
+        .quiet_time = progress_.lap_collisions > 0 ? 0 : quiet_time_after(duration, speed),
         .laps = progress_.laps + 1,
         .jammed = progress_.lap_events >= event_limit_ && stalled(rules.box, length, fastest(speed, length))
                       ? 1
                       : 0,
         .counts = progress_.counts,
-        .finished = seen.totals.integrals};
+        .finished = seen.totals.integrals,
+        .laps_without_growth = growth_lost ? progress_.laps_without_growth + 1 : 0,
+        .frozen = motion.is_frozen(length) ? 1 : 0};
+    store_.drift = factor * motion.drift_to_follow();
     rules.lap_length = length;
     rules.lap_start_scale = progress_.lap_start_scale;
     store_.resolution = resolution_of(rules, makeup_, progress_);
     observation_.reset();
     stepper_->lap_started();
+    if (on_lap_end_) on_lap_end_({duration, seen.lap, factor});
+  }
+
+  /// Slow flight counts for less once a hot wall or a kick has sped the particles up.
+  [[nodiscard]] double quiet_time_after(double duration, double speed) const {
+    const double before = travel_speed(progress_.lap_start_speed);
+    const double after = travel_speed(speed);
+    return (progress_.quiet_time + duration) * (after > before ? before / after : 1);
+  }
+
+  /// Particles at rest on a floor, or growing, count as moving: they too may never meet.
+  [[nodiscard]] double travel_speed(double speed) const {
+    const Physics& physics = store_.rules.physics;
+    const Physics unheated{.gravity = physics.gravity, .growth_rate = physics.growth_rate};
+    return std::max(speed, driven_speed(store_.rules.box, unheated, makeup_, never));
   }
 
   [[nodiscard]] double fastest(double speed, double duration) const {
@@ -215,17 +280,20 @@ class Engine::Laps {
     const double diameter = 2 * makeup_.mean_radius * scale();
     const double section = box.dimensions == 3 ? diameter * diameter : diameter;
     const double free_path = box.volume() / (static_cast<double>(makeup_.count) * section);
-    const double speed = fastest(progress_.lap_start_speed, never);
-    return speed == 0 || progress_.quiet_time * speed > 1000 * (free_path + longest_side(box));
+    const double speed = travel_speed(progress_.lap_start_speed);
+    if (speed == 0) return store_.rules.physics.kick_rate * store_.rules.physics.kick_temperature == 0;
+    return progress_.quiet_time * speed > 1000 * (free_path + longest_side(box));
   }
 
-  std::shared_ptr<Backend> backend_;
+  Backend* backend_;
   Makeup makeup_;
+  EngineKind kind_;
   Storage storage_;
   std::unique_ptr<Stepper> stepper_;
   Progress progress_;
-  std::int64_t event_limit_;
+  std::int64_t event_limit_ = 0;
   Tuning tuning_;
+  std::function<void(const LapEnd&)> on_lap_end_;
   Store store_;
   /// Of the present moment, once it has been made.
   std::optional<Observation> observation_;
@@ -235,20 +303,40 @@ class Engine::Laps {
 };
 
 Engine::Engine(const State& state, const std::shared_ptr<Device>& device, const EngineOptions& options)
-    : laps_(std::make_unique<Laps>(state, device, options)) {}
+    : device_(device) {
+  restart(state, options);
+}
 Engine::Engine(Engine&&) noexcept = default;
-Engine& Engine::operator=(Engine&&) noexcept = default;
 Engine::~Engine() = default;
 
-Outcome Engine::advance(const Stop& stop) { return laps_->advance(stop); }
+Engine& Engine::operator=(Engine&& other) noexcept {
+  // The old memory must go while its device is still there.
+  laps_ = std::move(other.laps_);
+  device_ = std::move(other.device_);
+  return *this;
+}
+
+void Engine::restart(const State& state, const EngineOptions& options) {
+  check_state(state);
+  if (laps_ && laps_->can_begin(state, options)) return laps_->begin(state, options);
+  laps_.reset();
+  laps_ = std::make_unique<Laps>(backend_of(device_), state, options);
+}
+
+Outcome Engine::advance(const Stop& stop) {
+  check_stop(stop);
+  return laps_->advance(stop);
+}
 
 Outcome Engine::run(const Stop& stop) {
   for (;;) {
     const Outcome outcome = advance(stop);
-    if (outcome != Outcome::paused && (outcome != Outcome::idle || stop.time == never)) return outcome;
+    const bool waits_for_time = outcome == Outcome::idle && stop.time != never && !frozen_before(stop);
+    if (outcome != Outcome::paused && !waits_for_time) return outcome;
   }
 }
 
+bool Engine::frozen_before(const Stop& stop) const { return laps_->frozen_before(stop); }
 const Progress& Engine::progress() const { return laps_->progress(); }
 double Engine::scale() const { return laps_->scale(); }
 Totals Engine::totals() { return laps_->observation().totals; }

@@ -12,10 +12,15 @@ Wide widened(const Counter& counter) {
   return Wide{static_cast<std::int64_t>(counter.high)} * (Wide{1} << 32) + counter.low;
 }
 
-double energy_of(const Ledger& ledger, int first_word, std::uint64_t largest) {
+/// A sum that an observation keeps in a coarse and a fine word.
+double two_words(const Ledger& ledger, int first_word, double resolution) {
   const Wide quanta = widened(ledger.observation[first_word]) * static_cast<std::int64_t>(energy_word) +
                       widened(ledger.observation[first_word + 1]);
-  return static_cast<double>(quanta) / energy_word / energy_resolution(largest);
+  return static_cast<double>(quanta) / energy_word / resolution;
+}
+
+void add(WideSum& sum, const Counter& counter) {
+  sum = std::bit_cast<WideSum>(std::bit_cast<Wide>(sum) + widened(counter));
 }
 
 }  // namespace
@@ -35,8 +40,8 @@ Resolution resolution_of(const Rules& rules, const Makeup& makeup, const Progres
 
 void add_tally(Progress& progress, const Ledger& ledger) {
   for (int index = 0; index < integral_count; ++index) {
-    WideSum& sum = progress.lap_sums[index];
-    sum = std::bit_cast<WideSum>(std::bit_cast<Wide>(sum) + widened(ledger.tally[index]));
+    add(progress.lap_sums[index], ledger.tally[index]);
+    add(progress.lap_remainders[index], ledger.remainders[index]);
   }
   const EventCounts added{ledger.tally[tallied::collisions].value(), ledger.tally[tallied::wall_hits].value(),
                           ledger.tally[tallied::kicks].value()};
@@ -47,19 +52,27 @@ void add_tally(Progress& progress, const Ledger& ledger) {
   progress.lap_events += added.events();
 }
 
-Observation observation_of(const Progress& progress, const Resolution& resolution, const Ledger& ledger) {
+Observation observation_of(const Progress& progress, const Store& store, const Ledger& ledger) {
   Flat lap{};
   auto stage = std::bit_cast<Flat>(progress.finished);
   for (int index = 0; index < integral_count; ++index) {
     auto quanta = std::bit_cast<Wide>(progress.lap_sums[index]);
-    if (index >= tallied::kinetic && index < observed::count) quanta += widened(ledger.observation[index]);
-    lap[index] = static_cast<double>(quanta) / resolution.of(index);
+    auto remainder = std::bit_cast<Wide>(progress.lap_remainders[index]);
+    if (index >= tallied::kinetic && index < tallied::wall_impulse) {
+      quanta += widened(ledger.observation[index]);
+      remainder += widened(ledger.observed_remainders[index]);
+    }
+    lap[index] = (static_cast<double>(quanta) + static_cast<double>(remainder) / remainder_parts) /
+                 store.resolution.of(index);
     stage[index] += lap[index];
   }
-  return {
-      {std::bit_cast<Integrals>(stage), energy_of(ledger, observed::kinetic_energy, ledger.largest_energy[0]),
-       energy_of(ledger, observed::potential_energy, ledger.largest_energy[1])},
-      std::bit_cast<Integrals>(lap)};
+  Totals totals{std::bit_cast<Integrals>(stage),
+                two_words(ledger, observed::kinetic_energy, energy_resolution(ledger.largest_energy[0])),
+                two_words(ledger, observed::potential_energy, energy_resolution(ledger.largest_energy[1]))};
+  const double resolution = momentum_resolution(ledger.largest_energy[0], store.particles.total_mass);
+  for (int axis = 0; axis < 3; ++axis)
+    totals.momentum[axis] = two_words(ledger, observed::momentum + 2 * axis, resolution);
+  return {totals, std::bit_cast<Integrals>(lap)};
 }
 
 }  // namespace carom

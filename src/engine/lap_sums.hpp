@@ -3,7 +3,7 @@
 // Turns the ledgers' fixed-point sums into the integrals and energies that users see.
 
 #include "carom/engine.hpp"
-#include "carom/store/ledger.hpp"
+#include "carom/store/store.hpp"
 #include "engine/makeup.hpp"
 
 namespace carom {
@@ -21,6 +21,6 @@ struct Observation {
 };
 
 /// `ledger` is that of a job that observed the particles at the clock of `progress`.
-Observation observation_of(const Progress& progress, const Resolution& resolution, const Ledger& ledger);
+Observation observation_of(const Progress& progress, const Store& store, const Ledger& ledger);
 
 }  // namespace carom

@@ -8,6 +8,7 @@ namespace carom {
 
 /// The sizes and masses of a stage's particles, in a few numbers. Radii are as at the start of the stage.
 struct Makeup {
+  Makeup() = default;
   explicit Makeup(std::span<const Body> bodies);
 
   std::size_t count = 0;

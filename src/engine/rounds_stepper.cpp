@@ -1,7 +1,9 @@
 // The host's side of `rounds`: it owns the memory, and sizes and tunes each job.
 
 #include <algorithm>
+#include <optional>
 
+#include "engine/crowding.hpp"
 #include "engine/stepper.hpp"
 #include "engine/stopwatch.hpp"
 #include "engine/survey.hpp"
@@ -17,23 +19,62 @@ int padded(double length) {
   return (static_cast<int>(length) / rounds::row_padding + 1) * rounds::row_padding;
 }
 
+/// A row is made this much longer than the longest that has been seen.
+constexpr double row_headroom = 1.1;
+
+/// Rows stay well within the rest of the engine's memory, however the particles crowd.
+std::size_t most_row_entries(std::size_t particles) {
+  return (particles > 20'000'000 ? 96 : 160) * particles + 65536;
+}
+
+using Capacities = std::array<int, max_levels>;
+
+/// What a stage's jobs have cost.
+struct Account {
+  Profile profile;
+  std::array<std::int64_t, work_count> nanoseconds{};
+  std::array<std::int64_t, work_count> calls{};
+  double triage_ticks = 0;
+  double search_ticks = 0;
+};
+
 class RoundsStepper final : public Stepper {
  public:
-  RoundsStepper(Backend& backend, const State& state, const Makeup& makeup, const Tuning& tuning)
+  RoundsStepper(Backend& backend, std::size_t particles)
       : backend_(backend),
-        makeup_(makeup),
-        classes_(size_classes(state.bodies, makeup)),
-        tuning_(tuning),
-        tuner_(backend.habits(static_cast<int>(makeup.count)), tuning, state.box.dimensions,
-               static_cast<int>(makeup.count), spacing(state), state.progress.lap_length / 16),
-        cell_sizes_(backend, cell_limit(makeup.count) + 1),
-        cell_starts_(backend, cell_limit(makeup.count) + 1),
+        cell_sizes_(backend, cell_limit(particles) + 1),
+        cell_starts_(backend, cell_limit(particles) + 1),
         // Vector loads may run past the last anchor.
-        anchors_(backend, makeup.count + rounds::row_padding),
-        sketches_(backend, makeup.count),
-        agendas_(backend, makeup.count),
-        dues_(backend, makeup.count),
-        lists_(backend, 3 * makeup.count) {}
+        anchors_(backend, particles + rounds::row_padding),
+        sketches_(backend, particles),
+        agendas_(backend, particles),
+        dues_(backend, particles),
+        lists_(backend, 3 * particles) {}
+
+  void begin_stage(const State& state, const Makeup& makeup, const EngineOptions& options) override {
+    const std::vector<SizeClass> classes = size_classes(state.bodies, makeup);
+    const Crowding crowding(state);
+    const double spacing = crowding.spacing / (2 * makeup.mean_radius * state.progress.lap_start_scale);
+    const bool alike = tuner_ && state.box.dimensions == dimensions_ &&
+                       std::fabs(spacing / spacing_ - 1) < 0.1 &&
+                       std::ranges::equal(classes, classes_, {}, &SizeClass::count, &SizeClass::count);
+    if (alike) {
+      tuner_->begin_stage(options.tuning, state.progress.lap_length / first_lap_length_);
+    } else {
+      tuner_.emplace(backend_.habits(static_cast<int>(makeup.count)), options.tuning, state.box.dimensions,
+                     static_cast<int>(makeup.count), spacing, state.progress.lap_length / 16);
+      row_capacities_ = {};
+    }
+    makeup_ = makeup;
+    classes_ = classes;
+    tuning_ = options.tuning;
+    dimensions_ = state.box.dimensions;
+    spacing_ = spacing;
+    occupied_ = crowding.occupied;
+    filled_volume_ = static_cast<double>(makeup.count) * std::pow(crowding.spacing, dimensions_);
+    first_lap_length_ = state.progress.lap_length;
+    account_ = {};
+  }
 
   Stride advance(const Store& store, double now, const Budget& budget) override {
     const Stopwatch stopwatch;
@@ -44,21 +85,21 @@ class RoundsStepper final : public Stepper {
     }
     const double scale = store.rules.scale(job.budget.until);
     const double diameter = 2 * makeup_.mean_radius * scale;
-    const double cover =
-        lay_out(job.world, classes_, makeup_, scale, tuner_.leash() * diameter, tuner_.cover_share());
-    if (rows_.size() == 0) guess_rows(store.rules.box, scale, cover);
+    const double cover = lay_out(job.world, classes_, makeup_, occupied_, scale, tuner_->leash() * diameter,
+                                 tuner_->cover_share());
+    if (row_capacities_[0] == 0) guess_rows(scale, cover, diameter);
     attach(job.world);
-    job.world.step = tuner_.step();
+    job.world.step = tuner_->step();
     // The records have room for one epoch.
-    job.world.epoch_limit = store.records != nullptr ? 1 : tuner_.epoch_limit();
-    job.world.salt = static_cast<std::uint32_t>((total_.rounds + tuning_.shuffle) * 0x9E3779B9);
+    job.world.epoch_limit = store.records != nullptr ? 1 : tuner_->epoch_limit();
+    job.world.salt = static_cast<std::uint32_t>((account_.profile.rounds + tuning_.shuffle) * 0x9E3779B9);
 
     const Ledger ledger = backend_.run(job);
-    if (ledger.overflowed != 0) grow_rows(ledger);
+    if (ledger.overflowed != 0) make_rows_fit(ledger.longest_row, cover / diameter);
     const std::int64_t collisions = ledger.tally[tallied::collisions].value();
     const std::int64_t events =
         collisions + ledger.tally[tallied::wall_hits].value() + ledger.tally[tallied::kicks].value();
-    tuner_.learn(ledger, events, cover / diameter, ledger.clock - now, stopwatch.seconds());
+    tuner_->learn(ledger, events, cover / diameter, ledger.clock - now, stopwatch.seconds());
     account(ledger, events);
     return {ledger,
             ledger.clock >= job.budget.until || collisions == budget.collisions || events == budget.events};
@@ -69,10 +110,12 @@ class RoundsStepper final : public Stepper {
   [[nodiscard]] Profile profile(double output_seconds, std::int64_t output_calls) const override {
     const auto phase = [&](const char* name, Work work, double share = 1) {
       const auto index = static_cast<int>(work);
-      return Profile::Phase{name, calls_[index], share * 1e-9 * static_cast<double>(nanoseconds_[index])};
+      return Profile::Phase{name, account_.calls[index],
+                            share * 1e-9 * static_cast<double>(account_.nanoseconds[index])};
     };
-    const double triage_share = triage_ticks_ / std::max(triage_ticks_ + search_ticks_, 1.0);
-    Profile profile = total_;
+    const double triage_share =
+        account_.triage_ticks / std::max(account_.triage_ticks + account_.search_ticks, 1.0);
+    Profile profile = account_.profile;
     profile.phases = {phase("rows", Work::rows), phase("triage", Work::plan, triage_share),
                       phase("search", Work::plan, 1 - triage_share), phase("act", Work::act),
                       phase("output", Work::output)};
@@ -82,12 +125,6 @@ class RoundsStepper final : public Stepper {
   }
 
  private:
-  [[nodiscard]] double spacing(const State& state) const {
-    const double volume = state.box.volume() / static_cast<double>(makeup_.count);
-    return std::pow(volume, 1.0 / state.box.dimensions) /
-           (2 * makeup_.mean_radius * state.progress.lap_start_scale);
-  }
-
   void attach(rounds::World& world) const {
     std::int64_t first = 0;
     for (std::size_t index = 0; index < classes_.size(); ++index) {
@@ -105,50 +142,66 @@ class RoundsStepper final : public Stepper {
     world.lists = lists_.data();
   }
 
-  void guess_rows(const Box& box, double scale, double cover) {
+  void guess_rows(double scale, double cover, double diameter) {
+    Capacities longest{};
     for (std::size_t index = 0; index < classes_.size(); ++index) {
-      const double mean = expected_row_length(box, classes_, index, scale, cover);
-      row_capacities_[index] = padded(mean + 3.5 * std::sqrt(mean));
+      const double mean = expected_row_length(dimensions_, filled_volume_, classes_, index, scale, cover);
+      longest[index] = static_cast<int>((mean + 3.5 * std::sqrt(mean)) / row_headroom);
     }
-    allocate_rows();
+    row_capacities_.fill(rounds::row_padding);
+    make_rows_fit(longest, cover / diameter);
   }
 
-  void grow_rows(const Ledger& ledger) {
-    for (std::size_t index = 0; index < classes_.size(); ++index) {
-      row_capacities_[index] = std::max(row_capacities_[index], padded(1.1 * ledger.longest_row[index]));
+  /// Makes the rows longer or, if they would take too much memory, their cover shorter.
+  void make_rows_fit(const Capacities& longest, double cover) {
+    Capacities wanted{};
+    for (std::size_t index = 0; index < classes_.size(); ++index)
+      wanted[index] = std::max(row_capacities_[index], padded(row_headroom * longest[index]));
+    const auto allowed = static_cast<double>(most_row_entries(makeup_.count));
+    const double excess = static_cast<double>(entries_of(wanted)) / allowed;
+    if (excess <= 1 || cover <= 1.01 * Tuner::shortest_cover) {
+      row_capacities_ = wanted;
+    } else {
+      // A row's length goes as the volume within a diameter and two covers.
+      const double reach = (1 + 2 * cover) * std::pow(0.8 / excess, 1.0 / dimensions_);
+      tuner_->limit_cover(std::max((reach - 1) / 2, cover / 8));
     }
-    allocate_rows();
+    rows_.fit(backend_, std::max(rows_.size(), entries_of(row_capacities_) + rounds::row_overrun));
   }
 
-  void allocate_rows() {
+  [[nodiscard]] std::size_t entries_of(const Capacities& capacities) const {
     std::size_t entries = 0;
-    for (std::size_t index = 0; index < classes_.size(); ++index) {
-      entries += static_cast<std::size_t>(classes_[index].count) * row_capacities_[index];
-    }
-    // The old rows go first, so that the two never need room together.
-    rows_ = {};
-    rows_ = Buffer<int>(backend_, entries + rounds::row_overrun);
+    for (std::size_t index = 0; index < classes_.size(); ++index)
+      entries += static_cast<std::size_t>(classes_[index].count) * capacities[index];
+    return entries;
   }
 
   void account(const Ledger& ledger, std::int64_t events) {
-    total_.epochs += ledger.counts.epochs;
-    total_.rounds += ledger.counts.rounds;
-    total_.searches += static_cast<std::int64_t>(ledger.searches);
-    total_.undone += ledger.counts.fired - events;
+    account_.profile.epochs += ledger.counts.epochs;
+    account_.profile.rounds += ledger.counts.rounds;
+    account_.profile.searches += static_cast<std::int64_t>(ledger.searches);
+    account_.profile.undone += ledger.counts.fired - events;
     for (int work = 0; work < work_count; ++work) {
-      nanoseconds_[work] += ledger.nanoseconds[work];
-      calls_[work] += ledger.calls[work];
+      account_.nanoseconds[work] += ledger.nanoseconds[work];
+      account_.calls[work] += ledger.calls[work];
     }
-    triage_ticks_ += static_cast<double>(ledger.triage_ticks);
-    search_ticks_ += static_cast<double>(ledger.search_ticks);
+    account_.triage_ticks += static_cast<double>(ledger.triage_ticks);
+    account_.search_ticks += static_cast<double>(ledger.search_ticks);
   }
 
   Backend& backend_;
   Makeup makeup_;
   std::vector<SizeClass> classes_;
   Tuning tuning_;
-  Tuner tuner_;
-  std::array<int, max_levels> row_capacities_{};
+  int dimensions_ = 3;
+  /// At the start of the stage: see `Crowding`. The spacing is in mean diameters.
+  double spacing_ = 0;
+  double filled_volume_ = 0;
+  Vec3 occupied_;
+  double first_lap_length_ = 0;
+  std::optional<Tuner> tuner_;
+  /// All 0 until they have been guessed.
+  Capacities row_capacities_{};
   Buffer<int> cell_sizes_;
   Buffer<int> cell_starts_;
   Buffer<int> rows_;
@@ -158,11 +211,7 @@ class RoundsStepper final : public Stepper {
   Buffer<std::uint32_t> dues_;
   Buffer<int> lists_;
 
-  Profile total_;
-  std::array<std::int64_t, work_count> nanoseconds_{};
-  std::array<std::int64_t, work_count> calls_{};
-  double triage_ticks_ = 0;
-  double search_ticks_ = 0;
+  Account account_;
 };
 
 }  // namespace
@@ -178,9 +227,8 @@ Needs rounds_needs(std::size_t particles, const Tuning& tuning) {
           particles * per_slot + 2 * cell_limit(particles) * sizeof(int)};
 }
 
-std::unique_ptr<Stepper> rounds_stepper(Backend& backend, const State& state, const Makeup& makeup,
-                                        const Tuning& tuning) {
-  return std::make_unique<RoundsStepper>(backend, state, makeup, tuning);
+std::unique_ptr<Stepper> rounds_stepper(Backend& backend, std::size_t particles) {
+  return std::make_unique<RoundsStepper>(backend, particles);
 }
 
 }  // namespace carom

@@ -5,6 +5,7 @@
 #include "carom/dynamics/laps.hpp"
 #include "carom/dynamics/random.hpp"
 #include "carom/errors.hpp"
+#include "engine/input_checks.hpp"
 #include "engine/makeup.hpp"
 #include "engine/stage_rules.hpp"
 
@@ -28,11 +29,8 @@ std::uint64_t mixed(std::uint64_t word) {
 }  // namespace
 
 State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream) {
+  check_arrays(system);
   const std::size_t count = system.size();
-  if (count == 0 || count > max_particles) throw InputError("a system needs from 1 to 500,000,000 particles");
-  if (system.velocity.size() != count || system.radius.size() != count || system.mass.size() != count) {
-    throw InputError("a system needs a position, velocity, radius and mass for every particle");
-  }
   State state{system.box,
               physics,
               seed,
@@ -43,7 +41,12 @@ State begin_stage(const System& system, const Physics& physics, std::uint64_t se
               system.wraps,
               std::vector<Body>(count)};
   state.wraps.resize(count);
-  for (std::size_t id = 0; id < count; ++id) state.bodies[id] = {system.radius[id], system.mass[id]};
+  for (std::size_t id = 0; id < count; ++id) {
+    // Adding 0 makes -0 into 0. Its sign would outlive a flight only in models that skip gravity's terms.
+    state.flights[id] = {system.position[id] + Vec3{}, 0, system.velocity[id] + Vec3{}, {}, -1};
+    state.bodies[id] = {system.radius[id], system.mass[id]};
+  }
+  check_setting(state);
 
   // The first lap lasts about as long as a particle takes to cover its own diameter.
   const Makeup makeup(state.bodies);
@@ -54,7 +57,7 @@ State begin_stage(const System& system, const Physics& physics, std::uint64_t se
   progress.clock = progress.lap_length;
 
   for (std::size_t id = 0; id < count; ++id) {
-    state.flights[id] = {system.position[id], progress.clock, system.velocity[id], {}, -1};
+    state.flights[id].time = progress.clock;
     if (physics.kick_rate == 0) continue;
     Timers& timers = state.timers[id];
     Random random(seed, stream, static_cast<std::uint32_t>(id), timers.draws++);
@@ -66,7 +69,11 @@ State begin_stage(const System& system, const Physics& physics, std::uint64_t se
 void end_stage(const State& state, System& system) {
   const Rules rules = rules_of(state);
   const double now = state.progress.clock;
+  check_arrays(system);
+  if (state.flights.size() != system.size() || state.bodies.size() != system.size())
+    throw InputError("a stage must end in a system of as many particles as it began with");
   system.wraps = state.wraps;
+  system.wraps.resize(system.size());
   for (std::size_t id = 0; id < system.size(); ++id) {
     const Flight flight = advanced(rules, state.flights[id], now);
     system.position[id] = wrap(state.box, flight.position, system.wraps[id]);
@@ -81,14 +88,16 @@ std::uint64_t digest(const State& state) {
   std::uint64_t hash = 0;
   for (std::size_t id = 0; id < state.flights.size(); ++id) {
     const Flight& flight = state.flights[id];
-    std::uint64_t own = mixed(flight.partner.code + (state.timers[id].draws << 32));
+    const std::uint64_t draws = id < state.timers.size() ? state.timers[id].draws : 0;
+    const Wraps wraps = id < state.wraps.size() ? state.wraps[id] : Wraps{};
+    std::uint64_t own = mixed(flight.partner.code + (draws << 32));
     // Adding 0 makes the two zeros one.
     const auto absorb = [&own](double value) { own = mixed(own ^ bits_as<std::uint64_t>(value + 0.0)); };
     absorb(flight.time);
     for (int axis = 0; axis < 3; ++axis) {
       absorb(flight.position[axis]);
       absorb(flight.velocity[axis]);
-      absorb(state.wraps[id][axis]);
+      absorb(wraps[axis]);
     }
     hash = mixed(hash + own);
   }

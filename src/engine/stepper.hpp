@@ -23,6 +23,8 @@ class Stepper {
     bool observed = false;
   };
 
+  /// Readies it for a stage of as many particles as it was made for.
+  virtual void begin_stage(const State& state, const Makeup& makeup, const EngineOptions& options) = 0;
   /// Goes some way from `now` towards the end of the budget: a fraction of a second's work.
   virtual Stride advance(const Store& store, double now, const Budget& budget) = 0;
   /// Every flight has been rewritten.
@@ -38,10 +40,9 @@ struct Needs {
 };
 
 Needs rounds_needs(std::size_t particles, const Tuning& tuning);
-std::unique_ptr<Stepper> rounds_stepper(Backend& backend, const State& state, const Makeup& makeup,
-                                        const Tuning& tuning);
+std::unique_ptr<Stepper> rounds_stepper(Backend& backend, std::size_t particles);
 
 Needs argmin_needs(std::size_t particles);
-std::unique_ptr<Stepper> argmin_stepper(Backend& backend, const Makeup& makeup, const EngineOptions& options);
+std::unique_ptr<Stepper> argmin_stepper(Backend& backend, std::size_t particles);
 
 }  // namespace carom

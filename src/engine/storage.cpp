@@ -10,27 +10,36 @@ std::size_t logged_flights(std::size_t particles, std::size_t log_capacity) {
   return std::max(particles, 2 * log_capacity);
 }
 
+/// An empty array stands for default values.
+template <class T>
+void fill(Buffer<T>& buffer, Device& device, std::size_t size, const std::vector<T>& values) {
+  buffer.fit(device, size);
+  if (size == 0) return;
+  if (values.empty()) return buffer.upload(std::vector<T>(size));
+  buffer.upload(values);
+}
+
 }  // namespace
 
-Storage::Storage(Device& device, const State& state, const Makeup& makeup, int log_capacity,
-                 bool record_events)
-    : common_body_(state.bodies[0]),
-      flights_(device, state.flights),
-      ids_(device, makeup.count),
-      bodies_by_id_(device, state.bodies),
-      wraps_by_id_(device, state.wraps),
-      log_entries_(device, log_capacity),
-      log_flights_(device, logged_flights(makeup.count, log_capacity)),
-      ledger_(device, 1),
-      records_(device, record_events ? log_capacity : 0) {
-  std::vector<std::uint32_t> ids(makeup.count);
+void Storage::load(Device& device, const State& state, const Makeup& makeup, int log_capacity,
+                   bool record_events) {
+  const std::size_t count = makeup.count;
+  const bool timed = Rules::uses_timers(state.physics);
+  common_body_ = state.bodies[0];
+  total_mass_ = makeup.total_mass;
+  std::vector<std::uint32_t> ids(count);
   std::iota(ids.begin(), ids.end(), 0);
-  ids_.upload(ids);
-  if (!makeup.all_alike) bodies_ = Buffer<Body>(device, state.bodies);
-  if (Rules::uses_timers(state.physics)) {
-    timers_ = Buffer<Timers>(device, state.timers);
-    log_timers_ = Buffer<Timers>(device, log_flights_.size());
-  }
+  fill(flights_, device, count, state.flights);
+  fill(ids_, device, count, ids);
+  fill(timers_, device, timed ? count : 0, state.timers);
+  fill(bodies_, device, makeup.all_alike ? 0 : count, state.bodies);
+  fill(bodies_by_id_, device, count, state.bodies);
+  fill(wraps_by_id_, device, count, state.wraps);
+  log_entries_.fit(device, log_capacity);
+  log_flights_.fit(device, logged_flights(count, log_capacity));
+  log_timers_.fit(device, timed ? log_flights_.size() : 0);
+  ledger_.fit(device, 1);
+  records_.fit(device, record_events ? log_capacity : 0);
 }
 
 std::size_t Storage::bytes(std::size_t particles, const Physics& physics, std::size_t log_capacity,
@@ -49,7 +58,8 @@ void Storage::attach(Store& store) const {
                      bodies_.data(),
                      common_body_,
                      bodies_by_id_.data(),
-                     wraps_by_id_.data()};
+                     wraps_by_id_.data(),
+                     total_mass_};
   store.log = {static_cast<int>(log_entries_.size()), log_entries_.data(), log_flights_.data(),
                log_timers_.data()};
   store.ledger = ledger_.data();

@@ -9,7 +9,8 @@ namespace carom {
 /// Owns the device memory behind a `Store`.
 class Storage {
  public:
-  Storage(Device& device, const State& state, const Makeup& makeup, int log_capacity, bool record_events);
+  /// Takes a stage's particles, into the memory of the last one's where that fits.
+  void load(Device& device, const State& state, const Makeup& makeup, int log_capacity, bool record_events);
 
   static std::size_t bytes(std::size_t particles, const Physics& physics, std::size_t log_capacity,
                            bool record_events);
@@ -24,6 +25,7 @@ class Storage {
 
  private:
   Body common_body_;
+  double total_mass_ = 0;
   Buffer<Flight> flights_;
   Buffer<std::uint32_t> ids_;
   Buffer<Timers> timers_;

@@ -5,6 +5,7 @@
 
 #include "carom/dynamics/laps.hpp"
 #include "carom/rounds/sketch.hpp"
+#include "engine/bulk_motion.hpp"
 
 namespace carom {
 namespace {
@@ -21,16 +22,34 @@ double rounding_margin(double contact, double leash, double period) {
   return 0x1p-20 * span * span / contact + 0x1p-18 * span + 0x1p-29 * period;
 }
 
-std::array<int, 3> grid_of(const Box& box, Vec3 periods, double width, int particles) {
-  for (;; width *= 1.1) {
-    std::array<int, 3> cells{1, 1, 1};
-    double total = 1;
-    for (int axis = 0; axis < box.dimensions; ++axis) {
-      cells[axis] =
-          static_cast<int>(std::clamp(periods[axis] / width * (axis == 0 ? x_refinement : 1), 1.0, 32768.0));
-      total *= cells[axis];
-    }
-    if (total <= static_cast<double>(cells_per_particle) * particles + spare_cells) return cells;
+/// Cells of about this width, within the memory that so many particles allow. Where that is too little, cells
+/// are made up to twice as wide, and beyond that the grid repeats along the sides that are least occupied.
+void lay_out_grid(rounds::Level& level, int dimensions, Vec3 periods, Vec3 occupied, double width,
+                  int particles) {
+  const double most_cells = static_cast<double>(cells_per_particle) * particles + spare_cells;
+  Vec3 wanted{1, 1, 1};
+  Vec3 repeats{1, 1, 1};
+  const auto cells_along = [&](int axis) {
+    return std::floor(std::clamp(wanted[axis] / repeats[axis], 1.0, 32768.0));
+  };
+  const auto fits = [&] { return cells_along(0) * cells_along(1) * cells_along(2) <= most_cells; };
+  const auto want = [&](double cell_width) {
+    for (int axis = 0; axis < dimensions; ++axis)
+      wanted[axis] = std::min(periods[axis] / cell_width * (axis == 0 ? x_refinement : 1), 0x1p30);
+  };
+  want(width);
+  for (double wider = 1.1 * width; !fits() && wider < 2 * width; wider *= 1.1) want(wider);
+  if (!fits()) want(width);
+  while (!fits()) {
+    const auto spare = [&](int axis) {
+      return cells_along(axis) > 1 ? periods[axis] / repeats[axis] / occupied[axis] : 0;
+    };
+    const int axis = std::ranges::max({0, 1, 2}, {}, spare);
+    repeats[axis] = std::ceil(1.05 * repeats[axis]);
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    level.cells[axis] = static_cast<int>(cells_along(axis));
+    level.repeats[axis] = static_cast<std::uint32_t>(repeats[axis]);
   }
 }
 
@@ -54,8 +73,8 @@ std::size_t cell_limit(std::size_t particles) {
   return cells_per_particle * particles + std::size_t{spare_cells} * max_levels;
 }
 
-double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Makeup& makeup, double scale,
-               double wanted_leash, double cover_share) {
+double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Makeup& makeup, Vec3 occupied,
+               double scale, double wanted_leash, double cover_share) {
   const Box& box = world.rules.box;
   const double unit = 2 * makeup.mean_radius * scale;
   const double widest = makeup.widest_contact * scale;
@@ -81,6 +100,7 @@ double lay_out(rounds::World& world, std::span<const SizeClass> classes, const M
   const double margin =
       std::max(rounding_margin(widest, leash, longest),
                rounding_margin(2 * makeup.smallest_radius * world.rules.lap_start_scale, leash, longest));
+  survey.drift_acceleration = BulkMotion::shared_part(world.rules, world.rules.physics.gravity);
   survey.units_per_length = 1 / unit;
   survey.laps_per_time = 1 / world.rules.lap_length;
   survey.leash = static_cast<float>(leash / unit);
@@ -97,7 +117,12 @@ double lay_out(rounds::World& world, std::span<const SizeClass> classes, const M
     level.largest_radius = classes[index].largest_radius;
     level.radius_bound = rounds::radius_bound(survey, level.largest_radius);
     const double reach = 2.001 * (level.largest_radius * scale + cover + margin);
-    level.cells = grid_of(box, periods, reach, classes[index].count);
+    lay_out_grid(level, box.dimensions, periods, occupied, reach, classes[index].count);
+    for (int axis = 0; axis < 3; ++axis) {
+      const double repeat = periods[axis] / level.repeats[axis];
+      level.turns_per_unit[axis] = static_cast<float>(0x1p32 * unit / repeat);
+      level.units_per_turn[axis] = static_cast<float>(0x1p-32 * repeat / unit);
+    }
     level.first_cell = world.cell_count;
     level.first_slot = first_slot;
     world.cell_count += level.cells[0] * level.cells[1] * level.cells[2];
@@ -106,13 +131,13 @@ double lay_out(rounds::World& world, std::span<const SizeClass> classes, const M
   return cover;
 }
 
-double expected_row_length(const Box& box, std::span<const SizeClass> classes, std::size_t index,
-                           double scale, double cover) {
+double expected_row_length(int dimensions, double filled_volume, std::span<const SizeClass> classes,
+                           std::size_t index, double scale, double cover) {
   double length = 0;
   for (const SizeClass& other : classes) {
     const double reach = (classes[index].largest_radius + other.largest_radius) * scale + 2 * cover;
-    const double volume = std::numbers::pi * reach * reach * (box.dimensions == 3 ? 4 * reach / 3 : 1);
-    length += other.count * std::min(volume / box.volume(), 1.0);
+    const double volume = std::numbers::pi * reach * reach * (dimensions == 3 ? 4 * reach / 3 : 1);
+    length += other.count * std::min(volume / filled_volume, 1.0);
   }
   return length;
 }

@@ -24,11 +24,11 @@ std::size_t cell_limit(std::size_t particles);
 
 /// Sets the world's survey and grids for radii up to `scale` times their first size. The leash is the wanted
 /// one unless the box is too small for that. Returns the part of it that rows cover.
-double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Makeup& makeup, double scale,
-               double wanted_leash, double cover_share);
+double lay_out(rounds::World& world, std::span<const SizeClass> classes, const Makeup& makeup, Vec3 occupied,
+               double scale, double wanted_leash, double cover_share);
 
-/// The length of a class's rows if the particles were spread evenly.
-double expected_row_length(const Box& box, std::span<const SizeClass> classes, std::size_t index,
-                           double scale, double cover);
+/// The length of a class's rows if the particles were spread evenly through a volume.
+double expected_row_length(int dimensions, double filled_volume, std::span<const SizeClass> classes,
+                           std::size_t index, double scale, double cover);
 
 }  // namespace carom

@@ -5,7 +5,6 @@
 namespace carom {
 namespace {
 
-constexpr double shortest_cover = 0.02;
 /// The share of events that the audit may throw away. It rises so steeply as the leash outgrows the cover
 /// that the best value hardly depends on the system.
 constexpr double forfeited_share = 0.01;
@@ -26,6 +25,16 @@ Tuner::Tuner(const Habits& habits, const Tuning& fixed, int dimensions, int part
       particles_(particles),
       free_time_(free_time),
       cover_(std::max(0.2, 1.05 * spacing - 0.76)) {}
+
+void Tuner::begin_stage(const Tuning& fixed, double time_factor) {
+  fixed_ = fixed;
+  free_time_ *= time_factor;
+  window_.duration *= time_factor;
+  // The new stage's epochs may be much longer, and a job must not hold up a signal.
+  epoch_limit_ = std::min(epoch_limit_, 8);
+}
+
+void Tuner::limit_cover(double cover) { cover_limit_ = std::max(cover, shortest_cover); }
 
 void Tuner::learn(const Ledger& ledger, std::int64_t events, double cover, double duration, double seconds) {
   const RoundsCounts& counts = ledger.counts;
@@ -78,6 +87,8 @@ void Tuner::adjust_cover(double cover) {
     factor = std::clamp(std::pow(gain / loss, 0.2), 0.85, 1.15);
   }
   cover_ = std::max(cover * factor, shortest_cover);
+  // Crowds disperse, so the limit is tried again now and then.
+  cover_limit_ *= 1.02;
 }
 
 void Tuner::adjust_cover_share() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "carom/engine.hpp"
 #include "engine/backend.hpp"
 
@@ -8,6 +10,8 @@ namespace carom {
 /// Steers the step, the leash, its cover and the length of a job by what the jobs so far have measured.
 class Tuner {
  public:
+  static constexpr double shortest_cover = 0.02;
+
   /// `spacing` is the distance between particles in mean diameters, and `free_time` a guess at the mean free
   /// time.
   Tuner(const Habits& habits, const Tuning& fixed, int dimensions, int particles, double spacing,
@@ -15,9 +19,16 @@ class Tuner {
 
   [[nodiscard]] double step() const { return free_time_ * (fixed_.step > 0 ? fixed_.step : step_); }
   /// In mean diameters.
-  [[nodiscard]] double leash() const { return fixed_.leash > 0 ? fixed_.leash : cover_ / cover_share(); }
+  [[nodiscard]] double leash() const {
+    return std::min(fixed_.leash > 0 ? fixed_.leash : cover_ / cover_share(), cover_limit_ / cover_share());
+  }
   [[nodiscard]] double cover_share() const { return fixed_.cover > 0 ? fixed_.cover : cover_share_; }
   [[nodiscard]] int epoch_limit() const { return epoch_limit_; }
+
+  /// Goes on with what it has learnt, in a stage whose times are longer by a factor.
+  void begin_stage(const Tuning& fixed, double time_factor);
+  /// Rows with this much cover are as long as memory allows.
+  void limit_cover(double cover);
 
   /// `cover` is the one the job really had, `duration` the simulated time and `seconds` the real time it
   /// took.
@@ -44,6 +55,7 @@ class Tuner {
   double free_time_;
   double step_ = 0.2;
   double cover_;
+  double cover_limit_ = never;
   double cover_share_ = 0.62;
   int epoch_limit_ = 1;
   Window window_;

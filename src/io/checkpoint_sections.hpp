@@ -66,7 +66,10 @@ constexpr auto sections_of(const Progress*) {
                     Section("jammed", &Progress::jammed),
                     Section("counts", &Progress::counts),
                     Section("finished", &Progress::finished),
-                    Section("lap_sums", &Progress::lap_sums)};
+                    Section("lap_sums", &Progress::lap_sums),
+                    Section("lap_remainders", &Progress::lap_remainders),
+                    Section("laps_without_growth", &Progress::laps_without_growth),
+                    Section("frozen", &Progress::frozen)};
 }
 
 constexpr auto sections_of(const BlockMark*) {
@@ -110,7 +113,7 @@ void for_each_top_section(AnyCheckpoint& checkpoint, const Visit& visit) {
   visit("flights", state.flights);
   visit("wraps", state.wraps);
   visit("bodies", state.bodies);
-  visit("timers", state.timers);
+  for_each_side_array(state, visit);
 }
 
 // These are stored as they lie in memory. New state of a particle goes into a side array.

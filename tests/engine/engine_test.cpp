@@ -58,14 +58,28 @@ TEST(Engine, TheAuditCatchesWhatShortRowsMiss) {
   EXPECT_GT(many, 10 * few);
 }
 
-TEST(Engine, TheSteadyLoopAllocatesNothing) {
+TEST(Engine, ARestartKeepsTheMemoryAndGivesTheBitsOfANewEngine) {
   const std::shared_ptr<Device> device = cpu();
-  Engine engine(fluid(5), device, {.tuning = {.leash = 0.3}});
-  engine.run({.time = 5});
-  const std::size_t settled = device->peak_bytes();
-  engine.run({.time = 25});
-  EXPECT_EQ(device->peak_bytes(), settled);
-  EXPECT_NEAR(static_cast<double>(engine_bytes(500, {}, {})) / static_cast<double>(settled), 1, 0.1);
+  const State plain = fluid(5);
+  const Stop stop{.time = 0.5};
+  Engine engine(plain, device);
+  engine.run({.time = 3});
+  const std::int64_t allocations = device->allocations();
+  engine.restart(plain);
+  engine.run(stop);
+  EXPECT_EQ(device->allocations(), allocations);
+  EXPECT_NEAR(static_cast<double>(engine_bytes(500, {}, {})) / static_cast<double>(device->peak_bytes()), 1,
+              0.1);
+
+  const State kicked = fluid(5, {.gravity = {}, .kick_rate = 1, .kick_temperature = 2});
+  for (const State& state : {kicked, plain, fluid(3), kicked}) {
+    for (const EngineKind kind : {EngineKind::argmin, EngineKind::argmin, EngineKind::rounds}) {
+      engine.restart(state, {.kind = kind, .tuning = {}});
+      engine.run({.collisions = 500});
+      expect_same_bits({digest(engine.state()), engine.progress(), engine.totals()},
+                       run_to(state, {.collisions = 500}, {cpu(), {}}));
+    }
+  }
 }
 
 TEST(Engine, StopsAreExact) {
@@ -149,6 +163,15 @@ TEST(Dynamics, ContactIsAccurateFromAMillionDiametersAway) {
   const Rules rules({3, {1e9, 1e9, 1e9}, {}}, {}, 0, 0);
   const Approach approach{{1e6, 0.6, 0}, {-1, 0, 0}, 1};
   EXPECT_NEAR(contact_time(rules, approach, {}, 1), 1 + 1e6 - 0.8, 1e-9);
+}
+
+// The known-answer vectors of Random123.
+TEST(Dynamics, PhiloxGivesThePublishedBits) {
+  EXPECT_EQ(philox({}, {}),
+            (PhiloxBlock{0x16554d9eca36314c, 0xdb20fe9d672d0fdc, 0xd7e772cee186176b, 0x7e68b68aec7ba23b}));
+  constexpr std::uint64_t ones = ~std::uint64_t{0};
+  EXPECT_EQ(philox({ones, ones, ones, ones}, {ones, ones}),
+            (PhiloxBlock{0x87b092c3013fe90b, 0x438c3c67be8d0224, 0x9cc7d7c69cd777b6, 0xa09caebf594f0ba0}));
 }
 
 TEST(Dynamics, TheLogarithmIsWithinAFewUlps) {

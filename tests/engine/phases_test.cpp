@@ -16,7 +16,7 @@ class TwoSpheres : public ::testing::Test {
     const std::vector<Body> bodies(2, {0.5, 1});
     const Makeup makeup(bodies);
     world.rules = Rules({.length = {200, 200, 200}}, {}, 0, 0);
-    lay_out(world, size_classes(bodies, makeup), makeup, 1, 20, 1);
+    lay_out(world, size_classes(bodies, makeup), makeup, world.rules.box.length, 1, 20, 1);
     epoch = open_epoch(world, 1, 2, 0);
   }
 

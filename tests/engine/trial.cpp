@@ -30,9 +30,13 @@ void expect_same_events(const std::vector<EventRecord>& events, const std::vecto
 Ending interrupted_run(const oracle::Scenario& scenario, const oracle::Result& expected, Random& random,
                        const RigMaker& make_rig) {
   const bool records = random.uniform() < 0.3;
-  const auto engine_at = [&](const State& state) {
+  const auto rig_for_events = [&] {
     Rig rig = make_rig(random);
     rig.options.record_events = records;
+    return rig;
+  };
+  const auto engine_at = [&](const State& state) {
+    const Rig rig = rig_for_events();
     return Engine(state, rig.device, rig.options);
   };
   std::vector<EventRecord> events;
@@ -57,7 +61,11 @@ Ending interrupted_run(const oracle::Scenario& scenario, const oracle::Result& e
     engine.run(early);
     engine.snapshot();
     collect(engine);
-    if (random.uniform() < 0.5) engine = engine_at(engine.state());
+    if (const double lot = random.uniform(); lot < 0.3) {
+      engine = engine_at(engine.state());
+    } else if (lot < 0.6) {
+      engine.restart(engine.state(), rig_for_events().options);
+    }
   }
   EXPECT_EQ(engine.run(scenario.stop), expected.outcome);
   collect(engine);

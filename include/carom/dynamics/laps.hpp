@@ -27,10 +27,13 @@ inline std::int64_t lap_event_limit(const Physics& physics, std::size_t particle
   return (physics.held_temperature > 0 ? 8 : 128) * (static_cast<std::int64_t>(particles) + 8);
 }
 
-/// Positions are wrapped only between laps, so a lap must not carry a particle very far.
+/// Positions are wrapped only between laps, so a lap must not carry a particle further than this.
+inline double longest_travel(const Box& box) {
+  return 16 * std::min(shortest_period(box), longest_side(box));
+}
+
 inline double longest_lap(const Box& box, double speed) {
-  return power_of_two_below(
-      std::min(0x1p400, 16 * std::min(shortest_period(box), longest_side(box)) / speed));
+  return power_of_two_below(std::min(0x1p400, longest_travel(box) / speed));
 }
 
 inline double next_lap_length(double length, double duration, std::int64_t events, std::int64_t event_limit) {
@@ -41,6 +44,12 @@ inline double next_lap_length(double length, double duration, std::int64_t event
 /// Whether a lap is too short to change a position by more than rounding.
 inline bool stalled(const Box& box, double lap_length, double speed) {
   return lap_length * speed < 0x1p-46 * longest_side(box);
+}
+
+/// Whether a compression has gone on for so many laps with its growth lost in rounding that it never will
+/// grow. The wait lets a packing that is still settling find room.
+inline bool growth_has_ended(std::int64_t laps_without_growth, std::int64_t event_limit) {
+  return laps_without_growth >= std::max<std::int64_t>(256, (1 << 20) / event_limit);
 }
 
 /// The end of one lap and the start of the next.

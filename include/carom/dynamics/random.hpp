@@ -1,26 +1,50 @@
 #pragma once
 
-#include <Random123/philox.h>
+#include <array>
 
 #include "carom/dynamics/portable.hpp"
 
 namespace carom {
+
+using PhiloxBlock = std::array<std::uint64_t, 4>;
+
+/// The upper half of a 128-bit product.
+CAROM_HD std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
+#ifdef __CUDA_ARCH__
+  return __umul64hi(a, b);
+#else
+  __extension__ using Wide = unsigned __int128;
+  return static_cast<std::uint64_t>(Wide{a} * b >> 64);
+#endif
+}
+
+/// Philox 4x64 with ten rounds (Salmon, Moraes, Dror and Shaw, SC11): random bits for each counter and key.
+CAROM_HD PhiloxBlock philox(PhiloxBlock counter, std::array<std::uint64_t, 2> key) {
+  constexpr std::uint64_t first_factor = 0xD2E7470EE14C6C93;
+  constexpr std::uint64_t second_factor = 0xCA5A826395121157;
+  for (int round = 0; round < 10; ++round) {
+    counter = {high_product(second_factor, counter[2]) ^ counter[1] ^ key[0], second_factor * counter[2],
+               high_product(first_factor, counter[0]) ^ counter[3] ^ key[1], first_factor * counter[0]};
+    key = {key[0] + 0x9E3779B97F4A7C15, key[1] + 0xBB67AE8584CAA73B};
+  }
+  return counter;
+}
 
 /// Counter-based deviates: the sequence depends on the four constructor arguments and on nothing else.
 class Random {
  public:
   /// Streams below 2^31 are the stages' own; set-up uses those above.
   CAROM_HD Random(std::uint64_t seed, std::uint32_t stream, std::uint32_t particle, std::uint64_t draw = 0)
-      : key_{{seed, stream}}, counter_{{particle, draw, 0, 0}} {}
+      : key_{seed, stream}, counter_{particle, draw, 0, 0} {}
 
   /// Uniform in (0, 1), ends excluded.
   CAROM_HD double uniform() {
     if (left_ == 0) {
-      block_ = r123::Philox4x64()(counter_, key_);
-      ++counter_.v[2];
+      block_ = philox(counter_, key_);
+      ++counter_[2];
       left_ = 4;
     }
-    return (static_cast<double>(block_.v[--left_] >> 12) + 0.5) * 0x1p-52;
+    return (static_cast<double>(block_[--left_] >> 12) + 0.5) * 0x1p-52;
   }
 
   CAROM_HD double exponential() { return -portable_log(uniform()); }
@@ -36,9 +60,9 @@ class Random {
   }
 
  private:
-  r123::Philox4x64::key_type key_;
-  r123::Philox4x64::ctr_type counter_;
-  r123::Philox4x64::ctr_type block_{};
+  std::array<std::uint64_t, 2> key_;
+  PhiloxBlock counter_;
+  PhiloxBlock block_{};
   int left_ = 0;
 };
 

@@ -2,6 +2,9 @@
 
 // What events and flights add to the integrals. Each share is rounded to a whole number of quanta before it
 // is added, so the sums do not depend on the order of the additions.
+//
+// A quantum is fixed when a lap begins, and is far too coarse if the lap turns out much shorter or slower
+// than foreseen, as the first one of a jammed packing does. So the remainders of small shares are summed too.
 
 #include "carom/dynamics/integrals.hpp"
 #include "carom/dynamics/rebound.hpp"
@@ -42,6 +45,28 @@ struct Resolution {
 
 CAROM_HD std::uint64_t whole(double quanta) { return static_cast<std::uint64_t>(std::llrint(quanta)); }
 
+/// A share of fewer quanta than this keeps its remainder, in so many parts of a quantum.
+inline constexpr double few_quanta = 256;
+inline constexpr double remainder_parts = 0x1p46;
+
+/// Adds shares to one thread's sums, and their rare remainders to counters that all threads share.
+template <std::size_t Width, class SharedCounter>
+struct Accumulator {
+  std::array<std::uint64_t, Width>& sums;
+  SharedCounter* remainders;
+
+  /// `size` is the order of the whole share, in quanta.
+  template <std::size_t Count>
+  CAROM_HD void add(int first, const std::array<double, Count>& quanta, double size) const {
+    CAROM_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) sums[first + k] += whole(quanta[k]);
+    if (size >= few_quanta) return;
+    CAROM_UNROLL
+    for (std::size_t k = 0; k < Count; ++k)
+      remainders[first + k].add(whole((quanta[k] - std::rint(quanta[k])) * remainder_parts));
+  }
+};
+
 CAROM_HD Tensor outer_square(double factor, Vec3 a) {
   const Vec3 b = factor * a;
   return {a.x * b.x, a.y * b.y, a.z * b.z, a.x * b.y, a.x * b.z, a.y * b.z};
@@ -67,18 +92,21 @@ CAROM_HD Carried carried(const Rules& rules, const Flight& flight, double mass, 
   return result;
 }
 
-template <std::size_t Width>
-CAROM_HD void add_carried(std::array<std::uint64_t, Width>& sums, const Resolution& resolution,
-                          const Carried& flow) {
-  for (int k = 0; k < 6; ++k) sums[tallied::kinetic + k] += whole(resolution.kinetic * flow.momentum[k]);
-  for (int k = 0; k < 3; ++k)
-    sums[tallied::energy_current + k] += whole(resolution.energy_current * flow.energy[k]);
+template <class AnyAccumulator>
+CAROM_HD void add_carried(const AnyAccumulator& tally, const Resolution& resolution, const Carried& flow) {
+  Tensor momentum{};
+  for (int k = 0; k < 6; ++k) momentum[k] = resolution.kinetic * flow.momentum[k];
+  const Vec3 energy = resolution.energy_current * flow.energy;
+  const double size = momentum[0] + momentum[1] + momentum[2];
+  tally.add(tallied::kinetic, momentum, size);
+  tally.add(tallied::energy_current, std::array{energy.x, energy.y, energy.z}, size);
 }
 
 /// Collides a pair and tallies the collision and the two flights it ends. Swapping the pair adds the same
 /// numbers.
-CAROM_HD void tally_collision(Tally& tally, const Rules& rules, const Resolution& resolution, Mover& a,
-                              Mover& b, double time, std::uint32_t parity) {
+template <class AnyAccumulator>
+CAROM_HD void tally_collision(const AnyAccumulator& tally, const Rules& rules, const Resolution& resolution,
+                              Mover& a, Mover& b, double time, std::uint32_t parity) {
   Carried flow = carried(rules, a.flight, a.body.mass, time);
   const Carried other = carried(rules, b.flight, b.body.mass, time);
   const Vec3 before = velocity_at(rules, a.flight, time) + velocity_at(rules, b.flight, time);
@@ -91,22 +119,23 @@ CAROM_HD void tally_collision(Tally& tally, const Rules& rules, const Resolution
   add_carried(tally, resolution, flow);
 
   const Tensor virial = outer_square(resolution.virial * impact.strength, impact.offset);
-  for (int k = 0; k < 6; ++k) tally[tallied::virial + k] += whole(virial[k]);
-  ++tally[tallied::collisions];
+  tally.add(tallied::virial, virial, virial[0] + virial[1] + virial[2]);
+  ++tally.sums[tallied::collisions];
 }
 
-CAROM_HD void tally_solo_event(Tally& tally, const Rules& rules, const Resolution& resolution,
+template <class AnyAccumulator>
+CAROM_HD void tally_solo_event(const AnyAccumulator& tally, const Rules& rules, const Resolution& resolution,
                                const Mover& before, const Flight& after) {
   add_carried(tally, resolution, carried(rules, before.flight, before.body.mass, after.time));
   const Vec3 change = after.velocity - velocity_at(rules, before.flight, after.time);
   // A loop with constant indices keeps the tally in registers.
   for (int wall = 0; wall < wall_count; ++wall) {
     if (after.partner.index() != Partner::first_wall + wall) continue;
-    tally[tallied::wall_impulse + wall] +=
-        whole(resolution.wall_impulse * before.body.mass * std::fabs(change[wall / 2]));
-    ++tally[tallied::wall_hits];
+    const double impulse = resolution.wall_impulse * before.body.mass * std::fabs(change[wall / 2]);
+    tally.add(tallied::wall_impulse + wall, std::array{impulse}, impulse);
+    ++tally.sums[tallied::wall_hits];
   }
-  if (after.partner.index() == Partner::kick) ++tally[tallied::kicks];
+  if (after.partner.index() == Partner::kick) ++tally.sums[tallied::kicks];
 }
 
 }  // namespace carom

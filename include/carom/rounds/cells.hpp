@@ -10,6 +10,11 @@ CAROM_HD int cell_along(std::uint32_t turns, int cells) {
   return static_cast<int>(std::uint64_t{turns} * static_cast<std::uint32_t>(cells) >> 32);
 }
 
+/// A position within one repeat of a level's grid. The products wrap around.
+CAROM_HD Turns in_grid(const Level& level, const Turns& position) {
+  return {position[0] * level.repeats[0], position[1] * level.repeats[1], position[2] * level.repeats[2]};
+}
+
 /// The first cell of a line along x. Lines are stored in strips that are narrow in y and run through all z,
 /// so that the next plane is still in the cache when it is needed.
 CAROM_HD int first_cell_of_line(const Level& level, int y, int z) {
@@ -56,9 +61,10 @@ struct Place {
 template <int Side, class Visit>
 CAROM_HD void for_slots_near(const World& world, const Level& level, const Place& place, float range,
                              int part, Visit&& visit) {
-  const auto& [at, half] = place;
-  const Float3& unit = world.survey.units_per_turn;
-  const Float3& turns = world.survey.turns_per_unit;
+  const Turns at = in_grid(level, place.centre);
+  const Float3& half = place.half_sides;
+  const Float3& unit = level.units_per_turn;
+  const Float3& turns = level.turns_per_unit;
   const std::array<int, 3>& cells = level.cells;
   const CellRun planes = cells_within(at[2], range + half[2], turns[2], cells[2]);
   const CellRun lines = cells_within(at[1], range + half[1], turns[1], cells[1]);

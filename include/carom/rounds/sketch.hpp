@@ -65,8 +65,15 @@ CAROM_HD std::uint32_t radius_bound(const Survey& survey, double radius) {
   return static_cast<std::uint32_t>(radius * survey.steps_per_radius) + 1;
 }
 
+/// The velocity of the sketches' frame when the epoch began. It follows the particles' common drift.
+CAROM_HD Vec3 frame_velocity(const World& world, const Epoch& epoch) {
+  if (!unless_lean(true)) return {};
+  return scaled_add(epoch.start - world.rules.lap_length, world.survey.drift_acceleration, world.drift);
+}
+
 CAROM_HD Vec3 velocity_in_free_fall(const World& world, const Epoch& epoch, const Flight& flight) {
-  return scaled_add(epoch.start - flight.time, world.rules.physics.gravity, flight.velocity);
+  return scaled_add(epoch.start - flight.time, world.rules.physics.gravity, flight.velocity) -
+         frame_velocity(world, epoch);
 }
 
 CAROM_HD Float3 rough_velocity(const World& world, const Epoch& epoch, const Flight& flight) {
@@ -90,7 +97,9 @@ CAROM_HD Sketch sketch_of(const World& world, const Epoch& epoch, const Flight& 
   // Extrapolating to exactly the rounded time keeps that rounding out of the position.
   const double since_birth = since_start + (epoch.start - flight.time);
   const double fallen = flight.time - epoch.start;
-  const Vec3 position = scaled_add(-0.5 * fallen * fallen, rules.physics.gravity, flight.position);
+  const Vec3 position =
+      scaled_add(-fallen, scaled_add(0.5 * fallen, rules.physics.gravity, frame_velocity(world, epoch)),
+                 flight.position);
   const Float3 velocity = rough_velocity(world, epoch, flight);
   const auto speed = static_cast<std::uint32_t>(greater(top_speed, ceiling_of(0.25F * length_of(velocity))));
   return {

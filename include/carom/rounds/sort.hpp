@@ -21,10 +21,11 @@ struct CountCells {
 
   CAROM_HD void operator()(const World& world, int slot) const {
     const double radius = world.particles.body(slot).radius;
-    const Turns at = sketch_of(world, epoch, fetch(world.particles.flights + slot), radius, {}).position;
     int index = 0;
     while (radius > world.levels[index].largest_radius) ++index;
     const Level& level = world.levels[index];
+    const Turns at =
+        in_grid(level, sketch_of(world, epoch, fetch(world.particles.flights + slot), radius, {}).position);
     const int cell =
         first_cell_of_line(level, cell_along(at[1], level.cells[1]), cell_along(at[2], level.cells[2])) +
         cell_along(at[0], level.cells[0]);

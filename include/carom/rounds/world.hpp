@@ -112,6 +112,12 @@ struct Level {
   double largest_radius = 0;
   std::uint32_t radius_bound = 0;
   std::array<int, 3> cells{};
+  /// How many times the grid repeats along each side of the box. Cells can so stay small in a box that is
+  /// mostly empty; particles that share one from afar fail the test of distance.
+  Turns repeats{1, 1, 1};
+  /// As in `Survey`, for one repeat.
+  Float3 units_per_turn{};
+  Float3 turns_per_unit{};
   int first_cell = 0;
   int first_slot = 0;
   int row_capacity = 0;
@@ -133,6 +139,8 @@ struct Survey {
   /// 1/65535 of the largest radius at the start of the stage, rounded up.
   double radius_step = 0;
   double steps_per_radius = 0;
+  /// Of `Store::drift`.
+  Vec3 drift_acceleration;
   /// Neighbours may meet in more than one image, so sketches rule nothing out.
   bool cramped = false;
 };
@@ -191,8 +199,8 @@ struct World : Store {
 inline bool is_lean(const World& world) {
   const Rules& rules = world.rules;
   return !rules.has_solo_events && !rules.has_timers && !rules.has_gravity &&
-         rules.physics.growth_rate == 0 && world.records == nullptr && !world.survey.cramped &&
-         world.level_count <= 1;
+         rules.physics.growth_rate == 0 && world.drift == Vec3{} && world.records == nullptr &&
+         !world.survey.cramped && world.level_count <= 1;
 }
 
 /// Where an epoch stands. Every thread keeps its own, equal copy.

@@ -55,7 +55,8 @@ struct Commit {
   static constexpr int width = tallied::count;
   Key end;
 
-  CAROM_HD void operator()(const Store& store, int entry, Tally& tally) const {
+  CAROM_HD void operator()(const Store& store, int entry, Tally& sums) const {
+    const Accumulator<width, Counter> tally{sums, store.ledger->remainders.data()};
     const LogEntry event = store.log.entries[entry];
     if (!store.particles.before(event.slot, {event.time, event.partner}, end)) return;
     Mover a = store.log.mover(2 * entry, store.particles.body(event.slot));

@@ -7,11 +7,13 @@ namespace carom {
 
 inline constexpr int max_levels = 8;
 
-/// What an observation sums beyond the open flights' integrals. Each energy takes a coarse and a fine word.
+/// What an observation sums beyond the open flights' integrals. Each energy, and each component of the
+/// momentum, takes a coarse and a fine word.
 namespace observed {
 inline constexpr int kinetic_energy = 0;
 inline constexpr int potential_energy = 2;
-inline constexpr int count = tallied::wall_impulse;
+inline constexpr int momentum = tallied::wall_impulse;
+inline constexpr int count = momentum + 6;
 }  // namespace observed
 
 /// What a job's time is billed to.
@@ -69,7 +71,10 @@ struct Ledger {
   double clock = 0;
   int recorded = 0;
 
+  std::array<Counter, integral_count> remainders{};
+
   std::array<Counter, observed::count> observation{};
+  std::array<Counter, observed::momentum> observed_remainders{};
   /// The largest kinetic and potential energy of one particle, `ordered`.
   std::array<std::uint64_t, 2> largest_energy{};
 

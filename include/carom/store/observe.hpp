@@ -39,20 +39,34 @@ CAROM_HD double energy_resolution(std::uint64_t largest) {
   return energy_word / greater(power_below, 0x1p-900);
 }
 
-/// Sums the energies, and what the open flights have carried so far.
+/// No particle's momentum exceeds that of the whole mass with the largest kinetic energy.
+CAROM_HD double momentum_resolution(std::uint64_t largest_energy, double total_mass) {
+  return energy_resolution(ordered(std::sqrt(2 * total_mass) * std::sqrt(from_ordered(largest_energy))));
+}
+
+/// Sums the energies, the momentum, and what the open flights have carried so far.
 struct Observe {
   static constexpr int width = observed::count;
   double now;
 
   CAROM_HD void operator()(const Store& store, int slot, Sums<width>& sums) const {
     const Flight& flight = store.particles.flights[slot];
-    add_carried(sums, store.resolution, carried(store.rules, flight, store.particles.body(slot).mass, now));
+    const double mass = store.particles.body(slot).mass;
+    add_carried(Accumulator<width, Counter>{sums, store.ledger->observed_remainders.data()}, store.resolution,
+                carried(store.rules, flight, mass, now));
+    const auto add_two_words = [&](int first, double quanta) {
+      sums[first] += whole(quanta);
+      sums[first + 1] += whole((quanta - std::rint(quanta)) * energy_word);
+    };
     const auto energy = energies(store, slot, now);
-    for (std::size_t kind = 0; kind < 2; ++kind) {
-      const double quanta = energy[kind] * energy_resolution(store.ledger->largest_energy[kind]);
-      sums[2 * kind] += whole(quanta);
-      sums[2 * kind + 1] += whole((quanta - std::rint(quanta)) * energy_word);
-    }
+    const std::array<std::uint64_t, 2>& largest = store.ledger->largest_energy;
+    add_two_words(observed::kinetic_energy, energy[0] * energy_resolution(largest[0]));
+    add_two_words(observed::potential_energy, energy[1] * energy_resolution(largest[1]));
+    const Vec3 momentum = mass * velocity_at(store.rules, flight, now);
+    const double resolution = momentum_resolution(largest[0], store.particles.total_mass);
+    CAROM_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      add_two_words(observed::momentum + 2 * axis, momentum[axis] * resolution);
   }
 };
 

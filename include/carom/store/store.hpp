@@ -21,6 +21,7 @@ struct Particles {
   Body common_body;
   const Body* bodies_by_id = nullptr;
   Wraps* wraps_by_id = nullptr;
+  double total_mass = 0;
 
   [[nodiscard]] CAROM_HD Body body(int slot) const { return bodies != nullptr ? bodies[slot] : common_body; }
   [[nodiscard]] CAROM_HD Mover mover(int slot) const {
@@ -78,6 +79,9 @@ struct Log {
 struct Store {
   Rules rules;
   Resolution resolution;
+  /// The velocity that the particles shared when the lap began, if it is worth following. It steers only the
+  /// search for neighbours.
+  Vec3 drift;
   Particles particles;
   Log log;
   Ledger* ledger = nullptr;

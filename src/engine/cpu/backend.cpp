@@ -2,7 +2,7 @@
 
 #include "engine/backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -10,11 +10,11 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
-#include <fstream>
 #include <utility>
 
 #include "carom/argmin/step.hpp"
 #include "carom/errors.hpp"
+#include "engine/cpu/host_memory.hpp"
 #include "engine/cpu/kernels.hpp"
 #include "engine/cpu/thread_governor.hpp"
 #include "engine/stopwatch.hpp"
@@ -24,15 +24,6 @@ namespace {
 
 /// With fewer particles than this to a thread, barriers cost more than the thread gains.
 constexpr int fewest_particles_per_thread = 500;
-
-/// What follows "name:" in one of the kernel's status files.
-std::string status_field(const char* path, std::string_view name) {
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    if (line.starts_with(name)) return line.substr(std::min(line.find(':') + 2, line.size()));
-  }
-  return "";
-}
 
 class CpuStepLauncher final : public StepLauncher {
  public:
@@ -69,12 +60,12 @@ class CpuBackend final : public Backend {
   explicit CpuBackend(int threads) : threads_(threads > 0 ? threads : omp_get_max_threads()) {}
 
   [[nodiscard]] std::string name() const override { return "cpu"; }
-  [[nodiscard]] std::string hardware() const override { return status_field("/proc/cpuinfo", "model name"); }
+  [[nodiscard]] std::string hardware() const override {
+    return cpu::status_field("/proc/cpuinfo", "model name");
+  }
   [[nodiscard]] bool is_gpu() const override { return false; }
   [[nodiscard]] int threads() const override { return threads_; }
-  [[nodiscard]] std::size_t free_bytes() const override {
-    return std::strtoull(status_field("/proc/meminfo", "MemAvailable").c_str(), nullptr, 10) * 1024;
-  }
+  [[nodiscard]] std::size_t free_bytes() const override { return cpu::available_memory(); }
   void zero(void* memory, std::size_t bytes) override { std::memset(memory, 0, bytes); }
 
   Ledger run(const Job& job) override {

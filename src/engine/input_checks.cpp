@@ -1,0 +1,117 @@
+#include "engine/input_checks.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "carom/errors.hpp"
+
+namespace carom {
+namespace {
+
+bool is_finite(Vec3 value) {
+  return std::isfinite(value.x) && std::isfinite(value.y) && std::isfinite(value.z);
+}
+bool is_positive(double value) { return value > 0 && value < never; }
+bool is_size(double value) { return value >= 0 && value < never; }
+
+void require(bool condition, const char* otherwise) {
+  if (!condition) throw InputError(otherwise);
+}
+
+void require_of_particle(std::size_t id, bool condition, const char* otherwise) {
+  if (!condition) throw InputError(fmt::format("particle {} {}", id, otherwise));
+}
+
+void require_count(std::size_t count) {
+  require(count > 0 && count <= max_particles, "a system needs from 1 to 500,000,000 particles");
+}
+
+void require_length(std::string_view name, std::size_t length, std::size_t particles) {
+  if (length != particles)
+    throw InputError(fmt::format("`{}` has {} entries for {} particles", name, length, particles));
+}
+
+void require_optional_length(std::string_view name, std::size_t length, std::size_t particles) {
+  if (length != 0) require_length(name, length, particles);
+}
+
+void check_box(const Box& box) {
+  require(box.dimensions == 2 || box.dimensions == 3, "a box has 2 or 3 dimensions");
+  require(is_positive(box.length.x) && is_positive(box.length.y) &&
+              (box.dimensions == 3 ? is_positive(box.length.z) : is_size(box.length.z)),
+          "the sides of a box must be positive and finite");
+}
+
+void check_physics(const Physics& physics) {
+  require(is_finite(physics.gravity), "gravity must be finite");
+  for (const auto& [name, value] : {std::pair{"restitution", physics.restitution},
+                                    {"contact_time", physics.contact_time},
+                                    {"kick_rate", physics.kick_rate},
+                                    {"kick_temperature", physics.kick_temperature},
+                                    {"held_temperature", physics.held_temperature}}) {
+    if (!(value >= 0) || (value == never && name != std::string_view("contact_time")))
+      throw InputError(fmt::format("`{}` must be a number of 0 or more, not {}", name, value));
+  }
+  require(std::isfinite(physics.growth_rate), "`growth_rate` must be finite");
+  require(std::ranges::all_of(physics.wall_temperature, is_size), "a wall's temperature must be 0 or more");
+}
+
+}  // namespace
+
+void check_arrays(const System& system) {
+  const std::size_t count = system.size();
+  require_count(count);
+  require_length("velocity", system.velocity.size(), count);
+  require_length("radius", system.radius.size(), count);
+  require_length("mass", system.mass.size(), count);
+  require_optional_length("wraps", system.wraps.size(), count);
+  require_optional_length("species", system.species.size(), count);
+}
+
+void check_setting(const State& state) {
+  const std::size_t count = state.flights.size();
+  require_count(count);
+  require_length("bodies", state.bodies.size(), count);
+  require_optional_length("wraps", state.wraps.size(), count);
+  for_each_side_array(state, [&](const char* name, const auto& values) {
+    require_optional_length(name, values.size(), count);
+  });
+  check_box(state.box);
+  check_physics(state.physics);
+  for (std::size_t id = 0; id < count; ++id) {
+    const Flight& flight = state.flights[id];
+    require_of_particle(id, is_finite(flight.position), "has a position that is not finite");
+    require_of_particle(id, std::isfinite(dot(flight.velocity, flight.velocity)),
+                        "has a speed that is not finite");
+    require_of_particle(id, is_positive(state.bodies[id].radius), "needs a positive, finite radius");
+    require_of_particle(id, is_positive(state.bodies[id].mass), "needs a positive, finite mass");
+  }
+}
+
+void check_state(const State& state) {
+  check_setting(state);
+  const Progress& progress = state.progress;
+  require(is_positive(progress.lap_length) && progress.clock >= progress.lap_length &&
+              progress.clock <= 2 * progress.lap_length && is_size(progress.time) &&
+              is_size(progress.lap_start_time) && is_positive(progress.lap_start_scale) &&
+              is_size(progress.lap_start_speed),
+          "the state's clock is impossible: make a state with begin_stage");
+  for (std::size_t id = 0; id < state.flights.size(); ++id) {
+    const Flight& flight = state.flights[id];
+    require_of_particle(id, is_size(flight.time), "has a flight with an impossible time");
+    require_of_particle(id, !flight.partner.is_particle() || flight.partner.index() < state.flights.size(),
+                        "has a partner that does not exist");
+  }
+  for (std::size_t id = 0; id < state.timers.size(); ++id) {
+    require_of_particle(
+        id, !std::isnan(state.timers[id].next_kick) && !std::isnan(state.timers[id].last_collision),
+        "has a timer that is not a number");
+  }
+}
+
+void check_stop(const Stop& stop) {
+  require(!std::isnan(stop.time) && !std::isnan(stop.compressibility), "a stop is not a number");
+}
+
+}  // namespace carom

@@ -1,0 +1,15 @@
+#pragma once
+
+// What a caller of the library may hand to an engine. Each check throws `InputError` with the cause.
+
+#include "carom/engine.hpp"
+
+namespace carom {
+
+void check_arrays(const System& system);
+/// The box, the physics and the bodies: all that the first lap's length is worked out from.
+void check_setting(const State& state);
+void check_state(const State& state);
+void check_stop(const Stop& stop);
+
+}  // namespace carom
