@@ -19,10 +19,20 @@ double CsvFrames::frame_key() {
   const std::string_view cell = table_.columns().in(table_.row(), *split_by_);
   if (split_by_ == Role::frame) return lines_.real(cell, "the frame");
   // A time may be written only in the first row of its frame.
-  if (cell.empty()) return last_key_;
+  if (cell.empty() && last_key_) return *last_key_;
   const double time = parse_number(cell).value_or(never);
-  if (std::isfinite(time)) return last_key_ = time;
-  return last_key_ = clock_times_.emplace(cell, clock_times_.size()).first->second;
+  if (std::isfinite(time)) {
+    has_numeric_times_ = true;
+    last_key_ = time;
+  } else {
+    if (clock_times_.empty()) first_clock_line_ = lines_.line_number();
+    last_key_ = clock_times_.emplace(cell, clock_times_.size()).first->second;
+  }
+  if (has_numeric_times_ && !clock_times_.empty()) {
+    lines_.fail_at(first_clock_line_, fmt::format("the time is {}, which is not a number as in other rows",
+                                                  in_quotes(clock_times_.begin()->first)));
+  }
+  return *last_key_;
 }
 
 void CsvFrames::survey() {
@@ -63,9 +73,17 @@ void CsvFrames::read_frame_columns(Frame& frame) {
     std::ranges::replace(cell, ',', ' ');
     Fields flags;
     split_words(cell, flags);
+    if (flags.empty())
+      frame.account.warnings.emplace_back("the column 'boundary' is empty, so it gives no walls");
     frame.walled = parse_boundary(lines_, flags);
   }
-  frame.time = parse_number(columns.in(table_.row(), Role::time));
+  const std::string_view time = columns.in(table_.row(), Role::time);
+  if (std::isfinite(parse_number(time).value_or(never))) {
+    frame.time = parse_number(time);
+  } else if (!time.empty()) {
+    frame.account.warnings.push_back(
+        fmt::format("the time {} is not a number, so it is not kept", in_quotes(time)));
+  }
   if (times_all_differ_) {
     frame.account.warnings.emplace_back(
         "every row has a time of its own, so they are taken as one frame; a column 'frame' tells frames "
@@ -89,7 +107,7 @@ bool CsvFrames::read(Frame* frame) {
   if (lines_.line_number() == 0) {
     read_header();
     if (!surveyed_) survey();
-    last_key_ = 0;
+    last_key_.reset();
     if (split_by_ && !in_order_) table_.sort_rows([&] { return frame_key(); });
   }
   if (!table_.next_row()) return false;

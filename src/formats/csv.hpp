@@ -34,7 +34,9 @@ class CsvFrames {
   std::size_t frames_ = 0;
   /// Times that are no numbers, such as 12:00:01, in order of appearance.
   std::map<std::string, double, std::less<>> clock_times_;
-  double last_key_ = 0;
+  std::int64_t first_clock_line_ = 0;
+  bool has_numeric_times_ = false;
+  std::optional<double> last_key_;
 };
 
 }  // namespace carom

@@ -10,7 +10,7 @@ namespace {
 /// Runs of letters and digits in lower case, and each percent sign.
 std::vector<std::string> words_in_name(std::string_view name) {
   std::string spaced;
-  for (const char c : lower_case(name)) {
+  for (const char c : folded(name)) {
     const bool in_word = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || (c & 0x80) != 0;
     spaced += c == '%' ? " % " : std::string(1, in_word ? c : ' ');
   }

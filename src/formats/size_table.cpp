@@ -5,6 +5,7 @@
 #include "formats/input_file.hpp"
 #include "formats/limits.hpp"
 #include "formats/other_formats.hpp"
+#include "formats/share_column.hpp"
 #include "formats/size_list.hpp"
 #include "formats/size_shares.hpp"
 #include "formats/table_reader.hpp"
@@ -36,18 +37,6 @@ std::optional<Role> size_role(const Columns& columns) {
 }
 
 bool names_sizes(const Columns& columns) { return size_role(columns).has_value(); }
-
-/// A column beside the sizes, and what its first rows show.
-struct Candidate {
-  std::size_t field = 0;
-  ShareName name;
-  std::size_t numbers = 0;
-  double first = 0;
-  /// 0, 1, 2, ... or 1, 2, 3, ...: the number of the row.
-  bool counts_rows = true;
-  /// In proportion to d^3: each particle's own mass or volume.
-  bool follows_volume = true;
-};
 
 class SizeTableReader {
  public:
@@ -89,8 +78,9 @@ class SizeTableReader {
     rows_.columns().check(lines_);
     const std::int64_t header_line = lines_.line_number();
     role_ = size_role(rows_.columns()).value();
-    const std::optional<Candidate> shares =
-        asked_ == Reading::list ? std::nullopt : choose(survey(), header_line);
+    unit_ = rows_.columns().all()[rows_.columns().field_of(role_)].meaning.unit;
+    const std::optional<ShareColumn> shares =
+        asked_ == Reading::list ? std::nullopt : find_shares(rows_, role_, asked_, lines_, row_numbers_);
     if (shares) table_.reading = asked_ ? *asked_ : shares->name.reading.value();
     // The sizes of a sieve curve are openings, whatever they are called.
     if (role_ == Role::size && table_.reading <= Reading::volume)
@@ -104,99 +94,30 @@ class SizeTableReader {
     describe(shares);
   }
 
-  /// The columns of numbers that may hold shares.
-  std::vector<Candidate> survey() {
-    const Columns& columns = rows_.columns();
-    std::vector<Candidate> candidates;
-    std::vector<double> sizes;
-    while (sizes.size() < max_size_classes && rows_.next_row()) {
-      const Fields& row = rows_.row();
-      const double size = parse_number(columns.in(row, role_)).value_or(0);
-      sizes.push_back(size);
-      candidates.resize(std::max(candidates.size(), row.size()));
-      for (std::size_t field = 0; field < row.size(); ++field) {
-        const auto value = parse_number(without_percent(row[field]));
-        if (!value) continue;
-        Candidate& one = candidates[field];
-        if (one.numbers++ == 0) one.first = *value;
-        one.counts_rows = one.counts_rows && (one.first == 0 || one.first == 1) &&
-                          *value == one.first + static_cast<double>(sizes.size() - 1);
-        one.follows_volume = one.follows_volume &&
-                             std::abs(*value - one.first * std::pow(size / sizes[0], 3)) <= 0.02 * *value;
-      }
-    }
-    // A histogram's sizes rise or fall, and never repeat.
-    sizes_in_order_ = std::ranges::adjacent_find(sizes, std::greater_equal{}) == sizes.end() ||
-                      std::ranges::adjacent_find(sizes, std::less_equal{}) == sizes.end();
-    for (std::size_t field = 0; field < candidates.size(); ++field) {
-      candidates[field].field = field;
-      candidates[field].name = share_name(columns.all()[field].name);
-    }
-    std::erase_if(candidates, [&](const Candidate& one) {
-      const Meaning& meaning = columns.all()[one.field].meaning;
-      const bool is_index = one.counts_rows && (one.field < columns.field_of(role_) || !one.name.is_share);
-      if (is_index && one.numbers > 1) row_numbers_.push_back(one.field);
-      return one.numbers == 0 || meaning.inert || (meaning.role && meaning.role != Role::mass) ||
-             (is_index && one.numbers > 1);
-    });
-    return candidates;
-  }
-
-  /// The column of shares; none for a list.
-  [[nodiscard]] std::optional<Candidate> choose(std::vector<Candidate> candidates, std::int64_t line) const {
-    // A lab's sheet gives one distribution in several forms, of which the cumulative ones need no pan.
-    for (const Reading reading : {Reading::passing, Reading::oversize, Reading::retained, Reading::volume,
-                                  Reading::number, Reading::passing_by_number}) {
-      const auto fits = [&](const Candidate& one) { return one.name.reading == reading; };
-      const auto found = std::ranges::find_if(candidates, fits);
-      if (found == candidates.end() || asked_.value_or(reading) != reading) continue;
-      const auto same = [&](const Candidate& one) { return title(one) == title(*found); };
-      if (std::ranges::count_if(candidates, same) > 1)
-        lines_.fail_at(line, "two columns are named " + title(*found));
-      return *found;
-    }
-    const auto is_share = [](const Candidate& one) { return one.name.is_share; };
-    if (std::ranges::any_of(candidates, is_share)) {
-      std::erase_if(candidates, std::not_fn(is_share));
-    } else if (!asked_) {
-      if (!sizes_in_order_ || rows_.columns().has(Role::x)) return std::nullopt;
-      std::erase_if(candidates, [](const Candidate& one) { return one.follows_volume; });
-      if (candidates.empty()) return std::nullopt;
-    }
-    if (!asked_) {
-      lines_.fail_at(line,
-                     fmt::format("the header does not say what {} is; set sizes.reading to \"number\" or "
-                                 "\"volume\" for a histogram, \"passing\", \"retained\" or \"oversize\" for "
-                                 "sieves, or \"list\" if each row is one particle",
-                                 title(candidates[0])));
-    }
-    if (candidates.size() != 1) {
-      lines_.fail_at(
-          line,
-          fmt::format("sizes.reading = \"{}\" needs one column of shares beside the sizes, but there are {}",
-                      reading_words[static_cast<int>(*asked_)], candidates.size()));
-    }
-    return candidates[0];
-  }
-
-  [[nodiscard]] std::string title(const Candidate& one) const { return rows_.columns().title(one.field); }
-
-  static std::string_view without_percent(std::string_view cell) {
-    return cell.ends_with('%') ? trim(cell.substr(0, cell.size() - 1)) : cell;
+  /// Sieves are often listed with their unit, as "4.75 mm".
+  std::string_view without_unit(std::string_view cell) {
+    const std::size_t end = cell.find_last_of("0123456789") + 1;
+    const std::string unit = end == 0 || end == cell.size() ? "" : length_unit(cell.substr(end));
+    if (unit.empty()) return cell;
+    if (!unit_.empty() && unit != unit_)
+      lines_.fail("lengths are in both {} and {}; convert them to one unit", unit_, unit);
+    unit_ = unit;
+    return cell.substr(0, end);
   }
 
   double diameter() {
-    const std::string_view cell = rows_.columns().in(rows_.row(), role_);
+    const std::string_view cell = without_unit(rows_.columns().in(rows_.row(), role_));
     const bool may_be_pan = table_.reading > Reading::volume;
     if (may_be_pan && (lower_case(cell) == "pan" || parse_number(cell) == 0.0)) return 0;
     return role_ == Role::radius ? 2 * lines_.positive(cell, "the radius")
                                  : lines_.positive(cell, "the diameter");
   }
 
-  void read_shares(Candidate column) {
+  void read_shares(ShareColumn column) {
     std::vector<ShareRow> rows;
     std::int64_t grouped_line = 0;
     bool has_decimals = false;
+    bool has_bare_digits = false;
     while (rows_.next_row()) {
       if (rows.size() == max_size_classes) lines_.fail("the limit is {} classes of sizes", max_size_classes);
       const std::string_view cell = column.field < rows_.row().size() ? rows_.row()[column.field] : "";
@@ -211,32 +132,42 @@ class SizeTableReader {
         const bool may_group = cell.size() - mark == 4 && share >= 1;
         if (may_group) grouped_line = lines_.line_number();
         has_decimals = has_decimals || (!may_group && share != std::floor(share));
+      } else {
+        has_bare_digits = true;
       }
       rows.push_back({size, share, lines_.line_number()});
     }
     if (rows.empty()) lines_.fail_at(0, "the file lists no diameters");
     if (grouped_line != 0 && !has_decimals && column.name.reading == Reading::number &&
-        column.name.is_absolute &&
-        std::ranges::any_of(rows, [](const ShareRow& row) { return row.share != std::floor(row.share); }))
+        column.name.is_absolute && (has_bare_digits || std::ranges::any_of(rows, [](const ShareRow& row) {
+                                      return row.share != std::floor(row.share);
+                                    })))
       lines_.fail_at(grouped_line, "the count seems to have a thousands separator; write it without one");
     make_classes(std::move(rows), column.name, lines_, table_);
   }
 
-  void describe(const std::optional<Candidate>& shares) {
+  [[nodiscard]] std::string title(const ShareColumn& column) const {
+    return rows_.columns().title(column.field);
+  }
+
+  /// Empty if the column may hold something else.
+  [[nodiscard]] std::string use_of(std::size_t field, const std::optional<ShareColumn>& shares) const {
+    const Columns::Column& column = rows_.columns().all()[field];
+    if (field == rows_.columns().field_of(role_)) return role_ == Role::radius ? "radius" : "diameter";
+    if (shares && field == shares->field) return reading_texts[static_cast<int>(table_.reading)].column;
+    const std::optional<Role> role = column.meaning.role;
+    if (role == Role::id || role == Role::radius || role == Role::sieve || row_numbers_.contains(field))
+      return "not used";
+    const std::optional<Reading> form = share_name(column.name).reading;
+    return shares && form && form != shares->name.reading
+               ? fmt::format("not used: {} is read instead", title(*shares))
+               : "";
+  }
+
+  void describe(const std::optional<ShareColumn>& shares) {
     Columns columns = rows_.columns();
-    const std::size_t size_field = columns.field_of(role_);
-    for (std::size_t field = 0; field < columns.all().size(); ++field) {
-      const Columns::Column& column = columns.all()[field];
-      const bool is_index = column.meaning.role == Role::id || std::ranges::count(row_numbers_, field) > 0;
-      const bool is_other_form = shares && share_name(column.name).reading.has_value() &&
-                                 share_name(column.name).reading != shares->name.reading;
-      columns.assign(field, field == size_field ? (role_ == Role::radius ? "radius" : "diameter")
-                            : shares && field == shares->field
-                                ? reading_texts[static_cast<int>(table_.reading)].column
-                            : is_index      ? "not used"
-                            : is_other_form ? fmt::format("not used: {} is read instead", title(*shares))
-                                            : "");
-    }
+    for (std::size_t field = 0; field < columns.all().size(); ++field)
+      columns.assign(field, use_of(field, shares));
     columns.describe(table_.account);
     if (shares && shares->name.reading.value_or(table_.reading) != table_.reading)
       table_.account.warnings.push_back(
@@ -247,8 +178,8 @@ class SizeTableReader {
   TableReader rows_{lines_};
   std::optional<Reading> asked_;
   Role role_ = Role::diameter;
-  bool sizes_in_order_ = false;
-  std::vector<std::size_t> row_numbers_;
+  std::string unit_;
+  std::set<std::size_t> row_numbers_;
   SizeTable table_;
 };
 
@@ -267,8 +198,7 @@ bool holds_only_sizes(const std::filesystem::path& path) {
   LineReader lines(open_unpacked(path), path.string());
   refuse_other_formats(lines, extension_of(path));
   TableReader table(lines);
-  if (table.find_header(names_sizes))
-    return !table.columns().has(Role::x) && !lines.line().starts_with("ITEM");
+  if (table.find_header(names_sizes)) return !table.columns().has(Role::x);
   lines.rewind();
   int numbers = 0;
   for (int seen = 0; seen < max_title_lines && lines.next_content(); ++seen) {

@@ -19,6 +19,9 @@ bool has_number(const Fields& row) {
   return std::any_of(row.begin(), row.end(), [](std::string_view cell) { return parse_number(cell); });
 }
 
+/// How a row of units marks a column that has none.
+bool is_no_unit(std::string_view cell) { return cell.find_first_not_of("-()[]") == std::string_view::npos; }
+
 }  // namespace
 
 bool TableReader::split(std::string_view line) {
@@ -73,6 +76,11 @@ bool TableReader::take_as_header(std::string_view line) {
     split(line);
     if (has_number(row_)) break;
     if (row_.size() < 2 && candidate != ' ') continue;
+    // In "Diameter, mm" the comma separates nothing.
+    if (candidate == ',' && row_.size() == 2 && row_[1].size() > 1 && !length_unit(row_[1]).empty()) {
+      row_.pop_back();
+      separator_ = ' ';
+    }
     if (candidate == ' ') join_units_to_names();
     // "Particle diameter (um)" is one column.
     const bool is_one_name = row_.size() > 1 && line.find_first_of("([") >= line.find_last_of("([") &&
@@ -121,8 +129,11 @@ void TableReader::assume_header(const Fields& names, char separator) {
 }
 
 void TableReader::split_current_line() {
-  // A curly quote that is never closed is part of a name.
-  if (split(lines_.whole_line()) || split(lines_.line_as_saved())) return;
+  // Curly quotes that would break the row are part of a name.
+  for (const std::string_view line : {lines_.whole_line(), lines_.line_as_saved()}) {
+    if (split(line) && (row_.size() <= width_ || row_[width_].empty())) return;
+  }
+  if (split(lines_.whole_line())) return;
   const std::int64_t first_line = lines_.line_number();
   std::string joined(lines_.whole_line());
   do {
@@ -142,7 +153,8 @@ bool TableReader::next_row() {
       continue;
     if (header_may_go_on_ && !has_number(row_)) {
       // TrackMate repeats the names in two more spellings, and then gives the units.
-      if (columns_.take_units(row_) || is_header_(Columns::named(row_))) {
+      if (columns_.take_units(row_) || std::ranges::all_of(row_, is_no_unit) ||
+          is_header_(Columns::named(row_))) {
         columns_.check(lines_);
         continue;
       }

@@ -3,11 +3,11 @@
 #include <numeric>
 #include <utility>
 
-#include "carom/dynamics/random.hpp"
 #include "formats/interruption.hpp"
 #include "formats/text.hpp"
 #include "setup/cohort.hpp"
 #include "setup/refuse.hpp"
+#include "setup/shuffle.hpp"
 #include "setup/streams.hpp"
 
 namespace carom {
@@ -77,22 +77,9 @@ void check_sizes(const Config& config, const std::string& key, const SpeciesConf
   }
 }
 
-/// Files often list their particles by position, which sorted sizes would turn into a gradient. The order is
-/// the same for every seed, as the rest of the file's start is.
-void shuffle_members(std::vector<std::size_t>& members) {
-  Random random(0, streams::sizes, 0);
-  for (std::size_t left = members.size(); left > 1; --left) {
-    const auto chosen = static_cast<std::size_t>(random.uniform() * static_cast<double>(left));
-    std::swap(members[left - 1], members[std::min(chosen, left - 1)]);
-  }
-}
-
 /// Turns momenta into velocities, if the config gives every mass.
 void apply_momenta(const Config& config, Frame& frame) {
-  const auto has_mass = [](const SpeciesConfig& species) { return species.mass || species.mass_density; };
-  if (frame.momentum.empty() ||
-      (frame.mass_density.empty() && !std::ranges::all_of(config.species, has_mass)))
-    return;
+  if (frame.momentum.empty() || (frame.mass_density.empty() && !gives_every_mass(config))) return;
   frame.velocity = std::exchange(frame.momentum, {});
   for (std::size_t i = 0; i < frame.size(); ++i) {
     for (int axis = 0; axis < 3; ++axis) frame.velocity[i][axis] /= frame.mass[i];
@@ -101,6 +88,12 @@ void apply_momenta(const Config& config, Frame& frame) {
 }
 
 }  // namespace
+
+bool gives_every_mass(const Config& config) {
+  return !config.species.empty() && std::ranges::all_of(config.species, [](const SpeciesConfig& one) {
+    return one.mass || one.mass_density;
+  });
+}
 
 void apply_species(const Config& config, Frame& frame, const SetupHooks& hooks) {
   if (config.species.empty()) return;
@@ -127,7 +120,9 @@ void apply_species(const Config& config, Frame& frame, const SetupHooks& hooks) 
     const Cohort cohort(species, size_source(config, species, frame.dimensions, hooks), members[k].size(),
                         frame.dimensions, config.seed, k);
     cohort.check_sample(hooks);
-    if (cohort.is_sorted()) shuffle_members(members[k]);
+    // Files often list their particles by position, which sorted sizes would turn into a gradient. The order
+    // is the same for every seed, as the rest of the file's start is.
+    if (cohort.is_sorted()) portable_shuffle(members[k], {0, streams::sizes, k});
     bool replaced = false;
     for (std::size_t member = 0; member < members[k].size(); ++member) {
       allow_interruption(member);

@@ -5,6 +5,8 @@
 
 namespace carom {
 
+bool gives_every_mass(const Config& config);
+
 /// Pairs the config's species with the frame's, and takes names, masses and missing sizes from them.
 void apply_species(const Config& config, Frame& frame, const SetupHooks& hooks);
 

@@ -72,8 +72,7 @@ class FileStart {
 
   /// So that `check` shows what the run will do with each column, and not only what the file means by it.
   void mark_overridden(Account& account) const {
-    const auto has_mass = [](const SpeciesConfig& species) { return species.mass || species.mass_density; };
-    const bool gives_masses = !config_.species.empty() && std::ranges::all_of(config_.species, has_mass);
+    const bool gives_masses = gives_every_mass(config_);
     for (auto& [name, use] : account.columns) {
       const bool is_motion =
           use.starts_with("momentum") || use.starts_with("vx") || use == "vy" || use == "vz";

@@ -111,6 +111,10 @@ TEST(Columns, RowsAreGroupedIntoFramesInAnyOrder) {
     EXPECT_TRUE((reader.frame(-1).position == std::vector<Vec3>{{2, 7, 0}, {8, 7, 0}})) << text;
     EXPECT_TRUE((reader.frame(0).position == std::vector<Vec3>{{1, 4, 0}, {9, 4, 0}})) << text;
   }
+  EXPECT_THAT(refusal([] {
+                first_frame({"a.csv", "time,x,y\nn/a,1,4\n0,9,4\n"});
+              }),
+              HasSubstr("a.csv:2: the time is 'n/a'"));
   const Frame scanned = first_frame({"a.csv", "time,x,y\n0,1,4\n0.1,9,4\n"});
   EXPECT_EQ(scanned.size(), 2U);
   EXPECT_THAT(scanned.account.warnings, ElementsAre(HasSubstr("every row has a time of its own")));
@@ -126,6 +130,8 @@ TEST(Columns, ANameIsOneSpeciesHoweverItIsEncoded) {
               ElementsAre(0, 0));
   EXPECT_THAT(xyz_with("type:I:1:name:S:1", "1 a\u00A0b").species_names, ElementsAre("a\u00A0b"));
   EXPECT_THAT(first_frame({"a.csv", "species,x,y\n\u201Cbig,1,1\n"}).species_names, ElementsAre("\u201Cbig"));
+  EXPECT_THAT(first_frame({"a.csv", "species,x,y\n\"\u201Ca,b\u201D\",1,1\n"}).species_names,
+              ElementsAre("\u201Ca,b\u201D"));
 }
 
 }  // namespace

@@ -28,8 +28,8 @@ TEST(SizeTable, AListIsReadAsPeopleSaveIt) {
         "Diameter (um)\n1.5\n2\n", "Particle diameter (um)\n1,5\n2,0\n",
         "Beads\nno;Radius;note\n1;0,75;\n2;1;x\nMean;0,875\n", "# radius\n0.75\n1\n",
         "\"diameter\"\n\"1.5\"\n\"2\"\n", "\"1,5\"\n\"2,0\"\n", "1.5;\n2;\n;\n", "1,50\n2,00\n",
-        "# the diameter of each bead\n1.5\n2\n", "Number,Diameter\n1,1.5\n2,2\n", "d,mass\n1.5,27\n2,64\n",
-        "x,y,d,charge\n0,0,1.5,7\n4,4,2,3\n"}) {
+        "# the diameter of each bead\n1.5\n2\n", "Number,Diameter\n1,1.5\n2,2\n", "Diameter, mm\n1,5\n2\n",
+        "d,Area\n1.5,1.77\n2,3.14\n", "d,mass\n1.5,27\n2,64\n", "x,y,d,charge\n0,0,1.5,7\n4,4,2,3\n"}) {
     EXPECT_THAT(table_of(text).diameters, ElementsAre(1.5, 2)) << text;
   }
   EXPECT_THAT(table_of("1,5\n2,7\n", Reading::list).diameters, ElementsAre(1.5, 2.7));
@@ -57,7 +57,8 @@ TEST(SizeTable, EveryFormOfASieveAnalysisGivesOneCurve) {
   for (const char* text :
        {"Diameter (mm),Percent passing\n1,5\n2,60\n4,100\n", "Size;Fraction finer\n8;1\n4;1\n2;0,6\n1;0,05\n",
         "Sieve (mm),Mass retained (g)\n4,0\n2,80\n1,110\nPan,10\nTotal,200\n",
-        "Opening,% retained\n4,0\n2,40\n1,55\n", "Sieve size,Cumulative % retained\n4,0\n2,40\n1,95\n0,100\n",
+        "Opening,% retained\n-,-\n4 mm,0\n2 mm,40\n1mm,55\n",
+        "Sieve size,Cumulative % retained\n4,0\n2,40\n1,95\n0,100\n",
         "Sieve,Opening (mm),Retained (g),% passing\nNo. 5,4,0,100\nNo. 10,2,80,60\nNo. "
         "18,1,110,5\nPan,Pan,10,\n"}) {
     const SizeTable table = table_of(text);
@@ -88,6 +89,9 @@ TEST(SizeTable, DoubtfulOnesAreRefused) {
       {"diameter,\n10,90\n20,9\n", "does not say what column 2 is"},
       {"diameter,count\n1,\"1,234\"\n2,50\n", "d.txt:2: the count seems to have a thousands separator"},
       {"diameter,count\n1,-2\n", "d.txt:2: the share is '-2', but cannot be negative"},
+      {"diameter;count\n1;12.000\n2;50\n", "d.txt:2: the count seems to have a thousands separator"},
+      {"diameter,count\n1,\n2,\n", "d.txt:2: the value of the share is missing"},
+      {"sieve,% passing\n2 mm,100\n600 um,5\n", "d.txt:3: lengths are in both mm and um"},
       {"diameter,count\n1,0\n", "every share is zero"},
       {"d,% passing\n1,50\n2,40\n", "d.txt:3: read as \"passing\", less passes the size 2"},
       {"d,% passing\n1,50\n1,60\n", "d.txt:3: the size 1 is on line 2 too"},
