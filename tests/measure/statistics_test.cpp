@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "carom/dynamics/random.hpp"
 #include "measure/block_average.hpp"
 #include "measure/work/circle.hpp"
@@ -67,6 +69,29 @@ TEST(Drift, IsFoundInTrendsAndLateStartsButSeldomInNoise) {
     EXPECT_TRUE(is_drifting(melting));
   }
   EXPECT_LE(false_alarms, 3);
+}
+
+TEST(Drift, IsSeldomFoundInSlowNoise) {
+  // The last two are correlated over a tenth and a quarter of their length, too long for an error bar.
+  for (const auto& [size, memory, most] :
+       {std::tuple{64, 0.5, 5}, {128, 0.8, 5}, {96, 0.9, 20}, {128, 0.97, 40}}) {
+    int false_alarms = 0;
+    for (int seed = 0; seed < 1000; ++seed)
+      false_alarms += static_cast<int>(is_drifting(correlated(seed, size, memory)));
+    std::printf("%d values of memory %g: %d of 1000 said to drift\n", size, memory, false_alarms);
+    EXPECT_LE(false_alarms, most);
+  }
+}
+
+TEST(Drift, IsNotAStartThatTheErrorBarCovers) {
+  for (int seed = 0; seed < 50; ++seed) {
+    // The pressure of a lattice that melts in the first few blocks.
+    std::vector<double> series = correlated(seed, 106, 0);
+    for (std::size_t k = 0; k < series.size(); ++k) series[k] -= 30 * std::exp(-0.6 * static_cast<double>(k));
+    EXPECT_FALSE(is_drifting(series));
+    const double mean = std::accumulate(series.begin(), series.end(), 0.0) / 106;
+    EXPECT_LT(std::abs(mean), 2 * blocking_error(series).value());
+  }
 }
 
 TEST(BlockAverage, CountsEverySampleAndCancelsSharedNoiseInARatio) {
