@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <functional>
-#include <utility>
 #include <vector>
 
 namespace carom {
@@ -12,14 +11,16 @@ namespace carom {
 /// also serve a running stage, such as the search for overlaps, are so left alone outside set-up.
 class Interruptible {
  public:
-  /// `check` may be empty, and must outlive this.
-  explicit Interruptible(const std::function<void()>& check) : outer_(std::exchange(current(), &check)) {}
+  /// `check` must outlive this. If it is empty, that of an enclosing scope stays in force.
+  explicit Interruptible(const std::function<void()>& check) : outer_(current()) {
+    if (check) current() = &check;
+  }
   Interruptible(const Interruptible&) = delete;
   Interruptible& operator=(const Interruptible&) = delete;
   ~Interruptible() { current() = outer_; }
 
   static void check() {
-    if (current() != nullptr && *current()) (*current())();
+    if (current() != nullptr) (*current())();
   }
 
  private:

@@ -6,20 +6,41 @@
 #include <iomanip>
 #include <utility>
 
+#include "measure/distinct_names.hpp"
+
 namespace carom {
+namespace {
+
+/// Users' text comes after the column's name, so no spreadsheet takes it for a formula.
+std::vector<std::string> header_of(const Table& table) {
+  // Each column's first series is Carom's own, and keeps its name whatever the species are called.
+  std::vector<std::string> ranked;
+  for (const Column& column : table.columns)
+    ranked.push_back(column.series.empty() ? column.name : column.name + "_" + column.series.front());
+  for (const Column& column : table.columns) {
+    for (std::size_t k = 1; k < column.width(); ++k) ranked.push_back(column.name + "_" + column.series[k]);
+  }
+  ranked = distinct_names(std::move(ranked));
+
+  std::vector<std::string> header;
+  std::size_t later = table.columns.size();
+  for (std::size_t index = 0; index < table.columns.size(); ++index) {
+    header.push_back(ranked[index]);
+    for (std::size_t k = 1; k < table.columns[index].width(); ++k) header.push_back(ranked[later++]);
+  }
+  return header;
+}
+
+}  // namespace
 
 void write_csv(std::ostream& out, const Table& table) {
   const char* separator = "";
-  for (const Column& column : table.columns) {
-    for (std::size_t k = 0; k < column.width(); ++k) {
-      // Users' text comes after the column's name, so no spreadsheet takes it for a formula.
-      const std::string name = column.series.empty() ? column.name : column.name + "_" + column.series[k];
-      out << std::exchange(separator, ",");
-      if (name.find_first_of(",;\"\t\r\n") == std::string::npos) {
-        out << name;
-      } else {
-        out << std::quoted(name, '"', '"');
-      }
+  for (const std::string& name : header_of(table)) {
+    out << std::exchange(separator, ",");
+    if (name.find_first_of(",;\"\t\r\n") == std::string::npos) {
+      out << name;
+    } else {
+      out << std::quoted(name, '"', '"');
     }
   }
   for (std::size_t row = 0; row < table.rows(); ++row) {

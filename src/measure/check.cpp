@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "measure/cell_list.hpp"
 #include "measure/observable.hpp"
@@ -89,6 +89,7 @@ std::size_t measurement_bytes(const MeasureConfig& config, std::size_t particles
   std::size_t bytes = sizeof(std::int32_t);
   for (const bool sorts : {config.rdf.has_value(), config.psi6.has_value(), config.q6.has_value()})
     if (sorts) bytes += measure::CellList::bytes_per_particle;
+  if (config.psi6 || config.q6) bytes += sizeof(std::uint8_t);
   if (config.structure_factor) bytes += 4 * sizeof(std::uint32_t);
   if (config.msd) bytes += (1 + usual_origins) * sizeof(Vec3);
   if (config.self_scattering) bytes += sizeof(Vec3);

@@ -22,16 +22,33 @@ Vec3 shear_moment(const Integrals& integrals) {
 
 Vec3 energy_moment(const Integrals& integrals) { return integrals.energy_current; }
 
+/// What the integrals would be for an observer who moves with the centre of mass.
+Integrals comoving(Integrals sums, const Subject& subject, double time) {
+  const Vec3 v = subject.flow;
+  const Tensor outer{v.x * v.x, v.y * v.y, v.z * v.z, v.x * v.y, v.x * v.z, v.y * v.z};
+  Tensor stress{};
+  for (std::size_t k = 0; k < stress.size(); ++k) {
+    sums.kinetic[k] -= subject.total_mass * time * outer[k];
+    stress[k] = sums.kinetic[k] + sums.virial[k];
+  }
+  // The flow carries the kinetic energy along, and the stress does work on it.
+  const double energy = (trace(sums.kinetic) + subject.total_mass * time * trace(outer)) / 2;
+  const Vec3 work{dot({stress[0], stress[3], stress[4]}, v), dot({stress[3], stress[1], stress[5]}, v),
+                  dot({stress[4], stress[5], stress[2]}, v)};
+  sums.energy_current = sums.energy_current - energy * v - work;
+  return sums;
+}
+
 class Helfand final : public Observable {
  public:
   Helfand(const Subject& subject, const Transport& transport, double interval, double shortest_lag)
       : subject_(&subject), transport_(transport), shortest_lag_(shortest_lag), windows_(interval, 2, 1) {}
 
-  [[nodiscard]] Needs needs() const override { return {.totals = true, .snapshot = false}; }
+  [[nodiscard]] Parts parts() const override { return {.totals = true, .snapshot = false}; }
 
   void sample(const Moment& moment) override {
     time_ = moment.time;
-    latest_ = moment.totals.integrals;
+    latest_ = comoving(moment.totals.integrals, *subject_, time_);
     const Vec3 now = transport_.moment(latest_);
     windows_.advance(
         [&](std::size_t level) {
@@ -62,7 +79,11 @@ class Helfand final : public Observable {
 
   void transfer(Archive& archive) override {
     archive.value(time_);
-    archive.value(latest_);
+    // Member by member, so that the saved layout outlives additions to `Integrals`.
+    archive.value(latest_.virial);
+    archive.value(latest_.kinetic);
+    archive.value(latest_.energy_current);
+    archive.value(latest_.wall_impulse);
     archive.growing(origins_);
     windows_.transfer(archive);
   }
@@ -71,11 +92,10 @@ class Helfand final : public Observable {
   [[nodiscard]] std::vector<Windows::Slope> coefficients() const {
     std::vector<Windows::Slope> levels = windows_.slopes(0);
     if (levels.empty() || trace(latest_.kinetic) == 0) return {};
-    const double temperature =
-        trace(latest_.kinetic) / (time_ * degrees_of_freedom(subject_->box, {}, subject_->size));
+    const double temperature = trace(latest_.kinetic) / (time_ * subject_->freedom);
     const double divisor = 2 * transport_.components * subject_->box.volume() * temperature *
                            (transport_.divides_by_temperature_twice ? temperature : 1);
-    // A steady flux, as in a sheared crystal or a moving frame, is no fluctuation. Estimating it from the
+    // A steady flux, as in a sheared crystal, is no fluctuation. Estimating it from the
     // same data takes a share of the fluctuations too, so levels with few windows are left out.
     const Vec3 flux = (1 / time_) * transport_.moment(latest_);
     std::erase_if(levels, [](const Windows::Slope& level) { return level.windows < 4; });

@@ -21,9 +21,9 @@ void for_each([[maybe_unused]] Device& device, std::size_t items, const Work& wo
 }
 
 /// Integer sums over items, made on the device.
-class Tally {
+class Reduction {
  public:
-  Tally(Device& device, std::size_t slots)
+  Reduction(Device& device, std::size_t slots)
       : device_(&device), slots_(slots), on_gpu_(device, device.is_gpu() ? slots : 0) {}
 
   /// Calls work(item, sums) for every item, and returns the sums.

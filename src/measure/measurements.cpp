@@ -1,6 +1,6 @@
 #include "carom/measure/measurements.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -40,7 +40,8 @@ class Measurements::Set {
   Set(const StageConfig& stage, const System& system, std::shared_ptr<Device> device)
       : device_(std::move(device)), stage_(stage), species_(system.species_names.size()) {
     if (stage.measure == MeasureConfig{}) return;
-    subject_ = std::make_unique<measure::Subject>(system, *device_);
+    subject_ = std::make_unique<measure::Subject>(system, *device_, stage);
+    subject_->flow = measure::conserved_flow(system, stage);
     unit_ = measure::sampling_unit(system, stage);
     polydisperse_ = std::ranges::min(system.radius) != std::ranges::max(system.radius) ||
                     std::ranges::min(system.mass) != std::ranges::max(system.mass);
@@ -60,6 +61,10 @@ class Measurements::Set {
       archive.value(one.taken);
       one.observable->transfer(archive);
     }
+    if (!subject_) return;
+    // Last, and left out when it is 0, so that a state saved without it reads as one at rest.
+    if (archive.restoring()) subject_->flow = {};
+    if (archive.restoring() ? !archive.exhausted() : subject_->flow != Vec3{}) archive.value(subject_->flow);
   }
 
   [[nodiscard]] std::vector<std::string> caveats() const {
@@ -144,13 +149,13 @@ void Measurements::sample(Engine& engine) {
   measure::Moment moment;
   moment.time = engine.progress().time;
   const auto due = [&](const Scheduled& one) { return one.next_time() <= moment.time; };
-  const auto needed = [&](bool measure::Needs::*part) {
+  const auto needed = [&](bool measure::Parts::*part) {
     return std::ranges::any_of(
-        set_->all(), [&](const Scheduled& one) { return due(one) && one.observable->needs().*part; });
+        set_->all(), [&](const Scheduled& one) { return due(one) && one.observable->parts().*part; });
   };
-  if (needed(&measure::Needs::totals)) moment.totals = engine.totals();
+  if (needed(&measure::Parts::totals)) moment.totals = engine.totals();
   // Last, since any other use of the engine would invalidate it.
-  if (needed(&measure::Needs::snapshot)) moment.snapshot = engine.snapshot();
+  if (needed(&measure::Parts::snapshot)) moment.snapshot = engine.snapshot();
   for (Scheduled& one : set_->all()) {
     if (!due(one)) continue;
     one.observable->sample(moment);

@@ -15,7 +15,7 @@ struct Moment {
   Snapshot snapshot;
 };
 
-struct Needs {
+struct Parts {
   bool totals = false;
   bool snapshot = true;
 };
@@ -29,7 +29,7 @@ class Observable {
   Observable& operator=(const Observable&) = delete;
   virtual ~Observable() = default;
 
-  [[nodiscard]] virtual Needs needs() const { return {}; }
+  [[nodiscard]] virtual Parts parts() const { return {}; }
   virtual void sample(const Moment& moment) = 0;
   [[nodiscard]] virtual Table table() const = 0;
   /// Its value for the summary, which takes the table's name.

@@ -45,8 +45,8 @@ class Tracker {
 
  private:
   const Subject* subject_;
-  Tally moments_;
-  Tally squares_;
+  Reduction moments_;
+  Reduction squares_;
 };
 
 }  // namespace carom::measure

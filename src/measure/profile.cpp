@@ -20,19 +20,19 @@ class Profile final : public Observable {
         width_(options.bin_width.value_or(std::max(subject.diameter / (thermal_ ? 2 : 20), length_ / 2000))),
         slabs_(static_cast<int>(std::ceil(length_ / width_ * (1 - 1e-9)))),
         labels_(subject.species_labels()),
-        tally_(*subject.device, 2 * subject.counts.size() * slabs_),
+        reduce_(*subject.device, 2 * subject.counts.size() * slabs_),
         average_((thermal_ ? 2 : 1) * labels_.size() * slabs_) {}
 
-  [[nodiscard]] Needs needs() const override { return {.totals = thermal_, .snapshot = true}; }
+  [[nodiscard]] Parts parts() const override { return {.totals = thermal_, .snapshot = true}; }
 
   void sample(const Moment& moment) override {
     // No slab holds more than the whole energy, so this scale cannot overflow, however cold the system.
     const double energy = thermal_ ? moment.totals.kinetic_energy : 0;
     const double scale = energy > 0 ? 0x1p60 / energy : 0;
     const Snapshot& now = moment.snapshot;
-    const auto sums =
-        tally_(now.size, SumSlabs{now.box, axis_, slabs_, width_, subject_->species_count(), scale,
-                                  subject_->species.data(), now.position, now.velocity, now.bodies});
+    const auto sums = reduce_(
+        now.size, SumSlabs{now.box, axis_, slabs_, width_, subject_->species_count(), scale,
+                           subject_->species.data(), now.position, now.velocity, now.bodies, subject_->flow});
     std::vector<double> values;
     append(sums, 0, 1, values);
     if (thermal_) append(sums, 1, energy * 0x1p-60 / now.box.dimensions, values);
@@ -81,7 +81,7 @@ class Profile final : public Observable {
   double width_;
   int slabs_;
   std::vector<std::string> labels_;
-  Tally tally_;
+  Reduction reduce_;
   BlockAverage average_;
 };
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -72,13 +72,13 @@ class Rdf final : public Observable {
         width_(std::min(range_, options.bin_width.value_or(std::max(subject.diameter / 50, range_ / 2000)))),
         bins_(static_cast<int>(range_ / width_ * (1 + 1e-12))),
         pairs_(static_cast<std::size_t>(subject.species_count() * (subject.species_count() + 1) / 2)),
-        cells_(subject, range_ / 2),
-        tally_(*subject.device, bins_ * pairs_),
+        cells_(subject),
+        reduce_(*subject.device, bins_ * pairs_),
         average_(bins_ * subject.pair_labels().size()) {}
 
   void sample(const Moment& moment) override {
-    const auto counts = tally_(
-        subject_->size, CountPairs{cells_.sort(moment.snapshot), subject_->species_count(), bins_, width_});
+    const SortedSites sorted = cells_.sort(moment.snapshot, range_ / 2, range_ / 2);
+    const auto counts = reduce_(subject_->size, CountPairs{sorted, subject_->species_count(), bins_, width_});
     std::vector<double> values;
     std::vector<double> bin(pairs_);
     for (std::size_t first = 0; first < counts.size(); first += pairs_) {
@@ -126,7 +126,7 @@ class Rdf final : public Observable {
   int bins_;
   std::size_t pairs_;
   CellList cells_;
-  Tally tally_;
+  Reduction reduce_;
   BlockAverage average_;
 };
 

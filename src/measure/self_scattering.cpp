@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -15,14 +15,14 @@ class SelfScattering final : public Observable {
         wavelength_(options.q ? 2 * pi / *options.q : subject.diameter),
         tracker_(subject),
         start_(subject),
-        tally_(*subject.device, subject.counts.size()),
+        reduce_(*subject.device, subject.counts.size()),
         series_({"F_s"}, subject) {}
 
   void sample(const Moment& moment) override {
     const Positions now = tracker_.locate(moment.snapshot);
     if (series_.rows() == 0) start_.set(now);
     const std::array<bool, 3> axes = subject_->free_axes();
-    const auto slots = tally_(subject_->size, SumCosines{start_.to(now), axes, wavelength_});
+    const auto slots = reduce_(subject_->size, SumCosines{start_.to(now), axes, wavelength_});
     std::vector<double> sums(slots.begin(), slots.end());
     for (double& sum : sums) sum /= fixed_one * static_cast<double>(std::ranges::count(axes, true));
     series_.add(moment.time, {subject_->per_particle(sums)});
@@ -46,7 +46,7 @@ class SelfScattering final : public Observable {
   double wavelength_;
   Tracker tracker_;
   Origin start_;
-  Tally tally_;
+  Reduction reduce_;
   TimeSeries series_;
 };
 

@@ -72,7 +72,7 @@ class StructureFactor final : public Observable {
         set_(subject, options),
         waves_(*subject.device, set_.waves),
         angles_(*subject.device, 3 * subject.size),
-        tally_(*subject.device, 2 * set_.waves.size() * subject.counts.size()),
+        reduce_(*subject.device, 2 * set_.waves.size() * subject.counts.size()),
         average_(quantities()) {
     const std::vector<std::int32_t> species = subject.species.download();
     std::vector<std::uint32_t> ids;
@@ -93,9 +93,9 @@ class StructureFactor final : public Observable {
     const std::size_t size = subject_->size;
     for_each(*subject_->device, size,
              FindAngles{subject_->box, size, ids_.data(), moment.snapshot.position, angles_.data()});
-    const auto sums =
-        tally_(batches_.size() * waves_.size(), SumWaves{size, angles_.data(), batches_.data(), waves_.data(),
-                                                         waves_.size(), subject_->species_count()});
+    const auto sums = reduce_(batches_.size() * waves_.size(),
+                              SumWaves{size, angles_.data(), batches_.data(), waves_.data(), waves_.size(),
+                                       subject_->species_count()});
     std::vector<double> values;
     for (const Shell& shell : set_.shells) append_shell(shell, sums, values);
     average_.add(values);
@@ -149,7 +149,7 @@ class StructureFactor final : public Observable {
   Buffer<std::uint32_t> ids_;
   Buffer<Batch> batches_;
   Buffer<Angle> angles_;
-  Tally tally_;
+  Reduction reduce_;
   BlockAverage average_;
 };
 

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "measure/work/circle.hpp"
+#include "carom/dynamics/physics.hpp"
+#include "measure/distinct_names.hpp"
+#include "setup/enskog.hpp"
+#include "setup/geometry.hpp"
 
 namespace carom::measure {
 namespace {
@@ -12,39 +15,54 @@ double sum_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
+Vec3 centre_of_mass_velocity(const System& system) {
+  Vec3 momentum;
+  for (std::size_t id = 0; id < system.size(); ++id)
+    momentum = momentum + system.mass[id] * system.velocity[id];
+  // A lone particle's motion is all the temperature that it has.
+  return system.size() > 1 ? (1 / sum_of(system.mass)) * momentum : Vec3{};
+}
+
 /// kT / m as it is, or as the stage's baths and gravity will soon make it.
 double squared_thermal_speed(const System& system, const StageConfig& stage) {
   double bath = std::ranges::max(stage.wall_temperature);
   if (stage.thermostat) bath = std::max(bath, stage.thermostat->temperature);
+  // A common motion causes no collisions, unless it meets a wall or kicks break it up.
+  Vec3 common = centre_of_mass_velocity(system);
+  for (int axis = 0; axis < 3; ++axis)
+    if (stage.thermostat || !system.box.periodic(axis)) common[axis] = 0;
   double present = 0;
   double heated = 0;
   for (std::size_t id = 0; id < system.size(); ++id) {
-    present += dot(system.velocity[id], system.velocity[id]) / system.box.dimensions;
+    const Vec3 own = system.velocity[id] - common;
+    present += dot(own, own) / system.box.dimensions;
     heated += bath / system.mass[id];
   }
   return std::max(std::max(present, heated) / static_cast<double>(system.size()),
                   norm(stage.gravity) * mean_diameter(system));
 }
 
-double enskog_collision_rate(const System& system, const StageConfig& stage) {
+double collision_rate(const System& system, const StageConfig& stage) {
+  const int dimensions = system.box.dimensions;
   const auto size = static_cast<double>(system.size());
-  double squares = 0;
-  double cubes = 0;
-  for (const double radius : system.radius) {
-    squares += 4 * radius * radius;
-    cubes += 8 * radius * radius * radius;
-  }
-  const double volume = system.box.volume();
   const double diameter = mean_diameter(system);
-  const double speed = std::sqrt(pi * squared_thermal_speed(system, stage));
-  if (system.box.dimensions == 2) {
-    const double filled = std::min(pi / 4 * squares / volume, 0.9);
-    const double henderson = (1 - 7 * filled / 16) / ((1 - filled) * (1 - filled));
-    return 2 * size / volume * diameter * henderson * speed;
+  // Unequal particles meet as often as equal ones of the same mean cross-section would.
+  double widening = 1;
+  if (dimensions == 3) {
+    const double squares =
+        std::inner_product(system.radius.begin(), system.radius.end(), system.radius.begin(), 0.0);
+    widening = (1 + 4 * squares / (size * diameter * diameter)) / 2;
   }
-  const double filled = std::min(pi / 6 * cubes / volume, 0.75);
-  const double carnahan_starling = (1 - filled / 2) / ((1 - filled) * (1 - filled) * (1 - filled));
-  return 2 * (squares + size * diameter * diameter) / volume * carnahan_starling * speed;
+  const double if_equal = size * particle_volume(dimensions, diameter / 2) / system.box.volume();
+  const double filled = std::min(packing_fraction(system), dimensions == 3 ? 0.75 : 0.9);
+  const double per_thermal_time = enskog_collision_rate(dimensions, filled) * widening * if_equal / filled;
+  return per_thermal_time * std::sqrt(squared_thermal_speed(system, stage)) / diameter;
+}
+
+double freedom_of(const System& system, const StageConfig& stage) {
+  const Physics physics{.gravity = stage.gravity,
+                        .kick_rate = stage.thermostat.value_or(Thermostat{}).kick_rate};
+  return degrees_of_freedom(system.box, physics, system.size());
 }
 
 }  // namespace
@@ -56,19 +74,30 @@ double mean_diameter(const System& system) {
   return 2 * (system.radius.front() + excess / static_cast<double>(system.size()));
 }
 
+Vec3 conserved_flow(const System& system, const StageConfig& stage) {
+  // The centre of mass has no share in the temperature exactly where momentum is conserved.
+  if (freedom_of(system, stage) == system.box.dimensions * static_cast<double>(system.size())) return {};
+  const Vec3 flow = centre_of_mass_velocity(system);
+  double twice_energy = 0;
+  for (std::size_t id = 0; id < system.size(); ++id)
+    twice_energy += system.mass[id] * dot(system.velocity[id], system.velocity[id]);
+  return sum_of(system.mass) * dot(flow, flow) > 1e-20 * twice_energy ? flow : Vec3{};
+}
+
 double sampling_unit(const System& system, const StageConfig& stage) {
-  const double rate = enskog_collision_rate(system, stage);
-  if (rate == 0) return 1;
+  const double rate = collision_rate(system, stage);
+  if (!(rate > 0)) return 1;
   const double free_times = system.size() < large_system ? 4 : 32;
   return std::ldexp(2.0, std::ilogb(free_times / rate));
 }
 
-Subject::Subject(const System& system, Device& on)
+Subject::Subject(const System& system, Device& on, const StageConfig& stage)
     : device(&on),
       box(system.box),
       size(system.size()),
       diameter(mean_diameter(system)),
       total_mass(sum_of(system.mass)),
+      freedom(freedom_of(system, stage)),
       counts{static_cast<double>(size)} {
   if (system.species_names.size() < 2 || system.species_names.size() > most_species) return;
   names = system.species_names;
@@ -86,14 +115,14 @@ std::array<bool, 3> Subject::free_axes() const {
 std::vector<std::string> Subject::species_labels() const {
   std::vector<std::string> labels{"all"};
   labels.insert(labels.end(), names.begin(), names.end());
-  return labels;
+  return distinct_names(std::move(labels));
 }
 
 std::vector<std::string> Subject::pair_labels() const {
   std::vector<std::string> labels{"all"};
   for (std::size_t a = 0; a < names.size(); ++a)
     for (std::size_t b = a; b < names.size(); ++b) labels.push_back(names[a] + '-' + names[b]);
-  return labels;
+  return distinct_names(std::move(labels));
 }
 
 std::vector<double> Subject::per_particle(const std::vector<double>& sums) const {

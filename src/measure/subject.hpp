@@ -17,19 +17,26 @@ inline constexpr std::size_t large_system = 100'000;
 
 double mean_diameter(const System& system);
 
+/// The velocity of the centre of mass, if the stage conserves momentum and it is more than rounding; else 0.
+Vec3 conserved_flow(const System& system, const StageConfig& stage);
+
 /// The interval that default schedules are multiples of: a few mean free times, or a few tens in a large
 /// system, by Enskog's theory. It is a power of two, so that the schedules' times coincide exactly.
 double sampling_unit(const System& system, const StageConfig& stage);
 
 /// What stays the same throughout a stage's measurements.
 struct Subject {
-  Subject(const System& system, Device& on);
+  Subject(const System& system, Device& on, const StageConfig& stage = {});
 
   Device* device;
   Box box;
   std::size_t size;
   double diameter;
   double total_mass = 0;
+  /// The velocity of the frame in which temperatures and fluxes are measured: see `conserved_flow`.
+  Vec3 flow;
+  /// kT = 2 K / this, in that frame.
+  double freedom;
   std::vector<std::string> names;
   std::vector<double> counts;
   /// Each particle's species; empty if there is only one.
@@ -38,7 +45,7 @@ struct Subject {
   [[nodiscard]] int species_count() const { return static_cast<int>(counts.size()); }
   /// The axes along which particles can go on for ever, or all of them in a closed box.
   [[nodiscard]] std::array<bool, 3> free_axes() const;
-  /// "all", then each species, or each pair, if there are several.
+  /// "all", then each species, or each pair, if there are several. No two are the same.
   [[nodiscard]] std::vector<std::string> species_labels() const;
   [[nodiscard]] std::vector<std::string> pair_labels() const;
   /// Turns a sum for each species into a mean per particle for each of `species_labels`.

@@ -7,24 +7,12 @@
 #include <numeric>
 #include <tuple>
 
-#include "formats/frame.hpp"
+#include "formats/interruption.hpp"
 #include "setup/compensated_sum.hpp"
-#include "setup/sphere_grid.hpp"
+#include "setup/pair_search.hpp"
 
 namespace carom {
 namespace {
-
-SphereGrid grid_of(const System& system, double reach) {
-  SphereGrid grid(system.box, system.radius, reach);
-  for (auto& ids : grid.ids_by_level(system.radius)) {
-    grid.sort_by_cell(ids, system.position, system.radius[ids[0]]);
-    for (const std::int32_t id : ids) {
-      Wraps unused{};
-      grid.add(id, wrap_inside(system.box, system.position[id], unused), system.radius[id]);
-    }
-  }
-  return grid;
-}
 
 /// Calls `visit(wall, distance)` with the distance from each wall to a centre.
 template <class Visit>
@@ -43,31 +31,32 @@ constexpr Closest nothing_close{1, -1, -1};
 /// The closest pair among those within `reach`. Sets `crowded`, and stops early, on finding a heap of spheres
 /// so deep in one another that a shorter reach will do.
 Closest closest_pair(const System& system, double reach, int threads, bool& crowded) {
-  const SphereGrid grid = grid_of(system, reach);
-  const auto& spheres = grid.spheres();
+  const PairSearch search(system, reach);
   Closest closest = nothing_close;
   std::atomic<bool> gave_up = false;
-#pragma omp parallel num_threads(threads) if (spheres.size() > 10'000)
-  {
-    Closest own = nothing_close;
-    // The last sphere looks at all the others, so going backwards finds a heap soonest.
-#pragma omp for schedule(dynamic, 4096) nowait
-    for (std::int64_t slot = std::ssize(spheres) - 1; slot >= 0; --slot) {
-      if (gave_up.load(std::memory_order_relaxed)) continue;
-      const auto& sphere = spheres[slot];
-      int visits = 0;
-      grid.for_each_near(sphere.position, sphere.radius, slot, [&](const SphereGrid::Sphere& other, Vec3 r) {
-        ++visits;
-        const double contact = sphere.radius + other.radius;
-        const double square = r.x * r.x + r.y * r.y + r.z * r.z;
-        if (square >= contact * contact) return;
-        own = std::min(
-            own, {std::sqrt(square) / contact, std::min(sphere.id, other.id), std::max(sphere.id, other.id)});
-      });
-      if (visits > 1000 && std::get<0>(own) < 0.9 * reach) gave_up = true;
-    }
+  // In batches, since an interruption cannot leave a parallel region.
+  constexpr std::size_t batch = 1 << 18;
+  for (std::size_t first = 0; first < system.size() && !gave_up; first += batch) {
+    allow_interruption();
+    const std::size_t end = std::min(first + batch, system.size());
+#pragma omp parallel num_threads(threads) if (system.size() > 10'000)
+    {
+      Closest own = nothing_close;
+#pragma omp for schedule(dynamic, 1024) nowait
+      for (std::size_t slot = first; slot < end; ++slot) {
+        if (gave_up.load(std::memory_order_relaxed)) continue;
+        int visits = 0;
+        search.pairs_of(slot, [&](std::int32_t a, std::int32_t b, double squared) {
+          ++visits;
+          const double contact = system.radius[a] + system.radius[b];
+          if (squared < contact * contact)
+            own = std::min(own, {std::sqrt(squared) / contact, std::min(a, b), std::max(a, b)});
+        });
+        if (visits > 100 && std::get<0>(own) < 0.9 * reach) gave_up = true;
+      }
 #pragma omp critical(carom_closest_pair)
-    closest = std::min(closest, own);
+      closest = std::min(closest, own);
+    }
   }
   crowded = gave_up;
   return closest;
@@ -81,17 +70,11 @@ using Pair = std::pair<std::int32_t, std::int32_t>;
 
 /// In a small box two spheres may touch through several images, and each is a contact.
 std::vector<Pair> touching_pairs(const System& system, double gap) {
-  const SphereGrid grid = grid_of(system, 1 + gap);
+  const PairSearch search(system, 1 + gap);
   std::vector<Pair> pairs;
-  std::vector<std::pair<std::int32_t, Vec3>> found;
   for (std::size_t slot = 0; slot < system.size(); ++slot) {
-    const auto& sphere = grid.spheres()[slot];
-    found.clear();
-    grid.for_each_near(sphere.position, sphere.radius, slot, [&](const SphereGrid::Sphere& other, Vec3 r) {
-      if (norm(r) > (1 + gap) * (sphere.radius + other.radius)) return;
-      if (std::find(found.begin(), found.end(), std::pair{other.id, r}) != found.end()) return;
-      found.emplace_back(other.id, r);
-      pairs.emplace_back(sphere.id, other.id);
+    search.pairs_of(slot, [&](std::int32_t a, std::int32_t b, double squared) {
+      if (std::sqrt(squared) <= (1 + gap) * (system.radius[a] + system.radius[b])) pairs.emplace_back(a, b);
     });
   }
   return pairs;
@@ -105,7 +88,10 @@ double particle_volume(int dimensions, double radius) {
 
 double packing_fraction(const System& system) {
   CompensatedSum volume;
-  for (const double radius : system.radius) volume += particle_volume(system.box.dimensions, radius);
+  for (std::size_t i = 0; i < system.radius.size(); ++i) {
+    allow_interruption(i);
+    volume += particle_volume(system.box.dimensions, system.radius[i]);
+  }
   return volume.value() / system.box.volume();
 }
 
@@ -133,6 +119,7 @@ Overlap worst_pair_overlap(const System& system, int threads) {
 Overlap worst_wall_overlap(const System& system) {
   Closest closest = nothing_close;
   for (std::size_t i = 0; system.box.has_walls() && i < system.size(); ++i) {
+    allow_interruption(i);
     for_each_wall(system.box, system.position[i], [&](int wall, double distance) {
       closest = std::min(closest, {distance / system.radius[i], i, -1 - wall});
     });

@@ -4,10 +4,11 @@
 #include "setup/random_start.hpp"
 
 #include "carom/dynamics/random.hpp"
+#include "formats/interruption.hpp"
 #include "setup/checks.hpp"
 #include "setup/geometry.hpp"
+#include "setup/insertion_grid.hpp"
 #include "setup/refuse.hpp"
-#include "setup/sphere_grid.hpp"
 #include "setup/streams.hpp"
 #include "setup/velocities.hpp"
 
@@ -43,30 +44,32 @@ Vec3 draw_position(const Box& box, double radius, Random random) {
 /// Places the spheres, large before small, with their radii times `scale`, which it lowers if they do not
 /// fit.
 std::vector<Vec3> insert(const System& system, std::uint64_t seed, double& scale) {
-  const std::size_t count = system.radius.size();
-  std::vector<Vec3> position(count);
-  SphereGrid grid(system.box, system.radius, scale);
+  std::vector<Vec3> position = interruptible_copies(system.radius.size(), Vec3{});
+  InsertionGrid grid(system.box, system.radius, scale);
   const auto try_to_add = [&](std::int32_t id) {
-    const auto overlaps = [&](const SphereGrid::Sphere& other, Vec3 r) {
+    const auto overlaps = [&](const InsertionGrid::Sphere& other, Vec3 r) {
       const double contact = scale * (system.radius[id] + other.radius);
       return r.x * r.x + r.y * r.y + r.z * r.z <= contact * contact;
     };
-    const bool is_free = !grid.any_near(position[id], system.radius[id], count, overlaps);
-    if (is_free) grid.add(id, position[id], system.radius[id]);
+    const bool is_free = !grid.any_near(position[id], system.radius[id], overlaps);
+    if (is_free) grid.add(position[id], system.radius[id]);
     return is_free;
   };
-  for (std::vector<std::int32_t>& waiting : grid.ids_by_level(system.radius)) {
+  for (std::vector<std::int32_t>& waiting : grid.ids_by_class(system.radius)) {
     // Every waiting sphere tries once a round, in the order of space, so that the search stays in the cache.
     for (std::uint64_t round = 0; !waiting.empty(); ++round) {
       if (round >= 1000 && round % 100 == 0) scale *= 0.9;
-      for (const std::int32_t id : waiting) {
+      for (std::size_t k = 0; k < waiting.size(); ++k) {
+        allow_interruption(k);
+        const std::int32_t id = waiting[k];
         position[id] = draw_position(system.box, system.radius[id],
                                      {seed, streams::insertion, static_cast<std::uint32_t>(id), round});
       }
       grid.sort_by_cell(waiting, position, system.radius[waiting[0]]);
       std::size_t left = 0;
-      for (const std::int32_t id : waiting) {
-        if (!try_to_add(id)) waiting[left++] = id;
+      for (std::size_t k = 0; k < waiting.size(); ++k) {
+        allow_interruption(k);
+        if (!try_to_add(waiting[k])) waiting[left++] = waiting[k];
       }
       waiting.resize(left);
     }
@@ -82,11 +85,13 @@ class Growth {
       : full_radius_(system.radius), first_scale_(scale), scale_(scale), seed_(seed) {
     work_.box = system.box;
     work_.position = std::move(position);
-    work_.wraps.resize(work_.size());
-    work_.mass.assign(work_.size(), 1);
+    work_.wraps = interruptible_copies(work_.size(), Wraps{});
+    work_.mass = interruptible_copies(work_.size(), 1.0);
+    work_.radius.reserve(work_.size());
     double mean_diameter = 0;
     double largest_radius = 0;
     for (const double radius : full_radius_) {
+      allow_interruption(work_.radius.size());
       work_.radius.push_back(scale * radius);
       mean_diameter += 2 * radius / static_cast<double>(work_.size());
       largest_radius = std::max(largest_radius, radius);
@@ -108,6 +113,7 @@ class Growth {
     Engine engine(begin_stage(work_, physics_, seed_, stream), device, options);
     Outcome outcome = Outcome::paused;
     while ((outcome = engine.advance(stop)) == Outcome::paused) {
+      allow_interruption();
       if (hooks.progress) hooks.progress((scale_ * engine.scale() - first_scale_) / (1 - first_scale_));
     }
     scale_ = outcome == Outcome::time_reached ? target : scale_ * engine.scale();

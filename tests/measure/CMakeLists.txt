@@ -1,1 +1,1 @@
-carom_tests(measure carom_measure carom_setup)
+carom_tests(measure carom_measure carom_setup carom_io)

@@ -2,7 +2,11 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
+#include <sstream>
+
 #include "carom/errors.hpp"
+#include "io/table_csv.hpp"
 #include "measure/table_lookup.hpp"
 #include "setup/build_system.hpp"
 #include "support/gpu.hpp"
@@ -116,6 +120,17 @@ TEST(GpuMeasurements, EqualTheCpusAndContinueOnEither) {
   }
 }
 
+TEST(GpuMeasurements, EqualTheCpusForADropInAnEmptyBox) {
+  CAROM_NEEDS_GPU();
+  const Config config = config_of("particles = 4000\npacking_fraction = 0.4\nstart = 'fcc'",
+                                  "measure.rdf = {}\nmeasure.Q6 = {}");
+  System system = build_system(config, cpu());
+  system.box.length = {300, 300, 300};
+  Session on_cpu(config, system, cpu());
+  Session on_gpu(config, system, open_device({.name = "cuda"}, 0));
+  EXPECT_TRUE(on_gpu.run_to(0).bits() == on_cpu.run_to(0).bits());
+}
+
 TEST(GpuMeasurements, EqualTheCpusWhenThreadsTakeManyItems) {
   CAROM_NEEDS_GPU();
   const auto gpu = open_device({.name = "cuda"}, 0);
@@ -177,6 +192,84 @@ TEST(Measurements, DefaultsFollowTheUsersUnits) {
   expect_scaled("temperature_profile", "temperature", 3, mass * length * length / (time * time));
   expect_scaled("viscosity", "viscosity", 0, mass / (length * time));
   expect_scaled("thermal_conductivity", "thermal_conductivity", 0, 1 / (length * time));
+}
+
+System moving(System system, Vec3 flow) {
+  for (Vec3& velocity : system.velocity) velocity = velocity + flow;
+  return system;
+}
+
+TEST(Measurements, AreTheSameInAMovingFrame) {
+  // So short that chaos has not yet parted the two trajectories.
+  const Config config = config_of("particles = 100\npacking_fraction = 0.2" + two_species, R"(
+measure.msd = {}
+measure.self_scattering = {}
+measure.rdf = {}
+measure.temperature_profile = { bin_width = 100, every = 0.1 }
+measure.viscosity = { every = 0.01 }
+measure.thermal_conductivity = { every = 0.01 })");
+  const System system = build_system(config, cpu());
+  Session still(config, system, cpu());
+  Session flowing(config, moving(system, {20, -9, 14}), cpu());
+  const std::vector<Table> expected = still.run_to(0.75).measurements.tables();
+  const std::vector<Table> found = flowing.run_to(0.75).measurements.tables();
+  ASSERT_EQ(found.size(), 6U);
+  for (std::size_t k = 0; k < found.size(); ++k) {
+    SCOPED_TRACE(found[k].name);
+    EXPECT_EQ(found[k].samples, expected.at(k).samples);
+    const std::vector<double>& values = expected[k].columns[1].values;
+    ASSERT_EQ(found[k].columns[1].values.size(), values.size());
+    for (std::size_t row = 0; row < values.size(); ++row)
+      EXPECT_NEAR(found[k].columns[1].values[row], values[row], 1e-4 * std::abs(values[row]));
+  }
+  EXPECT_NEAR(entry(flowing.table("temperature_profile"), "temperature", 0), 0.99, 1e-9);
+}
+
+TEST(Measurements, KeepTheMovingFrameAcrossACheckpoint) {
+  const Config config = config_of("particles = 32\npacking_fraction = 0.2", everywhere + transport);
+  const System system = build_system(config, cpu());
+  Session unbroken(config, moving(system, {3, 0, 1}), cpu());
+  unbroken.run_to(5);
+  Session continued(config, system, cpu(), unbroken.engine.state());
+  continued.measurements.restore(unbroken.measurements.save());
+  EXPECT_TRUE(continued.run_to(20).bits() == unbroken.run_to(20).bits());
+}
+
+TEST(Measurements, CountACommonMotionAsHeatWhereMomentumIsNotConserved) {
+  const Config config =
+      config_of("particles = 50\npacking_fraction = 0.2\nboundary = ['periodic', 'periodic', 'wall']",
+                "measure.temperature_profile = { bin_width = 100 }");
+  Session session(config, moving(build_system(config, cpu()), {3, 0, 0}), cpu());
+  EXPECT_NEAR(entry(session.run_to(1).table("temperature_profile"), "temperature", 0), 1 + 9.0 / 3, 1e-9);
+}
+
+TEST(Measurements, NameEveryColumnDifferentlyWhateverTheSpeciesAreCalled) {
+  std::string species;
+  for (const char* name : {"all", "all_2", "error_all", "x_all", "A", "A-B", "B-C", "C"})
+    species += std::string("\n[[species]]\ncount = 3\nname = '") + name + "'";
+  const Config config = config_of("packing_fraction = 0.1" + species, everywhere);
+  Session session(config, build_system(config, cpu()), cpu());
+  const auto header_of = [](const Table& table) {
+    std::stringstream text;
+    write_csv(text, table);
+    std::string line;
+    std::getline(text, line);
+    std::vector<std::string> names;
+    for (std::istringstream cells(line); std::getline(cells, line, ',');) names.push_back(line);
+    return names;
+  };
+  for (const Table& table : session.run_to(1).measurements.tables()) {
+    for (const std::vector<std::string>& names : {table.columns[1].series, header_of(table)})
+      EXPECT_EQ(std::set(names.begin(), names.end()).size(), names.size()) << table.name;
+  }
+  const std::vector<std::string> header = header_of(session.table("density_profile"));
+  EXPECT_EQ(header.at(1), "density_all");
+  EXPECT_EQ(header.at(2), "density_all_3");
+  EXPECT_EQ(header.at(3), "density_all_2");
+  EXPECT_EQ(header.at(10), "density_error_all");
+  // As results of the first release have it.
+  const Table stored{"", "", 1, false, false, {{"z", {}, {0}}, {"density", {"all", "all"}, {1, 1}}}};
+  EXPECT_THAT(header_of(stored), ::testing::ElementsAre("z", "density_all", "density_all_2"));
 }
 
 TEST(Measurements, RefuseAStateThatIsNotTheirs) {

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <complex>
 #include <numbers>
+#include <numeric>
 
 #include "measure/bench.hpp"
+#include "measure/cell_list.hpp"
 #include "measure/table_lookup.hpp"
+#include "measure/work/bonds.hpp"
 
 namespace carom::measure {
 namespace {
@@ -161,6 +164,53 @@ TEST(BondOrder, EqualsASearchOfAllImagesEvenWhenParticlesCluster) {
     EXPECT_NEAR(entry(table, table.name, 0), order_of(all), 1e-8);
     EXPECT_NEAR(entry(table, "local", 0, "B"), local_of_b, 1e-8);
   }
+}
+
+/// A drop or a sheet of this shape around a corner of a huge box, and a few particles far from it.
+System clustered(Vec3 shape, std::size_t size) {
+  System system = scattered({3, {1e7, 2e7, 3e7}, {}}, size, 4);
+  for (std::size_t id = 10; id < size; ++id) {
+    for (int axis = 0; axis < 3; ++axis)
+      system.position[id][axis] = (system.position[id][axis] / system.box.length[axis] - 0.3) * shape[axis];
+  }
+  return system;
+}
+
+TEST(CellList, ShowsEachNeighbourOnceAndFewOthersInAnyArrangement) {
+  constexpr std::size_t size = 3000;
+  for (const Vec3 shape : {Vec3{14, 14, 14}, {55, 55, 0}, {0, 55, 55}, {3000, 0, 0}, {0, 3000, 0}}) {
+    const System system = clustered(shape, size);
+    const Bench bench(system);
+    CellList list(bench.subject());
+    const SortedSites sorted = list.sort({nullptr, system.box, size, system.position.data()}, 1, 1);
+    std::size_t shown = 0;
+    for (std::size_t slot = 0; slot < size; slot += 10) {
+      const Site& self = sorted.sites[slot];
+      std::vector<std::int32_t> found;
+      sorted.around(self.position, 2, 0, [&](const Site& other, Vec3 apart) {
+        ++shown;
+        if (square(apart) < 4) found.push_back(other.id);
+      });
+      std::vector<std::int32_t> expected;
+      for (std::int32_t id = 0; id < std::ssize(system); ++id)
+        if (square(system.position[id] - system.position[self.id]) < 4) expected.push_back(id);
+      std::ranges::sort(found);
+      ASSERT_EQ(found, expected);
+    }
+    EXPECT_LT(shown / (size / 10), size / 10);
+  }
+}
+
+TEST(BondOrder, OfADropAndItsVapourEqualsASearchOfAllImages) {
+  const System system = clustered({6, 6, 6}, 200);
+  double local = 0;
+  for (std::size_t id = 0; id < system.size(); ++id) {
+    std::array<double, Steinhardt::components> sum{};
+    for (const Vec3 bond : bonds_from(system, id)) Steinhardt::add(bond, sum);
+    local += std::sqrt(std::inner_product(sum.begin(), sum.end(), sum.begin(), 0.0)) / 12 / 200;
+  }
+  const Bench bench(system);
+  EXPECT_NEAR(entry(bench.once(make_q6(bench.subject()), system), "local", 0), local, 1e-8);
 }
 
 TEST(BondOrder, UsesWhatNeighboursAClosedBoxHas) {

@@ -195,6 +195,25 @@ TEST_F(RandomStart, DependsOnTheSeedAlone) {
   EXPECT_FALSE(build(grown, {"seed=2"}).position == system.position);
 }
 
+TEST_F(RandomStart, CanBeStoppedAtAnySizeAsALatticeCan) {
+  struct Stopped {};
+  int checks = 0;
+  hooks.check_stop = [&] {
+    if (++checks == 5) throw Stopped{};
+  };
+  // Unstopped, the second would take many minutes.
+  for (const char* keys : {"particles = 10_976_000\nstart = 'fcc'", "particles = 10_000_000"}) {
+    checks = 0;
+    EXPECT_THROW(build(std::string("packing_fraction = 0.45\n") + keys), Stopped);
+  }
+  // Outside set-up the same loops are left alone.
+  checks = 4;
+  System one;
+  one.radius = {1};
+  packing_fraction(one);
+  EXPECT_EQ(checks, 4);
+}
+
 TEST_F(GpuRandomStart, EqualsTheCpus) {
   CAROM_NEEDS_GPU();
   for (const char* keys :

@@ -67,6 +67,22 @@ TEST(Overlap, AHeapInAnEmptyBoxIsSearchedExactlyAndQuickly) {
   }
 }
 
+TEST(Overlap, EqualsASearchOfAllPairsInSheetsAndLinesAcrossAHugeBoxsEdges) {
+  for (std::uint64_t seed = 0; seed < 24; seed += 2) {
+    SCOPED_TRACE(seed);
+    System system = scattered(seed, 500, 1, seed % 4 == 0 ? 1 : 1000);
+    const Vec3 shape = std::array<Vec3, 3>{{{30, 30, 30}, {200, 0.1, 200}, {20'000, 0, 0}}}[seed % 3];
+    for (Vec3& position : system.position) {
+      for (int axis = 0; axis < 3; ++axis)
+        position[axis] = (position[axis] / system.box.length[axis] - 0.5) * shape[axis];
+    }
+    // Wrapping rounds these no further.
+    system.box = {3, {0x1p20, 0x1p20, 0x1p20}, {}};
+    for (Vec3& position : system.position) position = (position + system.box.length) - system.box.length;
+    expect_same_as_all_pairs(system);
+  }
+}
+
 TEST(Overlap, EachSphereMeetsAWallAtItsOwnRadius) {
   System system;
   system.box = {3, {10, 10, 10}, {false, false, true}};

@@ -73,28 +73,40 @@ struct ShortestBonds {
   }
 };
 
-/// Sums each particle's mean over its bonds in slots [species, the components and then their norm].
+/// Sums each particle's mean over its bonds in slots [species, the components and then their norm]. A
+/// particle whose neighbours are too far away waits for a pass with wider cells, and the slot after those
+/// counts them.
 template <class Order>
 struct SumBondOrder {
   static constexpr int slots = Order::components + 1;
+  /// The search widens so many times, by this factor, until it has enough neighbours.
+  static constexpr int widenings = 3;
+  static constexpr double widening = 1.3;
 
-  Cells cells;
-  /// The search starts at this radius, and widens until it has enough neighbours or has passed the last.
+  SortedSites cells;
+  int species;
   double first_radius;
+  /// A search that has passed this radius makes do with the neighbours that it has.
   double last_radius;
+  /// By id.
+  std::uint8_t* done;
 
   template <class Sums>
   CAROM_HD void operator()(std::size_t item, Sums& sums) const {
     const Site self = cells.sites[item];
+    if (done[self.id] != 0) return;
     ShortestBonds<Order::neighbours> shortest;
-    for (double radius = first_radius;; radius *= 1.3) {
+    double radius = first_radius;
+    for (int widened = 0;; ++widened, radius *= widening) {
       shortest.count = 0;
       cells.around(self.position, radius, 0, [&](const Site&, Vec3 bond) {
         const double squared = square(bond);
         if (squared > 0 && squared < radius * radius) shortest.offer(bond);
       });
       if (shortest.count == Order::neighbours || radius > last_radius) break;
+      if (widened == widenings) return sums.add(species * slots, 1);
     }
+    done[self.id] = 1;
     if (shortest.count == 0) return;
 
     std::array<double, Order::components> sum{};

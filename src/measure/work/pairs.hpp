@@ -12,7 +12,7 @@ CAROM_HD int pair_index(int a, int b, int species) {
 
 /// Counts pairs in slots [bin, pair of species]. The range must not exceed half a periodic edge.
 struct CountPairs {
-  Cells cells;
+  SortedSites cells;
   int species;
   int bins;
   double bin_width;

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vector>
+
+#include "carom/system.hpp"
+#include "setup/cell_grid.hpp"
+
+namespace carom {
+
+/// Numbers the factors of two by which a radius is below the largest. Each such class has cells of its own
+/// size, so that a large sphere does not widen the small ones' search.
+inline std::size_t size_class_of(double radius, double largest_radius) {
+  // The difference of two positive doubles' bits counts the factors of two between them.
+  return (bits_as<std::uint64_t>(largest_radius) - bits_as<std::uint64_t>(radius)) >> 52;
+}
+
+/// Finds the pairs that are no further apart than `reach` times the sum of their radii. Time and memory are
+/// linear in the number of spheres, for any sizes and in a box of any emptiness. The system must outlive it.
+class PairSearch {
+ public:
+  PairSearch(const System& system, double reach);
+
+  /// Calls visit(id, other id, squared distance) for the pairs that belong to one slot, with every image that
+  /// is in reach and some beyond. The slots from 0 to the system's size give each pair once.
+  template <class Visit>
+  void pairs_of(std::size_t slot, const Visit& visit) const {
+    const Site& self = sites_[slot];
+    const double radius = (*radius_)[self.id];
+    // A sphere looks at the larger classes, which come first, and at the later slots of its own.
+    for (const SizeClass& others : classes_) {
+      const bool own = slot < others.starts.back();
+      const double range = reach_ * (radius + others.largest_radius);
+      const SortedSites sorted{others.grid, others.starts.data(), sites_.data()};
+      sorted.around(self.position, range, own ? slot + 1 : 0, [&](const Site& other, Vec3 apart) {
+        const double squared = apart.x * apart.x + apart.y * apart.y + apart.z * apart.z;
+        if (squared <= range * range * (1 + 1e-9)) visit(self.id, other.id, squared);
+      });
+      if (own) return;
+    }
+  }
+
+ private:
+  struct SizeClass {
+    double largest_radius;
+    CellGrid grid;
+    /// Slots, by bucket.
+    std::vector<std::uint32_t> starts;
+  };
+
+  const std::vector<double>* radius_;
+  double reach_;
+  std::vector<SizeClass> classes_;
+  std::vector<Site> sites_;
+};
+
+}  // namespace carom
