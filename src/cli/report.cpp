@@ -1,10 +1,8 @@
 #include <fmt/format.h>
 
-#include <cstring>
-#include <fstream>
-
 #include "carom/errors.hpp"
 #include "cli/command.hpp"
+#include "io/disk_file.hpp"
 #include "report/pages.hpp"
 
 namespace carom::cli {
@@ -36,12 +34,7 @@ class ReportCommand final : public Command {
             fmt::format("{} exists and is not a Carom report; give --force to replace it", output.string()));
       }
     }
-    std::ofstream stream(output, std::ios::binary);
-    const auto complaint = [&] {
-      return fmt::format("cannot write {}: {}", output.string(), std::strerror(errno));
-    };
-    if (!stream) throw InputError(complaint());
-    if (!(stream << page.markup << std::flush)) throw RunError(complaint());
+    replace_file(output, page.markup);
     fmt::print("{}\n", output.string());
     return exit_done;
   }

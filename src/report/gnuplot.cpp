@@ -1,6 +1,7 @@
 #include "report/gnuplot.hpp"
 
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,8 +17,9 @@ namespace {
 
 using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
+/// In memory: on a full disk gnuplot would cut its drawing short, and not say so.
 File temporary_file(const std::string& content = {}) {
-  File file(std::tmpfile(), std::fclose);
+  File file(fdopen(memfd_create("gnuplot", MFD_CLOEXEC), "w+"), std::fclose);
   if (!file || std::fputs(content.c_str(), file.get()) < 0 || std::fseek(file.get(), 0, SEEK_SET) != 0) {
     throw RunError(std::string("cannot write a temporary file: ") + std::strerror(errno));
   }

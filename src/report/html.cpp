@@ -27,7 +27,7 @@ figcaption{font-weight:600}
 .legend{min-height:20px;color:#5c6878;font-size:13px}
 .legend span{margin-right:14px;display:inline-block}
 .legend i{display:inline-block;width:14px;height:4px;margin-right:6px;border-radius:2px;vertical-align:middle}
-.axis{text-align:center;color:#5c6878;font-size:13px}
+.axis{text-align:center;overflow-wrap:anywhere;color:#5c6878;font-size:13px}
 .table{overflow-x:auto;margin:12px 0}
 .plots .table{margin:0}
 table{width:100%;border-collapse:collapse;font-size:14px;font-variant-numeric:tabular-nums}

@@ -8,6 +8,7 @@
 #include <cmath>
 
 #include "carom/errors.hpp"
+#include "report/axis.hpp"
 #include "report/gnuplot.hpp"
 
 // Gnuplot gets numbers only. Titles and legends are HTML, and the names of ticks go in after it has run.
@@ -18,8 +19,7 @@ namespace {
 constexpr const char* reference_colour = "#7d8896";
 constexpr std::size_t most_samples = 2000;
 
-constexpr std::string_view preamble = R"(set terminal svg size 520,300 dynamic font 'sans-serif,12'
-set border 3 lc '#9aa4b1'
+constexpr std::string_view preamble = R"(set border 3 lc '#9aa4b1'
 set tics nomirror out scale 0.5,0.25 textcolor '#5c6878'
 set grid lt 1 lc '#e8ebf0' lw 0.6
 set errorbars 0.6
@@ -27,20 +27,30 @@ set pointintervalbox 0
 unset key
 )";
 
-/// Stands for a name in the script, and is about as wide, so that gnuplot leaves room for it.
-std::string placeholder(std::size_t index, const std::string& name) {
-  return fmt::format("{:Q<{}}", fmt::format("Q{}Q", index), std::min<std::size_t>(name.size(), 24));
+/// Gnuplot's drawing is this wide and high.
+constexpr double drawing_width = 520;
+constexpr double drawing_height = 300;
+
+/// Sets the ticks, and adds their labels to `labels`, in whose place the script has their numbers.
+std::string tick_commands(char axis, const std::vector<Tick>& ticks, std::vector<std::string>& labels) {
+  std::vector<std::string> entries;
+  for (const Tick& tick : ticks) {
+    const std::string power = tick.exponent.empty() ? "" : "^{" + tick.exponent + "}";
+    entries.push_back(fmt::format("'Q{}Q{}' {:.17e}", labels.size(), power, tick.value));
+    labels.push_back(tick.label);
+  }
+  return fmt::format("set {}tics ({})\n", axis, fmt::join(entries, ","));
 }
 
-std::string named_ticks(char axis, const std::vector<std::string>& names) {
-  std::vector<std::string> ticks;
-  for (std::size_t k = 0; k < names.size(); ++k)
-    ticks.push_back(fmt::format("'{}' {}", placeholder(k, names[k]), k));
-  return fmt::format("set {}tics ({})\n", axis, fmt::join(ticks, ","));
+/// The room beside the axes, which holds the labels of y and half of the outer ones of x.
+std::string margin_commands(double left, double right) {
+  return fmt::format("set lmargin at screen {:e}\nset rmargin at screen {:e}\n", left / drawing_width,
+                     1 - right / drawing_width);
 }
 
-Html draw(const std::string& commands, const std::vector<std::string>& tick_names) {
-  std::string svg = run_gnuplot(std::string(preamble) + commands);
+Html draw(const std::string& commands, const std::vector<std::string>& labels, double height) {
+  std::string svg = run_gnuplot(fmt::format("set terminal svg size {},{} dynamic font 'sans-serif,12'\n{}{}",
+                                            drawing_width, height, preamble, commands));
   const std::size_t start = svg.find("<svg");
   if (start == std::string::npos) throw RunError("gnuplot drew nothing; it needs its SVG terminal");
   svg.erase(0, start);
@@ -48,49 +58,31 @@ Html draw(const std::string& commands, const std::vector<std::string>& tick_name
   for (std::size_t at = 0; (at = svg.find("<title>", at)) != std::string::npos;) {
     svg.erase(at, svg.find("</title>", at) + std::string_view("</title>").size() - at);
   }
-  std::size_t at = 0;
-  for (std::size_t k = 0; k < tick_names.size(); ++k) {
-    const std::string mark = placeholder(k, tick_names[k]);
-    if ((at = svg.find(mark, at)) == std::string::npos) break;
-    const std::string name = escape(tick_names[k]);
-    svg.replace(at, mark.size(), name);
-    at += name.size();
+  for (std::size_t at = 0; (at = svg.find(">Q", at)) != std::string::npos;) {
+    const std::size_t end = svg.find('Q', at + 2) + 1;
+    // An escaped label has no ">", so it cannot pass for a mark.
+    svg.replace(at + 1, end - at - 1, escape(labels.at(std::stoul(svg.substr(at + 2, end - at - 3)))));
+    ++at;
   }
   return {svg};
 }
 
-class Axis {
- public:
-  explicit Axis(bool log) : log_(log) {}
+/// Numbers the categories, and returns the key to the numbers, if their names do not fit side by side.
+std::string category_ticks(const std::vector<std::string>& names, double length, std::vector<Tick>& ticks) {
+  for (std::size_t k = 0; k < names.size(); ++k) ticks.push_back({static_cast<double>(k), names[k]});
+  const double each = length / static_cast<double>(names.size());
+  if (widest(ticks) + label_gap <= each) return {};
 
-  [[nodiscard]] bool shows(double value) const { return std::isfinite(value) && (!log_ || value > 0); }
-
-  void include(double value) {
-    if (!shows(value)) return;
-    low_ = std::min(low_, value);
-    high_ = std::max(high_, value);
+  const auto stride =
+      static_cast<std::size_t>(std::ceil((text_width(std::to_string(names.size())) + label_gap) / each));
+  std::vector<std::string> key;
+  ticks.clear();
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    if (k % stride == 0) ticks.push_back({static_cast<double>(k), std::to_string(k + 1)});
+    key.push_back(fmt::format("{}: {}", k + 1, names[k]));
   }
-
-  /// `margin` is a share of the span.
-  [[nodiscard]] std::string commands(char name, double margin) const {
-    // Over a shorter span, a logarithmic axis would have one tick or none.
-    if (log_ && high_ > 30 * low_) {
-      const double factor = std::pow(high_ / low_, margin);
-      return fmt::format("set logscale {0}\nset format {0} '10^{{%T}}'\nset {0}range [{1:e}:{2:e}]\n", name,
-                         low_ / factor, high_ * factor);
-    }
-    // Rounding noise on a constant would otherwise fill the plot.
-    const double size = std::max(std::abs(low_), std::abs(high_));
-    const double room = high_ - low_ > 1e-7 * size ? margin * (high_ - low_) : size > 0 ? 0.01 * size : 1;
-    return fmt::format("set format {0} '%.8h'\nset {0}range [{1:.17e}:{2:.17e}]\n", name, low_ - room,
-                       high_ + room);
-  }
-
- private:
-  bool log_;
-  double low_ = std::numeric_limits<double>::infinity();
-  double high_ = -std::numeric_limits<double>::infinity();
-};
+  return fmt::format(" ({})", fmt::join(key, "; "));
+}
 
 bool has_band(const Series& series) {
   return series.style == Series::Style::curve && series.samples.size() > 1 &&
@@ -125,6 +117,11 @@ std::string clauses(std::size_t index, const Series& series, const char* rgb) {
 
 }  // namespace
 
+const Column* find_column(const Table& table, const std::string& name) {
+  const auto column = std::ranges::find(table.columns, name, &Column::name);
+  return column == table.columns.end() ? nullptr : &*column;
+}
+
 const char* colour(std::size_t index) {
   constexpr std::array palette{"#1f66b3", "#e0701a", "#14916b", "#c2437e",
                                "#7a5cc6", "#b08a00", "#2ba3c9", "#8c5a3c"};
@@ -141,8 +138,8 @@ Html framed(const std::string& title, const Html& legend, const Html& drawing, c
 }
 
 Html figure(Plot plot) {
-  Axis x(plot.log_x);
-  Axis y(plot.log_y);
+  Axis x(plot.log_x, 0.03);
+  Axis y(plot.log_y, 0.06);
   std::string commands;
   std::vector<std::string> parts;
   Html legend;
@@ -164,29 +161,51 @@ Html figure(Plot plot) {
   }
   if (parts.empty()) return {};
 
-  commands += y.commands('y', 0.06);
-  commands += plot.categories.empty() ? x.commands('x', 0.03)
-                                      : fmt::format("set xrange [-0.5:{}.5]\n", plot.categories.size() - 1) +
-                                            named_ticks('x', plot.categories);
+  // Gnuplot would place the ticks with no regard for their labels' width.
+  const std::vector<Tick> up = y.ticks(drawing_height - 50, true);
+  const double left = std::max(widest(up) + 16, 30.0);
+  double right = 12;
+  std::vector<Tick> across;
+  std::string caption = plot.x_label;
+  if (plot.categories.empty()) {
+    // The labels set the margins, and the margins the room for labels: so allow for the widest margin.
+    across = x.ticks(drawing_width - std::max(left, widest_number / 2) - widest_number / 2, false);
+    right = std::max(right, widest(across) / 2);
+    commands += x.range_commands('x');
+  } else {
+    caption += category_ticks(plot.categories, drawing_width - left - right, across);
+    commands += fmt::format("set xrange [-0.5:{}.5]\n", plot.categories.size() - 1);
+  }
+  std::vector<std::string> labels;
+  commands += y.range_commands('y') + tick_commands('y', up, labels);
+  commands += tick_commands('x', across, labels);
+  commands += margin_commands(plot.categories.empty() ? std::max(left, right) : left, right);
   commands += fmt::format("plot {}\n", fmt::join(parts, ", "));
-  return framed(plot.title, legend, draw(commands, plot.categories), plot.x_label);
+  return framed(plot.title, legend, draw(commands, labels, drawing_height), caption);
 }
 
 Html bar_chart(const std::string& title, const std::string& length_label, const std::vector<Bar>& bars) {
-  std::vector<std::string> names;
+  std::vector<Tick> names;
   std::string commands = "$bars << END\n";
-  double longest = 0;
+  Axis lengths(false, 0);
   for (const Bar& bar : bars) {
     commands += fmt::format("{} {}\n", names.size(), bar.length);
-    names.push_back(bar.name);
-    longest = std::max(longest, bar.length);
+    names.push_back({static_cast<double>(names.size()), shortened(bar.name, drawing_width / 2.5)});
+    lengths.include(0);
+    lengths.include(1.05 * bar.length);
   }
-  if (longest <= 0) return {};
+  if (std::ranges::none_of(bars, [](const Bar& bar) { return bar.length > 0; })) return {};
+  const double left = widest(names) + 16;
+  const double right = 20;
+  std::vector<std::string> labels;
+  commands += "END\n" + tick_commands('y', names, labels);
+  commands += tick_commands('x', lengths.ticks(drawing_width - left - right, false), labels);
   commands += fmt::format(
-      "END\n{}set grid noytics\nset xrange [0:{:e}]\nset yrange [{}.6:-0.6]\n"
+      "{}{}set grid noytics\nset yrange [{}.6:-0.6]\n"
       "plot $bars using 2:1:(0):2:($1-0.32):($1+0.32) with boxxyerror fs solid noborder lc '{}'\n",
-      named_ticks('y', names), 1.05 * longest, bars.size() - 1, colour(0));
-  return framed(title, {}, draw(commands, names), length_label);
+      margin_commands(left, right), lengths.range_commands('x'), bars.size() - 1, colour(0));
+  const double height = std::max(drawing_height, 60 + 18 * static_cast<double>(bars.size()));
+  return framed(title, {}, draw(commands, labels, height), length_label);
 }
 
 }  // namespace carom::report

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "carom/measure/table.hpp"
 #include "report/html.hpp"
 
 namespace carom::report {
@@ -33,6 +34,9 @@ struct Bar {
   std::string name;
   double length = 0;
 };
+
+/// Null if the table has none of that name.
+const Column* find_column(const Table& table, const std::string& name);
 
 /// Empty if there is nothing to draw.
 Html figure(Plot plot);

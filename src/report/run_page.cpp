@@ -4,18 +4,13 @@
 #include <cmath>
 
 #include "io/result_reader.hpp"
+#include "report/compression.hpp"
 #include "report/pages.hpp"
 #include "report/picture.hpp"
 #include "report/plot.hpp"
 
 namespace carom::report {
 namespace {
-
-const Column* find_column(const Table& table, const std::string& name) {
-  const auto column = std::find_if(table.columns.begin(), table.columns.end(),
-                                   [&](const Column& each) { return each.name == name; });
-  return column == table.columns.end() ? nullptr : &*column;
-}
 
 /// A stage's results, as text.
 std::vector<Tile> results_of(const StageSummary& stage) {
@@ -28,6 +23,7 @@ std::vector<Tile> results_of(const StageSummary& stage) {
   const auto add_number = [&](const char* name, std::optional<double> value) {
     if (value) results.push_back({name, number(*value)});
   };
+  add_number("final Z", stage.final_compressibility);
   add_average("Z", stage.compressibility);
   add_average("pressure", stage.pressure);
   add_average("temperature", stage.temperature);
@@ -130,21 +126,36 @@ Html stage_section(const ResultReader& reader, const StageSummary& stage) {
          (more.markup.empty() ? Html{} : folded("More plots", element("div", more, "plots")));
 }
 
+std::vector<Tile> headline(const Summary& summary) {
+  std::vector<Tile> figures;
+  const StageSummary* last = summary.stages.empty() ? nullptr : &summary.stages.back();
+  // The mean Z of a compression says only how long it stayed at each density.
+  const bool compressed = last != nullptr && last->final_compressibility;
+  if (compressed) {
+    figures.push_back({"Final Z", fmt::format("{:.4g}", *last->final_compressibility)});
+    figures.push_back({"Packing fraction", fmt::format("{:.8g}", last->packing_fraction)});
+    if (const auto& jamming = last->jamming) {
+      figures.push_back({"Contact number", fmt::format("{:.5g}", jamming->mean_contact_number)});
+      figures.push_back({"Rattlers", count(jamming->rattlers)});
+    }
+  }
+  figures.push_back({summary.dimensions == 2 ? "Disks" : "Spheres", count(summary.particles)});
+  if (last != nullptr && !compressed) {
+    figures.push_back({"Packing fraction", number(last->packing_fraction)});
+    if (const auto& z = last->compressibility) figures.push_back({"Z", number(z->mean, z->error)});
+  }
+  figures.push_back({"Engine", fmt::format("{} on {}", summary.engine, summary.device)});
+  figures.push_back({"Digest", summary.digest});
+  return figures;
+}
+
 }  // namespace
 
 Html run_page(const std::filesystem::path& result) {
   const ResultReader reader(result);
   const Summary summary = reader.summary();
 
-  std::vector<Tile> figures{{summary.dimensions == 2 ? "Disks" : "Spheres", count(summary.particles)}};
-  if (!summary.stages.empty()) {
-    const StageSummary& last = summary.stages.back();
-    figures.push_back({"Packing fraction", number(last.packing_fraction)});
-    if (const auto& z = last.compressibility) figures.push_back({"Z", number(z->mean, z->error)});
-  }
-  figures.push_back({"Engine", fmt::format("{} on {}", summary.engine, summary.device)});
-  figures.push_back({"Digest", summary.digest});
-  Html body = tiles(figures);
+  Html body = tiles(headline(summary));
 
   if (!summary.finished)
     body += element("p", "This run is unfinished: carom run --continue finishes it.", "warning");
@@ -153,7 +164,7 @@ Html run_page(const std::filesystem::path& result) {
       body += element("p", stage.name + ": " + warning, "warning");
   }
 
-  Html overview;
+  Html overview = figure(compression_plot(reader, summary));
   if (reader.frame_count() > 0) {
     const StoredFrame last = reader.frame(reader.frame_count() - 1);
     overview += picture("Last frame, at time " + number(last.time), last.system);

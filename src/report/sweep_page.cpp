@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "report/distinct.hpp"
 #include "report/equation_of_state.hpp"
 #include "report/pages.hpp"
 #include "report/plot.hpp"
@@ -14,13 +15,6 @@ namespace {
 
 /// Entries of a sweep's "averages", all of one stage.
 using Rows = std::vector<Json>;
-
-template <class T>
-std::size_t index_or_add(std::vector<T>& list, const T& value) {
-  const std::size_t index = std::find(list.begin(), list.end(), value) - list.begin();
-  if (index == list.size()) list.push_back(value);
-  return index;
-}
 
 std::string text_of(const Json& value) { return value.is_string() ? value.get<std::string>() : value.dump(); }
 
@@ -52,12 +46,12 @@ double reference_z(const Json& row, const EquationOfState& equation) {
 class Plotter {
  public:
   explicit Plotter(const Rows& rows) : rows_(rows) {
-    std::vector<Json> most;
     for (const auto& [key, ignored] : rows.front().at("values").items()) {
-      std::vector<Json> values;
-      for (const Json& row : rows) index_or_add(values, row.at("values").at(key));
-      if (values.size() > most.size()) std::tie(key_, most) = std::tie(key, values);
+      Distinct<Json> values;
+      for (const Json& row : rows) values.add(row.at("values").at(key));
+      if (values.values().size() > values_.values().size()) std::tie(key_, values_) = std::tie(key, values);
     }
+    const std::vector<Json>& most = values_.values();
     if (!std::all_of(most.begin(), most.end(), [](const Json& value) { return value.is_number(); })) {
       std::transform(most.begin(), most.end(), std::back_inserter(categories_), text_of);
     } else if (const auto [low, high] = std::minmax_element(most.begin(), most.end()); low != most.end()) {
@@ -68,22 +62,22 @@ class Plotter {
   [[nodiscard]] double x(const Json& row) const {
     const Json& value = row.at("values").at(key_);
     if (categories_.empty()) return value;
-    return static_cast<double>(std::find(categories_.begin(), categories_.end(), text_of(value)) -
-                               categories_.begin());
+    return static_cast<double>(values_.place(value));
   }
 
   /// `sample_of` gives a row's y and error, or NaN.
   [[nodiscard]] Plot plot(const std::string& title,
                           const std::function<Sample(const Json&)>& sample_of) const {
     Plot result{title, key_, {}, log_x_, false, categories_};
-    std::vector<std::string> names;
+    Distinct<std::string> names;
     for (const Json& row : rows_) {
       std::vector<std::string> others;
       for (const auto& [key, value] : row.at("values").items()) {
         if (key != key_) others.push_back(key + " = " + text_of(value));
       }
-      const std::size_t index = index_or_add(names, fmt::format("{}", fmt::join(others, ", ")));
-      if (index == result.series.size()) result.series.push_back({names.back(), Series::Style::points, {}});
+      const std::size_t index = names.add(fmt::format("{}", fmt::join(others, ", ")));
+      if (index == result.series.size())
+        result.series.push_back({names.values().back(), Series::Style::points, {}});
       Sample sample = sample_of(row);
       sample.x = x(row);
       result.series[index].samples.push_back(sample);
@@ -131,6 +125,7 @@ class Plotter {
  private:
   const Rows& rows_;
   std::string key_;
+  Distinct<Json> values_;
   std::vector<std::string> categories_;
   bool log_x_ = false;
 };
@@ -140,8 +135,15 @@ std::vector<std::string> plotted_quantities(const Rows& rows) {
   const std::set<std::string> bookkeeping{"time",        "seconds", "collisions",    "collisions_per_second",
                                           "wall_hits",   "kicks",   "energy_change", "worst_overlap",
                                           "contact_time"};
-  std::vector<std::string> names{"Z", "pressure"};
   const Json& first = rows.front().at("results");
+  Distinct<std::string> names;
+  // What a compression reaches matters more than its averages on the way.
+  if (first.contains("final_Z")) {
+    names.add("final_Z");
+    names.add("packing_fraction");
+  }
+  names.add("Z");
+  names.add("pressure");
   for (const Json& row : rows) {
     for (const auto& [name, quantity] : row.at("results").items()) {
       if (bookkeeping.contains(name) ||
@@ -150,11 +152,11 @@ std::vector<std::string> plotted_quantities(const Rows& rows) {
       const double mean = quantity.at("mean");
       if (!first.contains(name) ||
           std::abs(mean - first.at(name).at("mean").get<double>()) > 1e-9 * std::abs(mean)) {
-        index_or_add(names, name);
+        names.add(name);
       }
     }
   }
-  return names;
+  return names.values();
 }
 
 Html plots(const Rows& rows) {
@@ -167,16 +169,16 @@ Html plots(const Rows& rows) {
       continue;
     }
     if (const auto curve = plotter.reference_curve()) plot.series.insert(plot.series.begin(), *curve);
-    std::vector<std::string> equations;
+    Distinct<std::string> equations;
     Plot excess = plotter.plot("", [&](const Json& row) {
       const auto equation = equation_for(row);
       if (!equation) return Sample{0, NAN};
-      index_or_add<std::string>(equations, equation->name);
+      equations.add(equation->name);
       const Json& z = row.at("results").at("Z");
       const double percent = 100 / reference_z(row, *equation);
       return Sample{0, percent * z.at("mean").get<double>() - 100, percent * error_of(z).value_or(0)};
     });
-    excess.title = fmt::format("Z above {}, %", fmt::join(equations, " or "));
+    excess.title = fmt::format("Z above {}, %", fmt::join(equations.values(), " or "));
     figures += figure(plot) + figure(excess);
   }
   return element("div", figures, "plots");
@@ -185,6 +187,8 @@ Html plots(const Rows& rows) {
 Html averages_table(const Rows& rows) {
   std::vector<std::vector<std::string>> lines(1);
   for (const auto& [key, ignored] : rows.front().at("values").items()) lines[0].push_back(key);
+  const bool compressed = rows.front().at("results").contains("final_Z");
+  if (compressed) lines[0].insert(lines[0].end(), {"final Z", "packing fraction"});
   lines[0].insert(lines[0].end(), {"replicas", "pressure", "Z", "relative error of Z"});
   if (std::any_of(rows.begin(), rows.end(), equation_for))
     lines[0].emplace_back("Z of the equation of state");
@@ -192,6 +196,8 @@ Html averages_table(const Rows& rows) {
     std::vector<std::string>& line = lines.emplace_back();
     for (const Json& value : row.at("values")) line.push_back(text_of(value));
     const Json& results = row.at("results");
+    if (compressed)
+      line.insert(line.end(), {with_error(results, "final_Z"), with_error(results, "packing_fraction")});
     const auto error = results.contains("Z") ? error_of(results.at("Z")) : std::nullopt;
     line.insert(line.end(),
                 {row.at("replicas").dump(), with_error(results, "pressure"), with_error(results, "Z"),
@@ -213,6 +219,8 @@ Rows replica_rows(const Json& sweep, const Json& average) {
       Json& row = rows.emplace_back(average);
       row["values"] = {{"replica", member.at("replica")}};
       row["results"] = {{"packing_fraction", {{"mean", stage.at("packing_fraction")}, {"error", nullptr}}}};
+      if (stage.value("final_Z", Json()).is_number())
+        row["results"]["final_Z"] = {{"mean", stage.at("final_Z")}, {"error", nullptr}};
       for (const auto& [name, value] : stage.items()) {
         if (value.contains("mean") && value.at("mean").is_number()) row["results"][name] = value;
       }
@@ -222,11 +230,11 @@ Rows replica_rows(const Json& sweep, const Json& average) {
 }
 
 Html stage_sections(const Json& sweep) {
-  std::vector<std::string> names;
+  Distinct<std::string> names;
   std::vector<Rows> stages;
   for (const Json& row : sweep.at("averages")) {
-    const std::size_t index = index_or_add(names, row.at("stage").get<std::string>());
-    stages.resize(names.size());
+    const std::size_t index = names.add(row.at("stage").get<std::string>());
+    stages.resize(names.values().size());
     stages[index].push_back(row);
   }
   // The last stage is usually the one that measures, and the others prepare it.
@@ -235,7 +243,7 @@ Html stage_sections(const Json& sweep) {
     const Rows& rows = stages[index];
     const Rows plotted = sweep.at("keys").empty() ? replica_rows(sweep, rows.front()) : rows;
     const Html content = (plotted.empty() ? Html{} : plots(plotted)) + averages_table(rows);
-    const std::string title = "Stage " + names[index];
+    const std::string title = "Stage " + names.values()[index];
     sections += index + 1 == stages.size() ? element("h2", title) + content : folded(title, content);
   }
   return sections;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "report/compression.hpp"
 #include "report/equation_of_state.hpp"
 #include "report/picture.hpp"
 #include "report/plot.hpp"
@@ -63,6 +64,69 @@ TEST(ReportPlots, TakeDegenerateData) {
   EXPECT_EQ(drawn({{0, NAN}, {1, INFINITY}}, false), "");
 }
 
+/// The extents of a drawing's labels, as left, right, top and bottom, in a font as wide as DejaVu Sans.
+std::vector<std::array<double, 4>> label_boxes(const std::string& svg) {
+  std::vector<std::array<double, 4>> boxes;
+  for (std::size_t at = 0; (at = svg.find("<text>", at + 1)) != std::string::npos;) {
+    const std::size_t group = svg.rfind("translate(", at);
+    const double x = std::stod(svg.substr(group + 10, 12));
+    const double y = std::stod(svg.substr(svg.find(',', group) + 1, 12));
+    double width = 0;
+    bool in_tag = false;
+    for (const char c : svg.substr(at, svg.find("</text>", at) - at)) {
+      if (!in_tag && c != '<' && (c & 0xC0) != 0x80) width += c == '.' ? 3.9 : 7.6;
+      in_tag = c == '<' || (in_tag && c != '>');
+    }
+    const double left =
+        x - (svg.substr(group, at - group).find("middle") != std::string::npos ? width / 2 : width);
+    boxes.push_back({left, left + width, y - 11, y + 3});
+  }
+  return boxes;
+}
+
+void expect_labels_apart(const Html& drawing) {
+  const auto boxes = label_boxes(drawing.markup);
+  EXPECT_GE(boxes.size(), 4U);
+  for (std::size_t a = 0; a < boxes.size(); ++a) {
+    EXPECT_GE(boxes[a][0], 0);
+    EXPECT_LE(boxes[a][1], 520);
+    for (std::size_t b = 0; b < a; ++b) {
+      EXPECT_TRUE(boxes[a][1] < boxes[b][0] || boxes[b][1] < boxes[a][0] || boxes[a][3] < boxes[b][2] ||
+                  boxes[b][3] < boxes[a][2])
+          << a << " and " << b;
+    }
+  }
+}
+
+TEST(ReportPlots, KeepTheirLabelsApartAndInsideForAnyRange) {
+  for (const auto& [low, high] : {std::pair{0.0, 1.0},
+                                  {0.6412345, 0.6412347},
+                                  {123456.7, 123456.9},
+                                  {0, 3.5e-7},
+                                  {-1.0000003e-100, -1e-100},
+                                  {1e21, 1.00001e21},
+                                  {1e-150, 1e150},
+                                  {1, 45},
+                                  {0, 999'999}}) {
+    for (const bool log : {false, true}) {
+      if (log && low <= 0) continue;
+      SCOPED_TRACE(::testing::Message() << low << " to " << high << ", log " << log);
+      expect_labels_apart(
+          figure({"", "", {{"", Series::Style::curve, {{low, low}, {high, high}}}}, log, log}));
+    }
+  }
+  Plot named{"", "key", {{"", Series::Style::points, {}}}};
+  std::vector<Bar> bars;
+  for (int k = 0; k < 40; ++k) {
+    named.categories.push_back(std::string(60, 'a') + std::to_string(k));
+    named.series[0].samples.push_back({1.0 * k, 1.0 * k});
+    bars.push_back({named.categories.back(), 1.0 * k});
+  }
+  expect_labels_apart(figure(named));
+  EXPECT_THAT(figure(named).markup, HasSubstr("40: " + named.categories.back()));
+  expect_labels_apart(bar_chart("", "", bars));
+}
+
 TEST(ReportPicture, ShowsACornerOfALargeSystem) {
   System system;
   system.box = {2, {200, 200, 0}, {}};
@@ -92,6 +156,42 @@ TEST_F(Report, OfARunHasItsSummaryPlotsPictureAndConfig) {
   EXPECT_THAT(html, HasSubstr("Computed by Carom " CAROM_VERSION));
   EXPECT_EQ(occurrences(html, "url(#ball0)"), 40);
   EXPECT_EQ(occurrences(html, "url(#ball1)"), 60);
+}
+
+TEST_F(Report, OfAJammingRunLeadsWithTheFinalZAndPlotsItAgainstPackingFraction) {
+  for (const std::string by : {"box", "diameters"}) {
+    folder.write("jam.toml",
+                 "system = { particles = 64, number_density = 0.4, temperature = 2 }\n"
+                 "stage = [{ compress = { until_Z = 1e6, rate = 0.005, by = '" +
+                     by + "' } }]");
+    carom({"run", "jam.toml", "--force", "--threads", "1"});
+    const ResultReader reader(folder / "jam.h5md");
+    const StageSummary stage = reader.summary().stages.at(0);
+    const std::vector<Sample> curve = compression_plot(reader, reader.summary()).series.at(0).samples;
+    EXPECT_EQ(curve.back().x, stage.packing_fraction);
+    EXPECT_EQ(curve.back().y, stage.final_compressibility);
+    // Diameters grow by the rate in each thermal time.
+    const double time = reader.measurement(stage.name, "thermodynamics").columns[0].values.at(5);
+    EXPECT_NEAR(curve.at(5).x, 0.4 * M_PI / 6 * std::pow(1 + 0.005 * std::sqrt(2) * time, 3), 1e-6);
+  }
+  const std::string html = page("jam.h5md", "jam.html");
+  EXPECT_EQ(html.substr(html.find("<small>"), 15), "<small>Final Z<");
+  EXPECT_EQ(html.substr(html.find("<figcaption>") + 12, 26), "Z against packing fraction");
+}
+
+TEST_F(Report, ThatCannotBeWrittenWholeLeavesTheOldPage) {
+  folder.write("bench.json", R"({"particles": 1, "collisions_per_second": 1, "phases": []})");
+  const std::string old = page("bench.json", "bench.html");
+  // A limit on the size of files fails a write as a full disk does.
+  const testing::Finished finished =
+      testing::Process(
+          {"sh", "-c", "trap '' XFSZ; ulimit -f 1; exec \"$0\" report bench.json", testing::program()},
+          folder.path())
+          .wait();
+  EXPECT_EQ(finished.status, 1);
+  EXPECT_THAT(finished.err, HasSubstr("cannot write bench.html"));
+  EXPECT_EQ(testing::read_file(folder / "bench.html"), old);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 2);
 }
 
 TEST_F(Report, OfASweepShowsAnEquationOfStateWhereItApplies) {
