@@ -4,6 +4,8 @@
 
 #include "cli/console.hpp"
 #include "cli/run_flags.hpp"
+#include "simulation/stage_plan.hpp"
+#include "sweep/binding.hpp"
 
 namespace carom::cli {
 namespace {
@@ -23,15 +25,22 @@ class SweepCommand final : public Command {
   }
 
   int run() override {
+    sweep::restart_without_thread_binding();
     const sweep::Share share = sweep::Share::parse(task_);
     RunOptions run_options = flags_.run_options();
     run_options.stop = &stop_on_signals();
     run_options.progress = show_progress;
-    const auto result = sweep::run_sweep(flags_.load_config(), share, run_options);
+    std::optional<sweep::SweepResult> result;
+    try {
+      result = sweep::run_sweep(flags_.load_config(), share, run_options);
+    } catch (const SetupStopped&) {
+      log(LogLevel::warning, "stopped during set-up, before any member ran");
+      return exit_stopped;
+    }
     if (!result) return exit_done;
 
     clear_progress();
-    const auto [members, finished, failed] = result->tally;
+    const auto [members, finished, failed] = result->counts;
     if (flags_.json) {
       fmt::print("{}", result->tables.json);
     } else {

@@ -2,7 +2,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 carom_layer(sweep ${sources})
 target_link_libraries(carom_sweep
   PUBLIC carom_simulation
-  PRIVATE carom_io carom_setup fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
+  PRIVATE carom_io carom_setup OpenMP::OpenMP_CXX fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})
 
 set(module_folder ${CMAKE_INSTALL_LIBDIR}/carom)
 file(RELATIVE_PATH from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/carom)

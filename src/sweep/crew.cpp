@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <future>
+#include <utility>
 
+#include "formats/interruption.hpp"
 #include "simulation/needs.hpp"
 
 namespace carom::sweep {
@@ -34,13 +36,18 @@ Resources find_resources(const DeviceRequest& request, const Placement& placemen
   return resources;
 }
 
-/// How far a run has come, from 0 to 1, if every stage took as long.
-double share_done(const Config& config, const RunProgress& progress) {
-  const auto stage = std::find_if(config.stages.begin(), config.stages.end(),
-                                  [&](const StageConfig& each) { return each.name == progress.stage; });
-  if (stage == config.stages.end()) return 0;
-  return (static_cast<double>(stage - config.stages.begin()) + progress.fraction) /
-         static_cast<double>(config.stages.size());
+/// The most that any of a batch's members needs.
+MemoryNeeds greatest_needs(const Plan& plan, const Batch& batch, const EngineOptions& options) {
+  MemoryNeeds most;
+  const Point* previous = nullptr;
+  for (const std::size_t member : batch) {
+    const Point& point = plan.points[plan.members[member].point];
+    if (&point == std::exchange(previous, &point)) continue;
+    allow_interruption();
+    const MemoryNeeds needs = memory_needs(point.config, point.outline.particles, options);
+    most = {std::max(most.device, needs.device), std::max(most.host, needs.host)};
+  }
+  return most;
 }
 
 }  // namespace
@@ -49,17 +56,36 @@ Crew::Crew(const Plan& plan, const std::vector<Batch>& batches, const RunOptions
            const Placement& placement)
     : plan_(plan), options_(options), placement_(placement), device_(open_device({"cpu", 1, false}, 0)) {
   Resources resources = find_resources(options.device, placement);
-  const std::size_t memory = device_->free_bytes() / placement.core_sharers;
+  const std::size_t host_bytes = device_->free_bytes();
+  // The ranks of a machine take its GPUs in turn, unless all were told the same one.
+  const int gpus = resources.gpu.empty() || options.device.name.starts_with("cuda:") ? 1 : gpu_count();
+  const int gpu_sharers = (placement.local_size - placement.local_rank % gpus + gpus - 1) / gpus;
   for (const Batch& batch : batches) {
     const Point& largest = plan.points[plan.members[batch.front()].point];
     const std::size_t particles = largest.outline.particles;
-    const MemoryNeeds needs = memory_needs(largest.config, particles, options.engine);
-    resources.members_in_memory = memory / (needs.device + needs.host);
+    const MemoryNeeds needs = greatest_needs(plan, batch, options.engine);
+    const auto on_host = [&](std::size_t each) {
+      return members_in_memory(host_bytes, each, placement.local_rank, placement.local_size);
+    };
+    resources.members_in_memory = on_host(needs.device + needs.host);
     // No rank starts more than its part at once, or the first to ask would leave the others idle.
     const std::size_t part = (batch.size() + placement.size - 1) / placement.size;
-    lanes_.push_back(choose_lane({part, particles, options.engine.kind}, resources));
-    device_ = open_device({lanes_.back().device.name, 1, false}, particles);
+    Lane lane = choose_lane({part, particles, options.engine.kind}, resources);
+    device_ = open_device({lane.device.name, 1, false}, particles);
     require_memory(largest.config, particles, *device_, options.engine);
+    lane.width = std::min(
+        lane.width, device_->is_gpu() ? std::min(on_host(needs.host),
+                                                 members_in_memory(device_->free_bytes(), needs.device,
+                                                                   placement.local_rank / gpus, gpu_sharers))
+                                      : resources.members_in_memory);
+    if (lane.width == 0 && options.log) {
+      options.log(
+          LogLevel::warning,
+          fmt::format(
+              "rank {} runs no members of {} particles: the other ranks of its machine fill the memory",
+              placement.rank, particles));
+    }
+    lanes_.push_back(lane);
   }
 }
 
@@ -81,6 +107,8 @@ void Crew::work(Queue& queue) {
 }
 
 void Crew::run(const Member& member, const Lane& lane, Queue& queue) {
+  const std::vector<StageConfig>& stages = plan_.points[member.point].config.stages;
+  auto stage = stages.begin();
   double done = 0;
   RunProgress last;
   std::int64_t collisions = 0;
@@ -91,7 +119,13 @@ void Crew::run(const Member& member, const Lane& lane, Queue& queue) {
     if (level == LogLevel::warning) warn(member, message);
   };
   options.progress = [&](const RunProgress& progress) {
-    const double now_done = share_done(plan_.points[member.point].config, progress);
+    // Every stage counts alike. Set-up has none, and counts for nothing.
+    const auto found = std::find_if(stage, stages.end(),
+                                    [&](const StageConfig& each) { return each.name == progress.stage; });
+    if (found == stages.end()) return;
+    stage = found;
+    const double now_done = (static_cast<double>(stage - stages.begin()) + progress.fraction) /
+                            static_cast<double>(stages.size());
     const std::int64_t added = progress.collisions - (progress.stage == last.stage ? last.collisions : 0);
     queue.advance(now_done - done, added);
     done = now_done;

@@ -20,7 +20,7 @@ Dispatcher::Dispatcher(const std::vector<Batch>& batches, Folder& folder, const 
       taken_(batches.size()),
       effort_(std::move(effort)),
       tables_due_(seconds_between_tables) {
-  for (const Batch& batch : batches) tally_.members += batch.size();
+  for (const Batch& batch : batches) counts_.members += batch.size();
 }
 
 double Dispatcher::seconds() const {
@@ -37,9 +37,9 @@ std::optional<std::size_t> Dispatcher::take(std::size_t batch) {
 void Dispatcher::finish(const MemberResult& result) {
   const std::lock_guard lock(mutex_);
   effort_.collisions += result.new_collisions;
-  if (result.status == Status::finished) ++tally_.finished;
+  if (result.status == Status::finished) ++counts_.finished;
   if (result.status == Status::failed) {
-    ++tally_.failed;
+    ++counts_.failed;
     if (options_.log)
       options_.log(LogLevel::warning, fmt::format("{} failed: {}", result.file, result.error));
   }
@@ -66,10 +66,10 @@ void Dispatcher::advance(double members, std::int64_t collisions) {
 
 void Dispatcher::show_progress() {
   if (!options_.progress) return;
-  const std::size_t ended = tally_.finished + tally_.failed;
+  const std::size_t ended = counts_.finished + counts_.failed;
   RunProgress progress;
   progress.stage = "sweep";
-  progress.fraction = (static_cast<double>(ended) + running_members_) / static_cast<double>(tally_.members);
+  progress.fraction = (static_cast<double>(ended) + running_members_) / static_cast<double>(counts_.members);
   progress.collisions = effort_.collisions + running_collisions_;
   progress.seconds = seconds();
   options_.progress(progress);
@@ -77,7 +77,7 @@ void Dispatcher::show_progress() {
 
 SweepResult Dispatcher::close() {
   if (failure_) std::rethrow_exception(failure_);
-  return {options_.output, tally_, effort_, folder_.write_tables(effort_)};
+  return {options_.output, counts_, effort_, folder_.write_tables(effort_)};
 }
 
 }  // namespace carom::sweep

@@ -36,7 +36,7 @@ class Dispatcher final : public Queue {
 
   std::mutex mutex_;
   std::vector<std::size_t> taken_;
-  Tally tally_;
+  MemberCounts counts_;
   Effort effort_;
   double running_members_ = 0;
   std::int64_t running_collisions_ = 0;

@@ -1,13 +1,13 @@
 #include "sweep/folder.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <fstream>
 #include <set>
 
 #include "carom/errors.hpp"
+#include "formats/interruption.hpp"
 #include "io/checkpoint.hpp"
+#include "io/disk_file.hpp"
 #include "io/result_reader.hpp"
 #include "simulation/continuation.hpp"
 #include "simulation/output_path.hpp"
@@ -33,6 +33,7 @@ bool has_other_settings(const fs::path& file, const Config& config) try {
 void check_stored_members(const Plan& plan, const fs::path& folder, IfExists if_exists) {
   std::vector<bool> examined(plan.points.size());
   for (const Member& member : plan.members) {
+    allow_interruption();
     const fs::path file = folder / member.file;
     if (!exists(file)) continue;
     const Config config = plan.config_of(member);
@@ -62,18 +63,13 @@ const fs::path& prepare(const Plan& plan, const Share& share, const fs::path& fo
   return folder;
 }
 
-/// Readers see the old table or the new one, and never a part.
-void replace_file(const fs::path& path, const std::string& content) {
-  const fs::path partial = fmt::format("{}.{}.partial", path.string(), getpid());
-  std::ofstream stream(partial, std::ios::binary);
-  stream << content;
-  stream.close();
-  if (!stream) {
-    const std::string cause = std::generic_category().message(errno);
-    remove(partial);
-    throw RunError(fmt::format("cannot write {}: {}", path.string(), cause));
-  }
-  rename(partial, path);
+/// What the journal holds of a member with its present settings.
+MemberResult result_of(const Plan& plan, const Member& member,
+                       const std::map<std::string, MemberResult>& recorded) {
+  const auto entry = recorded.find(member.file);
+  const bool current =
+      entry != recorded.end() && entry->second.fingerprint == plan.points[member.point].fingerprint;
+  return current ? entry->second : MemberResult{};
 }
 
 }  // namespace
@@ -81,10 +77,13 @@ void replace_file(const fs::path& path, const std::string& content) {
 Folder::Folder(const Plan& plan, const Share& share, fs::path path, IfExists if_exists)
     : plan_(plan), path_(std::move(path)), journal_(prepare(plan, share, path_, if_exists), share) {
   if (if_exists == IfExists::refuse) refuse_other_settings();
+  if (journal_.read_only()) require_finished(share, if_exists);
+  if (if_exists == IfExists::resume) return;
   for (const std::size_t index : share.members(plan)) {
+    if (if_exists == IfExists::refuse) allow_interruption();
     const Member& member = plan.members[index];
     const fs::path file = path_ / member.file;
-    if (if_exists == IfExists::resume || !exists(file)) continue;
+    if (!exists(file)) continue;
     if (if_exists == IfExists::refuse) refuse_existing(file);
     // All at once, so that a kill cannot leave old members among the new, in the folder or in the tables.
     record({member.file, plan.points[member.point].fingerprint, Status::pending, {}, {}});
@@ -103,18 +102,30 @@ void Folder::refuse_other_settings() {
   });
 }
 
+void Folder::require_finished(const Share& share, IfExists if_exists) {
+  journal_.with_results([&](const auto& recorded) {
+    for (const std::size_t index : share.members(plan_)) {
+      const Member& member = plan_.members[index];
+      if (if_exists != IfExists::resume || result_of(plan_, member, recorded).status != Status::finished) {
+        throw InputError(
+            fmt::format("cannot write to {}, and {} has yet to run", path_.string(), member.file));
+      }
+    }
+  });
+}
+
+void Folder::record(const MemberResult& result) {
+  if (!journal_.read_only()) journal_.append(result);
+}
+
 Tables Folder::write_tables(const Effort& effort) {
   Tables tables;
   journal_.with_results([&](const auto& recorded) {
-    std::vector<MemberResult> results(plan_.members.size());
-    for (std::size_t index = 0; index < results.size(); ++index) {
-      const Member& member = plan_.members[index];
-      const auto entry = recorded.find(member.file);
-      if (entry != recorded.end() && entry->second.fingerprint == plan_.points[member.point].fingerprint) {
-        results[index] = entry->second;
-      }
-    }
+    std::vector<MemberResult> results;
+    results.reserve(plan_.members.size());
+    for (const Member& member : plan_.members) results.push_back(result_of(plan_, member, recorded));
     tables = make_tables(plan_, results, effort);
+    if (journal_.read_only()) return;
     replace_file(path_ / "results.csv", tables.results);
     replace_file(path_ / "averages.csv", tables.averages);
     replace_file(path_ / "sweep.json", tables.json);

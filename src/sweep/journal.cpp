@@ -2,12 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
 #include <fstream>
 
 #include "carom/errors.hpp"
+#include "formats/interruption.hpp"
 
 namespace carom::sweep {
 namespace {
@@ -40,9 +42,13 @@ class Turn {
 }  // namespace
 
 Journal::Journal(const std::filesystem::path& folder, const Share& share)
-    : path_(folder / file_name), file_(std::fopen(path_.c_str(), "ae"), std::fclose) {
+    : path_(folder / file_name),
+      read_only_(access(path_.c_str(), R_OK) == 0 &&
+                 (access(path_.c_str(), W_OK) != 0 || access(folder.c_str(), W_OK) != 0)),
+      file_(std::fopen(path_.c_str(), read_only_ ? "re" : "ae"), std::fclose) {
   if (!file_) throw InputError(fmt::format("cannot write {}: {}", path_.string(), std::strerror(errno)));
-  if (!set_lock(file_.get(), F_OFD_SETLK, F_WRLCK, 1 + share.index, share.count == 1 ? 0 : 1)) {
+  if (!read_only_ &&
+      !set_lock(file_.get(), F_OFD_SETLK, F_WRLCK, 1 + share.index, share.count == 1 ? 0 : 1)) {
     throw InputError(fmt::format("another sweep is writing to {}", folder.string()));
   }
 }
@@ -60,6 +66,7 @@ void Journal::with_results(const std::function<void(const std::map<std::string, 
   std::map<std::string, MemberResult> results;
   std::ifstream stream(path_);
   for (std::string line; std::getline(stream, line);) {
+    allow_interruption();
     if (const auto result = MemberResult::decode(line)) results[result->file] = *result;
   }
   use(results);

@@ -13,8 +13,11 @@ class Journal {
  public:
   static constexpr const char* file_name = "sweep.journal";
 
-  /// Throws `InputError` if another process is working on the same share.
+  /// Throws `InputError` if another process is working on the same share. In a folder that cannot be written,
+  /// it opens an existing journal for reading.
   Journal(const std::filesystem::path& folder, const Share& share);
+
+  [[nodiscard]] bool read_only() const { return read_only_; }
 
   void append(const MemberResult& result);
   /// Passes the last result of each file to `use`, while no other process can append or do the same.
@@ -22,6 +25,7 @@ class Journal {
 
  private:
   std::filesystem::path path_;
+  bool read_only_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 

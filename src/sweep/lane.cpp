@@ -4,6 +4,13 @@
 
 namespace carom::sweep {
 
+std::size_t members_in_memory(std::size_t free_bytes, std::size_t each, int rank, int sharers) {
+  // A member's thread, file caches and tables, which matter when it is small.
+  constexpr std::size_t overhead = 4'000'000;
+  const std::size_t all = std::max<std::size_t>(free_bytes / (each + overhead), 1);
+  return (all + sharers - 1 - rank) / sharers;
+}
+
 Lane choose_lane(const Workload& workload, const Resources& resources) {
   // Speeds are in units of one member on one core, which is also about one member on one thread block. A
   // whole GPU gains one such unit for every so many particles.

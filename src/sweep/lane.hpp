@@ -34,6 +34,10 @@ struct Lane {
   DeviceRequest device;
 };
 
+/// How many members of `each` bytes one rank may hold at once, if `sharers` ranks, numbered from 0, divide
+/// `free_bytes`. Where there is no room for one each, the later ranks get none; the first always gets one.
+std::size_t members_in_memory(std::size_t free_bytes, std::size_t each, int rank, int sharers);
+
 /// The way that gives the most collisions a second.
 Lane choose_lane(const Workload& workload, const Resources& resources);
 

@@ -8,6 +8,8 @@
 #include <charconv>
 
 #include "carom/errors.hpp"
+#include "formats/interruption.hpp"
+#include "setup/config/overrides.hpp"
 #include "simulation/stage_plan.hpp"
 
 namespace carom::sweep {
@@ -48,13 +50,12 @@ bool has_random_dynamics(const StageConfig& stage) {
   return stage.thermostat || stage.wall_temperature != decltype(stage.wall_temperature){};
 }
 
-Point make_point(const Config& swept, std::vector<std::string> values,
+Point make_point(const Config& swept, const PointConfigs& configs, std::vector<std::string> values,
                  const std::vector<std::string>& overrides) {
   Point point;
   point.values = std::move(values);
   try {
-    point.config = with_overrides(swept, overrides);
-    point.config.sweep.reset();
+    point.config = configs.with(overrides);
     point.outline = SystemPlan(point.config, setup_hooks({})).outline();
     check_measurements(point.config, point.outline);
   } catch (const InputError& error) {
@@ -69,7 +70,7 @@ Point make_point(const Config& swept, std::vector<std::string> values,
         "\"draw\"",
         swept.where("sweep.replicas")));
   }
-  point.fingerprint = fmt::format("{:016x}", hash(resolved_text(point.config)));
+  point.fingerprint = fmt::format("{:016x}", hash(point.config.source.text));
   return point;
 }
 
@@ -108,7 +109,9 @@ Plan::Plan(const Config& swept) : config(swept) {
   for (const SweepAxis& axis : axes) keys.push_back(axis.key);
 
   const std::size_t point_count = count_points(swept);
+  const PointConfigs configs(swept.source);
   for (std::size_t index = 0; index < point_count; ++index) {
+    allow_interruption();
     std::vector<std::string> values;
     std::vector<std::string> overrides;
     std::size_t stride = point_count;
@@ -117,12 +120,13 @@ Plan::Plan(const Config& swept) : config(swept) {
       values.push_back(axis.values[index / stride % axis.values.size()]);
       overrides.push_back(axis.key + "=" + values.back());
     }
-    points.push_back(make_point(swept, values, overrides));
+    points.push_back(make_point(swept, configs, values, overrides));
 
     std::sort(overrides.begin(), overrides.end());
     const std::string identity = fmt::format("{}", fmt::join(overrides, "\n"));
     const std::string stem = file_stem(keys, values, identity);
     for (std::int64_t replica = 0; replica < swept.sweep->replicas; ++replica) {
+      allow_interruption(members.size());
       const std::uint64_t seed = hash(fmt::format("{}\n{}\n{}", swept.seed, identity, replica)) % seed_limit;
       members.push_back({index, replica, seed, fmt::format("{}replica-{}.h5md", stem, replica)});
     }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <future>
 
+#include "formats/interruption.hpp"
+#include "simulation/stage_plan.hpp"
 #include "sweep/crew.hpp"
 
 namespace carom::sweep {
@@ -38,6 +40,10 @@ std::optional<SweepResult> run_sweep(const Config& config, const Share& share, c
   RunOptions resolved = options;
   if (resolved.output.empty()) resolved.output = default_folder(config);
 
+  const std::function<void()> check_stop = [&] {
+    if (options.stop != nullptr && *options.stop) throw SetupStopped{};
+  };
+  auto setting_up = std::make_unique<Interruptible>(check_stop);
   const Plan plan(config);
   const std::vector<Batch> batches = make_batches(plan, share);
   Crew crew(plan, batches, resolved, placement);
@@ -51,6 +57,7 @@ std::optional<SweepResult> run_sweep(const Config& config, const Share& share, c
   Folder folder(plan, share, resolved.output, resolved.if_exists);
   const Effort effort{crew.device().name(), crew.device().hardware(), placement.size};
   folder.write_tables(effort);
+  setting_up.reset();
   Dispatcher dispatcher(batches, folder, resolved, effort);
   std::future<void> server;
   if (ranks) server = std::async(std::launch::async, [&] { serve(dispatcher, *ranks); });

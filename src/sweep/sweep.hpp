@@ -5,7 +5,7 @@
 namespace carom::sweep {
 
 /// How the members of a share ended.
-struct Tally {
+struct MemberCounts {
   std::size_t members = 0;
   std::size_t finished = 0;
   std::size_t failed = 0;
@@ -13,13 +13,14 @@ struct Tally {
 
 struct SweepResult {
   std::filesystem::path folder;
-  Tally tally;
+  MemberCounts counts;
   Effort effort;
   Tables tables;
 };
 
 /// Runs a share of the config's sweep; `options.output` names its folder. Under an MPI launcher every rank
-/// calls this, and only rank 0 gets the result. Throws `InputError` before anything is written.
+/// calls this, and only rank 0 gets the result. Throws `InputError` before anything is written, and
+/// `SetupStopped` if it is stopped before any member starts.
 std::optional<SweepResult> run_sweep(const Config& config, const Share& share, const RunOptions& options);
 
 }  // namespace carom::sweep

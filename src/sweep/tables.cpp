@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <map>
 #include <nlohmann/json.hpp>
 
+#include "formats/interruption.hpp"
 #include "sweep/grid.hpp"
 
 namespace carom::sweep {
@@ -181,7 +183,7 @@ class TableBuilder {
   Json members_ = Json::array();
   Json point_averages_ = Json::array();
   /// The current point's, by stage and quantity.
-  Json samples_ = Json::object();
+  std::map<std::string, Json> samples_;
 };
 
 }  // namespace
@@ -189,6 +191,7 @@ class TableBuilder {
 Tables make_tables(const Plan& plan, std::span<const MemberResult> results, const Effort& effort) {
   TableBuilder builder(plan);
   for (std::size_t index = 0; index < plan.members.size(); ++index) {
+    allow_interruption();
     const Member& member = plan.members[index];
     builder.add_member(member, results[index]);
     if (member.replica + 1 == plan.config.sweep->replicas) builder.close_point(plan.points[member.point]);

@@ -5,10 +5,13 @@
 #include <set>
 
 #include "carom/errors.hpp"
+#include "simulation/needs.hpp"
+#include "simulation/stage_plan.hpp"
 #include "support/folder.hpp"
 #include "sweep/grid.hpp"
 #include "sweep/journal.hpp"
 #include "sweep/lane.hpp"
+#include "sweep/sweep.hpp"
 
 namespace carom::sweep {
 namespace {
@@ -59,6 +62,34 @@ TEST(SweepPlan, FileNamesAreSafeAndDistinctForAnyValue) {
   for (const auto& [file, seed] : files) EXPECT_THAT(file, ::testing::MatchesRegex("[A-Za-z0-9_.-]+"));
 }
 
+TEST(SweepPlan, PointsEqualOverriddenConfigsAndHoldNoneOfTheLists) {
+  std::string table =
+      "'stage.stage0.frames.every' = [1, 2]\n'system.temperature' = [3, 4]\n'stage.0.time' = [1";
+  for (int time = 2; time <= 400; ++time) table += ", " + std::to_string(time);
+  const Plan plan = plan_of(table + "]", {"system.temperature=5"});
+  ASSERT_EQ(plan.points.size(), 800);
+  Config expected = with_overrides(plan.config, {"stage.stage0.frames.every=2", "stage.0.time=400"});
+  expected.sweep.reset();
+  const Config& last = plan.points.back().config;
+  EXPECT_EQ(resolved_text(last), resolved_text(expected));
+  EXPECT_EQ(last.where("system.particles"), "study.toml:2");
+  EXPECT_THAT(last.source.text, ::testing::Not(HasSubstr("399")));
+}
+
+TEST(SweepPlan, WarnsOfAMeasurementThatCouldNeverFinish) {
+  const auto warnings = [](const std::vector<std::string>& overrides) {
+    const Point point = plan_of("replicas = 1", overrides).points.front();
+    return schedule_warnings(point.config, point.outline);
+  };
+  const auto warns_of = [](const char* name) { return ::testing::ElementsAre(HasSubstr(name)); };
+  EXPECT_THAT(warnings({"stage.0.measure.rdf.every=1e-12"}),
+              warns_of("measure.rdf will take about 1e+12 samples"));
+  EXPECT_THAT(warnings({"stage.0.measure.msd={first=0.1,factor=1.000000001}"}), warns_of("msd"));
+  EXPECT_THAT(warnings({"stage.0={compress={until_Z=1e6},measure={Q6={every=1e-9}}}"}), warns_of("Q6"));
+  EXPECT_THAT(warnings({"stage.0.measure.rdf.every=1e-4"}), ::testing::IsEmpty());
+  EXPECT_THAT(warnings({"stage.0.measure.rdf.every=1", "stage.0.time=1e9"}), ::testing::IsEmpty());
+}
+
 TEST(SweepPlan, RefusesWhatCannotRun) {
   const auto refused = [](const char* cause) { return ThrowsMessage<InputError>(HasSubstr(cause)); };
   EXPECT_THAT([] { plan_of("'system.packing_fraction' = [0.1, 1.5]"); }, refused("1.5"));
@@ -90,6 +121,27 @@ TEST(SweepLane, FollowsTheWorkload) {
   EXPECT_EQ(lane({300, 1'000'000}, both), std::tuple(1, "cuda:1", 16, false));
   EXPECT_EQ(lane({8, 500}, {"cuda:0", 264, false, 16, 1000}), std::tuple(8, "cuda:0", 1, true));
   EXPECT_EQ(lane({300, 1'000'000}, {"", 0, true, 16, 4}), std::tuple(4, "cpu", 4, false));
+}
+
+TEST(SweepLane, TheRanksOfAMachineTogetherStayWithinItsMemory) {
+  constexpr std::size_t gigabyte = 1'000'000'000;
+  for (const std::size_t fitting : {0, 1, 3, 4, 10}) {
+    std::size_t held = 0;
+    for (int rank = 0; rank < 4; ++rank)
+      held += members_in_memory(fitting * gigabyte + gigabyte / 2, gigabyte, rank, 4);
+    EXPECT_EQ(held, std::max<std::size_t>(fitting, 1));
+  }
+  EXPECT_EQ(members_in_memory(0, gigabyte, 0, 4), 1);
+}
+
+TEST(SweepSetUp, StopsBeforeWriting) {
+  const testing::TemporaryFolder folder;
+  const std::atomic<bool> stop = true;
+  RunOptions options;
+  options.output = folder / "out";
+  options.stop = &stop;
+  EXPECT_THROW(run_sweep(plan_of("replicas = 2").config, {}, options), SetupStopped);
+  EXPECT_FALSE(exists(options.output));
 }
 
 TEST(SweepGrid, KeepsTextFromBeingAFormula) {

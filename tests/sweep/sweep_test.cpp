@@ -238,6 +238,17 @@ TEST_F(Sweep, RefusesReplicasWithNoRandomnessBeforeWriting) {
   EXPECT_NE(drawn.at(0).at("digest"), drawn.at(1).at("digest"));
 }
 
+TEST_F(Sweep, UsesEveryCoreWhateverOpenMpIsToldToBind) {
+  const auto width = [&](const Words& environment) {
+    const std::string log = run(Words{"env"} + environment + command("out", on_cpu + Words{"--force"})).err;
+    return log.substr(log.find("running "), 20);
+  };
+  const std::string unbound = width({"OMP_PROC_BIND=false"});
+  if (unbound.starts_with("running 1 ")) GTEST_SKIP() << "needs two cores";
+  EXPECT_EQ(width({"OMP_PROC_BIND=true"}), unbound);
+  EXPECT_EQ(width({"OMP_PLACES=threads"}), unbound);
+}
+
 using GpuSweep = Sweep;
 
 TEST_F(GpuSweep, MembersEqualTheCpus) {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "formats/text.hpp"
-#include "setup/config/value.hpp"
+#include "setup/config/sections.hpp"
 
 namespace carom {
 namespace {
@@ -192,6 +192,24 @@ SweepConfig read_sweep(const Setting& table, Setting& root, const std::set<Path>
   return sweep;
 }
 
+/// Adds the keys that the overrides set to `pinned`.
+Setting overridden_settings(const ConfigSource& source, std::set<Path>& pinned) {
+  Setting root = parse_toml(source.text, [name = source.path.string()](std::size_t line) {
+    return line == 0 ? name : fmt::format("{}:{}", name, line);
+  });
+  make_lists(root);
+  flatten_sweep(root);
+  for (const std::string& assignment : source.overrides) pinned.insert(apply_override(root, assignment));
+  return root;
+}
+
+std::optional<SweepConfig> take_sweep(Setting& root, const std::set<Path>& pinned) {
+  Setting* found = root.find("sweep");
+  if (found == nullptr) return std::nullopt;
+  const Setting table = std::exchange(*found, empty_table("sweep", found->origin));
+  return read_sweep(table, root, pinned);
+}
+
 }  // namespace
 
 std::string default_name(std::string_view list, std::size_t index) {
@@ -200,18 +218,30 @@ std::string default_name(std::string_view list, std::size_t index) {
 }
 
 Setting resolve_settings(const ConfigSource& source, std::optional<SweepConfig>& sweep) {
-  Setting root = parse_toml(source.text, [name = source.path.string()](std::size_t line) {
-    return line == 0 ? name : fmt::format("{}:{}", name, line);
-  });
-  make_lists(root);
-  flatten_sweep(root);
   std::set<Path> pinned;
-  for (const std::string& assignment : source.overrides) pinned.insert(apply_override(root, assignment));
-  if (Setting* found = root.find("sweep")) {
-    const Setting table = std::exchange(*found, empty_table("sweep", found->origin));
-    sweep = read_sweep(table, root, pinned);
-  }
+  Setting root = overridden_settings(source, pinned);
+  sweep = take_sweep(root, pinned);
   return root;
+}
+
+PointConfigs::PointConfigs(const ConfigSource& source) : path_(source.path) {
+  std::set<Path> pinned;
+  root_ = overridden_settings(source, pinned);
+  if (Setting* sweep = root_.find("sweep")) {
+    for (Setting& list : sweep->items) list.items.resize(std::min<std::size_t>(list.items.size(), 1));
+  }
+}
+
+Config PointConfigs::with(const std::vector<std::string>& overrides) const {
+  Setting root = root_;
+  for (const std::string& assignment : overrides) apply_override(root, assignment);
+  // A key that an override pinned by removing it takes its first value here.
+  take_sweep(root, {});
+  Config config;
+  config.source.path = path_;
+  read_settings(root, config);
+  config.source.text = resolved_text(config);
+  return config;
 }
 
 }  // namespace carom
