@@ -47,8 +47,15 @@ TableSurvey survey_table(TableReader& rows, Role size_role) {
         survey.candidates[field].add(*value, sizes.size() - 1, sizes[0] > 0 ? sizes.back() / sizes[0] : 0);
     }
   }
-  for (std::size_t field = 0; field < survey.candidates.size(); ++field)
-    survey.candidates[field].column = {field, share_name(columns.all()[field].name)};
+  for (std::size_t field = 0; field < survey.candidates.size(); ++field) {
+    const Columns::Column& column = columns.all()[field];
+    // Before the sizes, these may as well be each particle's own number.
+    const bool may_be_id = field < columns.field_of(size_role) &&
+                           column.name.find('%') == std::string::npos &&
+                           (column.meaning.plain == "n" || column.meaning.plain == "number" ||
+                            column.meaning.plain == "particlenumber");
+    survey.candidates[field].column = {field, may_be_id ? ShareName{} : share_name(column.name)};
+  }
   survey.sizes_in_order = std::ranges::adjacent_find(sizes, std::greater_equal{}) == sizes.end() ||
                           std::ranges::adjacent_find(sizes, std::less_equal{}) == sizes.end();
   return survey;
@@ -88,7 +95,8 @@ std::optional<ShareColumn> find_shares(TableReader& rows, Role sizes, std::optio
     const bool may_count = is_named_as_share(one) && field > columns.field_of(sizes) && survey.sizes_in_order;
     if (one.counts_rows && one.numbers > 1 && !may_count) row_numbers.insert(field);
     const Meaning& meaning = columns.all()[field].meaning;
-    return row_numbers.contains(field) || meaning.inert || meaning.role.value_or(Role::mass) != Role::mass ||
+    return row_numbers.contains(field) || meaning.inert ||
+           (meaning.role && meaning.role != Role::mass && meaning.role != Role::mass_density) ||
            (one.numbers == 0 && (has_shares || !is_named_as_share(one)));
   });
 

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "formats/limits.hpp"
+
 namespace carom {
 namespace {
 
@@ -106,8 +108,8 @@ ShareName share_name(std::string_view name) {
   result.in_percent = has("% percent percentage pct");
   const bool relative =
       has("fraction share frequency freq probability proportion relative") || result.in_percent;
-  const bool number =
-      has("number numbers num count counts n") || words == std::vector<std::string>{"particles"};
+  const bool number = has("number numbers num count counts n") || (has("no") && has("of")) ||
+                      words == std::vector<std::string>{"particles"};
   const bool volume = has("volume vol mass weight wt");
   const bool passing = has("passing passed finer undersize under below smaller");
   const bool oversize = has("oversize over above coarser larger");
@@ -141,7 +143,7 @@ void make_classes(std::vector<ShareRow> rows, const ShareName& name, const LineR
   } else {
     make_sieve_classes(rows, name, lines, table);
   }
-  std::erase_if(table.classes, [](const SizeClass& one) { return one.share <= 0; });
+  std::erase_if(table.classes, [](const SizeClass& one) { return one.share < smallest_magnitude; });
   if (table.classes.empty()) lines.fail_at(0, "every share is zero");
 
   const bool are_counts =
