@@ -1,14 +1,15 @@
 #include <fmt/format.h>
-#include <unistd.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <fstream>
+#include <utility>
 
 #include "carom/errors.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
+#include "cli/export_target.hpp"
 #include "formats/frame_reader.hpp"
-#include "formats/frame_writer.hpp"
+#include "formats/interruption.hpp"
 #include "io/frame_choice.hpp"
 #include "io/layout.hpp"
 #include "io/table_csv.hpp"
@@ -29,57 +30,40 @@ class ExportCommand final : public Command {
   std::vector<Option> options() override {
     return {
         {"FILE", "A result, finished or not, or a start file", &file_, "", true},
-        {"OUT", "Ends in .xyz, .dump, .sph or .csv", &out_, "", true},
+        {"OUT", "Ends in .xyz, .dump, .sph, .csv, .data or .vtk", &out_, "", true},
         {"--frames", "last (the default), all, an index, or a Python slice A:B:STEP", &frames_, "WHICH"},
         {"--measurement", "Instead of frames: rdf, msd, thermodynamics, observables, collision_log, ...",
          &measurement_, "NAME"},
         {"--stage", "Only this stage; by default, for a measurement, the last that has it", &stage_, "NAME"},
+        {"--unwrapped", "Do not wrap positions into the box", &style_.unwrapped},
+        {"--time", "State each frame's time in a .dump too, in two more header lines", &style_.dump_time},
         {"--force", "Replace OUT if it exists", &force_}};
   }
 
   int run() override {
-    const std::optional<ExportFormat> format = export_format(out_);
-    if (!format) throw InputError(out_ + ": the name must end in .xyz, .dump, .sph or .csv");
-    if (!measurement_.empty() && (format != ExportFormat::csv || !frames_.empty())) {
-      throw InputError("--measurement writes a .csv file, and takes no --frames");
+    const ExportTarget target(out_, file_, force_, style_);
+    if (!measurement_.empty() &&
+        (target.format() != ExportFormat::csv || !frames_.empty() || style_.unwrapped)) {
+      throw InputError("--measurement writes a .csv file, and takes no --frames or --unwrapped");
     }
     if (frames_.empty()) frames_ = "last";
-    if (fs::exists(out_) && !force_) throw InputError("will not overwrite " + out_ + ": add --force");
-    if (std::error_code missing; fs::equivalent(file_, out_, missing)) {
-      throw InputError("will not overwrite " + out_ + ", which is being read");
-    }
 
+    // Dying of a signal would leave a partial file behind.
+    const std::function<void()> check = [this, &stop = stop_on_signals()] {
+      if (stop) throw RunError("stopped by a signal before " + out_ + " was written");
+    };
+    const Interruptible interruptible(check);
     if (!looks_like_result(file_)) {
-      convert(*format);
-      return exit_done;
-    }
-    const ResultReader result(file_);
-    if (measurement_.empty()) {
-      export_frames(result, *format);
+      convert(target);
+    } else if (measurement_.empty()) {
+      export_frames(ResultReader(file_), target);
     } else {
-      export_measurement(result);
+      export_measurement(ResultReader(file_), target);
     }
     return exit_done;
   }
 
  private:
-  /// OUT appears whole or not at all.
-  void write(const std::function<void(std::ostream&)>& contents) const {
-    const fs::path partial = fmt::format("{}.{}.partial", out_, getpid());
-    const auto cause = [&] { return "cannot write " + out_ + ": " + std::generic_category().message(errno); };
-    std::ofstream out(partial, std::ios::binary);
-    if (!out) throw InputError(cause());
-    try {
-      contents(out);
-      out.close();
-      if (!out) throw RunError(cause());
-      fs::rename(partial, out_);
-    } catch (...) {
-      fs::remove(partial);
-      throw;
-    }
-  }
-
   /// The indices of the stages to look in: the chosen one, or all.
   [[nodiscard]] std::vector<std::size_t> chosen_stages(const Config& config) const {
     std::vector<std::size_t> chosen;
@@ -94,14 +78,16 @@ class ExportCommand final : public Command {
     return chosen;
   }
 
-  void export_frames(const ResultReader& result, ExportFormat format) const {
+  void export_frames(const ResultReader& result, const ExportTarget& target) const {
     std::int64_t first = 0;
     auto count = static_cast<std::int64_t>(result.frame_count());
     if (const fs::path checkpoint = CheckpointFiles(file_).latest;
         count == 0 && stage_.empty() && fs::exists(checkpoint)) {
       log(LogLevel::info, file_ + " has no frame yet: taking the particles of its checkpoint");
-      const StoredFrame frame = frame_of(read_checkpoint(checkpoint));
-      return write([&](std::ostream& out) { write_frame(out, format, frame.system, {0, 0, frame.time}); });
+      return target.write_frames({0}, [&](std::int64_t) {
+        StoredFrame frame = frame_of(read_checkpoint(checkpoint));
+        return TimedSystem{std::move(frame.system), frame.time};
+      });
     }
     if (!stage_.empty()) {
       const auto stage = static_cast<double>(chosen_stages(parse_config({result.config(), file_, {}}))[0]);
@@ -110,20 +96,18 @@ class ExportCommand final : public Command {
       first = std::ranges::lower_bound(stages, stage) - stages.begin();
       count = std::ranges::count(stages, stage);
     }
-    const std::vector<std::int64_t> chosen = choose_frames(frames_, count);
-    write([&](std::ostream& out) {
-      for (std::int64_t place = 0; place < std::ssize(chosen) && out; ++place) {
-        const std::int64_t index = first + chosen[place];
-        const StoredFrame frame = result.frame(index);
-        write_frame(out, format, frame.system, {place, index, frame.time});
-      }
+    std::vector<std::int64_t> chosen = choose_frames(frames_, count);
+    for (std::int64_t& index : chosen) index += first;
+    target.write_frames(chosen, [&](std::int64_t index) {
+      StoredFrame frame = result.frame(index);
+      return TimedSystem{std::move(frame.system), frame.time};
     });
   }
 
-  void export_measurement(const ResultReader& result) const {
+  void export_measurement(const ResultReader& result, const ExportTarget& target) const {
     if (measurement_ == "observables") {
       if (!stage_.empty()) throw InputError("observables cover every stage, and take no --stage");
-      return write([&](std::ostream& out) { write_csv(out, result.observables()); });
+      return target.write([&](std::ostream& out) { write_csv(out, result.observables()); });
     }
     const Config config = parse_config({result.config(), file_, {}});
     std::string found;
@@ -137,30 +121,40 @@ class ExportCommand final : public Command {
     }
     if (found.empty()) throw InputError(fmt::format("{} has no {}; it has {}", file_, measurement_, stored));
     log(LogLevel::info, fmt::format("{} of stage {}", measurement_, found));
-    write([&](std::ostream& out) {
+    target.write([&](std::ostream& out) {
       if (measurement_ == layout::collision_log) return write_events_csv(out, result, found);
       write_csv(out, result.measurement(found, measurement_));
     });
   }
 
-  void convert(ExportFormat format) const {
+  /// Says what was not read, or was read by a rule that the user may not expect.
+  void explain(const Frame& frame) const {
+    for (const std::string& note : frame.account.notes) log(LogLevel::info, file_ + ": " + note);
+    for (const std::string& warning : frame.account.warnings) log(LogLevel::warning, file_ + ": " + warning);
+    if (frame.dropped_depth) log(LogLevel::info, file_ + ": " + thin_box_note);
+    if (!frame.velocity_doubt.empty()) {
+      log(LogLevel::warning, file_ + ": " + frame.velocity_doubt + ", so the export has no velocities");
+    }
+  }
+
+  void convert(const ExportTarget& target) const {
     if (!measurement_.empty() || !stage_.empty()) {
       throw InputError(file_ + " is not a result, so it has no stages or measurements");
     }
-    const std::vector<std::int64_t> chosen = choose_frames(frames_, count_frames(file_));
-    write([&](std::ostream& out) {
-      std::optional<FrameReader> reader;
-      std::int64_t next = 0;
-      for (std::int64_t place = 0; place < std::ssize(chosen) && out; ++place, ++next) {
-        if (!reader || next > chosen[place]) {
-          reader.emplace(file_);
-          next = 0;
-        }
-        for (; next < chosen[place]; ++next) reader->skip();
-        Frame frame = reader->next().value();
-        const double time = frame.time.value_or(0);
-        write_frame(out, format, to_system(std::move(frame), file_), {place, next, time});
+    std::optional<FrameReader> reader;
+    std::int64_t next = 0;
+    bool explained = false;
+    target.write_frames(choose_frames(frames_, count_frames(file_)), [&](std::int64_t index) {
+      if (!reader || next > index) {
+        reader.emplace(file_);
+        next = 0;
       }
+      for (; next < index; ++next) reader->skip();
+      ++next;
+      Frame frame = reader->next().value();
+      if (!std::exchange(explained, true)) explain(frame);
+      const double time = frame.time.value_or(0);
+      return TimedSystem{to_system(std::move(frame), file_), time};
     });
   }
 
@@ -169,6 +163,7 @@ class ExportCommand final : public Command {
   std::string frames_;
   std::string measurement_;
   std::string stage_;
+  ExportStyle style_;
   bool force_ = false;
 };
 

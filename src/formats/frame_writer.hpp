@@ -8,10 +8,15 @@
 
 namespace carom {
 
-enum class ExportFormat { xyz, dump, sph, csv };
+enum class ExportFormat { xyz, dump, sph, csv, data, vtk };
 
 /// By the extension, in any letter case; nothing for any other.
 std::optional<ExportFormat> export_format(const std::filesystem::path& path);
+
+/// Whether a file of this format has room for one frame only.
+constexpr bool holds_one_frame(ExportFormat format) {
+  return format == ExportFormat::data || format == ExportFormat::vtk;
+}
 
 struct FrameStamp {
   /// The frame's place in this export: a CSV file's header goes before frame 0.
@@ -21,8 +26,16 @@ struct FrameStamp {
   double time = 0;
 };
 
-/// Appends one frame, wrapped, so that it reads back exactly. `velocity` and `wraps` may be empty. The caller
+struct ExportStyle {
+  /// Positions count the box lengths that a particle has travelled.
+  bool unwrapped = false;
+  /// A dump states its time. As in LAMMPS this is a choice, since many scripts count on nine header lines.
+  bool dump_time = false;
+};
+
+/// Appends one frame, with all the digits of its numbers. `velocity` and `wraps` may be empty. The caller
 /// checks the stream.
-void write_frame(std::ostream& out, ExportFormat format, const System& system, const FrameStamp& stamp = {});
+void write_frame(std::ostream& out, ExportFormat format, const System& system, const FrameStamp& stamp = {},
+                 const ExportStyle& style = {});
 
 }  // namespace carom

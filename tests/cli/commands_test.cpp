@@ -1,6 +1,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/program_fixture.hpp"
+#include "formats/frame_reader.hpp"
 
 namespace carom::testing {
 namespace {
@@ -122,6 +123,55 @@ TEST_F(Commands, ExportWritesFramesThatInfoReads) {
   expect_exit(carom({"export", "busy.h5md", "c.xyz", "--stage", "nap"}), 2, "squeeze, shake, fly");
   expect_exit(carom({"export", "busy.h5md", "c.csv", "--measurement", "Q6"}), 2, "rdf");
   expect_exit(carom({"export", "absent.h5md", "c.csv"}), 2, "absent.h5md");
+  EXPECT_EQ(file_count(), files);
+}
+
+TEST_F(Commands, ExportWritesAFileAFrameWhereOneIsAllThatFits) {
+  succeeds(execute(run_line("fluid.toml")));
+  expect_exit(carom({"export", "fluid.h5md", "a.vtk", "--frames", "all"}), 2, "a_*.vtk");
+  succeeds(carom({"export", "fluid.h5md", "a_*.vtk", "--frames", "3::2"}));
+  EXPECT_THAT(read_file(folder / "a_5.vtk"),
+              AllOf(HasSubstr("TimeValue 1 1 double\n5\n"), HasSubstr("POINTS 108 double")));
+  const std::ptrdiff_t files = file_count();
+  expect_exit(carom({"export", "fluid.h5md", "a_*.vtk", "--frames", "all"}), 2, "will not overwrite a_3.vtk");
+  EXPECT_EQ(file_count(), files);
+}
+
+TEST_F(Commands, ExportUnwrapsAsTheResultStores) {
+  succeeds(execute(run_line("fluid.toml")));
+  succeeds(carom({"export", "fluid.h5md", "a.dump", "--unwrapped"}));
+  const System stored = ResultReader(folder / "fluid.h5md").frame(5).system;
+  const Frame read = read_frame(folder / "a.dump");
+  EXPECT_LT(std::ranges::count(stored.wraps, Wraps{}), stored.size());
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    EXPECT_EQ(read.position[i], unwrap(stored.box, stored.position[i], stored.wraps[i]));
+  }
+}
+
+TEST_F(Commands, ExportWarnsOfDiametersThatSphFilesCannotHave) {
+  folder.write("one.sph", "1\n9 9 9\na 1 1 1 0.5\n");
+  folder.write("more.sph", "1\n9 9 9\na 1 1 1 0.5\n1\n9 9 9\na 1 1 1 0.75\n");
+  expect_exit(carom({"export", "more.sph", "a.sph", "--frames", "all"}), 0, "diameters up to 1.5");
+  EXPECT_EQ(carom({"export", "one.sph", "b.sph"}).err, "");
+  EXPECT_EQ(carom({"export", "more.sph", "c.xyz"}).err, "");
+}
+
+TEST_F(Commands, ExportSaysWhatAConversionLoses) {
+  folder.write(
+      "a.xyz",
+      "1\nLattice=\"9 0 0 0 9 0 0 0 9\" Properties=pos:R:3:radius:R:1:momenta:R:3\n1 1 1 0.5 1 0 0\n");
+  expect_exit(carom({"export", "a.xyz", "a.csv"}), 0, "the export has no velocities");
+}
+
+TEST_F(Commands, AnExportThatDoesNotFitLeavesTheOldFileAndNoOther) {
+  succeeds(execute(run_line("fluid.toml")));
+  folder.write("old.xyz", "old");
+  const std::ptrdiff_t files = file_count();
+  for (const std::string name : {"old.xyz", "new.data"}) {
+    expect_exit(execute({"prlimit", "--fsize=2000", program(), "export", "fluid.h5md", name, "--force"}), 1,
+                "cannot write " + name + ": File too large");
+  }
+  EXPECT_EQ(read_file(folder / "old.xyz"), "old");
   EXPECT_EQ(file_count(), files);
 }
 

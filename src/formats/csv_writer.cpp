@@ -1,0 +1,51 @@
+// One row for each particle and frame.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "formats/writers.hpp"
+
+namespace carom {
+namespace {
+
+/// A name that a spreadsheet shows as text, never as a formula.
+std::string csv_cell(std::string name) {
+  // The reader takes curly quotes for straight ones, so they too must be doubled.
+  for (const std::string_view curly : {"\u201C", "\u201D"}) {
+    for (auto at = name.find(curly); at != std::string::npos; at = name.find(curly)) {
+      name.replace(at, curly.size(), 1, '"');
+    }
+  }
+  if (name.find_first_of("=+-@'") == 0) name = fmt::format("'{}", name);
+  if (name.find_first_of(",;\"") == std::string::npos) return name;
+  std::string cell = "\"";
+  for (const char c : name) cell.append(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
+
+}  // namespace
+
+void write_csv_frame(RowWriter& rows, const ExportedFrame& frame) {
+  const System& system = frame.system;
+  const int axes = system.box.dimensions;
+  if (frame.stamp.index == 0) {
+    rows.text("frame,time,id,type,species").text(axes == 3 ? "x,y,z" : "x,y").text("radius,mass");
+    if (!system.velocity.empty()) rows.text(axes == 3 ? "vx,vy,vz" : "vx,vy");
+    rows.text(axes == 3 ? "box_x,box_y,box_z" : "box_x,box_y").text("boundary").end_row();
+  }
+  const std::string head = fmt::format("{},{:.17g}", frame.stamp.index, frame.stamp.time);
+  std::string tail;
+  for (int axis = 0; axis < axes; ++axis) tail += fmt::format("{:.17g},", system.box.length[axis]);
+  tail += boundary_flags(system.box, axes);
+  std::vector<std::string> names = system.species_names;
+  std::transform(names.begin(), names.end(), names.begin(), csv_cell);
+  for (std::size_t i = 0; i < system.size(); ++i) {
+    rows.text(head).number(static_cast<double>(i)).number(frame.type(i)).text(names[system.species[i]]);
+    rows.vector(frame.position(i), axes).number(system.radius[i]).number(system.mass[i]);
+    if (!system.velocity.empty()) rows.vector(system.velocity[i], axes);
+    rows.text(tail).end_row();
+  }
+}
+
+}  // namespace carom

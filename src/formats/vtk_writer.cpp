@@ -1,0 +1,63 @@
+// Legacy VTK in text: a vertex for each particle.
+
+#include <fmt/format.h>
+
+#include "formats/writers.hpp"
+
+namespace carom {
+namespace {
+
+/// The format's strings are one word each, with other bytes spelled as in a URL.
+std::string vtk_string(const std::string& text) {
+  std::string word;
+  for (const unsigned char byte : text) {
+    const bool is_plain = byte > ' ' && byte <= '~' && byte != '"' && byte != '%';
+    word += is_plain ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+  }
+  return word;
+}
+
+/// What holds for the whole frame.
+void write_field_data(RowWriter& rows, const System& system, double time) {
+  rows.text(fmt::format("FIELD FieldData 4\nTimeValue 1 1 double\n{:.17g}\nbox 3 1 double", time)).end_row();
+  rows.vector(system.box.length).end_row();
+  rows.text("periodic 3 1 int").end_row();
+  for (int axis = 0; axis < 3; ++axis) rows.text(system.box.periodic(axis) ? "1" : "0");
+  rows.end_row();
+  rows.text(fmt::format("species_names 1 {} string", system.species_names.size())).end_row();
+  for (const std::string& name : system.species_names) rows.text(vtk_string(name)).end_row();
+}
+
+}  // namespace
+
+void write_vtk(RowWriter& rows, const ExportedFrame& frame) {
+  const System& system = frame.system;
+  const std::size_t count = system.size();
+  const auto section = [&](const std::string& heading, const auto& write_value) {
+    rows.text(heading).end_row();
+    for (std::size_t i = 0; i < count; ++i) {
+      write_value(i);
+      rows.end_row();
+    }
+  };
+  const auto write_id = [&](std::size_t i) { rows.number(static_cast<double>(i)); };
+
+  rows.text("# vtk DataFile Version 3.0\nParticles from Carom\nASCII\nDATASET POLYDATA").end_row();
+  write_field_data(rows, system, frame.stamp.time);
+  section(fmt::format("POINTS {} double", count), [&](auto i) { rows.vector(frame.position(i)); });
+  section(fmt::format("VERTICES {} {}", count, 2 * count), [&](auto i) {
+    rows.text("1");
+    write_id(i);
+  });
+  section(fmt::format("POINT_DATA {}\nSCALARS radius double\nLOOKUP_TABLE default", count),
+          [&](auto i) { rows.number(system.radius[i]); });
+  if (!system.velocity.empty()) {
+    section("VECTORS velocity double", [&](auto i) { rows.vector(system.velocity[i]); });
+  }
+  // By default VTK reads only the first SCALARS of a file, but every array of a FIELD.
+  section(fmt::format("FIELD FieldData 3\nid 1 {} int", count), write_id);
+  section(fmt::format("type 1 {} int", count), [&](auto i) { rows.number(frame.type(i)); });
+  section(fmt::format("mass 1 {} double", count), [&](auto i) { rows.number(system.mass[i]); });
+}
+
+}  // namespace carom
