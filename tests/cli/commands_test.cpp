@@ -20,7 +20,7 @@ class Commands : public ProgramFixture {
 
   /// Runs a function of readers.py, which uses the field's own libraries.
   void expect_python_accepts(const Words& arguments) const {
-    Words command{"/usr/bin/python3", source_folder() / "tests/cli/readers.py"};
+    Words command{python(), source_folder() / "tests/cli/readers.py"};
     command.insert(command.end(), arguments.begin(), arguments.end());
     succeeds(execute(command));
   }

@@ -61,6 +61,11 @@ std::string program() {
   return std::filesystem::absolute(given != nullptr ? given : CAROM_BUILT_PROGRAM);
 }
 
+std::string python() {
+  const char* given = std::getenv("CAROM_PYTHON");
+  return given != nullptr ? given : "/usr/bin/python3";
+}
+
 Finished run_carom(std::vector<std::string> arguments, const std::filesystem::path& folder) {
   arguments.insert(arguments.begin(), program());
   return Process(std::move(arguments), folder).wait();

@@ -39,6 +39,9 @@ class Process {
 /// The `carom` executable: CAROM_PROGRAM, or else the one that was built.
 std::string program();
 
+/// A Python with ASE, h5py and MDAnalysis: CAROM_PYTHON, or else the system's.
+std::string python();
+
 /// Runs `carom` with these arguments to its end.
 Finished run_carom(std::vector<std::string> arguments, const std::filesystem::path& folder);
 
