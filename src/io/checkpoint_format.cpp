@@ -16,9 +16,13 @@ void validate(const Checkpoint& checkpoint) {
   const State& state = checkpoint.state;
   const StageLedger& ledger = checkpoint.ledger;
   const std::size_t n = state.flights.size();
-  require(n > 0 && state.timers.size() == n && state.wraps.size() == n && state.bodies.size() == n &&
-              checkpoint.species.size() == n,
-          "its lists of particles differ in length");
+  bool fit = n > 0 && state.bodies.size() == n && checkpoint.species.size() == n;
+  const auto may_be_empty = [&](const char*, const auto& array) {
+    fit &= array.empty() || array.size() == n;
+  };
+  may_be_empty("wraps", state.wraps);
+  for_each_side_array(state, may_be_empty);
+  require(fit, "its lists of particles differ in length");
   for (std::size_t i = 0; i < n; ++i) {
     const Flight& flight = state.flights[i];
     require(std::isfinite(norm(flight.position) + norm(flight.velocity) + flight.time) &&

@@ -26,7 +26,11 @@ std::vector<Value> read_rows(hid_t parent, const std::string& path, const h5::Sh
   std::size_t numbers = count;
   for (const hsize_t extent : row) numbers *= extent;
   std::vector<Value> values(numbers * sizeof(T) / sizeof(Value));
-  series.read<T>(first, count, values.data());
+  try {
+    series.read<T>(first, count, values.data());
+  } catch (const RunError& error) {
+    throw RunError(path + (count == 1 ? ", row " + std::to_string(first) : "") + ": " + error.what());
+  }
   return values;
 }
 

@@ -1,4 +1,4 @@
-// Any bytes are either refused, or give a checkpoint that is stored and read back unchanged.
+// Any bytes, of any format, are either refused or give a checkpoint that is stored and read back unchanged.
 
 #include <cstdlib>
 

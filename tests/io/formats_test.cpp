@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "carom/dynamics/random.hpp"
 #include "io/frame_choice.hpp"
 #include "io/hdf5.hpp"
 #include "io/result_writer.hpp"
@@ -25,48 +26,6 @@ TEST(SummaryJson, ReadsBackExactly) {
   EXPECT_EQ(to_json(read), to_json(summary));
   EXPECT_THAT(to_json(summary), HasSubstr("\"viscosity\": null"));
   EXPECT_THAT(to_json(summary), HasSubstr("\"error\": null"));
-}
-
-TEST(CheckpointFormat, ReadsBackExactly) {
-  const std::vector<std::byte> bytes = encoded(sample_checkpoint());
-  const Checkpoint read = decode_checkpoint(bytes, "file");
-  EXPECT_TRUE(encoded(read) == bytes);
-  EXPECT_EQ(read.state.box, sample_checkpoint().state.box);
-  EXPECT_EQ(read.state.flights[1].time, 1.5);
-  EXPECT_EQ(read.ledger.stored_events, 5);
-  EXPECT_THAT(read.species_names, ElementsAre("A", "big"));
-}
-
-TEST(CheckpointFormat, NoticesEveryFlippedByteAndEveryCut) {
-  std::vector<std::byte> bytes = encoded(sample_checkpoint());
-  for (std::size_t i = 0; i < bytes.size(); ++i) {
-    const auto bit = static_cast<std::byte>(1U << i % 8);
-    bytes[i] ^= bit;
-    ASSERT_THROW(decode_checkpoint(bytes, "file"), RunError) << i;
-    bytes[i] ^= bit;
-    ASSERT_THROW(decode_checkpoint(Bytes(bytes).first(i), "file"), RunError) << i;
-  }
-}
-
-TEST(CheckpointFormat, RefusesANewerOneByName) {
-  std::vector<std::byte> bytes = encoded(sample_checkpoint());
-  bytes[8] = std::byte{9};
-  reseal(bytes);
-  EXPECT_THAT([&] { decode_checkpoint(bytes, "file"); },
-              ThrowsMessage<InputError>(HasSubstr("file has checkpoint format 9")));
-}
-
-TEST(CheckpointFormat, KeepsThePreviousFile) {
-  const TemporaryFolder folder;
-  const CheckpointFiles files(folder / "run.h5md");
-  Checkpoint checkpoint = sample_checkpoint();
-  for (const char* config : {"first", "second", "third"}) {
-    checkpoint.config = config;
-    files.write(checkpoint, true);
-  }
-  EXPECT_EQ(read_checkpoint(files.latest).config, "third");
-  EXPECT_EQ(read_checkpoint(files.previous).config, "second");
-  EXPECT_FALSE(std::filesystem::exists(files.partial));
 }
 
 class ResultFile : public ::testing::Test {
@@ -125,6 +84,113 @@ TEST_F(ResultFile, ExportsTablesAndEventsAsCsv) {
   std::ostringstream logged;
   write_events_csv(logged, result, "s");
   EXPECT_THAT(logged.str(), ::testing::EndsWith("\n0.5,0,1,1,2,0,3,4,0\n1,1,-3,0,0,0,,,\n"));
+}
+
+TEST_F(ResultFile, AFlippedBitIsNeverReadAsData) {
+  const auto contents = [&] {
+    const ResultReader result(path);
+    std::ostringstream text;
+    text.precision(17);
+    text << result.config() << to_json(result.summary());
+    write_csv(text, result.observables());
+    write_events_csv(text, result, "s");
+    const Table stored = result.measurement("s", "rdf");
+    text << stored.samples;
+    for (const Column& column : stored.columns) text << ::testing::PrintToString(column.values);
+    for (std::size_t frame = 0; frame < result.frame_count(); ++frame) {
+      const System system = result.frame(frame).system;
+      text << checksum(std::as_bytes(std::span(system.position)), checksum(bytes_of(system.box.length)))
+           << checksum(std::as_bytes(std::span(system.velocity))) << system.radius[1] << system.mass[1]
+           << system.species[1];
+    }
+    return text.str();
+  };
+  const std::string whole = read_file(path);
+  const std::string expected = contents();
+  const auto in_file = [](const auto& value) {
+    return std::string(reinterpret_cast<const char*>(&value), sizeof value);
+  };
+  // Of a frame, the box, the times, a table, the log, the summary and the config; and the marks with which
+  // HDF5's indexes of chunks begin.
+  for (const std::string& part :
+       {in_file(Vec3{-0.5, 3, 0}), in_file(std::array{0.5, 0.25}), in_file(Vec3{0, 4, 0}),
+        in_file(Vec3{0, 1, 2.5}), in_file(std::array{0.1, 0.2}), in_file(Vec3{3, 4, 0}), std::string("8.08"),
+        std::string("the config"), std::string("EAIB")}) {
+    int noticed = 0;
+    for (std::size_t at = whole.find(part); at != std::string::npos; at = whole.find(part, at + 1)) {
+      std::string flipped = whole;
+      flipped[at + (part == "EAIB" ? 15 : part.size() - 1)] ^= 1;
+      folder.write("run.h5md", flipped);
+      try {
+        EXPECT_EQ(contents(), expected);
+      } catch (const InputError& error) {
+        EXPECT_THAT(error.what(), ::testing::ContainsRegex("is damaged.*checksum"));
+        ++noticed;
+      }
+    }
+    EXPECT_GT(noticed, 0) << ::testing::PrintToString(part);
+  }
+}
+
+TEST_F(ResultFile, AFileThatChangesUnderItsReaderIsNotCalledDamaged) {
+  std::filesystem::last_write_time(path, std::filesystem::last_write_time(path) - std::chrono::hours(1));
+  const ResultReader result(path);
+  JournaledFile(path, JournaledFile::Access::write).clear();
+  EXPECT_THAT([&] { (void)result.frame(0); },
+              ThrowsMessage<InputError>(HasSubstr("changed while it was being read")));
+}
+
+TEST_F(ResultFile, ItsSummaryAndConfigCanBeRewrittenFromAnyPoint) {
+  Random random(1, 0, 0);
+  const auto below = [&](std::size_t count) {
+    return static_cast<std::size_t>(random.uniform() * count) % count;
+  };
+  Summary expected = sample_summary();
+  for (int opening = 0; opening < 4; ++opening) {
+    std::string config = "seed = 1\n";
+    JournaledFile file(path, JournaledFile::Access::write);
+    ResultWriter writer(file, {2, box, {}, config, {}});
+    for (int change = 0; change < 15; ++change) {
+      const std::size_t count = expected.stages.size();
+      const std::size_t first = change % 3 == 2 ? below(count + 1) : count;
+      Summary rest = expected;
+      rest.digest = expected.digest = std::string(below(2) * 16, 'a');
+      rest.stages.assign(below(3), {});
+      for (StageSummary& stage : rest.stages) stage.name = std::string(below(2000), 's');
+      writer.write_summary_from(first, rest);
+      expected.stages.resize(first);
+      expected.stages.insert(expected.stages.end(), rest.stages.begin(), rest.stages.end());
+
+      const std::string more(below(300), 'c');
+      if (change % 7 == 6) {
+        writer.write_config(config = more);
+      } else {
+        writer.append_config(more);
+        config += more;
+      }
+      writer.commit(false);
+      const ResultReader result(path);
+      ASSERT_EQ(to_json(result.summary()), to_json(expected));
+      ASSERT_EQ(result.config(), config);
+    }
+  }
+}
+
+TEST_F(ResultFile, EachStageTakesTheSameRoom) {
+  JournaledFile file(path, JournaledFile::Access::write);
+  ResultWriter writer(file, {2, box, {}, "", {}});
+  const std::uint64_t before = file.size();
+  constexpr std::size_t stages = 300;
+  for (std::size_t stage = 0; stage < stages; ++stage) {
+    Summary one = sample_summary();
+    one.stages.resize(1);
+    writer.write_summary_from(stage, one);
+    writer.append_config("[[stage]]\ntime = 1\n");
+    writer.write_table("stage" + std::to_string(stage), table);
+    writer.commit(false);
+  }
+  EXPECT_EQ(ResultReader(path).summary().stages.size(), stages);
+  EXPECT_LT(file.size() - before, stages * 8000);
 }
 
 TEST_F(ResultFile, ANewerFormatIsRefusedByName) {

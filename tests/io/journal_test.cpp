@@ -1,10 +1,14 @@
+#include <fcntl.h>
 #include <gmock/gmock.h>
+#include <sched.h>
+#include <sys/mount.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+#include <fstream>
 
 #include "carom/dynamics/random.hpp"
 #include "carom/errors.hpp"
@@ -73,6 +77,25 @@ TEST_F(Journal, RefusesASecondWriter) {
               ThrowsMessage<InputError>(HasSubstr("being written by another run")));
 }
 
+TEST_F(Journal, DoesNotCallAReaderAnotherRun) {
+  // This is the lock that NFS makes of the flock(2) with which h5py opens a file.
+  const int descriptor = open(path.c_str(), O_RDWR);
+  for (const auto& [type, message] :
+       {std::pair{F_RDLCK, "a program that is reading it"}, {F_WRLCK, "locked by another program"}}) {
+    struct flock whole {};
+    whole.l_type = static_cast<short>(type);
+    EXPECT_EQ(fcntl(descriptor, F_OFD_SETLK, &whole), 0);
+    EXPECT_THAT([&] { JournaledFile writer(path, Access::write); },
+                ThrowsMessage<InputError>(HasSubstr(message)));
+  }
+  close(descriptor);
+}
+
+TEST_F(Journal, ANewFileThatIsNeverCommittedIsRemoved) {
+  JournaledFile(folder / "new", Access::create).clear();
+  EXPECT_FALSE(std::filesystem::exists(folder / "new"));
+}
+
 TEST_F(Journal, IsBlankUntilItsFirstCommit) {
   JournaledFile file(path, Access::write);
   file.clear();
@@ -128,6 +151,89 @@ TEST_F(Journal, AFullDiskLeavesTheLastCommit) {
     EXPECT_EQ(std::filesystem::file_size(path), 8 * version(1).size());
   }
   std::signal(SIGXFSZ, handler);
+}
+
+/// Lets this process mount file systems that only it sees.
+bool enter_own_mounts() {
+  const std::string user = "0 " + std::to_string(geteuid()) + " 1";
+  const std::string group = "0 " + std::to_string(getegid()) + " 1";
+  if (unshare(CLONE_NEWUSER | CLONE_NEWNS) != 0) return false;
+  std::ofstream("/proc/self/setgroups") << "deny";
+  return std::ofstream("/proc/self/uid_map") << user << std::flush && std::ofstream("/proc/self/gid_map")
+                                                                          << group << std::flush;
+}
+
+/// Fills a hole in a file, and says whether that fitted. Other programs must find the old bytes or the new.
+bool fill_a_hole(const std::filesystem::path& path) {
+  const std::string filled(16 << 12, 'n');
+  std::string expected = "old";
+  expected.resize(filled.size());
+  {
+    JournaledFile file(path, Access::create);
+    file.write(0, std::as_bytes(std::span(expected).first(3)));
+    file.resize(expected.size());
+    file.commit(false);
+    file.write(0, std::as_bytes(std::span(filled)));
+    try {
+      file.commit(false);
+      expected = filled;
+    } catch (const RunError& error) {
+      EXPECT_THAT(error.what(), HasSubstr("No space left"));
+    }
+  }
+  EXPECT_TRUE(read_file(path) == expected);
+  if (expected != filled) {
+    EXPECT_THAT([&] { replace_file(path, std::string(1 << 20, 'x')); },
+                ThrowsMessage<RunError>(HasSubstr("No space left")));
+    EXPECT_TRUE(read_file(path) == expected);
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(path.parent_path()), {}), 1);
+  }
+  return expected == filled;
+}
+
+TEST_F(Journal, AReallyFullDiskNeverTearsTheFile) {
+  constexpr int cannot_mount = 77;
+  const pid_t child = fork();
+  ASSERT_GE(child, 0);
+  if (child == 0) {
+    if (!enter_own_mounts()) _exit(cannot_mount);
+    int fitted = 0;
+    for (int pages = 4; pages <= 40; ++pages) {
+      const std::string size = "size=" + std::to_string(pages << 12);
+      if (mount("none", folder.path().c_str(), "tmpfs", 0, size.c_str()) != 0) _exit(cannot_mount);
+      SCOPED_TRACE(size);
+      fitted += fill_a_hole(path) ? 1 : 0;
+    }
+    EXPECT_THAT(fitted, ::testing::AllOf(::testing::Gt(0), ::testing::Lt(20)));
+    std::fflush(stdout);
+    _exit(HasFailure() ? 1 : 0);
+  }
+  int status = 0;
+  waitpid(child, &status, 0);
+  if (WIFEXITED(status) && WEXITSTATUS(status) == cannot_mount)
+    GTEST_SKIP() << "this user may not mount a tmpfs";
+  EXPECT_EQ(status, 0);
+}
+
+TEST(ReplaceFile, KeepsLinksAndModesAndOnFailureTheOldContent) {
+  namespace fs = std::filesystem;
+  const TemporaryFolder folder;
+  const fs::path page = folder.write("page", "old");
+  const fs::perms mode = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(page, mode);
+  fs::create_symlink("page", folder / "link");
+  replace_file(folder / "link", "new");
+  EXPECT_TRUE(fs::is_symlink(folder / "link"));
+  EXPECT_EQ(fs::status(page).permissions(), mode);
+  const auto give_up = [](std::ostream& stream) {
+    stream << "half" << std::flush;
+    throw InputError("no more");
+  };
+  EXPECT_THROW(replace_file(page, give_up), InputError);
+  EXPECT_EQ(read_file(page), "new");
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 2);
+  EXPECT_THAT([&] { replace_file(folder / "absent/page", ""); },
+              ThrowsMessage<InputError>(HasSubstr("absent/page: No such file")));
 }
 
 }  // namespace
