@@ -1,9 +1,9 @@
 #include "simulation/scales.hpp"
 
 #include <algorithm>
-#include <numbers>
 #include <numeric>
 
+#include "setup/enskog.hpp"
 #include "setup/geometry.hpp"
 
 namespace carom {
@@ -12,14 +12,6 @@ double kinetic_energy(std::span<const Vec3> velocity, std::span<const double> ma
   double twice = 0;
   for (std::size_t i = 0; i < velocity.size(); ++i) twice += mass[i] * dot(velocity[i], velocity[i]);
   return twice / 2;
-}
-
-double enskog_collision_rate(int dimensions, double fraction) {
-  // It is proportional to Z - 1, here by Carnahan and Starling or by Henderson.
-  const double room = 1 - fraction;
-  const double excess = dimensions == 3 ? 2 * fraction * (2 - fraction) / (room * room * room)
-                                        : fraction * (2 - 0.875 * fraction) / (room * room);
-  return 2 * dimensions * std::numbers::inv_sqrtpi * excess;
 }
 
 MeanParticle mean_particle(const SystemOutline& outline) {

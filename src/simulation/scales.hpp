@@ -9,9 +9,6 @@ namespace carom {
 
 double kinetic_energy(std::span<const Vec3> velocity, std::span<const double> mass);
 
-/// The collisions of a particle in a thermal time, in a fluid of equal particles at this packing fraction.
-double enskog_collision_rate(int dimensions, double fraction);
-
 struct MeanParticle {
   double diameter = 0;
   double mass = 0;

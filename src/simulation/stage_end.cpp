@@ -1,8 +1,13 @@
+#include "simulation/stage_end.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <chrono>
 
 #include "setup/geometry.hpp"
+#include "simulation/particles.hpp"
+#include "simulation/quick_overlap.hpp"
 #include "simulation/stage_plan.hpp"
 
 namespace carom {
@@ -12,23 +17,60 @@ namespace {
 constexpr double jammed_compressibility = 1e5;
 
 /// The factor on the radii after which no program finds an overlap, however it rounds or wraps positions.
-double overlap_free_factor(const System& system, int threads) {
+double overlap_free_factor(const System& system, double worst) {
   double reach = norm(system.box.length);
   for (std::size_t i = 0; i < system.size(); ++i) {
     reach = std::max(reach, norm(unwrap(system.box, system.position[i], system.wraps[i])));
   }
   const double rounding =
       2 * std::numeric_limits<double>::epsilon() * reach / std::ranges::min(system.radius);
-  return 1 - worst_overlap(system, threads).relative - rounding;
+  return 1 - worst - rounding;
+}
+
+/// Takes grown particles to the output's lengths, with a further `factor` on their size.
+void show_growth(const StageConfig& stage, const State& state, double factor, System& system) {
+  if (shrinks_box(stage)) {
+    shrink_box(factor * system.radius[0] / state.bodies[0].radius, system.box, system.position);
+    std::ranges::transform(state.bodies, system.radius.begin(), &Body::radius);
+  } else {
+    for (double& radius : system.radius) radius *= factor;
+  }
+}
+
+/// Empty if the packing has contacts enough to be rigid.
+std::string rigidity_warning(const Jamming& jamming, const System& system) {
+  const std::int64_t held = std::ssize(system.position) - jamming.rattlers;
+  // One for each coordinate, less the translations that periodic axes allow, and one to bear the pressure.
+  std::int64_t isostatic = system.box.dimensions * (held > 0 ? held : jamming.rattlers) + 1;
+  for (int axis = 0; axis < 3; ++axis) isostatic -= system.box.periodic(axis) ? 1 : 0;
+  if (jamming.contacts >= isostatic) return {};
+  return fmt::format(
+      "the packing is not rigid: it has {} contacts, and the isostatic count of its {} particles{} is {}; "
+      "compress more slowly",
+      jamming.contacts, held > 0 ? held : jamming.rattlers,
+      held == 0              ? ", which all rattle,"
+      : jamming.rattlers > 0 ? " that do not rattle"
+                             : "",
+      isostatic);
+}
+
+std::string why_idle(const StageConfig& stage, const Progress& progress) {
+  if (progress.frozen == 0) {
+    return "the particles no longer collide, so its count cannot be reached; give it a time";
+  }
+  if (stage.restitution < 1) {
+    return "the particles have cooled until double precision hardly resolves their relative motion; end the "
+           "stage sooner, or go on from here with new velocities";
+  }
+  return "the particles move together so fast that double precision hardly resolves their relative motion; "
+         "end the stage sooner, or take their common velocity away";
 }
 
 void diagnose(const StageConfig& stage, const Progress& progress, Outcome outcome, const System& system,
               StageEnd& end) {
   const std::string when = fmt::format("stage {} stopped at time {:.9g}, after {} collisions", stage.name,
                                        progress.time, progress.counts.collisions);
-  if (outcome == Outcome::idle) {
-    end.failure = when + ": the particles no longer collide, so its count cannot be reached; give it a time";
-  }
+  if (outcome == Outcome::idle) end.failure = when + ": " + why_idle(stage, progress);
   if (outcome != Outcome::jammed) return;
 
   const double fraction = packing_fraction(system);
@@ -45,43 +87,55 @@ void diagnose(const StageConfig& stage, const Progress& progress, Outcome outcom
     end.failure = fmt::format("{}: the particles jammed at packing fraction {:.9g}, short of the target {}",
                               when, fraction, *target);
   } else {
-    end.warning = fmt::format("jammed at Z = {:.3g}, the most that double precision resolves in this box",
-                              compressibility);
+    end.warnings.push_back(fmt::format(
+        "jammed at Z = {:.3g}, the most that double precision resolves in this box", compressibility));
   }
 }
 
+struct EndGivenUp {};
+
 }  // namespace
 
-void shrink_box(double factor, Box& box, std::vector<Vec3>& positions) {
-  const auto shrink = [factor](Vec3& v) { v = {v.x / factor, v.y / factor, v.z / factor}; };
-  shrink(box.length);
-  std::ranges::for_each(positions, shrink);
+bool falls_short(Outcome outcome) { return outcome == Outcome::jammed || outcome == Outcome::idle; }
+
+void move_to_state(const StageConfig& stage, const State& state, System& system) {
+  end_stage(state, system);
+  if (stage.compress) show_growth(stage, state, 1, system);
 }
 
-StageEnd finish_stage(const StageConfig& stage, const State& state, Outcome outcome, System& system,
-                      int threads) {
+std::optional<StageEnd> finish_stage(const StageConfig& stage, const State& state, Outcome outcome,
+                                     System& system, int threads, const std::atomic<bool>* stop) try {
+  using namespace std::chrono_literals;
+  // An end that is quick anyway is worth having.
+  const auto check_stop = [stop, patience = std::chrono::steady_clock::now() + 200ms] {
+    if (is_set(stop) && std::chrono::steady_clock::now() > patience) throw EndGivenUp{};
+  };
+  const auto overlap = [&] {
+    if (const std::optional<double> worst = quick_worst_overlap(system)) return *worst;
+    check_stop();
+    return worst_overlap(system, threads).relative;
+  };
+
   end_stage(state, system);
   StageEnd end;
   if (stage.compress) {
     const double compressibility = state.progress.last_lap_compressibility;
-    double factor = 1;
     if (compressibility >= jammed_compressibility) {
       const Contacts contacts = find_contacts(system, contact_gap(compressibility));
       end.jamming = {contacts.pairs + contacts.wall_contacts, contacts.mean_contact_number,
                      static_cast<std::int64_t>(contacts.rattlers.size())};
+      if (std::string warning = rigidity_warning(*end.jamming, system); !warning.empty()) {
+        end.warnings.push_back(std::move(warning));
+      }
     }
-    if (outcome == Outcome::jammed || outcome == Outcome::compressibility_reached) {
-      factor = overlap_free_factor(system, threads);
-    }
-    if (shrinks_box(stage)) {
-      shrink_box(factor * system.radius[0] / state.bodies[0].radius, system.box, system.position);
-      std::ranges::transform(state.bodies, system.radius.begin(), &Body::radius);
-    } else {
-      for (double& radius : system.radius) radius *= factor;
-    }
+    const bool is_tight = outcome == Outcome::jammed || outcome == Outcome::compressibility_reached;
+    show_growth(stage, state, is_tight ? overlap_free_factor(system, overlap()) : 1, system);
   }
+  end.worst_overlap = overlap();
   diagnose(stage, state.progress, outcome, system, end);
   return end;
+} catch (const EndGivenUp&) {
+  return std::nullopt;
 }
 
 }  // namespace carom

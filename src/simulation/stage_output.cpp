@@ -1,18 +1,13 @@
 // What a stage stores: frames, events, tables and checkpoints.
 
 #include "setup/geometry.hpp"
+#include "simulation/particles.hpp"
 #include "simulation/scales.hpp"
 #include "simulation/stage_run.hpp"
 #include "simulation/thermodynamics.hpp"
 
 namespace carom {
 namespace {
-
-std::vector<Vec3> download(const Snapshot& snapshot, const Vec3* values) {
-  std::vector<Vec3> copy(snapshot.size);
-  snapshot.device->download(copy.data(), values, copy.size() * sizeof(Vec3));
-  return copy;
-}
 
 double potential_energy(const FrameView& frame, Vec3 gravity) {
   double energy = 0;
@@ -22,27 +17,18 @@ double potential_energy(const FrameView& frame, Vec3 gravity) {
   return energy;
 }
 
-/// A frame with no particles, at this point of the stage that follows those in `finished`.
-FrameView stamp_of(const Summary& finished, const Progress& progress) {
-  FrameView stamp;
-  stamp.stage = static_cast<std::int32_t>(finished.stages.size());
-  for (const StageSummary& earlier : finished.stages) {
-    stamp.time += earlier.time;
-    stamp.collisions += earlier.collisions;
-  }
-  stamp.time += progress.time;
-  stamp.collisions += progress.counts.collisions;
-  return stamp;
-}
-
 }  // namespace
 
 StoredFrame frame_of(const Checkpoint& checkpoint) {
-  const FrameView stamp = stamp_of(checkpoint.summary, checkpoint.state.progress);
-  StoredFrame frame{stamp.time, stamp.collisions, checkpoint.summary.stages.size(),
-                    starting_system_of(checkpoint)};
+  StoredFrame frame{0, 0, checkpoint.summary.stages.size(), starting_system_of(checkpoint)};
+  for (const StageSummary& earlier : checkpoint.summary.stages) {
+    frame.time += earlier.time;
+    frame.collisions += earlier.collisions;
+  }
+  frame.time += checkpoint.state.progress.time;
+  frame.collisions += checkpoint.state.progress.counts.collisions;
   const Config config = parse_config({checkpoint.config, "the checkpoint", {}});
-  finish_stage(config.stages.at(frame.stage), checkpoint.state, Outcome::paused, frame.system, 1);
+  move_to_state(config.stages.at(frame.stage), checkpoint.state, frame.system);
   return frame;
 }
 
@@ -61,9 +47,17 @@ void StageRun::store_snapshot() {
   store_frame(std::move(frame));
 }
 
+void StageRun::store_last_frame(const System& system) {
+  store_frame({system.box, unwrapped_positions(system), {}, system.velocity, system.radius, {}, {}, {}});
+}
+
 void StageRun::store_frame(System frame) {
+  FrameView stamp;
+  stamp.stage = static_cast<std::int32_t>(index_);
+  stamp.time = run_.earlier_time + engine_.progress().time;
+  stamp.collisions = run_.earlier_collisions + engine_.progress().counts.collisions;
   const std::size_t bytes = frame.size() * (2 * sizeof(Vec3) + sizeof(double));
-  auto job = [view = stamp_of(run_.summary, engine_.progress()), frame = std::move(frame), start = start_,
+  auto job = [view = stamp, frame = std::move(frame), start = start_,
               physics = physics_](ResultWriter& writer) mutable {
     if (frame.radius.empty()) frame.radius = start->radius;
     view.box = frame.box;
@@ -75,11 +69,10 @@ void StageRun::store_frame(System frame) {
     view.packing_fraction = packing_fraction(frame);
     view.kinetic_energy = kinetic_energy(view.velocity, view.mass);
     view.potential_energy = potential_energy(view, physics.gravity);
-    view.temperature = 2 * view.kinetic_energy / degrees_of_freedom(view.box, physics, frame.size());
+    view.temperature = temperature_of(view.box, physics, view.velocity, view.mass, view.kinetic_energy);
     writer.append_frame(view);
   };
-  run_.output.post(std::move(job), bytes);
-  ++run_.stored_frames;
+  run_.file->post_frame(std::move(job), bytes);
 }
 
 void StageRun::store_events() {
@@ -87,12 +80,12 @@ void StageRun::store_events() {
   if (events.empty()) return;
   ledger_.stored_events += static_cast<std::int64_t>(events.size());
   const std::size_t bytes = events.size() * sizeof(EventRecord);
-  run_.output.post([name = stage_.name,
-                    events = std::move(events)](ResultWriter& writer) { writer.append_events(name, events); },
-                   bytes);
+  run_.file->post([name = stage_.name,
+                   events = std::move(events)](ResultWriter& writer) { writer.append_events(name, events); },
+                  bytes);
 }
 
-std::pair<StageSummary, std::vector<Table>> StageRun::results(const Totals& totals, double run_seconds) {
+StageResult StageRun::results(const Totals& totals, double run_seconds) {
   const Progress& progress = engine_.progress();
   const std::size_t particles = start_->size();
   const auto collisions = static_cast<double>(progress.counts.collisions);
@@ -104,20 +97,20 @@ std::pair<StageSummary, std::vector<Table>> StageRun::results(const Totals& tota
   summary.wall_hits = progress.counts.wall_hits;
   summary.kicks = progress.counts.kicks;
   summary.seconds = run_seconds;
-  summary.collisions_per_second = collisions / summary.seconds;
+  summary.collisions_per_second = run_seconds > 0 ? collisions / run_seconds : 0;
   summary.packing_fraction = packing_fraction(*start_) * std::pow(engine_.scale(), start_->box.dimensions);
-  summary.final_temperature =
-      2 * totals.kinetic_energy / degrees_of_freedom(start_->box, physics_, particles);
   if (collisions > 0)
     summary.mean_free_time = static_cast<double>(particles) * progress.time / (2 * collisions);
   if (const double start = ledger_.start_energy; start != 0) {
     summary.energy_change = (totals.kinetic_energy + totals.potential_energy - start) / std::abs(start);
   }
   if (physics_.contact_time > 0) summary.contact_time = physics_.contact_time;
-  if (stage_.compress && progress.laps > 0) summary.final_compressibility = progress.last_lap_compressibility;
+  if (stage_.compress && progress.laps > 0) {
+    summary.final_compressibility =
+        ledger_.drift ? ledger_.drift->last_lap_compressibility : progress.last_lap_compressibility;
+  }
 
-  const BlockMark now{progress.time, shrinkage(), totals.integrals};
-  const Thermodynamics thermodynamics(ledger_, now, start_->box, physics_, particles);
+  const Thermodynamics thermodynamics(ledger_, mark(), start_->box, physics_, particles);
   thermodynamics.summarize(summary);
   for (const Scalar& scalar : measurements_.scalars()) summary.measured[scalar.name] = scalar.estimate;
   for (std::string& warning : measurements_.warnings()) summary.warnings.push_back(std::move(warning));
@@ -127,56 +120,41 @@ std::pair<StageSummary, std::vector<Table>> StageRun::results(const Totals& tota
   return {std::move(summary), std::move(tables)};
 }
 
-OutputQueue::Job StageRun::results_job(Summary whole, std::vector<Table> tables) const {
-  return [name = stage_.name, whole = std::move(whole), tables = std::move(tables)](ResultWriter& writer) {
-    for (const Table& table : tables) writer.write_table(name, table);
-    writer.write_summary(whole);
-  };
+void StageRun::enter_in_summary(const StageSummary& summary) {
+  run_.summary.stages.resize(index_ + 1);
+  run_.summary.stages.back() = summary;
 }
 
-std::pair<Summary, OutputQueue::Job> StageRun::results_so_far() {
-  auto [stage, tables] = results(engine_.totals(), seconds());
-  Summary so_far = run_.summary;
-  so_far.stages.push_back(std::move(stage));
-  return {so_far, results_job(so_far, std::move(tables))};
+StageResult StageRun::report_so_far() {
+  const Totals totals = engine_.totals();
+  StageResult result = results(totals, seconds());
+  const Snapshot snapshot = engine_.snapshot();
+  result.summary.final_temperature = temperature_of(
+      start_->box, physics_, download(snapshot, snapshot.velocity), start_->mass, totals.kinetic_energy);
+  enter_in_summary(result.summary);
+  return result;
 }
 
-void StageRun::rewind_result() {
-  // One job, so that no commit can fall between its parts.
-  run_.output.post([stages = run_.config.stages, index = index_, frames = ledger_.stored_frames,
-                    events = ledger_.stored_events,
-                    store_results = results_so_far().second](ResultWriter& writer) {
-    writer.keep_frames(frames);
-    if (stages[index].collision_log) writer.keep_events(stages[index].name, events);
-    for (std::size_t later = index + 1; later < stages.size(); ++later)
-      writer.remove_stage(stages[later].name);
-    store_results(writer);
-  });
-}
-
-void StageRun::write_checkpoint(State& state) {
-  Checkpoint checkpoint{.config = resolved_text(run_.config),
-                        .summary = run_.summary,
-                        .ledger = ledger_,
-                        .measurements = measurements_.save(),
-                        .species_names = start_->species_names,
-                        .species = start_->species,
-                        .state = std::move(state)};
+Checkpoint StageRun::checkpoint(State state) const {
+  Checkpoint checkpoint;
+  checkpoint.ledger = ledger_;
   checkpoint.ledger.seconds = seconds();
-  checkpoint.ledger.stored_frames = run_.stored_frames;
-  // The result must hold all that the checkpoint counts on, so it goes first.
-  run_.output.commit();
-  run_.checkpoints.write(checkpoint, run_.output.durable());
-  state = std::move(checkpoint.state);
-  run_.last_checkpoint = Run::Clock::now();
+  checkpoint.ledger.stored_frames = run_.file ? run_.file->stored_frames() : 0;
+  checkpoint.measurements = measurements_.save();
+  checkpoint.species_names = start_->species_names;
+  checkpoint.species = start_->species;
+  checkpoint.state = std::move(state);
+  return checkpoint;
 }
 
-Summary StageRun::save_progress() {
-  auto [so_far, job] = results_so_far();
-  run_.output.post(std::move(job));
-  State state = engine_.state();
-  write_checkpoint(state);
-  return so_far;
+StageResult StageRun::save_progress() {
+  StageResult result = report_so_far();
+  if (run_.file) {
+    run_.file->store_results(result.tables);
+    run_.file->hold_checkpoint(checkpoint(engine_.state()), index_);
+    run_.file->flush();
+  }
+  return result;
 }
 
 }  // namespace carom

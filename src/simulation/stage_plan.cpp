@@ -23,19 +23,14 @@ bool gravity_meets_wall(const Box& box, Vec3 gravity) {
   return false;
 }
 
-Physics physics_of(const StageConfig& stage, const System& system) {
-  Physics physics;
-  physics.gravity = stage.gravity;
-  physics.restitution = stage.restitution;
-  physics.wall_temperature = stage.wall_temperature;
-  if (stage.thermostat) {
-    physics.kick_rate = stage.thermostat->kick_rate;
-    physics.kick_temperature = stage.thermostat->temperature;
-  }
+Physics settled_physics(const StageConfig& stage, const System& system) {
+  Physics physics = stage_physics(stage);
+  if (physics.contact_time == 0 && !stage.compress) return physics;
   const Scales scales(system, physics);
-  if (stage.restitution < 1 || gravity_meets_wall(system.box, stage.gravity)) {
-    physics.contact_time = stage.contact_time.value_or(default_contact_time * scales.diameter / scales.speed);
-  }
+  physics.contact_time =
+      stage.restitution < 1 || gravity_meets_wall(system.box, stage.gravity)
+          ? stage.contact_time.value_or(default_contact_time * scales.diameter / scales.speed)
+          : 0;
   if (stage.compress) {
     if (scales.temperature == 0) {
       throw RunError(fmt::format("stage {} cannot compress particles that are at rest", stage.name));
@@ -57,6 +52,22 @@ System load_result_frame(const std::filesystem::path& path, std::int64_t frame) 
 }
 
 }  // namespace
+
+Physics stage_physics(const StageConfig& stage) {
+  Physics physics;
+  physics.gravity = stage.gravity;
+  physics.restitution = stage.restitution;
+  physics.wall_temperature = stage.wall_temperature;
+  if (stage.thermostat) {
+    physics.kick_rate = stage.thermostat->kick_rate;
+    physics.kick_temperature = stage.thermostat->temperature;
+  }
+  if (stage.restitution < 1 || stage.gravity != Vec3{}) {
+    physics.contact_time = stage.contact_time.value_or(default_contact_time);
+  }
+  if (stage.compress) physics.growth_rate = stage.compress->rate;
+  return physics;
+}
 
 Stop stop_of(const StageConfig& stage, const System& system, const Physics& physics) {
   Stop stop;
@@ -83,14 +94,8 @@ Stop stop_of(const StageConfig& stage, const System& system, const Physics& phys
   return stop;
 }
 
-StagePlan plan_stage(const Config& config, std::size_t index, const System& system) {
-  const StageConfig& stage = config.stages.at(index);
-  const Physics physics = physics_of(stage, system);
-  return {physics, stop_of(stage, system, physics)};
-}
-
 State begin_planned_stage(const Config& config, std::size_t index, const System& system) {
-  return begin_stage(system, physics_of(config.stages.at(index), system), config.seed,
+  return begin_stage(system, settled_physics(config.stages.at(index), system), config.seed,
                      static_cast<std::uint32_t>(index));
 }
 
@@ -102,35 +107,40 @@ void check_measurements(const Config& config, const SystemOutline& outline) {
     check_measurements(config, stage, stand_in);
 }
 
+StagePlan plan_stage(const Config& config, std::size_t index, const System& system) {
+  const StageConfig& stage = config.stages.at(index);
+  return {stop_of(stage, system, settled_physics(stage, system))};
+}
+
+void run_stages(const Config& config, std::size_t /*first*/, std::size_t last, System& system,
+                const std::shared_ptr<Device>& device) {
+  Config bare = config;
+  bare.output = {};
+  for (StageConfig& stage : bare.stages) stage.measure = {};
+  RunOptions options;
+  options.device = {device->name(), device->threads()};
+  Simulation simulation(system, bare, options);
+  for (std::size_t index = 0; index < last; ++index) simulation.run();
+  system = simulation.system();
+}
+
 SetupHooks setup_hooks(const RunOptions& options) {
+  const auto logger = [&](LogLevel level) {
+    return [level, log = options.log](const std::string& message) {
+      if (log) log(level, message);
+    };
+  };
   return {.load_result = load_result_frame,
-          .warn =
-              [log = options.log](const std::string& message) {
-                if (log) log(LogLevel::warning, message);
-              },
+          .warn = logger(LogLevel::warning),
           .progress =
-              [stop = options.stop, progress = options.progress](double done) {
-                if (stop != nullptr && *stop) throw SetupStopped{};
+              [progress = options.progress](double done) {
                 if (progress) progress({.stage = "random start", .fraction = done});
-              }};
-}
-
-System starting_system(const Config& config, const RunOptions& options) {
-  RunOptions unstoppable = options;
-  unstoppable.stop = nullptr;
-  SystemPlan plan(config, setup_hooks(unstoppable));
-  return plan.build(open_device(options.device, plan.outline().particles));
-}
-
-void run_stages(const Config& config, std::size_t first, std::size_t last, System& system,
-                const std::shared_ptr<Device>& device, const EngineOptions& options) {
-  for (std::size_t index = first; index < last; ++index) {
-    const StageConfig& stage = config.stages.at(index);
-    Engine engine(begin_planned_stage(config, index, system), device, options);
-    const Outcome outcome = engine.run(plan_stage(config, index, system).stop);
-    const StageEnd end = finish_stage(stage, engine.state(), outcome, system, device->threads());
-    if (!end.failure.empty()) throw RunError(end.failure);
-  }
+              },
+          .check_stop =
+              [stop = options.stop] {
+                if (is_set(stop)) throw SetupStopped();
+              },
+          .note = logger(LogLevel::info)};
 }
 
 }  // namespace carom

@@ -6,8 +6,9 @@
 
 #include <algorithm>
 
-#include "carom/errors.hpp"
+#include "formats/limits.hpp"
 #include "setup/geometry.hpp"
+#include "simulation/particles.hpp"
 #include "simulation/scales.hpp"
 #include "simulation/thermodynamics.hpp"
 
@@ -17,14 +18,19 @@ namespace {
 /// In mean free times. Each boundary stops the engine, and shorter blocks would be correlated anyway.
 constexpr double first_block_length = 4;
 
-double seconds_since(Run::Clock::time_point moment) {
-  return std::chrono::duration<double>(Run::Clock::now() - moment).count();
-}
-
-EngineOptions engine_options(const Run& run, const StageConfig& stage) {
+Engine& started_engine(Run& run, const State& state, bool record_events, Drift& drift) {
   EngineOptions options = run.options.engine;
-  options.record_events = stage.collision_log;
-  return options;
+  options.record_events = record_events;
+  options.on_lap_end = [&drift, &callers = run.options.engine.on_lap_end](const LapEnd& lap) {
+    drift.end_lap(lap);
+    if (callers) callers(lap);
+  };
+  if (run.engine) {
+    run.engine->restart(state, options);
+  } else {
+    run.engine.emplace(state, run.device, options);
+  }
+  return *run.engine;
 }
 
 }  // namespace
@@ -45,48 +51,70 @@ System starting_system_of(const Checkpoint& checkpoint) {
   return system;
 }
 
-StageRun::StageRun(Run& run, System&& start, const State& state)
+StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start, const State& state)
     : run_(run),
-      index_(run.summary.stages.size()),
-      stage_(run.config.stages.at(index_)),
-      start_(std::make_shared<const System>(std::move(start))),
+      index_(index),
+      stage_(run.config.stages.at(index)),
+      start_(std::move(start)),
       physics_(state.physics),
       stop_(stop_of(stage_, *start_, physics_)),
-      engine_(state, run.device, engine_options(run, stage_)),
+      drift_(ledger_, *start_, physics_),
+      engine_(started_engine(run, state, logs_events(), drift_)),
       measurements_(stage_, *start_, run.device) {}
 
-StageRun::StageRun(Run& run, System start)
-    : StageRun(run, std::move(start), begin_planned_stage(run.config, run.summary.stages.size(), start)) {
+StageRun::StageRun(Run& run, std::size_t index, const std::shared_ptr<const System>& start)
+    : StageRun(run, index, start, begin_planned_stage(run.config, index, *start)) {
   const Totals totals = engine_.totals();
   ledger_.start_energy = totals.kinetic_energy + totals.potential_energy;
   ledger_.block_length = first_block_length * Scales(*start_, physics_).mean_free_time;
   ledger_.marks.emplace_back();
-  if (stage_.collision_log) {
-    run_.output.post([name = stage_.name](ResultWriter& writer) { writer.keep_events(name, 0); });
-  }
+  drift_.begin(start_->velocity, engine_.progress());
 }
 
-StageRun::StageRun(Run& run, System start, Checkpoint&& checkpoint)
-    : StageRun(run, std::move(start), checkpoint.state) {
-  checkpoint.state = {};
+StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start,
+                   const Checkpoint& checkpoint)
+    : StageRun(run, index, std::move(start), checkpoint.state) {
   measurements_.restore(checkpoint.measurements);
-  ledger_ = std::move(checkpoint.ledger);
-  rewind_result();
+  ledger_ = checkpoint.ledger;
+  // Format 1 kept no account of the drift.
+  if (!ledger_.drift) drift_.begin(start_->velocity, engine_.progress());
 }
 
-std::optional<System> StageRun::complete() {
-  for (;;) {
-    if (const std::optional<Outcome> outcome = end_reached()) return finish(*outcome);
-    if (run_.options.stop != nullptr && *run_.options.stop) {
-      run_.summary = save_progress();
-      return std::nullopt;
+StageRun::Report StageRun::go_on(const std::atomic<bool>* stop, bool may_hold_checkpoint) {
+  // The time between calls is not the stage's, however a call ends.
+  struct Timer {
+    StageRun& stage;
+    ~Timer() {
+      stage.ledger_.seconds = stage.seconds();
+      stage.began_.reset();
     }
-    if (seconds_since(run_.last_checkpoint) >= 60 * run_.config.output.checkpoint_minutes) save_progress();
+  };
+  began_ = Clock::now();
+  const Timer timer{*this};
+
+  std::optional<Outcome> outcome = end_reached();
+  while (!outcome && !is_set(stop)) {
+    if (run_.file && run_.file->checkpoint_is_due()) save_progress();
     take_samples();
-    const Outcome outcome = advance();
-    if (outcome == Outcome::jammed || outcome == Outcome::idle) return finish(outcome);
-    show_progress();
+    if (const Outcome last = advance(); falls_short(last)) {
+      outcome = last;
+    } else {
+      warn_if_endless();
+      show_progress();
+      outcome = end_reached();
+    }
   }
+  std::optional<Report> report = outcome ? finish(*outcome, stop, may_hold_checkpoint) : std::nullopt;
+  return report ? std::move(*report) : Report{save_progress(), {}, {}};
+}
+
+void StageRun::cut_short() {
+  if (is_at_end()) return;
+  // The stage's time is the clock's reading, rounded. The next number cannot lie in the past.
+  stop_.time =
+      std::min(stop_.time, std::max(std::nextafter(engine_.progress().time, never), smallest_magnitude));
+  run_.config.stages[index_].time = stop_.time;
+  if (run_.file) run_.file->store_config(index_);
 }
 
 std::optional<Outcome> StageRun::end_reached() const {
@@ -98,6 +126,7 @@ std::optional<Outcome> StageRun::end_reached() const {
 }
 
 double StageRun::next_frame_time() const {
+  if (!run_.file) return never;
   if (stage_.frames) return schedule_time(*stage_.frames, ledger_.next_frame);
   // A collision log is of no use without the frame that it starts from.
   return stage_.collision_log && ledger_.next_frame == 0 ? 0 : never;
@@ -105,13 +134,20 @@ double StageRun::next_frame_time() const {
 
 double StageRun::shrinkage() const { return shrinks_box(stage_) ? engine_.scale() : 1; }
 
-BlockMark StageRun::mark() { return {engine_.progress().time, shrinkage(), engine_.totals().integrals}; }
+BlockMark StageRun::mark() {
+  return {engine_.progress().time, shrinkage(), drift_.thermal_integrals(engine_)};
+}
 
-double StageRun::seconds() const { return ledger_.seconds + seconds_since(began_); }
+double StageRun::seconds() const {
+  return ledger_.seconds + (began_ ? std::chrono::duration<double>(Clock::now() - *began_).count() : 0);
+}
 
 void StageRun::take_samples() {
   const double now = engine_.progress().time;
-  if (next_block_time(ledger_) <= now) end_block(ledger_, mark());
+  if (next_block_time(ledger_) <= now) {
+    end_block(ledger_, mark());
+    drift_.end_block(engine_);
+  }
   if (measurements_.next_time() <= now) measurements_.sample(engine_);
   if (next_frame_time() <= now && !end_reached()) {
     store_snapshot();
@@ -123,9 +159,27 @@ Outcome StageRun::advance() {
   Stop next = stop_;
   next.time = std::min({stop_.time, next_frame_time(), next_block_time(ledger_), measurements_.next_time()});
   const Outcome outcome = engine_.advance(next);
-  if (stage_.collision_log) store_events();
+  if (logs_events()) store_events();
+  // The moment of a pause depends on the machine, so no stage may end there.
+  if (outcome != Outcome::idle && outcome != Outcome::time_reached) return outcome;
+  if (!end_reached() && engine_.frozen_before(stop_)) return Outcome::idle;
   // A stage with a time of its own ends even if nothing collides any more.
   return outcome == Outcome::idle && stop_.time != never ? Outcome::paused : outcome;
+}
+
+void StageRun::warn_if_endless() {
+  // Days on the fastest GPU.
+  constexpr double most_events = 1e14;
+  // Cooling slows the events down, and a count ends the stage in time.
+  const bool cools = physics_.restitution < 1 && physics_.gravity == Vec3{} && !is_driven(physics_);
+  if (has_warned_ || cools || stage_.compress || stop_.collisions != Stop{}.collisions) return;
+  const Progress& progress = engine_.progress();
+  const auto so_far = static_cast<double>(progress.counts.events());
+  if (progress.laps < 8 || so_far * (stop_.time / progress.time) < most_events) return;
+  has_warned_ = true;
+  log_to(run_.options, LogLevel::warning,
+         fmt::format("stage {} may never finish: at its rate so far, a time of {} takes {:.1g} events",
+                     stage_.name, stop_.time, so_far * (stop_.time / progress.time)));
 }
 
 void StageRun::show_progress() const {
@@ -139,42 +193,51 @@ void StageRun::show_progress() const {
       {stage_.name, std::min(fraction, 1.0), progress.time, progress.counts.collisions, seconds()});
 }
 
-System StageRun::finish(Outcome outcome) {
-  const bool is_last = index_ + 1 == run_.config.stages.size();
+Moment StageRun::present() {
+  const State state = engine_.state();
+  System system = *start_;
+  move_to_state(stage_, state, system);
+  return {std::make_shared<const System>(std::move(system)), digest_text(state)};
+}
+
+std::optional<StageRun::Report> StageRun::finish(Outcome outcome, const std::atomic<bool>* stop,
+                                                 bool may_hold_checkpoint) {
   const double run_seconds = seconds();
   State state = engine_.state();
-  // Before anything that only an ending does, so that a longer stage can go on from here.
-  if (is_last) write_checkpoint(state);
-  const bool fell_short = outcome == Outcome::jammed || outcome == Outcome::idle;
-  if (!fell_short) take_samples();
-  Totals totals = engine_.totals();
-
   const int threads = run_.device->is_gpu() && !run_.options.device.shared ? run_.options.device.threads
                                                                            : run_.device->threads();
   System system = *start_;
-  const StageEnd end = finish_stage(stage_, state, outcome, system, threads);
+  std::optional<StageEnd> end = finish_stage(stage_, state, outcome, system, threads, stop);
+  if (!end) return std::nullopt;
+  const std::string digest = digest_text(state);
+
+  // Before anything that only an ending does, so that a longer stage can go on from here.
+  const bool is_last = index_ + 1 == run_.config.stages.size();
+  if (is_last && run_.file) {
+    run_.file->hold_checkpoint(checkpoint(std::move(state)), index_);
+    if (!may_hold_checkpoint) run_.file->flush();
+  }
+  if (!falls_short(outcome)) take_samples();
+  Totals totals = engine_.totals();
   if (physics_.held_temperature > 0) totals.kinetic_energy = kinetic_energy(system.velocity, system.mass);
 
-  auto [summary, tables] = results(totals, run_seconds);
-  summary.finished = end.failure.empty();
+  StageResult result = results(totals, run_seconds);
+  StageSummary& summary = result.summary;
+  summary.finished = end->failure.empty();
+  summary.final_temperature =
+      temperature_of(system.box, physics_, system.velocity, system.mass, totals.kinetic_energy);
   summary.packing_fraction = packing_fraction(system);
-  summary.worst_overlap = worst_overlap(system, threads).relative;
-  summary.jamming = end.jamming;
-  if (!end.warning.empty()) summary.warnings.push_back(end.warning);
+  summary.worst_overlap = end->worst_overlap;
+  summary.jamming = end->jamming;
+  summary.warnings.insert(summary.warnings.end(), end->warnings.begin(), end->warnings.end());
 
-  System frame{system.box, system.position, {}, system.velocity, system.radius, {}, {}, {}};
-  for (std::size_t i = 0; i < frame.size(); ++i) {
-    frame.position[i] = unwrap(system.box, system.position[i], system.wraps[i]);
-  }
-  store_frame(std::move(frame));
-
-  run_.summary.stages.push_back(std::move(summary));
-  run_.summary.finished = is_last && end.failure.empty();
-  if (run_.summary.finished) run_.summary.digest = fmt::format("{:016x}", digest(state));
-  run_.output.post(results_job(run_.summary, std::move(tables)));
-  if (is_last || !end.failure.empty()) run_.output.commit();
-  if (!end.failure.empty()) throw RunError(end.failure + "; its last frame is stored");
-  return system;
+  if (run_.file) store_last_frame(system);
+  enter_in_summary(summary);
+  run_.summary.finished = is_last && summary.finished;
+  if (run_.summary.finished) run_.summary.digest = digest;
+  if (run_.file) run_.file->store_results(result.tables);
+  return Report{std::move(result), Moment{std::make_shared<const System>(std::move(system)), digest},
+                std::move(end->failure)};
 }
 
 }  // namespace carom

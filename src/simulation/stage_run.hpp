@@ -1,26 +1,27 @@
 #pragma once
 
 #include "carom/measure/measurements.hpp"
-#include "io/checkpoint.hpp"
 #include "io/result_reader.hpp"
-#include "simulation/output_queue.hpp"
+#include "simulation/drift.hpp"
+#include "simulation/result_file.hpp"
+#include "simulation/stage_end.hpp"
 #include "simulation/stage_plan.hpp"
 
 namespace carom {
 
 /// What the stages of one run share.
 struct Run {
-  using Clock = std::chrono::steady_clock;
-
-  const Config& config;
-  const RunOptions& options;
-  std::shared_ptr<Device> device;
-  OutputQueue& output;
-  CheckpointFiles checkpoints;
-  /// Of the finished stages. The one after them is the one to run.
+  Config config;
+  RunOptions options;
+  /// Of the stages that have ended, and of an open one as far as it was last reported.
   Summary summary;
-  std::int64_t stored_frames = 0;
-  Clock::time_point last_checkpoint = Clock::now();
+  /// Sums over the stages that have ended.
+  double earlier_time = 0;
+  std::int64_t earlier_collisions = 0;
+  std::shared_ptr<Device> device;
+  /// Each stage restarts it, which keeps its memory and tuning.
+  std::optional<Engine> engine;
+  std::optional<ResultFile> file;
 };
 
 /// The checkpoint's particles, with the box and radii at the start of its stage.
@@ -29,19 +30,50 @@ System starting_system_of(const Checkpoint& checkpoint);
 /// The checkpoint's moment, as a frame would show it.
 StoredFrame frame_of(const Checkpoint& checkpoint);
 
-/// One stage: its engine, schedules, measurements and checkpoints.
+/// The particles at one moment, and the digest of their flights.
+struct Moment {
+  std::shared_ptr<const System> system;
+  std::string digest;
+};
+
+/// One stage: its schedules, measurements and checkpoints.
 class StageRun {
  public:
-  StageRun(Run& run, System start);
-  /// Also takes the result back to where it stood at the checkpoint.
-  StageRun(Run& run, System start, Checkpoint&& checkpoint);
+  /// How far `go_on` came.
+  struct Report {
+    StageResult result;
+    /// Set if the stage has ended.
+    std::optional<Moment> end;
+    /// Why it fell short; empty if it did not.
+    std::string failure;
+  };
 
-  /// Adds the stage to the run's summary, and returns the particles at its end; or nothing, if it was asked
-  /// to stop and has written a checkpoint. Throws `RunError`, with the last frame stored, if it falls short.
-  std::optional<System> complete();
+  /// Both write nothing. `index` is the stage's in the config.
+  StageRun(Run& run, std::size_t index, const std::shared_ptr<const System>& start);
+  StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start, const Checkpoint& checkpoint);
+  StageRun(const StageRun&) = delete;
+  StageRun& operator=(const StageRun&) = delete;
+
+  /// Runs until the stage ends or `stop` is set, and puts it into the run's summary and file. A stop leaves a
+  /// checkpoint. So does the end of the last stage, at once unless `may_hold_checkpoint`.
+  Report go_on(const std::atomic<bool>* stop, bool may_hold_checkpoint);
+  [[nodiscard]] bool is_at_end() const { return end_reached().has_value(); }
+  /// Moves the stage's end, in the config too, to the present moment.
+  void cut_short();
+
+  /// Puts the stage as it stands into the run's summary.
+  StageResult report_so_far();
+  /// Stores that, with a checkpoint.
+  StageResult save_progress();
+  /// All but its config and summary.
+  [[nodiscard]] Checkpoint checkpoint(State state) const;
+  [[nodiscard]] Moment present();
+  [[nodiscard]] const std::shared_ptr<const System>& start() const { return start_; }
 
  private:
-  StageRun(Run& run, System&& start, const State& state);
+  using Clock = std::chrono::steady_clock;
+
+  StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start, const State& state);
 
   /// The outcome, if the stage is at its end.
   [[nodiscard]] std::optional<Outcome> end_reached() const;
@@ -49,37 +81,38 @@ class StageRun {
   [[nodiscard]] double shrinkage() const;
   [[nodiscard]] BlockMark mark();
   [[nodiscard]] double seconds() const;
+  [[nodiscard]] bool logs_events() const { return stage_.collision_log && run_.file; }
 
   void take_samples();
   Outcome advance();
-  void rewind_result();
+  void warn_if_endless();
+  void show_progress() const;
+  /// Nothing, and no change, if `stop` is set before the searches among the last particles are over.
+  std::optional<Report> finish(Outcome outcome, const std::atomic<bool>* stop, bool may_hold_checkpoint);
+
   void store_snapshot();
+  void store_last_frame(const System& system);
   /// `frame` holds what differs from `start_`: a box, unwrapped positions, velocities and perhaps radii.
   void store_frame(System frame);
   void store_events();
-  /// The summary and the tables, as far as the stage has come.
-  std::pair<StageSummary, std::vector<Table>> results(const Totals& totals, double run_seconds);
-  [[nodiscard]] OutputQueue::Job results_job(Summary whole, std::vector<Table> tables) const;
-  /// Borrows the state, which may be too large to copy.
-  void write_checkpoint(State& state);
-  /// The summary of the run so far, and the job that stores it with the tables.
-  std::pair<Summary, OutputQueue::Job> results_so_far();
-  /// Stores those, writes a checkpoint, and returns the summary.
-  Summary save_progress();
-  void show_progress() const;
-  System finish(Outcome outcome);
+  /// As far as the stage has come, without the values that need the particles.
+  StageResult results(const Totals& totals, double run_seconds);
+  void enter_in_summary(const StageSummary& summary);
 
   Run& run_;
   const std::size_t index_;
-  const StageConfig& stage_;
+  const StageConfig stage_;
   /// Its box, radii, masses and species are those at the stage's start. Queued frames share it.
   const std::shared_ptr<const System> start_;
   const Physics physics_;
-  const Stop stop_;
-  Engine engine_;
-  Measurements measurements_;
+  Stop stop_;
   StageLedger ledger_;
-  const Run::Clock::time_point began_ = Run::Clock::now();
+  Drift drift_;
+  Engine& engine_;
+  Measurements measurements_;
+  bool has_warned_ = false;
+  /// Set while `go_on` runs; the time before that is in the ledger.
+  std::optional<Clock::time_point> began_;
 };
 
 }  // namespace carom

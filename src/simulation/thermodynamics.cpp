@@ -14,11 +14,11 @@ constexpr std::array<const char*, 6> component_names{"xx", "yy", "zz", "xy", "xz
 constexpr std::array<const char*, wall_count> wall_names{"x_low",  "x_high", "y_low",
                                                          "y_high", "z_low",  "z_high"};
 
+}  // namespace
+
 bool is_driven(const Physics& physics) {
   return physics.kick_rate > 0 || std::ranges::max(physics.wall_temperature) > 0;
 }
-
-}  // namespace
 
 double next_block_time(const StageLedger& ledger) {
   return static_cast<double>(ledger.marks.size()) * ledger.block_length;
@@ -54,8 +54,8 @@ Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, 
       kinetic[k] = (to.integrals.kinetic[k] - from.integrals.kinetic[k]) / duration;
       virial[k] = (to.integrals.virial[k] - from.integrals.virial[k]) / duration;
       if (dimensions == 2 && component_names[k][1] == 'z') continue;
-      // The centre of mass is at rest where momentum is conserved; the factor restores its share, so that
-      // the trace gives the pressure.
+      // The marks leave the centre of mass out where momentum is conserved; the factor restores its share, so
+      // that the trace gives the pressure.
       tensor_[component_names[k]].push_back((kinetic[k] * coordinates / freedom + virial[k]) / volume);
     }
     for (int wall = 0; wall < 2 * dimensions; ++wall) {

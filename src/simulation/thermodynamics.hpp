@@ -5,6 +5,9 @@
 
 namespace carom {
 
+/// Whether a thermostat or a wall heats the particles.
+bool is_driven(const Physics& physics);
+
 /// The stage's time at which the current block ends.
 double next_block_time(const StageLedger& ledger);
 

@@ -49,6 +49,19 @@ inline bool same_bits(const System& a, const System& b) {
          a.radius == b.radius && a.mass == b.mass && a.species == b.species;
 }
 
+/// kT about the centre of mass, from the differences between all pairs of velocities.
+inline double thermal_temperature(const System& system) {
+  double sum = 0, mass = 0;
+  for (std::size_t i = 0; i < system.size(); ++i) {
+    mass += system.mass[i];
+    for (std::size_t j = 0; j < i; ++j) {
+      const Vec3 relative = system.velocity[i] - system.velocity[j];
+      sum += system.mass[i] * system.mass[j] * dot(relative, relative);
+    }
+  }
+  return sum / mass / (system.box.dimensions * static_cast<double>(system.size() - 1));
+}
+
 /// As JSON, without what depends on the machine.
 inline std::string reproducible_part(Summary summary) {
   summary.engine = summary.device = "";

@@ -1,7 +1,6 @@
 #include "setup/geometry.hpp"
 #include "simulation/results.hpp"
 #include "simulation/scales.hpp"
-#include "simulation/stage_plan.hpp"
 
 namespace carom::testing {
 namespace {
@@ -153,7 +152,7 @@ TEST_F(Stages, ACooledGasReportsTheTemperatureOfItsFrame) {
   const StageSummary stage = run_stage("time = 1e15\nrestitution = 0.9", {"system.particles=32"});
   const System last = last_frame();
   EXPECT_LT(stage.final_temperature, 1e-25);
-  EXPECT_NEAR(2 * kinetic_energy(last.velocity, last.mass) / (3 * 31) / stage.final_temperature, 1, 1e-12);
+  EXPECT_NEAR(thermal_temperature(last) / stage.final_temperature, 1, 1e-12);
 }
 
 TEST_F(Stages, ParticlesThatNeverMeetAreDiagnosed) {
@@ -165,15 +164,6 @@ TEST_F(Stages, ParticlesThatNeverMeetAreDiagnosed) {
                                "', 'periodic', 'periodic'] }\n[[stage]]\ncollisions = 5\n";
     EXPECT_THAT([&] { run(config); }, ThrowsMessage<RunError>(HasSubstr("no longer collide")));
   }
-}
-
-TEST_F(Stages, RunningWithoutOutputGivesTheSameParticles) {
-  const Config config = parse_config({busy_config, "config", {"stage.fly.time=3"}});
-  simulate(config, options);
-  System system = starting_system(config, options);
-  run_stages(config, 0, config.stages.size(), system, open_device(options.device, system.size()));
-  EXPECT_EQ(system.velocity, last_frame().velocity);
-  EXPECT_EQ(system.box, last_frame().box);
 }
 
 TEST_F(Stages, AResultServesAsAStart) {

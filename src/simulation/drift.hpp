@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+
+#include "carom/engine.hpp"
+#include "io/checkpoint.hpp"
+
+// Where momentum is conserved, the motion of the centre of mass is no heat, and reported values leave it out.
+
+namespace carom {
+
+/// The kT to report, for particles whose whole kinetic energy is `kinetic_energy`.
+double temperature_of(const Box& box, const Physics& physics, std::span<const Vec3> velocity,
+                      std::span<const double> mass, double kinetic_energy);
+
+/// Takes the centre of mass out of a stage's integrals. Its state is the ledger's `drift`, which stays empty
+/// where momentum is not conserved.
+class Drift {
+ public:
+  /// `ledger` and `start` must outlive it.
+  Drift(StageLedger& ledger, const System& start, const Physics& physics);
+
+  /// Opens the account, as if the centre of mass had moved like this since the stage began.
+  void begin(std::span<const Vec3> velocity, const Progress& progress);
+  void end_lap(const LapEnd& lap);
+  /// Call it when the ledger has gained a mark.
+  void end_block(Engine& engine);
+
+  /// The engine's integrals, with `kinetic` in the frame of the centre of mass.
+  [[nodiscard]] Integrals thermal_integrals(Engine& engine) const;
+
+ private:
+  /// The sum of m v (x) v about the centre of mass, from the particles, if the drift swamps it in the sums.
+  [[nodiscard]] std::optional<Tensor> swamped_tensor(Engine& engine) const;
+  /// M V (x) V, times a duration.
+  [[nodiscard]] Tensor carried_in(double duration) const;
+
+  StageLedger& ledger_;
+  const System& start_;
+  /// The share of the coordinates that are degrees of freedom.
+  double freedom_;
+  double mass_;
+};
+
+}  // namespace carom

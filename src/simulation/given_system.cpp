@@ -1,0 +1,135 @@
+#include "simulation/given_system.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "formats/frame.hpp"
+#include "formats/limits.hpp"
+#include "formats/text.hpp"
+#include "setup/checks.hpp"
+#include "setup/file_start.hpp"
+#include "setup/refuse.hpp"
+
+namespace carom {
+namespace {
+
+const std::string given_source = "the given particles";
+
+bool is_magnitude(double value) { return value >= smallest_magnitude && value <= largest_magnitude; }
+
+void check_given_box(const Box& box) {
+  if (box.dimensions != 2 && box.dimensions != 3) {
+    refuse(given_source, "the box has {} dimensions, and must have 2 or 3", box.dimensions);
+  }
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (is_magnitude(box.length[axis])) continue;
+    refuse(given_source, "the box is {} long along {}, and the limits are {} and {}", box.length[axis],
+           "xyz"[axis], smallest_magnitude, largest_magnitude);
+  }
+  if (box.dimensions == 2 && (box.length.z != 0 || box.walled[2])) {
+    refuse(given_source, "a box of 2 dimensions has no length and no walls along z");
+  }
+}
+
+void check_given_counts(const System& system) {
+  if (system.size() == 0 || system.size() > max_particles) {
+    refuse(given_source, "there are {}, and the limits are 1 and {}", system.size(), max_particles);
+  }
+  for (const auto& [count, what] : {std::pair{system.velocity.size(), "velocities"},
+                                    {system.radius.size(), "radii"},
+                                    {system.mass.size(), "masses"},
+                                    {system.species.size(), "species"},
+                                    {system.wraps.size(), "wraps"}}) {
+    if (count != system.size())
+      refuse(given_source, "there are {} positions but {} {}", system.size(), count, what);
+  }
+}
+
+void check_given_names(const std::vector<std::string>& names) {
+  if (names.size() > max_species) refuse(given_source, "the limit is {} species", max_species);
+  std::set<std::string_view> seen;
+  for (const std::string& name : names) {
+    if (!is_printable_name(name)) {
+      refuse(given_source, "the species {} is not a name of up to {} bytes of UTF-8", in_quotes(name),
+             max_name_bytes);
+    }
+    if (!seen.insert(name).second) refuse(given_source, "two species have the name {}", in_quotes(name));
+  }
+}
+
+void check_given_particle(const System& system, std::size_t i) {
+  const Box& box = system.box;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double position = system.position[i][axis];
+    const double velocity = system.velocity[i][axis];
+    if (!std::isfinite(position)) refuse(given_source, "particle {} has {} = {}", i, "xyz"[axis], position);
+    if (!(std::abs(velocity) <= largest_magnitude)) {
+      refuse(given_source, "particle {} has v{} = {}, and the limit is {}", i, "xyz"[axis], velocity,
+             largest_magnitude);
+    }
+    if (axis >= box.dimensions) {
+      if (position == 0 && velocity == 0) continue;
+      refuse(given_source, "the box has no depth, but particle {} lies or moves out of the plane", i);
+    }
+    if (std::abs(position) > 1e9 * box.length[axis] ||
+        std::abs(static_cast<double>(system.wraps[i][axis])) > 1e9) {
+      refuse(given_source, "particle {} is over 1e9 box lengths away", i);
+    }
+    if (box.walled[axis] && system.wraps[i][axis] != 0) {
+      refuse(given_source, "particle {} has wraps along {}, which has walls", i, "xyz"[axis]);
+    }
+  }
+  for (const auto& [value, what] : {std::pair{system.radius[i], "radius"}, {system.mass[i], "mass"}}) {
+    if (is_magnitude(value)) continue;
+    refuse(given_source, "particle {} has the {} {}, and the limits are {} and {}", i, what, value,
+           smallest_magnitude, largest_magnitude);
+  }
+  if (system.species[i] < 0 || system.species[i] >= std::ssize(system.species_names)) {
+    refuse(given_source, "particle {} is of species {}, but {} are named", i, system.species[i],
+           system.species_names.size());
+  }
+}
+
+}  // namespace
+
+void fill_defaults(System& system) {
+  if (system.mass.empty()) system.mass.assign(system.size(), 1);
+  if (system.species.empty()) system.species.resize(system.size());
+  if (system.species_names.empty()) system.species_names = {"A"};
+}
+
+bool same_geometry(const System& a, const System& b) {
+  return a.box == b.box && a.position == b.position && a.radius == b.radius;
+}
+
+void accept_system(System& system, const Config& config, const SetupHooks& hooks, const System* known) {
+  if (system.wraps.empty()) system.wraps.resize(system.size());
+  check_given_box(system.box);
+  check_given_counts(system);
+  check_given_names(system.species_names);
+  for (std::size_t i = 0; i < system.size(); ++i) check_given_particle(system, i);
+  if (known != nullptr && same_geometry(system, *known)) return;
+
+  for (std::size_t i = 0; i < system.size(); ++i) {
+    system.position[i] = wrap_inside(system.box, system.position[i], system.wraps[i]);
+  }
+  // Before the search for overlaps, which takes no particle to be wider than the box.
+  Config as_file;
+  as_file.source.path = given_source;
+  as_file.system.start = Start::file;
+  check_fit(as_file, outline_of(system));
+  remove_overlaps(system, config.system.overlap_tolerance, given_source, hooks);
+}
+
+void describe_given_system(Config& config, const System& system) {
+  SystemConfig keys;
+  keys.dimensions = system.box.dimensions;
+  keys.start = Start::file;
+  keys.file = "(given by the caller)";
+  keys.temperature = config.system.temperature;
+  keys.overlap_tolerance = config.system.overlap_tolerance;
+  config.system = keys;
+  config.species.clear();
+}
+
+}  // namespace carom

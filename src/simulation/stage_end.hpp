@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "carom/config.hpp"
+#include "carom/engine.hpp"
+#include "carom/summary.hpp"
+
+namespace carom {
+
+/// Whether the engine cannot take the stage to its end.
+bool falls_short(Outcome outcome);
+
+/// Takes `system` from the stage's start to the state's moment, in the output's lengths.
+void move_to_state(const StageConfig& stage, const State& state, System& system);
+
+/// What the end of a stage found.
+struct StageEnd {
+  double worst_overlap = 0;
+  std::optional<Jamming> jamming;
+  /// Why the stage fell short; empty if it did not.
+  std::string failure;
+  std::vector<std::string> warnings;
+};
+
+/// Takes `system` from the stage's start to its end, in the output's lengths, and examines it. If that takes
+/// long and `stop` is set, it gives up and returns nothing.
+std::optional<StageEnd> finish_stage(const StageConfig& stage, const State& state, Outcome outcome,
+                                     System& system, int threads, const std::atomic<bool>* stop);
+
+}  // namespace carom
