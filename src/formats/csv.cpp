@@ -67,6 +67,7 @@ void CsvFrames::read_frame_columns(Frame& frame) {
       lengths.push_back(columns.in(table_.row(), Role::box_x + axis));
     }
     frame.box_length = parse_box(lines_, lengths);
+    box_cells_ = {};
   }
   if (columns.has(Role::boundary)) {
     std::string cell(columns.in(table_.row(), Role::boundary));
@@ -95,7 +96,10 @@ void CsvFrames::read_frame_columns(Frame& frame) {
 
 void CsvFrames::check_box_is_unchanged(const Frame& frame) {
   for (int axis = 0; frame.box_length && axis < 3; ++axis) {
-    const auto length = parse_number(table_.columns().in(table_.row(), Role::box_x + axis));
+    const std::string_view cell = table_.columns().in(table_.row(), Role::box_x + axis);
+    if (cell == box_cells_[axis]) continue;
+    box_cells_[axis] = cell;
+    const auto length = parse_number(cell);
     if (!length || *length == (*frame.box_length)[axis]) continue;
     lines_.fail("the box length {} differs from the {} in the frame's first row; if it is no box, rename {}",
                 *length, (*frame.box_length)[axis],

@@ -37,6 +37,8 @@ class CsvFrames {
   std::int64_t first_clock_line_ = 0;
   bool has_numeric_times_ = false;
   std::optional<double> last_key_;
+  /// Of the row before, so that a box that every row repeats is parsed once.
+  std::array<std::string, 3> box_cells_;
 };
 
 }  // namespace carom

@@ -205,7 +205,7 @@ text = open("a.sph", "rb").read()
 open("a.sph.gz", "wb").write(gzip.compress(text[:999]) + gzip.compress(text[999:]))
 open("a.sph.bz2", "wb").write(bz2.compress(text))
 )";
-  ASSERT_EQ(Process({"/usr/bin/python3", "-c", script}, folder.path()).wait().status, 0);
+  ASSERT_EQ(Process({python(), "-c", script}, folder.path()).wait().status, 0);
   for (const char* name : {"a.sph.gz", "a.sph.bz2"}) {
     EXPECT_EQ(read_frame(folder / name).position[0].x, 8999);
     std::filesystem::resize_file(folder / name, std::filesystem::file_size(folder / name) / 2);

@@ -39,7 +39,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     return 0;
   }
   if (!system) return 0;
-  const char* const name = std::array{"a.xyz", "a.dump", "a.sph", "a.csv"}[size % 4];
+  const char* const name = std::array{"a.xyz", "a.dump", "a.sph", "a.csv", "a.data"}[size % 5];
   std::ostringstream out;
   carom::write_frame(out, carom::export_format(name).value(), *system);
   const carom::System again = last_system(out.str(), name).value();
