@@ -4,7 +4,7 @@
 // system.
 
 #include "block_group.cuh"
-#include "carom/argmin/step.hpp"
+#include "engine/argmin/step.hpp"
 #include "gpu.cuh"
 
 namespace carom::cuda {

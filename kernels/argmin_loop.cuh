@@ -57,15 +57,15 @@ __device__ inline void predict_in_block(const argmin::World& world, const argmin
   if (threadIdx.x < loop_workers) {
     for (int other = static_cast<int>(threadIdx.x); other < particles; other += loop_workers) {
       const argmin::Motion motion = arrays.moved[other];
-      const double radius = world.particles.body(other).radius;
+      const double reach = world.particles.reach(other);
       unsigned met = 0;
       // Four targets at once keep the arithmetic busy; past the last one, it is tested again for nothing.
       for (int first = 0; first < count; first += 4) {
 #pragma unroll
         for (int index = first; index < first + 4; ++index) {
           const int target = targets[lesser(index, count - 1)];
-          const bool meets = argmin::may_meet(world, arrays.moved[target], motion,
-                                              radius + world.particles.body(target).radius);
+          const bool meets =
+              argmin::may_meet(world, arrays.moved[target], motion, reach + world.particles.reach(target));
           met |= (static_cast<unsigned>(meets) & static_cast<unsigned>(target != other)) << index;
         }
       }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <set>
 
 #include "rounds/runners.cuh"
 
@@ -23,6 +24,8 @@ const Census& census() {
   return taken;
 }
 
+__global__ void do_nothing() {}
+
 class CudaBackend final : public Backend {
  public:
   CudaBackend(int gpu, bool shared)
@@ -41,6 +44,7 @@ class CudaBackend final : public Backend {
     std::size_t total = 0;
     check(cudaStreamSynchronize(activate()), "releasing memory");
     check(cudaMemGetInfo(&free, &total), "asking for the free memory");
+    if (!has_pool()) return free;
     return free + pool_bytes(cudaMemPoolAttrReservedMemCurrent) - pool_bytes(cudaMemPoolAttrUsedMemCurrent);
   }
 
@@ -48,9 +52,9 @@ class CudaBackend final : public Backend {
     check(cudaMemsetAsync(memory, 0, bytes, activate()), "clearing memory");
   }
 
-  Ledger run(const Job& job) override {
+  JobCounters run(const Job<>& job) override {
     activate();
-    count_download(sizeof(Ledger));
+    count_download(sizeof(JobCounters));
     RunnerMaker* const maker = maker_for(job);
     std::unique_ptr<Runner>& runner = runners_[maker];
     if (!runner) runner = maker(context_);
@@ -62,10 +66,10 @@ class CudaBackend final : public Backend {
     return argmin_launcher(context_, options);
   }
 
-  [[nodiscard]] Habits habits(int particles) const override {
+  [[nodiscard]] TuningTargets tuning_targets(int particles) const override {
     if (shared_) return {0.06, 40, 2.5, 0.02};
     if (!resident(particles)) return {0.03, 32, 3, 0.05};
-    // With few particles a round takes as long as its slowest thread, so longer rows cost little.
+    // With few particles a round takes as long as its slowest thread, so longer lists cost little.
     if (particles < 20'000) return {0.03, 200, 4, 0.02};
     return {0.022, particles < 60'000 ? 100.0 : 55.0, 3, 0.02};
   }
@@ -82,6 +86,9 @@ class CudaBackend final : public Backend {
     return make_stream();
   }
 
+  /// Some virtual GPUs have none.
+  [[nodiscard]] bool has_pool() const { return context_.properties.memoryPoolsSupported != 0; }
+
   [[nodiscard]] std::uint64_t pool_bytes(cudaMemPoolAttr which) const {
     cudaMemPool_t pool = nullptr;
     std::uint64_t bytes = 0;
@@ -94,24 +101,29 @@ class CudaBackend final : public Backend {
     return particles <= most_resident_particles * context_.properties.multiProcessorCount;
   }
 
-  [[nodiscard]] RunnerMaker* maker_for(const Job& job) const {
-    const bool is_lean = rounds::is_lean(job.world);
-    if (shared_) return is_lean ? lean::merged_runner : general::merged_runner;
-    if (job.blocks < 0 || (job.blocks == 0 && !resident(job.world.particles.count)))
-      return is_lean ? lean::phased_runner : general::phased_runner;
-    return is_lean ? lean::resident_runner : general::resident_runner;
+  [[nodiscard]] RunnerMaker* maker_for(const Job<>& job) const {
+    return Models::choose(job.world.rules.features, [&]<Model M>(M /*model*/) -> RunnerMaker* {
+      if (shared_) return merged_runner<M>;
+      if (job.blocks < 0 || (job.blocks == 0 && !resident(job.world.particles.count)))
+        return phased_runner<M>;
+      return resident_runner<M>;
+    });
   }
 
   // Stream-ordered allocation does not wait for the kernels of other runs, as cudaFree would.
   void* allocate_zeroed(std::size_t bytes) override {
     void* memory = nullptr;
-    check(cudaMallocAsync(&memory, bytes, activate()), "allocating memory");
+    const cudaStream_t stream = activate();
+    check(has_pool() ? cudaMallocAsync(&memory, bytes, stream) : cudaMalloc(&memory, bytes),
+          "allocating memory");
     zero(memory, bytes);
     return memory;
   }
   void deallocate(void* memory) noexcept override {
+    if (cudaSetDevice(gpu_) != cudaSuccess) return;
+    if (!has_pool()) return static_cast<void>(cudaFree(memory));
     // Until its stream is waited for, freed memory is lost to other streams. Runs that share a GPU are small.
-    if (cudaSetDevice(gpu_) == cudaSuccess && cudaFreeAsync(memory, stream_.get()) == cudaSuccess && !shared_)
+    if (cudaFreeAsync(memory, stream_.get()) == cudaSuccess && !shared_)
       static_cast<void>(cudaStreamSynchronize(stream_.get()));
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
@@ -135,11 +147,13 @@ const cudaDeviceProp& properties_of(int gpu) {
   if (!known.contains(gpu)) {
     cudaDeviceProp asked{};
     check(cudaGetDeviceProperties(&asked, gpu), "reading the GPU's properties");
-    // Freed memory is kept up to this much, since handing it back stalls every stream.
-    cudaMemPool_t pool = nullptr;
-    std::uint64_t kept = asked.totalGlobalMem / 64;
-    check(cudaDeviceGetDefaultMemPool(&pool, gpu), "opening the memory pool");
-    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept), "sizing the memory pool");
+    if (asked.memoryPoolsSupported != 0) {
+      // Freed memory is kept up to this much, since handing it back stalls every stream.
+      cudaMemPool_t pool = nullptr;
+      std::uint64_t kept = asked.totalGlobalMem / 64;
+      check(cudaDeviceGetDefaultMemPool(&pool, gpu), "opening the memory pool");
+      check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept), "sizing the memory pool");
+    }
     known[gpu] = asked;
   }
   return known[gpu];
@@ -153,6 +167,22 @@ const cudaDeviceProp& properties(Device& device) {
 }  // namespace cuda
 
 int gpu_count() { return cuda::census().status == cudaSuccess ? cuda::census().count : 0; }
+std::string gpu_problem(int gpu) {
+  static std::mutex mutex;
+  static std::set<int> working;
+  const std::lock_guard lock(mutex);
+  if (working.contains(gpu)) return {};
+  // A GPU may be listed and still unable to run this build's code, as with a driver that is older than its
+  // PTX.
+  cudaError_t status = cudaSetDevice(gpu);
+  if (status == cudaSuccess)
+    status = cudaLaunchKernel(cuda::do_nothing, dim3(1), dim3(1), nullptr, 0, nullptr);
+  if (status == cudaSuccess) status = cudaStreamSynchronize(nullptr);
+  if (status != cudaSuccess)
+    return "GPU " + std::to_string(gpu) + " cannot run Carom's kernels: " + cudaGetErrorString(status);
+  working.insert(gpu);
+  return {};
+}
 std::string why_no_gpu() { return cudaGetErrorString(cuda::census().status); }
 int gpu_shared_slots(int gpu) {
   return std::min(cuda::merged_jobs_per_multiprocessor * cuda::properties_of(gpu).multiProcessorCount,

@@ -1,12 +1,12 @@
 #pragma once
 
-// A thread block as a group, in the sense of rounds/plan.hpp.
+// A thread block as a `rounds::TileGroup`.
 
 #include <cooperative_groups.h>
 
 #include <cub/warp/warp_reduce.cuh>
 
-#include "carom/rounds/epoch.hpp"
+#include "engine/rounds/epoch.hpp"
 
 namespace carom::cuda {
 
@@ -18,7 +18,7 @@ __device__ inline std::uint64_t nanoseconds() {
   return time;
 }
 
-/// Lanes that would idle share a row instead, which shortens a round when there are few searchers.
+/// Lanes that would idle share a list instead, which shortens a round when there are few searchers.
 __device__ inline int spare_lane_bits(int lanes, int searchers) {
   const int bits = greater(0, lesser(5, __clz(searchers) - __clz(lanes)));
   return bits > 0 && searchers > lanes >> bits ? bits - 1 : bits;
@@ -38,7 +38,8 @@ struct BlockGroup {
   __device__ static void push(const rounds::Worklist& list, int slot) {
     list.slots[atomicAdd(list.size, 1)] = slot;
   }
-  __device__ static void look_ahead(const rounds::World& /*world*/, const int* /*slots*/, int /*index*/,
+  template <Model M>
+  __device__ static void look_ahead(const rounds::World<M>& /*world*/, const int* /*slots*/, int /*index*/,
                                     int /*count*/) {}
 
   /// One atomic serves all the lanes that ask together.
@@ -50,7 +51,9 @@ struct BlockGroup {
 
   __device__ static int lane_bits_per_search(int searchers) { return spare_lane_bits(Threads, searchers); }
 
-  __device__ static Encounter earliest(const Particles& particles, int slot, Encounter event, int lane_bits) {
+  template <Model M>
+  __device__ static Encounter earliest(const Particles<M>& particles, int slot, Encounter event,
+                                       int lane_bits) {
     __syncwarp();
     if (lane_bits == 0) return event;
     // The upper half of the time nearly always singles one event out, which several lanes may hold.
@@ -77,25 +80,26 @@ struct BlockGroup {
     return event;
   }
 
-  __device__ static rounds::Lead joined(rounds::Lead lead, int lane_bits) {
+  __device__ static rounds::TwoEarliest joined(rounds::TwoEarliest times, int lane_bits) {
     for (int distance = (1 << lane_bits) / 2; distance > 0; distance /= 2) {
-      lead.join({__shfl_xor_sync(~0U, lead.first, distance), __shfl_xor_sync(~0U, lead.second, distance),
-                 __shfl_xor_sync(~0U, lead.partner, distance),
-                 __shfl_xor_sync(~0U, lead.suspects, distance)});
+      times.join({__shfl_xor_sync(~0U, times.first, distance), __shfl_xor_sync(~0U, times.second, distance),
+                  __shfl_xor_sync(~0U, times.partner, distance),
+                  __shfl_xor_sync(~0U, times.suspects, distance)});
     }
-    return lead;
+    return times;
   }
 
-  /// When many lanes share a row, each has only an entry or two, and should not work through four. Nor should
-  /// five or six take two batches.
-  __device__ static rounds::Sifted sift(const rounds::World& world, const rounds::Seeker& seeker,
-                                        rounds::RowShare& row, int first, int count) {
+  /// When many lanes share a list, each has only an entry or two, and should not work through four. Nor
+  /// should five or six take two batches.
+  template <Model M>
+  __device__ static rounds::Filtered filter(const rounds::World<M>& world, const rounds::Self& self,
+                                            rounds::ListShare& list, int first, int count) {
     const unsigned present = __activemask();
     const auto fits = [&](int batch) { return __all_sync(present, count <= batch); };
-    if (fits(2)) return rounds::sift<2>(world, seeker, row, first, count);
-    if (fits(3)) return rounds::sift<3>(world, seeker, row, first, count);
-    if (fits(4) || !fits(6)) return rounds::sift<4>(world, seeker, row, first, count);
-    return rounds::sift<6>(world, seeker, row, first, count);
+    if (fits(2)) return rounds::filter<2>(world, self, list, first, count);
+    if (fits(3)) return rounds::filter<3>(world, self, list, first, count);
+    if (fits(4) || !fits(6)) return rounds::filter<4>(world, self, list, first, count);
+    return rounds::filter<6>(world, self, list, first, count);
   }
 
   /// Calls `visit(index, word)` for the words from `first` to `last` that `wanted` picks.

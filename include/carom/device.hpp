@@ -36,6 +36,9 @@ class Device {
   [[nodiscard]] virtual int threads() const = 0;
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
 
+  /// If "auto" would have taken a GPU, and that cannot run Carom's kernels: the reason. Else empty.
+  [[nodiscard]] virtual std::string why_not_gpu() const { return {}; }
+
   /// Zeroed memory. Prefer `Buffer`.
   void* allocate(std::size_t bytes);
   void release(void* memory, std::size_t bytes) noexcept;
@@ -115,8 +118,11 @@ struct DeviceRequest {
   bool shared = false;
 };
 
-/// The number of usable GPUs: 0 without a driver, or in a build without CUDA.
+/// The number of GPUs: 0 without a driver, or in a build without CUDA.
 int gpu_count();
+
+/// Tries a kernel on one of them. Returns why that failed, or nothing.
+std::string gpu_problem(int gpu);
 
 /// How many runs with `DeviceRequest::shared` a GPU works on at once.
 int gpu_shared_slots(int gpu);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <tuple>
 #include <type_traits>
 #include <vector>
 
@@ -63,11 +64,22 @@ struct State {
   std::vector<Body> bodies;
 };
 
-/// Calls `visit(name, array)` for each side array of a `State`: what only some physics needs of a particle.
-/// An empty array stands for default values.
+/// An array of a `State` with what only some physics needs of each particle. If empty, it stands for default
+/// values.
+template <class Value>
+struct SideArray {
+  using Member = std::vector<Value> State::*;
+
+  const char* name;
+  Member member;
+};
+
+inline constexpr std::tuple side_arrays{SideArray<Timers>{"timers", &State::timers}};
+
+/// Calls `visit(name, array)` for each of them.
 template <class AnyState, class Visit>
 void for_each_side_array(AnyState& state, Visit visit) {
-  visit("timers", state.timers);
+  std::apply([&](const auto&... side) { (visit(side.name, state.*side.member), ...); }, side_arrays);
 }
 
 /// The state at the start of a stage. Give each stage of a run its own `stream`. Throws `InputError` if there

@@ -12,65 +12,67 @@
 #include "resident_team.cuh"
 #include "runners.cuh"
 
-namespace carom::cuda::CAROM_BUILD {
+namespace carom::cuda {
 namespace {
 
 constexpr int threads = 256;
 /// A launch holds its stream until its slowest job ends. GPUs run up to 128 kernels at once.
 constexpr int stream_count = 96;
 
+using ModelJob = Job<CAROM_MODEL>;
+
 /// Where a job and its result pass between the host and a block.
-struct Desk {
-  Job job;
-  Ledger report;
+struct Mailbox {
+  ModelJob job;
+  JobCounters report;
   int done = 0;
 };
-using Desks = std::array<Desk, most_merged_jobs>;
-using DeskNumbers = std::array<std::uint16_t, most_merged_jobs>;
+using Mailboxes = std::array<Mailbox, most_merged_jobs>;
+using MailboxNumbers = std::array<std::uint16_t, most_merged_jobs>;
 
 __global__ void __launch_bounds__(threads, merged_jobs_per_multiprocessor)
-    merged_jobs(Desk* desks, const __grid_constant__ DeskNumbers numbers) {
-  Desk& desk = desks[numbers[blockIdx.x]];
-  __shared__ uint4 words[sizeof(Job) / sizeof(uint4)];
-  static_assert(sizeof words == sizeof(Job));
-  // The desk is used again and again, so its copy in a cache may be another job's.
+    merged_jobs(Mailbox* mailboxes, const __grid_constant__ MailboxNumbers numbers) {
+  Mailbox& mailbox = mailboxes[numbers[blockIdx.x]];
+  __shared__ uint4 words[sizeof(ModelJob) / sizeof(uint4)];
+  static_assert(sizeof words == sizeof(ModelJob));
+  // The mailbox is used again and again, so its copy in a cache may be another job's.
   for (unsigned word = threadIdx.x; word < std::size(words); word += threads) {
-    words[word] = __ldcv(reinterpret_cast<const uint4*>(&desk.job) + word);
+    words[word] = __ldcv(reinterpret_cast<const uint4*>(&mailbox.job) + word);
   }
   __syncthreads();
-  const Job& job = *reinterpret_cast<const Job*>(words);
-  ResidentTeam<threads> team(job, {Scope::block, nullptr});
+  const auto& job = *reinterpret_cast<const ModelJob*>(words);
+  ResidentTeam<CAROM_MODEL, threads> team(job, {Scope::block, nullptr});
   perform(team, job);
-  team.hand_over(&desk.report);
+  team.hand_over(&mailbox.report);
   __threadfence_system();
   __syncthreads();
-  if (threadIdx.x == 0) store_shared(&desk.done, 1);
+  if (threadIdx.x == 0) store_shared(&mailbox.done, 1);
 }
 
 class Dispatcher {
  public:
-  explicit Dispatcher(int gpu) : gpu_(gpu), free_desks_(most_merged_jobs), lanes_(stream_count) {
-    std::iota(free_desks_.begin(), free_desks_.end(), 0);
+  explicit Dispatcher(int gpu) : gpu_(gpu), free_mailboxes_(most_merged_jobs), lanes_(stream_count) {
+    std::iota(free_mailboxes_.begin(), free_mailboxes_.end(), 0);
     for (Lane& lane : lanes_) lane.stream = make_stream();
     thread_ = std::jthread([this](const std::stop_token& stop) { dispatch(stop); });
   }
 
-  Ledger run(const Job& job) {
+  JobCounters run(const Job<>& job) {
     std::unique_lock lock(mutex_);
-    desk_freed_.wait(lock, [&] { return !free_desks_.empty(); });
-    const int number = free_desks_.back();
-    free_desks_.pop_back();
-    Desk& desk = (*desks_)[number];
-    desk.job = job;
-    desk.done = 0;
+    mailbox_freed_.wait(lock, [&] { return !free_mailboxes_.empty(); });
+    const int number = free_mailboxes_.back();
+    free_mailboxes_.pop_back();
+    Mailbox& mailbox = (*mailboxes_)[number];
+    mailbox.job = for_model<CAROM_MODEL>(job);
+    mailbox.done = 0;
     waiting_.push_back(number);
     posted_.notify_one();
     finished_[number].wait(lock, [&] { return answered_[number] || !failure_.empty(); });
     answered_[number] = false;
-    free_desks_.push_back(number);
-    desk_freed_.notify_one();
+    free_mailboxes_.push_back(number);
+    mailbox_freed_.notify_one();
     if (!failure_.empty()) throw RunError(failure_);
-    return desk.report;
+    return mailbox.report;
   }
 
  private:
@@ -101,7 +103,7 @@ class Dispatcher {
   void collect() {
     for (Lane& lane : lanes_) {
       std::erase_if(lane.running, [&](int number) {
-        if (std::atomic_ref((*desks_)[number].done).load(std::memory_order_acquire) == 0) return false;
+        if (std::atomic_ref((*mailboxes_)[number].done).load(std::memory_order_acquire) == 0) return false;
         {
           const std::lock_guard lock(mutex_);
           answered_[number] = true;
@@ -122,20 +124,20 @@ class Dispatcher {
       lane->running.swap(waiting_);
     }
     if (lane->running.empty()) return std::this_thread::yield();
-    DeskNumbers numbers{};
+    MailboxNumbers numbers{};
     std::ranges::copy(lane->running, numbers.begin());
-    merged_jobs<<<lane->running.size(), threads, 0, lane->stream.get()>>>(desks_->data(), numbers);
+    merged_jobs<<<lane->running.size(), threads, 0, lane->stream.get()>>>(mailboxes_->data(), numbers);
     check(cudaGetLastError(), "launching jobs");
   }
 
   int gpu_;
-  Pinned<Desks> desks_ = make_pinned<Desks>();
+  Pinned<Mailboxes> mailboxes_ = make_pinned<Mailboxes>();
   std::mutex mutex_;
-  std::condition_variable desk_freed_;
+  std::condition_variable mailbox_freed_;
   std::condition_variable_any posted_;
   std::array<std::condition_variable, most_merged_jobs> finished_;
   std::array<bool, most_merged_jobs> answered_{};
-  std::vector<int> free_desks_;
+  std::vector<int> free_mailboxes_;
   std::vector<int> waiting_;
   std::string failure_;
   /// Only the dispatcher's thread uses these.
@@ -158,7 +160,7 @@ class MergedRunner final : public Runner {
   explicit MergedRunner(const Context& context)
       : context_(context), dispatcher_(dispatcher_of(context.gpu)) {}
 
-  Ledger run(const Job& job) override {
+  JobCounters run(const Job<>& job) override {
     // The job goes to another stream, so what this run has queued on its own must be done first.
     context_.wait("preparing a job");
     context_.backend.count_upload(sizeof job);
@@ -172,8 +174,9 @@ class MergedRunner final : public Runner {
 
 }  // namespace
 
-std::unique_ptr<Runner> merged_runner(const Context& context) {
+template <>
+std::unique_ptr<Runner> merged_runner<CAROM_MODEL>(const Context& context) {
   return std::make_unique<MergedRunner>(context);
 }
 
-}  // namespace carom::cuda::CAROM_BUILD
+}  // namespace carom::cuda

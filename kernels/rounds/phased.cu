@@ -1,4 +1,4 @@
-// The host as a team of one, which launches a kernel for each phase. For large systems.
+// The host as a `rounds::Team` of one, which launches a kernel for each phase. For large systems.
 
 #include <algorithm>
 #include <cstring>
@@ -8,7 +8,7 @@
 
 #include "phased_kernels.cuh"
 
-namespace carom::cuda::CAROM_BUILD {
+namespace carom::cuda {
 namespace {
 
 /// Short-lived blocks sweep the lists in order, which keeps their reads close together.
@@ -21,19 +21,19 @@ class PhasedRunner final : public Runner {
  public:
   explicit PhasedRunner(const Context& context) : context_(context) {}
 
-  Ledger run(const Job& job) override {
+  JobCounters run(const Job<>& job) override {
     profile_ = job.world.profile;
     calls_ = {};
     searches_ = 0;
     drafts_pay_ = true;
-    perform(*this, job);
-    check(cudaMemcpyAsync(&host_->report, job.world.ledger, sizeof(Ledger), cudaMemcpyDeviceToHost,
+    perform(*this, for_model<CAROM_MODEL>(job));
+    check(cudaMemcpyAsync(&host_->report, job.world.counters, sizeof(JobCounters), cudaMemcpyDeviceToHost,
                           context_.stream),
           "fetching a report");
-    context_.backend.zero(job.world.ledger, sizeof(Ledger));
+    context_.backend.zero(job.world.counters, sizeof(JobCounters));
     context_.wait("running a job");
 
-    Ledger report = host_->report;
+    JobCounters report = host_->report;
     report.calls = calls_;
     report.searches = searches_;
     for (; timers_used_ > 0; --timers_used_) {
@@ -89,8 +89,8 @@ class PhasedRunner final : public Runner {
     });
   }
 
-  void build_rows(const World& world, const Epoch& epoch) {
-    sum(world, world.particles.count, rounds::BuildRow{epoch}, &world.ledger->row_entries);
+  void build_lists(const World& world, const Epoch& epoch) {
+    sum(world, world.particles.count, rounds::BuildList{epoch}, &world.counters->list_entries);
   }
 
   void plan(const World& world, const Epoch& epoch) {
@@ -108,7 +108,7 @@ class PhasedRunner final : public Runner {
         true);
 
     if (drafts_pay_ && rounds::may_draft(world) && expected_ > lesser(count / 4, lanes())) {
-      // Two lanes to a row read neighbouring sketches. In the first round one lane each already does.
+      // Two lanes to a list read neighbouring sketches. In the first round one lane each already does.
       const bool paired = epoch.round > 1;
       follow(paired ? draft_kernel<1> : draft_kernel<0>, blocks(expected_ * 2LL, draft_waves), world, epoch,
              lists);
@@ -144,7 +144,7 @@ class PhasedRunner final : public Runner {
 
  private:
   struct HostMemory {
-    Ledger report;
+    JobCounters report;
     Post post;
   };
   struct Timer {
@@ -217,8 +217,9 @@ class PhasedRunner final : public Runner {
 
 }  // namespace
 
-std::unique_ptr<Runner> phased_runner(const Context& context) {
+template <>
+std::unique_ptr<Runner> phased_runner<CAROM_MODEL>(const Context& context) {
   return std::make_unique<PhasedRunner>(context);
 }
 
-}  // namespace carom::cuda::CAROM_BUILD
+}  // namespace carom::cuda

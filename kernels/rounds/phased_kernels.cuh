@@ -1,14 +1,18 @@
 #pragma once
 
-// The kernels of `rounds` for large systems: one for each phase.
+// The kernels of `rounds` for large systems: one for each phase. They do the work of `rounds::plan_tile` in
+// three steps with lists that all blocks share, so that drafts run with more threads than exact searches have
+// registers for.
 
 #include "runners.cuh"
 #include "selection.cuh"
 
-namespace carom::cuda::CAROM_BUILD {
+namespace carom::cuda {
+// Each model has its own copy of these.
+namespace {
 
 using rounds::Epoch;
-using rounds::World;
+using World = rounds::World<CAROM_MODEL>;
 
 inline constexpr int threads = 128;
 /// Searching and acting need 128 registers a thread; with fewer they spill, and lose more than occupancy
@@ -47,8 +51,8 @@ struct Lists {
 
 inline Lists lists_of(const World& world, int round) {
   const std::ptrdiff_t count = world.particles.count;
-  return {world.lists, reinterpret_cast<std::uint32_t*>(world.lists + count), world.lists + 2 * count,
-          &world.ledger->workloads[round % 2]};
+  return {world.scratch, reinterpret_cast<std::uint32_t*>(world.scratch + count), world.scratch + 2 * count,
+          &world.counters->workloads[round % 2]};
 }
 
 __global__ void __launch_bounds__(triage_threads)
@@ -60,7 +64,7 @@ __global__ void __launch_bounds__(triage_threads)
   unsure.clear();
   __syncthreads();
   await_previous_phase();
-  if (blockIdx.x == 0 && threadIdx.x == 0) world.ledger->signals.logged = world.ledger->logged;
+  if (blockIdx.x == 0 && threadIdx.x == 0) world.counters->signals.logged = world.counters->logged;
   const int first = static_cast<int>(blockIdx.x) * tile_size;
   const std::uint32_t limit = rounds::due_word(world, epoch, epoch.horizon);
   BlockGroup<triage_threads>::for_each_wanted(
@@ -79,7 +83,7 @@ __global__ void __launch_bounds__(triage_threads)
   }
   const int count = searchers.close();
   if (threadIdx.x == 0 && count > 0) start = atomicAdd(&lists.sizes->searchers, count);
-  if (__syncthreads_or(busy) && threadIdx.x == 0) world.ledger->signals.busy_round = epoch.round;
+  if (__syncthreads_or(busy) && threadIdx.x == 0) world.counters->signals.busy_round = epoch.round;
   for (int index = threadIdx.x; index < count; index += triage_threads)
     lists.searchers[start + index] = first + searchers[index];
 }
@@ -92,7 +96,7 @@ struct Claimants {
   bool known;
 
   __device__ Claimants(const World& world, const Epoch& epoch)
-      : busy_round(&world.ledger->signals.busy_round),
+      : busy_round(&world.counters->signals.busy_round),
         round(epoch.round),
         known(fetch(busy_round) == round) {}
 
@@ -121,9 +125,9 @@ struct GridGroup : Group {
 template <int LaneBits>
 struct DraftGroup : GridGroup {
   __device__ static int lane_bits_per_search(int /*searchers*/) { return LaneBits; }
-  __device__ static rounds::Sifted sift(const World& world, const rounds::Seeker& seeker,
-                                        rounds::RowShare& row, int first, int count) {
-    return rounds::sift<rounds::usual_batch>(world, seeker, row, first, count);
+  __device__ static rounds::Filtered filter(const World& world, const rounds::Self& self,
+                                            rounds::ListShare& list, int first, int count) {
+    return rounds::filter<rounds::usual_batch>(world, self, list, first, count);
   }
 };
 
@@ -220,10 +224,10 @@ __global__ void __launch_bounds__(threads, resident_blocks)
   await_previous_phase();
   if (blockIdx.x == 0) {
     if (threadIdx.x != 0) return;
-    Ledger& ledger = *world.ledger;
-    post->signals = ledger.signals;
-    post->workload = ledger.workloads[epoch.round % 2];
-    ledger.workloads[1 - epoch.round % 2] = {};
+    JobCounters& counters = *world.counters;
+    post->signals = counters.signals;
+    post->workload = counters.workloads[epoch.round % 2];
+    counters.workloads[1 - epoch.round % 2] = {};
     __threadfence_system();
     return store_shared(&post->number, number);
   }
@@ -240,7 +244,8 @@ __global__ void __launch_bounds__(threads, resident_blocks)
   }
   GridGroup group{};
   for (int index = Group::lane(), count = winners.close(); index < count; index += threads)
-    rounds::act(group, world, epoch, rounds::Claimant::at(world, first + winners[index]));
+    rounds::act(group, world, epoch, rounds::Parties::of(world, first + winners[index]));
 }
 
-}  // namespace carom::cuda::CAROM_BUILD
+}  // namespace
+}  // namespace carom::cuda

@@ -3,7 +3,7 @@
 #include "resident_team.cuh"
 #include "runners.cuh"
 
-namespace carom::cuda::CAROM_BUILD {
+namespace carom::cuda {
 namespace {
 
 /// A round lasts as long as its slowest warp. With more threads than these, registers spill, and warps wait
@@ -16,8 +16,9 @@ constexpr int largest_cluster = 16;
 
 template <int Threads>
 __global__ void __launch_bounds__(Threads, 1)
-    resident_job(const __grid_constant__ Job job, Scope scope, unsigned* barrier_word, Ledger* report) {
-  ResidentTeam<Threads> team(job, {scope, barrier_word});
+    resident_job(const __grid_constant__ Job<CAROM_MODEL> job, Scope scope, unsigned* barrier_word,
+                 JobCounters* report) {
+  ResidentTeam<CAROM_MODEL, Threads> team(job, {scope, barrier_word});
   perform(team, job);
   team.hand_over(report);
 }
@@ -36,7 +37,7 @@ class ResidentRunner final : public Runner {
           "sizing a cluster");
   }
 
-  Ledger run(const Job& job) override {
+  JobCounters run(const Job<>& job) override {
     const Range range(job.task == Task::run_epochs ? "epochs" : "output");
     const int blocks =
         std::min(job.blocks > 0 ? job.blocks : blocks_for(job.world.particles.count, smallest_tile),
@@ -53,8 +54,8 @@ class ResidentRunner final : public Runner {
     const bool small = job.world.particles.count <= few_threads * blocks;
     const cudaLaunchConfig_t config{
         dim3(blocks), dim3(small ? few_threads : many_threads), 0, context_.stream, &attribute, 1};
-    check(cudaLaunchKernelEx(&config, small ? resident_job<few_threads> : resident_job<many_threads>, job,
-                             scope, barrier_word_.data(), report_.get()),
+    check(cudaLaunchKernelEx(&config, small ? resident_job<few_threads> : resident_job<many_threads>,
+                             for_model<CAROM_MODEL>(job), scope, barrier_word_.data(), report_.get()),
           "launching a job");
     context_.wait("running a job");
     return *report_;
@@ -64,13 +65,14 @@ class ResidentRunner final : public Runner {
   Context context_;
   int cluster_limit_ = 0;
   Buffer<unsigned> barrier_word_{context_.backend, 1};
-  Pinned<Ledger> report_ = make_pinned<Ledger>();
+  Pinned<JobCounters> report_ = make_pinned<JobCounters>();
 };
 
 }  // namespace
 
-std::unique_ptr<Runner> resident_runner(const Context& context) {
+template <>
+std::unique_ptr<Runner> resident_runner<CAROM_MODEL>(const Context& context) {
   return std::make_unique<ResidentRunner>(context);
 }
 
-}  // namespace carom::cuda::CAROM_BUILD
+}  // namespace carom::cuda

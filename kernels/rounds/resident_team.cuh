@@ -1,23 +1,23 @@
 #pragma once
 
-// All the threads of one kernel as a team. The kernel stays resident for a whole job, so a round costs two
-// barriers instead of two launches, and the host is not asked between epochs.
+// All the threads of one kernel as a `rounds::Team`. The kernel stays resident for a whole job, so a round
+// costs two barriers instead of two launches, and the host is not asked between epochs.
 
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 
 #include "block_group.cuh"
-#include "carom/rounds/shares.hpp"
 #include "engine/job.hpp"
-#include "shared_rows.cuh"
+#include "engine/rounds/shares.hpp"
+#include "shared_lists.cuh"
 #include "team_barrier.cuh"
 
 namespace carom::cuda {
 
-template <int Threads>
+template <Model M, int Threads>
 class ResidentTeam {
  public:
-  __device__ ResidentTeam(const Job& job, TeamBarrier barrier) : world_(job.world), barrier_(barrier) {
+  __device__ ResidentTeam(const Job<M>& job, TeamBarrier barrier) : world_(job.world), barrier_(barrier) {
     if (threadIdx.x == 0) lay_out_tile();
     __syncthreads();
     if (world_.profile && leads()) shared().billed_until = nanoseconds();
@@ -39,14 +39,14 @@ class ResidentTeam {
   }
 
   template <class Phase>
-  __device__ void each(const rounds::World& world, int count, const Phase& phase) const {
+  __device__ void each(const rounds::World<M>& world, int count, const Phase& phase) const {
     const Share share = share_of(count);
     for (int index = share.first + Group::lane(); index < share.last; index += Threads) phase(world, index);
     sync();
   }
 
   template <class Phase>
-  __device__ void sum(const rounds::World& world, int count, const Phase& phase, Counter* counters) const {
+  __device__ void sum(const rounds::World<M>& world, int count, const Phase& phase, Counter* counters) const {
     const Share share = share_of(count);
     Sums<Phase::width> sums{};
     for (int index = share.first + Group::lane(); index < share.last; index += Threads)
@@ -77,69 +77,70 @@ class ResidentTeam {
     sync();
   }
 
-  __device__ void build_rows(const rounds::World& world, const rounds::Epoch& epoch) const {
+  __device__ void build_lists(const rounds::World<M>& world, const rounds::Epoch& epoch) const {
     const Share tile = shared().tile;
     Sums<1> entries{};
-    if ((tile.last - tile.first) * lanes_per_row <= Threads) {
-      if (const int slot = tile.first + Group::lane() / lanes_per_row; slot < tile.last) {
-        const rounds::RowSize size = fill_row_together(world, epoch, slot);
-        if (Group::lane() % lanes_per_row == 0) rounds::open_agenda(world, epoch, slot, size, entries);
+    if ((tile.last - tile.first) * lanes_per_list <= Threads) {
+      if (const int slot = tile.first + Group::lane() / lanes_per_list; slot < tile.last) {
+        const rounds::ListSize size = fill_list_together(world, epoch, slot);
+        if (Group::lane() % lanes_per_list == 0) rounds::open_agenda(world, epoch, slot, size, entries);
       }
     } else {
       for (int slot = tile.first + Group::lane(); slot < tile.last; slot += Threads)
-        rounds::BuildRow{epoch}(world, slot, entries);
+        rounds::BuildList{epoch}(world, slot, entries);
     }
-    Group::add_up(entries, &world.ledger->row_entries);
+    Group::add_up(entries, &world.counters->list_entries);
     sync();
   }
 
-  __device__ void plan(const rounds::World& world, const rounds::Epoch& epoch) {
+  __device__ void plan(const rounds::World<M>& world, const rounds::Epoch& epoch) {
     Group group;
     const Share share = shared().tile;
     // The first tile passes the log's length on, so it must not be one of several empty ones.
     if (share.last > share.first)
-      rounds::plan_tile(group, world, epoch, {share.first, share.last, list(0), list(1), list(2)});
-    claimant_count_ = *list(2).size;
+      rounds::plan_tile(group, world, epoch,
+                        {share.first, share.last, worklist(0), worklist(1), worklist(2)});
+    claimant_count_ = *worklist(2).size;
     barrier_.arrive();
-    claimant_ = {};
+    parties_ = {};
     if (claimant_count_ <= few_claimants && Group::lane() < claimant_count_)
-      claimant_ = rounds::Claimant::at(world, list(2).slots[Group::lane()]);
+      parties_ = rounds::Parties::of(world, worklist(2).slots[Group::lane()]);
     barrier_.wait();
   }
 
-  __device__ Signals act(const rounds::World& world, const rounds::Epoch& epoch) {
+  __device__ Signals act(const rounds::World<M>& world, const rounds::Epoch& epoch) {
     Group group;
     // The last thread is the least likely to have a claimant.
-    if (threadIdx.x == Threads - 1) shared().signals = world.ledger->signals;
-    const rounds::Worklist claimants = list(2);
+    if (threadIdx.x == Threads - 1) shared().signals = world.counters->signals;
+    const rounds::Worklist claimants = worklist(2);
     const int count = claimant_count_;
-    forget_lists();
+    clear_worklists();
     for (int index = Group::lane(); index < count; index += Threads) {
       if (count > few_claimants) {
         if (!rounds::holds_itself(world, epoch, claimants.slots[index])) continue;
-        claimant_ = rounds::Claimant::at(world, claimants.slots[index]);
+        parties_ = rounds::Parties::of(world, claimants.slots[index]);
       }
-      rounds::act(group, world, epoch, claimant_);
+      rounds::act(group, world, epoch, parties_);
     }
     sync();
     return shared().signals;
   }
 
   __device__ void bill(Work work) const {
-    if (work == Work::rows) forget_lists();
+    if (work == Work::lists) clear_worklists();
     if (!world_.profile || !leads()) return;
     settle_bill();
     shared().work = work;
-    ++world_.ledger->calls[static_cast<int>(work)];
+    ++world_.counters->calls[static_cast<int>(work)];
   }
 
-  /// Moves the ledger to the host's memory, and leaves zeros.
-  __device__ void hand_over(Ledger* report) const {
+  /// Moves the counters to the host's memory, and leaves zeros.
+  __device__ void hand_over(JobCounters* report) const {
     if (rank() != 0) return;
     if (world_.profile && leads()) settle_bill();
     __syncthreads();
-    auto* from = reinterpret_cast<uint4*>(world_.ledger);
-    for (unsigned word = threadIdx.x; word < sizeof(Ledger) / sizeof(uint4); word += Threads) {
+    auto* from = reinterpret_cast<uint4*>(world_.counters);
+    for (unsigned word = threadIdx.x; word < sizeof(JobCounters) / sizeof(uint4); word += Threads) {
       reinterpret_cast<uint4*>(report)[word] = from[word];
       from[word] = {};
     }
@@ -147,18 +148,18 @@ class ResidentTeam {
 
  private:
   using Group = BlockGroup<Threads>;
-  static constexpr int list_capacity = 2048;
+  static constexpr int worklist_capacity = 2048;
   /// Up to this many are read while the block waits for the claims. With more, the losers' reads cost too
-  /// much. The general build has no registers to keep them in.
-  static constexpr int few_claimants = lean_build ? 96 : 0;
+  /// much. A model with features has no registers to keep them in.
+  static constexpr int few_claimants = M::features().bits == 0 ? 96 : 0;
 
   using Share = rounds::Share;
   struct Shared {
-    int lists[3][list_capacity];
+    int worklists[3][worklist_capacity];
     int sizes[3];
     /// The block's slots, and where its lists are: here, or in main memory if they are too long.
     Share tile;
-    int* list_starts[3];
+    int* worklist_starts[3];
     Signals signals;
     Work work;
     std::uint64_t billed_until;
@@ -184,33 +185,33 @@ class ResidentTeam {
     const int count = world_.particles.count;
     const Share tile = shared().tile = rounds::share_of_work(world_, rank(), lanes() / Threads);
     for (int which = 0; which < 3; ++which) {
-      shared().list_starts[which] = tile.last - tile.first <= list_capacity
-                                        ? shared().lists[which]
-                                        : world_.lists + std::ptrdiff_t{which} * count + tile.first;
+      shared().worklist_starts[which] = tile.last - tile.first <= worklist_capacity
+                                            ? shared().worklists[which]
+                                            : world_.scratch + std::ptrdiff_t{which} * count + tile.first;
     }
   }
 
-  __device__ static rounds::Worklist list(int which) {
-    return {shared().list_starts[which], shared().sizes + which};
+  __device__ static rounds::Worklist worklist(int which) {
+    return {shared().worklist_starts[which], shared().sizes + which};
   }
 
   /// Must follow a barrier, and precede one.
-  __device__ static void forget_lists() {
+  __device__ static void clear_worklists() {
     if (threadIdx.x < 3) shared().sizes[threadIdx.x] = 0;
   }
 
   __device__ void settle_bill() const {
     const std::uint64_t now = nanoseconds();
-    world_.ledger->nanoseconds[static_cast<int>(shared().work)] +=
+    world_.counters->nanoseconds[static_cast<int>(shared().work)] +=
         static_cast<std::int64_t>(now - shared().billed_until);
     shared().billed_until = now;
   }
 
-  const rounds::World& world_;
+  const rounds::World<M>& world_;
   TeamBarrier barrier_;
   int claimant_count_ = 0;
   /// This thread's, if the block has few.
-  rounds::Claimant claimant_;
+  rounds::Parties parties_;
 };
 
 }  // namespace carom::cuda

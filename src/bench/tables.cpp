@@ -6,6 +6,8 @@
 
 #include "simulation/needs.hpp"
 
+#include "engine/cpu/vector_instructions.hpp"
+
 namespace carom::bench {
 namespace {
 
@@ -61,6 +63,7 @@ Json json_of(const Benchmark& benchmark) {
                                      {"collisions_per_second", rate}}})},
             {"hardware", benchmark.hardware},
             {"threads", benchmark.threads},
+            {"vector_instructions", benchmark.device == "cpu" ? Json(cpu::vector_instructions()) : Json()},
             {"version", CAROM_VERSION},
             {"collisions_per_second", rate},
             {"spread", benchmark.spread()},
@@ -125,9 +128,11 @@ std::string to_text(const Benchmark& benchmark) {
   text += row("transfers to host", traffic(to_host));
   text += row("peak memory", fmt::format("{}, {:.0f} bytes a particle", size_text(peak),
                                          peak / static_cast<double>(benchmark.particles)));
-  text += row("hardware",
-              fmt::format("{} ({}{})", benchmark.hardware, benchmark.device,
-                          benchmark.threads > 1 ? fmt::format(", up to {} threads", benchmark.threads) : ""));
+  text +=
+      row("hardware",
+          fmt::format("{} ({}{}{})", benchmark.hardware, benchmark.device,
+                      benchmark.device == "cpu" ? fmt::format(" with {}", cpu::vector_instructions()) : "",
+                      benchmark.threads > 1 ? fmt::format(", up to {} threads", benchmark.threads) : ""));
   return text + row("digest", benchmark.digest);
 }
 

@@ -5,17 +5,17 @@
 #include <array>
 #include <memory>
 
-#include "carom/argmin/world.hpp"
 #include "carom/engine.hpp"
+#include "engine/argmin/world.hpp"
 #include "engine/job.hpp"
 
 namespace carom {
 
 /// What `rounds` should aim for on a back end, at a given size. None of it changes the trajectory.
-struct Habits {
+struct TuningTargets {
   /// The share of fired events that it pays to undo for the sake of fewer rounds.
   double undone_share = 0.07;
-  /// What a search costs besides its row, in row entries.
+  /// What a search costs besides its list, in list entries.
   double search_overhead = 30;
   /// What opening and closing an epoch costs a particle, in searches.
   double epoch_overhead = 2.5;
@@ -50,16 +50,16 @@ class StepLauncher {
 
 class Backend : public Device {
  public:
-  /// Performs a job, and returns its ledger; the one in the device's memory is zero again.
-  virtual Ledger run(const Job& job) = 0;
+  /// Performs a job, and returns its counters; the one in the device's memory is zero again.
+  virtual JobCounters run(const Job<>& job) = 0;
   virtual std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options) = 0;
-  [[nodiscard]] virtual Habits habits(int particles) const = 0;
+  [[nodiscard]] virtual TuningTargets tuning_targets(int particles) const = 0;
 
   /// Time that the host has spent waiting for the device.
   double waiting_seconds = 0;
 };
 
-std::shared_ptr<Backend> open_cpu(int threads);
+std::shared_ptr<Backend> open_cpu(int threads, std::string why_not_gpu = {});
 std::shared_ptr<Backend> open_gpu(int index, bool shared);
 /// The driver's reason, when `gpu_count` is 0.
 std::string why_no_gpu();

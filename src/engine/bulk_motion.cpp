@@ -2,17 +2,17 @@
 
 #include <algorithm>
 
-#include "carom/dynamics/laps.hpp"
+#include "dynamics/laps.hpp"
 
 namespace carom {
 
-BulkMotion::BulkMotion(const Rules& rules, const Makeup& makeup, const Totals& totals)
+BulkMotion::BulkMotion(const Rules<>& rules, const BodyStatistics& statistics, const Totals& totals)
     : rules_(rules),
-      drift_(shared_part(rules, 1 / makeup.total_mass * totals.momentum)),
-      speed_(std::sqrt(2 * totals.kinetic_energy / makeup.total_mass)),
+      drift_(shared_part(rules, 1 / statistics.total_mass * totals.momentum)),
+      speed_(std::sqrt(2 * totals.kinetic_energy / statistics.total_mass)),
       agitation_(std::sqrt(std::max(speed_ * speed_ - dot(drift_, drift_), 0.0))) {}
 
-Vec3 BulkMotion::shared_part(const Rules& rules, Vec3 vector) {
+Vec3 BulkMotion::shared_part(const Rules<>& rules, Vec3 vector) {
   if (rules.physics.kick_rate > 0 || std::ranges::max(rules.physics.wall_temperature) > 0) return {};
   for (int axis = 0; axis < 3; ++axis) vector[axis] = rules.box.periodic(axis) ? vector[axis] : 0;
   return vector;
@@ -24,7 +24,7 @@ bool BulkMotion::is_frozen(double lap_length) const {
   const Physics& physics = rules_.physics;
   const bool is_stirred = physics.kick_rate > 0 || physics.growth_rate > 0 ||
                           shared_part(rules_, physics.gravity) != physics.gravity;
-  const bool dies_out = !is_stirred && (physics.restitution < 1 || rules_.has_gravity);
+  const bool dies_out = !is_stirred && (physics.restitution < 1 || rules_.uses(Feature::gravity));
   return dies_out && lap_length >= longest_lap(rules_.box, speed_) &&
          lap_length * agitation_ < 0x1p-16 * longest_travel(rules_.box);
 }

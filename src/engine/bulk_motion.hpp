@@ -1,18 +1,18 @@
 #pragma once
 
-#include "carom/dynamics/rules.hpp"
 #include "carom/engine.hpp"
-#include "engine/makeup.hpp"
+#include "dynamics/rules.hpp"
+#include "engine/body_statistics.hpp"
 
 namespace carom {
 
 /// The particles' motion, split into a drift that they all keep and the agitation on top of it.
 class BulkMotion {
  public:
-  BulkMotion(const Rules& rules, const Makeup& makeup, const Totals& totals);
+  BulkMotion(const Rules<>& rules, const BodyStatistics& statistics, const Totals& totals);
 
   /// The components of a velocity or acceleration along which the total momentum is left alone by collisions.
-  static Vec3 shared_part(const Rules& rules, Vec3 vector);
+  static Vec3 shared_part(const Rules<>& rules, Vec3 vector);
 
   /// The drift, or 0 if it is too slow to shorten the epochs.
   [[nodiscard]] Vec3 drift_to_follow() const;
@@ -21,7 +21,7 @@ class BulkMotion {
   [[nodiscard]] bool is_frozen(double lap_length) const;
 
  private:
-  const Rules& rules_;
+  const Rules<>& rules_;
   Vec3 drift_;
   /// The root-mean-square speed, with the drift and without it.
   double speed_;

@@ -44,7 +44,7 @@ void require_room(const Device& device, const State& state, const EngineOptions&
 }
 
 Totals totals_of_flights(const State& state) {
-  const Rules rules = rules_of(state);
+  const Rules<> rules = rules_of(state);
   Totals totals;
   for (std::size_t id = 0; id < state.flights.size(); ++id) {
     const Vec3 velocity = velocity_at(rules, state.flights[id], rules.lap_length);
@@ -55,10 +55,10 @@ Totals totals_of_flights(const State& state) {
 }
 
 /// The scale at which the largest particle spans the box.
-double largest_scale(const Box& box, const Makeup& makeup) {
+double largest_scale(const Box& box, const BodyStatistics& statistics) {
   double narrowest = never;
   for (int axis = 0; axis < box.dimensions; ++axis) narrowest = std::min(narrowest, box.length[axis]);
-  return narrowest / (2 * makeup.largest_radius);
+  return narrowest / (2 * statistics.largest_radius);
 }
 
 /// The full order, but for the image: two events of one pair never share a time.
@@ -71,28 +71,28 @@ bool logged_before(const EventRecord& a, const EventRecord& b) {
 class Engine::Laps {
  public:
   Laps(Backend& backend, const State& state, const EngineOptions& options)
-      : backend_(&backend), makeup_(state.bodies), kind_(options.kind) {
+      : backend_(&backend), statistics_(state.bodies), kind_(options.kind) {
     require_room(backend, state, options);
-    stepper_ = (kind_ == EngineKind::rounds ? rounds_stepper : argmin_stepper)(backend, makeup_.count);
+    stepper_ = (kind_ == EngineKind::rounds ? rounds_stepper : argmin_stepper)(backend, statistics_.count);
     begin(state, options);
   }
 
   [[nodiscard]] bool can_begin(const State& state, const EngineOptions& options) const {
-    return state.flights.size() == makeup_.count && options.kind == kind_;
+    return state.flights.size() == statistics_.count && options.kind == kind_;
   }
 
   void begin(const State& state, const EngineOptions& options) {
-    makeup_ = Makeup(state.bodies);
-    storage_.load(*backend_, state, makeup_, needs_of(makeup_.count, options).log_capacity,
+    statistics_ = BodyStatistics(state.bodies);
+    storage_.load(*backend_, state, statistics_, needs_of(statistics_.count, options).log_capacity,
                   options.record_events);
-    stepper_->begin_stage(state, makeup_, options);
+    stepper_->begin_stage(state, statistics_, options);
     progress_ = state.progress;
-    event_limit_ = lap_event_limit(state.physics, makeup_.count);
+    event_limit_ = lap_event_limit(state.physics, statistics_.count);
     tuning_ = options.tuning;
     on_lap_end_ = options.on_lap_end;
     store_.rules = rules_of(state);
-    store_.resolution = resolution_of(store_.rules, makeup_, progress_);
-    store_.drift = BulkMotion(store_.rules, makeup_, totals_of_flights(state)).drift_to_follow();
+    store_.resolution = resolution_of(store_.rules, statistics_, progress_);
+    store_.drift = BulkMotion(store_.rules, statistics_, totals_of_flights(state)).drift_to_follow();
     store_.profile = options.profile;
     storage_.attach(store_);
     observation_.reset();
@@ -125,7 +125,7 @@ class Engine::Laps {
     run(Task::take_snapshot);
     return {backend_,
             store_.rules.box,
-            makeup_.count,
+            statistics_.count,
             TakeSnapshot::positions(store_),
             TakeSnapshot::velocities(store_),
             store_.particles.bodies_by_id,
@@ -133,7 +133,7 @@ class Engine::Laps {
   }
 
   State state() {
-    const Rules& rules = store_.rules;
+    const Rules<>& rules = store_.rules;
     State state{rules.box, rules.physics, rules.seed, rules.stream, progress_, {}, {}, {}, {}};
     run(Task::gather_state);
     storage_.download_gathered(state);
@@ -178,31 +178,31 @@ class Engine::Laps {
     }
   }
 
-  Ledger run(Task task, const LapChange& change = {}) {
-    const Ledger ledger =
+  JobCounters run(Task task, const LapChange& change = {}) {
+    const JobCounters counters =
         backend_->run({{store_}, task, progress_.clock, {}, change, 0, tuning_.blocks, tuning_.shuffle});
-    output_seconds_ += 1e-9 * static_cast<double>(ledger.nanoseconds[static_cast<int>(Work::output)]);
+    output_seconds_ += 1e-9 * static_cast<double>(counters.nanoseconds[static_cast<int>(Work::output)]);
     ++output_calls_;
-    return ledger;
+    return counters;
   }
 
   /// When growth makes the largest particle as wide as the box.
   [[nodiscard]] double crowded_clock() const {
-    const Rules& rules = store_.rules;
+    const Rules<>& rules = store_.rules;
     if (rules.physics.growth_rate == 0) return never;
     return rules.lap_length +
-           (largest_scale(rules.box, makeup_) - rules.lap_start_scale) / rules.physics.growth_rate;
+           (largest_scale(rules.box, statistics_) - rules.lap_start_scale) / rules.physics.growth_rate;
   }
 
   void stride(const Budget& budget) {
     const Stepper::Stride stride = stepper_->advance(store_, progress_.clock, budget);
-    add_tally(progress_, stride.ledger);
-    progress_.clock = stride.ledger.clock;
+    add_tally(progress_, stride.counters);
+    progress_.clock = stride.counters.clock;
     progress_.time = stage_time(progress_.clock);
     observation_.reset();
-    if (stride.observed) observation_ = observation_of(progress_, store_, stride.ledger);
+    if (stride.observed) observation_ = observation_of(progress_, store_, stride.counters);
 
-    std::vector<EventRecord> records = storage_.download_records(stride.ledger.recorded);
+    std::vector<EventRecord> records = storage_.download_records(stride.counters.recorded);
     std::ranges::sort(records, logged_before);
     for (EventRecord& record : records) record.time = stage_time(record.time);
     events_.insert(events_.end(), records.begin(), records.end());
@@ -213,23 +213,23 @@ class Engine::Laps {
   }
 
   void end_lap() {
-    Rules& rules = store_.rules;
+    Rules<>& rules = store_.rules;
     const Observation seen = observation();
     const double duration = progress_.clock - progress_.lap_length;
-    const double factor = holding_factor(rules, makeup_.count, seen.totals.kinetic_energy);
-    const double speed = factor * std::sqrt(2 * seen.totals.kinetic_energy / makeup_.total_mass);
+    const double factor = holding_factor(rules, statistics_.count, seen.totals.kinetic_energy);
+    const double speed = factor * std::sqrt(2 * seen.totals.kinetic_energy / statistics_.total_mass);
     const double length =
         std::min(next_lap_length(progress_.lap_length, duration, progress_.lap_events, event_limit_),
                  longest_lap(rules.box, speed));
     run(Task::start_lap, {progress_.clock, length, factor});
 
-    const double freedom = degrees_of_freedom(rules.box, rules.physics, makeup_.count) /
-                           (rules.box.dimensions * static_cast<double>(makeup_.count));
+    const double freedom = degrees_of_freedom(rules.box, rules.physics, statistics_.count) /
+                           (rules.box.dimensions * static_cast<double>(statistics_.count));
     const double kinetic = trace(seen.lap.kinetic);
     const double time = stage_time(progress_.clock);
     const bool growth_lost = rules.physics.growth_rate > 0 && scale() == progress_.lap_start_scale &&
-                             duration * speed < 0x1p-20 * makeup_.mean_radius * scale();
-    const BulkMotion motion(rules, makeup_, seen.totals);
+                             duration * speed < 0x1p-20 * statistics_.mean_radius * scale();
+    const BulkMotion motion(rules, statistics_, seen.totals);
     progress_ = {
         .lap_length = length,
         .clock = length,
@@ -250,43 +250,43 @@ class Engine::Laps {
     store_.drift = factor * motion.drift_to_follow();
     rules.lap_length = length;
     rules.lap_start_scale = progress_.lap_start_scale;
-    store_.resolution = resolution_of(rules, makeup_, progress_);
+    store_.resolution = resolution_of(rules, statistics_, progress_);
     observation_.reset();
     stepper_->lap_started();
     if (on_lap_end_) on_lap_end_({duration, seen.lap, factor});
   }
 
-  /// Slow flight counts for less once a hot wall or a kick has sped the particles up.
+  /// It stands for a distance, so it changes with the speed, as when a hot wall is first hit.
   [[nodiscard]] double quiet_time_after(double duration, double speed) const {
     const double before = travel_speed(progress_.lap_start_speed);
     const double after = travel_speed(speed);
-    return (progress_.quiet_time + duration) * (after > before ? before / after : 1);
+    return (progress_.quiet_time + duration) * (after > 0 ? before / after : 1);
   }
 
   /// Particles at rest on a floor, or growing, count as moving: they too may never meet.
   [[nodiscard]] double travel_speed(double speed) const {
     const Physics& physics = store_.rules.physics;
     const Physics unheated{.gravity = physics.gravity, .growth_rate = physics.growth_rate};
-    return std::max(speed, driven_speed(store_.rules.box, unheated, makeup_, never));
+    return std::max(speed, driven_speed(store_.rules.box, unheated, statistics_, never));
   }
 
   [[nodiscard]] double fastest(double speed, double duration) const {
-    return std::max(speed, driven_speed(store_.rules.box, store_.rules.physics, makeup_, duration));
+    return std::max(speed, driven_speed(store_.rules.box, store_.rules.physics, statistics_, duration));
   }
 
   /// Whether the particles have flown a thousand mean free paths without a collision, or cannot move at all.
   [[nodiscard]] bool idle() const {
     const Box& box = store_.rules.box;
-    const double diameter = 2 * makeup_.mean_radius * scale();
+    const double diameter = 2 * statistics_.mean_radius * scale();
     const double section = box.dimensions == 3 ? diameter * diameter : diameter;
-    const double free_path = box.volume() / (static_cast<double>(makeup_.count) * section);
+    const double free_path = box.volume() / (static_cast<double>(statistics_.count) * section);
     const double speed = travel_speed(progress_.lap_start_speed);
     if (speed == 0) return store_.rules.physics.kick_rate * store_.rules.physics.kick_temperature == 0;
     return progress_.quiet_time * speed > 1000 * (free_path + longest_side(box));
   }
 
   Backend* backend_;
-  Makeup makeup_;
+  BodyStatistics statistics_;
   EngineKind kind_;
   Storage storage_;
   std::unique_ptr<Stepper> stepper_;
@@ -294,7 +294,7 @@ class Engine::Laps {
   std::int64_t event_limit_ = 0;
   Tuning tuning_;
   std::function<void(const LapEnd&)> on_lap_end_;
-  Store store_;
+  Store<> store_;
   /// Of the present moment, once it has been made.
   std::optional<Observation> observation_;
   std::vector<EventRecord> events_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "carom/errors.hpp"
+#include "dynamics/side_arrays.hpp"
 
 namespace carom {
 namespace {
@@ -103,11 +104,12 @@ void check_state(const State& state) {
     require_of_particle(id, !flight.partner.is_particle() || flight.partner.index() < state.flights.size(),
                         "has a partner that does not exist");
   }
-  for (std::size_t id = 0; id < state.timers.size(); ++id) {
-    require_of_particle(
-        id, !std::isnan(state.timers[id].next_kick) && !std::isnan(state.timers[id].last_collision),
-        "has a timer that is not a number");
-  }
+  for_each_side_array(state, [](const char* name, const auto& values) {
+    for (std::size_t id = 0; id < values.size(); ++id) {
+      if (!is_possible(values[id]))
+        throw InputError(fmt::format("particle {} has impossible `{}`", id, name));
+    }
+  });
 }
 
 void check_stop(const Stop& stop) {

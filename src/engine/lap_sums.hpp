@@ -1,18 +1,18 @@
 #pragma once
 
-// Turns the ledgers' fixed-point sums into the integrals and energies that users see.
+// Turns the counters' fixed-point sums into the integrals and energies that users see.
 
 #include "carom/engine.hpp"
-#include "carom/store/store.hpp"
-#include "engine/makeup.hpp"
+#include "engine/body_statistics.hpp"
+#include "engine/store/store.hpp"
 
 namespace carom {
 
 /// The quanta of the lap that `progress` is in.
-Resolution resolution_of(const Rules& rules, const Makeup& makeup, const Progress& progress);
+Resolution resolution_of(const Rules<>& rules, const BodyStatistics& statistics, const Progress& progress);
 
 /// Adds the events that a job committed.
-void add_tally(Progress& progress, const Ledger& ledger);
+void add_tally(Progress& progress, const JobCounters& counters);
 
 struct Observation {
   Totals totals;
@@ -20,7 +20,7 @@ struct Observation {
   Integrals lap;
 };
 
-/// `ledger` is that of a job that observed the particles at the clock of `progress`.
-Observation observation_of(const Progress& progress, const Store& store, const Ledger& ledger);
+/// `counters` is that of a job that observed the particles at the clock of `progress`.
+Observation observation_of(const Progress& progress, const Store<>& store, const JobCounters& counters);
 
 }  // namespace carom

@@ -11,6 +11,7 @@ namespace carom {
 #if !CAROM_HAS_CUDA
 int gpu_count() { return 0; }
 int gpu_shared_slots(int /*gpu*/) { return 0; }
+std::string gpu_problem(int /*gpu*/) { return "this build has no CUDA back end"; }
 #endif
 
 namespace {
@@ -39,7 +40,12 @@ std::shared_ptr<Device> open_device(const DeviceRequest& request, std::size_t pa
 
   [[maybe_unused]] const int index = automatic ? 0 : gpu_index(request.name);
 #if CAROM_HAS_CUDA
-  if (index < gpu_count()) return open_gpu(index, request.shared);
+  if (index < gpu_count()) {
+    const std::string problem = gpu_problem(index);
+    if (problem.empty()) return open_gpu(index, request.shared);
+    if (automatic) return open_cpu(request.threads, problem);
+    throw InputError(fmt::format("device {} was asked for, but {}", request.name, problem));
+  }
   if (gpu_count() > 0)
     throw InputError(
         fmt::format("there is no GPU {}: this machine has {}, numbered from 0", index, gpu_count()));

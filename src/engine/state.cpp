@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "carom/dynamics/laps.hpp"
 #include "carom/dynamics/random.hpp"
 #include "carom/errors.hpp"
+#include "dynamics/laps.hpp"
+#include "engine/body_statistics.hpp"
 #include "engine/input_checks.hpp"
-#include "engine/makeup.hpp"
 #include "engine/stage_rules.hpp"
 
 namespace carom {
@@ -49,11 +49,12 @@ State begin_stage(const System& system, const Physics& physics, std::uint64_t se
   check_setting(state);
 
   // The first lap lasts about as long as a particle takes to cover its own diameter.
-  const Makeup makeup(state.bodies);
+  const BodyStatistics statistics(state.bodies);
   Progress& progress = state.progress;
-  progress.lap_start_speed = std::sqrt(twice_kinetic_energy(system) / makeup.total_mass);
-  const double speed = std::max(progress.lap_start_speed, driven_speed(system.box, physics, makeup, never));
-  progress.lap_length = speed > 0 ? power_of_two_below(2 * makeup.mean_radius / speed) : 1;
+  progress.lap_start_speed = std::sqrt(twice_kinetic_energy(system) / statistics.total_mass);
+  const double speed =
+      std::max(progress.lap_start_speed, driven_speed(system.box, physics, statistics, never));
+  progress.lap_length = speed > 0 ? power_of_two_below(2 * statistics.mean_radius / speed) : 1;
   progress.clock = progress.lap_length;
 
   for (std::size_t id = 0; id < count; ++id) {
@@ -67,7 +68,7 @@ State begin_stage(const System& system, const Physics& physics, std::uint64_t se
 }
 
 void end_stage(const State& state, System& system) {
-  const Rules rules = rules_of(state);
+  const Rules<> rules = rules_of(state);
   const double now = state.progress.clock;
   check_arrays(system);
   if (state.flights.size() != system.size() || state.bodies.size() != system.size())
@@ -88,9 +89,12 @@ std::uint64_t digest(const State& state) {
   std::uint64_t hash = 0;
   for (std::size_t id = 0; id < state.flights.size(); ++id) {
     const Flight& flight = state.flights[id];
-    const std::uint64_t draws = id < state.timers.size() ? state.timers[id].draws : 0;
+    std::uint64_t sides = 0;
+    for_each_side_array(state, [&](const char* /*name*/, const auto& values) {
+      sides += id < values.size() ? digest_word(values[id]) : 0;
+    });
     const Wraps wraps = id < state.wraps.size() ? state.wraps[id] : Wraps{};
-    std::uint64_t own = mixed(flight.partner.code + (draws << 32));
+    std::uint64_t own = mixed(flight.partner.code + sides);
     // Adding 0 makes the two zeros one.
     const auto absorb = [&own](double value) { own = mixed(own ^ bits_as<std::uint64_t>(value + 0.0)); };
     absorb(flight.time);

@@ -4,7 +4,7 @@
 
 #include "carom/engine.hpp"
 #include "engine/backend.hpp"
-#include "engine/makeup.hpp"
+#include "engine/body_statistics.hpp"
 
 namespace carom {
 
@@ -18,15 +18,16 @@ class Stepper {
 
   struct Stride {
     /// Holds the tally, and the clock that was reached.
-    Ledger ledger;
-    /// Whether the ledger holds an observation at that clock.
+    JobCounters counters;
+    /// Whether the counters holds an observation at that clock.
     bool observed = false;
   };
 
   /// Readies it for a stage of as many particles as it was made for.
-  virtual void begin_stage(const State& state, const Makeup& makeup, const EngineOptions& options) = 0;
+  virtual void begin_stage(const State& state, const BodyStatistics& statistics,
+                           const EngineOptions& options) = 0;
   /// Goes some way from `now` towards the end of the budget: a fraction of a second's work.
-  virtual Stride advance(const Store& store, double now, const Budget& budget) = 0;
+  virtual Stride advance(const Store<>& store, double now, const Budget& budget) = 0;
   /// Every flight has been rewritten.
   virtual void lap_started() = 0;
   /// `output_seconds` went on jobs other than the stepper's own.

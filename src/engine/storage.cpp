@@ -19,57 +19,70 @@ void fill(Buffer<T>& buffer, Device& device, std::size_t size, const std::vector
   buffer.upload(values);
 }
 
+SideViews<GeneralModel> views_of(const PerSide<Buffer>& buffers) {
+  SideViews<GeneralModel> views;
+  Sides::for_each([&](auto side) { views.arrays[side].values = buffers[side].data(); });
+  return views;
+}
+
 }  // namespace
 
-void Storage::load(Device& device, const State& state, const Makeup& makeup, int log_capacity,
+void Storage::load(Device& device, const State& state, const BodyStatistics& statistics, int log_capacity,
                    bool record_events) {
-  const std::size_t count = makeup.count;
-  const bool timed = Rules::uses_timers(state.physics);
+  const std::size_t count = statistics.count;
   common_body_ = state.bodies[0];
-  total_mass_ = makeup.total_mass;
+  total_mass_ = statistics.total_mass;
   std::vector<std::uint32_t> ids(count);
   std::iota(ids.begin(), ids.end(), 0);
   fill(flights_, device, count, state.flights);
   fill(ids_, device, count, ids);
-  fill(timers_, device, timed ? count : 0, state.timers);
-  fill(bodies_, device, makeup.all_alike ? 0 : count, state.bodies);
+  fill(bodies_, device, statistics.all_alike ? 0 : count, state.bodies);
   fill(bodies_by_id_, device, count, state.bodies);
   fill(wraps_by_id_, device, count, state.wraps);
   log_entries_.fit(device, log_capacity);
   log_flights_.fit(device, logged_flights(count, log_capacity));
-  log_timers_.fit(device, timed ? log_flights_.size() : 0);
-  ledger_.fit(device, 1);
+  Sides::for_each([&](auto side) {
+    const bool needed = is_needed(side, state.physics);
+    fill(sides_[side], device, needed ? count : 0, array_of(state, side));
+    log_sides_[side].fit(device, needed ? log_flights_.size() : 0);
+  });
+  counters_.fit(device, 1);
   records_.fit(device, record_events ? log_capacity : 0);
 }
 
 std::size_t Storage::bytes(std::size_t particles, const Physics& physics, std::size_t log_capacity,
                            bool record_events) {
-  const std::size_t flight = sizeof(Flight) + (Rules::uses_timers(physics) ? sizeof(Timers) : 0);
+  std::size_t flight = sizeof(Flight);
+  Sides::for_each(
+      [&](auto side) { flight += is_needed(side, physics) ? sizeof(typename decltype(side)::type) : 0; });
   return (particles + logged_flights(particles, log_capacity)) * flight +
          particles * (sizeof(std::uint32_t) + 2 * sizeof(Body) + sizeof(Wraps)) +
          log_capacity * (sizeof(LogEntry) + (record_events ? sizeof(EventRecord) : 0));
 }
 
-void Storage::attach(Store& store) const {
+void Storage::attach(Store<>& store) const {
   store.particles = {static_cast<int>(flights_.size()),
                      flights_.data(),
                      ids_.data(),
-                     timers_.data(),
+                     views_of(sides_),
                      bodies_.data(),
                      common_body_,
                      bodies_by_id_.data(),
                      wraps_by_id_.data(),
                      total_mass_};
   store.log = {static_cast<int>(log_entries_.size()), log_entries_.data(), log_flights_.data(),
-               log_timers_.data()};
-  store.ledger = ledger_.data();
+               views_of(log_sides_)};
+  store.counters = counters_.data();
   store.records = records_.data();
+  store.rules.features.set(Feature::event_records, store.records != nullptr);
 }
 
 void Storage::download_gathered(State& state) const {
   const std::size_t count = flights_.size();
   state.flights = log_flights_.download(count);
-  state.timers = timers_.size() == 0 ? std::vector<Timers>(count) : log_timers_.download(count);
+  Sides::for_each([&](auto side) { array_of(state, side) = log_sides_[side].download(sides_[side].size()); });
+  // Callers may index this one in any state.
+  state.timers.resize(count);
   state.wraps = wraps_by_id_.download();
   state.bodies = bodies_by_id_.download();
 }

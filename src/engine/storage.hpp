@@ -1,8 +1,8 @@
 #pragma once
 
 #include "carom/engine.hpp"
-#include "carom/store/store.hpp"
-#include "engine/makeup.hpp"
+#include "engine/body_statistics.hpp"
+#include "engine/store/store.hpp"
 
 namespace carom {
 
@@ -10,13 +10,14 @@ namespace carom {
 class Storage {
  public:
   /// Takes a stage's particles, into the memory of the last one's where that fits.
-  void load(Device& device, const State& state, const Makeup& makeup, int log_capacity, bool record_events);
+  void load(Device& device, const State& state, const BodyStatistics& statistics, int log_capacity,
+            bool record_events);
 
   static std::size_t bytes(std::size_t particles, const Physics& physics, std::size_t log_capacity,
                            bool record_events);
 
   /// Points a store at this memory.
-  void attach(Store& store) const;
+  void attach(Store<>& store) const;
   /// Fills a state's arrays, straight after a `gather_state` job.
   void download_gathered(State& state) const;
   [[nodiscard]] std::vector<EventRecord> download_records(int count) const {
@@ -28,14 +29,14 @@ class Storage {
   double total_mass_ = 0;
   Buffer<Flight> flights_;
   Buffer<std::uint32_t> ids_;
-  Buffer<Timers> timers_;
+  PerSide<Buffer> sides_;
   Buffer<Body> bodies_;
   Buffer<Body> bodies_by_id_;
   Buffer<Wraps> wraps_by_id_;
   Buffer<LogEntry> log_entries_;
   Buffer<Flight> log_flights_;
-  Buffer<Timers> log_timers_;
-  Buffer<Ledger> ledger_;
+  PerSide<Buffer> log_sides_;
+  Buffer<JobCounters> counters_;
   Buffer<EventRecord> records_;
 };
 

@@ -1,7 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "carom/dynamics/rebound.hpp"
 #include "carom/errors.hpp"
+#include "dynamics/pairs/hard_spheres.hpp"
+#include "engine/rounds/layout.hpp"
 #include "engine/trial.hpp"
 
 namespace carom::testing {
@@ -36,8 +37,21 @@ TEST(Engine, ThreadsShareALargeSystemWithoutChangingABit) {
   }
 }
 
-TEST(Engine, RowsGrowWhereParticlesCrowd) {
-  // All the spheres sit in one corner of the box, where rows are many times the mean length.
+TEST(Engine, BothEnginesAgreeOnLargeMixtures) {
+  for (const oracle::Scenario& scenario : oracle::large_mixtures()) {
+    const State start = scenario.start();
+    ASSERT_GT(start.flights.size(), 2000);
+    ASSERT_EQ(size_ranges(start.bodies, BodyStatistics(start.bodies)).size(), 3);
+    const Ending expected = run_to(start, scenario.stop, {cpu(), {.kind = EngineKind::argmin, .tuning = {}}});
+    EXPECT_EQ(expected.progress.counts.wall_hits > 100, start.box.has_walls());
+    expect_same_bits(run_to(start, scenario.stop, {cpu(), {}}), expected);
+    expect_same_bits(
+        run_to(start, scenario.stop, {cpu(3), {.tuning = {.step = 1, .shuffle = 1, .blocks = 3}}}), expected);
+  }
+}
+
+TEST(Engine, ListsGrowWhereParticlesCrowd) {
+  // All the spheres sit in one corner of the box, where neighbour lists are many times the mean length.
   System system = oracle::fcc_fluid(4, 0.6);
   system.box.length = 3 * system.box.length;
   const State start = begin_stage(system, {}, 1, 0);
@@ -45,7 +59,7 @@ TEST(Engine, RowsGrowWhereParticlesCrowd) {
   EXPECT_EQ(run_to(start, stop, {cpu(), {}}).digest, digest(oracle::run(start, stop).state));
 }
 
-TEST(Engine, TheAuditCatchesWhatShortRowsMiss) {
+TEST(Engine, TheAuditCatchesWhatShortListsMiss) {
   const State start = begin_stage(oracle::fcc_fluid(8, 0.2), {}, 1, 0);
   const auto with_cover = [&](double cover) {
     Engine engine(start, cpu(), {.tuning = {.step = 0.05, .leash = 1, .cover = cover}});
@@ -139,20 +153,22 @@ TEST(Engine, RefusesDevicesThatDoNotExist) {
 TEST(Dynamics, SwappingAPairChangesNoBit) {
   Random random(1, 0, 0);
   const auto any_vector = [&] { return Vec3{random.normal(), random.normal(), random.normal()}; };
-  const Rules rules({3, {4, 5, 6}, {}}, {.gravity = {0, 0.3, -1}, .restitution = 0.7, .growth_rate = 0.01}, 0,
-                    0);
+  const Rules<> rules({3, {4, 5, 6}, {}}, {.gravity = {0, 0.3, -1}, .restitution = 0.7, .growth_rate = 0.01},
+                      0, 0);
   int contacts = 0;
   for (int trial = 0; trial < 2000; ++trial) {
     Mover a{{any_vector(), 1 + 0.1 * random.uniform(), any_vector(), {}, -1}, {}, {0.4, 1}};
     Mover b{{any_vector() + Vec3{4, 0, 0}, 1 + 0.1 * random.uniform(), any_vector(), {}, -1}, {}, {0.5, 3}};
-    const double time = contact_time(rules, approach_of(rules, a.flight, 0, b.flight, 1), {1, 0, 0}, 0.9);
-    ASSERT_EQ(time, contact_time(rules, approach_of(rules, b.flight, 1, a.flight, 0), {-1, 0, 0}, 0.9));
+    const HardSpheres pair(a.body, b.body);
+    const HardSpheres swapped(b.body, a.body);
+    const double time = pair.next_event(rules, approach_of(rules, a.flight, 0, b.flight, 1), {1, 0, 0});
+    ASSERT_EQ(time, swapped.next_event(rules, approach_of(rules, b.flight, 1, a.flight, 0), {-1, 0, 0}));
     if (time == never) continue;
     ++contacts;
     Mover swapped_a = a;
     Mover swapped_b = b;
-    rebound(rules, a, b, time, 1);
-    rebound(rules, swapped_b, swapped_a, time, 1);
+    pair.apply(rules, a, b, time, 1);
+    swapped.apply(rules, swapped_b, swapped_a, time, 1);
     ASSERT_EQ(a.flight.velocity, swapped_a.flight.velocity);
     ASSERT_EQ(b.flight.velocity, swapped_b.flight.velocity);
   }
@@ -160,9 +176,9 @@ TEST(Dynamics, SwappingAPairChangesNoBit) {
 }
 
 TEST(Dynamics, ContactIsAccurateFromAMillionDiametersAway) {
-  const Rules rules({3, {1e9, 1e9, 1e9}, {}}, {}, 0, 0);
+  const Rules<> rules({3, {1e9, 1e9, 1e9}, {}}, {}, 0, 0);
   const Approach approach{{1e6, 0.6, 0}, {-1, 0, 0}, 1};
-  EXPECT_NEAR(contact_time(rules, approach, {}, 1), 1 + 1e6 - 0.8, 1e-9);
+  EXPECT_NEAR(HardSpheres({0.5, 1}, {0.5, 1}).next_event(rules, approach, {}), 1 + 1e6 - 0.8, 1e-9);
 }
 
 // The known-answer vectors of Random123.

@@ -78,6 +78,18 @@ TEST(GpuAgainstCpu, EveryLaunchShapeAt32000Spheres) {
     expect_same_bits(run_to(start, stop, {gpu(), {.tuning = {.blocks = blocks}}}), expected);
 }
 
+TEST(GpuAgainstCpu, EveryLaunchShapeOnLargeMixtures) {
+  CAROM_NEEDS_GPU();
+  const Stop stop{.collisions = 100'000};
+  for (const oracle::Scenario& scenario : oracle::large_mixtures()) {
+    const State start = scenario.start();
+    const Ending expected = run_to(start, stop, {cpu(), {}});
+    expect_same_bits(run_to(start, stop, {gpu(true), {}}), expected);
+    for (const int blocks : launch_shapes)
+      expect_same_bits(run_to(start, stop, {gpu(), {.tuning = {.blocks = blocks}}}), expected);
+  }
+}
+
 TEST(GpuAgainstCpu, AMillionSpheres) {
   CAROM_NEEDS_GPU();
   const State start = fluid(63);
@@ -149,7 +161,7 @@ using GpuSanitizedShape = ::testing::TestWithParam<int>;
 TEST_P(GpuSanitizedShape, Rounds) {
   CAROM_NEEDS_GPU();
   const Tuning tuning{.blocks = GetParam(), .cover = 0.2};
-  // Without records the fluid takes the lean kernels.
+  // Without records the fluid takes the plain model.
   for (const bool records : {false, true})
     expect_the_cpus_short_runs({gpu(), {.record_events = records, .tuning = tuning}}, GetParam() < 0);
 }

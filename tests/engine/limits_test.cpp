@@ -162,7 +162,7 @@ TEST(Limits, MemoryIsLinearForADropASheetAndARodInAnEmptyBox) {
     const State start = begin_stage(system, {}, 1, 0);
     const Stop stop{.time = 0.1};
     const Ending expected = run_to(start, stop, {cpu(), {.kind = EngineKind::argmin, .tuning = {}}});
-    // Nor can a leash that is far too long make the rows hold every pair.
+    // Nor can a displacement limit that is far too long make the lists hold every pair.
     for (const double leash : {0.0, 30.0}) {
       const Rig rig{cpu(), {.tuning = {.leash = leash}}};
       expect_same_bits(run_to(start, stop, rig), expected);

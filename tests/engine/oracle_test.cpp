@@ -1,5 +1,8 @@
 #include <hwy/targets.h>
 
+#include <utility>
+
+#include "engine/cpu/vector_instructions.hpp"
 #include "engine/trial.hpp"
 
 namespace carom::testing {
@@ -19,12 +22,20 @@ TEST_P(AgainstOracle, RoundsOnThreads) {
   });
 }
 
-TEST_P(AgainstOracle, RoundsWithoutVectorInstructions) {
-  hwy::DisableTargets(HWY_AVX2);
-  hwy::GetChosenTarget().DeInit();
-  expect_oracle_trajectories(GetParam(), 2000, 3, any_rounds);
-  hwy::DisableTargets(0);
-  hwy::GetChosenTarget().DeInit();
+TEST_P(AgainstOracle, RoundsWithEveryLesserInstructionSet) {
+  std::int64_t disabled = 0;
+  const auto disable = [](std::int64_t targets) {
+    hwy::DisableTargets(targets);
+    hwy::GetChosenTarget().DeInit();
+  };
+  std::string last = carom::cpu::vector_instructions();
+  for (std::int64_t left = hwy::SupportedTargets(); (left & (left - 1)) != 0; left &= left - 1) {
+    disable(disabled |= left & -left);
+    if (std::exchange(last, carom::cpu::vector_instructions()) == carom::cpu::vector_instructions()) continue;
+    SCOPED_TRACE(last);
+    expect_oracle_trajectories(GetParam(), 2000, 2, any_rounds);
+  }
+  disable(0);
 }
 
 TEST_P(AgainstOracle, Argmin) {

@@ -2,9 +2,9 @@
 
 #include <gtest/gtest.h>
 
-#include "carom/rounds/epoch.hpp"
-#include "carom/rounds/shares.hpp"
-#include "engine/survey.hpp"
+#include "engine/rounds/epoch.hpp"
+#include "engine/rounds/layout.hpp"
+#include "engine/rounds/shares.hpp"
 
 namespace carom::rounds {
 namespace {
@@ -14,26 +14,26 @@ class TwoSpheres : public ::testing::Test {
  protected:
   TwoSpheres() {
     const std::vector<Body> bodies(2, {0.5, 1});
-    const Makeup makeup(bodies);
-    world.rules = Rules({.length = {200, 200, 200}}, {}, 0, 0);
-    lay_out(world, size_classes(bodies, makeup), makeup, world.rules.box.length, 1, 20, 1);
+    const BodyStatistics statistics(bodies);
+    world.rules = Rules<>({.length = {200, 200, 200}}, {}, 0, 0);
+    lay_out(world, size_ranges(bodies, statistics), statistics, world.rules.box.length, 1, 20, 1);
     epoch = open_epoch(world, 1, 2, 0);
   }
 
   /// Whether a search from `from` on would look at the ended flights of a neighbour with this path.
   bool suspects(const Flight& own, double from, std::span<const Flight> path) {
-    Ceiling top_speed{};
+    UpperBound top_speed{};
     for (const Flight& ended : path.first(path.size() - 1))
       top_speed = top_speed_after(world, epoch, ended, top_speed);
-    std::array sketches{sketch_of(world, epoch, own, 0.5, {}),
-                        sketch_of(world, epoch, path.back(), 0.5, top_speed)};
+    std::array sketches{sketch_of(world, epoch, own, {0.5, 1}, {}),
+                        sketch_of(world, epoch, path.back(), {0.5, 1}, top_speed)};
     world.sketches = sketches.data();
-    RowShare row{nullptr, 1, {1}};
-    return sift<1>(world, seeker_of(world, epoch, sketches[0], elapsed(world, epoch, from), 0, 0), row, 0, 1)
+    ListShare list{nullptr, 1, {1}};
+    return filter<1>(world, self_of(world, epoch, sketches[0], elapsed(world, epoch, from), 0, 0), list, 0, 1)
                .near != 0;
   }
 
-  World world;
+  World<> world;
   Epoch epoch;
 };
 
@@ -66,15 +66,15 @@ TEST_F(TwoSpheres, SketchesNeverHideAContactWithAnEndedFlight) {
   EXPECT_GT(cleared, 0.9 * trials);
 }
 
-TEST_F(TwoSpheres, ALaterDoubtKeepsTheOrphanThatWaitsForTheHorizon) {
+TEST_F(TwoSpheres, ALaterUndoNoticeKeepsTheOrphanThatWaitsForTheHorizon) {
   const Partner partner = Partner::of(1);
   std::array<LogEntry, 2> voided{};
   std::array<Flight, 4> ended{};
   ended[2] = {{}, 1.3, {}, partner, 0};
   Flight latest{{}, 1.6, {}, partner, 2};
   Agenda agenda{{1.3, partner, Plan::undo}, 0, 0, {}};
-  std::uint32_t state = doubt_word(world, epoch, latest.time);
-  world.log = {2, voided.data(), ended.data(), nullptr};
+  std::uint32_t state = undo_notice(world, epoch, latest.time);
+  world.log = {2, voided.data(), ended.data(), {}};
   world.particles.flights = &latest;
   world.agendas = &agenda;
   world.dues = &state;
@@ -85,13 +85,14 @@ TEST_F(TwoSpheres, ALaterDoubtKeepsTheOrphanThatWaitsForTheHorizon) {
 }
 
 /// The sizes of the shares, which must follow each other without a gap.
-std::vector<int> share_sizes(int small, int large, int long_row, int parts) {
-  World world;
+std::vector<int> share_sizes(int small, int large, int long_list, int parts) {
+  World<> world;
   world.particles.count = small + large;
-  world.level_count = large > 0 ? 2 : 1;
-  world.levels[0].row_capacity = 16;
-  world.levels[1].row_capacity = long_row;
-  world.levels[1].first_slot = small;
+  world.class_count = large > 0 ? 2 : 1;
+  world.size_classes[0].list_capacity = 16;
+  world.size_classes[1].list_capacity = long_list;
+  world.size_classes[0].end_slot = world.size_classes[1].first_slot = small;
+  world.size_classes[1].end_slot = small + large;
   std::vector<int> sizes;
   int next = 0;
   for (int part = 0; part < parts; ++part) {

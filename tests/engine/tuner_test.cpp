@@ -1,31 +1,32 @@
-#include "engine/tuner.hpp"
+#include "engine/rounds/tuner.hpp"
 
 #include <gtest/gtest.h>
 
 namespace carom {
 namespace {
 
-/// The share of the leash that rows cover after some jobs of 10,000 particles and 20,000 events each.
-double cover_share_after(int jobs, int strays, int forfeited) {
+/// The share of the displacement limit that lists cover after some jobs of 10,000 particles and 20,000 events
+/// each.
+double skin_share_after(int jobs, int strays, int forfeited) {
   Tuner tuner({}, {}, 3, 10'000, 1.05, 0.03);
-  Ledger ledger;
-  ledger.strays = strays;
-  ledger.counts = {.epochs = 1,
-                   .rounds = 30,
-                   .strayed_epochs = 1,
-                   .strayed_events = 19'000,
-                   .fired = 20'000,
-                   .forfeited = forfeited};
-  for (int job = 0; job < jobs; ++job) tuner.learn(ledger, 19'000, 0.4, 0.1, 0.01);
-  return tuner.cover_share();
+  JobCounters counters;
+  counters.strays = strays;
+  counters.counts = {.epochs = 1,
+                     .rounds = 30,
+                     .strayed_epochs = 1,
+                     .strayed_events = 19'000,
+                     .fired = 20'000,
+                     .forfeited = forfeited};
+  for (int job = 0; job < jobs; ++job) tuner.learn(counters, 19'000, 0.4, 0.1, 0.01);
+  return tuner.skin_share();
 }
 
-TEST(Tuner, RowsCoverMoreOfTheLeashWhenAuditsAreDear) {
-  const double first = cover_share_after(0, 0, 0);
-  EXPECT_LT(cover_share_after(20, 100, 0), first);
-  EXPECT_GT(cover_share_after(20, 100, 900), 1.2 * first);
+TEST(Tuner, TheSkinThickensWhenAuditsAreDear) {
+  const double first = skin_share_after(0, 0, 0);
+  EXPECT_LT(skin_share_after(20, 100, 0), first);
+  EXPECT_GT(skin_share_after(20, 100, 900), 1.2 * first);
   // As in a clustering gas, where nothing is missed but nearly all stray.
-  EXPECT_GT(cover_share_after(20, 4000, 0), 1.2 * first);
+  EXPECT_GT(skin_share_after(20, 4000, 0), 1.2 * first);
 }
 
 }  // namespace

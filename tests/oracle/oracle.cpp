@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "carom/dynamics/laps.hpp"
-#include "carom/dynamics/order.hpp"
-#include "carom/dynamics/rebound.hpp"
-#include "carom/dynamics/solo.hpp"
-#include "carom/store/observe.hpp"
-#include "engine/makeup.hpp"
+#include "dynamics/laps.hpp"
+#include "dynamics/order.hpp"
+#include "dynamics/pairs/hard_spheres.hpp"
+#include "dynamics/solo.hpp"
+#include "engine/body_statistics.hpp"
 #include "engine/stage_rules.hpp"
+#include "engine/store/observe.hpp"
 
 namespace carom::oracle {
 namespace {
@@ -20,7 +20,7 @@ class Oracle {
         state_(result_.state),
         progress_(state_.progress),
         rules_(rules_of(start)),
-        makeup_(start.bodies),
+        statistics_(start.bodies),
         count_(static_cast<std::uint32_t>(start.flights.size())),
         table_(std::size_t{count_} * count_) {}
 
@@ -52,16 +52,17 @@ class Oracle {
   }
 
   [[nodiscard]] Mover mover(std::uint32_t id) const {
-    return {state_.flights[id], state_.timers[id], state_.bodies[id]};
+    return {state_.flights[id], {state_.timers[id]}, state_.bodies[id]};
   }
   void put(std::uint32_t id, const Mover& mover) {
     state_.flights[id] = mover.flight;
-    state_.timers[id] = mover.timers;
+    state_.timers[id] = mover.sides;
   }
 
   /// Follows the pair a period at a time to the end of the lap, and tries every image that it passes.
   [[nodiscard]] Key first_contact(std::uint32_t a, std::uint32_t b) const {
     const Approach approach = approach_of(rules_, state_.flights[a], a, state_.flights[b], b);
+    const HardSpheres pair(state_.bodies[a], state_.bodies[b]);
     const double radius_sum = state_.bodies[a].radius + state_.bodies[b].radius;
     const double remaining = 2 * rules_.lap_length - approach.time;
     const double stretch = std::min(remaining, shortest_period(rules_.box) / norm(approach.velocity));
@@ -82,7 +83,7 @@ class Oracle {
         for (int y = low[1]; y <= high[1]; ++y) {
           for (int z = low[2]; z <= high[2]; ++z) {
             const auto parity = static_cast<std::uint32_t>((x & 1) | (y & 1) << 1 | (z & 1) << 2);
-            const double time = contact_time(rules_, approach, {1.0 * x, 1.0 * y, 1.0 * z}, radius_sum);
+            const double time = pair.next_event(rules_, approach, {1.0 * x, 1.0 * y, 1.0 * z});
             first = std::min(first, {time, rank_of(a, Partner::of(b, parity))});
           }
         }
@@ -120,7 +121,7 @@ class Oracle {
                        {}};
     if (second.is_particle()) {
       Mover b = mover(second.index());
-      const Impact impact = rebound(rules_, a, b, event.time, second.parity());
+      const Impact impact = HardSpheres(a.body, b.body).apply(rules_, a, b, event.time, second.parity());
       a.flight.partner = second;
       b.flight.partner = Partner::of(first, second.parity());
       put(second.index(), b);
@@ -160,15 +161,15 @@ class Oracle {
     const double duration = progress_.clock - rules_.lap_length;
     const double energy = kinetic_energy();
     const double factor = holding_factor(rules_, count_, energy);
-    const double speed = factor * std::sqrt(2 * energy / makeup_.total_mass);
+    const double speed = factor * std::sqrt(2 * energy / statistics_.total_mass);
     const double length = std::min(next_lap_length(rules_.lap_length, duration, progress_.lap_events, limit),
                                    longest_lap(rules_.box, speed));
     const LapChange change{progress_.clock, length, factor};
     for (std::uint32_t id = 0; id < count_; ++id) {
       restart_clock(rules_, change, state_.flights[id], state_.wraps[id]);
-      restart_clock(change, state_.timers[id]);
+      move_clock(state_.timers[id], change.end, change.next_length);
     }
-    const double fastest = std::max(speed, driven_speed(rules_.box, rules_.physics, makeup_, length));
+    const double fastest = std::max(speed, driven_speed(rules_.box, rules_.physics, statistics_, length));
     progress_.jammed = progress_.lap_events == limit && stalled(rules_.box, length, fastest) ? 1 : 0;
     progress_.lap_start_scale = rules_.scale(progress_.clock);
     progress_.lap_start_time += duration;
@@ -183,8 +184,8 @@ class Oracle {
   Result result_;
   State& state_;
   Progress& progress_;
-  Rules rules_;
-  Makeup makeup_;
+  Rules<> rules_;
+  BodyStatistics statistics_;
   std::uint32_t count_;
   /// The upper triangle holds pairs, and the diagonal wall hits and kicks.
   std::vector<Key> table_;

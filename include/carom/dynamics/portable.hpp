@@ -31,15 +31,6 @@ namespace carom {
 
 inline constexpr double never = std::numeric_limits<double>::infinity();
 
-#if defined(__CUDA_ARCH__) && defined(CAROM_LEAN)
-constexpr bool lean_build = true;
-#else
-constexpr bool lean_build = false;
-#endif
-
-/// Wraps the test for a feature that the lean build of the GPU's kernels leaves out. `is_lean` lists them.
-CAROM_HD bool unless_lean(bool has_feature) { return !lean_build && has_feature; }
-
 template <class To, class From>
 CAROM_HD To bits_as(From value) {
   static_assert(sizeof(To) == sizeof(From));

@@ -12,8 +12,8 @@
 #include <cstring>
 #include <utility>
 
-#include "carom/argmin/step.hpp"
 #include "carom/errors.hpp"
+#include "engine/argmin/step.hpp"
 #include "engine/cpu/host_memory.hpp"
 #include "engine/cpu/kernels.hpp"
 #include "engine/cpu/thread_governor.hpp"
@@ -24,6 +24,12 @@ namespace {
 
 /// With fewer particles than this to a thread, barriers cost more than the thread gains.
 constexpr int fewest_particles_per_thread = 500;
+
+double perform_share(const Job<>& job, int thread, int threads) {
+  return Models::choose(job.world.rules.features, [&]<Model M>(M /*model*/) {
+    return cpu::perform_share(for_model<M>(job), thread, threads);
+  });
+}
 
 class CpuStepLauncher final : public StepLauncher {
  public:
@@ -57,18 +63,20 @@ class CpuStepLauncher final : public StepLauncher {
 
 class CpuBackend final : public Backend {
  public:
-  explicit CpuBackend(int threads) : threads_(threads > 0 ? threads : omp_get_max_threads()) {}
+  CpuBackend(int threads, std::string why_not_gpu)
+      : threads_(threads > 0 ? threads : omp_get_max_threads()), why_not_gpu_(std::move(why_not_gpu)) {}
 
   [[nodiscard]] std::string name() const override { return "cpu"; }
   [[nodiscard]] std::string hardware() const override {
     return cpu::status_field("/proc/cpuinfo", "model name");
   }
+  [[nodiscard]] std::string why_not_gpu() const override { return why_not_gpu_; }
   [[nodiscard]] bool is_gpu() const override { return false; }
   [[nodiscard]] int threads() const override { return threads_; }
   [[nodiscard]] std::size_t free_bytes() const override { return cpu::available_memory(); }
   void zero(void* memory, std::size_t bytes) override { std::memset(memory, 0, bytes); }
 
-  Ledger run(const Job& job) override {
+  JobCounters run(const Job<>& job) override {
     // Threads beyond the cores would spin at barriers while the others wait for a core.
     const int useful =
         std::min({threads_, omp_get_num_procs(), job.world.particles.count / fewest_particles_per_thread});
@@ -77,25 +85,27 @@ class CpuBackend final : public Backend {
     double busy_seconds = 0;
     if (threads > 1) {
 #pragma omp parallel num_threads(threads) reduction(+ : busy_seconds)
-      busy_seconds = cpu::perform_share(job, omp_get_thread_num(), omp_get_num_threads());
+      busy_seconds = perform_share(job, omp_get_thread_num(), omp_get_num_threads());
     } else {
-      busy_seconds = cpu::perform_share(job, 0, 1);
+      busy_seconds = perform_share(job, 0, 1);
     }
     if (job.blocks <= 0) governor_.learn(threads, stopwatch.seconds(), busy_seconds);
-    return std::exchange(*job.world.ledger, {});
+    return std::exchange(*job.world.counters, {});
   }
 
   std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options) override {
     return std::make_unique<CpuStepLauncher>(options.steps_per_launch, threads_);
   }
 
-  [[nodiscard]] Habits habits(int /*particles*/) const override { return {0.025, 65, 2, 0.03}; }
+  [[nodiscard]] TuningTargets tuning_targets(int /*particles*/) const override {
+    return {0.025, 65, 2, 0.03};
+  }
 
  private:
   void* allocate_zeroed(std::size_t bytes) override {
     // Large arrays get huge pages, since neighbours in space are pages apart.
     constexpr std::size_t huge_page = std::size_t{2} << 20;
-    const std::size_t alignment = bytes >= huge_page ? huge_page : alignof(Ledger);
+    const std::size_t alignment = bytes >= huge_page ? huge_page : alignof(JobCounters);
     const std::size_t whole_bytes = (bytes + alignment - 1) / alignment * alignment;
     void* memory = std::aligned_alloc(alignment, whole_bytes);
     if (memory == nullptr)
@@ -107,11 +117,14 @@ class CpuBackend final : public Backend {
   void copy(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
 
   int threads_;
+  std::string why_not_gpu_;
   cpu::ThreadGovernor governor_;
 };
 
 }  // namespace
 
-std::shared_ptr<Backend> open_cpu(int threads) { return std::make_shared<CpuBackend>(threads); }
+std::shared_ptr<Backend> open_cpu(int threads, std::string why_not_gpu) {
+  return std::make_shared<CpuBackend>(threads, std::move(why_not_gpu));
+}
 
 }  // namespace carom

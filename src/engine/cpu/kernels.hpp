@@ -7,8 +7,9 @@
 namespace carom::cpu {
 
 /// One thread's part in a job. With several, all the threads of an OpenMP region call it.
-/// Returns the seconds that it worked, without those at barriers.
-double perform_share(const Job& job, int thread, int threads);
+/// Returns the seconds that it worked, without those at barriers. It is compiled once for each model.
+template <Model M>
+double perform_share(const Job<M>& job, int thread, int threads);
 
 /// One step of `argmin`; if the world is profiled its phases are billed to `launcher`.
 void step(const argmin::World& world, StepLauncher& launcher);

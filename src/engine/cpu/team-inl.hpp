@@ -1,5 +1,4 @@
-// OpenMP threads as a team, and one thread as a group. Part of kernels.cpp, and compiled once for each
-// instruction set.
+// OpenMP threads as a `rounds::Team`. Part of rounds_kernels.cpp.
 
 #if defined(CAROM_CPU_TEAM_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef CAROM_CPU_TEAM_INL
@@ -8,68 +7,17 @@
 #define CAROM_CPU_TEAM_INL
 #endif
 
-#include "engine/cpu/row_filler-inl.hpp"
+#include "engine/cpu/group-inl.hpp"
+#include "engine/cpu/list_filler-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace carom::cpu::HWY_NAMESPACE {
 
-struct Group : VectorLoops {
-  static constexpr bool drafts = true;
-  static constexpr Write writes = Write::alone;
-  static constexpr int lanes_in_step = 1;
-
-  static int lane() { return 0; }
-  static int lanes() { return 1; }
-  static int lane_bits_per_search(int /*searchers*/) { return 0; }
-  static void sync() {}
-  static void push(const rounds::Worklist& list, int slot) { list.slots[(*list.size)++] = slot; }
-
-  static std::uint64_t ticks() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
-  static Encounter earliest(const Particles& /*particles*/, int /*slot*/, Encounter event,
-                            int /*lane_bits*/) {
-    return event;
-  }
-  static rounds::Lead joined(rounds::Lead lead, int /*lane_bits*/) { return lead; }
-
-  /// Log entries are taken `batch` at a time, since one counter cannot keep up with many threads.
-  int take(int* counter) {
-    if (next_entry == last_entry) {
-      next_entry = atomic_add(counter, batch);
-      last_entry = next_entry + batch;
-    }
-    return next_entry++;
-  }
-
-  void void_unused(const Log& log) const {
-    for (int entry = next_entry; entry < std::min(last_entry, log.capacity); ++entry) log.entries[entry] = {};
-  }
-
-  int batch = 1;
-  int next_entry = 0;
-  int last_entry = 0;
-
-  /// Fetches what later searches will need while this one runs: first their agendas, then as much of their
-  /// rows as those say there is.
-  static void look_ahead(const rounds::World& world, const int* slots, int index, int count) {
-    constexpr int distance = 3;
-    for (int ahead = index == 0 ? 0 : index + 2 * distance; ahead <= index + 2 * distance && ahead < count;
-         ++ahead) {
-      prefetch(world.agendas + slots[ahead]);
-      prefetch(world.anchors + slots[ahead]);
-      prefetch(world.sketches + slots[ahead]);
-    }
-    for (int ahead = index == 0 ? 0 : index + distance; ahead <= index + distance && ahead < count; ++ahead) {
-      const int* row = world.row(slots[ahead]).entries;
-      const int length = world.agendas[slots[ahead]].row_length;
-      for (int line = 0; line < 4; ++line) prefetch(row + std::min(16 * line, length));
-    }
-  }
-};
-
-class Team {
+template <Model M>
+class ThreadTeam {
  public:
-  Team(const Job& job, int thread, int threads)
-      : ledger_(*job.world.ledger),
+  ThreadTeam(const Job<M>& job, int thread, int threads)
+      : counters_(*job.world.counters),
         thread_(thread),
         threads_(threads),
         particles_(job.world.particles.count),
@@ -95,7 +43,7 @@ class Team {
   }
 
   template <class Phase>
-  HWY_NOINLINE HWY_FLATTEN void each(const rounds::World& world, int count, const Phase phase) {
+  HWY_NOINLINE HWY_FLATTEN void each(const rounds::World<M>& world, int count, const Phase phase) {
     const Share share = share_of(count);
     const bool backwards = shuffles_ && random_() % 2 == 0;
     for (int index = share.first; index < share.last; ++index)
@@ -104,7 +52,7 @@ class Team {
   }
 
   template <class Phase>
-  HWY_NOINLINE HWY_FLATTEN void sum(const rounds::World& world, int count, const Phase phase,
+  HWY_NOINLINE HWY_FLATTEN void sum(const rounds::World<M>& world, int count, const Phase phase,
                                     Counter* counters) {
     const Share share = share_of(count);
     Sums<Phase::width> sums{};
@@ -121,17 +69,17 @@ class Team {
     sync();
   }
 
-  HWY_NOINLINE HWY_FLATTEN void build_rows(const rounds::World& world, const rounds::Epoch epoch) {
+  HWY_NOINLINE HWY_FLATTEN void build_lists(const rounds::World<M>& world, const rounds::Epoch epoch) {
     const Share share = share_of(particles_);
     Sums<1> entries{};
     for (int slot = share.first; slot < share.last; ++slot)
-      rounds::open_agenda(world, epoch, slot, row_filler_.fill(world, epoch, slot), entries);
-    ledger_.row_entries.add(entries[0]);
+      rounds::open_agenda(world, epoch, slot, list_filler_.fill(world, epoch, slot), entries);
+    counters_.list_entries.add(entries[0]);
     sync();
   }
 
-  HWY_NOINLINE HWY_FLATTEN void plan(const rounds::World& world, const rounds::Epoch epoch) {
-    Group group;
+  HWY_NOINLINE HWY_FLATTEN void plan(const rounds::World<M>& world, const rounds::Epoch epoch) {
+    ThreadGroup group;
     std::array<int, largest_tile> unsure;
     std::array<int, largest_tile> searchers;
     claimants_ = 0;
@@ -142,24 +90,23 @@ class Team {
                          std::min(first + largest_tile, slots_.last),
                          {unsure.data(), sizes.data()},
                          {searchers.data(), &sizes[1]},
-                         {world.lists + slots_.first + claimants_, &sizes[2]}});
+                         {world.scratch + slots_.first + claimants_, &sizes[2]}});
       claimants_ += sizes[2];
     }
     sync();
   }
 
-  HWY_NOINLINE HWY_FLATTEN Signals act(const rounds::World& world, const rounds::Epoch epoch) {
-    const Signals signals = ledger_.signals;
-    Group group;
-    group.batch = threads_ == 1 ? 1 : std::clamp(particles_ / threads_ / 1024, 1, 64);
-    int* slots = world.lists + slots_.first;
+  HWY_NOINLINE HWY_FLATTEN Signals act(const rounds::World<M>& world, const rounds::Epoch epoch) {
+    const Signals signals = counters_.signals;
+    ThreadGroup group(threads_ == 1 ? 1 : std::clamp(particles_ / threads_ / 1024, 1, 64));
+    int* slots = world.scratch + slots_.first;
     const int count = claimants_;
     if (shuffles_) shuffle(slots, count);
     for (int index = 0; index < count; ++index) {
       if (index + 6 < count) prefetch(world.agendas + slots[index + 6]);
       if (index + 3 < count) fetch_parties(world, slots[index + 3]);
-      if (rounds::holds_itself(world, epoch, slots[index]))
-        rounds::act(group, world, epoch, rounds::Claimant::at(world, slots[index]));
+      if (rounds::has_won(world, epoch, slots[index], world.agendas[slots[index]].plan))
+        rounds::act(group, world, epoch, rounds::Parties::of(world, slots[index]));
     }
     group.void_unused(world.log);
     sync();
@@ -170,15 +117,15 @@ class Team {
     if (!profile_ || thread_ != 0) return;
     finish();
     work_ = static_cast<int>(work);
-    ++ledger_.calls[work_];
+    ++counters_.calls[work_];
   }
 
   void finish() {
-    if (profile_ && thread_ == 0) ledger_.nanoseconds[work_] += std::llround(1e9 * stopwatch_.restart());
+    if (profile_ && thread_ == 0) counters_.nanoseconds[work_] += std::llround(1e9 * stopwatch_.restart());
   }
 
  private:
-  /// A tile's lists, sketches and rows stay in the cache from triage to search.
+  /// A tile's worklists, sketches and neighbour lists stay in the cache from triage to search.
   static constexpr int largest_tile = 1024;
 
   using Share = rounds::Share;
@@ -187,9 +134,8 @@ class Team {
     return {static_cast<int>(std::int64_t{count} * thread_ / threads_),
             static_cast<int>(std::int64_t{count} * (thread_ + 1) / threads_)};
   }
-  static void fetch_parties(const rounds::World& world, int slot) {
-    const Partner partner = world.agendas[slot].plan.partner;
-    for (const int party : {slot, partner.is_particle() ? static_cast<int>(partner.index()) : slot}) {
+  static void fetch_parties(const rounds::World<M>& world, int slot) {
+    for (const int party : {slot, rounds::second_party(slot, world.agendas[slot].plan)}) {
       prefetch(world.agendas + party);
       prefetch(world.particles.flights + party);
       prefetch(world.sketches + party);
@@ -197,7 +143,7 @@ class Team {
   }
   HWY_NOINLINE void shuffle(int* slots, int count) { std::shuffle(slots, slots + count, random_); }
 
-  Ledger& ledger_;
+  JobCounters& counters_;
   int thread_;
   int threads_;
   int particles_;
@@ -207,7 +153,7 @@ class Team {
   bool profile_;
   bool shuffles_;
   std::minstd_rand random_;
-  RowFiller row_filler_;
+  ListFiller<M> list_filler_;
   int work_ = static_cast<int>(Work::output);
   Stopwatch stopwatch_;
   double waiting_seconds_ = 0;

@@ -1,0 +1,27 @@
+#pragma once
+
+// The models that are built, and the choice among them. src/engine/CMakeLists.txt compiles each one's code.
+
+#include "dynamics/pairs/hard_spheres.hpp"
+#include "dynamics/pairs/pair_rule.hpp"
+
+namespace carom {
+
+template <Model First, Model... Rest>
+struct ModelList {
+  static_assert(PairRule<typename First::Pair, First>);
+
+  /// Returns `visit(model)` for the first model that has all these features.
+  template <class Visit>
+  static decltype(auto) choose(Features needed, Visit visit) {
+    if constexpr (sizeof...(Rest) > 0) {
+      if (!First::features().covers(needed)) return ModelList<Rest...>::choose(needed, visit);
+    }
+    return visit(First{});
+  }
+};
+
+/// The fastest first.
+using Models = ModelList<PlainModel, GeneralModel>;
+
+}  // namespace carom

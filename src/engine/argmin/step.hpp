@@ -1,0 +1,173 @@
+#pragma once
+
+// One step of the classic event loop, as one thread sees it. After the argmin has selected the earliest time,
+// every particle goes through `move`; one thread calls `collide`; and the particles that `enlist` get new
+// plans.
+
+#include "engine/argmin/world.hpp"
+#include "engine/store/fire.hpp"
+
+namespace carom::argmin {
+
+CAROM_HD Motion motion_at(const Rules<>& rules, const Flight& flight, double time) {
+  return {position_at(rules, flight, time), velocity_at(rules, flight, time)};
+}
+
+/// The stop test.
+CAROM_HD bool may_step(const Control& control, double time) {
+  return time < control.budget.until && control.has_budget();
+}
+
+/// Brings a particle to the selected time, in scratch, and puts its event forward if that is due then.
+CAROM_HD void move(const World& world, const Arrays& arrays, int particle) {
+  Control& control = *arrays.control;
+  const double time = control.selected_time;
+  const double own_time = arrays.times[particle];
+  const std::uint64_t rank = rank_of(particle, arrays.partners[particle]);
+  const Flight flight = arrays.flight(particle);
+  const bool active = may_step(control, time);
+  if (particle == 0) {
+    control.active = active ? 1 : 0;
+    control.target_count = 0;
+  }
+  if (!active) return;
+  arrays.moved[particle] = motion_at(world.rules, flight, time);
+  if (own_time != time) return;
+  if (particle == control.selected) {
+    control.selected_rank = rank;
+  } else {
+    atomic_min(&control.tied_rank, rank);
+  }
+}
+
+/// The event of this step, once `move` has settled any tie.
+CAROM_HD Key selected_event(const Control& control) {
+  return {control.selected_time, lesser(control.selected_rank, control.tied_rank)};
+}
+
+/// One thread fires the event.
+CAROM_HD void collide(const World& world, const Arrays& arrays, Key key) {
+  Control& control = *arrays.control;
+  const auto first = static_cast<int>(first_of(key.rank));
+  const Encounter event{key.time, second_of(key.rank)};
+  Budget left = control.budget;
+  const int steps_left = control.steps_left - 1;
+  const Particles<>& particles = world.particles;
+  const auto mover = [&](int id) {
+    return Mover{arrays.flight(id), particles.sides.load(id), particles.body(id)};
+  };
+  const auto put = [&](int id, const Mover& moved) {
+    arrays.flight(id) = moved.flight;
+    arrays.moved[id] = {moved.flight.position, moved.flight.velocity};
+    particles.sides.store(id, moved.sides);
+  };
+  if (event.partner.is_particle()) {
+    const auto second = static_cast<int>(event.partner.index());
+    Mover a = mover(first);
+    Mover b = mover(second);
+    fire_collision(world, control.logged++, first, event, a, b);
+    put(first, a);
+    put(second, b);
+    --left.collisions;
+    --left.events;
+  } else if (event.partner.index() != look_ahead) {
+    put(first, fire_solo_event(world, control.logged++, first, event, mover(first)));
+    --left.events;
+  }
+  control.budget = left;
+  control.steps_left = steps_left;
+  control.now = event.time;
+  control.status = steps_left > 0 && left.collisions > 0 && left.events > 0 ? event.time : stopped;
+}
+
+CAROM_HD bool takes_part(Key event, std::uint32_t particle) {
+  return particle == first_of(event.rank) ||
+         (second_of(event.rank).is_particle() && particle == second_of(event.rank).index());
+}
+
+/// Meanwhile, every particle lists itself if the event spoils its plan.
+CAROM_HD void enlist(const Arrays& arrays, Key event, int particle) {
+  const bool changes_flights = second_of(event.rank).index() != look_ahead;
+  if (takes_part(event, particle) ||
+      (changes_flights && takes_part(event, arrays.partners[particle].index()))) {
+    arrays.targets[atomic_add(&arrays.control->target_count, 1)] = particle;
+  }
+}
+
+/// Among one particle's events, the order of the partners' codes is the order of the ranks.
+struct Earlier {
+  CAROM_HD Encounter operator()(Encounter a, Encounter b) const {
+    return b.time < a.time || (b.time == a.time && b.partner.code < a.partner.code) ? b : a;
+  }
+};
+
+/// The first of a target's wall hit, its kick, and the time by which it has used up its half of the way to an
+/// image that predictions leave out.
+CAROM_HD Encounter predict_alone(const World& world, const Arrays& arrays, int target, double now) {
+  const Rules<>& rules = world.rules;
+  const Flight& flight = arrays.flight(target);
+  Encounter first;
+  if (world.image_distance < never) {
+    const double room = 0.49 * (world.image_distance - world.widest_contact * rules.scale(now));
+    const double speed =
+        norm(arrays.moved[target].velocity) + 0.5 * world.widest_contact * rules.physics.growth_rate;
+    const double top_speed =
+        rules.uses(Feature::gravity) ? std::sqrt(speed * speed + 2 * world.gravity * room) : speed;
+    first = {greater(now + room / top_speed, just_after(now)), Partner::of(look_ahead)};
+  }
+  if (!rules.uses(Feature::solo_events)) return first;
+  return Earlier{}(first, next_solo_event(world, target, flight, world.particles.body(target).radius));
+}
+
+/// False only if two particles are sure to miss in their nearest image. It costs a third of the exact test.
+CAROM_HD bool may_meet(const World& world, const Motion& a, const Motion& b, double reach_sum) {
+  const Vec3 offset = a.position - b.position;
+  const Vec3 r = in_image(world.rules, offset, nearest_image(world.rules, offset));
+  const Vec3 v = a.velocity - b.velocity;
+  const double reach = reach_sum * world.largest_scale;
+  const double closing = lesser(dot(r, v), 0.0);
+  // Rounding in the distance is taken off it, since a far pair's would outweigh the margin in `reach`.
+  const double gap = std::fma(dot(r, r), 1 - 0x1p-40, -reach * reach);
+  // An overlap makes the right side negative, so it passes too. The tiny term rules out a pair at rest.
+  const bool on_course = closing * closing >= gap * (dot(v, v) + std::numeric_limits<double>::min());
+  return on_course || world.multi_image;
+}
+
+CAROM_HD Encounter predict_pair(const World& world, const Arrays& arrays, int target, int other) {
+  const Flight own = arrays.flight(target);
+  const Flight flight = arrays.flight(other);
+  const Approach approach = approach_of(world.rules, own, target, flight, other);
+  const Vec3 image = nearest_image(world.rules, arrays.moved[target].position - arrays.moved[other].position);
+  const GeneralModel::Pair pair = world.particles.pair(target, other);
+  return world.multi_image ? next_around_image(world.rules, pair, approach, image, other)
+                           : next_in_image(world.rules, pair, approach, image, other);
+}
+
+/// Calls `visit` with those of the particles `first`, `first` + `stride` and so on that a target may meet.
+template <class Visit>
+CAROM_HD void for_each_candidate(const World& world, const Arrays& arrays, int target, int first, int stride,
+                                 Visit visit) {
+  const Particles<>& particles = world.particles;
+  const Motion own = arrays.moved[target];
+  const double reach = particles.reach(target);
+  for (int other = first; other < particles.count; other += stride) {
+    const Motion motion = arrays.moved[other];
+    if (may_meet(world, own, motion, reach + particles.reach(other)) && other != target) visit(other);
+  }
+}
+
+/// A target's first contact among them.
+CAROM_HD Encounter predict_pairs(const World& world, const Arrays& arrays, int target, int first,
+                                 int stride) {
+  Encounter best;
+  for_each_candidate(world, arrays, target, first, stride,
+                     [&](int other) { best = Earlier{}(best, predict_pair(world, arrays, target, other)); });
+  return best;
+}
+
+CAROM_HD void set_plan(const Arrays& arrays, int target, Encounter plan) {
+  arrays.times[target] = plan.time;
+  arrays.partners[target] = plan.partner;
+}
+
+}  // namespace carom::argmin

@@ -1,0 +1,118 @@
+// The host's side of `argmin`: the classic loop that launches steps until the device says stop.
+
+#include <algorithm>
+
+#include "engine/stepper.hpp"
+
+namespace carom {
+namespace {
+
+constexpr int most_steps_per_stride = 16384;
+
+class ArgminStepper final : public Stepper {
+ public:
+  ArgminStepper(Backend& backend, std::size_t particles)
+      : backend_(backend),
+        count_(static_cast<int>(particles)),
+        // A step looks at every particle a few times, so this many take a fraction of a second.
+        steps_per_stride_(static_cast<int>(
+            std::clamp((backend.is_gpu() ? 1e9 : 4e6) / count_, 1.0, double{most_steps_per_stride}))),
+        control_(backend, 1),
+        times_(backend, particles),
+        partners_(backend, particles),
+        moved_(backend, particles),
+        targets_(backend, particles) {}
+
+  void begin_stage(const State& /*state*/, const BodyStatistics& statistics,
+                   const EngineOptions& options) override {
+    widest_contact_ = statistics.widest_contact;
+    launcher_ = backend_.step_launcher(options);
+    predicted_ = 0;
+    total_ = {};
+    commit_seconds_ = 0;
+    commits_ = 0;
+  }
+
+  Stride advance(const Store<>& store, double now, const Budget& budget) override {
+    if (predicted_ == 0) launcher_->start(world_of(store), now);
+    if (predicted_ < count_) {
+      const int count = std::min(count_ - predicted_, 4 * steps_per_stride_);
+      launcher_->predict(predicted_, count, now);
+      predicted_ += count;
+      Stride waiting;
+      waiting.counters.clock = now;
+      return waiting;
+    }
+
+    const argmin::Control fresh{.budget = budget, .steps_left = steps_per_stride_, .now = now};
+    control_.upload({&fresh, 1});
+    do {
+      ++total_.launches;
+    } while (launcher_->launch() != argmin::stopped);
+    const argmin::Control control = control_.download()[0];
+    total_.steps += steps_per_stride_ - control.steps_left;
+
+    Stride stride{backend_.run({{store}, Task::commit_log, now, {}, {}, control.logged})};
+    stride.counters.clock = control.has_budget() ? budget.until : control.now;
+    commit_seconds_ +=
+        1e-9 * static_cast<double>(stride.counters.nanoseconds[static_cast<int>(Work::output)]);
+    ++commits_;
+    return stride;
+  }
+
+  void lap_started() override { predicted_ = 0; }
+
+  [[nodiscard]] Profile profile(double output_seconds, std::int64_t output_calls) const override {
+    Profile profile = total_;
+    for (int phase = 0; phase < step_phase_count; ++phase) {
+      profile.phases.push_back({step_phase_names[phase], launcher_->calls[phase], launcher_->seconds[phase]});
+    }
+    profile.phases.push_back({"output", commits_ + output_calls, commit_seconds_ + output_seconds});
+    return profile;
+  }
+
+ private:
+  [[nodiscard]] argmin::World world_of(const Store<>& store) const {
+    const Rules<>& rules = store.rules;
+    const double period = shortest_period(rules.box);
+    const bool multi_image = period / 2 < 1.25 * widest_contact_ * rules.scale(2 * rules.lap_length);
+    return {store,
+            {control_.data(), reinterpret_cast<std::byte*>(store.particles.flights), sizeof(Flight),
+             times_.data(), partners_.data(), moved_.data(), targets_.data()},
+            (multi_image ? 1.5 : 0.5) * period,
+            widest_contact_,
+            norm(rules.physics.gravity),
+            (1 + 0x1p-12) * rules.scale(2 * rules.lap_length),
+            multi_image};
+  }
+
+  Backend& backend_;
+  double widest_contact_ = 0;
+  int count_;
+  int steps_per_stride_;
+  Buffer<argmin::Control> control_;
+  Buffer<double> times_;
+  Buffer<Partner> partners_;
+  Buffer<argmin::Motion> moved_;
+  Buffer<int> targets_;
+  std::unique_ptr<StepLauncher> launcher_;
+  /// How many particles have their first prediction of this lap.
+  int predicted_ = 0;
+
+  Profile total_;
+  double commit_seconds_ = 0;
+  std::int64_t commits_ = 0;
+};
+
+}  // namespace
+
+Needs argmin_needs(std::size_t particles) {
+  return {most_steps_per_stride,
+          particles * (sizeof(double) + sizeof(Partner) + sizeof(argmin::Motion) + sizeof(int))};
+}
+
+std::unique_ptr<Stepper> argmin_stepper(Backend& backend, std::size_t particles) {
+  return std::make_unique<ArgminStepper>(backend, particles);
+}
+
+}  // namespace carom

@@ -1,0 +1,36 @@
+#include "engine/body_statistics.hpp"
+
+#include <algorithm>
+
+#include "dynamics/laps.hpp"
+#include "dynamics/models.hpp"
+
+namespace carom {
+
+BodyStatistics::BodyStatistics(std::span<const Body> bodies) : count(bodies.size()) {
+  for (const Body& body : bodies) {
+    const double reach = GeneralModel::Pair::reach(body);
+    shortest_reach = std::min(shortest_reach, reach);
+    widest_contact = std::max(widest_contact, longest_reach + reach);
+    longest_reach = std::max(longest_reach, reach);
+    largest_radius = std::max(largest_radius, body.radius);
+    mean_radius += body.radius;
+    total_mass += body.mass;
+    all_alike = all_alike && body.radius == bodies[0].radius && body.mass == bodies[0].mass;
+  }
+  mean_radius /= static_cast<double>(count);
+}
+
+double driven_speed(const Box& box, const Physics& physics, const BodyStatistics& statistics,
+                    double duration) {
+  const double hottest = std::max({physics.kick_rate > 0 ? physics.kick_temperature : 0,
+                                   physics.held_temperature, std::ranges::max(physics.wall_temperature)});
+  const double thermal =
+      std::sqrt(box.dimensions * hottest * static_cast<double>(statistics.count) / statistics.total_mass);
+  const double gravity = norm(physics.gravity);
+  const double falling =
+      gravity > 0 ? std::min(gravity * duration, std::sqrt(2 * gravity * longest_side(box))) : 0;
+  return std::max({thermal, falling, 2 * statistics.mean_radius * physics.growth_rate});
+}
+
+}  // namespace carom

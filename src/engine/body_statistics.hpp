@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+
+#include "carom/state.hpp"
+
+namespace carom {
+
+/// The sizes and masses of a stage's particles, in a few numbers. Radii are as at the start of the stage.
+struct BodyStatistics {
+  BodyStatistics() = default;
+  explicit BodyStatistics(std::span<const Body> bodies);
+
+  std::size_t count = 0;
+  double mean_radius = 0;
+  double largest_radius = 0;
+  /// See `PairRule`.
+  double shortest_reach = never;
+  double longest_reach = 0;
+  /// The sum of the two longest reaches.
+  double widest_contact = 0;
+  double total_mass = 0;
+  bool all_alike = true;
+};
+
+/// The speed that thermostats, hot walls, growth and gravity give the particles within `duration`, however
+/// slowly they start.
+double driven_speed(const Box& box, const Physics& physics, const BodyStatistics& statistics,
+                    double duration);
+
+}  // namespace carom

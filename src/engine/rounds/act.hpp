@@ -1,0 +1,160 @@
+#pragma once
+
+// The second phase of a round: a claim that holds all its particles fires, or undoes. Only it may change
+// them, or read what it may change.
+
+#include "engine/rounds/plan.hpp"
+
+namespace carom::rounds {
+
+/// Takes a particle back to before its events at or after `time`. Their other parties belong to other
+/// threads, so they only get an undo notice, and go back in a later round.
+template <Model M>
+CAROM_HD void rewind(const World<M>& world, const Epoch& epoch, Mover& mover, double time) {
+  while (mover.flight.time >= time && mover.flight.previous >= 0) {
+    const Flight undone = mover.flight;
+    CAROM_ASSERT(undone.previous / 2 < world.log.capacity && undone.time >= epoch.start);
+    mover = world.log.mover(undone.previous, mover.body);
+    double* logged_time = &world.log.entries[undone.previous / 2].time;
+    // An entry that is void already was undone by the partner, which needs no notice.
+    if (undone.partner.is_particle() && load_shared(logged_time) != never)
+      atomic_min(world.dues + undone.partner.index(), undo_notice(world, epoch, undone.time));
+    store_shared(logged_time, never);
+  }
+}
+
+template <Model M>
+CAROM_HD void set_flight(const World<M>& world, const Epoch& epoch, int slot, const Mover& mover,
+                         UpperBound top_speed, std::uint32_t state, Write how) {
+  world.particles.put(slot, mover, how);
+  deposit(world.sketches + slot, sketch_of(world, epoch, mover.flight, mover.body, top_speed), how);
+  note_solo_time(world, epoch, slot, mover);
+  world.agendas[slot].history = {static_cast<std::uint16_t>(epoch.round), top_speed};
+  // An undo notice that arrives in this same phase must survive.
+  atomic_min(world.dues + slot, state);
+}
+
+/// Whether the partner may have an earlier event of its own. Its plan may be the only record of that event,
+/// and would be lost if this one fired. `changed` is that of the particle in `slot`.
+template <bool Drafts, Model M>
+CAROM_HD bool partner_may_go_first(const World<M>& world, const Epoch& epoch, int slot, int changed,
+                                   Encounter event, const Plan& partners_plan) {
+  if (Drafts && partners_plan.is_draft()) {
+    const bool mutual =
+        static_cast<int>(partners_plan.partner.index()) == slot && changed < partners_plan.round();
+    return mutual ? partners_plan.valid_until() <= elapsed(world, epoch, event.time)
+                  : partners_plan.time <= event.time;
+  }
+  const bool mutual = partners_plan.partner.code == Partner::of(slot, event.partner.parity()).code;
+  if (mutual && partners_plan.time == event.time) return false;
+  return world.particles.before(static_cast<int>(event.partner.index()), partners_plan.event(), slot, event);
+}
+
+/// Whether a draft's event, now that its time is known, may not be the first. The particle must then search.
+template <Model M>
+CAROM_HD bool refutes(const World<M>& world, const Epoch& epoch, int slot, const Plan& draft,
+                      Encounter event) {
+  CAROM_ASSERT(event.time >= draft.time);
+  if (draft.valid_until() > elapsed(world, epoch, event.time)) return false;
+  world.agendas[slot].plan.mark = Plan::refuted;
+  return true;
+}
+
+template <Model M>
+CAROM_COLD void act_alone(const World<M>& world, Epoch epoch, int slot, Encounter event, int entry) {
+  const Mover before = world.particles.mover(slot);
+  set_flight(world, epoch, slot, fire_solo_event(world, entry, slot, event, before),
+             top_speed_after(world, epoch, before.flight, world.agendas[slot].history.top_speed),
+             due::unsearched, Write::alone);
+}
+
+/// The other particle that a plan must hold; or its own, if there is none. Undoing so takes the path of a
+/// collision's partner, and the lanes of a warp stay together.
+CAROM_HD int second_party(int slot, const Plan& plan) {
+  return plan.undoes() || !plan.partner.is_particle() ? slot : static_cast<int>(plan.partner.index());
+}
+
+/// Whether a particle's plan holds both its parties. Nobody writes claims in this phase, nor another's plan.
+template <Model M>
+CAROM_HD bool has_won(const World<M>& world, const Epoch& epoch, int slot, const Plan& plan) {
+  const std::uint64_t own = fetch(&world.agendas[slot].claim);
+  const std::uint64_t other = fetch(&world.agendas[second_party(slot, plan)].claim);
+  const std::uint64_t word = claim_word(world, epoch, slot, plan);
+  return ((own ^ word) | (other ^ word)) == 0;
+}
+
+/// The first half of that test, which rules most losers out with one read.
+template <Model M>
+CAROM_HD bool holds_itself(const World<M>& world, const Epoch& epoch, int slot) {
+  const std::uint64_t claim = fetch(&world.agendas[slot].claim);
+  return claim == claim_word(world, epoch, slot, fetch(&world.agendas[slot].plan));
+}
+
+/// What an act reads of its parties.
+///
+/// A CPU reads it once the claim has won. A GPU reads it sooner, to hide the wait for memory: if the claim
+/// wins, nobody has written to it meanwhile, and otherwise it is thrown away unused.
+struct Parties {
+  int slot = 0;
+  Plan plan;
+  History history;
+  Mover own;
+  Mover other;
+
+  template <Model M>
+  CAROM_HD static Parties of(const World<M>& world, int slot) {
+    const Plan plan = fetch(&world.agendas[slot].plan);
+    const History history = fetch(&world.agendas[slot].history);
+    const Mover own = world.particles.mover(slot);
+    return {slot, plan, history, own, world.particles.mover(second_party(slot, plan))};
+  }
+};
+
+/// Carries a particle's plan out, if its claim has won.
+template <class G, Model M>
+requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Epoch& epoch, Parties parties) {
+  auto& [slot, plan, history, a, b] = parties;
+  const int partner = second_party(slot, plan);
+  const Plan partners_plan = fetch(&world.agendas[partner].plan);
+  const History partners_history = fetch(&world.agendas[partner].history);
+  if (!has_won(world, epoch, slot, plan)) return;
+  const bool undoes = plan.undoes();
+  const bool drafted = G::drafts && plan.is_draft();
+  Encounter event = plan.event();
+
+  if (world.rules.may_use(Feature::solo_events) && !undoes && !plan.partner.is_particle()) {
+    if (drafted) event = with_solo_events(world, slot, {});
+    if (drafted && refutes(world, epoch, slot, plan, event)) return;
+    const int entry = group.take(&world.counters->logged);
+    if (entry < world.log.capacity) act_alone(world, epoch, slot, event, entry);
+    return;
+  }
+
+  // Triage has sent every stale plan back to search, so the partner's path is the one that was searched.
+  CAROM_ASSERT(undoes || partners_history.changed < plan.round());
+  if (drafted) {
+    const Approach approach = approach_of(world.rules, a.flight, slot, b.flight, partner);
+    event = next_in_image(world.rules, {a.body, b.body}, approach,
+                          image_at(world.rules, approach, epoch.start), partner);
+    if (refutes(world, epoch, slot, plan, event)) return;
+  }
+  if (!undoes && partner_may_go_first<G::drafts>(world, epoch, slot, history.changed, event, partners_plan)) {
+    // With its true time the plan no longer outbids the earlier one.
+    if (drafted) world.agendas[slot].plan = Plan::exact(event, epoch.round);
+    return;
+  }
+
+  // With the log full nothing fires, and the next plan phase ends the epoch.
+  const int entry = undoes ? 0 : group.take(&world.counters->logged);
+  if (entry >= world.log.capacity) return;
+  rewind(world, epoch, b, event.time);
+  const UpperBound partners_speed = top_speed_after(world, epoch, b.flight, partners_history.top_speed);
+  if (!undoes) {
+    const UpperBound speed = top_speed_after(world, epoch, a.flight, history.top_speed);
+    fire_collision(world, entry, slot, event, a, b, G::writes);
+    set_flight(world, epoch, slot, a, speed, due::fresh + partner, G::writes);
+  }
+  set_flight(world, epoch, partner, b, partners_speed, undoes ? due::restored : due::fresh + slot, G::writes);
+}
+
+}  // namespace carom::rounds

@@ -1,0 +1,129 @@
+#pragma once
+
+// Neighbour lists allow for only the inner part of the displacement limit. Two particles that are not in each
+// other's lists can meet only if they stray far and towards each other, which is much rarer than that either
+// strays. So the rounds ignore such pairs, and the audit ends the epoch before the first of their contacts:
+// up to there it was exact.
+
+#include "engine/rounds/team.hpp"
+
+namespace carom::rounds {
+
+template <Model M>
+CAROM_HD int* strays_of(const World<M>& world) {
+  return world.scratch;
+}
+template <Model M>
+CAROM_HD std::array<int, 2>* pairs_of(const World<M>& world) {
+  return reinterpret_cast<std::array<int, 2>*>(world.scratch + world.particles.count);
+}
+
+/// Completes each particle's excursion with its latest flight, and lists those that went beyond the half
+/// skin.
+struct ListStrays {
+  Epoch epoch;
+
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int slot) const {
+    const Sketch sketch = fetch(world.sketches + slot);
+    const Anchor anchor = fetch(world.anchors + slot);
+    const float end = greater(elapsed(world, epoch, epoch.end), sketch.time);
+    const UpperBound excursion =
+        greater(excursion_at(world, sketch, anchor, sketch.time), excursion_at(world, sketch, anchor, end));
+    if (excursion > anchor.excursion) world.anchors[slot].excursion = excursion;
+    if (value_of(greater(excursion, anchor.excursion)) > world.frame.half_skin)
+      strays_of(world)[atomic_add(&world.counters->strays, 1)] = slot;
+  }
+};
+
+/// The first contact between any two coexisting flights of two particles.
+template <Model M>
+CAROM_COLD double first_contact_of_paths(const World<M>& world, double start, int a_slot, int b_slot) {
+  const typename M::Pair pair = world.particles.pair(a_slot, b_slot);
+  Flight later = fetch(world.particles.flights + a_slot);
+  Flight earlier = fetch(world.particles.flights + b_slot);
+  double first = never;
+  for (double until = never;;) {
+    if (later.time < earlier.time) {
+      std::swap(later, earlier);
+      std::swap(a_slot, b_slot);
+    }
+    const Approach approach = approach_of(world.rules, later, a_slot, earlier, b_slot);
+    const double began = later.time;
+    const int previous = later.previous;
+    // The flight before arrives while the contact is worked out.
+    if (previous >= 0) later = fetch(world.log.flights + previous);
+    const double time = pair.next_event(world.rules, approach, image_at(world.rules, approach, start));
+    if (time <= until) first = lesser(first, time);
+    if (previous < 0) return first;
+    until = began;
+  }
+}
+
+template <Model M>
+CAROM_HD void audit_pair(const World<M>& world, const Epoch& epoch, int a_slot, int b_slot) {
+  const double time = first_contact_of_paths(world, epoch.start, a_slot, b_slot);
+  if (time <= epoch.end) atomic_min(&world.counters->missed, ordered(greater(time, just_after(epoch.start))));
+}
+
+/// Lists the particles beyond a stray's list that it may have met. Of a pair, the one that went further does.
+/// `Side` squared threads share each stray.
+template <int Side>
+struct ListPairs {
+  Epoch epoch;
+  /// Pairs beyond this many are audited on the spot.
+  int capacity;
+
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int index) const {
+    const FloatFrame& frame = world.frame;
+    const int slot = strays_of(world)[index / (Side * Side)];
+    const Anchor own = fetch(world.anchors + slot);
+    const auto strayed = [&](const Anchor& party) {
+      return lesser(value_of(party.excursion), frame.displacement_limit) + frame.margin;
+    };
+    const auto reaching = [&](float gap) { return ListOwner::of(epoch, slot, own, gap); };
+    const auto suspect = [&](const Anchor& other) {
+      // Without the margin that lists have, so that a pair which rounding put in only one list counts too.
+      return !reaching(2 * frame.half_skin).reaches(world, other) &&
+             reaching(strayed(own) + lesser(strayed(own), strayed(other))).reaches(world, other);
+    };
+    for_each_chosen<Side>(
+        world, epoch, reaching(2 * strayed(own)), index % (Side * Side), suspect, [&](int other) {
+          const std::uint64_t pair = atomic_add(&world.counters->stray_pairs, std::uint64_t{1});
+          if (pair >= static_cast<std::uint64_t>(capacity)) return audit_pair(world, epoch, slot, other);
+          pairs_of(world)[pair] = {slot, other};
+        });
+  }
+};
+
+/// A thread to each pair, since the walks are long, and a stray's would follow one another.
+struct AuditPairs {
+  Epoch epoch;
+
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int pair) const {
+    if (static_cast<std::uint64_t>(pair) < world.counters->stray_pairs)
+      audit_pair(world, epoch, pairs_of(world)[pair][0], pairs_of(world)[pair][1]);
+  }
+};
+
+/// When the first contact that the lists missed took place, or `never`.
+CAROM_TEAM_CODE
+template <Model M, Team<M> T>
+CAROM_HD double first_missed_contact(T& team, const World<M>& world, const Epoch& epoch) {
+  if (world.frame.half_skin >= world.frame.displacement_limit) return never;
+  team.each(world, world.particles.count, ListStrays{epoch});
+  const int strays = team.read(&world.counters->strays);
+  if (strays == 0) return never;
+  const int capacity = 8 * lesser(strays, world.particles.count / 8);
+  if (2 * strays <= team.lanes()) {
+    team.each(world, 16 * strays, ListPairs<4>{epoch, capacity});
+  } else {
+    team.each(world, strays, ListPairs<1>{epoch, capacity});
+  }
+  team.each(world, capacity, AuditPairs{epoch});
+  return from_ordered(team.read(&world.counters->missed));
+}
+
+}  // namespace carom::rounds

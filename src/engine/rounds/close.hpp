@@ -1,0 +1,157 @@
+#pragma once
+
+// The end of an epoch: finding the key before which everything is final, and undoing the rest.
+
+#include "engine/rounds/team.hpp"
+
+namespace carom::rounds {
+
+// The first pending key is found in two passes, a word each. The counters holds the words' complements, so
+// that zero stands for none.
+
+struct ForgetPending {
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int word) const {
+    world.counters->pending[word] = 0;
+  }
+};
+
+struct FindPendingTime {
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int slot) const {
+    atomic_max(world.counters->pending.data(), ~ordered(world.agendas[slot].plan.time));
+  }
+};
+
+struct FindPendingRank {
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int slot) const {
+    const Plan plan = world.agendas[slot].plan;
+    if (ordered(plan.time) != ~world.counters->pending[0]) return;
+    atomic_max(&world.counters->pending[1],
+               ~world.particles.rank(slot, plan.is_draft() ? Partner{} : plan.partner));
+  }
+};
+
+/// The earliest event that is still planned or orphaned. Straight after a plan phase, all before it are
+/// final.
+CAROM_TEAM_CODE
+template <Model M, Team<M> T>
+CAROM_HD Key first_pending(T& team, const World<M>& world) {
+  team.each(world, 2, ForgetPending{});
+  team.each(world, world.particles.count, FindPendingTime{});
+  team.each(world, world.particles.count, FindPendingRank{});
+  const auto words = team.read(&world.counters->pending);
+  return {from_ordered(~words[0]), ~words[1]};
+}
+
+/// Counts the collisions, and the events of all kinds, that come before a key.
+struct CountBefore {
+  static constexpr int width = 2;
+  Key key;
+
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int entry, Sums<width>& counts) const {
+    const LogEntry event = world.log.entries[entry];
+    if (!world.particles.before(event.slot, {event.time, event.partner}, key)) return;
+    counts[0] += event.partner.is_particle() ? 1 : 0;
+    ++counts[1];
+  }
+};
+
+/// Finds where the log uses up a budget, by bisection: it happens once a stop or lap, and needs no memory.
+template <Model M, Team<M> T>
+class BudgetCut {
+ public:
+  CAROM_HD BudgetCut(T& team, const World<M>& world, const Budget& budget, int entries)
+      : team_(team), world_(world), budget_(budget), entries_(entries) {}
+
+  /// The key just after the event that uses up the budget, or `end` if that comes first.
+  CAROM_TEAM_CODE
+  CAROM_HD Key before(double start, Key end) {
+    counted_ = team_.read(&world_.counters->probe);
+    team_.sync();
+    if (!spent_before(end)) return end;
+
+    std::uint64_t low = ordered(start);
+    std::uint64_t high = ordered(end.time) + 1;
+    while (high - low > 1) {
+      const std::uint64_t middle = low + (high - low) / 2;
+      (spent_before({from_ordered(middle), 0}) ? high : low) = middle;
+    }
+    const double time = from_ordered(low);
+
+    // Without a tie, any rank above the event's own will do.
+    constexpr std::uint64_t top_rank = std::uint64_t{1} << 62;
+    spent_before({time, 0});
+    const std::int64_t earlier = events_;
+    spent_before({time, top_rank});
+    if (events_ == earlier + 1) return {time, top_rank};
+    low = 0;
+    high = top_rank;
+    while (high - low > 1) {
+      const std::uint64_t middle = low + (high - low) / 2;
+      (spent_before({time, middle}) ? high : low) = middle;
+    }
+    return {time, high};
+  }
+
+ private:
+  CAROM_TEAM_CODE
+  CAROM_HD bool spent_before(Key key) {
+    team_.sum(world_, entries_, CountBefore{key}, world_.counters->probe.data());
+    const auto counted = team_.read(&world_.counters->probe);
+    team_.sync();
+    const std::int64_t collisions = counted[0].value() - counted_[0].value();
+    events_ = counted[1].value() - counted_[1].value();
+    counted_ = counted;
+    return collisions >= budget_.collisions || events_ >= budget_.events;
+  }
+
+  T& team_;
+  const World<M>& world_;
+  Budget budget_;
+  int entries_;
+  std::array<Counter, 2> counted_{};
+  std::int64_t events_ = 0;
+};
+
+/// Commits log entry i, and takes particle i back to the flight it had at `end`.
+struct Close {
+  static constexpr int width = Commit::width;
+  Key end;
+  int entries;
+
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int index, EventSums& tally) const {
+    if (index < entries) Commit{end}(world, index, tally);
+    if (index >= world.particles.count) return;
+    int restored = -1;
+    for (const Flight* flight = world.particles.flights + index;
+         flight->previous >= 0 && !world.particles.before(index, {flight->time, flight->partner}, end);
+         flight = world.log.flights + restored) {
+      restored = flight->previous;
+    }
+    if (restored >= 0) world.particles.put(index, world.log.mover(restored, {}));
+  }
+};
+
+/// Checks what the whole algorithm promises, straight after `Close`: no event before `end` is left undone.
+struct AssertNothingMissed {
+  double end;
+
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int slot) const {
+    const Flight own = world.particles.flights[slot];
+    CAROM_ASSERT(own.time <= end);
+    CAROM_ASSERT(!world.rules.uses(Feature::solo_events) || with_solo_events(world, slot, {}).time >= end);
+    for (int index = 0; index < world.agendas[slot].list_length; ++index) {
+      const int other = world.list(slot).entries[index];
+      const Approach approach = approach_of(world.rules, own, slot, world.particles.flights[other], other);
+      CAROM_ASSERT(world.particles.pair(slot, other)
+                       .next_event(world.rules, approach, image_at(world.rules, approach, end)) >= end);
+    }
+  }
+};
+
+}  // namespace carom::rounds

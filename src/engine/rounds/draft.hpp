@@ -1,0 +1,82 @@
+#pragma once
+
+// Most plans never fire, so it pays to make them from the sketches alone. Such a draft names the likeliest
+// partner, a time no later than their contact, and a time before which nothing else can happen. `act` works
+// the contact out if the draft's claim wins.
+
+#include "engine/rounds/search.hpp"
+
+namespace carom::rounds {
+
+template <Model M>
+CAROM_HD bool may_draft(const World<M>& world) {
+  return !world.is_multi_image(0);
+}
+
+/// A plan that takes no account of the suspects.
+struct Draft {
+  Plan plan;
+  std::uint32_t suspects = 0;
+  /// As in `SearchInput`.
+  double from = 0;
+};
+
+/// The plan is a draft, or the limit exit, or refuted if only an exact search will do.
+template <Model M, Group<M> G>
+CAROM_HD Draft draft(G& group, const World<M>& world, const Epoch& epoch, int slot, int lane, int lane_bits) {
+  // The number in its low bits may have lowered the far future.
+  constexpr float unreachable = 0.5F * far_future;
+  SearchInput input = read_search_input<usual_batch>(world, epoch, slot, lane, lane_bits);
+  const float solo = solo_time(world, slot);
+  TwoEarliest earliest;
+  for (int first = 0; first < input.count; first += 32) {
+    const Filtered filtered = G::filter(world, input.self, input.list, first, input.count);
+    std::uint32_t suspects = 0;
+    for (std::uint32_t near = filtered.near; near != 0; near &= near - 1)
+      suspects |= 1U << ((lowest_bit(near) << lane_bits | lane) & 31);
+    earliest.join({filtered.least, filtered.second,
+                   filtered.least < unreachable ? input.list[first + filtered.likeliest()] : slot, suspects});
+  }
+  earliest = group.joined(earliest, lane_bits);
+  // `act` finds out which kind of solo event it is.
+  if (world.rules.may_use(Feature::solo_events)) earliest.join({solo, far_future, Partner::kick, 0});
+  if (input.refuted || world.is_multi_image(slot)) return {{never, {}, Plan::refuted}};
+
+  const double time = clock_at(world, epoch, surely_before(earliest.first));
+  if (earliest.first >= unreachable || input.exit <= time)
+    return {Plan::exact({input.exit, {}}, epoch.round), earliest.suspects, input.from};
+  const float valid_until = surely_before(lesser(earliest.second, elapsed(world, epoch, input.exit)));
+  return {{time, Partner::of(earliest.partner), Plan::mark_of(valid_until, epoch.round)},
+          earliest.suspects,
+          input.from};
+}
+
+/// Completes a draft with an exact search of its suspects alone.
+template <Model M>
+CAROM_HD Plan vetted(const World<M>& world, const Epoch& epoch, int slot, const Draft& draft) {
+  const int* list = world.list(slot).entries;
+  const int length = fetch(&world.agendas[slot].list_length);
+  Plan plan = draft.plan;
+  Encounter found;
+  PathSearch<M, false> paths(world, slot, draft.from, found);
+  for (int first = 0; first < length; first += 32) {
+    // One loop over all flights of all suspects keeps the lanes of a warp together.
+    for (std::uint32_t waiting = draft.suspects & ~0U >> greater(first + 32 - length, 0);
+         waiting != 0 || paths.walking();) {
+      if (!paths.walking()) {
+        const int neighbour = list[first + lowest_bit(waiting)];
+        waiting &= waiting - 1;
+        // The draft's partner may share a suspect's bit, and must not cut its own validity short.
+        if (neighbour == static_cast<int>(plan.partner.index())) continue;
+        paths.begin(neighbour);
+      }
+      paths.step();
+    }
+  }
+  if (found.time < plan.time) return Plan::exact(found, epoch.round);
+  if (plan.is_draft())
+    plan.mark = Plan::mark_of(lesser(plan.valid_until(), elapsed(world, epoch, found.time)), epoch.round);
+  return plan;
+}
+
+}  // namespace carom::rounds

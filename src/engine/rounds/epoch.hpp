@@ -1,0 +1,157 @@
+#pragma once
+
+// The engine's loop over epochs and rounds, written once for every back end. team.hpp says what runs it.
+
+#include "engine/rounds/act.hpp"
+#include "engine/rounds/audit.hpp"
+#include "engine/rounds/close.hpp"
+
+namespace carom::rounds {
+
+/// The radii grow by at most this share in an epoch, since lists and sketches take them at their largest.
+inline constexpr double growth_per_epoch = 1.0 / 256;
+
+template <Model M>
+CAROM_HD Epoch open_epoch(const World<M>& world, double now, double until, std::uint32_t salt) {
+  const Rules<M>& rules = world.rules;
+  double end = until;
+  if (rules.uses(Feature::growth) && rules.physics.growth_rate > 0) {
+    end = lesser(end, just_after(now + growth_per_epoch * rules.scale(now) / rules.physics.growth_rate));
+  }
+  const double radius_step = world.frame.radius_step * rules.scale(end) * world.frame.units_per_length;
+  return {now, now, end, static_cast<float>(radius_step), 0, salt};
+}
+
+/// How the rounds of an epoch came out.
+struct Finish {
+  Key end;
+  int entries = 0;
+  bool strayed = false;
+  bool filled = false;
+};
+
+CAROM_TEAM_CODE
+template <Model M, Team<M> T>
+CAROM_HD Finish run_rounds(T& team, const World<M>& world, Epoch& epoch) {
+  Finish finish;
+  double step = world.step;
+  for (;;) {
+    epoch.horizon = lesser(just_after(epoch.horizon + step), epoch.end);
+    ++epoch.round;
+    epoch.salt = epoch.salt * 1664525 + 1013904223;
+    team.bill(Work::plan);
+    team.plan(world, epoch);
+
+    // Nothing more can fire, so the epoch ends at the first event that is still waiting.
+    if (finish.entries >= world.log.capacity || epoch.round == last_round) {
+      team.bill(Work::output);
+      const Key pending = first_pending(team, world);
+      const Signals signals = team.read(&world.counters->signals);
+      const Key horizon{lesser(epoch.horizon, from_ordered(signals.exit)), 0};
+      return {pending < horizon ? pending : horizon, signals.logged, false, true};
+    }
+
+    team.bill(Work::act);
+    const Signals signals = team.act(world, epoch);
+    if (from_ordered(signals.exit) < epoch.end) {
+      epoch.end = from_ordered(signals.exit);
+      finish.strayed = true;
+    }
+    const bool busy = signals.busy_round == epoch.round;
+    const std::int64_t fired = signals.logged - finish.entries;
+    finish.entries = signals.logged;
+    if (!busy && epoch.horizon >= epoch.end) {
+      finish.end = {epoch.end, 0};
+      return finish;
+    }
+    // Nothing is due for long stretches in a very dilute system, so the horizon speeds up.
+    step = busy ? world.step : 2 * step;
+    // Stopping the horizon while the log has room for the stragglers wastes nothing.
+    if (signals.logged + 4 * fired > world.log.capacity && epoch.horizon < epoch.end) {
+      epoch.end = epoch.horizon;
+      finish.filled = true;
+    }
+  }
+}
+
+struct Report {
+  double clock;
+  RoundsCounts counts;
+
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int /*index*/) const {
+    world.counters->clock = clock;
+    world.counters->counts = counts;
+  }
+};
+
+/// The counts of events in `JobCounters`, and its `overflowed` word, which follows them.
+struct EventTotals {
+  Counter collisions;
+  Counter wall_hits;
+  Counter kicks;
+  std::uint64_t overflowed;
+};
+static_assert(offsetof(JobCounters, overflowed) == offsetof(JobCounters, tally) +
+                                                       tallied::collisions * sizeof(Counter) +
+                                                       offsetof(EventTotals, overflowed));
+
+/// Where a run of epochs stopped, and whether that was the end of its budget.
+struct Reached {
+  double clock = 0;
+  bool spent = false;
+};
+
+CAROM_TEAM_CODE
+template <Model M, Team<M> T>
+CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Budget& budget) {
+  const int particles = world.particles.count;
+  RoundsCounts counts;
+  Budget left = budget;
+  std::uint32_t salt = world.salt;
+  bool spent = false;
+  for (bool overflowed = false; !spent && !overflowed && counts.epochs < world.epoch_limit;) {
+    Epoch epoch = open_epoch(world, now, budget.until, salt);
+    team.bill(Work::lists);
+    team.each(world, particles, CountCells{epoch});
+    team.scan(world.cell_sizes, world.cell_starts, world.cell_count + 1);
+    team.each(world, particles, Scatter{epoch});
+    team.build_lists(world, epoch);
+
+    Finish finish = run_rounds(team, world, epoch);
+    const int entries = lesser(finish.entries, world.log.capacity);
+    team.bill(Work::output);
+    epoch.end = finish.end.time;
+    if (const Key missed{first_missed_contact(team, world, epoch), 0}; missed < finish.end) {
+      counts.forfeited += static_cast<std::int64_t>(entries * (epoch.end - missed.time) / (epoch.end - now));
+      finish.end = missed;
+    }
+    if (entries >= lesser(left.collisions, left.events)) {
+      finish.end = BudgetCut<M, T>(team, world, left, entries).before(now, finish.end);
+    }
+    team.sum(world, greater(entries, particles), Close{finish.end, entries}, world.counters->tally.data());
+    if constexpr (checks_invariants) team.each(world, particles, AssertNothingMissed{finish.end.time});
+
+    const EventTotals totals =
+        team.read(reinterpret_cast<const EventTotals*>(&world.counters->tally[tallied::collisions]));
+    const std::int64_t events_left =
+        budget.events - totals.collisions.value() - totals.wall_hits.value() - totals.kicks.value();
+    overflowed = totals.overflowed != 0;
+    if (finish.strayed && !finish.filled && !overflowed) {
+      ++counts.strayed_epochs;
+      counts.strayed_events += left.events - events_left;
+    }
+    counts.filled_epochs += finish.filled ? 1 : 0;
+    counts.fired += entries;
+    counts.rounds += epoch.round;
+    ++counts.epochs;
+    left = {budget.until, budget.collisions - totals.collisions.value(), events_left};
+    now = finish.end.time;
+    salt = epoch.salt;
+    spent = now >= budget.until || left.collisions == 0 || left.events == 0;
+  }
+  team.each(world, 1, Report{now, counts});
+  return {now, spent};
+}
+
+}  // namespace carom::rounds

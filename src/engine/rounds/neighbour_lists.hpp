@@ -1,0 +1,140 @@
+#pragma once
+
+// Each particle's neighbour list, built once the particles are sorted.
+
+#include "engine/rounds/sort.hpp"
+
+namespace carom::rounds {
+
+/// The particle whose list is being built, or audited.
+struct ListOwner {
+  int slot = 0;
+  FixedPosition position{};
+  /// From its centre to the surfaces of those that belong.
+  float reach = 0;
+  float radius_step = 0;
+
+  /// `gap` is the most that lies between the two surfaces.
+  CAROM_HD static ListOwner of(const Epoch& epoch, int slot, const Anchor& own, float gap) {
+    return {slot, own.position, std::fma(static_cast<float>(own.radius_steps), epoch.radius_step, gap),
+            epoch.radius_step};
+  }
+
+  template <Model M>
+  [[nodiscard]] CAROM_HD bool reaches(const World<M>& world, const Anchor& other) const {
+    const Float3 offset = separation(world.frame, other.position, position);
+    const float range = std::fma(static_cast<float>(other.radius_steps), radius_step, reach);
+    return dot(offset, offset) < range * range;
+  }
+};
+
+template <Model M>
+CAROM_HD ListOwner owner_of_list(const World<M>& world, const Epoch& epoch, int slot) {
+  return ListOwner::of(epoch, slot, fetch(world.anchors + slot),
+                       2 * (world.frame.half_skin + world.frame.margin));
+}
+
+/// Calls `visit(slot)` for the other particles whose anchors `choose` picks, from all that the owner reaches
+/// and some more. `Side` and `part` are as in `for_slots_near`.
+template <int Side, class Choose, class Visit, Model M>
+CAROM_HD void for_each_chosen(const World<M>& world, const Epoch& epoch, const ListOwner& owner, int part,
+                              Choose&& choose, Visit&& visit) {
+  for_slots_within<Side>(world, epoch, {owner.position}, owner.reach, part, [&](int first, int last) {
+    for (; first < last; first += 32) {
+      // Few are chosen, so a warp saves by visiting them in a loop of their own.
+      const int count = lesser(last - first, 32);
+      std::uint32_t chosen = 0;
+      for (int number = 0; number < count; number += 4) {
+        std::array<Anchor, 4> others;
+        CAROM_UNROLL
+        for (int k = 0; k < 4; ++k) others[k] = fetch(world.anchors + first + number + k);
+        std::uint32_t four = 0;
+        CAROM_UNROLL
+        for (int k = 0; k < 4; ++k) four |= choose(others[k]) ? 1U << k : 0;
+        chosen |= four << number;
+      }
+      if (const auto own = static_cast<unsigned>(owner.slot - first); own < 32) chosen &= ~(1U << own);
+      for (chosen &= ~0U >> (32 - count); chosen != 0; chosen &= chosen - 1)
+        visit(first + lowest_bit(chosen));
+    }
+  });
+}
+
+struct ListSize {
+  /// It may exceed the capacity.
+  int length = 0;
+  /// This many entries from the start include every slot below the owner's.
+  int lower = 0;
+};
+
+/// Collects a list four entries at a time, and counts on past its capacity.
+class ListWriter {
+ public:
+  CAROM_HD ListWriter(NeighbourList list, int owner) : list_(list), owner_(owner) {}
+
+  CAROM_HD void add(int slot) {
+    quad_ = {{quad_.slots[1], quad_.slots[2], quad_.slots[3], slot}};
+    if (++length_ % 4 == 0 && length_ <= list_.capacity)
+      *reinterpret_cast<Quad*>(list_.entries + length_ - 4) = quad_;
+    if (slot < owner_) lower_ = length_;
+  }
+
+  /// Writes the last entries.
+  CAROM_HD ListSize finish() {
+    const ListSize size{length_, lower_};
+    while (length_ % 4 != 0) add(owner_);
+    return size;
+  }
+
+ private:
+  NeighbourList list_;
+  int owner_;
+  Quad quad_{};
+  int length_ = 0;
+  int lower_ = 0;
+};
+
+/// Lists all that a particle can touch while both keep within the half skin.
+template <Model M>
+CAROM_HD ListSize fill_list(const World<M>& world, const Epoch& epoch, int slot) {
+  const ListOwner owner = owner_of_list(world, epoch, slot);
+  ListWriter writer(world.list(slot), slot);
+  for_each_chosen<1>(
+      world, epoch, owner, 0, [&](const Anchor& other) { return owner.reaches(world, other); },
+      [&](int other) { writer.add(other); });
+  return writer.finish();
+}
+
+/// Takes a particle whose list is filled back from the log, and readies it for the first round.
+template <Model M>
+CAROM_HD void open_agenda(const World<M>& world, const Epoch& epoch, int slot, ListSize size,
+                          Sums<1>& entries) {
+  const Particles<M>& particles = world.particles;
+  const int id = sorted_ids(world)[slot];
+  particles.put(slot, world.log.mover(slot, {}), Write::paired);
+  particles.ids[slot] = id;
+  if (particles.bodies != nullptr) particles.bodies[slot] = particles.bodies_by_id[id];
+
+  if (size.length > world.list(slot).capacity) {
+    // An exit at the very start leaves the epoch empty, and the host makes room.
+    atomic_max(&world.counters->longest_list[world.class_of(slot)], size.length);
+    store_shared(&world.counters->overflowed, std::uint64_t{1});
+    atomic_min(&world.counters->signals.exit, ordered(epoch.start));
+    size = {};
+  }
+  deposit(world.agendas + slot, Agenda{{}, ~std::uint64_t{0}, size.length, {}}, Write::paired);
+  world.dues[slot] = due::opening + size.lower;
+  entries[0] += size.length;
+}
+
+struct BuildList {
+  static constexpr int width = 1;
+  Epoch epoch;
+
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int slot, Sums<width>& entries) const {
+    open_agenda(world, epoch, slot, fill_list(world, epoch, slot), entries);
+  }
+};
+
+}  // namespace carom::rounds

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "engine/rounds/neighbour_lists.hpp"
+
+namespace carom::rounds {
+
+/// What runs the loop over epochs: all the threads of a kernel or of an OpenMP region in step, or one host
+/// thread that launches a kernel for each phase. Every member of a team makes the same calls, and those that
+/// do work end in a barrier.
+template <class T, class M>
+concept Team = requires(T team, const World<M>& world, const Epoch& epoch, int count, int* numbers,
+                        Counter* counters) {
+  // Calls phase(world, i) for i below the count.
+  team.each(world, count, CountCells{epoch});
+  // Calls phase(world, i, sums) likewise, and adds the `width` sums to the counters.
+  team.sum(world, count, BuildList{epoch}, counters);
+  // An exclusive prefix sum.
+  team.scan(numbers, numbers, count);
+  // `BuildList`, or a faster version of it, for every slot.
+  team.build_lists(world, epoch);
+  // The two phases of a round. The second returns what the first found.
+  team.plan(world, epoch);
+  { team.act(world, epoch) } -> std::same_as<Signals>;
+  team.sync();
+
+  // Gives every member a value from the device's memory.
+  { team.read(numbers) } -> std::same_as<int>;
+  // How many threads run at once.
+  { team.lanes() } -> std::same_as<int>;
+  // Names what the time from here on is spent on.
+  team.bill(Work::plan);
+};
+
+}  // namespace carom::rounds

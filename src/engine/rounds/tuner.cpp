@@ -1,0 +1,108 @@
+#include "engine/rounds/tuner.hpp"
+
+#include <algorithm>
+
+namespace carom {
+namespace {
+
+/// The share of events that the audit may throw away. It rises so steeply as the displacement limit outgrows
+/// the half skin that the best value hardly depends on the system.
+constexpr double forfeited_share = 0.01;
+/// The share of particles that the audit may have to check. In a flow, as in a clustering gas, neighbours
+/// stray together: the lists miss nothing, but checking that costs more than it saves.
+constexpr double stray_share = 0.06;
+/// An epoch's length grows about as this power of the displacement limit: between ballistic and diffusive.
+constexpr double epoch_exponent = 1.2;
+constexpr double searches_per_event = 3;
+
+}  // namespace
+
+Tuner::Tuner(const TuningTargets& tuning_targets, const Tuning& fixed, int dimensions, int particles,
+             double spacing, double free_time)
+    : targets_(tuning_targets),
+      fixed_(fixed),
+      dimensions_(dimensions),
+      particles_(particles),
+      free_time_(free_time),
+      half_skin_(std::max(0.2, 1.05 * spacing - 0.76)) {}
+
+void Tuner::begin_stage(const Tuning& fixed, double time_factor) {
+  fixed_ = fixed;
+  free_time_ *= time_factor;
+  window_.duration *= time_factor;
+  // The new stage's epochs may be much longer, and a job must not hold up a signal.
+  epoch_limit_ = std::min(epoch_limit_, 8);
+}
+
+void Tuner::limit_half_skin(double half_skin) { widest_half_skin_ = std::max(half_skin, thinnest_half_skin); }
+
+void Tuner::learn(const JobCounters& counters, std::int64_t events, double half_skin, double duration,
+                  double seconds) {
+  const RoundsCounts& counts = counters.counts;
+  const double affordable = targets_.job_seconds / seconds * static_cast<double>(counts.epochs);
+  epoch_limit_ = static_cast<int>(std::clamp(affordable, 1.0, std::min(2.0 * epoch_limit_, 256.0)));
+  if (counters.overflowed != 0) return;
+
+  window_.counts.epochs += counts.epochs;
+  window_.counts.rounds += counts.rounds;
+  window_.counts.strayed_epochs += counts.strayed_epochs;
+  window_.counts.strayed_events += counts.strayed_events;
+  window_.counts.filled_epochs += counts.filled_epochs;
+  window_.counts.fired += counts.fired;
+  window_.counts.forfeited += counts.forfeited;
+  // The counters counts only those of the last epoch.
+  window_.strays += counters.strays * counts.epochs;
+  window_.events += events;
+  window_.list_entries += counters.list_entries.value();
+  window_.duration += duration;
+  if (static_cast<double>(window_.counts.fired) < particles_ / 4 + 500 && window_.counts.rounds < 200) return;
+  adjust_step();
+  adjust_skin(half_skin);
+  adjust_skin_share();
+  window_ = {};
+}
+
+void Tuner::adjust_step() {
+  if (window_.duration > 0)
+    free_time_ = window_.duration * particles_ / static_cast<double>(2 * window_.events + 1);
+  const auto fired = static_cast<double>(window_.counts.fired - window_.counts.forfeited);
+  const double undone = (std::max(fired - static_cast<double>(window_.events), 0.0) + 1) / (fired + 1);
+  step_ = std::clamp(step_ * std::clamp(std::pow(targets_.undone_share / undone, 0.3), 0.6, 1.2), 1e-4, 2.0);
+}
+
+void Tuner::adjust_skin(double half_skin) {
+  const RoundsCounts& counts = window_.counts;
+  double factor = 1;
+  if (counts.filled_epochs > counts.strayed_epochs) {
+    factor = 0.93;
+  } else if (counts.strayed_epochs > 0) {
+    // A wider half skin makes every search dearer and epochs rarer. Move towards where the two effects
+    // balance.
+    const double list =
+        static_cast<double>(window_.list_entries) / (static_cast<double>(counts.epochs) * particles_);
+    const double loss =
+        (list + 1) / (list + targets_.search_overhead) * dimensions_ * 2 * half_skin / (1 + 2 * half_skin);
+    const double events = static_cast<double>(counts.strayed_events) /
+                          (static_cast<double>(counts.strayed_epochs) * particles_);
+    const double gain =
+        epoch_exponent * targets_.epoch_overhead / (targets_.epoch_overhead + searches_per_event * events);
+    factor = std::clamp(std::pow(gain / loss, 0.2), 0.85, 1.15);
+  }
+  half_skin_ = std::max(half_skin * factor, thinnest_half_skin);
+  // Crowds disperse, so the limit is tried again now and then.
+  widest_half_skin_ *= 1.02;
+}
+
+void Tuner::adjust_skin_share() {
+  const RoundsCounts& counts = window_.counts;
+  const double forfeited = static_cast<double>(counts.forfeited) / static_cast<double>(counts.fired + 1);
+  const double strays =
+      static_cast<double>(window_.strays) / (static_cast<double>(counts.epochs) * particles_);
+  const double excess = std::max(forfeited / forfeited_share, strays / stray_share) - 1;
+  // Epochs that end for other reasons say nothing of a longer displacement limit.
+  if (counts.strayed_epochs == 0 && excess <= 0) return;
+  const double weight = 0.004 * std::min(static_cast<double>(counts.epochs), 8.0);
+  skin_share_ = std::clamp(skin_share_ * (1 + weight * std::min(excess, 4.0)), 0.4, 1.0);
+}
+
+}  // namespace carom

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+
+#include "carom/engine.hpp"
+#include "engine/backend.hpp"
+
+namespace carom {
+
+/// Steers the step, the displacement limit, its half skin and the length of a job by what the jobs so far
+/// have measured.
+class Tuner {
+ public:
+  static constexpr double thinnest_half_skin = 0.02;
+
+  /// `spacing` is the distance between particles in mean diameters, and `free_time` a guess at the mean free
+  /// time.
+  Tuner(const TuningTargets& tuning_targets, const Tuning& fixed, int dimensions, int particles,
+        double spacing, double free_time);
+
+  [[nodiscard]] double step() const { return free_time_ * (fixed_.step > 0 ? fixed_.step : step_); }
+  /// In mean diameters.
+  [[nodiscard]] double displacement_limit() const {
+    return std::min(fixed_.leash > 0 ? fixed_.leash : half_skin_ / skin_share(),
+                    widest_half_skin_ / skin_share());
+  }
+  [[nodiscard]] double skin_share() const { return fixed_.cover > 0 ? fixed_.cover : skin_share_; }
+  [[nodiscard]] int epoch_limit() const { return epoch_limit_; }
+
+  /// Goes on with what it has learnt, in a stage whose times are longer by a factor.
+  void begin_stage(const Tuning& fixed, double time_factor);
+  /// Neighbour lists with this much half skin are as long as memory allows.
+  void limit_half_skin(double half_skin);
+
+  /// `half_skin` is the one the job really had, `duration` the simulated time and `seconds` the real time it
+  /// took.
+  void learn(const JobCounters& counters, std::int64_t events, double half_skin, double duration,
+             double seconds);
+
+ private:
+  /// Jobs since the last adjustment: a short one says too little.
+  struct Window {
+    RoundsCounts counts;
+    std::int64_t events = 0;
+    std::int64_t strays = 0;
+    std::int64_t list_entries = 0;
+    double duration = 0;
+  };
+
+  void adjust_step();
+  void adjust_skin(double half_skin);
+  void adjust_skin_share();
+
+  TuningTargets targets_;
+  Tuning fixed_;
+  int dimensions_;
+  double particles_;
+  double free_time_;
+  double step_ = 0.2;
+  double half_skin_;
+  double widest_half_skin_ = never;
+  double skin_share_ = 0.62;
+  int epoch_limit_ = 1;
+  Window window_;
+};
+
+}  // namespace carom

@@ -1,0 +1,85 @@
+#pragma once
+
+// An event's two passages through the log: firing writes it, and committing counts it once it is final.
+
+#include "dynamics/solo.hpp"
+#include "engine/store/store.hpp"
+
+namespace carom {
+
+template <Model M>
+CAROM_HD Encounter next_solo_event(const Store<M>& store, int slot, const Flight& flight, double radius) {
+  const Timers timers = store.particles.sides.load(slot);
+  return next_solo_event(store.rules, flight, radius, timers.next_kick);
+}
+
+/// Logs a collision as `entry`, and lsb `a` and `b` into the particles just after it.
+template <Model M>
+CAROM_HD void fire_collision(const Store<M>& store, int entry, int slot, Encounter event, Mover& a, Mover& b,
+                             Write how = Write::alone) {
+  CAROM_ASSERT(entry < store.log.capacity && event.time > a.flight.time && event.time > b.flight.time);
+  store.log.entries[entry] = {event.time, slot, event.partner};
+  store.log.put(2 * entry, a, how);
+  store.log.put(2 * entry + 1, b, how);
+  typename M::Pair(a.body, b.body).apply(store.rules, a, b, event.time, event.partner.parity());
+  a.flight.partner = event.partner;
+  a.flight.previous = 2 * entry;
+  b.flight.partner = Partner::of(slot, event.partner.parity());
+  b.flight.previous = 2 * entry + 1;
+}
+
+/// Logs a wall hit or kick as `entry`, and returns the particle just after it.
+template <Model M>
+CAROM_HD Mover fire_solo_event(const Store<M>& store, int entry, int slot, Encounter event,
+                               const Mover& before) {
+  store.log.entries[entry] = {event.time, slot, event.partner};
+  store.log.put(2 * entry, before);
+  Mover after = after_solo_event(store.rules, before, store.particles.ids[slot], event);
+  after.flight.previous = 2 * entry;
+  return after;
+}
+
+/// The record's time is on the lap's clock.
+template <Model M>
+CAROM_COLD void record(const Store<M>& store, LogEntry event, Vec3 velocity, Vec3 partner_velocity) {
+  const auto id = static_cast<std::int32_t>(store.particles.ids[event.slot]);
+  const auto other = static_cast<std::int32_t>(store.particles.by_id(event.partner).index());
+  EventRecord& kept = store.records[atomic_add(&store.counters->recorded, 1)];
+  if (!event.partner.is_particle()) {
+    kept = {event.time, id, static_cast<std::int32_t>(Partner::first_wall) - 1 - other, velocity, {}};
+  } else if (id < other) {
+    kept = {event.time, id, other, velocity, partner_velocity};
+  } else {
+    kept = {event.time, other, id, partner_velocity, velocity};
+  }
+}
+
+/// Tallies a log entry that comes before `end`. The event is worked out again here, so firing stays light and
+/// an undone event leaves nothing to take back.
+struct Commit {
+  static constexpr int width = tallied::count;
+  Key end;
+
+  template <Model M>
+  CAROM_HD void operator()(const Store<M>& store, int entry, EventSums& sums) const {
+    const Accumulator<width, Counter> tally{sums, store.counters->remainders.data()};
+    const LogEntry event = store.log.entries[entry];
+    if (!store.particles.before(event.slot, {event.time, event.partner}, end)) return;
+    Mover a = store.log.mover(2 * entry, store.particles.body(event.slot));
+    Vec3 partner_velocity;
+    if (store.rules.may_use(Feature::solo_events) && !event.partner.is_particle()) {
+      const Flight after =
+          after_solo_event(store.rules, a, store.particles.ids[event.slot], {event.time, event.partner})
+              .flight;
+      tally_solo_event(tally, store.rules, store.resolution, a, after);
+      a.flight = after;
+    } else {
+      Mover b = store.log.mover(2 * entry + 1, store.particles.body(static_cast<int>(event.partner.index())));
+      tally_collision(tally, store.rules, store.resolution, a, b, event.time, event.partner.parity());
+      partner_velocity = b.flight.velocity;
+    }
+    if (store.rules.uses(Feature::event_records)) record(store, event, a.flight.velocity, partner_velocity);
+  }
+};
+
+}  // namespace carom

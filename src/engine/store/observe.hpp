@@ -1,0 +1,123 @@
+#pragma once
+
+// Passes over all particles that belong to neither engine.
+
+#include "dynamics/laps.hpp"
+#include "engine/store/store.hpp"
+
+namespace carom {
+
+/// A particle's kinetic and potential energy.
+template <Model M>
+CAROM_HD std::array<double, 2> energies(const Store<M>& store, int slot, double now) {
+  const Rules<M>& rules = store.rules;
+  const Flight& flight = store.particles.flights[slot];
+  const double mass = store.particles.body(slot).mass;
+  const Vec3 velocity = velocity_at(rules, flight, now);
+  double potential = 0;
+  if (rules.uses(Feature::gravity)) {
+    const Wraps& wraps = store.particles.wraps_by_id[store.particles.ids[slot]];
+    potential = -mass * dot(rules.physics.gravity, unwrap(rules.box, position_at(rules, flight, now), wraps));
+  }
+  return {0.5 * mass * dot(velocity, velocity), potential};
+}
+
+struct FindLargestEnergies {
+  double now;
+
+  template <Model M>
+  CAROM_HD void operator()(const Store<M>& store, int slot) const {
+    const auto energy = energies(store, slot, now);
+    atomic_max(store.counters->largest_energy.data(), ordered(energy[0]));
+    if (store.rules.uses(Feature::gravity))
+      atomic_max(&store.counters->largest_energy[1], ordered(std::fabs(energy[1])));
+  }
+};
+
+/// An energy is summed as two words of 30 bits each, scaled to the largest term.
+inline constexpr double energy_word = 0x1p30;
+
+CAROM_HD double energy_resolution(std::uint64_t largest) {
+  const double power_below = from_ordered(largest & ordered(never));
+  return energy_word / greater(power_below, 0x1p-900);
+}
+
+/// No particle's momentum exceeds that of the whole mass with the largest kinetic energy.
+CAROM_HD double momentum_resolution(std::uint64_t largest_energy, double total_mass) {
+  return energy_resolution(ordered(std::sqrt(2 * total_mass) * std::sqrt(from_ordered(largest_energy))));
+}
+
+/// Sums the energies, the momentum, and what the open flights have carried so far.
+struct Observe {
+  static constexpr int width = observed::count;
+  double now;
+
+  template <Model M>
+  CAROM_HD void operator()(const Store<M>& store, int slot, Sums<width>& sums) const {
+    const Flight& flight = store.particles.flights[slot];
+    const double mass = store.particles.body(slot).mass;
+    add_carried(Accumulator<width, Counter>{sums, store.counters->observed_remainders.data()},
+                store.resolution, carried(store.rules, flight, mass, now));
+    const auto add_two_words = [&](int first, double quanta) {
+      sums[first] += whole(quanta);
+      sums[first + 1] += whole((quanta - std::rint(quanta)) * energy_word);
+    };
+    const auto energy = energies(store, slot, now);
+    const std::array<std::uint64_t, 2>& largest = store.counters->largest_energy;
+    add_two_words(observed::kinetic_energy, energy[0] * energy_resolution(largest[0]));
+    add_two_words(observed::potential_energy, energy[1] * energy_resolution(largest[1]));
+    const Vec3 momentum = mass * velocity_at(store.rules, flight, now);
+    const double resolution = momentum_resolution(largest[0], store.particles.total_mass);
+    CAROM_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      add_two_words(observed::momentum + 2 * axis, momentum[axis] * resolution);
+  }
+};
+
+struct StartLap {
+  LapChange change;
+
+  template <Model M>
+  CAROM_HD void operator()(const Store<M>& store, int slot) const {
+    const Particles<M>& particles = store.particles;
+    restart_clock(store.rules, change, particles.flights[slot], particles.wraps_by_id[particles.ids[slot]]);
+    Sides sides = particles.sides.load(slot);
+    restart_clock(change, sides);
+    particles.sides.store(slot, sides);
+  }
+};
+
+/// Writes positions and then velocities, by id, over the log.
+struct TakeSnapshot {
+  double now;
+
+  template <Model M>
+  CAROM_HD static Vec3* positions(const Store<M>& store) {
+    return reinterpret_cast<Vec3*>(store.log.flights);
+  }
+  template <Model M>
+  CAROM_HD static Vec3* velocities(const Store<M>& store) {
+    return positions(store) + store.particles.count;
+  }
+
+  template <Model M>
+  CAROM_HD void operator()(const Store<M>& store, int slot) const {
+    const Flight flight = advanced(store.rules, store.particles.flights[slot], now);
+    const std::uint32_t id = store.particles.ids[slot];
+    positions(store)[id] = unwrap(store.rules.box, flight.position, store.particles.wraps_by_id[id]);
+    velocities(store)[id] = flight.velocity;
+  }
+};
+
+/// Writes the flights and side arrays, by id, over the log.
+struct GatherState {
+  template <Model M>
+  CAROM_HD void operator()(const Store<M>& store, int slot) const {
+    Mover mover = store.particles.mover(slot);
+    mover.flight.partner = store.particles.by_id(mover.flight.partner);
+    mover.flight.previous = -1;
+    store.log.put(static_cast<int>(store.particles.ids[slot]), mover);
+  }
+};
+
+}  // namespace carom

@@ -1,0 +1,106 @@
+#pragma once
+
+// Views of the device memory that both engines use. The owners are in src/engine.
+
+#include "carom/dynamics/event_record.hpp"
+#include "dynamics/assert.hpp"
+#include "dynamics/models.hpp"
+#include "dynamics/order.hpp"
+#include "engine/store/job_counters.hpp"
+#include "engine/store/memory.hpp"
+
+namespace carom {
+
+/// Arrays are indexed by slot unless their name says otherwise, and flights name their partners by slot.
+template <Model M = GeneralModel>
+struct Particles {
+  int count = 0;
+  Flight* flights = nullptr;
+  std::uint32_t* ids = nullptr;
+  SideViews<M> sides;
+  /// Null if every particle is `common_body`.
+  Body* bodies = nullptr;
+  Body common_body;
+  const Body* bodies_by_id = nullptr;
+  Wraps* wraps_by_id = nullptr;
+  double total_mass = 0;
+
+  [[nodiscard]] CAROM_HD Body body(int slot) const { return bodies != nullptr ? bodies[slot] : common_body; }
+  [[nodiscard]] CAROM_HD Mover mover(int slot) const {
+    return {fetch(flights + slot), sides.load(slot), body(slot)};
+  }
+  CAROM_HD void put(int slot, const Mover& mover, Write how = Write::alone) const {
+    deposit(flights + slot, mover.flight, how);
+    sides.store(slot, mover.sides);
+  }
+  [[nodiscard]] CAROM_HD double reach(int slot) const { return M::Pair::reach(body(slot)); }
+  [[nodiscard]] CAROM_HD typename M::Pair pair(int a_slot, int b_slot) const {
+    return {body(a_slot), body(b_slot)};
+  }
+
+  [[nodiscard]] CAROM_HD Partner by_id(Partner partner) const {
+    return partner.is_particle() ? Partner::of(ids[partner.index()], partner.parity()) : partner;
+  }
+  /// An encounter with nobody comes before all events at its time.
+  [[nodiscard]] CAROM_HD std::uint64_t rank(int slot, Partner partner) const {
+    return partner.index() == Partner::nobody ? 0 : rank_of(ids[slot], by_id(partner));
+  }
+  /// The full order. Ids are read only to settle a tie.
+  [[nodiscard]] CAROM_HD bool before(int a_slot, Encounter a, int b_slot, Encounter b) const {
+    if (a.time != b.time) return a.time < b.time;
+    return rank(a_slot, a.partner) < rank(b_slot, b.partner);
+  }
+  [[nodiscard]] CAROM_HD bool before(int slot, Encounter event, Key key) const {
+    if (event.time != key.time || event.time == never) return event.time < key.time;
+    return rank(slot, event.partner) < key.rank;
+  }
+};
+
+struct alignas(16) LogEntry {
+  /// `never` once the event is undone.
+  double time = never;
+  int slot = 0;
+  Partner partner;
+};
+
+/// Events in the order they fired. Entry e ended the flight at index 2e and, if it has a second particle, the
+/// one at 2e + 1. Between epochs the arrays serve as scratch, so they have room for every particle.
+template <Model M = GeneralModel>
+struct Log {
+  int capacity = 0;
+  LogEntry* entries = nullptr;
+  Flight* flights = nullptr;
+  SideViews<M> sides;
+
+  [[nodiscard]] CAROM_HD Mover mover(int index, Body body) const {
+    return {fetch(flights + index), sides.load(index), body};
+  }
+  CAROM_HD void put(int index, const Mover& mover, Write how = Write::alone) const {
+    deposit(flights + index, mover.flight, how);
+    sides.store(index, mover.sides);
+  }
+};
+
+template <Model M = GeneralModel>
+struct Store {
+  Rules<M> rules;
+  Resolution resolution;
+  /// With `Feature::drift`: the velocity that the particles shared when the lap began.
+  Vec3 drift;
+  Particles<M> particles;
+  Log<M> log;
+  JobCounters* counters = nullptr;
+  /// With `Feature::event_records`: room for a full log.
+  EventRecord* records = nullptr;
+  bool profile = false;
+};
+
+/// How far a job may go.
+struct Budget {
+  /// Events before this reading of the clock may happen.
+  double until = 0;
+  std::int64_t collisions = 0;
+  std::int64_t events = 0;
+};
+
+}  // namespace carom
