@@ -213,11 +213,10 @@ std::optional<Summary> finished_result(const Config& config, const fs::path& pat
   return std::nullopt;
 }
 
-Continuation examine_result(const Config& config, JournaledFile& file, const RunOptions& options) {
+void examine_result(const Config& config, JournaledFile& file, const RunOptions& options) {
   const ResultReader result(file);
-  Continuation continuation;
-  continuation.finished = summary_if_finished(config, result, file.path());
-  return continuation.finished ? continuation : find_checkpoint(config, result, file.path(), options);
+  if (!summary_if_finished(config, result, file.path()))
+    find_checkpoint(config, result, file.path(), options);
 }
 
 Continuation open_output(const Config& config, const RunOptions& options, const fs::path& path,

@@ -9,10 +9,8 @@ namespace carom {
 /// "CHECKSUM NAME" of each text file that the config names and that exists.
 std::vector<std::string> input_checksums(const Config& config);
 
-/// What is left to do with an existing result. With both parts empty, the run starts from its beginning.
+/// What is left to do with an existing result. With no checkpoint, the run starts from its beginning.
 struct Continuation {
-  /// Set if nothing is left.
-  std::optional<Summary> finished;
   std::optional<Checkpoint> checkpoint;
   /// Whether the config has stages that the stored one lacks.
   bool adds_stages = false;
@@ -26,7 +24,7 @@ std::optional<Summary> finished_result(const Config& config, const std::filesyst
 
 /// Writes nothing. Throws `InputError` unless `config` is the stored one, or that with a longer last stage or
 /// more stages; and if the run is unfinished and has had a checkpoint, but none can serve.
-Continuation examine_result(const Config& config, JournaledFile& result, const RunOptions& options);
+void examine_result(const Config& config, JournaledFile& result, const RunOptions& options);
 
 /// Checks a run's output, and opens it for writing in `file` if it exists. A result that is to be resumed
 /// goes on from its checkpoint, even if it is finished. Throws `InputError` as `check_output` and

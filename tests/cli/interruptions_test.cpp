@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <chrono>
 #include <csignal>
 #include <fstream>
@@ -29,6 +31,14 @@ class Interruptions : public ProgramFixture {
     Words words = run_line("fluid.toml", {"--set", "stage.0.time=1e9", "--set", "stage.0.frames.every=50"});
     words.insert(words.end(), more.begin(), more.end());
     return words;
+  }
+
+  /// Holds even the superuser to the files' modes.
+  [[nodiscard]] Finished execute_unprivileged(Words command) const {
+    const std::string rights = "-dac_override,-dac_read_search";
+    if (geteuid() == 0)
+      command.insert(command.begin(), {"setpriv", "--bounding-set=" + rights, "--inh-caps=" + rights});
+    return execute(command);
   }
 
   void wait_for_frames(Process& process, std::size_t count) const {
@@ -124,6 +134,32 @@ TEST_F(Interruptions, ARunningResultCanBeReadButNotWritten) {
   }
   succeeds(carom({"export", "fluid.h5md", "so_far.xyz", "--frames", "all"}));
   EXPECT_TRUE(first.running());
+}
+
+TEST_F(Interruptions, AFinishedResultInAReadOnlyFolderIsReported) {
+  const Words command = run_line("fluid.toml", {"--continue", "--json"});
+  const std::string summary = succeeds(execute(command));
+  const std::string before = read_file(folder / "fluid.h5md");
+  for (const fs::path& path : {folder.path(), folder / "fluid.h5md"}) {
+    fs::permissions(path, fs::perms::owner_write, fs::perm_options::remove);
+    EXPECT_EQ(succeeds(execute_unprivileged(command)), summary);
+    for (const char* flag : {"--continue", "--force"}) {
+      expect_exit(execute_unprivileged(run_line("fluid.toml", {flag, "--set", "stage.0.time=9"})), 2,
+                  "Permission denied");
+    }
+  }
+  fs::permissions(folder.path(), fs::perms::owner_write, fs::perm_options::add);
+  EXPECT_TRUE(read_file(folder / "fluid.h5md") == before);
+}
+
+TEST_F(Interruptions, ACheckpointThatMayNotBeReadIsNotDamaged) {
+  succeeds(execute(run_line("fluid.toml")));
+  succeeds(execute(run_line("fluid.toml", {"--continue", "--set", "stage.0.time=6"})));
+  const fs::path latest = folder / "fluid.h5md.checkpoint";
+  fs::permissions(latest, fs::perms::none);
+  expect_exit(execute_unprivileged(run_line("fluid.toml", {"--continue", "--set", "stage.0.time=7"})), 2,
+              "cannot open fluid.h5md.checkpoint: Permission denied");
+  EXPECT_TRUE(fs::exists(latest));
 }
 
 TEST_F(Interruptions, AFullDiskLeavesARunThatCanBeContinued) {

@@ -10,6 +10,12 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 
 
+def check_checksum(path: str, item: h5py.HLObject) -> None:
+    """Every array of numbers has one."""
+    if isinstance(item, h5py.Dataset) and item.dtype.kind in "if" and item.size > 0:
+        assert item.fletcher32, path
+
+
 def check_result(name: str) -> None:
     """MDAnalysis opens NAME.h5md with no options, and ASE finds the same frames in NAME.xyz."""
     universe = MDAnalysis.Universe(f"{name}.h5md")
@@ -20,6 +26,11 @@ def check_result(name: str) -> None:
         assert len(universe.atoms) == summary["particles"]
         assert len(universe.trajectory) == len(exported) == len(file["carom/frame_stage"]) > 0
         assert list(file["h5md"].attrs["version"]) == [1, 1]
+        assert list(file["h5md/modules/units"].attrs["version"]) == [1, 0]
+        assert file["h5md/creator"].attrs["name"] == b"Carom"
+        assert set(stored["box"].attrs["boundary"]) <= {"periodic", "none"}
+        assert "[[stage]]" in file["parameters/config"].asstr()[()]
+        file.visititems(check_checksum)
         assert stored["velocity/time"] == stored["position/time"]
         dimensions = summary["dimensions"]
         for step, atoms in zip(universe.trajectory, exported):

@@ -36,6 +36,15 @@ class Continuation : public RunFixture {
     return summary;
   }
 
+  /// Ends the run in this stage, with no checkpoint.
+  void fail_in_stage(const std::string& stage, const std::string& text) {
+    options.progress = [&](const RunProgress& progress) {
+      if (progress.stage == stage) throw std::logic_error("the end");
+    };
+    EXPECT_THROW(run(text), std::logic_error);
+    options.progress = nullptr;
+  }
+
   static void damage(const fs::path& path) { std::fstream(path).seekp(2000) << "scribble"; }
 
   const CheckpointFiles checkpoints{output};
@@ -137,6 +146,43 @@ TEST_F(Continuation, KeepsTheResultIfBothCheckpointsAreDamaged) {
   const std::string before = read_file(output);
   EXPECT_THAT([&] { run(fluid); }, ThrowsMessage<InputError>(HasSubstr("no usable checkpoint")));
   EXPECT_TRUE(read_file(output) == before);
+}
+
+TEST_F(Continuation, KeepsAnUnfinishedResultWhoseCheckpointsAreGone) {
+  // One checkpoint in the first stage, and then a failure in the last.
+  run_for(5, busy_config);
+  fail_in_stage("fly", busy_config);
+  ASSERT_FALSE(fs::exists(checkpoints.previous));
+  const std::string before = read_file(output);
+  damage(checkpoints.latest);
+  EXPECT_THAT([&] { run(busy_config); }, ThrowsMessage<InputError>(HasSubstr("checkpoint is unusable")));
+  checkpoints.remove();
+  EXPECT_THAT([&] { run(busy_config); }, ThrowsMessage<InputError>(HasSubstr("checkpoint is missing")));
+  EXPECT_TRUE(read_file(output) == before);
+}
+
+TEST_F(Continuation, StartsAgainARunThatEndedBeforeItsFirstCheckpoint) {
+  fail_in_stage("fly", busy_config);
+  ASSERT_GT(ResultReader(output).frame_count(), 0);
+  ASSERT_FALSE(fs::exists(checkpoints.latest));
+  run(busy_config);
+  EXPECT_THAT(warnings, HasSubstr("starting from the beginning"));
+  expect_same_result(output, run_aside(busy_config));
+}
+
+TEST_F(Continuation, ACheckpointThatCannotBeReadIsAnErrorAndStays) {
+  run_for(5, fluid);
+  run_for(5, fluid);
+  const std::string before = read_file(output);
+  fs::rename(checkpoints.latest, folder / "aside");
+  // As a link to a disk that is not mounted.
+  fs::create_symlink("away", checkpoints.latest);
+  EXPECT_THAT([&] { run(fluid); },
+              ThrowsMessage<InputError>(HasSubstr("cannot open " + checkpoints.latest.string())));
+  EXPECT_TRUE(read_file(output) == before);
+  fs::rename(folder / "aside", folder / "away");
+  run(fluid);
+  EXPECT_THAT(warnings, ::testing::Not(HasSubstr("checkpoint")));
 }
 
 TEST_F(Continuation, IgnoresTheCheckpointOfAnotherRun) {
