@@ -6,6 +6,7 @@ option(CAROM_MPI "Build MPI support for sweeps if MPI is found" ON)
 option(CAROM_PROGRAM "Build and install the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(CAROM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CAROM_WERROR "Treat warnings as errors" OFF)
+option(CAROM_PYTHON_PACKAGE "Build the Python package, as pip does" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -14,6 +15,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(GNUInstallDirs)
 include(cmake/Toolchain.cmake)
+if(CAROM_PYTHON_PACKAGE)
+  # The module and the program link the same objects. Without interposition they inline as a program's do.
+  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>)
+endif()
 include(cmake/Dependencies.cmake)
 
 # One target a layer, lowest first.
@@ -28,6 +34,10 @@ endforeach()
 include(cmake/Library.cmake)
 if(CAROM_PROGRAM)
   include(cmake/Install.cmake)
+endif()
+
+if(CAROM_PYTHON_PACKAGE)
+  add_subdirectory(python)
 endif()
 
 if(CAROM_TESTS)
