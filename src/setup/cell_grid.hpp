@@ -104,6 +104,12 @@ struct SortedSites {
   /// 60 cells.
   template <class Visit>
   CAROM_HD void around(Vec3 centre, double radius, std::uint32_t first, const Visit& visit) const {
+    grid.hashed_starts > 0 ? search<true>(centre, radius, first, visit)
+                           : search<false>(centre, radius, first, visit);
+  }
+
+  template <bool Hashed, class Visit>
+  CAROM_HD void search(Vec3 centre, double radius, std::uint32_t first, const Visit& visit) const {
     const Range xs = range(0, centre.x, radius);
     const Range ys = range(1, centre.y, radius);
     const Range zs = range(2, centre.z, radius);
@@ -115,13 +121,12 @@ struct SortedSites {
         for (Index x = xs.low; x <= xs.high;) {
           const Folded in_x = fold(0, x);
           Index run = lesser(xs.high - x + 1, grid.cells[0] - in_x.cell);
-          if (grid.hashed_starts > 0)
-            run = lesser(run, CellGrid::segment - (in_x.cell & (CellGrid::segment - 1)));
+          if (Hashed) run = lesser(run, CellGrid::segment - (in_x.cell & (CellGrid::segment - 1)));
           const CellGrid::Address at = grid.address(in_x.cell, in_y.cell, in_z.cell);
           const Vec3 shift{in_x.shift, in_y.shift, in_z.shift};
           const std::uint32_t end = starts[at.bucket + run];
           for (std::uint32_t k = greater(starts[at.bucket], first); k < end; ++k)
-            if (sites[k].tag == at.tag) visit(sites[k], (sites[k].position - centre) + shift);
+            if (!Hashed || sites[k].tag == at.tag) visit(sites[k], (sites[k].position - centre) + shift);
           x += run;
         }
       }

@@ -158,7 +158,7 @@ class TableBuilder {
     samples_.clear();
   }
 
-  [[nodiscard]] Tables finish(const Effort& effort) const {
+  [[nodiscard]] Tables finish(const Effort& effort) && {
     const Json whole{{"format", 1},
                      {"version", CAROM_VERSION},
                      {"config", resolved_text(plan_.config)},
@@ -169,8 +169,8 @@ class TableBuilder {
                      {"collisions", effort.collisions},
                      {"seconds", effort.seconds},
                      {"collisions_per_second", effort.rate()},
-                     {"averages", point_averages_},
-                     {"members", members_}};
+                     {"averages", std::move(point_averages_)},
+                     {"members", std::move(members_)}};
     return {whole.dump(1, ' ', false, Json::error_handler_t::replace) + "\n", results_.csv(), averages_.csv(),
             text_.aligned()};
   }
@@ -196,7 +196,7 @@ Tables make_tables(const Plan& plan, std::span<const MemberResult> results, cons
     builder.add_member(member, results[index]);
     if (member.replica + 1 == plan.config.sweep->replicas) builder.close_point(plan.points[member.point]);
   }
-  return builder.finish(effort);
+  return std::move(builder).finish(effort);
 }
 
 }  // namespace carom::sweep
