@@ -26,7 +26,7 @@ class SweepCommand final : public Command {
 
   int run() override {
     sweep::restart_without_thread_binding();
-    const sweep::Share share = sweep::Share::parse(task_);
+    const auto share = task_ == unshared ? std::nullopt : std::optional(sweep::Share::parse(task_));
     RunOptions run_options = flags_.run_options();
     run_options.stop = &stop_on_signals();
     run_options.progress = show_progress;
@@ -58,8 +58,11 @@ class SweepCommand final : public Command {
   }
 
  private:
+  /// Not the empty text, which a script gives by mistake when its variable is unset.
+  static constexpr const char* unshared = "none";
+
   RunFlags flags_;
-  std::string task_ = "0/1";
+  std::string task_ = unshared;
 };
 
 }  // namespace

@@ -34,11 +34,24 @@ class Ranks {
   virtual Message receive() = 0;
 };
 
-/// Null unless a launcher started several processes. MPI is in a module that is loaded only then, so the
-/// program starts as fast without it, and runs where it is not installed.
-std::unique_ptr<Ranks> join_ranks();
+/// How a process was started.
+struct Launch {
+  /// Null unless MPI joins several processes.
+  std::unique_ptr<Ranks> ranks;
+  Placement placement;
+  /// Processes that MPI cannot join are tasks, as in a job array: each does a fixed share.
+  int task = 0;
+  int tasks = 1;
+  /// Why MPI cannot join them.
+  std::string mismatch;
+};
+
+/// MPI is in a module that is loaded only if a launcher started several processes, so the program starts as
+/// fast without it, and runs where it is not installed.
+Launch join_launch();
 
 }  // namespace carom::sweep
 
-/// The module's entry point. The caller owns the result.
+/// The module's entry point. The caller owns the result, which is null under a launcher that its MPI cannot
+/// use.
 extern "C" carom::sweep::Ranks* carom_join_mpi();

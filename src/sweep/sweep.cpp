@@ -32,11 +32,24 @@ std::filesystem::path default_folder(const Config& config) {
   return std::filesystem::path(config.output.file).replace_extension();
 }
 
+Share share_of(const Launch& launch, const RunOptions& options) {
+  if (launch.task == 0 && launch.tasks > 1 && options.log) {
+    options.log(LogLevel::warning,
+                fmt::format("{}, so each takes a fixed share of the members, as with --task I/{}; "
+                            "if each has a sweep of its own, give --task 0/1",
+                            launch.mismatch, launch.tasks));
+  }
+  return {static_cast<std::size_t>(launch.task), static_cast<std::size_t>(launch.tasks)};
+}
+
 }  // namespace
 
-std::optional<SweepResult> run_sweep(const Config& config, const Share& share, const RunOptions& options) {
-  const std::unique_ptr<Ranks> ranks = join_ranks();
-  const Placement placement = ranks ? ranks->placement() : Placement{};
+std::optional<SweepResult> run_sweep(const Config& config, const std::optional<Share>& given,
+                                     const RunOptions& options) {
+  const Launch launch = join_launch();
+  const std::unique_ptr<Ranks>& ranks = launch.ranks;
+  const Placement& placement = launch.placement;
+  const Share share = given ? *given : share_of(launch, options);
   RunOptions resolved = options;
   if (resolved.output.empty()) resolved.output = default_folder(config);
 

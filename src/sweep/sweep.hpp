@@ -19,8 +19,10 @@ struct SweepResult {
 };
 
 /// Runs a share of the config's sweep; `options.output` names its folder. Under an MPI launcher every rank
-/// calls this, and only rank 0 gets the result. Throws `InputError` before anything is written, and
-/// `SetupStopped` if it is stopped before any member starts.
-std::optional<SweepResult> run_sweep(const Config& config, const Share& share, const RunOptions& options);
+/// calls this, and only rank 0 gets the result. With no share given, processes that MPI cannot join take one
+/// each. Throws `InputError` before anything is written, and `SetupStopped` if it is stopped before any
+/// member starts.
+std::optional<SweepResult> run_sweep(const Config& config, const std::optional<Share>& given,
+                                     const RunOptions& options);
 
 }  // namespace carom::sweep

@@ -187,6 +187,26 @@ TEST_F(Sweep, MpiRanksMakeTheWholeSweep) {
   EXPECT_THAT(run(mpirun + command("ranks", on_cpu), 2).err, HasSubstr("--continue"));
 }
 
+TEST_F(Sweep, ProcessesThatMpiCannotJoinTakeAShareEach) {
+  const Json whole = sweep("whole");
+  for (const Words& variables :
+       {Words{"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}, Words{"PMI_SIZE", "PMI_RANK"}}) {
+    const std::string& size = variables[0];
+    const std::string& rank = variables[1];
+    const auto as_rank = [&](const char* which) { return Words{"env", size + "=2", rank + "=" + which}; };
+    Process second(as_rank("1") + command(size, on_cpu), folder.path());
+    const Finished first = run(as_rank("0") + command(size, on_cpu));
+    EXPECT_EQ(second.wait().status, 0);
+    EXPECT_THAT(first.err, HasSubstr("started 2 processes"));
+    EXPECT_LT(Json::parse(first.out).at("collisions"), whole.at("collisions"));
+    EXPECT_EQ(members(size), members("whole"));
+
+    run(as_rank("1") + command(rank, Words{"--task", "0/1"} + on_cpu));
+    EXPECT_EQ(members(rank), members("whole"));
+    EXPECT_THAT(run(as_rank("2") + command("none", on_cpu), 2).err, HasSubstr(rank));
+  }
+}
+
 TEST_F(Sweep, ContinuesAfterAKill) { interrupt_and_continue(SIGKILL, 128 + SIGKILL); }
 
 TEST_F(Sweep, ContinuesAfterAStop) { interrupt_and_continue(SIGTERM, 3); }

@@ -2,6 +2,7 @@
 #include <sched.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <exception>
 #include <stdexcept>
 #include <thread>
@@ -77,4 +78,14 @@ class MpiRanks final : public Ranks {
 }  // namespace
 }  // namespace carom::sweep
 
-carom::sweep::Ranks* carom_join_mpi() { return new carom::sweep::MpiRanks; }
+carom::sweep::Ranks* carom_join_mpi() {
+  // Under another launcher, starting MPI would either abort or leave each process alone.
+#ifdef OPEN_MPI
+  const char* const own_launcher = "OMPI_COMM_WORLD_SIZE";
+#else
+  const char* const own_launcher = "PMI_SIZE";
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr) return nullptr;
+#endif
+  if (std::getenv(own_launcher) == nullptr && std::getenv("PMIX_RANK") == nullptr) return nullptr;
+  return new carom::sweep::MpiRanks;
+}
