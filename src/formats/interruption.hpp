@@ -7,8 +7,8 @@
 
 namespace carom {
 
-/// While one exists, long loops on its thread call `check` now and then, which throws to end them. Loops that
-/// also serve a running stage, such as the search for overlaps, are so left alone outside set-up.
+/// While one exists, long loops on its thread call `check` now and then, which throws to end them. Outside
+/// such a scope the same loops run to their end.
 class Interruptible {
  public:
   /// `check` must outlive this. If it is empty, that of an enclosing scope stays in force.

@@ -6,6 +6,7 @@
 #include <iomanip>
 #include <utility>
 
+#include "formats/interruption.hpp"
 #include "measure/distinct_names.hpp"
 
 namespace carom {
@@ -60,6 +61,7 @@ void write_events_csv(std::ostream& out, const ResultReader& result, const std::
   out << "time,first,second,first_vx,first_vy,first_vz,second_vx,second_vy,second_vz\n";
   const std::size_t count = result.event_count(stage).value_or(0);
   for (std::size_t done = 0; done < count && out; done += batch) {
+    allow_interruption();
     for (const EventRecord& event : result.events(stage, done, std::min(batch, count - done))) {
       const Vec3 a = event.first_velocity;
       const Vec3 b = event.second_velocity;

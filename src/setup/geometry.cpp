@@ -73,6 +73,7 @@ std::vector<Pair> touching_pairs(const System& system, double gap) {
   const PairSearch search(system, 1 + gap);
   std::vector<Pair> pairs;
   for (std::size_t slot = 0; slot < system.size(); ++slot) {
+    allow_interruption(slot);
     search.pairs_of(slot, [&](std::int32_t a, std::int32_t b, double squared) {
       if (std::sqrt(squared) <= (1 + gap) * (system.radius[a] + system.radius[b])) pairs.emplace_back(a, b);
     });
@@ -136,7 +137,9 @@ Overlap worst_overlap(const System& system, int threads) {
 Contacts find_contacts(const System& system, double gap) {
   const std::size_t size = system.size();
   std::vector<std::vector<std::int32_t>> neighbours(size);
+  std::size_t turn = 0;
   for (const auto& [a, b] : touching_pairs(system, gap)) {
+    allow_interruption(turn++);
     neighbours[a].push_back(b);
     neighbours[b].push_back(a);
   }

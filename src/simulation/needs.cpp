@@ -10,6 +10,7 @@
 #include "setup/enskog.hpp"
 #include "setup/geometry.hpp"
 #include "simulation/scales.hpp"
+#include "simulation/stage_plan.hpp"
 
 namespace carom {
 namespace {
@@ -88,17 +89,9 @@ MemoryNeeds memory_needs(const Config& config, std::size_t particles, const Engi
   // At a stage's end: its state, its first and last systems, the last frame, and the overlap search.
   MemoryNeeds needs{0, particles * (state_bytes + 2 * system_bytes + 2 * frame_bytes)};
   for (const StageConfig& stage : config.stages) {
-    // Only which kinds of physics act matters here.
-    Physics physics;
-    physics.gravity = stage.gravity;
-    physics.restitution = stage.restitution;
-    physics.contact_time = stage.restitution < 1 || stage.gravity != Vec3{} ? 1 : 0;
-    physics.kick_rate = stage.thermostat ? stage.thermostat->kick_rate : 0;
-    physics.wall_temperature = stage.wall_temperature;
-    physics.growth_rate = stage.compress ? stage.compress->rate : 0;
     EngineOptions of_stage = options;
     of_stage.record_events = stage.collision_log;
-    needs.device = std::max(needs.device, engine_bytes(particles, physics, of_stage) +
+    needs.device = std::max(needs.device, engine_bytes(particles, stage_physics(stage), of_stage) +
                                               measurement_bytes(stage.measure, particles));
   }
   return needs;

@@ -78,6 +78,8 @@ Crew::Crew(const Plan& plan, const std::vector<Batch>& batches, const RunOptions
                                                  members_in_memory(device_->free_bytes(), needs.device,
                                                                    placement.local_rank / gpus, gpu_sharers))
                                       : resources.members_in_memory);
+    // Without MPI nobody else would run its members.
+    if (placement.size == 1) lane.width = std::max<std::size_t>(lane.width, 1);
     if (lane.width == 0 && options.log) {
       options.log(
           LogLevel::warning,
