@@ -20,7 +20,7 @@ bool has_number(const Fields& row) {
 }
 
 /// How a row of units marks a column that has none.
-bool is_no_unit(std::string_view cell) { return cell.find_first_not_of("-()[]") == std::string_view::npos; }
+bool is_no_unit(std::string_view cell) { return cell.find_first_not_of("-%()[]") == std::string_view::npos; }
 
 }  // namespace
 

@@ -85,11 +85,12 @@ TEST(Columns, ATrackersMassIsABrightness) {
 }
 
 TEST(Columns, OtherProgramsHeadersAreRead) {
+  const char* const trackmate =
+      "ID,POSITION_X,POSITION_Y,POSITION_Z,FRAME,RADIUS\nSpot ID,X,Y,Z,Frame,Radius\nSpot "
+      "ID,X,Y,Z,Frame,R\n"
+      ",(micron),(micron),(micron),,(micron)\n1,2,2,2,0,0.5\n2,6,3,4,0,0.6\n";
   for (const char* text :
-       {"ID,POSITION_X,POSITION_Y,POSITION_Z,FRAME,RADIUS\nSpot ID,X,Y,Z,Frame,Radius\nSpot "
-        "ID,X,Y,Z,Frame,R\n"
-        ",(micron),(micron),(micron),,(micron)\n1,2,2,2,0,0.5\n2,6,3,4,0,0.6\n",
-        "\"radius\",\"Points:0\",\"Points:1\",\"Points:2\"\n0.5,2,2,2\n0.6,6,3,4\n",
+       {trackmate, "\"radius\",\"Points:0\",\"Points:1\",\"Points:2\"\n0.5,2,2,2\n0.6,6,3,4\n",
         "Points_0,Points_1,Points_2,Points_Magnitude,radius\n2,2,2,3.5,0.5\n6,3,4,7.8,0.6\n",
         "#format x_y_z_r\n2\t2\t2\t0.5\n6\t3\t4\t0.6\n",
         "x (mm) y (mm) z (mm) r (mm)\n2 2 2 0.5\n6 3 4 0.6\n"}) {

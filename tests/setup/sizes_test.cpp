@@ -57,10 +57,9 @@ TEST(SizeTable, EveryFormOfASieveAnalysisGivesOneCurve) {
   for (const char* text :
        {"Diameter (mm),Percent passing\n1,5\n2,60\n4,100\n", "Size;Fraction finer\n8;1\n4;1\n2;0,6\n1;0,05\n",
         "Sieve (mm),Mass retained (g)\n4,0\n2,80\n1,110\nPan,10\nTotal,200\n",
-        "Opening,% retained\n-,-\n4 mm,0\n2 mm,40\n1mm,55\n",
+        "Opening,% retained\n-,%\n4 mm,0\n2 mm,40\n1mm,55\n",
         "Sieve size,Cumulative % retained\n4,0\n2,40\n1,95\n0,100\n",
-        "Sieve,Opening (mm),Retained (g),% passing\nNo. 5,4,0,100\nNo. 10,2,80,60\nNo. "
-        "18,1,110,5\nPan,Pan,10,\n"}) {
+        "Sieve,Opening,Retained (g),% passing\nNo. 5,4,0,100\nNo. 10,2,80,60\nNo. 18,1,110,5\n,Pan,10,\n"}) {
     const SizeTable table = table_of(text);
     EXPECT_NEAR(number_mean(table), 1.32792, 1e-5) << text;
     EXPECT_THAT(table.account.warnings,
