@@ -6,7 +6,6 @@
 
 #include "carom/errors.hpp"
 #include "engine/stopwatch.hpp"
-#include "simulation/needs.hpp"
 #include "simulation/stage_plan.hpp"
 
 namespace carom::bench {
@@ -75,14 +74,25 @@ void warm_up(const Course& course, const std::shared_ptr<Device>& device, const 
 }  // namespace
 
 Course::Course(const Config& config, const RunOptions& options) : stage(config.stages.back().name) {
-  SystemPlan plan(config, setup_hooks(options));
-  const std::shared_ptr<Device> device = open_device(options.device, plan.outline().particles);
-  require_memory(config, plan.outline().particles, *device, {});
-  System system = plan.build(device);
+  // The earlier stages only lead up to the last, so they measure and store nothing.
+  Config bare = config;
+  bare.output = {};
+  for (StageConfig& one : bare.stages) {
+    one.measure = {};
+    one.frames.reset();
+    one.collision_log = false;
+  }
+  RunOptions untimed = options;
+  untimed.output.clear();
+  untimed.engine = {};
+  untimed.stop = nullptr;
+  Simulation simulation(bare, untimed);
+  untimed.log = {};
+  simulation.set_options(untimed);
   const std::size_t last = config.stages.size() - 1;
-  run_stages(config, 0, last, system, device);
-  start = begin_planned_stage(config, last, system);
-  stop = plan_stage(config, last, system).stop;
+  for (std::size_t index = 0; index < last; ++index) simulation.run();
+  start = begin_planned_stage(config, last, simulation.system());
+  stop = stop_of(config.stages[last], simulation.system(), start.physics);
 }
 
 Benchmark measure(const Course& course, const RunOptions& options, int repeats) {

@@ -139,7 +139,11 @@ void Simulation::Parts::cut_short() {
 
 void Simulation::Parts::check_next() const {
   const System& system = *present_.system;
-  check_stage(run_.config, ended_, outline_of(system), setup_hooks(run_.options));
+  // Only a compression needs more of the outline than its box.
+  SystemOutline outline;
+  outline.box = system.box;
+  if (run_.config.stages[ended_].compress) outline = outline_of(system);
+  check_stage(run_.config, ended_, outline, setup_hooks(run_.options));
   check_measurements(run_.config, ended_, system);
 }
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <chrono>
 
+#include "formats/interruption.hpp"
 #include "setup/geometry.hpp"
 #include "simulation/particles.hpp"
-#include "simulation/quick_overlap.hpp"
 #include "simulation/stage_plan.hpp"
 
 namespace carom {
@@ -107,14 +107,11 @@ std::optional<StageEnd> finish_stage(const StageConfig& stage, const State& stat
                                      System& system, int threads, const std::atomic<bool>* stop) try {
   using namespace std::chrono_literals;
   // An end that is quick anyway is worth having.
-  const auto check_stop = [stop, patience = std::chrono::steady_clock::now() + 200ms] {
+  const std::function<void()> check_stop = [stop, patience = std::chrono::steady_clock::now() + 200ms] {
     if (is_set(stop) && std::chrono::steady_clock::now() > patience) throw EndGivenUp{};
   };
-  const auto overlap = [&] {
-    if (const std::optional<double> worst = quick_worst_overlap(system)) return *worst;
-    check_stop();
-    return worst_overlap(system, threads).relative;
-  };
+  const Interruptible interruptible(check_stop);
+  const auto overlap = [&] { return worst_overlap(system, threads).relative; };
 
   end_stage(state, system);
   StageEnd end;

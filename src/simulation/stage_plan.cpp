@@ -107,23 +107,6 @@ void check_measurements(const Config& config, const SystemOutline& outline) {
     check_measurements(config, stage, stand_in);
 }
 
-StagePlan plan_stage(const Config& config, std::size_t index, const System& system) {
-  const StageConfig& stage = config.stages.at(index);
-  return {stop_of(stage, system, settled_physics(stage, system))};
-}
-
-void run_stages(const Config& config, std::size_t /*first*/, std::size_t last, System& system,
-                const std::shared_ptr<Device>& device) {
-  Config bare = config;
-  bare.output = {};
-  for (StageConfig& stage : bare.stages) stage.measure = {};
-  RunOptions options;
-  options.device = {device->name(), device->threads()};
-  Simulation simulation(system, bare, options);
-  for (std::size_t index = 0; index < last; ++index) simulation.run();
-  system = simulation.system();
-}
-
 SetupHooks setup_hooks(const RunOptions& options) {
   const auto logger = [&](LogLevel level) {
     return [level, log = options.log](const std::string& message) {

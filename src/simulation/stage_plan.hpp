@@ -27,14 +27,6 @@ inline void log_to(const RunOptions& options, LogLevel level, const std::string&
 
 inline bool is_set(const std::atomic<bool>* flag) { return flag != nullptr && *flag; }
 
-/// For `carom bench`.
-struct StagePlan {
-  Stop stop;
-};
-StagePlan plan_stage(const Config& config, std::size_t index, const System& system);
-void run_stages(const Config& config, std::size_t first, std::size_t last, System& system,
-                const std::shared_ptr<Device>& device);
-
 /// Whether the output of this stage shows growth as a shrinking box.
 inline bool shrinks_box(const StageConfig& stage) {
   return stage.compress && stage.compress->by == Compression::By::box;

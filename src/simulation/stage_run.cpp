@@ -170,12 +170,15 @@ Outcome StageRun::advance() {
 void StageRun::warn_if_endless() {
   // Days on the fastest GPU.
   constexpr double most_events = 1e14;
-  // Cooling slows the events down, and a count ends the stage in time.
-  const bool cools = physics_.restitution < 1 && physics_.gravity == Vec3{} && !is_driven(physics_);
-  if (has_warned_ || cools || stage_.compress || stop_.collisions != Stop{}.collisions) return;
+  if (has_warned_ || stage_.compress || stop_.collisions != Stop{}.collisions) return;
   const Progress& progress = engine_.progress();
   const auto so_far = static_cast<double>(progress.counts.events());
   if (progress.laps < 8 || so_far * (stop_.time / progress.time) < most_events) return;
+  // Cooling slows the events down, unless they come so fast that the TC rule makes them elastic.
+  if (physics_.restitution < 1 && physics_.gravity == Vec3{} && !is_driven(physics_) &&
+      so_far * physics_.contact_time < static_cast<double>(start_->size()) * progress.time) {
+    return;
+  }
   has_warned_ = true;
   log_to(run_.options, LogLevel::warning,
          fmt::format("stage {} may never finish: at its rate so far, a time of {} takes {:.1g} events",

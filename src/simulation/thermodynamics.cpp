@@ -80,6 +80,12 @@ double Thermodynamics::mean(const Series& series) const {
 std::optional<double> Thermodynamics::error(const Series& series) const {
   const std::optional<double> of_whole_blocks = blocking_error(std::span(series).first(whole_blocks_));
   if (!of_whole_blocks) return std::nullopt;
+  // The whole blocks say nothing of a last, partial one that drags the mean away from theirs.
+  const auto count = static_cast<std::ptrdiff_t>(whole_blocks_);
+  const double their_mean =
+      std::accumulate(series.begin(), series.begin() + count, 0.0) / static_cast<double>(count);
+  if (std::abs(mean(series) - their_mean) > 5 * *of_whole_blocks + 1e-9 * std::abs(their_mean))
+    return std::nullopt;
   const double whole = static_cast<double>(whole_blocks_) * duration_.front();
   return *of_whole_blocks * std::sqrt(whole / std::accumulate(duration_.begin(), duration_.end(), 0.0));
 }

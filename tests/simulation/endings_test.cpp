@@ -1,15 +1,17 @@
 // Every stage ends, or stops with its cause.
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <random>
 
-#include "setup/geometry.hpp"
-#include "simulation/quick_overlap.hpp"
 #include "simulation/results.hpp"
 
 namespace carom::testing {
 namespace {
 
 using ::testing::AllOf;
+using ::testing::AnyOf;
 using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
@@ -46,6 +48,8 @@ TEST_F(Endings, AVeryHotWallRuns) {
       stage = [{ collisions = 3000, wall_temperature = { z_low = 1e30 } }])");
   EXPECT_EQ(summary.stages.at(0).collisions, 3000);
   EXPECT_NEAR(std::log10(summary.stages.at(0).final_temperature), 30, 0.5);
+  // The gas is cold in every block but the last.
+  EXPECT_FALSE(summary.stages.at(0).temperature.value().error);
 }
 
 TEST_F(Endings, APackingThatIsNotRigidSaysSo) {
@@ -74,34 +78,147 @@ TEST_F(Endings, ARigidPackingDoesNot) {
   EXPECT_EQ(warnings, "");
 }
 
-TEST(QuickOverlap, HasTheBitsOfTheGeneralSearch) {
-  std::mt19937 random(1);
-  const auto between = [&](double low, double high) {
-    return std::uniform_real_distribution(low, high)(random);
-  };
-  int served = 0;
-  for (int trial = 0; trial < 2000; ++trial) {
-    System system;
-    Box& box = system.box;
-    box.dimensions = 2 + trial % 2;
-    for (int axis = 0; axis < box.dimensions; ++axis) {
-      box.walled[axis] = random() % 3 == 0;
-      box.length[axis] = between(2, 7);
-    }
-    for (int i = 0; i < 60; ++i) {
-      const double radius = system.radius.emplace_back(between(0.2, 0.5));
-      Vec3& position = system.position.emplace_back();
-      for (int axis = 0; axis < box.dimensions; ++axis) {
-        const double margin = box.walled[axis] ? 0.9 * radius : -0.1;
-        position[axis] = between(margin, box.length[axis] - margin);
-      }
-    }
-    const std::optional<double> quick = quick_worst_overlap(system);
-    if (!quick) continue;
-    ASSERT_EQ(*quick, worst_overlap(system).relative) << trial;
-    ++served;
+/// Configs of up to ten particles, whose stages are short in their own units.
+class TinyConfigs {
+ public:
+  explicit TinyConfigs(int seed) : random_(seed) {
+    text_ = fmt::format("seed = {}\n", seed);
+    add_system();
+    for (int count = pick({1, 2}); count > 0; --count) add_stage();
   }
-  EXPECT_GT(served, 1000);
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  template <class T>
+  T pick(std::initializer_list<T> choices) {
+    return choices.begin()[random_() % choices.size()];
+  }
+  bool one_in(unsigned count) { return random_() % count == 0; }
+  template <class... Values>
+  void line(fmt::format_string<Values...> format, Values&&... values) {
+    text_ += fmt::format(format, std::forward<Values>(values)...) + '\n';
+  }
+
+  void add_system() {
+    dimensions_ = pick({2, 3});
+    if (one_in(3)) {
+      length_ = pick({1e-20, 1e-6, 1e9, 1e20});
+      mass_ = pick({1e-20, 1.0, 1e20});
+      energy_ = pick({1e-20, 1.0, 1e20});
+    }
+    std::vector<double> box;
+    std::vector<std::string> boundary;
+    const int narrow = pick({0, 0, 1, dimensions_ - 1});
+    for (int axis = 0; axis < dimensions_; ++axis) {
+      box.push_back(length_ * (axis < narrow ? pick({1.001, 1.3, 2.1}) : pick({4.0, 5.0, 8.0})));
+      boundary.emplace_back(one_in(3) ? "'wall'" : "'periodic'");
+    }
+    last_is_walled_ = boundary.back() == "'wall'";
+    const int particles = pick({1, 1, 2, 2, 3, 4, 5, 7, 10});
+    line("[system]\nparticles = {}\nbox = [{}]", particles, fmt::join(box, ", "));
+    line("boundary = [{}]\ntemperature = {}", fmt::join(boundary, ", "), one_in(8) ? 0 : energy_);
+    line("[[species]]\ndiameter = {}\nmass = {}\ncount = 1", length_, mass_);
+    if (particles == 1) return;
+    const double ratio = pick({1.0, 1.0, 0.3});
+    line("[[species]]\ndiameter = {}\nmass = {}\ncount = {}", ratio * length_, ratio * mass_, particles - 1);
+  }
+
+  void add_stage() {
+    const double time = length_ * std::sqrt(mass_ / energy_);
+    line("[[stage]]");
+    // Once jammed, any time is too long.
+    const int end = may_be_jammed_ ? pick({1, 2, 3}) : pick({0, 0, 1, 1, 2, 3});
+    may_be_jammed_ = end >= 2;
+    if (end == 0) line("time = {}", pick({1e-9, 1.0, 20.0}) * time);
+    if (end == 1) line("collisions = {}", pick({1, 30, 300}));
+    if (end == 2) line("compress = {{ packing_fraction = {}, rate = 0.05 }}", pick({0.3, 0.95}));
+    if (end == 3) line("compress = {{ until_Z = {}, rate = 0.05, by = 'diameters' }}", pick({1e3, 1e30}));
+    if (one_in(3)) line("restitution = {}", pick({0.0, 0.5, 0.99}));
+    // An endless fall shortens the laps, so a long one costs as the square of its time.
+    if (one_in(4) && (last_is_walled_ || end == 0)) {
+      line("gravity = [0, {}{}]", dimensions_ == 3 ? "0, " : "",
+           -pick({0.1, 10.0}) * energy_ / mass_ / length_);
+    }
+    if (one_in(5)) line("thermostat = {{ temperature = {}, kick_rate = {} }}", energy_, 0.5 / time);
+    if (last_is_walled_ && one_in(3)) {
+      line("wall_temperature.{}_low = {}", dimensions_ == 3 ? 'z' : 'y', pick({1e-3, 1e3}) * energy_);
+    }
+  }
+
+  std::mt19937 random_;
+  std::string text_;
+  int dimensions_ = 3;
+  bool last_is_walled_ = false;
+  bool may_be_jammed_ = false;
+  double length_ = 1, mass_ = 1, energy_ = 1;
+};
+
+void expect_finite(const StageSummary& stage) {
+  std::vector<double> values{stage.time, stage.packing_fraction, stage.final_temperature,
+                             stage.collisions_per_second};
+  for (const auto& value : {stage.mean_free_time, stage.energy_change, stage.worst_overlap,
+                            stage.contact_time, stage.final_compressibility}) {
+    values.push_back(value.value_or(0));
+  }
+  std::vector<std::optional<Estimate>> estimates{stage.temperature, stage.pressure, stage.compressibility};
+  for (const auto& [name, value] : stage.pressure_tensor) estimates.emplace_back(value);
+  for (const auto& [name, value] : stage.wall_pressure) estimates.emplace_back(value);
+  for (const auto& value : estimates) {
+    if (value) values.insert(values.end(), {value->mean, value->error.value_or(0)});
+  }
+  EXPECT_THAT(values, ::testing::Each(::testing::Truly([](double value) { return std::isfinite(value); })));
+  EXPECT_GE(stage.final_temperature, 0);
+  EXPECT_GE(stage.temperature.value_or(Estimate{}).mean, 0);
+  EXPECT_LT(stage.worst_overlap.value(), 1e-6);
+}
+
+TEST(TinySystems, EndOrStopWithACause) {
+  const auto setting = [](const char* name, int otherwise) {
+    const char* given = std::getenv(name);
+    return given != nullptr ? std::atoi(given) : otherwise;
+  };
+  const int first = setting("CAROM_TINY_FIRST", 0);
+  const int count = setting("CAROM_TINY_COUNT", 100);
+  int finished = 0, stopped = 0;
+  for (int seed = first; seed < first + count; ++seed) {
+    const std::string text = TinyConfigs(seed).text();
+    SCOPED_TRACE(text);
+    RunOptions options;
+    options.device = {.name = "cpu", .threads = 1};
+    RunProgress last;
+    // A count of laps bounds the work on any machine.
+    int laps = 0;
+    options.engine.on_lap_end = [&](const LapEnd&) {
+      if (++laps > 20'000) throw std::logic_error("it does not end");
+    };
+    options.progress = [&](const RunProgress& now) {
+      EXPECT_TRUE(now.stage != last.stage || now.time >= last.time) << now.time << " after " << last.time;
+      last = now;
+    };
+    std::optional<Simulation> simulation;
+    try {
+      simulation.emplace(parse_config({text, "tiny", {}}), options);
+    } catch (const InputError&) {
+      continue;
+    }
+    try {
+      while (simulation->has_next_stage()) simulation->run();
+      ++finished;
+    } catch (const RunError& error) {
+      EXPECT_THAT(error.what(),
+                  AnyOf(HasSubstr("jammed"), HasSubstr("no room to grow"), HasSubstr("cannot compress"),
+                        HasSubstr("no longer collide"), HasSubstr("double precision")));
+      ++stopped;
+    } catch (const std::exception& error) {
+      ADD_FAILURE() << error.what() << ", at time " << last.time << " after " << last.collisions
+                    << " collisions";
+      continue;
+    }
+    for (const StageSummary& stage : simulation->summary().stages) expect_finite(stage);
+  }
+  EXPECT_GE(finished, count / 3);
+  EXPECT_GE(stopped, count / 10);
 }
 
 }  // namespace

@@ -52,12 +52,23 @@ int main(int count, char** words) try {
   const auto repeat = [&](const std::string& keys) {
     for (int stage = 0; stage < stages; ++stage) simulation.run(keys);
   };
-  std::vector<Seconds> whole, pieces, empty, assigned;
+  const carom::State state = carom::begin_stage(simulation.system(), {}, 1, 0);
+  carom::Engine engine(state, carom::open_device(options.device, state.flights.size()));
+  engine.run({.time = 2});
+  std::vector<Seconds> whole, pieces, empty, bare, assigned;
   for (int trial = 0; trial < 5; ++trial) {
     whole.push_back(
         timed([&] { simulation.run("collisions_per_particle = " + std::to_string(10 * stages)); }));
     pieces.push_back(timed([&] { repeat("collisions_per_particle = 10"); }));
     empty.push_back(timed([&] { repeat("time = 1e-9"); }));
+    bare.push_back(timed([&] {
+      for (int stage = 0; stage < stages; ++stage) {
+        engine.restart(state);
+        engine.totals();
+        engine.run({.time = 1e-9});
+        engine.state();
+      }
+    }));
     assigned.push_back(timed([&] {
       for (int stage = 0; stage < stages; ++stage) {
         carom::System edited = simulation.system();
@@ -71,6 +82,7 @@ int main(int count, char** words) try {
   print_median("ten collisions a particle, in a long stage", whole, stages);
   print_median("ten collisions a particle, as a stage", pieces, stages);
   print_median("a stage too short for a collision", empty, stages);
+  print_median("  of which the engine's", bare, stages);
   print_median("reading and replacing the particles", assigned, stages);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
