@@ -246,9 +246,11 @@ TEST_F(Library, CopiesRunOnManyThreadsAtOnce) {
   };
   step(original);
   std::vector<Simulation> copies;
+  copies.reserve(4);
   for (int copy = 0; copy < 4; ++copy) copies.push_back(original.copy());
   {
     std::vector<std::jthread> threads;
+    threads.reserve(copies.size());
     for (Simulation& copy : copies) threads.emplace_back(step, std::ref(copy));
     step(original);
   }
