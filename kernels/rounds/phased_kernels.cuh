@@ -218,6 +218,10 @@ __global__ void __launch_bounds__(threads, resident_blocks)
     act_kernel(const __grid_constant__ World world, const Epoch epoch, int tile, Post* post, int number) {
   __shared__ Selection<threads, largest_act_tile> claimants;
   __shared__ Selection<threads, largest_act_tile> winners;
+  __shared__ std::uint16_t
+      solo_winners[CAROM_MODEL::features().has(Feature::solo_events) ? largest_act_tile : 1];
+  __shared__ int solo_count;
+  if (threadIdx.x == 0) solo_count = 0;
   claimants.clear();
   winners.clear();
   __syncthreads();
@@ -240,11 +244,23 @@ __global__ void __launch_bounds__(threads, resident_blocks)
       [&](int slot, std::uint32_t /*state*/) { claimants.add(slot - first); });
   for (int index = Group::lane(), count = claimants.close(); index < count; index += threads) {
     const int slot = first + claimants[index];
-    if (rounds::holds_itself(world, epoch, slot)) winners.add(slot - first);
+    if (!rounds::holds_itself(world, epoch, slot)) continue;
+    if (world.rules.uses(Feature::solo_events) && rounds::is_solo(fetch(&world.agendas[slot].plan))) {
+      solo_winners[atomicAdd(&solo_count, 1)] = static_cast<std::uint16_t>(slot - first);
+    } else {
+      winners.add(slot - first);
+    }
   }
   GridGroup group{};
-  for (int index = Group::lane(), count = winners.close(); index < count; index += threads)
-    rounds::act(group, world, epoch, rounds::Parties::of(world, first + winners[index]));
+  const int pairs = winners.close();
+  // Solo events take a long path of their own, so they go to the last warp, which pairs seldom reach.
+  const int solos = world.rules.uses(Feature::solo_events) ? solo_count : 0;
+  const int places = greater(pairs + solos, threads);
+  for (int index = Group::lane(); index < places; index += threads) {
+    if (index >= pairs && index < places - solos) continue;
+    const int slot = first + (index < pairs ? winners[index] : solo_winners[places - 1 - index]);
+    rounds::act(group, world, epoch, rounds::Parties::of(world, slot));
+  }
 }
 
 }  // namespace

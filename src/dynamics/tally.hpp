@@ -60,7 +60,7 @@ struct Accumulator {
   CAROM_HD void add(int first, const std::array<double, Count>& quanta, double size) const {
     CAROM_UNROLL
     for (std::size_t k = 0; k < Count; ++k) sums[first + k] += whole(quanta[k]);
-    if (size >= few_quanta) return;
+    if (size >= few_quanta || size == 0) return;
     CAROM_UNROLL
     for (std::size_t k = 0; k < Count; ++k)
       remainders[first + k].add(whole((quanta[k] - std::rint(quanta[k])) * remainder_parts));

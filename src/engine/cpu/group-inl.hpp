@@ -112,8 +112,7 @@ class ThreadGroup {
       filtered.near |= bits_of(floats, hn::And(counted, near)) << first;
       filtered.possible |= bits_of(floats, possible) << first;
 
-      const Floats wait =
-          bound.gap.lanes / (hn::Sqrt(hn::Abs(bound.discriminant.lanes)) - bound.closing.lanes);
+      const Floats wait = wait_of(bound);
       const Floats time = hn::Min(hn::IfThenElse(possible, bound.time.lanes + wait, none), none);
       const Floats tagged =
           hn::BitCast(floats, hn::AndNot(hn::Set(ints, 31), hn::BitCast(ints, time)) | numbers_from(first));
@@ -129,6 +128,19 @@ class ThreadGroup {
 
  private:
 #if HWY_TARGET != HWY_SCALAR
+  /// No more than the time until a pair that is on course meets.
+  static Floats wait_of(const rounds::PairBound<Wide>& bound) {
+    const Floats square = hn::Max(bound.discriminant.lanes, hn::Set(floats, 1e-37F));
+#if HWY_ARCH_X86
+    // Here the estimates are good to 11 bits, and the last factor keeps the result below the true wait.
+    const Floats root = square * hn::ApproximateReciprocalSqrt(square);
+    return bound.gap.lanes * hn::ApproximateReciprocal(root - bound.closing.lanes) *
+           hn::Set(floats, 1 - 0x1p-9F);
+#else
+    return bound.gap.lanes / (hn::Sqrt(square) - bound.closing.lanes);
+#endif
+  }
+
   template <Model M>
   static rounds::Neighbour<Wide> neighbours_at(const rounds::World<M>& world, const rounds::Self& self,
                                                const int* slots) {

@@ -54,16 +54,14 @@ class ListFiller {
     const int length = choose(rounds::separation(world.frame, owner.position, place_.centre), owner);
     if (length > list.capacity) return {length, 0};
 
-    // A wider vector could run into the next list.
-    constexpr hn::CappedTag<std::int32_t, rounds::list_padding> part;
-    constexpr int part_width = static_cast<int>(hn::MaxLanes(part));
-    const auto own = hn::Set(part, owner.slot);
-    hn::StoreU(own, part, gathered_.chosen.data() + length);
+    static_assert(rounds::list_padding % width == 0);
+    const Ints own = hn::Set(ints, owner.slot);
+    hn::StoreU(own, ints, gathered_.chosen.data() + length);
     int lower = 0;
-    for (int first = 0; first < length; first += part_width) {
-      const auto entries = hn::LoadU(part, gathered_.chosen.data() + first);
-      hn::StoreU(entries, part, list.entries + first);
-      lower = hn::AllFalse(part, entries < own) ? lower : first + part_width;
+    for (int first = 0; first < length; first += width) {
+      const Ints entries = hn::LoadU(ints, gathered_.chosen.data() + first);
+      hn::StoreU(entries, ints, list.entries + first);
+      lower = hn::AllFalse(ints, entries < own) ? lower : first + width;
     }
     return {length, std::min(lower, length)};
   }

@@ -13,10 +13,8 @@ HWY_BEFORE_NAMESPACE();
 namespace carom::cpu::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-#ifndef CAROM_LANES
-#define CAROM_LANES 16
-#endif
-constexpr hn::CappedTag<float, CAROM_LANES> floats;
+/// Sixteen lanes gain nothing on lists of some tens of entries, and slow the scalar code around them.
+constexpr hn::CappedTag<float, 8> floats;
 constexpr hn::RebindToSigned<decltype(floats)> ints;
 constexpr int width = static_cast<int>(hn::MaxLanes(floats));
 using Floats = hn::Vec<decltype(floats)>;
@@ -43,12 +41,12 @@ template <class Tag>
 std::uint32_t bits_of(Tag tag, hn::Mask<Tag> mask) {
   std::array<std::uint8_t, 8> bytes{};
   hn::StoreMaskBits(tag, mask, bytes.data());
-  return static_cast<std::uint32_t>(bits_as<std::uint64_t>(bytes));
+  return bytes[0];
 }
 
 inline Mask equals(Ints values, int value) { return hn::RebindMask(floats, values == hn::Set(ints, value)); }
 
-constexpr std::array<std::int32_t, 16> lane_numbers{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+constexpr std::array<std::int32_t, 8> lane_numbers{0, 1, 2, 3, 4, 5, 6, 7};
 
 inline Ints numbers_from(int first) { return hn::LoadU(ints, lane_numbers.data()) + hn::Set(ints, first); }
 inline Mask first_lanes(int count) { return hn::RebindMask(floats, numbers_from(0) < hn::Set(ints, count)); }

@@ -68,6 +68,8 @@ CAROM_COLD void act_alone(const World<M>& world, Epoch epoch, int slot, Encounte
              due::unsearched, Write::alone);
 }
 
+CAROM_HD bool is_solo(const Plan& plan) { return !plan.undoes() && !plan.partner.is_particle(); }
+
 /// The other particle that a plan must hold; or its own, if there is none. Undoing so takes the path of a
 /// collision's partner, and the lanes of a warp stay together.
 CAROM_HD int second_party(int slot, const Plan& plan) {
@@ -122,7 +124,7 @@ requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Ep
   const bool drafted = G::drafts && plan.is_draft();
   Encounter event = plan.event();
 
-  if (world.rules.may_use(Feature::solo_events) && !undoes && !plan.partner.is_particle()) {
+  if (world.rules.may_use(Feature::solo_events) && is_solo(plan)) {
     if (drafted) event = with_solo_events(world, slot, {});
     if (drafted && refutes(world, epoch, slot, plan, event)) return;
     const int entry = group.take(&world.counters->logged);

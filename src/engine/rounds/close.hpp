@@ -59,6 +59,17 @@ struct CountBefore {
   }
 };
 
+/// Finds the earliest logged event from a time on, as `FindPendingTime` does for plans.
+struct FindLoggedTime {
+  double from;
+
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int entry) const {
+    const double time = world.log.entries[entry].time;
+    if (time >= from) atomic_max(world.counters->pending.data(), ~ordered(time));
+  }
+};
+
 /// Finds where the log uses up a budget, by bisection: it happens once a stop or lap, and needs no memory.
 template <Model M, Team<M> T>
 class BudgetCut {
@@ -73,20 +84,22 @@ class BudgetCut {
     team_.sync();
     if (!spent_before(end)) return end;
 
+    // The time sought is at least `low` and below `high`. So many events come before each.
     std::uint64_t low = ordered(start);
     std::uint64_t high = ordered(end.time) + 1;
-    while (high - low > 1) {
+    std::int64_t before_low = 0;
+    std::int64_t before_high = entries_ + 2;
+    while (high - low > 1 && before_high - before_low > 1) {
       const std::uint64_t middle = low + (high - low) / 2;
-      (spent_before({from_ordered(middle), 0}) ? high : low) = middle;
+      const bool spent = spent_before({from_ordered(middle), 0});
+      (spent ? high : low) = middle;
+      (spent ? before_high : before_low) = events_;
     }
-    const double time = from_ordered(low);
-
     // Without a tie, any rank above the event's own will do.
     constexpr std::uint64_t top_rank = std::uint64_t{1} << 62;
-    spent_before({time, 0});
-    const std::int64_t earlier = events_;
-    spent_before({time, top_rank});
-    if (events_ == earlier + 1) return {time, top_rank};
+    if (before_high - before_low == 1) return {first_logged_from(from_ordered(low)), top_rank};
+
+    const double time = from_ordered(low);
     low = 0;
     high = top_rank;
     while (high - low > 1) {
@@ -97,6 +110,13 @@ class BudgetCut {
   }
 
  private:
+  CAROM_TEAM_CODE
+  CAROM_HD double first_logged_from(double time) {
+    team_.each(world_, 1, ForgetPending{});
+    team_.each(world_, entries_, FindLoggedTime{time});
+    return from_ordered(~team_.read(world_.counters->pending.data()));
+  }
+
   CAROM_TEAM_CODE
   CAROM_HD bool spent_before(Key key) {
     team_.sum(world_, entries_, CountBefore{key}, world_.counters->probe.data());

@@ -38,14 +38,16 @@ double companions(const std::vector<Vec3>& sample, double width) {
 
 }  // namespace
 
-Crowding::Crowding(const State& state) : occupied(state.box.length) {
+Crowding::Crowding(const State& state, double diameter) : occupied(state.box.length) {
   const int dimensions = state.box.dimensions;
   const auto particles = static_cast<double>(state.flights.size());
   const double mean_spacing = std::pow(state.box.volume() / particles, 1.0 / dimensions);
+  spacing = mean_spacing;
+  // A dense system has no room to be much denser anywhere.
+  if (mean_spacing < 1.3 * diameter) return;
   const std::vector<Vec3> sample = sample_positions(state);
   // A cell two spacings wide holds 2^d particles. Twice as many are no chance.
   const double crowded = (2 << dimensions) * static_cast<double>(sample.size()) / particles;
-  spacing = mean_spacing;
   while (spacing > 0x1p-32 * mean_spacing && companions(sample, 2 * spacing) > crowded) spacing /= 1.5;
   if (spacing == mean_spacing) return;
 

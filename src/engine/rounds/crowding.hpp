@@ -7,7 +7,8 @@ namespace carom {
 /// How the particles fill their box. They may be a dense drop or a thin sheet in an empty one, where the mean
 /// density says nothing of a particle's surroundings. It only steers the search for neighbours.
 struct Crowding {
-  explicit Crowding(const State& state);
+  /// `diameter` is the mean one.
+  Crowding(const State& state, double diameter);
 
   /// The typical distance between neighbours.
   double spacing = 0;

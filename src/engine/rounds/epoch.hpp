@@ -30,9 +30,10 @@ struct Finish {
   bool filled = false;
 };
 
+/// The horizon stops once `enough` events have fired.
 CAROM_TEAM_CODE
 template <Model M, Team<M> T>
-CAROM_HD Finish run_rounds(T& team, const World<M>& world, Epoch& epoch) {
+CAROM_HD Finish run_rounds(T& team, const World<M>& world, Epoch& epoch, int enough) {
   Finish finish;
   double step = world.step;
   for (;;) {
@@ -70,6 +71,10 @@ CAROM_HD Finish run_rounds(T& team, const World<M>& world, Epoch& epoch) {
     if (signals.logged + 4 * fired > world.log.capacity && epoch.horizon < epoch.end) {
       epoch.end = epoch.horizon;
       finish.filled = true;
+    }
+    if (signals.logged >= enough && epoch.horizon < epoch.end) {
+      epoch.end = epoch.horizon;
+      finish.strayed = false;
     }
   }
 }
@@ -118,7 +123,10 @@ CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Bu
     team.each(world, particles, Scatter{epoch});
     team.build_lists(world, epoch);
 
-    Finish finish = run_rounds(team, world, epoch);
+    // Events beyond the budget would only be undone. Some of those before it will be too.
+    const auto wanted =
+        static_cast<int>(lesser<std::int64_t>(lesser(left.collisions, left.events), world.log.capacity));
+    Finish finish = run_rounds(team, world, epoch, wanted + wanted / 16 + particles / 16 + 16);
     const int entries = lesser(finish.entries, world.log.capacity);
     team.bill(Work::output);
     epoch.end = finish.end.time;

@@ -54,8 +54,9 @@ class RoundsStepper final : public Stepper {
   void begin_stage(const State& state, const BodyStatistics& statistics,
                    const EngineOptions& options) override {
     const std::vector<SizeRange> ranges = size_ranges(state.bodies, statistics);
-    const Crowding crowding(state);
-    const double spacing = crowding.spacing / (2 * statistics.mean_radius * state.progress.lap_start_scale);
+    const double diameter = 2 * statistics.mean_radius * state.progress.lap_start_scale;
+    const Crowding crowding(state, diameter);
+    const double spacing = crowding.spacing / diameter;
     const bool alike = tuner_ && state.box.dimensions == dimensions_ &&
                        std::fabs(spacing / spacing_ - 1) < 0.1 &&
                        std::ranges::equal(ranges, ranges_, {}, &SizeRange::count, &SizeRange::count);

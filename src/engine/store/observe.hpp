@@ -44,7 +44,9 @@ CAROM_HD double energy_resolution(std::uint64_t largest) {
 
 /// No particle's momentum exceeds that of the whole mass with the largest kinetic energy.
 CAROM_HD double momentum_resolution(std::uint64_t largest_energy, double total_mass) {
-  return energy_resolution(ordered(std::sqrt(2 * total_mass) * std::sqrt(from_ordered(largest_energy))));
+  // The square of a speed, or an energy, may have underflowed.
+  const double energy = greater(from_ordered(largest_energy), 0x1p-1000 * greater(total_mass, 1.0));
+  return energy_resolution(ordered(std::sqrt(2 * total_mass) * std::sqrt(energy)));
 }
 
 /// Sums the energies, the momentum, and what the open flights have carried so far.
