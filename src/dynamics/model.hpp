@@ -24,8 +24,6 @@ enum class Feature : std::uint32_t {
   drift,
   /// The box is so small that a pair may meet in more than one periodic image.
   multi_image,
-  /// The sizes differ enough for more than one grid of cells.
-  size_classes,
 };
 
 struct Features {
@@ -51,7 +49,7 @@ concept Model = requires {
 
 class HardSpheres;
 
-/// Elastic spheres of similar sizes in a periodic box.
+/// Elastic spheres in a periodic box.
 struct PlainModel {
   using Pair = HardSpheres;
   CAROM_HD static constexpr Features features() { return {}; }

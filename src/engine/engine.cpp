@@ -43,17 +43,6 @@ void require_room(const Device& device, const State& state, const EngineOptions&
   }
 }
 
-Totals totals_of_flights(const State& state) {
-  const Rules<> rules = rules_of(state);
-  Totals totals;
-  for (std::size_t id = 0; id < state.flights.size(); ++id) {
-    const Vec3 velocity = velocity_at(rules, state.flights[id], rules.lap_length);
-    totals.kinetic_energy += 0.5 * state.bodies[id].mass * dot(velocity, velocity);
-    totals.momentum = scaled_add(state.bodies[id].mass, velocity, totals.momentum);
-  }
-  return totals;
-}
-
 /// The scale at which the largest particle spans the box.
 double largest_scale(const Box& box, const BodyStatistics& statistics) {
   double narrowest = never;
@@ -92,13 +81,16 @@ class Engine::Laps {
     on_lap_end_ = options.on_lap_end;
     store_.rules = rules_of(state);
     store_.resolution = resolution_of(store_.rules, statistics_, progress_);
-    store_.drift = BulkMotion(store_.rules, statistics_, totals_of_flights(state)).drift_to_follow();
     store_.profile = options.profile;
     storage_.attach(store_);
     observation_.reset();
     events_.clear();
     output_seconds_ = 0;
     output_calls_ = 0;
+    // The drift is kept as at the start of the lap.
+    const Vec3 fall = BulkMotion::shared_part(store_.rules, state.physics.gravity);
+    store_.drift = scaled_add(progress_.lap_length - progress_.clock, fall,
+                              BulkMotion(store_.rules, statistics_, observation().totals).drift_to_follow());
   }
 
   Outcome advance(const Stop& stop) {

@@ -20,8 +20,12 @@ void require(bool condition, const char* otherwise) {
   if (!condition) throw InputError(otherwise);
 }
 
+[[noreturn]] void refuse_particle(std::size_t id, const char* fault) {
+  throw InputError(fmt::format("particle {} {}", id, fault));
+}
+
 void require_of_particle(std::size_t id, bool condition, const char* otherwise) {
-  if (!condition) throw InputError(fmt::format("particle {} {}", id, otherwise));
+  if (!condition) refuse_particle(id, otherwise);
 }
 
 void require_count(std::size_t count) {
@@ -83,8 +87,8 @@ void check_setting(const State& state) {
   for (std::size_t id = 0; id < count; ++id) {
     const Flight& flight = state.flights[id];
     require_of_particle(id, is_finite(flight.position), "has a position that is not finite");
-    require_of_particle(id, std::isfinite(dot(flight.velocity, flight.velocity)),
-                        "has a speed that is not finite");
+    // Its square must be finite too.
+    require_of_particle(id, is_finite(0x1p513 * flight.velocity), "has a speed that is not finite");
     require_of_particle(id, is_positive(state.bodies[id].radius), "needs a positive, finite radius");
     require_of_particle(id, is_positive(state.bodies[id].mass), "needs a positive, finite mass");
   }

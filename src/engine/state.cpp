@@ -26,6 +26,14 @@ std::uint64_t mixed(std::uint64_t word) {
   return word ^ word >> 31;
 }
 
+std::uint64_t sides_word(const State& state, std::size_t id) {
+  std::uint64_t word = 0;
+  for_each_side_array(state, [&](const char* /*name*/, const auto& values) {
+    word += id < values.size() ? digest_word(values[id]) : 0;
+  });
+  return word;
+}
+
 }  // namespace
 
 State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream) {
@@ -70,6 +78,7 @@ State begin_stage(const System& system, const Physics& physics, std::uint64_t se
 void end_stage(const State& state, System& system) {
   const Rules<> rules = rules_of(state);
   const double now = state.progress.clock;
+  const double scale = rules.scale(now);
   check_arrays(system);
   if (state.flights.size() != system.size() || state.bodies.size() != system.size())
     throw InputError("a stage must end in a system of as many particles as it began with");
@@ -79,31 +88,34 @@ void end_stage(const State& state, System& system) {
     const Flight flight = advanced(rules, state.flights[id], now);
     system.position[id] = wrap(state.box, flight.position, system.wraps[id]);
     system.velocity[id] = flight.velocity;
-    system.radius[id] = state.bodies[id].radius * rules.scale(now);
+    system.radius[id] = state.bodies[id].radius * scale;
   }
+  if (state.physics.held_temperature == 0) return;
   const double factor = holding_factor(rules, system.size(), twice_kinetic_energy(system) / 2);
   for (Vec3& velocity : system.velocity) velocity = factor * velocity;
 }
 
 std::uint64_t digest(const State& state) {
+  // Each particle's hash is one long chain of multiplications, so several are worked out side by side.
+  constexpr std::size_t batch = 8;
   std::uint64_t hash = 0;
-  for (std::size_t id = 0; id < state.flights.size(); ++id) {
-    const Flight& flight = state.flights[id];
-    std::uint64_t sides = 0;
-    for_each_side_array(state, [&](const char* /*name*/, const auto& values) {
-      sides += id < values.size() ? digest_word(values[id]) : 0;
-    });
-    const Wraps wraps = id < state.wraps.size() ? state.wraps[id] : Wraps{};
-    std::uint64_t own = mixed(flight.partner.code + sides);
+  for (std::size_t first = 0; first < state.flights.size(); first += batch) {
+    const std::size_t count = std::min(batch, state.flights.size() - first);
+    std::array<std::uint64_t, batch> own{};
+    const auto absorb = [&](auto word_of) {
+      for (std::size_t k = 0; k < count; ++k) own[k] = mixed(own[k] ^ word_of(first + k));
+    };
     // Adding 0 makes the two zeros one.
-    const auto absorb = [&own](double value) { own = mixed(own ^ bits_as<std::uint64_t>(value + 0.0)); };
-    absorb(flight.time);
+    const auto word = [](double value) { return bits_as<std::uint64_t>(value + 0.0); };
+    absorb([&](std::size_t id) { return state.flights[id].partner.code + sides_word(state, id); });
+    absorb([&](std::size_t id) { return word(state.flights[id].time); });
+    CAROM_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      absorb(flight.position[axis]);
-      absorb(flight.velocity[axis]);
-      absorb(wraps[axis]);
+      absorb([&](std::size_t id) { return word(state.flights[id].position[axis]); });
+      absorb([&](std::size_t id) { return word(state.flights[id].velocity[axis]); });
+      absorb([&](std::size_t id) { return word(id < state.wraps.size() ? state.wraps[id][axis] : 0); });
     }
-    hash = mixed(hash + own);
+    for (std::size_t k = 0; k < count; ++k) hash = mixed(hash + own[k]);
   }
   return hash;
 }

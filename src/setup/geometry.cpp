@@ -39,10 +39,10 @@ Closest closest_pair(const System& system, double reach, int threads, bool& crow
   for (std::size_t first = 0; first < system.size() && !gave_up; first += batch) {
     allow_interruption();
     const std::size_t end = std::min(first + batch, system.size());
-#pragma omp parallel num_threads(threads) if (system.size() > 10'000)
+#pragma omp parallel num_threads(std::min(threads, static_cast <int>(system.size() / 1000 + 1)))
     {
       Closest own = nothing_close;
-#pragma omp for schedule(dynamic, 1024) nowait
+#pragma omp for schedule(dynamic, 256) nowait
       for (std::size_t slot = first; slot < end; ++slot) {
         if (gave_up.load(std::memory_order_relaxed)) continue;
         int visits = 0;

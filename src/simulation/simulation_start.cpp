@@ -75,6 +75,8 @@ void Simulation::Parts::choose_device(const SystemOutline& outline) {
       fmt::format("{} particles on {} ({}{}), engine {}", outline.particles, device.name(), device.hardware(),
                   device.is_gpu() ? "" : fmt::format(", threads: {}", device.threads()),
                   run_.summary.engine));
+  if (const std::string problem = device.why_not_gpu(); !problem.empty())
+    run_.options.log(LogLevel::warning, "running on the CPU, because " + problem);
   for (const std::string& warning : schedule_warnings(run_.config, outline)) {
     run_.options.log(LogLevel::warning, warning);
   }

@@ -19,7 +19,8 @@ std::size_t allowed_cores() {
                                                        : std::thread::hardware_concurrency();
 }
 
-Resources find_resources(const DeviceRequest& request, const Placement& placement) {
+Resources find_resources(const RunOptions& options, const Placement& placement) {
+  const DeviceRequest& request = options.device;
   Resources resources;
   resources.cores = request.threads > 0 ? static_cast<std::size_t>(request.threads)
                                         : std::max<std::size_t>(allowed_cores() / placement.core_sharers, 1);
@@ -31,6 +32,11 @@ Resources find_resources(const DeviceRequest& request, const Placement& placemen
   const int gpu = request.name.starts_with("cuda:")
                       ? std::stoi(resources.gpu.substr(resources.gpu.find(':') + 1))
                       : placement.local_rank % gpu_count();
+  if (const std::string problem = resources.cpu_allowed ? gpu_problem(gpu) : ""; !problem.empty()) {
+    if (options.log) options.log(LogLevel::warning, "running on the CPU, because " + problem);
+    resources.gpu.clear();
+    return resources;
+  }
   resources.gpu = fmt::format("cuda:{}", gpu);
   resources.gpu_slots = gpu_shared_slots(gpu);
   return resources;
@@ -55,7 +61,7 @@ MemoryNeeds greatest_needs(const Plan& plan, const Batch& batch, const EngineOpt
 Crew::Crew(const Plan& plan, const std::vector<Batch>& batches, const RunOptions& options,
            const Placement& placement)
     : plan_(plan), options_(options), placement_(placement), device_(open_device({"cpu", 1, false}, 0)) {
-  Resources resources = find_resources(options.device, placement);
+  Resources resources = find_resources(options, placement);
   const std::size_t host_bytes = device_->free_bytes();
   // The ranks of a machine take its GPUs in turn, unless all were told the same one.
   const int gpus = resources.gpu.empty() || options.device.name.starts_with("cuda:") ? 1 : gpu_count();

@@ -82,7 +82,7 @@ class ListFiller {
     for (int axis = 0; axis < 3; ++axis) {
       // The image that is nearest to the centre must be the nearest to every owner.
       const float half_period = 0x1.fp30F * frame.units_per_lsb[axis];
-      room[axis] = std::clamp(half_period - range - largest(world.classes() - 1), 0.0F, 2 * range);
+      room[axis] = std::clamp(half_period - range - largest(world.class_count - 1), 0.0F, 2 * range);
     }
     const int limit = std::min(owner.slot + longest_batch, world.size_classes[size_class].end_slot);
     rounds::Float3 low{};

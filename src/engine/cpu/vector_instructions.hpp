@@ -2,7 +2,7 @@
 
 namespace carom::cpu {
 
-/// Highway's name for the instructions that the CPU's loops use here: "AVX3" is AVX-512.
+/// Highway's name for the instructions that the CPU's loops use here, such as "AVX2" or "NEON".
 const char* vector_instructions();
 
 }  // namespace carom::cpu

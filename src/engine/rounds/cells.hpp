@@ -93,7 +93,7 @@ CAROM_HD void for_slots_near(const World<M>& world, const SizeClass& size_class,
 template <int Side, class Visit, Model M>
 CAROM_HD void for_slots_within(const World<M>& world, const Epoch& epoch, const Place& place, float reach,
                                int part, Visit&& visit) {
-  for (int index = 0; index < world.classes(); ++index) {
+  for (int index = 0; index < world.class_count; ++index) {
     const SizeClass& size_class = world.size_classes[index];
     for_slots_near<Side>(world, size_class, place,
                          reach + static_cast<float>(size_class.radius_bound) * epoch.radius_step, part,

@@ -126,7 +126,6 @@ double lay_out(rounds::World<>& world, std::span<const SizeRange> ranges, const 
   world.class_count = static_cast<int>(ranges.size());
   Features& features = world.rules.features;
   features.set(Feature::multi_image, multi_image);
-  features.set(Feature::size_classes, ranges.size() > 1);
   features.set(Feature::drift, world.drift != Vec3{} || frame.drift_acceleration != Vec3{});
   world.cell_count = 0;
   int first_slot = 0;

@@ -29,11 +29,11 @@ CAROM_HD Share share_of_work(const World<M>& world, int part, int parts) {
                                  1);
   };
   std::int64_t total = 0;
-  for (int index = 0; index < world.classes(); ++index) total += count_of(index) * weight_of(index);
+  for (int index = 0; index < world.class_count; ++index) total += count_of(index) * weight_of(index);
 
   const auto start_of = [&](int number) {
     std::int64_t before = total * number / parts;
-    for (int index = 0; index < world.classes(); ++index) {
+    for (int index = 0; index < world.class_count; ++index) {
       if (const std::int64_t slots = before / weight_of(index); slots < count_of(index))
         return world.size_classes[index].first_slot + static_cast<int>(slots);
       before -= count_of(index) * weight_of(index);

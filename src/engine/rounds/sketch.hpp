@@ -70,14 +70,13 @@ CAROM_HD std::uint32_t radius_bound(const FloatFrame& frame, double radius) {
 /// The velocity of the sketches' frame when the epoch began. It follows the particles' common drift.
 template <Model M>
 CAROM_HD Vec3 frame_velocity(const World<M>& world, const Epoch& epoch) {
-  if (!world.rules.uses(Feature::drift)) return {};
   return scaled_add(epoch.start - world.rules.lap_length, world.frame.drift_acceleration, world.drift);
 }
 
 template <Model M>
 CAROM_HD Vec3 velocity_in_free_fall(const World<M>& world, const Epoch& epoch, const Flight& flight) {
   const Vec3 velocity = world.rules.with_gravity(epoch.start - flight.time, flight.velocity);
-  return world.rules.may_use(Feature::drift) ? velocity - frame_velocity(world, epoch) : velocity;
+  return world.rules.uses(Feature::drift) ? velocity - frame_velocity(world, epoch) : velocity;
 }
 
 template <Model M>
@@ -105,7 +104,7 @@ CAROM_HD Sketch sketch_of(const World<M>& world, const Epoch& epoch, const Fligh
   const double since_birth = since_start + (epoch.start - flight.time);
   const double fallen = flight.time - epoch.start;
   Vec3 position = rules.with_gravity(-0.5 * fallen * fallen, flight.position);
-  if (rules.may_use(Feature::drift)) position = scaled_add(-fallen, frame_velocity(world, epoch), position);
+  if (rules.uses(Feature::drift)) position = scaled_add(-fallen, frame_velocity(world, epoch), position);
   const Float3 velocity = rough_velocity(world, epoch, flight);
   const auto speed =
       static_cast<std::uint32_t>(greater(top_speed, upper_bound_of(0.25F * length_of(velocity))));

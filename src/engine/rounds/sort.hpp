@@ -32,8 +32,7 @@ struct CountCells {
   CAROM_HD void operator()(const World<M>& world, int slot) const {
     const Body body = world.particles.body(slot);
     int index = 0;
-    while (index + 1 < world.classes() && M::Pair::reach(body) > world.size_classes[index].longest_reach)
-      ++index;
+    while (M::Pair::reach(body) > world.size_classes[index].longest_reach) ++index;
     const SizeClass& size_class = world.size_classes[index];
     const FixedPosition at = in_grid(
         size_class, sketch_of(world, epoch, fetch(world.particles.flights + slot), body, {}).position);

@@ -209,18 +209,19 @@ struct World : Store<M> {
   /// Differs from job to job; see `claim_word`.
   std::uint32_t salt = 0;
 
-  [[nodiscard]] CAROM_HD int classes() const {
-    return Rules<M>::may_use(Feature::size_classes) ? class_count : 1;
-  }
   [[nodiscard]] CAROM_HD int class_of(int slot) const {
     int index = 0;
-    while (index + 1 < classes() && slot >= size_classes[index].end_slot) ++index;
+    while (slot >= size_classes[index].end_slot) ++index;
     return index;
   }
   [[nodiscard]] CAROM_HD NeighbourList list(int slot) const {
-    const SizeClass& own = size_classes[class_of(slot)];
-    return {neighbours + own.first_list_entry + std::int64_t{slot - own.first_slot} * own.list_capacity,
-            own.list_capacity};
+    const auto in = [&](const SizeClass& own) {
+      return NeighbourList{
+          neighbours + own.first_list_entry + std::int64_t{slot - own.first_slot} * own.list_capacity,
+          own.list_capacity};
+    };
+    // Most particles are in the first class, whose numbers a GPU has at hand without a load.
+    return slot < size_classes[0].end_slot ? in(size_classes[0]) : in(size_classes[class_of(slot)]);
   }
   [[nodiscard]] CAROM_HD bool is_multi_image(int slot) const {
     return this->rules.uses(Feature::multi_image) && slot >= first_multi_image_slot;

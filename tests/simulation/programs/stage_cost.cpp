@@ -40,7 +40,9 @@ void print_median(const char* name, std::vector<Seconds> samples, int stages) {
 
 int main(int count, char** words) try {
   carom::RunOptions options;
-  options.device = {.name = count > 1 ? words[1] : "cpu", .threads = 1};
+  options.device.name = count > 1 ? words[1] : "cpu";
+  // One core, or a GPU with as many helping threads as a run takes by default.
+  options.device.threads = options.device.name == "cpu" ? 1 : 0;
   const int stages = count > 2 ? std::stoi(words[2]) : 20;
   const std::string particles = count > 3 ? words[3] : "4000";
   const std::string system = "system = { packing_fraction = 0.45, particles = " + particles + " }";
