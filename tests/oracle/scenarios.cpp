@@ -71,7 +71,11 @@ struct Builder : Scenario {
     scatter(bodies, side);
   }
 
-  void any_gas(int most, double fraction) { gas(pick(2, most), fraction, coin()); }
+  /// Draws never share an argument list, whose order of evaluation differs between x86 and Arm.
+  void any_gas(int most, double fraction) {
+    const bool mixed = coin();
+    gas(pick(2, most), fraction, mixed);
+  }
   void flatten_sometimes() { system.box.dimensions = pick(0, 2) == 0 ? 2 : 3; }
   void make_inelastic() {
     physics.restitution = coin() ? 0 : 0.3;
@@ -186,7 +190,8 @@ void add_elastic_recipes(Recipes& recipes) {
   };
   recipes["walled_mixture"] = [](Builder& b) {
     b.some_walls();
-    b.gas(b.pick(2, 60), b.between(0.05, 0.3), true);
+    const double fraction = b.between(0.05, 0.3);
+    b.gas(b.pick(2, 60), fraction, true);
   };
   recipes["tiny_box"] = [](Builder& b) {
     b.flatten_sometimes();
@@ -261,7 +266,8 @@ void add_driven_recipes(Recipes& recipes) {
   recipes["growth"] = [](Builder& b) {
     b.flatten_sometimes();
     b.some_walls();
-    b.gas(b.pick(9, 30), 0.1, b.coin());
+    const bool mixed = b.coin();
+    b.gas(b.pick(9, 30), 0.1, mixed);
     b.grow(b.between(0.01, 0.3));
     b.stop.collisions = 2000;
   };
