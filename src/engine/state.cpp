@@ -5,6 +5,7 @@
 #include "carom/dynamics/random.hpp"
 #include "carom/errors.hpp"
 #include "dynamics/laps.hpp"
+#include "dynamics/models.hpp"
 #include "engine/body_statistics.hpp"
 #include "engine/input_checks.hpp"
 #include "engine/stage_rules.hpp"
@@ -17,6 +18,12 @@ double twice_kinetic_energy(const System& system) {
   for (std::size_t id = 0; id < system.size(); ++id)
     sum += system.mass[id] * dot(system.velocity[id], system.velocity[id]);
   return sum;
+}
+
+/// Wrapping would then change no bit, and is dear without a processor's newer instructions.
+bool is_inside(const Box& box, Vec3 at) {
+  return at.x >= 0 && at.x < box.length.x && at.y >= 0 && at.y < box.length.y &&
+         (box.dimensions == 2 || (at.z >= 0 && at.z < box.length.z));
 }
 
 /// The finaliser of SplitMix64.
@@ -84,12 +91,17 @@ void end_stage(const State& state, System& system) {
     throw InputError("a stage must end in a system of as many particles as it began with");
   system.wraps = state.wraps;
   system.wraps.resize(system.size());
-  for (std::size_t id = 0; id < system.size(); ++id) {
-    const Flight flight = advanced(rules, state.flights[id], now);
-    system.position[id] = wrap(state.box, flight.position, system.wraps[id]);
-    system.velocity[id] = flight.velocity;
-    system.radius[id] = state.bodies[id].radius * scale;
-  }
+  Models::choose(rules.features, [&]<Model M>(M /*model*/) {
+    const auto own_rules = std::bit_cast<Rules<M>>(rules);
+    for (std::size_t id = 0; id < system.size(); ++id) {
+      const Flight flight = advanced(own_rules, state.flights[id], now);
+      system.position[id] = is_inside(state.box, flight.position)
+                                ? flight.position
+                                : wrap(state.box, flight.position, system.wraps[id]);
+      system.velocity[id] = flight.velocity;
+      system.radius[id] = state.bodies[id].radius * scale;
+    }
+  });
   if (state.physics.held_temperature == 0) return;
   const double factor = holding_factor(rules, system.size(), twice_kinetic_energy(system) / 2);
   for (Vec3& velocity : system.velocity) velocity = factor * velocity;

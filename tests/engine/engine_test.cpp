@@ -96,6 +96,17 @@ TEST(Engine, ARestartKeepsTheMemoryAndGivesTheBitsOfANewEngine) {
   }
 }
 
+TEST(Engine, StopsByCountSpoilNeitherTheTuningNorManyEvents) {
+  const auto profile_with = [](std::int64_t stride) {
+    Engine engine(fluid(6), cpu());
+    for (std::int64_t count = stride; count <= 120'000; count += stride) engine.run({.collisions = count});
+    return engine.profile();
+  };
+  const Profile often = profile_with(1500);
+  EXPECT_LT(often.rounds, 2 * profile_with(120'000).rounds);
+  EXPECT_LT(often.undone, 120'000 / 4);
+}
+
 TEST(Engine, StopsAreExact) {
   Engine engine(fluid(3), cpu());
   EXPECT_EQ(engine.run({.time = 0.1}), Outcome::time_reached);

@@ -82,7 +82,9 @@ class BudgetCut {
   CAROM_HD Key before(double start, Key end) {
     counted_ = team_.read(&world_.counters->probe);
     team_.sync();
-    if (!spent_before(end)) return end;
+    const bool is_spent = spent_before(end);
+    available_ = events_;
+    if (!is_spent) return end;
 
     // The time sought is at least `low` and below `high`. So many events come before each.
     std::uint64_t low = ordered(start);
@@ -109,6 +111,9 @@ class BudgetCut {
     return {time, high};
   }
 
+  /// How many events came before the `end` that `before` was given.
+  [[nodiscard]] CAROM_HD std::int64_t available() const { return available_; }
+
  private:
   CAROM_TEAM_CODE
   CAROM_HD double first_logged_from(double time) {
@@ -134,6 +139,7 @@ class BudgetCut {
   int entries_;
   std::array<Counter, 2> counted_{};
   std::int64_t events_ = 0;
+  std::int64_t available_ = 0;
 };
 
 /// Commits log entry i, and takes particle i back to the flight it had at `end`.

@@ -134,8 +134,11 @@ CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Bu
       counts.forfeited += static_cast<std::int64_t>(entries * (epoch.end - missed.time) / (epoch.end - now));
       finish.end = missed;
     }
+    std::int64_t available = -1;
     if (entries >= lesser(left.collisions, left.events)) {
-      finish.end = BudgetCut<M, T>(team, world, left, entries).before(now, finish.end);
+      BudgetCut<M, T> cut(team, world, left, entries);
+      finish.end = cut.before(now, finish.end);
+      available = cut.available();
     }
     team.sum(world, greater(entries, particles), Close{finish.end, entries}, world.counters->tally.data());
     if constexpr (checks_invariants) team.each(world, particles, AssertNothingMissed{finish.end.time});
@@ -150,6 +153,7 @@ CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Bu
       counts.strayed_events += left.events - events_left;
     }
     counts.filled_epochs += finish.filled ? 1 : 0;
+    if (available >= 0) counts.surplus += available - (left.events - events_left);
     counts.fired += entries;
     counts.rounds += epoch.round;
     ++counts.epochs;

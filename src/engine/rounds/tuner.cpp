@@ -50,7 +50,8 @@ void Tuner::learn(const JobCounters& counters, std::int64_t events, double half_
   window_.counts.filled_epochs += counts.filled_epochs;
   window_.counts.fired += counts.fired;
   window_.counts.forfeited += counts.forfeited;
-  // The counters counts only those of the last epoch.
+  window_.counts.surplus += counts.surplus;
+  // Only the last epoch's are counted.
   window_.strays += counters.strays * counts.epochs;
   window_.events += events;
   window_.list_entries += counters.list_entries.value();
@@ -65,7 +66,9 @@ void Tuner::learn(const JobCounters& counters, std::int64_t events, double half_
 void Tuner::adjust_step() {
   if (window_.duration > 0)
     free_time_ = window_.duration * particles_ / static_cast<double>(2 * window_.events + 1);
-  const auto fired = static_cast<double>(window_.counts.fired - window_.counts.forfeited);
+  // A shorter step would not have saved the events that the audit or the budget cut off.
+  const auto fired =
+      static_cast<double>(window_.counts.fired - window_.counts.forfeited - window_.counts.surplus);
   const double undone = (std::max(fired - static_cast<double>(window_.events), 0.0) + 1) / (fired + 1);
   step_ = std::clamp(step_ * std::clamp(std::pow(targets_.undone_share / undone, 0.3), 0.6, 1.2), 1e-4, 2.0);
 }

@@ -49,6 +49,8 @@ struct RoundsCounts {
   std::int64_t fired = 0;
   /// About how many of them the audit threw away.
   std::int64_t forfeited = 0;
+  /// How many were right, but came after the last one that the budget allowed.
+  std::int64_t surplus = 0;
 };
 
 /// All that a job reports, and the words its threads meet at. It is zero when a job starts.
