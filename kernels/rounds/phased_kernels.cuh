@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(threads)
   Group::add_up(sums, counters);
 }
 
-/// The lists of one round, shared by all blocks.
+/// The worklists of one round, shared by all blocks.
 struct Lists {
   int* searchers;
   /// Those of each searcher's draft.
@@ -237,7 +237,7 @@ __global__ void __launch_bounds__(threads, resident_blocks)
   }
   const int first = (static_cast<int>(blockIdx.x) - 1) * tile;
   const std::uint32_t limit = rounds::due_word(world, epoch, epoch.horizon);
-  // Other blocks are acting already. They may doubt a claimant, but they change only losers.
+  // Other blocks are acting already. They may notify a claimant, but they change only losers.
   Group::for_each_wanted(
       world.dues, first, lesser(first + tile, world.particles.count),
       [&](std::uint32_t state) { return state <= limit && !rounds::due::needs_search(state); },

@@ -157,7 +157,7 @@ class ResidentTeam {
   struct Shared {
     int worklists[3][worklist_capacity];
     int sizes[3];
-    /// The block's slots, and where its lists are: here, or in main memory if they are too long.
+    /// The block's slots, and where its worklists are: here, or in main memory if they are too long.
     Share tile;
     int* worklist_starts[3];
     Signals signals;

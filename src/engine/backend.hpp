@@ -50,7 +50,7 @@ class StepLauncher {
 
 class Backend : public Device {
  public:
-  /// Performs a job, and returns its counters; the one in the device's memory is zero again.
+  /// Performs a job, and returns its counters; those in the device's memory are zero again.
   virtual JobCounters run(const Job<>& job) = 0;
   virtual std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options) = 0;
   [[nodiscard]] virtual TuningTargets tuning_targets(int particles) const = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-// Turns the counters' fixed-point sums into the integrals and energies that users see.
+// Turns the jobs' fixed-point sums into the integrals and energies that users see.
 
 #include "carom/engine.hpp"
 #include "engine/body_statistics.hpp"

@@ -19,7 +19,7 @@ class Stepper {
   struct Stride {
     /// Holds the tally, and the clock that was reached.
     JobCounters counters;
-    /// Whether the counters holds an observation at that clock.
+    /// Whether the counters hold an observation at that clock.
     bool observed = false;
   };
 

@@ -10,6 +10,7 @@
 #include "setup/geometry.hpp"
 #include "setup/lattice.hpp"
 #include "setup/random_start.hpp"
+#include "setup/shuffle.hpp"
 #include "setup/streams.hpp"
 #include "setup/velocities.hpp"
 
@@ -28,15 +29,6 @@ Box make_box(const SystemConfig& keys, int dimensions, Vec3 shape, std::size_t p
                                               : static_cast<double>(particles) / keys.number_density.value();
   box.length = dimension_root(dimensions, volume / box.volume()) * box.length;
   return box;
-}
-
-void shuffle(std::vector<Vec3>& sites, std::uint64_t seed) {
-  Random random(seed, streams::lattice_sites, 0);
-  for (std::size_t left = sites.size(); left > 1; --left) {
-    allow_interruption(left);
-    const auto chosen = static_cast<std::size_t>(random.uniform() * static_cast<double>(left));
-    std::swap(sites[left - 1], sites[std::min(chosen, left - 1)]);
-  }
 }
 
 bool can_start_at_rest(const StageConfig& stage) {
@@ -131,7 +123,7 @@ struct SystemPlan::Parts {
 
   void place_on_lattice(System& system) const {
     system.position = lattice->sites();
-    if (is_mixed()) shuffle(system.position, config.seed);
+    if (is_mixed()) portable_shuffle(system.position, Random(config.seed, streams::lattice_sites, 0));
   }
 };
 

@@ -11,14 +11,6 @@
 namespace carom::oracle {
 namespace {
 
-void add(System& system, Vec3 position, Vec3 velocity, Body body = {0.5, 1}) {
-  system.position.push_back(position);
-  system.wraps.emplace_back();
-  system.velocity.push_back(velocity);
-  system.radius.push_back(body.radius);
-  system.mass.push_back(body.mass);
-}
-
 Vec3 fcc_site(int index, int cells) {
   const int cell = index / 4;
   const int basis = index % 4;
@@ -318,39 +310,6 @@ Scenario make_scenario(const std::string& name, std::uint64_t seed) {
   recipes().at(name)(builder);
   builder.shuffle_ids();
   return {builder.system, builder.physics, builder.stop, seed};
-}
-
-std::vector<Scenario> large_mixtures() {
-  const auto mixture = [](std::array<bool, 3> walled, double largest_radius, const Physics& physics) {
-    constexpr int sites = 15;
-    constexpr double spacing = 1.2;
-    Random random(walled[0] + 2 * walled[2], 1U << 31, 0);
-    System system;
-    system.box = {3, sites * spacing * Vec3{1, 1, 1}, walled};
-    const auto add_if_clear = [&](Vec3 position, double radius) {
-      for (std::size_t id = 0; id < system.size() && system.radius[id] > 1; ++id) {
-        if (norm(position - system.position[id]) < radius + system.radius[id]) return;
-      }
-      add(system, position, thermal_velocity(random, 3, 1 / (2 * radius)), {radius, 4 * radius * radius});
-    };
-    for (const double along : {0.27, 0.73}) add_if_clear(along * system.box.length, largest_radius);
-    for (int middling = 0; middling < 40; ++middling)
-      add_if_clear(Vec3{2, 2, 2} + 14 * Vec3{random.uniform(), random.uniform(), random.uniform()}, 1.6);
-    for (int site = 0; site < sites * sites * sites; ++site) {
-      const std::array<int, 3> cell{site % sites, site / sites % sites, site / sites / sites};
-      add_if_clear(spacing * Vec3{cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5},
-                   0.4 + 0.15 * random.uniform());
-    }
-    return Scenario{system, physics, {.collisions = 6000}, 1};
-  };
-  return {mixture({}, 4.7, {}),
-          mixture({true, true, true}, 4,
-                  {.gravity = {0, 0, -3},
-                   .restitution = 0.8,
-                   .contact_time = 1e-3,
-                   .wall_temperature = {0, 0, 0, 0, 3, 0}}),
-          mixture({false, false, true}, 4,
-                  {.gravity = {}, .kick_rate = 2, .kick_temperature = 1, .growth_rate = 0.02})};
 }
 
 System fcc_fluid(int cells, double packing_fraction, std::uint64_t seed) {

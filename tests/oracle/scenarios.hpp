@@ -17,6 +17,14 @@ struct Scenario {
   [[nodiscard]] State start() const { return begin_stage(system, physics, seed, 0); }
 };
 
+inline void add(System& system, Vec3 position, Vec3 velocity, Body body = {0.5, 1}) {
+  system.position.push_back(position);
+  system.wraps.emplace_back();
+  system.velocity.push_back(velocity);
+  system.radius.push_back(body.radius);
+  system.mass.push_back(body.mass);
+}
+
 const std::vector<std::string>& scenario_names();
 Scenario make_scenario(const std::string& name, std::uint64_t seed);
 

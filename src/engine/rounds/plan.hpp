@@ -7,8 +7,9 @@
 
 namespace carom::rounds {
 
-/// Calls `visit(index, lane, lane_bits, leads)` for every slot of a list, on each of the lanes that share its
-/// list. One of them leads. Lanes that move in step with these and are left over repeat the last slot.
+/// Calls `visit(index, lane, lane_bits, leads)` for each of the searchers, on each lane that shares its
+/// neighbour list. One of them leads. Lanes that move in step with these and are left over repeat the last
+/// slot.
 template <Model M, Group<M> G, class Visit>
 CAROM_HD void for_each_searcher(G& group, const World<M>& world, const int* searchers, int count,
                                 Visit visit) {
@@ -22,7 +23,7 @@ CAROM_HD void for_each_searcher(G& group, const World<M>& world, const int* sear
   }
 }
 
-/// Searches for every slot of a list, and adds those that then make a claim to `claimants`.
+/// Searches for each of the searchers, and adds those that then make a claim to `claimants`.
 template <Model M, Group<M> G, class Claimants>
 CAROM_HD void search_all(G& group, const World<M>& world, const Epoch& epoch, const int* searchers, int count,
                          const Claimants& claimants) {

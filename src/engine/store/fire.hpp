@@ -13,7 +13,7 @@ CAROM_HD Encounter next_solo_event(const Store<M>& store, int slot, const Flight
   return next_solo_event(store.rules, flight, radius, timers.next_kick);
 }
 
-/// Logs a collision as `entry`, and lsb `a` and `b` into the particles just after it.
+/// Logs a collision as `entry`, and turns `a` and `b` into the particles just after it.
 template <Model M>
 CAROM_HD void fire_collision(const Store<M>& store, int entry, int slot, Encounter event, Mover& a, Mover& b,
                              Write how = Write::alone) {

@@ -7,7 +7,7 @@
 namespace carom {
 
 /// Reads a record from the device's main memory, whole and at this point of the program. Left to itself the
-/// GPU compiler reads each member where it is first used, and so lsb one wait for memory into several.
+/// GPU compiler reads each member where it is first used, and so turns one wait for memory into several.
 template <class T>
 CAROM_HD T fetch(const T* record) {
 #ifdef __CUDA_ARCH__
