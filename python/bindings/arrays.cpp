@@ -1,0 +1,188 @@
+#include "arrays.hpp"
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "engine/foreign_work.hpp"
+
+namespace carom::python {
+namespace {
+
+/// With `width` 0 it has one axis.
+template <class T, class Value>
+nb::object new_array(std::size_t rows, std::size_t width, const Value& value) {
+  const std::size_t columns = std::max<std::size_t>(width, 1);
+  auto values = std::make_unique<std::vector<T>>();
+  values->reserve(std::max<std::size_t>(rows * columns, 1));
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t column = 0; column < columns; ++column)
+      values->push_back(value(row, static_cast<int>(column)));
+  }
+  const nb::capsule owner(values.get(),
+                          [](void* held) noexcept { delete static_cast<std::vector<T>*>(held); });
+  const std::array shape{rows, width};
+  return nb::ndarray<nb::numpy, const T>(values.release()->data(), width == 0 ? 1 : 2, shape.data(), owner)
+      .cast();
+}
+
+Vec3 unwrapped(const System& system, std::size_t i) {
+  return unwrap(system.box, system.position[i], system.wraps[i]);
+}
+
+template <class T>
+std::vector<T> to_numbers(nb::handle given) {
+  const auto array = nb::cast<nb::ndarray<const T, nb::ndim<1>, nb::c_contig, nb::device::cpu>>(given);
+  return {array.data(), array.data() + array.size()};
+}
+
+std::vector<Vec3> to_vectors(nb::handle given) {
+  const auto array = nb::cast<nb::ndarray<const double, nb::ndim<2>, nb::device::cpu>>(given);
+  std::vector<Vec3> vectors(array.shape(0));
+  for (std::size_t i = 0; i < vectors.size(); ++i) {
+    for (int axis = 0; axis < static_cast<int>(std::min<std::size_t>(array.shape(1), 3)); ++axis) {
+      vectors[i][axis] = array(i, axis);
+    }
+  }
+  return vectors;
+}
+
+void write_box(Box& box, const nb::dict& fields) {
+  if (fields.contains("box")) {
+    std::vector<double> lengths = to_numbers<double>(fields["box"]);
+    box.dimensions = static_cast<int>(lengths.size());
+    lengths.resize(3);
+    box.length = {lengths[0], lengths[1], lengths[2]};
+  }
+  if (fields.contains("boundary")) {
+    auto kinds = nb::cast<std::vector<std::string>>(fields["boundary"]);
+    kinds.resize(3);
+    for (int axis = 0; axis < 3; ++axis) box.walled[axis] = kinds[axis] == "wall";
+  }
+}
+
+/// Unwrapping rounds, so a coordinate that comes back as it was read keeps the bits that it had.
+void write_positions(System& system, std::vector<Vec3> positions, bool is_same_box) {
+  std::vector<Wraps> wraps(positions.size());
+  for (std::size_t i = 0; is_same_box && i < std::min(positions.size(), system.size()); ++i) {
+    const Vec3 as_read = unwrapped(system, i);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (positions[i][axis] != as_read[axis]) continue;
+      positions[i][axis] = system.position[i][axis];
+      wraps[i][axis] = system.wraps[i][axis];
+    }
+  }
+  system.position = std::move(positions);
+  system.wraps = std::move(wraps);
+}
+
+/// Another library may let go of an array while its kernels still read it.
+void release_snapshot(void* held) noexcept {
+  const std::unique_ptr<DeviceSnapshot> snapshot(static_cast<DeviceSnapshot*>(held));
+#if CAROM_HAS_CUDA
+  if (snapshot->device->is_gpu()) wait_for_foreign_work(*snapshot->device);
+#endif
+}
+
+}  // namespace
+
+nb::object read_field(const System& system, std::string_view name) {
+  const std::size_t count = system.size();
+  const auto axes = static_cast<std::size_t>(system.box.dimensions);
+  if (name == "positions") {
+    return new_array<double>(count, axes,
+                             [&](std::size_t i, int axis) { return unwrapped(system, i)[axis]; });
+  }
+  if (name == "velocities") {
+    return new_array<double>(count, axes, [&](std::size_t i, int axis) { return system.velocity[i][axis]; });
+  }
+  if (name == "diameters")
+    return new_array<double>(count, 0, [&](std::size_t i, int) { return 2 * system.radius[i]; });
+  if (name == "masses")
+    return new_array<double>(count, 0, [&](std::size_t i, int) { return system.mass[i]; });
+  if (name == "species") {
+    return new_array<std::int32_t>(count, 0, [&](std::size_t i, int) { return system.species[i]; });
+  }
+  if (name == "box") {
+    return new_array<double>(
+        axes, 0, [&](std::size_t axis, int) { return system.box.length[static_cast<int>(axis)]; });
+  }
+  nb::list words;
+  if (name == "species_names") {
+    for (const std::string& species : system.species_names) words.append(to_text(species));
+  } else if (name == "boundary") {
+    for (std::size_t axis = 0; axis < axes; ++axis)
+      words.append(system.box.walled[axis] ? "wall" : "periodic");
+  } else {
+    throw nb::key_error("particles have no such field");
+  }
+  return nb::tuple(words);
+}
+
+nb::dict read_fields(const System& system) {
+  nb::dict fields;
+  for (const char* name :
+       {"positions", "velocities", "diameters", "masses", "species", "box", "species_names", "boundary"}) {
+    fields[name] = read_field(system, name);
+  }
+  return fields;
+}
+
+void write_fields(System& system, const nb::dict& fields) {
+  const Box before = system.box;
+  write_box(system.box, fields);
+  if (fields.contains("positions"))
+    write_positions(system, to_vectors(fields["positions"]), system.box == before);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (system.box.periodic(axis) || !before.periodic(axis)) continue;
+    for (Wraps& wraps : system.wraps) wraps[axis] = 0;
+  }
+  if (fields.contains("velocities")) system.velocity = to_vectors(fields["velocities"]);
+  if (fields.contains("diameters")) {
+    system.radius = to_numbers<double>(fields["diameters"]);
+    for (double& radius : system.radius) radius /= 2;
+  }
+  if (fields.contains("masses")) system.mass = to_numbers<double>(fields["masses"]);
+  if (fields.contains("species")) system.species = to_numbers<std::int32_t>(fields["species"]);
+  if (fields.contains("species_names")) {
+    system.species_names = nb::cast<std::vector<std::string>>(fields["species_names"]);
+  }
+}
+
+nb::tuple table_parts(const Table& table) {
+  nb::list columns;
+  for (const Column& column : table.columns) {
+    nb::list series;
+    for (const std::string& label : column.series) series.append(to_text(label));
+    const std::size_t width = column.width();
+    const nb::object values =
+        new_array<double>(column.values.size() / width, width,
+                          [&](std::size_t row, int k) { return column.values[row * width + k]; });
+    columns.append(nb::make_tuple(to_text(column.name), series, values));
+  }
+  return nb::make_tuple(to_text(table.name), to_text(table.title), table.samples, columns);
+}
+
+nb::dict exported_arrays(DeviceSnapshot snapshot) {
+  const auto* held = new DeviceSnapshot(std::move(snapshot));
+  const nb::capsule owner(held, release_snapshot);
+  const bool is_gpu = held->device->is_gpu();
+  const int kind = is_gpu ? nb::device::cuda::value : nb::device::cpu::value;
+  const int gpu = is_gpu ? std::stoi(held->device->name().substr(std::size("cuda"))) : 0;
+  const std::array shape{held->position.size(), static_cast<std::size_t>(held->box.dimensions)};
+  const auto exported = [&]<class T>(T* data, std::size_t axes) {
+    const std::array<std::int64_t, 2> strides{axes == 2 ? 3 : 1, 1};
+    return nb::ndarray<nb::array_api, T>(data, axes, shape.data(), owner, strides.data(), nb::dtype<T>(),
+                                         kind, gpu)
+        .cast();
+  };
+  nb::dict arrays;
+  arrays["positions"] = exported(&held->position.data()->x, 2);
+  arrays["velocities"] = exported(&held->velocity.data()->x, 2);
+  arrays["radii"] = exported(held->radius.data(), 1);
+  arrays["masses"] = exported(held->mass.data(), 1);
+  arrays["species"] = exported(held->species.data(), 1);
+  return arrays;
+}
+
+}  // namespace carom::python

@@ -1,0 +1,90 @@
+// Whole runs and sweeps, and the reading of results.
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+
+#include "arrays.hpp"
+#include "io/result_reader.hpp"
+#include "simulation/output_path.hpp"
+#include "stepping.hpp"
+#include "sweep/sweep.hpp"
+
+namespace carom::python {
+namespace {
+
+using Path = std::filesystem::path;
+
+/// A reader that stayed open would hold up the run that writes the file.
+template <class Reading>
+auto read_result(const Path& path, nb::handle tick, const Reading& reading) {
+  std::invoke_result_t<Reading, const ResultReader&> value;
+  Watch(tick).run([&] { value = reading(ResultReader(path)); });
+  return value;
+}
+
+void bind_reading(nb::module_& module) {
+  module.def("read_head", [](const Path& path, nb::handle tick) {
+    const auto [summary, config, frames] = read_result(path, tick, [](const ResultReader& reader) {
+      return std::tuple(to_json(reader.summary()), reader.config(), reader.frame_count());
+    });
+    return nb::make_tuple(summary, to_text(config), frames);
+  });
+  module.def("read_frame", [](const Path& path, std::size_t index, nb::handle tick) {
+    const StoredFrame frame =
+        read_result(path, tick, [&](const ResultReader& reader) { return reader.frame(index); });
+    nb::dict fields = read_fields(frame.system);
+    fields["time"] = frame.time;
+    return fields;
+  });
+  module.def("read_table_names", [](const Path& path, const std::string& stage, nb::handle tick) {
+    nb::list texts;
+    for (const std::string& name : read_result(
+             path, tick, [&](const ResultReader& reader) { return reader.measurement_names(stage); })) {
+      texts.append(to_text(name));
+    }
+    return texts;
+  });
+  module.def("read_table",
+             [](const Path& path, const std::string& stage, const std::string& name, nb::handle tick) {
+               return table_parts(read_result(
+                   path, tick, [&](const ResultReader& reader) { return reader.measurement(stage, name); }));
+             });
+  module.def("read_observables", [](const Path& path, nb::handle tick) {
+    return table_parts(
+        read_result(path, tick, [](const ResultReader& reader) { return reader.observables(); }));
+  });
+  module.def("read_events", [](const Path& path, const std::string& stage, nb::handle tick) -> nb::object {
+    const auto events = read_result(path, tick, [&](const ResultReader& reader) {
+      const std::optional<std::size_t> count = reader.event_count(stage);
+      return count ? std::optional(reader.events(stage, 0, *count)) : std::nullopt;
+    });
+    // The layout that carom.results gives to NumPy.
+    static_assert(sizeof(EventRecord) == 64);
+    if (!events) return nb::none();
+    return nb::bytes(events->data(), events->size() * sizeof(EventRecord));
+  });
+}
+
+}  // namespace
+
+void bind_files(nb::module_& module) {
+  module.def("run", [](const Config& config, const RunOptions& options, nb::handle tick) {
+    const Watch watch(tick);
+    watch.run([&] { simulate(config, watch.hook(options)); });
+    return output_path(config, options);
+  });
+  module.def("sweep", [](const Config& config, const std::optional<std::string>& task,
+                         const RunOptions& options, nb::handle tick) {
+    std::optional<sweep::Share> share;
+    if (task) share = sweep::Share::parse(*task);
+    std::optional<sweep::SweepResult> result;
+    const Watch watch(tick);
+    watch.run([&] { result = sweep::run_sweep(config, share, watch.hook(options)); });
+    if (!result) throw RunError("this rank's part of the sweep is done, and only rank 0 gets the result");
+    return nb::make_tuple(result->folder, result->counts.members, result->counts.failed);
+  });
+  bind_reading(module);
+}
+
+}  // namespace carom::python

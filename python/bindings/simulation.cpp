@@ -1,0 +1,135 @@
+// carom::Simulation for Python. python/carom/_core.pyi gives the signatures.
+
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <list>
+
+#include "arrays.hpp"
+#include "simulation/output_path.hpp"
+#include "stepping.hpp"
+
+namespace carom::python {
+namespace {
+
+using Keys = std::optional<std::string>;
+
+Held start(const Config& config, const std::optional<nb::dict>& fields, RunOptions options, nb::handle tick) {
+  std::optional<System> system;
+  if (fields) write_fields(system.emplace(), *fields);
+  // The caller may change the working folder between stages.
+  if (!options.output.empty() || !config.output.file.empty())
+    options.output = absolute(output_path(config, options));
+  Held held{.simulation = {}, .device = options.device};
+  const Watch watch(tick);
+  watch.run([&] {
+    if (system) {
+      held.simulation.emplace(std::move(*system), config, watch.hook(options));
+    } else {
+      held.simulation.emplace(config, watch.hook(options));
+    }
+  });
+  return held;
+}
+
+/// For calls that may take long or use the device.
+void use_watched(Held& held, nb::handle tick, const std::function<void(Simulation&)>& use) {
+  const Claim claim(held);
+  const Watch watch(tick);
+  watch.run([&] {
+    claim->set_options(watch.hook(claim->options()));
+    use(*claim);
+  });
+}
+
+void bind_watched_calls(nb::class_<Held>& type) {
+  type.def("run", [](Held& held, const Keys& keys, nb::handle tick) {
+    use_watched(held, tick, [&](Simulation& simulation) {
+      RunOptions options = simulation.options();
+      options.device = held.device;
+      run_stage(held, keys, options);
+    });
+    return held.last_stage;
+  });
+  type.def("write", [](Held& held, const nb::dict& fields, nb::handle tick) {
+    System system = Claim(held)->system();
+    write_fields(system, fields);
+    use_watched(held, tick, [&](Simulation& simulation) { simulation.set_system(std::move(system)); });
+  });
+  type.def("copy", [](Held& held, nb::handle tick) {
+    Held copy{{}, held.device};
+    use_watched(held, tick, [&](Simulation& simulation) { copy.simulation = simulation.copy(); });
+    return copy;
+  });
+  type.def("snapshot", [](Held& held, nb::handle tick) {
+    DeviceSnapshot snapshot;
+    use_watched(held, tick, [&](Simulation& simulation) { snapshot = simulation.snapshot(); });
+    return exported_arrays(std::move(snapshot));
+  });
+  type.def("flush", [](Held& held, nb::handle tick) { use_watched(held, tick, &Simulation::flush); });
+  type.def("close", [](Held& held, nb::handle tick) {
+    if (!held.is_busy && !held.simulation) return;
+    use_watched(held, tick, [&](Simulation&) { std::exchange(held.simulation, std::nullopt)->flush(); });
+  });
+}
+
+double elapsed_time(const Summary& summary) {
+  double time = 0;
+  for (const StageSummary& stage : summary.stages) time += stage.time;
+  return time;
+}
+
+}  // namespace
+
+void bind_simulation(nb::module_& module) {
+  nb::class_<StageResult>(module, "Stage")
+      .def("summary",
+           [](const StageResult& stage) {
+             Summary only;
+             only.stages = {stage.summary};
+             return to_json(only);
+           })
+      .def("tables", [](const StageResult& stage) {
+        nb::list tables;
+        for (const Table& table : stage.tables) tables.append(table_parts(table));
+        return tables;
+      });
+
+  nb::class_<Held> type(module, "Simulation");
+  type.def("read",
+           [](Held& held, const std::string& name) { return read_field(Claim(held)->system(), name); })
+      .def("read_all", [](Held& held) { return read_fields(Claim(held)->system()); })
+      .def("particles", [](Held& held) { return Claim(held)->summary().particles; })
+      .def("dimensions", [](Held& held) { return Claim(held)->summary().dimensions; })
+      .def("device", [](Held& held) { return Claim(held)->summary().device; })
+      .def("time", [](Held& held) { return elapsed_time(Claim(held)->summary()); })
+      .def("digest", [](Held& held) { return Claim(held)->digest(); })
+      .def("summary", [](Held& held) { return to_json(Claim(held)->summary()); })
+      .def("config", [](Held& held) { return resolved_text(Claim(held)->config()); })
+      .def("output",
+           [](Held& held) {
+             const std::filesystem::path path = Claim(held)->options().output;
+             return path.empty() ? std::nullopt : std::optional(path);
+           })
+      .def("has_next_stage", [](Held& held) { return Claim(held)->has_next_stage(); });
+  bind_watched_calls(type);
+
+  module.def("start", start);
+  module.def("run_together", [](const std::vector<Held*>& all, const Keys& keys, nb::handle tick) {
+    std::list<Claim> claims;
+    for (Held* held : all) {
+      if (held == nullptr) throw nb::type_error("None is not a simulation");
+      claims.emplace_back(*held);
+    }
+    const Watch watch(tick, all.size());
+    watch.run([&] { run_together(all, keys, watch); });
+    nb::list stages;
+    for (const Held* held : all) stages.append(held->last_stage);
+    return stages;
+  });
+}
+
+}  // namespace carom::python

@@ -1,0 +1,130 @@
+"""Frames to and from ASE and GSD, and to freud. `from_` functions give the arguments of `Frame`."""
+
+from string import punctuation
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, unquote
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from carom._arrays import in_3d
+from carom._extras import require
+from carom.errors import InputError
+
+if TYPE_CHECKING:
+    from carom.frame import Frame
+
+
+def _boundary(periodic: Any) -> list[str]:
+    return ["periodic" if each else "wall" for each in periodic]
+
+
+def _check_upright(tilts: ArrayLike) -> None:
+    if np.any(tilts):
+        raise InputError("the box is tilted, and Carom's boxes are rectangular")
+
+
+def to_ase(frame: "Frame", unwrapped: bool) -> Any:
+    elements = require("ase.data").chemical_symbols[1:]
+    names = frame.species_names
+    # ASE tells atoms apart only by element.
+    symbols = names if set(names) <= set(elements) else elements + ["X"] * len(names)
+    atoms = require("ase").Atoms(
+        symbols=[symbols[k] for k in frame.species],
+        positions=in_3d(frame.positions if unwrapped else frame.wrapped_positions),
+        masses=frame.masses,
+        cell=[*frame.box, 1][:3],
+        pbc=[*frame.periodic, False][:3],
+        info={"Time": frame.time, "dimensions": frame.dimensions},
+    )
+    if frame.velocities is not None:
+        atoms.set_velocities(in_3d(frame.velocities))
+    atoms.new_array("radius", frame.diameters / 2)
+    atoms.new_array("type", frame.species + 1)
+    atoms.new_array("name", np.array(names)[frame.species])
+    return atoms
+
+
+def from_ase(atoms: Any, diameters: ArrayLike | None) -> dict[str, Any]:
+    arrays, cell = atoms.arrays, np.array(atoms.cell)
+    lengths = cell.diagonal()
+    # A cell that was made from its angles has cosines of 90 degrees in it.
+    _check_upright(np.abs(cell - np.diag(lengths)) > 1e-14 * np.abs(lengths).max())
+    if not lengths.any():
+        raise InputError("the atoms have no cell")
+    if diameters is None:
+        if "radius" not in arrays and "diameter" not in arrays:
+            raise InputError('the atoms have no array "radius" or "diameter": give diameters=')
+        diameters = 2 * arrays["radius"] if "radius" in arrays else arrays["diameter"]
+    axes = 2 if atoms.info.get("dimensions") == 2 or lengths[2] == 0 else 3
+    species = np.array(arrays.get("name", atoms.get_chemical_symbols()), dtype=str)
+    in_order = species[np.argsort(arrays["type"], kind="stable")] if "type" in arrays else species
+    corner = atoms.get_celldisp().ravel() * (np.arange(3) < axes)
+    return {
+        "positions": atoms.positions - corner,
+        "box": lengths[:axes],
+        "diameters": diameters,
+        "velocities": atoms.get_velocities() if atoms.has("momenta") else None,
+        "masses": atoms.get_masses(),
+        "species": species,
+        "species_names": list(dict.fromkeys(in_order.tolist())),
+        "boundary": _boundary(atoms.pbc[:axes]),
+        "time": atoms.info.get("Time", atoms.info.get("time", 0.0)),
+    }
+
+
+def _centred(frame: "Frame") -> NDArray[np.float32]:
+    """In [-L/2, L/2) even after the rounding to single precision."""
+    half = (frame.box / 2).astype(np.float32)
+    inside = np.clip(frame.wrapped_positions - frame.box / 2, -half, np.nextafter(half, np.float32(0)))
+    return in_3d(inside).astype(np.float32)
+
+
+def to_gsd(frame: "Frame") -> Any:
+    made = require("gsd.hoomd").Frame()
+    made.configuration.box = [*[*frame.box, 0][:3], 0, 0, 0]
+    made.configuration.dimensions = frame.dimensions
+    particles = made.particles
+    particles.N = len(frame)
+    particles.position = _centred(frame)
+    particles.image = in_3d(frame.images.astype(float))
+    particles.velocity = None if frame.velocities is None else in_3d(frame.velocities)
+    particles.diameter = frame.diameters
+    particles.mass = frame.masses
+    particles.typeid = frame.species
+    # GSD writes only ASCII.
+    particles.types = [quote(name, safe=" " + punctuation.replace("%", "")) for name in frame.species_names]
+    made.log["carom/time"] = np.array([frame.time])
+    made.log["carom/periodic"] = np.array(frame.periodic, dtype=np.uint8)
+    made.validate()
+    return made
+
+
+def from_gsd(frame: Any) -> dict[str, Any]:
+    """A frame that was not read from a file has None for each of GSD's defaults."""
+    frame.validate()
+    particles = frame.particles
+    if frame.configuration.box is None or particles.position is None:
+        raise InputError("the GSD frame has no box, or no positions")
+    box = np.array(frame.configuration.box, dtype=float)
+    _check_upright(box[3:])
+    axes = 2 if frame.configuration.dimensions == 2 else 3
+    images = 0 if particles.image is None else particles.image
+    lengths = box[:3] * (np.arange(3) < axes)
+    return {
+        "positions": particles.position + (images + 0.5) * lengths,
+        "box": lengths[:axes],
+        "diameters": 1.0 if particles.diameter is None else particles.diameter,
+        "velocities": particles.velocity if np.any(particles.velocity) else None,
+        "masses": 1.0 if particles.mass is None else particles.mass,
+        "species": 0 if particles.typeid is None else particles.typeid,
+        "species_names": particles.types and [unquote(name) for name in particles.types],
+        "boundary": _boundary(frame.log.get("carom/periodic", [True] * axes)),
+        "time": frame.log.get("carom/time", 0.0),
+    }
+
+
+def to_freud(frame: "Frame") -> tuple[Any, Any]:
+    box = require("freud").Box(*frame.box, is2D=frame.dimensions == 2)
+    box.periodic = [*frame.periodic, True][:3]
+    return box, _centred(frame)

@@ -1,0 +1,141 @@
+"""Particles at one moment."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from carom import _arrays, _exchange
+from carom._arrays import Floats, Indices
+from carom._extras import require
+from carom.errors import InputError
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Frame:
+    """N particles and their box, in d = 2 or 3 dimensions. Its arrays are read-only copies.
+
+    Make one from arrays to start a `Simulation` from it. `dataclasses.replace` gives a changed copy.
+    """
+
+    positions: Floats
+    """(N, d), unwrapped: they run on through periodic boundaries."""
+    box: Floats
+    """(d,), the lengths. The box spans [0, L] on each axis."""
+    diameters: Floats
+    velocities: Floats | None
+    """(N, d). If there are none, a `Simulation` draws them."""
+    masses: Floats
+    species: Indices
+    """(N,), indices into `species_names`."""
+    species_names: tuple[str, ...]
+    boundary: tuple[str, ...]
+    """For each axis, "periodic" or "wall"."""
+    time: float
+    """Since the start of the run."""
+
+    def __init__(
+        self,
+        positions: ArrayLike,
+        box: ArrayLike,
+        *,
+        diameters: ArrayLike = 1.0,
+        velocities: ArrayLike | None = None,
+        masses: ArrayLike = 1.0,
+        species: ArrayLike = 0,
+        species_names: Sequence[str] | None = None,
+        boundary: str | Sequence[str] = "periodic",
+        time: float = 0.0,
+    ) -> None:
+        """One value stands for all particles or axes. `species` may also give each particle's name."""
+        box = _arrays.to_box(box)
+        positions = _arrays.to_vectors(positions, "positions", None, len(box))
+        count = len(positions)
+        if velocities is not None:
+            velocities = _arrays.to_vectors(velocities, "velocities", count, len(box))
+        names = None if species_names is None else _arrays.to_words(species_names, "species_names")
+        species, names = _arrays.to_species(species, count, names)
+        vars(self).update(
+            positions=positions,
+            box=box,
+            diameters=_arrays.to_scalars(diameters, "diameters", count),
+            velocities=velocities,
+            masses=_arrays.to_scalars(masses, "masses", count),
+            species=species,
+            species_names=names,
+            boundary=_arrays.to_boundary(boundary, len(box)),
+            time=float(_arrays.to_scalars(time, "time", 1)[0]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    def __repr__(self) -> str:
+        box = " x ".join(f"{length:.6g}" for length in self.box)
+        return f"<carom.Frame: {len(self)} particles in {box}, at time {self.time:.9g}>"
+
+    def _fields(self) -> dict[str, Any]:
+        named = {field.name: getattr(self, field.name) for field in fields(self)}
+        return {name: value for name, value in named.items() if value is not None}
+
+    @property
+    def dimensions(self) -> int:
+        """2 or 3."""
+        return len(self.box)
+
+    @property
+    def periodic(self) -> tuple[bool, ...]:
+        """For each axis, whether it is periodic."""
+        return tuple(kind == "periodic" for kind in self.boundary)
+
+    @property
+    def images(self) -> Indices:
+        """(N, d), the box lengths between the wrapped and the unwrapped positions."""
+        return _arrays.read_only(np.where(self.periodic, self.positions // self.box, 0), np.int32)
+
+    @property
+    def wrapped_positions(self) -> Floats:
+        """(N, d), in [0, L) along periodic axes."""
+        inside = np.minimum(self.positions % self.box, np.nextafter(self.box, 0))
+        return _arrays.read_only(np.where(self.periodic, inside, self.positions))
+
+    @property
+    def packing_fraction(self) -> float:
+        """The share of the box that the particles fill."""
+        volumes = math.pi / (2 * self.dimensions) * self.diameters**self.dimensions
+        return float(volumes.sum() / self.box.prod())
+
+    def to_ase(self, *, unwrapped: bool = False) -> Any:
+        """An `ase.Atoms` like that of an exported .xyz, with the arrays "radius", "type" and "name"."""
+        return _exchange.to_ase(self, unwrapped)
+
+    @classmethod
+    def from_ase(cls, atoms: Any, *, diameters: ArrayLike | None = None) -> "Frame":
+        """From an `ase.Atoms`. Without `diameters` it must have an array "radius" or "diameter"."""
+        if not isinstance(atoms, require("ase").Atoms):
+            raise InputError(f"from_ase takes an ase.Atoms, not {type(atoms).__name__}")
+        return cls(**_exchange.from_ase(atoms, diameters))
+
+    def to_gsd(self) -> Any:
+        """A `gsd.hoomd.Frame`: centred on 0, in single precision, with the time and the walls in its log."""
+        return _exchange.to_gsd(self)
+
+    @classmethod
+    def from_gsd(cls, frame: Any) -> "Frame":
+        """From a `gsd.hoomd.Frame`. Velocities that are all 0, as GSD has them by default, count as none."""
+        if not isinstance(frame, require("gsd.hoomd").Frame):
+            raise InputError(f"from_gsd takes a gsd.hoomd.Frame, not {type(frame).__name__}")
+        return cls(**_exchange.from_gsd(frame))
+
+    def to_freud(self) -> tuple[Any, Any]:
+        """(box, points), centred on 0: the `system` that freud's `compute` takes."""
+        return _exchange.to_freud(self)
+
+    def to_mdanalysis(self) -> Any:
+        """An `MDAnalysis.Universe` of this one frame. See `Frames.to_mdanalysis`."""
+        from carom._mdanalysis import universe_of
+
+        return universe_of([self])

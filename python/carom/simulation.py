@@ -1,0 +1,244 @@
+"""Particles that go through stages, one call at a time."""
+
+import json
+import tomllib
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, Generic, Self, TypeVar
+
+from numpy.typing import ArrayLike
+
+from carom import _arrays, _core, _toml
+from carom._arguments import ConfigLike, PathLike, to_config, to_options, to_overrides
+from carom._arrays import Floats, Indices
+from carom._calls import call
+from carom._progress import ProgressLike
+from carom.errors import Error, InputError
+from carom.frame import Frame
+from carom.results import Result
+from carom.snapshot import Snapshot
+from carom.stage import Stage
+
+Read = TypeVar("Read")
+Given = TypeVar("Given")
+
+
+class _Field(Generic[Read, Given]):
+    """An attribute that reads a copy of a field of the particles, and assigns it."""
+
+    def __init__(self, doc: str) -> None:
+        self.__doc__ = doc
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, simulation: "Simulation | None", owner: type | None = None) -> Read:
+        value: Any = self if simulation is None else simulation._core.read(self._name)
+        return value  # type: ignore[no-any-return]
+
+    def __set__(self, simulation: "Simulation", value: Given) -> None:
+        simulation.assign(**{self._name: value})
+
+
+def _config_for_frame(settings: Mapping[str, Any] | None) -> _core.Config:
+    for override in to_overrides(settings):
+        key = override.partition("=")[0]
+        if key.startswith(("system", "species")) and key not in (
+            "system.temperature",
+            "system.overlap_tolerance",
+        ):
+            raise InputError(f"{key} cannot be set: the frame gives the particles and the box")
+    # The reader needs a system, and the frame then takes its place.
+    return to_config({"system": {"particles": 100, "packing_fraction": 0.1}}, settings, needs_stages=False)
+
+
+class Simulation:
+    """Particles that go through stages. Between calls of `run` they may be read, replaced or copied.
+
+    Calls of `run` give the bits of a config that lists those stages. Arrays that are read are read-only
+    copies. An assignment is checked like a start file, and changes nothing if it is refused.
+
+    One thread uses a simulation at a time, and any number of simulations may run at once.
+    """
+
+    # So that a misspelt assignment fails.
+    __slots__ = ("_core", "__weakref__")
+
+    positions = _Field[Floats, ArrayLike]("(N, d), unwrapped. `frame.wrapped_positions` are inside the box.")
+    velocities = _Field[Floats, ArrayLike]("(N, d).")
+    diameters = _Field[Floats, ArrayLike]("(N,).")
+    masses = _Field[Floats, ArrayLike]("(N,).")
+    species = _Field[Indices, ArrayLike]("(N,), indices into `species_names`. Names may be assigned too.")
+    species_names = _Field[tuple[str, ...], Sequence[str]]("The names of the species.")
+    box = _Field[Floats, ArrayLike](
+        "(d,), the lengths. Assigned alone, it leaves the wrapped positions as they are."
+    )
+    boundary = _Field[tuple[str, ...], str | Sequence[str]]('For each axis, "periodic" or "wall".')
+
+    def __init__(
+        self,
+        config: ConfigLike | Frame,
+        *,
+        set: Mapping[str, Any] | None = None,
+        output: PathLike | None = None,
+        force: bool = False,
+        resume: bool = False,
+        device: str = "auto",
+        threads: int | None = None,
+        engine: str = "rounds",
+        progress: ProgressLike = True,
+    ) -> None:
+        """Sets up a config's system, or starts from a `Frame`. The config's stages, if it has any, wait.
+
+        The arguments are those of `carom.run`, but there is a result only if `output` or the config names one.
+        With a frame, `set` may give "seed", "system.temperature" and "system.overlap_tolerance".
+        """
+        options = to_options(output, force, resume, device, threads, engine)
+        if isinstance(config, Frame):
+            parsed, fields = _config_for_frame(set), config._fields()
+        else:
+            parsed, fields = to_config(config, set, needs_stages=False), None
+        self._core = call(_core.start, parsed, fields, options, progress=progress)
+
+    def run(self, *, progress: ProgressLike = True, **keys: Any) -> Stage:
+        """Runs a stage with the keys of a [[stage]], as in `run(time=20, measure={"rdf": {}})`.
+
+        With no keys it goes on with a stage that Ctrl-C left open, or else runs the config's next one. A new
+        stage takes the place of any that wait.
+
+        Raises:
+            InputError: The keys were refused, and nothing has changed.
+            RunError: The stage fell short, as at jamming. The particles are those at its end.
+        """
+        return Stage(call(self._core.run, _toml.document(keys) if keys else None, progress=progress))
+
+    def assign(self, **fields: Any) -> None:
+        """Replaces several fields at once, as in `assign(positions=1.1 * sim.positions, box=1.1 * sim.box)`."""
+        count, dimensions = len(self), self._core.dimensions()
+        convert: dict[str, Callable[[Any, str], Any]] = {
+            "positions": lambda given, name: _arrays.to_vectors(given, name, count, dimensions),
+            "velocities": lambda given, name: _arrays.to_vectors(given, name, count, dimensions),
+            "diameters": lambda given, name: _arrays.to_scalars(given, name, count),
+            "masses": lambda given, name: _arrays.to_scalars(given, name, count),
+            "species_names": _arrays.to_words,
+            "species": lambda given, _: _arrays.to_species(
+                given, count, new.get("species_names", self.species_names)
+            )[0],
+            "box": lambda given, _: _arrays.to_box(given),
+            "boundary": lambda given, _: _arrays.to_boundary(given, dimensions),
+        }
+        if unknown := fields.keys() - convert.keys():
+            raise InputError(f"particles have no field {min(unknown)!r}: they have {', '.join(convert)}")
+        new: dict[str, Any] = {}
+        for name in filter(fields.__contains__, convert):
+            new[name] = convert[name](fields[name], name)
+        if "box" in new and len(new["box"]) != dimensions:
+            raise InputError(
+                f"box must list {dimensions} lengths; only a whole frame can change the dimensions"
+            )
+        call(self._core.write, new)
+
+    @property
+    def frame(self) -> Frame:
+        """All fields at once. Assigning one may change the number of particles, and leaves the time as it is."""
+        return Frame(**self._core.read_all(), time=self.time)
+
+    @frame.setter
+    def frame(self, frame: Frame) -> None:
+        if not isinstance(frame, Frame):
+            raise InputError(f"frame must be a carom.Frame, not {type(frame).__name__}")
+        call(self._core.write, frame._fields())
+
+    def snapshot(self) -> Snapshot:
+        """The particles in the device's memory, as in `cupy.from_dlpack(sim.snapshot().positions)`."""
+        return Snapshot(self.device, self.box, **call(self._core.snapshot))
+
+    def __len__(self) -> int:
+        return self._core.particles()
+
+    @property
+    def time(self) -> float:
+        """The sum of all stages' times."""
+        return self._core.time()
+
+    @property
+    def digest(self) -> str:
+        """A hash of every flight. After a stage, that of a config that ends with it."""
+        return self._core.digest()
+
+    @property
+    def device(self) -> str:
+        """Where it ran last: "cpu" or "cuda:N"."""
+        return self._core.device()
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        """Of every stage that has begun, as `carom run --json` prints it."""
+        summary: dict[str, Any] = json.loads(self._core.summary())
+        return summary
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """The config, with the stages that have begun and then those that wait."""
+        return tomllib.loads(self._core.config())
+
+    @property
+    def has_next_stage(self) -> bool:
+        """Whether `run()` without keys has a stage to run."""
+        return self._core.has_next_stage()
+
+    def result(self) -> Result:
+        """Brings the result file and its checkpoint up to date, and opens it."""
+        if (path := self._core.output()) is None:
+            raise InputError("the simulation has no result file: give output= when you make it")
+        call(self._core.flush)
+        return Result(path)
+
+    def copy(self) -> Self:
+        """An independent simulation with the same past and the same random numbers ahead, and no result file."""
+        copy = object.__new__(type(self))
+        copy._core = call(self._core.copy)
+        return copy
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self.copy()
+
+    def __reduce__(self) -> str:
+        raise TypeError("a carom.Simulation cannot be pickled, but its frame can")
+
+    def close(self) -> None:
+        """Completes the result file, and frees it and the device's memory. The end of a `with` does so too."""
+        call(self._core.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        try:
+            return f"<carom.Simulation: {len(self)} particles on {self.device}, at time {self.time:.9g}>"
+        except Error as error:
+            return f"<carom.Simulation: {error}>"
+
+
+def run_together(
+    simulations: Iterable[Simulation], *, progress: ProgressLike = True, **keys: Any
+) -> list[Stage]:
+    """Runs a stage of every simulation at once, and gives what each one's own `run` would.
+
+    Small systems share a GPU, a thread block each, or else the CPU's cores. With no keys, each goes on with
+    its open or next stage; one that has none gives its last again. If some fail, the rest go on, and the first
+    error is raised at the end.
+    """
+    listed = list(simulations) if isinstance(simulations, Iterable) else None
+    if listed is None or not all(isinstance(each, Simulation) for each in listed):
+        raise InputError("run_together takes a list of simulations")
+    if len(set(map(id, listed))) < len(listed):
+        raise InputError("a simulation is listed twice: list a copy() of it")
+    cores = [each._core for each in listed]
+    stages = call(_core.run_together, cores, _toml.document(keys) if keys else None, progress=progress)
+    return [Stage(stage) for stage in stages]

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "carom/device.hpp"
+
+namespace carom {
+
+/// Waits for all that this process has queued on a GPU, through any library. Only CUDA builds have it.
+void wait_for_foreign_work(Device& gpu) noexcept;
+
+}  // namespace carom

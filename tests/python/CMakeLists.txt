@@ -1,0 +1,5 @@
+if(CAROM_PYTHON_PACKAGE)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  add_test(NAME Python.Package COMMAND ${Python_EXECUTABLE} -m pytest -q WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(Python.Package PROPERTIES COST 900 ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+endif()
