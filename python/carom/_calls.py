@@ -46,13 +46,15 @@ def call(function: Callable[..., T], *arguments: Any, progress: ProgressLike = F
     if not isinstance(progress, bool) and not callable(progress):
         raise InputError(f"progress must be True, False or a function, not {type(progress).__name__}")
     bar = Bar()
-    show: Callable[[Progress], object] | None
     show = (bar if progress else None) if isinstance(progress, bool) else progress
 
     def tick(messages: list[tuple[bool, str]], state: tuple[str, float, float, int, float] | None) -> None:
         _check_exit()
         for is_warning, text in messages:
-            (warn if is_warning else _logger.info)(text)
+            if is_warning:
+                warn(text)
+            else:
+                _logger.info(text)
         if state is not None and show is not None:
             show(Progress(*state))
 
