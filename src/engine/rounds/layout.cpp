@@ -44,7 +44,7 @@ void lay_out_grid(rounds::SizeClass& size_class, int dimensions, Vec3 periods, V
     const auto spare = [&](int axis) {
       return cells_along(axis) > 1 ? periods[axis] / repeats[axis] / occupied[axis] : 0;
     };
-    const int axis = std::ranges::max({0, 1, 2}, {}, spare);
+    const int axis = std::max({0, 1, 2}, [&](int a, int b) { return spare(a) < spare(b); });
     repeats[axis] = std::ceil(1.05 * repeats[axis]);
   }
   for (int axis = 0; axis < 3; ++axis) {
