@@ -190,6 +190,8 @@ class Simulation:
         """Brings the result file and its checkpoint up to date, and opens it."""
         if (path := self._core.output()) is None:
             raise InputError("the simulation has no result file: give output= when you make it")
+        if not self.summary["stages"]:
+            raise InputError(f"{path} is written only once a stage has begun")
         call(self._core.flush)
         return Result(path)
 

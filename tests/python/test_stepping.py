@@ -133,6 +133,8 @@ def test_frames_and_stages_can_be_pickled(fluid):
 def test_a_result_follows_the_stages(fluid, tmp_path, monkeypatch):
     with carom.Simulation(fluid, output="steps.h5md") as sim:
         monkeypatch.chdir(tmp_path.parent)
+        with pytest.raises(carom.InputError, match="once a stage has begun"):
+            sim.result()
         sim.run(time=1)
         early = sim.result()
         sim.run(time=2, frames={"every": 1})
