@@ -49,6 +49,11 @@ CAROM_HD std::uint64_t whole(double quanta) { return static_cast<std::uint64_t>(
 inline constexpr double few_quanta = 256;
 inline constexpr double remainder_parts = 0x1p46;
 
+template <class SharedCounter, std::size_t Count>
+CAROM_COLD void add_remainders(SharedCounter* remainders, std::array<double, Count> quanta) {
+  for (const double share : quanta) remainders++->add(whole((share - std::rint(share)) * remainder_parts));
+}
+
 /// Adds shares to one thread's sums, and their rare remainders to counters that all threads share.
 template <std::size_t Width, class SharedCounter>
 struct Accumulator {
@@ -60,10 +65,7 @@ struct Accumulator {
   CAROM_HD void add(int first, const std::array<double, Count>& quanta, double size) const {
     CAROM_UNROLL
     for (std::size_t k = 0; k < Count; ++k) sums[first + k] += whole(quanta[k]);
-    if (size >= few_quanta || size == 0) return;
-    CAROM_UNROLL
-    for (std::size_t k = 0; k < Count; ++k)
-      remainders[first + k].add(whole((quanta[k] - std::rint(quanta[k])) * remainder_parts));
+    if (size < few_quanta && size != 0) add_remainders(remainders + first, quanta);
   }
 };
 
