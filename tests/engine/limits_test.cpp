@@ -171,6 +171,15 @@ TEST(Limits, MemoryIsLinearForADropASheetAndARodInAnEmptyBox) {
   }
 }
 
+TEST(Limits, ListsThatWouldBeTooLongShrinkInABoxThatIsSmallForItsLargestSpheres) {
+  const oracle::Scenario scenario = oracle::large_mixtures()[0];
+  const State start = scenario.start();
+  Engine engine(start, cpu(), {.tuning = {.leash = 30, .cover = 0.4}});
+  // A pause comes every tenth of a second, so an engine that is stuck fails here and does not hang.
+  for (int pauses = 0; engine.advance(scenario.stop) == Outcome::paused; ++pauses) ASSERT_LT(pauses, 300);
+  EXPECT_EQ(digest(engine.state()), run_to(start, scenario.stop, {cpu(), {}}).digest);
+}
+
 TEST(HostMemory, IsTheLeastThatTheMachineAndTheControlGroupsLeave) {
   const TemporaryFolder root;
   const auto write = [&](const std::filesystem::path& name, const char* text) {

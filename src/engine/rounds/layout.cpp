@@ -99,8 +99,8 @@ double lay_out(rounds::World<>& world, std::span<const SizeRange> ranges, const 
     world.first_multi_image_slot += range.count;
   }
   const bool multi_image = world.first_multi_image_slot < particles;
-  if (multi_image) displacement_limit = std::min(displacement_limit, period / 9);
-  // The audit looks at one image of a pair.
+  // The audit looks at one image of a pair, so it cannot serve then, and the limit is the half skin itself.
+  if (multi_image) displacement_limit = std::min({displacement_limit, skin_share * wanted_limit, period / 9});
   const double half_skin = multi_image ? displacement_limit : skin_share * displacement_limit;
 
   Vec3 periods;
