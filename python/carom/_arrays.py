@@ -21,6 +21,8 @@ def as_array(given: ArrayLike, what: str, kinds: str = "fiu") -> NDArray[Any]:
     """No copy yet, since a view may stand for more than the memory holds."""
     if np.ma.is_masked(given):  # type: ignore[no-untyped-call, unused-ignore]
         raise InputError(f"{what} has masked entries")
+    if isinstance(given, Sequence) and len(given) > MOST_PARTICLES:
+        raise InputError(f"{what} has {len(given)} entries, and the limit is {MOST_PARTICLES}")
     try:
         array = np.asarray(given)
     except (TypeError, ValueError) as error:
