@@ -5,6 +5,7 @@ option(CAROM_CUDA "Build the CUDA back end if the toolkit is found" ON)
 option(CAROM_MPI "Build MPI support for sweeps if MPI is found" ON)
 option(CAROM_PROGRAM "Build and install the program, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(CAROM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(CAROM_UNITY "Compile sources in batches: faster from scratch, slower after an edit" ON)
 option(CAROM_WERROR "Treat warnings as errors" OFF)
 option(CAROM_PYTHON_PACKAGE "Build the Python package, as pip does" OFF)
 

@@ -35,7 +35,16 @@ function(carom_layer name)
   endif()
   add_library(carom_${name} STATIC ${sources})
   carom_compile_settings(carom_${name})
+  carom_batch_sources(carom_${name})
   set_property(GLOBAL APPEND PROPERTY CAROM_LAYERS carom_${name})
+endfunction()
+
+# Most of a source's time goes on the libraries' headers, which a batch reads once. Names that are local to a file
+# must then differ within a target.
+function(carom_batch_sources target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CAROM_UNITY} UNITY_BUILD_BATCH_SIZE 12)
+  # GCC takes each source of a batch for a header.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 endfunction()
 
 function(carom_compile_settings target)

@@ -11,6 +11,7 @@ function(carom_tests name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name}_tests ${sources})
   carom_compile_settings(${name}_tests)
+  carom_batch_sources(${name}_tests)
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${name}_tests PRIVATE ${ARGN} test_support GTest::gmock GTest::gtest_main)
   # The tests' own code is not what takes time to run, but it is what takes time to compile.

@@ -8,6 +8,8 @@ if(CAROM_HAS_CUDA)
   list(APPEND model_sources ${rounds_kernels})
 endif()
 carom_layer(engine ${sources})
+# Highway includes such a file again for each instruction set.
+set_source_files_properties(cpu/argmin_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set(targets carom_engine)
 
 # The hot code of `rounds` is compiled once for each model in dynamics/models.hpp.

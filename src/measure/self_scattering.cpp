@@ -23,8 +23,9 @@ class SelfScattering final : public Observable {
     if (series_.rows() == 0) start_.set(now);
     const std::array<bool, 3> axes = subject_->free_axes();
     const auto slots = reduce_(subject_->size, SumCosines{start_.to(now), axes, wavelength_});
-    std::vector<double> sums(slots.begin(), slots.end());
-    for (double& sum : sums) sum /= fixed_one * static_cast<double>(std::ranges::count(axes, true));
+    const double unit = fixed_one * static_cast<double>(std::ranges::count(axes, true));
+    std::vector<double> sums(slots.size());
+    std::ranges::transform(slots, sums.begin(), [&](auto slot) { return static_cast<double>(slot) / unit; });
     series_.add(moment.time, {subject_->per_particle(sums)});
   }
 

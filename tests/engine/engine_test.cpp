@@ -8,10 +8,6 @@
 namespace carom::testing {
 namespace {
 
-State fluid(int cells, const Physics& physics = {}) {
-  return begin_stage(oracle::fcc_fluid(cells, 0.45), physics, 1, 0);
-}
-
 /// Two spheres that never meet.
 System strangers(double speed) {
   return {{3, {10, 10, 10}, {}},

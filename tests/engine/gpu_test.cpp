@@ -10,7 +10,7 @@ namespace {
 /// One block, a cluster, a grid, or a kernel for each phase.
 constexpr std::array launch_shapes{1, 4, 40, -1};
 
-Rig any_rounds(Random& random) {
+Rig any_launch_shape(Random& random) {
   Rig rig{gpu(), {.tuning = any_tuning(random)}};
   rig.options.tuning.blocks = one_of(random, {0, 1, 4, 12, 17, -1});
   return rig;
@@ -19,8 +19,6 @@ Rig any_rounds(Random& random) {
 Rig argmin_on_gpu(int steps_per_launch) {
   return {gpu(), {.kind = EngineKind::argmin, .steps_per_launch = steps_per_launch, .tuning = {}}};
 }
-
-State fluid(int cells) { return begin_stage(oracle::fcc_fluid(cells, 0.45), {}, 1, 0); }
 
 /// A small system leaves the GPU nearly idle, so the seeds run side by side.
 void expect_oracle_trajectories_at_once(const std::string& scenario, int seeds, const RigMaker& make_rig) {
@@ -34,7 +32,7 @@ using GpuAgainstOracle = ScenarioTest;
 
 TEST_P(GpuAgainstOracle, Rounds) {
   CAROM_NEEDS_GPU();
-  expect_oracle_trajectories_at_once(GetParam(), 16, any_rounds);
+  expect_oracle_trajectories_at_once(GetParam(), 16, any_launch_shape);
 }
 
 TEST_P(GpuAgainstOracle, RoundsSharingTheGpu) {

@@ -23,6 +23,10 @@ using RigMaker = std::function<Rig(Random&)>;
 std::shared_ptr<Device> cpu(int threads = 1);
 std::shared_ptr<Device> gpu(bool shared = false);
 
+inline State fluid(int cells, const Physics& physics = {}) {
+  return begin_stage(oracle::fcc_fluid(cells, 0.45), physics, 1, 0);
+}
+
 template <class T>
 T one_of(Random& random, std::initializer_list<T> choices) {
   return choices.begin()[static_cast<std::size_t>(random.uniform() * static_cast<double>(choices.size()))];
