@@ -66,8 +66,8 @@ enum class Outcome {
   time_reached,
   collisions_reached,
   compressibility_reached,
-  /// Time cannot advance: the particles have no room, or one has grown as wide as the box. Or, with no
-  /// number of collisions to end the stage, they are so close that their growth is lost in rounding.
+  /// Time cannot advance: the particles have no room, one has grown as wide as the box, or the range of a
+  /// step or bond has grown to half a period. Or, with no number of collisions to end the stage, they are so close that their growth is lost in rounding.
   jammed,
   /// A number of collisions was asked for and the particles have stopped colliding, or
   /// `Engine::frozen_before`
@@ -82,6 +82,8 @@ struct Totals {
   /// -m g . r, summed over unwrapped positions.
   double potential_energy = 0;
   Vec3 momentum{};
+  /// Of all the pairs that are inside a step.
+  double pair_energy = 0;
 };
 
 /// Every particle at one moment, in id order, in the memory of `device`. Valid until the engine is next used.
@@ -159,5 +161,7 @@ class Engine {
 
 /// About how many bytes of device memory an engine takes.
 std::size_t engine_bytes(std::size_t particles, const Physics& physics, const EngineOptions& options);
+/// What steps, bonds or cores other than 1 add to that, if each particle has about so many others in range.
+std::size_t interaction_bytes(std::size_t particles, double neighbours, const EngineOptions& options);
 
 }  // namespace carom

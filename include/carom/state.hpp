@@ -62,6 +62,11 @@ struct State {
   std::vector<Wraps> wraps;
   /// Radii as at the start of the stage.
   std::vector<Body> bodies;
+  /// These three are empty for plain hard spheres. Bonds are as at the start of the stage, and the captures
+  /// are complete.
+  std::vector<std::int32_t> species{};
+  Interactions interactions{};
+  std::vector<PairEnergy> pair_energies{};
 };
 
 /// An array of a `State` with what only some physics needs of each particle. If empty, it stands for default
@@ -74,7 +79,8 @@ struct SideArray {
   Member member;
 };
 
-inline constexpr std::tuple side_arrays{SideArray<Timers>{"timers", &State::timers}};
+inline constexpr std::tuple side_arrays{SideArray<Timers>{"timers", &State::timers},
+ SideArray<PairEnergy>{"pair_energies", &State::pair_energies}};
 
 /// Calls `visit(name, array)` for each of them.
 template <class AnyState, class Visit>
@@ -84,11 +90,12 @@ void for_each_side_array(AnyState& state, Visit visit) {
 
 /// The state at the start of a stage. Give each stage of a run its own `stream`. Throws `InputError` if there
 /// are no particles, if arrays differ in length (`wraps` and `species` may be empty), or for a value that is
-/// not finite, or a radius or mass that is not positive. It does not look for overlaps.
+/// not finite, a radius or mass that is not positive, steps out of order, a bond outside its limits, or a
+/// periodic side that is not more than twice the range of the interactions. It does not look for overlaps.
 State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream);
 
-/// Sets the positions, wraps, velocities and radii of `system` to those at the state's time. Growth shows in
-/// the radii; `Physics::held_temperature` is applied.
+/// Sets the positions, wraps, velocities, radii, bonds and captures of `system` to those at the state's time.
+/// Growth shows in the radii and bonds; `Physics::held_temperature` is applied.
 void end_stage(const State& state, System& system);
 
 /// A hash of every flight, by id.

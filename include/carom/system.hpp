@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "carom/dynamics/box.hpp"
+#include "carom/interactions.hpp"
 
 namespace carom {
 
@@ -22,6 +23,7 @@ struct System {
   /// Indices into `species_names`.
   std::vector<std::int32_t> species;
   std::vector<std::string> species_names;
+  Interactions interactions{};
 
   [[nodiscard]] std::size_t size() const { return position.size(); }
 };

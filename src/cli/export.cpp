@@ -9,7 +9,7 @@
 #include "cli/console.hpp"
 #include "cli/export_target.hpp"
 #include "formats/frame_reader.hpp"
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "io/frame_choice.hpp"
 #include "io/layout.hpp"
 #include "io/table_csv.hpp"

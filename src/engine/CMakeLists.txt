@@ -10,6 +10,7 @@ endif()
 carom_layer(engine ${sources})
 # Highway includes such a file again for each instruction set.
 set_source_files_properties(cpu/argmin_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_link_libraries(carom_engine PUBLIC carom_base)
 set(targets carom_engine)
 
 # The hot code of `rounds` is compiled once for each model in dynamics/models.hpp.

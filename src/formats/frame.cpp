@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "carom/errors.hpp"
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 
 namespace carom {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "formats/limits.hpp"
 
 namespace carom {

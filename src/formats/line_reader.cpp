@@ -7,7 +7,7 @@
 
 #include "carom/errors.hpp"
 #include "carom/system.hpp"
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "formats/limits.hpp"
 
 namespace carom {

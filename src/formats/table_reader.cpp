@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "formats/limits.hpp"
 
 namespace carom {

@@ -4,7 +4,7 @@
 #include <charconv>
 
 #include "formats/frame_writer.hpp"
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 
 namespace carom {
 

@@ -26,13 +26,14 @@ struct Section {
 
 constexpr auto sections_of(const EventCounts*) {
   return std::tuple{Section("collisions", &EventCounts::collisions),
-                    Section("wall_hits", &EventCounts::wall_hits), Section("kicks", &EventCounts::kicks)};
+                    Section("wall_hits", &EventCounts::wall_hits), Section("kicks", &EventCounts::kicks),
+ Section("step_events", &EventCounts::step_events)};
 }
 
 constexpr auto sections_of(const Integrals*) {
   return std::tuple{Section("virial", &Integrals::virial), Section("kinetic", &Integrals::kinetic),
                     Section("energy_current", &Integrals::energy_current),
-                    Section("wall_impulse", &Integrals::wall_impulse)};
+                    Section("wall_impulse", &Integrals::wall_impulse), Section("pair_energy", &Integrals::pair_energy)};
 }
 
 constexpr auto sections_of(const Box*) {
@@ -48,7 +49,17 @@ constexpr auto sections_of(const Physics*) {
                     Section("kick_temperature", &Physics::kick_temperature),
                     Section("wall_temperature", &Physics::wall_temperature),
                     Section("growth_rate", &Physics::growth_rate),
-                    Section("held_temperature", &Physics::held_temperature)};
+                    Section("held_temperature", &Physics::held_temperature), Section("kick_temperature_slope", &Physics::kick_temperature_slope)};
+}
+
+constexpr auto sections_of(const PairPotential*) {
+  return std::tuple{Section("first", &PairPotential::first), Section("second", &PairPotential::second),
+                    Section("core", &PairPotential::core), Section("steps", &PairPotential::steps)};
+}
+
+constexpr auto sections_of(const Interactions*) {
+  return std::tuple{Section("pairs", &Interactions::pairs), Section("bonds", &Interactions::bonds),
+                    Section("captures", &Interactions::captures)};
 }
 
 constexpr auto sections_of(const Progress*) {
@@ -113,10 +124,13 @@ void for_each_top_section(AnyCheckpoint& checkpoint, const Visit& visit) {
   visit("flights", state.flights);
   visit("wraps", state.wraps);
   visit("bodies", state.bodies);
+  visit("interacting_species", state.species);
+  visit("interactions", state.interactions);
   for_each_side_array(state, visit);
 }
 
 // These are stored as they lie in memory. New state of a particle goes into a side array.
-static_assert(sizeof(Flight) == 64 && sizeof(Body) == 16 && sizeof(Wraps) == 12 && sizeof(Timers) == 24);
+static_assert(sizeof(Flight) == 64 && sizeof(Body) == 16 && sizeof(Wraps) == 12 && sizeof(Timers) == 24 && sizeof(PairEnergy) == 8);
+static_assert(sizeof(Step) == 16 && sizeof(Bond) == 24 && sizeof(Capture) == 12);
 
 }  // namespace carom::stored

@@ -6,7 +6,7 @@
 #include <iomanip>
 #include <utility>
 
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "measure/distinct_names.hpp"
 
 namespace carom {

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "carom/dynamics/random.hpp"
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "formats/text.hpp"
 #include "setup/compensated_sum.hpp"
 #include "setup/config/overrides.hpp"

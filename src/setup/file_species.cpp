@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "formats/text.hpp"
 #include "setup/cohort.hpp"
 #include "setup/refuse.hpp"

@@ -7,9 +7,9 @@
 #include <numeric>
 #include <tuple>
 
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "setup/compensated_sum.hpp"
-#include "setup/pair_search.hpp"
+#include "base/pair_search.hpp"
 
 namespace carom {
 namespace {

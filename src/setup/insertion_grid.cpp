@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 
 namespace carom {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "setup/pair_search.hpp"
+#include "base/pair_search.hpp"
 
 namespace carom {
 

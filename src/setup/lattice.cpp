@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "carom/system.hpp"
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/geometry.hpp"
 

@@ -4,7 +4,7 @@
 #include "setup/random_start.hpp"
 
 #include "carom/dynamics/random.hpp"
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "setup/checks.hpp"
 #include "setup/geometry.hpp"
 #include "setup/insertion_grid.hpp"

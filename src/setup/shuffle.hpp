@@ -1,7 +1,7 @@
 #pragma once
 
 #include "carom/dynamics/random.hpp"
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 
 namespace carom {
 

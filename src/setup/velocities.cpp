@@ -1,7 +1,7 @@
 #include "setup/velocities.hpp"
 
 #include "carom/dynamics/random.hpp"
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "setup/compensated_sum.hpp"
 
 namespace carom {

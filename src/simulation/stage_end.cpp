@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "setup/geometry.hpp"
 #include "simulation/particles.hpp"
 #include "simulation/stage_plan.hpp"

@@ -7,7 +7,7 @@
 #include <future>
 #include <utility>
 
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "simulation/needs.hpp"
 
 namespace carom::sweep {

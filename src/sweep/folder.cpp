@@ -5,7 +5,7 @@
 #include <set>
 
 #include "carom/errors.hpp"
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "io/checkpoint.hpp"
 #include "io/disk_file.hpp"
 #include "io/result_reader.hpp"

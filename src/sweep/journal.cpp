@@ -9,7 +9,7 @@
 #include <fstream>
 
 #include "carom/errors.hpp"
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 
 namespace carom::sweep {
 namespace {

@@ -8,7 +8,7 @@
 #include <charconv>
 
 #include "carom/errors.hpp"
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "setup/config/overrides.hpp"
 #include "simulation/stage_plan.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <future>
 
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "simulation/stage_plan.hpp"
 #include "sweep/crew.hpp"
 

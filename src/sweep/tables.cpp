@@ -6,7 +6,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 #include "sweep/grid.hpp"
 
 namespace carom::sweep {

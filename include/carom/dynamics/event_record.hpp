@@ -4,6 +4,17 @@
 
 namespace carom {
 
+/// What happened to a pair.
+enum class Passage : std::int32_t {
+  /// The cores met. Wall hits and kicks have this value too.
+  collision,
+  /// At a step or a tether.
+  rebound,
+  /// The pair crossed a step.
+  inwards,
+  outwards,
+};
+
 /// One event of the collision log.
 struct EventRecord {
   /// Since the start of the stage.
@@ -15,6 +26,7 @@ struct EventRecord {
   /// Velocities just after the event.
   Vec3 first_velocity;
   Vec3 second_velocity;
+  Passage passage = Passage::collision;
 };
 
 }  // namespace carom

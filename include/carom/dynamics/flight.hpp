@@ -41,6 +41,11 @@ struct Timers {
   std::uint64_t draws = 0;
 };
 
+/// A particle's half of the energies of the steps that it is inside. Only its own events change it.
+struct PairEnergy {
+  double value = 0;
+};
+
 /// What a particle keeps for a whole stage.
 struct alignas(16) Body {
   double radius = 0;

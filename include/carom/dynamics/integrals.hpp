@@ -9,27 +9,32 @@ using Tensor = std::array<double, 6>;
 
 /// Time integrals of the fluxes since a stage began. Differences of two give exact time averages.
 struct Integrals {
-  /// The sum over pair collisions of r (x) dp.
+  /// The sum over collisions and step events of r (x) dp.
   Tensor virial{};
   /// The integral of the sum of m v (x) v. With `virial` it is the Helfand moment of the stress.
   Tensor kinetic{};
-  /// The Helfand moment of the energy current, kinetic and collisional parts together.
+  /// The Helfand moment of the energy current, with what flights carry and what events pass on.
   Vec3 energy_current;
   /// The normal momentum that each wall has taken.
   std::array<double, wall_count> wall_impulse{};
+  /// The integral of `Totals::pair_energy`.
+  double pair_energy = 0;
 };
 
 inline double trace(const Tensor& tensor) { return tensor[0] + tensor[1] + tensor[2]; }
 
 /// The number of doubles in `Integrals`.
-inline constexpr int integral_count = 21;
+inline constexpr int integral_count = 22;
 
 struct EventCounts {
+  /// Contacts of cores.
   std::int64_t collisions = 0;
   std::int64_t wall_hits = 0;
   std::int64_t kicks = 0;
+  /// Crossings and rebounds at steps and tethers.
+  std::int64_t step_events = 0;
 
-  [[nodiscard]] CAROM_HD std::int64_t events() const { return collisions + wall_hits + kicks; }
+  [[nodiscard]] CAROM_HD std::int64_t events() const { return collisions + wall_hits + kicks + step_events; }
   bool operator==(const EventCounts&) const = default;
 };
 

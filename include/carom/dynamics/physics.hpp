@@ -20,6 +20,8 @@ struct Physics {
   double growth_rate = 0;
   /// If positive, velocities are rescaled to this temperature at the end of every lap.
   double held_temperature = 0;
+  /// Kicks have the temperature `kick_temperature` + this x time, or 0 if that is less.
+  double kick_temperature_slope = 0;
 
   bool operator==(const Physics&) const = default;
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "measure/work/sums.hpp"
-#include "setup/cell_grid.hpp"
+#include "base/cell_grid.hpp"
 
 // A counting sort by cell. The order within a cell differs from run to run.
 

@@ -1,13 +1,13 @@
-#include "setup/pair_search.hpp"
+#include "base/pair_search.hpp"
 
-#include "formats/interruption.hpp"
+#include "base/interruption.hpp"
 
 namespace carom {
 
-PairSearch::PairSearch(const System& system, double reach)
-    : radius_(&system.radius), reach_(reach), sites_(interruptible_copies(system.size(), Site{})) {
+PairSearch::PairSearch(const System& system, const std::vector<double>& radii, double reach)
+    : radius_(&radii), reach_(reach), sites_(interruptible_copies(system.size(), Site{})) {
   if (system.size() == 0) return;
-  const double largest = std::ranges::max(system.radius);
+  const double largest = std::ranges::max(radii);
   struct Census {
     std::size_t spheres = 0;
     double largest_radius = 0;
@@ -17,10 +17,10 @@ PairSearch::PairSearch(const System& system, double reach)
   std::vector<Census> census;
   for (std::size_t id = 0; id < system.size(); ++id) {
     allow_interruption(id);
-    const std::size_t index = size_class_of(system.radius[id], largest);
+    const std::size_t index = size_class_of(radii[id], largest);
     if (index >= census.size()) census.resize(index + 1);
     ++census[index].spheres;
-    census[index].largest_radius = std::max(census[index].largest_radius, system.radius[id]);
+    census[index].largest_radius = std::max(census[index].largest_radius, radii[id]);
   }
   for (Census& one : census) {
     if (one.spheres == 0) continue;
@@ -36,7 +36,7 @@ PairSearch::PairSearch(const System& system, double reach)
   const auto for_each_site = [&](const auto& use) {
     for (std::size_t id = 0; id < system.size(); ++id) {
       allow_interruption(id);
-      SizeClass& own = classes_[census[size_class_of(system.radius[id], largest)].place];
+      SizeClass& own = classes_[census[size_class_of(radii[id], largest)].place];
       const Vec3 inside = own.grid.wrapped(system.position[id]);
       const auto [bucket, tag] = own.grid.address(inside);
       use(own.starts[bucket], Site{inside, static_cast<std::int32_t>(id), tag});

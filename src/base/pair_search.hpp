@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "carom/system.hpp"
-#include "setup/cell_grid.hpp"
+#include "base/cell_grid.hpp"
 
 namespace carom {
 
@@ -18,7 +18,9 @@ inline std::size_t size_class_of(double radius, double largest_radius) {
 /// linear in the number of spheres, for any sizes and in a box of any emptiness. The system must outlive it.
 class PairSearch {
  public:
-  PairSearch(const System& system, double reach);
+  PairSearch(const System& system, double reach) : PairSearch(system, system.radius, reach) {}
+  /// With other radii than the system's, which must be positive and outlive it too.
+  PairSearch(const System& system, const std::vector<double>& radii, double reach);
 
   /// Calls visit(id, other id, squared distance) for the pairs that belong to one slot, with every image that
   /// is in reach and some beyond. The slots from 0 to the system's size give each pair once.
