@@ -20,6 +20,7 @@ constexpr int most_graph_steps = 1024;
 /// Beyond this, one multiprocessor is slower than the launches that it saves.
 constexpr int most_particles_in_block = 1536;
 
+template <Model M>
 class ArgminLauncher final : public StepLauncher {
  public:
   ArgminLauncher(const Context& context, const EngineOptions& options)
@@ -30,10 +31,11 @@ class ArgminLauncher final : public StepLauncher {
         partials_(context.backend, most_blocks_ * phase_threads / warp_size),
         arrivals_(context.backend, partials_.size()) {}
 
-  void start(const argmin::World& world, double now) override {
-    world_ = world;
+  void start(const argmin::World<>& world, double now) override {
+    world_ = std::bit_cast<argmin::World<M>>(world);
     const int count = world.particles.count;
-    place_all<<<blocks_for(count, phase_threads), phase_threads, 0, activate(context_.backend)>>>(world, now);
+    place_all<M>
+        <<<blocks_for(count, phase_threads), phase_threads, 0, activate(context_.backend)>>>(world_, now);
     check(cudaGetLastError(), "placing the particles");
 
     constexpr std::size_t static_bytes = 8192;
@@ -42,13 +44,13 @@ class ArgminLauncher final : public StepLauncher {
                     loop_bytes + static_bytes <= context_.properties.sharedMemPerBlockOptin;
     if (!in_one_block_) return capture();
     const auto allowed = static_cast<int>(context_.properties.sharedMemPerBlockOptin - static_bytes);
-    check(cudaFuncSetAttribute(loop_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, allowed),
+    check(cudaFuncSetAttribute(loop_kernel<M>, cudaFuncAttributeMaxDynamicSharedMemorySize, allowed),
           "reserving shared memory");
   }
 
   void predict(int first, int count, double now) override {
     const Stopwatch stopwatch;
-    predict_run<<<most_blocks_, phase_threads, 0, activate(context_.backend)>>>(
+    predict_run<M><<<most_blocks_, phase_threads, 0, activate(context_.backend)>>>(
         world_, {nullptr, first, count}, now, meeting());
     check(cudaGetLastError(), "launching the first predictions");
     context_.wait("making the first predictions");
@@ -59,7 +61,7 @@ class ArgminLauncher final : public StepLauncher {
     const Range range("steps");
     if (in_one_block_) {
       const int steps = steps_per_launch_ > 0 ? steps_per_launch_ : std::numeric_limits<int>::max();
-      loop_kernel<<<1, loop_threads, world_.particles.count * loop_bytes_per_particle, context_.stream>>>(
+      loop_kernel<M><<<1, loop_threads, world_.particles.count * loop_bytes_per_particle, context_.stream>>>(
           world_, steps, report_.get());
       check(cudaGetLastError(), "launching steps");
     } else {
@@ -128,9 +130,9 @@ class ArgminLauncher final : public StepLauncher {
     check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "recording steps");
     for (int step = 0; step < steps; ++step) {
       add(StepPhase::select, [&] { check(select(scratch_.data(), bytes), "recording the argmin"); });
-      add(StepPhase::move, [&] { follow(move_kernel, blocks, world_); });
-      add(StepPhase::collide, [&] { follow(collide_kernel, blocks + 1, world_); });
-      add(StepPhase::predict, [&] { follow(predict_kernel, predict_blocks, world_, meeting()); });
+      add(StepPhase::move, [&] { follow(move_kernel<M>, blocks, world_); });
+      add(StepPhase::collide, [&] { follow(collide_kernel<M>, blocks + 1, world_); });
+      add(StepPhase::predict, [&] { follow(predict_kernel<M>, predict_blocks, world_, meeting()); });
     }
     add(StepPhase::copy, [&] {
       check(cudaMemcpyAsync(&report_->status, &world_.arrays.control->status, sizeof(double),
@@ -165,7 +167,7 @@ class ArgminLauncher final : public StepLauncher {
   Buffer<unsigned> arrivals_;
   Buffer<std::byte> scratch_;
   Pinned<StepReport> report_ = make_pinned<StepReport>();
-  argmin::World world_;
+  argmin::World<M> world_;
   bool in_one_block_ = false;
   std::vector<Timer> timers_;
   GraphExec graph_;
@@ -173,8 +175,11 @@ class ArgminLauncher final : public StepLauncher {
 
 }  // namespace
 
-std::unique_ptr<StepLauncher> argmin_launcher(const Context& context, const EngineOptions& options) {
-  return std::make_unique<ArgminLauncher>(context, options);
+std::unique_ptr<StepLauncher> argmin_launcher(const Context& context, const EngineOptions& options,
+                                              Features features) {
+  return ArgminModels::choose(features, [&]<Model M>(M /*model*/) -> std::unique_ptr<StepLauncher> {
+    return std::make_unique<ArgminLauncher<M>>(context, options);
+  });
 }
 
 }  // namespace carom::cuda

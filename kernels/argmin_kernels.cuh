@@ -51,8 +51,8 @@ struct Meeting {
 };
 
 /// The last warp to finish a target merges its slices.
-__device__ inline void predict_in_grid(const argmin::World& world, Targets targets, double now,
-                                       Meeting meeting) {
+template <Model M>
+__device__ void predict_in_grid(const argmin::World<M>& world, Targets targets, double now, Meeting meeting) {
   const auto warps = static_cast<int>(gridDim.x * phase_threads / warp_size);
   const auto lane = static_cast<int>(threadIdx.x % warp_size);
   const int bits = slice_bits(warps, targets.count, world.particles.count);
@@ -87,24 +87,29 @@ __device__ inline void predict_in_grid(const argmin::World& world, Targets targe
 
 __device__ inline int own_particle() { return static_cast<int>(blockIdx.x * phase_threads + threadIdx.x); }
 
-__global__ void place_all(const __grid_constant__ argmin::World world, double now) {
+template <Model M>
+__global__ void place_all(const __grid_constant__ argmin::World<M> world, double now) {
   const int particle = own_particle();
   if (particle < world.particles.count)
     world.arrays.moved[particle] = argmin::motion_at(world.rules, world.arrays.flight(particle), now);
 }
 
-__global__ void __launch_bounds__(phase_threads)
-    predict_run(const __grid_constant__ argmin::World world, Targets targets, double now, Meeting meeting) {
+template <Model M>
+__global__ void __launch_bounds__(phase_threads) predict_run(const __grid_constant__ argmin::World<M> world,
+                                                             Targets targets, double now, Meeting meeting) {
   predict_in_grid(world, targets, now, meeting);
 }
 
-__global__ void __launch_bounds__(phase_threads) move_kernel(const __grid_constant__ argmin::World world) {
+template <Model M>
+__global__ void __launch_bounds__(phase_threads) move_kernel(const __grid_constant__ argmin::World<M> world) {
   await_previous_phase();
   if (own_particle() < world.particles.count) argmin::move(world, world.arrays, own_particle());
 }
 
 /// The first block is there for the one thread that collides.
-__global__ void __launch_bounds__(phase_threads) collide_kernel(const __grid_constant__ argmin::World world) {
+template <Model M>
+__global__ void __launch_bounds__(phase_threads)
+    collide_kernel(const __grid_constant__ argmin::World<M> world) {
   await_previous_phase();
   argmin::Control& control = *world.arrays.control;
   const Key event = argmin::selected_event(control);
@@ -118,8 +123,9 @@ __global__ void __launch_bounds__(phase_threads) collide_kernel(const __grid_con
   }
 }
 
+template <Model M>
 __global__ void __launch_bounds__(phase_threads)
-    predict_kernel(const __grid_constant__ argmin::World world, Meeting meeting) {
+    predict_kernel(const __grid_constant__ argmin::World<M> world, Meeting meeting) {
   await_previous_phase();
   const argmin::Control control = *world.arrays.control;
   if (control.active == 0) return;

@@ -49,8 +49,9 @@ struct Shortlists {
 };
 
 /// All workers make the shortlists, which leaves one warp a target with a single pass of exact tests.
-__device__ inline void predict_in_block(const argmin::World& world, const argmin::Arrays& arrays,
-                                        const int* targets, int count, const Shortlists& lists) {
+template <Model M>
+__device__ void predict_in_block(const argmin::World<M>& world, const argmin::Arrays& arrays,
+                                 const int* targets, int count, const Shortlists& lists) {
   const auto warp = static_cast<int>(threadIdx.x / warp_size);
   const auto lane = static_cast<int>(threadIdx.x % warp_size);
   const int particles = world.particles.count;
@@ -98,15 +99,16 @@ struct Least {
 
 /// Takes up to `steps` steps. The argmin finds the least time and then the least rank at that time, so no tie
 /// is left for `move` to settle, and `move` runs beside `collide` unless the two are being timed.
+template <Model M>
 __global__ void __launch_bounds__(loop_threads, 1)
-    loop_kernel(const __grid_constant__ argmin::World world, int steps, StepReport* report) {
+    loop_kernel(const __grid_constant__ argmin::World<M> world, int steps, StepReport* report) {
   using BlockReduce = cub::BlockReduce<std::uint64_t, loop_threads>;
   extern __shared__ uint4 memory[];
   __shared__ std::uint64_t control_words[sizeof(argmin::Control) / 8];
   __shared__ uint4 alone_words[loop_targets];
   __shared__ int lengths[loop_targets];
   __shared__ std::uint64_t billed[step_phase_count];
-  __shared__ BlockReduce::TempStorage scratch;
+  __shared__ typename BlockReduce::TempStorage scratch;
   static_assert(sizeof(Encounter) == sizeof(uint4));
   const int count = world.particles.count;
   const auto lane = static_cast<int>(threadIdx.x);

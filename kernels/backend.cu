@@ -61,9 +61,9 @@ class CudaBackend final : public Backend {
     return runner->run(job);
   }
 
-  std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options) override {
+  std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options, Features features) override {
     activate();
-    return argmin_launcher(context_, options);
+    return argmin_launcher(context_, options, features);
   }
 
   [[nodiscard]] TuningTargets tuning_targets(int particles) const override {

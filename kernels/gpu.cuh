@@ -109,6 +109,7 @@ struct Context {
   }
 };
 
-std::unique_ptr<StepLauncher> argmin_launcher(const Context& context, const EngineOptions& options);
+std::unique_ptr<StepLauncher> argmin_launcher(const Context& context, const EngineOptions& options,
+                                              Features features);
 
 }  // namespace carom::cuda

@@ -67,7 +67,8 @@ enum class Outcome {
   collisions_reached,
   compressibility_reached,
   /// Time cannot advance: the particles have no room, one has grown as wide as the box, or the range of a
-  /// step or bond has grown to half a period. Or, with no number of collisions to end the stage, they are so close that their growth is lost in rounding.
+  /// step or bond has grown to half a period. Or, with no number of collisions to end the stage, they are so
+  /// close that their growth is lost in rounding.
   jammed,
   /// A number of collisions was asked for and the particles have stopped colliding, or
   /// `Engine::frozen_before`

@@ -60,7 +60,8 @@ struct Interactions {
   std::vector<PairPotential> pairs;
   std::vector<Bond> bonds;
   /// In increasing order. A stage begins with the shells that the distances give, and only a pair within
-  /// rounding of a step is looked up here. Without the list, such a pair takes the side that it moves towards.
+  /// rounding of a step is looked up here. Without the list, such a pair takes the side that it moves
+  /// towards.
   std::optional<std::vector<Capture>> captures;
 
   /// Whether the particles are plain hard spheres after all.

@@ -80,7 +80,7 @@ struct SideArray {
 };
 
 inline constexpr std::tuple side_arrays{SideArray<Timers>{"timers", &State::timers},
- SideArray<PairEnergy>{"pair_energies", &State::pair_energies}};
+                                        SideArray<PairEnergy>{"pair_energies", &State::pair_energies}};
 
 /// Calls `visit(name, array)` for each of them.
 template <class AnyState, class Visit>

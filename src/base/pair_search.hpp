@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "carom/system.hpp"
 #include "base/cell_grid.hpp"
+#include "carom/system.hpp"
 
 namespace carom {
 

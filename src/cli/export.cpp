@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/interruption.hpp"
 #include "carom/errors.hpp"
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/export_target.hpp"
 #include "formats/frame_reader.hpp"
-#include "base/interruption.hpp"
 #include "io/frame_choice.hpp"
 #include "io/layout.hpp"
 #include "io/table_csv.hpp"

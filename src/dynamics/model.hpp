@@ -18,6 +18,8 @@ enum class Feature : std::uint32_t {
   solo_events,
   /// See side_arrays.hpp.
   timers,
+  /// Steps, tethers, or cores other than the sum of the radii.
+  shells,
   /// The rest belong to the engines, and change no trajectory. The collision log:
   event_records,
   /// The particles share a velocity, which the search for neighbours follows.
@@ -48,6 +50,7 @@ concept Model = requires {
 };
 
 class HardSpheres;
+class Steps;
 
 /// Elastic spheres in a periodic box.
 struct PlainModel {
@@ -55,10 +58,20 @@ struct PlainModel {
   CAROM_HD static constexpr Features features() { return {}; }
 };
 
-/// Hard spheres with any feature. Host code and `argmin` use this one.
+/// Hard spheres with any feature. Host code uses this one.
 struct GeneralModel {
   using Pair = HardSpheres;
-  CAROM_HD static constexpr Features features() { return {~0U}; }
+  CAROM_HD static constexpr Features features() { return {~Features::bit(Feature::shells)}; }
 };
+
+/// A pair has one shell, so the box must be large enough for it to be near in one image only.
+struct SteppedModel {
+  using Pair = Steps;
+  CAROM_HD static constexpr Features features() { return {~Features::bit(Feature::multi_image)}; }
+};
+
+/// A model has shells always or never.
+template <Model M>
+inline constexpr bool has_shells = M::features().has(Feature::shells);
 
 }  // namespace carom

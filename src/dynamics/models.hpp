@@ -2,8 +2,7 @@
 
 // The models that are built, and the choice among them. src/engine/CMakeLists.txt compiles each one's code.
 
-#include "dynamics/pairs/hard_spheres.hpp"
-#include "dynamics/pairs/pair_rule.hpp"
+#include "dynamics/pairs/steps.hpp"
 
 namespace carom {
 
@@ -22,6 +21,8 @@ struct ModelList {
 };
 
 /// The fastest first.
-using Models = ModelList<PlainModel, GeneralModel>;
+using Models = ModelList<PlainModel, GeneralModel, SteppedModel>;
+/// `argmin` waits for its launches, so a plain model would gain it little.
+using ArgminModels = ModelList<GeneralModel, SteppedModel>;
 
 }  // namespace carom

@@ -21,7 +21,7 @@ struct Rules {
     features.set(Feature::gravity, physics.gravity != Vec3{});
     features.set(Feature::growth, physics.growth_rate != 0);
     features.set(Feature::solo_events, box.has_walls() || physics.kick_rate > 0);
-    Sides::for_each([&](auto side) { features.set(feature_of(side), is_needed(side, physics)); });
+    features.set(Feature::timers, needs_timers(physics));
   }
 
   /// Whether the model has code for a feature. It is a constant, so code behind it vanishes.
@@ -48,6 +48,7 @@ struct Rules {
   Vec3 inverse_period;
   double lap_length = 1;
   double lap_start_scale = 1;
+  double lap_start_time = 0;
   std::uint64_t seed = 0;
   std::uint32_t stream = 0;
   /// Those in use. They also choose the model, so no run gets one that lacks any.

@@ -4,13 +4,13 @@
 // list `side_arrays` in carom/state.hpp is the only one: the engines' memory, the log, the sort, the digest
 // and the checkpoint all follow it. Each type in it has these functions, in a file of its own:
 //
-//   feature_of(side)              the `Feature` that stands for it
-//   is_needed(side, physics)      whether a stage has it
+//   feature_of(side)              the `Feature` of the stages that have it
 //   move_clock(value, from, to)   a new lap's clock reads `to` where the last one's read `from`
 //   is_possible(value)            false for a value that a caller must not pass
 //   digest_word(value)            its share of the digest, which is 0 for the default value
 
 #include "carom/state.hpp"
+#include "dynamics/pair_energy.hpp"
 #include "dynamics/timers.hpp"
 
 namespace carom {

@@ -26,8 +26,11 @@ CAROM_HD void kick(const Rules<M>& rules, Mover& mover, std::uint32_t id) {
   const Physics& physics = rules.physics;
   Timers& timers = mover.sides;
   Random random(rules.seed, rules.stream, id, timers.draws++);
+  const double stage_time = rules.lap_start_time + (mover.flight.time - rules.lap_length);
+  const double temperature =
+      greater(std::fma(physics.kick_temperature_slope, stage_time, physics.kick_temperature), 0.0);
   mover.flight.velocity =
-      thermal_velocity(random, rules.box.dimensions, std::sqrt(physics.kick_temperature / mover.body.mass));
+      thermal_velocity(random, rules.box.dimensions, std::sqrt(temperature / mover.body.mass));
   timers.next_kick = mover.flight.time + random.exponential() / physics.kick_rate;
 }
 

@@ -3,7 +3,7 @@
 // What events and flights add to the integrals. Each share is rounded to a whole number of quanta before it
 // is added, so the sums do not depend on the order of the additions.
 //
-// A quantum is fixed when a lap begins, and is far too coarse if the lap lsb out much shorter or slower
+// A quantum is fixed when a lap begins, and is far too coarse if the lap turns out much shorter or slower
 // than foreseen, as the first one of a jammed packing does. So the remainders of small shares are summed too.
 
 #include "carom/dynamics/integrals.hpp"
@@ -11,16 +11,18 @@
 
 namespace carom {
 
-/// Where each quantity stands in a `EventSums`: the members of `Integrals` in order, then the counts.
+/// Where each quantity stands in `EventSums`: the members of `Integrals` in order, then the counts.
 namespace tallied {
 inline constexpr int virial = 0;
 inline constexpr int kinetic = 6;
 inline constexpr int energy_current = 12;
 inline constexpr int wall_impulse = 15;
+inline constexpr int pair_energy = 21;
 inline constexpr int collisions = integral_count;
 inline constexpr int wall_hits = collisions + 1;
 inline constexpr int kicks = collisions + 2;
-inline constexpr int count = collisions + 3;
+inline constexpr int step_events = collisions + 3;
+inline constexpr int count = collisions + 4;
 }  // namespace tallied
 
 /// Two's-complement sums.
@@ -34,12 +36,14 @@ struct Resolution {
   double kinetic = 1;
   double energy_current = 1;
   double wall_impulse = 1;
+  double pair_energy = 1;
 
   [[nodiscard]] double of(int index) const {
     return index < tallied::kinetic          ? virial
            : index < tallied::energy_current ? kinetic
            : index < tallied::wall_impulse   ? energy_current
-                                             : wall_impulse;
+           : index < tallied::pair_energy    ? wall_impulse
+                                             : pair_energy;
   }
 };
 
@@ -78,10 +82,14 @@ CAROM_HD Tensor outer_square(double factor, Vec3 a) {
 struct Carried {
   Tensor momentum{};
   Vec3 energy;
+  /// Its time integral.
+  double pair_energy = 0;
 };
 
 template <Model M>
-CAROM_HD Carried carried(const Rules<M>& rules, const Flight& flight, double mass, double until) {
+CAROM_HD Carried carried(const Rules<M>& rules, const Mover& mover, double until) {
+  const Flight& flight = mover.flight;
+  const double mass = mover.body.mass;
   const double duration = until - flight.time;
   const Vec3 velocity = rules.uses(Feature::gravity)
                             ? scaled_add(0.5 * duration, rules.physics.gravity, flight.velocity)
@@ -92,10 +100,14 @@ CAROM_HD Carried carried(const Rules<M>& rules, const Flight& flight, double mas
     const Tensor spread = outer_square(mass * duration / 12, duration * rules.physics.gravity);
     for (int k = 0; k < 6; ++k) result.momentum[k] += spread[k];
   }
+  if constexpr (has_shells<M>) {
+    result.pair_energy = duration * static_cast<const PairEnergy&>(mover.sides).value;
+    result.energy = scaled_add(result.pair_energy, velocity, result.energy);
+  }
   return result;
 }
 
-template <class AnyAccumulator>
+template <Model M, class AnyAccumulator>
 CAROM_HD void add_carried(const AnyAccumulator& tally, const Resolution& resolution, const Carried& flow) {
   Tensor momentum{};
   for (int k = 0; k < 6; ++k) momentum[k] = resolution.kinetic * flow.momentum[k];
@@ -103,34 +115,41 @@ CAROM_HD void add_carried(const AnyAccumulator& tally, const Resolution& resolut
   const double size = momentum[0] + momentum[1] + momentum[2];
   tally.add(tallied::kinetic, momentum, size);
   tally.add(tallied::energy_current, std::array{energy.x, energy.y, energy.z}, size);
+  if constexpr (has_shells<M>) {
+    const double quanta = resolution.pair_energy * flow.pair_energy;
+    tally.add(tallied::pair_energy, std::array{quanta}, size);
+  }
 }
 
-/// Collides a pair and tallies the collision and the two flights it ends. Swapping the pair adds the same
+/// Applies a pair's event, and tallies it and the two flights that it ends. Swapping the pair adds the same
 /// numbers.
 template <class AnyAccumulator, Model M>
-CAROM_HD void tally_collision(const AnyAccumulator& tally, const Rules<M>& rules,
-                              const Resolution& resolution, Mover& a, Mover& b, double time,
-                              std::uint32_t parity) {
-  Carried flow = carried(rules, a.flight, a.body.mass, time);
-  const Carried other = carried(rules, b.flight, b.body.mass, time);
+CAROM_HD Passage tally_pair_event(const AnyAccumulator& tally, const Rules<M>& rules,
+                                  const Resolution& resolution, const typename M::Pair& pair, Mover& a,
+                                  Mover& b, double time, std::uint32_t parity) {
+  Carried flow = carried(rules, a, time);
+  const Carried other = carried(rules, b, time);
   const Vec3 before = velocity_at(rules, a.flight, time) + velocity_at(rules, b.flight, time);
-  const Impact impact = typename M::Pair(a.body, b.body).apply(rules, a, b, time, parity);
-  // Half the difference of the two energy changes: what passes from b to a.
+  const Impact impact = pair.apply(rules, a, b, time, parity);
+  // Half the difference of the two energy changes: what passes from b to a. A step changes both alike.
   const double passed =
       0.25 * impact.strength * dot(impact.offset, before + (a.flight.velocity + b.flight.velocity));
   for (int k = 0; k < 6; ++k) flow.momentum[k] += other.momentum[k];
   flow.energy = scaled_add(passed, impact.offset, flow.energy + other.energy);
-  add_carried(tally, resolution, flow);
+  flow.pair_energy += other.pair_energy;
+  add_carried<M>(tally, resolution, flow);
 
   const Tensor virial = outer_square(resolution.virial * impact.strength, impact.offset);
-  tally.add(tallied::virial, virial, virial[0] + virial[1] + virial[2]);
-  ++tally.sums[tallied::collisions];
+  tally.add(tallied::virial, virial, std::fabs(virial[0] + virial[1] + virial[2]));
+  tally.sums[tallied::collisions] += impact.passage == Passage::collision ? 1 : 0;
+  tally.sums[tallied::step_events] += impact.passage == Passage::collision ? 0 : 1;
+  return impact.passage;
 }
 
 template <class AnyAccumulator, Model M>
 CAROM_HD void tally_solo_event(const AnyAccumulator& tally, const Rules<M>& rules,
                                const Resolution& resolution, const Mover& before, const Flight& after) {
-  add_carried(tally, resolution, carried(rules, before.flight, before.body.mass, after.time));
+  add_carried<M>(tally, resolution, carried(rules, before, after.time));
   const Vec3 change = after.velocity - velocity_at(rules, before.flight, after.time);
   // A loop with constant indices keeps the tally in registers.
   for (int wall = 0; wall < wall_count; ++wall) {

@@ -12,7 +12,7 @@ namespace carom {
 
 CAROM_HD constexpr Feature feature_of(std::type_identity<Timers> /*side*/) { return Feature::timers; }
 
-inline bool is_needed(std::type_identity<Timers> /*side*/, const Physics& physics) {
+inline bool needs_timers(const Physics& physics) {
   return physics.restitution < 1 || physics.kick_rate > 0 ||
          physics.wall_temperature != std::array<double, wall_count>{};
 }

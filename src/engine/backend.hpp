@@ -37,7 +37,7 @@ class StepLauncher {
   virtual ~StepLauncher() = default;
 
   /// Takes the world of a new lap, and brings every particle to `now` in scratch.
-  virtual void start(const argmin::World& world, double now) = 0;
+  virtual void start(const argmin::World<>& world, double now) = 0;
   /// Predicts for `count` particles from `first` on.
   virtual void predict(int first, int count, double now) = 0;
   /// Launches one batch of steps, waits for it, and returns `Control::status`.
@@ -52,7 +52,7 @@ class Backend : public Device {
  public:
   /// Performs a job, and returns its counters; those in the device's memory are zero again.
   virtual JobCounters run(const Job<>& job) = 0;
-  virtual std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options) = 0;
+  virtual std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options, Features features) = 0;
   [[nodiscard]] virtual TuningTargets tuning_targets(int particles) const = 0;
 
   /// Time that the host has spent waiting for the device.

@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "dynamics/laps.hpp"
-#include "dynamics/models.hpp"
 
 namespace carom {
 
-BodyStatistics::BodyStatistics(std::span<const Body> bodies) : count(bodies.size()) {
-  for (const Body& body : bodies) {
-    const double reach = GeneralModel::Pair::reach(body);
+BodyStatistics::BodyStatistics(std::span<const Body> bodies, const ShellTable& table) : count(bodies.size()) {
+  for (std::size_t id = 0; id < count; ++id) {
+    const Body& body = bodies[id];
+    const double reach = reach_of(bodies, table, id);
+    mean_reach += reach;
     shortest_reach = std::min(shortest_reach, reach);
     widest_contact = std::max(widest_contact, longest_reach + reach);
     longest_reach = std::max(longest_reach, reach);
@@ -19,11 +20,17 @@ BodyStatistics::BodyStatistics(std::span<const Body> bodies) : count(bodies.size
     all_alike = all_alike && body.radius == bodies[0].radius && body.mass == bodies[0].mass;
   }
   mean_radius /= static_cast<double>(count);
+  mean_reach /= static_cast<double>(count);
+  narrowest_contact = std::min(2 * shortest_reach, table.narrowest_surface());
+  step_speed = std::sqrt(2 * table.highest_step() * static_cast<double>(count) / total_mass);
 }
 
 double driven_speed(const Box& box, const Physics& physics, const BodyStatistics& statistics,
                     double duration) {
-  const double hottest = std::max({physics.kick_rate > 0 ? physics.kick_temperature : 0,
+  // Once the first kicks have come, the particles' own speed follows a ramp.
+  const double ramp =
+      physics.kick_temperature_slope > 0 ? physics.kick_temperature_slope / physics.kick_rate : 0;
+  const double hottest = std::max({physics.kick_rate > 0 ? physics.kick_temperature + ramp : 0,
                                    physics.held_temperature, std::ranges::max(physics.wall_temperature)});
   const double thermal =
       std::sqrt(box.dimensions * hottest * static_cast<double>(statistics.count) / statistics.total_mass);

@@ -2,14 +2,14 @@
 
 #include <span>
 
-#include "carom/state.hpp"
+#include "engine/shell_table.hpp"
 
 namespace carom {
 
 /// The sizes and masses of a stage's particles, in a few numbers. Radii are as at the start of the stage.
 struct BodyStatistics {
   BodyStatistics() = default;
-  explicit BodyStatistics(std::span<const Body> bodies);
+  explicit BodyStatistics(std::span<const Body> bodies, const ShellTable& table = {});
 
   std::size_t count = 0;
   double mean_radius = 0;
@@ -17,11 +17,20 @@ struct BodyStatistics {
   /// See `PairRule`.
   double shortest_reach = never;
   double longest_reach = 0;
+  double mean_reach = 0;
   /// The sum of the two longest reaches.
   double widest_contact = 0;
+  /// No pair has an event nearer than this.
+  double narrowest_contact = 0;
+  /// About what a fall down the highest step gives.
+  double step_speed = 0;
   double total_mass = 0;
   bool all_alike = true;
 };
+
+inline double reach_of(std::span<const Body> bodies, const ShellTable& table, std::size_t id) {
+  return table.empty() ? bodies[id].radius : table.reaches()[id];
+}
 
 /// The speed that thermostats, hot walls, growth and gravity give the particles within `duration`, however
 /// slowly they start.

@@ -11,6 +11,7 @@
 
 #include "carom/errors.hpp"
 #include "engine/bulk_motion.hpp"
+#include "engine/captures.hpp"
 #include "engine/input_checks.hpp"
 #include "engine/lap_sums.hpp"
 #include "engine/stage_rules.hpp"
@@ -23,9 +24,25 @@ namespace {
 
 constexpr double seconds_between_pauses = 0.1;
 
-Needs needs_of(std::size_t particles, const EngineOptions& options) {
-  return options.kind == EngineKind::rounds ? rounds_needs(particles, options.tuning)
-                                            : argmin_needs(particles);
+/// `neighbours` is as for `rounds_needs`.
+Needs needs_of(std::size_t particles, const EngineOptions& options, std::optional<double> neighbours) {
+  return options.kind == EngineKind::rounds ? rounds_needs(particles, options.tuning, neighbours)
+                                            : argmin_needs(particles, neighbours);
+}
+
+std::optional<double> neighbours_in(const State& state) {
+  const auto& [pairs, bonds, captures] = state.interactions;
+  if (state.interactions.plain() || !captures) return std::nullopt;
+  return 2.0 * static_cast<double>(bonds.size() + captures->size()) /
+         static_cast<double>(state.flights.size());
+}
+
+std::size_t bytes_needed(std::size_t particles, const Physics& physics, const EngineOptions& options,
+                         std::optional<double> neighbours) {
+  Features features = Rules<>({}, physics, 0, 0).features;
+  features.set(Feature::shells, neighbours.has_value());
+  const Needs needs = needs_of(particles, options, neighbours);
+  return needs.own_bytes + Storage::bytes(particles, features, needs.log_capacity, options.record_events);
 }
 
 Backend& backend_of(const std::shared_ptr<Device>& device) {
@@ -35,7 +52,7 @@ Backend& backend_of(const std::shared_ptr<Device>& device) {
 }
 
 void require_room(const Device& device, const State& state, const EngineOptions& options) {
-  const std::size_t needed = engine_bytes(state.flights.size(), state.physics, options);
+  const std::size_t needed = bytes_needed(state.flights.size(), state.physics, options, neighbours_in(state));
   if (const std::size_t free = device.free_bytes(); needed > free) {
     throw InputError(fmt::format("{} particles need {:.3g} GB on {}, and {:.3g} GB are free",
                                  state.flights.size(), static_cast<double>(needed) / 1e9, device.name(),
@@ -43,11 +60,15 @@ void require_room(const Device& device, const State& state, const EngineOptions&
   }
 }
 
-/// The scale at which the largest particle spans the box.
-double largest_scale(const Box& box, const BodyStatistics& statistics) {
+/// The scale at which the largest particle spans the box, or a pair's shell nearly half a period.
+double largest_scale(const Rules<>& rules, const BodyStatistics& statistics) {
+  const Box& box = rules.box;
   double narrowest = never;
   for (int axis = 0; axis < box.dimensions; ++axis) narrowest = std::min(narrowest, box.length[axis]);
-  return narrowest / (2 * statistics.largest_radius);
+  const double in_one_image =
+      shortest_period(box) / (ShellTable::least_grown_period * statistics.widest_contact);
+  return std::min(narrowest / (2 * statistics.largest_radius),
+                  rules.features.has(Feature::shells) ? in_one_image : never);
 }
 
 /// The full order, but for the image: two events of one pair never share a time.
@@ -59,22 +80,26 @@ bool logged_before(const EventRecord& a, const EventRecord& b) {
 
 class Engine::Laps {
  public:
-  Laps(Backend& backend, const State& state, const EngineOptions& options)
-      : backend_(&backend), statistics_(state.bodies), kind_(options.kind) {
+  Laps(Backend& backend, const State& state, ShellTable table, const EngineOptions& options)
+      : backend_(&backend), kind_(options.kind) {
     require_room(backend, state, options);
-    stepper_ = (kind_ == EngineKind::rounds ? rounds_stepper : argmin_stepper)(backend, statistics_.count);
-    begin(state, options);
+    stepper_ = (kind_ == EngineKind::rounds ? rounds_stepper : argmin_stepper)(backend, state.flights.size());
+    begin(state, std::move(table), options);
   }
 
   [[nodiscard]] bool can_begin(const State& state, const EngineOptions& options) const {
     return state.flights.size() == statistics_.count && options.kind == kind_;
   }
 
-  void begin(const State& state, const EngineOptions& options) {
-    statistics_ = BodyStatistics(state.bodies);
-    storage_.load(*backend_, state, statistics_, needs_of(statistics_.count, options).log_capacity,
+  void begin(const State& state, ShellTable table, const EngineOptions& options) {
+    table_ = std::move(table);
+    species_ = state.species;
+    interactions_ = {state.interactions.pairs, state.interactions.bonds, {}};
+    statistics_ = BodyStatistics(state.bodies, table_);
+    storage_.load(*backend_, state, table_, statistics_,
+                  needs_of(statistics_.count, options, neighbours_in(state)).log_capacity,
                   options.record_events);
-    stepper_->begin_stage(state, statistics_, options);
+    stepper_->begin_stage(state, table_, statistics_, options);
     progress_ = state.progress;
     event_limit_ = lap_event_limit(state.physics, statistics_.count);
     tuning_ = options.tuning;
@@ -126,7 +151,9 @@ class Engine::Laps {
 
   State state() {
     const Rules<>& rules = store_.rules;
-    State state{rules.box, rules.physics, rules.seed, rules.stream, progress_, {}, {}, {}, {}};
+    State state{rules.box, rules.physics, rules.seed,   rules.stream, progress_, {}, {}, {},
+                {},        species_,      interactions_};
+    if (!table_.empty()) state.interactions.captures = stepper_->captures();
     run(Task::gather_state);
     storage_.download_gathered(state);
     return state;
@@ -183,7 +210,7 @@ class Engine::Laps {
     const Rules<>& rules = store_.rules;
     if (rules.physics.growth_rate == 0) return never;
     return rules.lap_length +
-           (largest_scale(rules.box, statistics_) - rules.lap_start_scale) / rules.physics.growth_rate;
+           (largest_scale(rules, statistics_) - rules.lap_start_scale) / rules.physics.growth_rate;
   }
 
   void stride(const Budget& budget) {
@@ -242,6 +269,7 @@ class Engine::Laps {
     store_.drift = factor * motion.drift_to_follow();
     rules.lap_length = length;
     rules.lap_start_scale = progress_.lap_start_scale;
+    rules.lap_start_time = time;
     store_.resolution = resolution_of(rules, statistics_, progress_);
     observation_.reset();
     stepper_->lap_started();
@@ -273,11 +301,17 @@ class Engine::Laps {
     const double section = box.dimensions == 3 ? diameter * diameter : diameter;
     const double free_path = box.volume() / (static_cast<double>(statistics_.count) * section);
     const double speed = travel_speed(progress_.lap_start_speed);
-    if (speed == 0) return store_.rules.physics.kick_rate * store_.rules.physics.kick_temperature == 0;
+    const Physics& physics = store_.rules.physics;
+    if (speed == 0)
+      return physics.kick_rate * std::max(physics.kick_temperature, physics.kick_temperature_slope) == 0;
     return progress_.quiet_time * speed > 1000 * (free_path + longest_side(box));
   }
 
   Backend* backend_;
+  ShellTable table_;
+  /// The stepper has the captures.
+  std::vector<std::int32_t> species_;
+  Interactions interactions_;
   BodyStatistics statistics_;
   EngineKind kind_;
   Storage storage_;
@@ -310,9 +344,11 @@ Engine& Engine::operator=(Engine&& other) noexcept {
 
 void Engine::restart(const State& state, const EngineOptions& options) {
   check_state(state);
-  if (laps_ && laps_->can_begin(state, options)) return laps_->begin(state, options);
+  ShellTable table(state);
+  check_interactions(state, table);
+  if (laps_ && laps_->can_begin(state, options)) return laps_->begin(state, std::move(table), options);
   laps_.reset();
-  laps_ = std::make_unique<Laps>(backend_of(device_), state, options);
+  laps_ = std::make_unique<Laps>(backend_of(device_), state, std::move(table), options);
 }
 
 Outcome Engine::advance(const Stop& stop) {
@@ -338,8 +374,12 @@ std::vector<EventRecord> Engine::take_events() { return laps_->take_events(); }
 Profile Engine::profile() const { return laps_->profile(); }
 
 std::size_t engine_bytes(std::size_t particles, const Physics& physics, const EngineOptions& options) {
-  const Needs needs = needs_of(particles, options);
-  return needs.own_bytes + Storage::bytes(particles, physics, needs.log_capacity, options.record_events);
+  return bytes_needed(particles, physics, options, std::nullopt);
+}
+
+std::size_t interaction_bytes(std::size_t particles, double neighbours, const EngineOptions& options) {
+  const std::size_t plain = engine_bytes(particles, {}, options);
+  return std::max(bytes_needed(particles, {}, options, neighbours), plain) - plain;
 }
 
 }  // namespace carom

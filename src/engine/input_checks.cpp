@@ -59,6 +59,7 @@ void check_physics(const Physics& physics) {
       throw InputError(fmt::format("`{}` must be a number of 0 or more, not {}", name, value));
   }
   require(std::isfinite(physics.growth_rate), "`growth_rate` must be finite");
+  require(std::isfinite(physics.kick_temperature_slope), "`kick_temperature_slope` must be finite");
   require(std::ranges::all_of(physics.wall_temperature, is_size), "a wall's temperature must be 0 or more");
 }
 
@@ -79,6 +80,7 @@ void check_setting(const State& state) {
   require_count(count);
   require_length("bodies", state.bodies.size(), count);
   require_optional_length("wraps", state.wraps.size(), count);
+  require_optional_length("species", state.species.size(), count);
   for_each_side_array(state, [&](const char* name, const auto& values) {
     require_optional_length(name, values.size(), count);
   });

@@ -5,9 +5,9 @@
 
 namespace carom {
 
-enum class Task { run_epochs, commit_log, observe, start_lap, take_snapshot, gather_state };
+enum class Task { run_epochs, keep_captures, commit_log, observe, start_lap, take_snapshot, gather_state };
 
-/// All the work between two looks from the host. Only `run_epochs` uses more of the world than its `Store`.
+/// All the work between two looks from the host. Only the first two use more of the world than its `Store`.
 template <Model M = GeneralModel>
 struct Job {
   rounds::World<M> world;
@@ -38,6 +38,9 @@ CAROM_HD void perform(T& team, const Job<M>& job) {
     reached = rounds::run_epochs(team, world, job.now, job.budget);
   } else {
     team.bill(Work::output);
+  }
+  if constexpr (has_shells<M>) {
+    if (job.task == Task::keep_captures) rounds::keep_captures(team, world);
   }
   if (job.task == Task::commit_log) team.sum(world, job.log_entries, Commit{}, world.counters->tally.data());
   if (job.task == Task::start_lap) team.each(world, particles, StartLap{job.lap_change});

@@ -28,6 +28,7 @@ void add(WideSum& sum, const Counter& counter) {
 Resolution resolution_of(const Rules<>& rules, const BodyStatistics& statistics, const Progress& progress) {
   double speed = std::max(progress.lap_start_speed,
                           driven_speed(rules.box, rules.physics, statistics, rules.lap_length));
+  speed = std::max(speed, statistics.step_speed);
   const double diameter = 2 * statistics.mean_radius * rules.lap_start_scale;
   if (speed == 0) speed = diameter / rules.lap_length;
   // Each bounds the order of what one thread can sum in an epoch, and 2^46 quanta leave room for far more.
@@ -35,7 +36,7 @@ Resolution resolution_of(const Rules<>& rules, const BodyStatistics& statistics,
   const double carried = momentum * speed * rules.lap_length;
   const auto quanta = [](double scale) { return power_of_two_below(0x1p46 / scale); };
   return {quanta(momentum * diameter), quanta(carried),
-          quanta(std::max(momentum * diameter, carried) * speed), quanta(momentum)};
+          quanta(std::max(momentum * diameter, carried) * speed), quanta(momentum), quanta(carried)};
 }
 
 void add_tally(Progress& progress, const JobCounters& counters) {
@@ -43,11 +44,11 @@ void add_tally(Progress& progress, const JobCounters& counters) {
     add(progress.lap_sums[index], counters.tally[index]);
     add(progress.lap_remainders[index], counters.remainders[index]);
   }
-  const EventCounts added{counters.tally[tallied::collisions].value(),
-                          counters.tally[tallied::wall_hits].value(), counters.tally[tallied::kicks].value()};
+  const EventCounts added = counters.event_counts();
   progress.counts.collisions += added.collisions;
   progress.counts.wall_hits += added.wall_hits;
   progress.counts.kicks += added.kicks;
+  progress.counts.step_events += added.step_events;
   progress.lap_collisions += added.collisions;
   progress.lap_events += added.events();
 }
@@ -58,7 +59,7 @@ Observation observation_of(const Progress& progress, const Store<>& store, const
   for (int index = 0; index < integral_count; ++index) {
     auto quanta = std::bit_cast<Wide>(progress.lap_sums[index]);
     auto remainder = std::bit_cast<Wide>(progress.lap_remainders[index]);
-    if (index >= tallied::kinetic && index < tallied::wall_impulse) {
+    if ((index >= tallied::kinetic && index < tallied::wall_impulse) || index == tallied::pair_energy) {
       quanta += widened(counters.observation[index]);
       remainder += widened(counters.observed_remainders[index]);
     }
@@ -70,6 +71,8 @@ Observation observation_of(const Progress& progress, const Store<>& store, const
       std::bit_cast<Integrals>(stage),
       two_words(counters, observed::kinetic_energy, energy_resolution(counters.largest_energy[0])),
       two_words(counters, observed::potential_energy, energy_resolution(counters.largest_energy[1]))};
+  totals.pair_energy =
+      two_words(counters, observed::pair_energy, energy_resolution(counters.largest_energy[2]));
   const double resolution = momentum_resolution(counters.largest_energy[0], store.particles.total_mass);
   for (int axis = 0; axis < 3; ++axis)
     totals.momentum[axis] = two_words(counters, observed::momentum + 2 * axis, resolution);

@@ -10,6 +10,8 @@ inline Rules<> rules_of(const State& state) {
   Rules<> rules(state.box, state.physics, state.seed, state.stream);
   rules.lap_length = state.progress.lap_length;
   rules.lap_start_scale = state.progress.lap_start_scale;
+  rules.lap_start_time = state.progress.lap_start_time;
+  rules.features.set(Feature::shells, !state.interactions.plain());
   return rules;
 }
 

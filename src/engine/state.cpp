@@ -7,6 +7,7 @@
 #include "dynamics/laps.hpp"
 #include "dynamics/models.hpp"
 #include "engine/body_statistics.hpp"
+#include "engine/captures.hpp"
 #include "engine/input_checks.hpp"
 #include "engine/stage_rules.hpp"
 
@@ -39,6 +40,17 @@ std::uint64_t sides_word(const State& state, std::size_t id) {
     word += id < values.size() ? digest_word(values[id]) : 0;
   });
   return word;
+}
+
+void add_interactions(const System& system, State& state) {
+  const ShellTable table(system);
+  // A search for close pairs takes long in a box that is too small.
+  check_period(state, table);
+  std::vector<Capture> captures = find_captures(system, table, state.physics.growth_rate);
+  state.species = system.species;
+  state.pair_energies = pair_energies_of(captures, table);
+  state.interactions = {system.interactions.pairs, system.interactions.bonds, std::move(captures)};
+  check_interactions(state, table);
 }
 
 }  // namespace
@@ -79,6 +91,7 @@ State begin_stage(const System& system, const Physics& physics, std::uint64_t se
     Random random(seed, stream, static_cast<std::uint32_t>(id), timers.draws++);
     timers.next_kick = progress.clock + random.exponential() / physics.kick_rate;
   }
+  if (!system.interactions.plain()) add_interactions(system, state);
   return state;
 }
 
@@ -102,6 +115,13 @@ void end_stage(const State& state, System& system) {
       system.radius[id] = state.bodies[id].radius * scale;
     }
   });
+  if (!state.interactions.plain()) {
+    system.interactions = state.interactions;
+    for (Bond& bond : system.interactions.bonds) {
+      bond.shortest *= scale;
+      bond.longest *= scale;
+    }
+  }
   if (state.physics.held_temperature == 0) return;
   const double factor = holding_factor(rules, system.size(), twice_kinetic_energy(system) / 2);
   for (Vec3& velocity : system.velocity) velocity = factor * velocity;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "carom/engine.hpp"
 #include "engine/backend.hpp"
@@ -23,11 +24,13 @@ class Stepper {
     bool observed = false;
   };
 
-  /// Readies it for a stage of as many particles as it was made for.
-  virtual void begin_stage(const State& state, const BodyStatistics& statistics,
+  /// Readies it for a stage of as many particles as it was made for. The table outlives the stage.
+  virtual void begin_stage(const State& state, const ShellTable& table, const BodyStatistics& statistics,
                            const EngineOptions& options) = 0;
   /// Goes some way from `now` towards the end of the budget: a fraction of a second's work.
   virtual Stride advance(const Store<>& store, double now, const Budget& budget) = 0;
+  /// With `Feature::shells`.
+  [[nodiscard]] virtual std::vector<Capture> captures() const = 0;
   /// Every flight has been rewritten.
   virtual void lap_started() = 0;
   /// `output_seconds` went on jobs other than the stepper's own.
@@ -40,10 +43,11 @@ struct Needs {
   std::size_t own_bytes = 0;
 };
 
-Needs rounds_needs(std::size_t particles, const Tuning& tuning);
+/// With shells, `neighbours` is how many others are in a particle's range.
+Needs rounds_needs(std::size_t particles, const Tuning& tuning, std::optional<double> neighbours);
 std::unique_ptr<Stepper> rounds_stepper(Backend& backend, std::size_t particles);
 
-Needs argmin_needs(std::size_t particles);
+Needs argmin_needs(std::size_t particles, std::optional<double> neighbours);
 std::unique_ptr<Stepper> argmin_stepper(Backend& backend, std::size_t particles);
 
 }  // namespace carom

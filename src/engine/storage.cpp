@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/stage_rules.hpp"
+
 namespace carom {
 namespace {
 
@@ -27,8 +29,8 @@ SideViews<GeneralModel> views_of(const PerSide<Buffer>& buffers) {
 
 }  // namespace
 
-void Storage::load(Device& device, const State& state, const BodyStatistics& statistics, int log_capacity,
-                   bool record_events) {
+void Storage::load(Device& device, const State& state, const ShellTable& table,
+                   const BodyStatistics& statistics, int log_capacity, bool record_events) {
   const std::size_t count = statistics.count;
   common_body_ = state.bodies[0];
   total_mass_ = statistics.total_mass;
@@ -42,20 +44,30 @@ void Storage::load(Device& device, const State& state, const BodyStatistics& sta
   log_entries_.fit(device, log_capacity);
   log_flights_.fit(device, logged_flights(count, log_capacity));
   Sides::for_each([&](auto side) {
-    const bool needed = is_needed(side, state.physics);
+    const bool needed = rules_of(state).features.has(feature_of(side));
     fill(sides_[side], device, needed ? count : 0, array_of(state, side));
     log_sides_[side].fit(device, needed ? log_flights_.size() : 0);
   });
+  log_shells_.fit(device, table.empty() ? 0 : log_capacity);
+  fill(shells_, device, table.shells().size(), table.shells());
+  fill(outermost_shells_, device, table.empty() ? 0 : table.outermost_shells().size(),
+       table.outermost_shells());
+  kind_count_ = table.kind_count();
+  fill(kinds_by_id_, device, kind_count_ > 1 ? count : 0, table.kinds());
+  fill(reaches_by_id_, device, table.reaches().size(), table.reaches());
   counters_.fit(device, 1);
   records_.fit(device, record_events ? log_capacity : 0);
 }
 
-std::size_t Storage::bytes(std::size_t particles, const Physics& physics, std::size_t log_capacity,
+std::size_t Storage::bytes(std::size_t particles, Features features, std::size_t log_capacity,
                            bool record_events) {
   std::size_t flight = sizeof(Flight);
-  Sides::for_each(
-      [&](auto side) { flight += is_needed(side, physics) ? sizeof(typename decltype(side)::type) : 0; });
-  return (particles + logged_flights(particles, log_capacity)) * flight +
+  Sides::for_each([&](auto side) {
+    flight += features.has(feature_of(side)) ? sizeof(typename decltype(side)::type) : 0;
+  });
+  const std::size_t shells = particles * sizeof(double) + log_capacity * sizeof(LoggedShells);
+  return (features.has(Feature::shells) ? shells : 0) +
+         (particles + logged_flights(particles, log_capacity)) * flight +
          particles * (sizeof(std::uint32_t) + 2 * sizeof(Body) + sizeof(Wraps)) +
          log_capacity * (sizeof(LogEntry) + (record_events ? sizeof(EventRecord) : 0));
 }
@@ -69,9 +81,11 @@ void Storage::attach(Store<>& store) const {
                      common_body_,
                      bodies_by_id_.data(),
                      wraps_by_id_.data(),
-                     total_mass_};
+                     total_mass_,
+                     reaches_by_id_.data()};
   store.log = {static_cast<int>(log_entries_.size()), log_entries_.data(), log_flights_.data(),
-               views_of(log_sides_)};
+               views_of(log_sides_), log_shells_.data()};
+  store.potentials = {shells_.data(), outermost_shells_.data(), kind_count_, kinds_by_id_.data()};
   store.counters = counters_.data();
   store.records = records_.data();
   store.rules.features.set(Feature::event_records, store.records != nullptr);

@@ -10,10 +10,10 @@ namespace carom {
 class Storage {
  public:
   /// Takes a stage's particles, into the memory of the last one's where that fits.
-  void load(Device& device, const State& state, const BodyStatistics& statistics, int log_capacity,
-            bool record_events);
+  void load(Device& device, const State& state, const ShellTable& table, const BodyStatistics& statistics,
+            int log_capacity, bool record_events);
 
-  static std::size_t bytes(std::size_t particles, const Physics& physics, std::size_t log_capacity,
+  static std::size_t bytes(std::size_t particles, Features features, std::size_t log_capacity,
                            bool record_events);
 
   /// Points a store at this memory.
@@ -36,6 +36,12 @@ class Storage {
   Buffer<LogEntry> log_entries_;
   Buffer<Flight> log_flights_;
   PerSide<Buffer> log_sides_;
+  Buffer<LoggedShells> log_shells_;
+  Buffer<Shell> shells_;
+  Buffer<ShellIndex> outermost_shells_;
+  int kind_count_ = 0;
+  Buffer<std::uint16_t> kinds_by_id_;
+  Buffer<double> reaches_by_id_;
   Buffer<JobCounters> counters_;
   Buffer<EventRecord> records_;
 };

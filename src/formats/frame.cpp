@@ -6,8 +6,8 @@
 #include <numbers>
 #include <utility>
 
-#include "carom/errors.hpp"
 #include "base/interruption.hpp"
+#include "carom/errors.hpp"
 
 namespace carom {
 namespace {

@@ -5,9 +5,9 @@
 #include <cstring>
 #include <utility>
 
+#include "base/interruption.hpp"
 #include "carom/errors.hpp"
 #include "carom/system.hpp"
-#include "base/interruption.hpp"
 #include "formats/limits.hpp"
 
 namespace carom {

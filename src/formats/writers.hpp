@@ -3,8 +3,8 @@
 
 #include <charconv>
 
-#include "formats/frame_writer.hpp"
 #include "base/interruption.hpp"
+#include "formats/frame_writer.hpp"
 
 namespace carom {
 

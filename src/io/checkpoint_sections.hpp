@@ -27,13 +27,14 @@ struct Section {
 constexpr auto sections_of(const EventCounts*) {
   return std::tuple{Section("collisions", &EventCounts::collisions),
                     Section("wall_hits", &EventCounts::wall_hits), Section("kicks", &EventCounts::kicks),
- Section("step_events", &EventCounts::step_events)};
+                    Section("step_events", &EventCounts::step_events)};
 }
 
 constexpr auto sections_of(const Integrals*) {
   return std::tuple{Section("virial", &Integrals::virial), Section("kinetic", &Integrals::kinetic),
                     Section("energy_current", &Integrals::energy_current),
-                    Section("wall_impulse", &Integrals::wall_impulse), Section("pair_energy", &Integrals::pair_energy)};
+                    Section("wall_impulse", &Integrals::wall_impulse),
+                    Section("pair_energy", &Integrals::pair_energy)};
 }
 
 constexpr auto sections_of(const Box*) {
@@ -49,7 +50,8 @@ constexpr auto sections_of(const Physics*) {
                     Section("kick_temperature", &Physics::kick_temperature),
                     Section("wall_temperature", &Physics::wall_temperature),
                     Section("growth_rate", &Physics::growth_rate),
-                    Section("held_temperature", &Physics::held_temperature), Section("kick_temperature_slope", &Physics::kick_temperature_slope)};
+                    Section("held_temperature", &Physics::held_temperature),
+                    Section("kick_temperature_slope", &Physics::kick_temperature_slope)};
 }
 
 constexpr auto sections_of(const PairPotential*) {
@@ -130,7 +132,8 @@ void for_each_top_section(AnyCheckpoint& checkpoint, const Visit& visit) {
 }
 
 // These are stored as they lie in memory. New state of a particle goes into a side array.
-static_assert(sizeof(Flight) == 64 && sizeof(Body) == 16 && sizeof(Wraps) == 12 && sizeof(Timers) == 24 && sizeof(PairEnergy) == 8);
+static_assert(sizeof(Flight) == 64 && sizeof(Body) == 16 && sizeof(Wraps) == 12 && sizeof(Timers) == 24 &&
+              sizeof(PairEnergy) == 8);
 static_assert(sizeof(Step) == 16 && sizeof(Bond) == 24 && sizeof(Capture) == 12);
 
 }  // namespace carom::stored

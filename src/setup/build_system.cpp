@@ -1,7 +1,7 @@
 #include "setup/build_system.hpp"
 
-#include "carom/dynamics/random.hpp"
 #include "base/interruption.hpp"
+#include "carom/dynamics/random.hpp"
 #include "setup/checks.hpp"
 #include "setup/cohort.hpp"
 #include "setup/compensated_sum.hpp"

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "carom/dynamics/random.hpp"
 #include "base/interruption.hpp"
+#include "carom/dynamics/random.hpp"
 #include "formats/text.hpp"
 #include "setup/compensated_sum.hpp"
 #include "setup/config/overrides.hpp"

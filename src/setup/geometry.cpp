@@ -8,8 +8,8 @@
 #include <tuple>
 
 #include "base/interruption.hpp"
-#include "setup/compensated_sum.hpp"
 #include "base/pair_search.hpp"
+#include "setup/compensated_sum.hpp"
 
 namespace carom {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "carom/system.hpp"
 #include "base/interruption.hpp"
+#include "carom/system.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/geometry.hpp"
 

@@ -3,8 +3,8 @@
 
 #include "setup/random_start.hpp"
 
-#include "carom/dynamics/random.hpp"
 #include "base/interruption.hpp"
+#include "carom/dynamics/random.hpp"
 #include "setup/checks.hpp"
 #include "setup/geometry.hpp"
 #include "setup/insertion_grid.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "carom/dynamics/random.hpp"
 #include "base/interruption.hpp"
+#include "carom/dynamics/random.hpp"
 
 namespace carom {
 

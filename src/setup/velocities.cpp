@@ -1,7 +1,7 @@
 #include "setup/velocities.hpp"
 
-#include "carom/dynamics/random.hpp"
 #include "base/interruption.hpp"
+#include "carom/dynamics/random.hpp"
 #include "setup/compensated_sum.hpp"
 
 namespace carom {

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "carom/errors.hpp"
 #include "base/interruption.hpp"
+#include "carom/errors.hpp"
 #include "io/checkpoint.hpp"
 #include "io/disk_file.hpp"
 #include "io/result_reader.hpp"

@@ -8,8 +8,8 @@
 #include <cstring>
 #include <fstream>
 
-#include "carom/errors.hpp"
 #include "base/interruption.hpp"
+#include "carom/errors.hpp"
 
 namespace carom::sweep {
 namespace {

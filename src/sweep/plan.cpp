@@ -7,8 +7,8 @@
 #include <cctype>
 #include <charconv>
 
-#include "carom/errors.hpp"
 #include "base/interruption.hpp"
+#include "carom/errors.hpp"
 #include "setup/config/overrides.hpp"
 #include "simulation/stage_plan.hpp"
 

@@ -46,14 +46,20 @@ TEST_P(AgainstOracle, Argmin) {
 }
 
 /// The engines share the dynamics with the oracle, so equal digests cannot show that it is right.
-TEST_P(AgainstOracle, DynamicsLeavesNoOverlap) {
+TEST_P(AgainstOracle, DynamicsKeepsEnergyAndEveryPairInItsShell) {
   for (int seed = 0; seed < 6; ++seed) {
     oracle::Scenario scenario = oracle::make_scenario(GetParam(), seed);
     Engine engine(scenario.start(), cpu());
+    const double energy = engine.totals().kinetic_energy + engine.totals().pair_energy;
     for (std::int64_t collisions = 1; collisions < 10'000; collisions = 3 * collisions / 2 + 1) {
       engine.run({scenario.stop.time, std::min(collisions, scenario.stop.collisions)});
       end_stage(engine.state(), scenario.system);
       ASSERT_LT(oracle::worst_overlap(scenario.system), 1e-11) << "seed " << seed << " at " << collisions;
+      if (scenario.physics != Physics{}) continue;
+      const Totals totals = engine.totals();
+      const double scale = totals.kinetic_energy + std::fabs(totals.pair_energy);
+      ASSERT_NEAR(oracle::total_energy(scenario.system), energy, 1e-12 * scale);
+      ASSERT_NEAR(totals.kinetic_energy + totals.pair_energy, energy, 1e-12 * scale);
     }
   }
 }
@@ -68,6 +74,8 @@ TEST(Scenarios, HoldTiesFullLapsAndJams) {
   EXPECT_GT(run("cubic_lattice").ties, 10);
   EXPECT_GT(run("growth").state.progress.laps, 5);
   EXPECT_EQ(run("closed_ring").outcome, Outcome::jammed);
+  EXPECT_GT(run("lattice_on_a_step").ties, 5);
+  EXPECT_EQ(run("ring_on_a_step").outcome, Outcome::jammed);
 }
 
 }  // namespace

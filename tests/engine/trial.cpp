@@ -7,7 +7,10 @@
 namespace carom::testing {
 namespace {
 
-Ending ending_of(Engine& engine) { return {digest(engine.state()), engine.progress(), engine.totals()}; }
+Ending ending_of(Engine& engine) {
+  const State state = engine.state();
+  return {digest(state), engine.progress(), engine.totals(), state.interactions.captures};
+}
 
 template <class T>
 auto words_of(const T& value) {
@@ -20,7 +23,8 @@ void expect_same_events(const std::vector<EventRecord>& events, const std::vecto
     const EventRecord& a = events[index];
     const EventRecord& b = expected[index];
     ASSERT_TRUE(a.time == b.time && a.first == b.first && a.second == b.second &&
-                a.first_velocity == b.first_velocity && a.second_velocity == b.second_velocity)
+                a.first_velocity == b.first_velocity && a.second_velocity == b.second_velocity &&
+                a.passage == b.passage)
         << "event " << index << " is " << a.first << " with " << a.second << " at " << a.time << ", not "
         << b.first << " with " << b.second << " at " << b.time;
   }
@@ -100,11 +104,13 @@ void expect_oracle_trajectories(const std::string& scenario_name, int first_seed
     EXPECT_EQ(ending.progress.clock, expected.state.progress.clock);
     EXPECT_EQ(ending.progress.laps, expected.state.progress.laps);
     EXPECT_EQ(ending.progress.counts, expected.state.progress.counts);
+    EXPECT_EQ(ending.captures, expected.state.interactions.captures);
     // The oracle's sums are not exact, so the bits of the integrals are checked against a plain run.
     expect_same_bits(ending, run_to(scenario.start(), scenario.stop, {cpu(), {}}));
     const Integrals& integrals = ending.totals.integrals;
     const double wall_impulse = std::reduce(integrals.wall_impulse.begin(), integrals.wall_impulse.end());
-    EXPECT_NEAR(trace(integrals.virial), expected.virial, 1e-9 * expected.virial);
+    EXPECT_NEAR(trace(integrals.virial), expected.virial, 1e-9 * expected.absolute_virial);
+    EXPECT_NEAR(integrals.pair_energy, expected.pair_energy_integral, 1e-9 * ending.progress.time);
     EXPECT_NEAR(wall_impulse, expected.wall_impulse, 1e-9 * expected.wall_impulse);
   }
 }
@@ -117,6 +123,7 @@ Ending run_to(const State& start, const Stop& stop, const Rig& rig) {
 
 void expect_same_bits(const Ending& a, const Ending& b) {
   EXPECT_EQ(a.digest, b.digest);
+  EXPECT_TRUE(a.captures == b.captures);
   EXPECT_EQ(words_of(a.progress), words_of(b.progress));
   EXPECT_EQ(words_of(a.totals), words_of(b.totals));
 }

@@ -45,6 +45,7 @@ struct Ending {
   std::uint64_t digest = 0;
   Progress progress;
   Totals totals;
+  std::optional<std::vector<Capture>> captures{};
 };
 Ending run_to(const State& start, const Stop& stop, const Rig& rig);
 void expect_same_bits(const Ending& a, const Ending& b);

@@ -1,10 +1,11 @@
 #include "oracle/oracle.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "dynamics/laps.hpp"
 #include "dynamics/order.hpp"
-#include "dynamics/pairs/hard_spheres.hpp"
+#include "dynamics/pairs/steps.hpp"
 #include "dynamics/solo.hpp"
 #include "engine/body_statistics.hpp"
 #include "engine/stage_rules.hpp"
@@ -22,7 +23,13 @@ class Oracle {
         rules_(rules_of(start)),
         statistics_(start.bodies),
         count_(static_cast<std::uint32_t>(start.flights.size())),
-        table_(std::size_t{count_} * count_) {}
+        table_(std::size_t{count_} * count_),
+        depths_(table_.size(), outside) {
+    for (const Capture& capture : start.interactions.captures.value_or(std::vector<Capture>{}))
+      depths_[capture.first * count_ + capture.second] = capture.step;
+    for (const Bond& bond : start.interactions.bonds) bonds_[std::minmax(bond.first, bond.second)] = bond;
+    state_.pair_energies.resize(count_);
+  }
 
   Result run(const Stop& stop) {
     const std::int64_t limit = lap_event_limit(state_.physics, count_);
@@ -38,8 +45,10 @@ class Oracle {
       const Key next = *std::min_element(table_.begin(), table_.end());
       const double until = std::min(stop_clock, 2 * rules_.lap_length);
       if (next.time < until) {
+        integrate_until(next.time);
         fire(next);
       } else {
+        integrate_until(until);
         progress_.clock = until;
       }
     }
@@ -48,27 +57,71 @@ class Oracle {
  private:
   Result finished(Outcome outcome) {
     result_.outcome = outcome;
+    if (state_.interactions.plain()) return result_;
+    std::vector<Capture>& captures = state_.interactions.captures.emplace();
+    for (std::uint32_t pair = 0; pair < depths_.size(); ++pair) {
+      if (depths_[pair] != outside) captures.push_back({pair / count_, pair % count_, depths_[pair]});
+    }
     return result_;
   }
 
   [[nodiscard]] Mover mover(std::uint32_t id) const {
-    return {state_.flights[id], {state_.timers[id]}, state_.bodies[id]};
+    return {state_.flights[id], {state_.timers[id], state_.pair_energies[id]}, state_.bodies[id]};
   }
   void put(std::uint32_t id, const Mover& mover) {
     state_.flights[id] = mover.flight;
     state_.timers[id] = mover.sides;
+    state_.pair_energies[id] = mover.sides;
+  }
+
+  /// Straight from the user's lists, without the engines' tables. `a` is the lower id.
+  [[nodiscard]] Shell shell_of(std::uint32_t a, std::uint32_t b) const {
+    if (const auto bond = bonds_.find({a, b}); bond != bonds_.end())
+      return {bond->second.shortest, bond->second.longest};
+    const PairPotential& potential = potential_of(state_.interactions, state_.species, a, b);
+    const std::vector<Step>& steps = potential.steps;
+    const std::size_t depth = std::min<std::size_t>(depths_[a * count_ + b], steps.size());
+    const auto energy = [&](std::size_t index) { return index < steps.size() ? steps[index].energy : 0; };
+    return {depth > 0 ? steps[depth - 1].distance : potential.core,
+            depth < steps.size() ? steps[depth].distance : never,
+            depth > 0 ? energy(depth - 1) - energy(depth) : never,
+            depth < steps.size() ? energy(depth + 1) - energy(depth) : never};
+  }
+
+  Impact apply(std::uint32_t first, Partner second, Mover& a, Mover& b, double time) {
+    if (state_.interactions.plain())
+      return HardSpheres(a.body, b.body).apply(rules_, a, b, time, second.parity());
+    const Impact impact =
+        Steps(shell_of(first, second.index()), a.body, b.body).apply(rules_, a, b, time, second.parity());
+    const auto steps = static_cast<std::uint32_t>(
+        potential_of(state_.interactions, state_.species, first, second.index()).steps.size());
+    std::uint32_t& depth = depths_[first * count_ + second.index()];
+    if (impact.passage == Passage::inwards) depth = std::min(depth, steps) - 1;
+    if (impact.passage == Passage::outwards && ++depth == steps) depth = outside;
+    return impact;
+  }
+
+  [[nodiscard]] Key first_contact(std::uint32_t a, std::uint32_t b) const {
+    const Approach approach = approach_of(rules_, state_.flights[a], a, state_.flights[b], b);
+    if (state_.interactions.plain()) {
+      return first_contact(a, b, approach, HardSpheres(state_.bodies[a], state_.bodies[b]),
+                           state_.bodies[a].radius + state_.bodies[b].radius);
+    }
+    const Steps pair(shell_of(a, b), state_.bodies[a], state_.bodies[b]);
+    if (pair.outer() == never) return first_contact(a, b, approach, pair, pair.inner());
+    const Vec3 image = nearest_image(rules_, approach.offset);
+    return {pair.next_event(rules_, approach, image), rank_of(a, Partner::of(b, parity_of(image)))};
   }
 
   /// Follows the pair a period at a time to the end of the lap, and tries every image that it passes.
-  [[nodiscard]] Key first_contact(std::uint32_t a, std::uint32_t b) const {
-    const Approach approach = approach_of(rules_, state_.flights[a], a, state_.flights[b], b);
-    const HardSpheres pair(state_.bodies[a], state_.bodies[b]);
-    const double radius_sum = state_.bodies[a].radius + state_.bodies[b].radius;
+  template <class Pair>
+  [[nodiscard]] Key first_contact(std::uint32_t a, std::uint32_t b, const Approach& approach,
+                                  const Pair& pair, double contact) const {
     const double remaining = 2 * rules_.lap_length - approach.time;
     const double stretch = std::min(remaining, shortest_period(rules_.box) / norm(approach.velocity));
     Key first;
     for (double from = 0; from < remaining && approach.time + from <= first.time; from += stretch) {
-      const double reach = 1.01 * radius_sum * rules_.scale(approach.time + from + stretch);
+      const double reach = 1.01 * contact * rules_.scale(approach.time + from + stretch);
       std::array<int, 3> low{};
       std::array<int, 3> high{};
       for (int axis = 0; axis < 3; ++axis) {
@@ -106,6 +159,11 @@ class Oracle {
     for (std::uint32_t id = 0; id < count_; ++id) predict(id);
   }
 
+  void integrate_until(double time) {
+    for (const PairEnergy& energy : state_.pair_energies)
+      result_.pair_energy_integral += energy.value * (time - progress_.clock);
+  }
+
   void fire(Key event) {
     result_.ties += event.time == progress_.clock ? 1 : 0;
     progress_.clock = event.time;
@@ -121,12 +179,15 @@ class Oracle {
                        {}};
     if (second.is_particle()) {
       Mover b = mover(second.index());
-      const Impact impact = HardSpheres(a.body, b.body).apply(rules_, a, b, event.time, second.parity());
+      const Impact impact = apply(first, second, a, b, event.time);
       a.flight.partner = second;
       b.flight.partner = Partner::of(first, second.parity());
       put(second.index(), b);
-      result_.virial += a.body.mass * dot(impact.offset, a.flight.velocity - before);
-      ++progress_.counts.collisions;
+      const double virial = a.body.mass * dot(impact.offset, a.flight.velocity - before);
+      result_.virial += virial;
+      result_.absolute_virial += std::fabs(virial);
+      ++(impact.passage == Passage::collision ? progress_.counts.collisions : progress_.counts.step_events);
+      record.passage = impact.passage;
       record.second = static_cast<std::int32_t>(second.index());
       record.second_velocity = b.flight.velocity;
     } else {
@@ -189,29 +250,14 @@ class Oracle {
   std::uint32_t count_;
   /// The upper triangle holds pairs, and the diagonal wall hits and kicks.
   std::vector<Key> table_;
+  /// Likewise: the step that each pair is inside.
+  static constexpr std::uint32_t outside = ~0U;
+  std::vector<std::uint32_t> depths_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Bond> bonds_;
 };
 
 }  // namespace
 
 Result run(const State& start, const Stop& stop) { return Oracle(start).run(stop); }
-
-double worst_overlap(const System& system) {
-  const Box& box = system.box;
-  double worst = 0;
-  for (std::size_t a = 0; a < system.size(); ++a) {
-    for (int axis = 0; axis < 3; ++axis) {
-      const double height = std::min(system.position[a][axis], box.length[axis] - system.position[a][axis]);
-      if (box.walled[axis]) worst = std::max(worst, 1 - height / system.radius[a]);
-    }
-    for (std::size_t b = 0; b < a; ++b) {
-      Vec3 offset = system.position[a] - system.position[b];
-      for (int axis = 0; axis < 3; ++axis) {
-        if (box.periodic(axis)) offset[axis] = std::remainder(offset[axis], box.length[axis]);
-      }
-      worst = std::max(worst, 1 - norm(offset) / (system.radius[a] + system.radius[b]));
-    }
-  }
-  return worst;
-}
 
 }  // namespace carom::oracle

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "physics/study.hpp"
 
@@ -56,7 +57,11 @@ measure.temperature_profile = { at = [1e15], bin_width = 100 })");
   const double temperature = study.stage().final_temperature;
   EXPECT_LT(temperature, 1e-25);
   EXPECT_GT(temperature, 0);
-  EXPECT_NEAR(twice_kinetic_energy(study.last_frame()) / (3 * 99) / temperature, 1, 1e-12);
+  // By now the rounding of the total momentum is a drift that matters.
+  System last = study.last_frame();
+  const Vec3 drift = 0.01 * std::accumulate(last.velocity.begin(), last.velocity.end(), Vec3{});
+  for (Vec3& velocity : last.velocity) velocity = velocity - drift;
+  EXPECT_NEAR(twice_kinetic_energy(last) / (3 * 99) / temperature, 1, 1e-12);
   EXPECT_LT(study.stage().worst_overlap.value(), 1e-10);
   EXPECT_LT(study.table("rdf").samples, 200);
 }

@@ -4,37 +4,55 @@
 
 namespace carom {
 
-/// Smooth spheres that touch at the sum of their radii. A `PairRule`.
-class HardSpheres {
- public:
-  static constexpr bool twins_part = true;
-
-  HardSpheres() = default;
-  CAROM_HD HardSpheres(Body a, Body b) : radius_sum_(a.radius + b.radius) {}
-
-  CAROM_HD static double reach(Body body) { return body.radius; }
-
+/// A pair is on a spherical surface, which grows with the radii, after a time h where a h^2 + 2 b h + c = 0.
+struct Gap {
+  /// `radius` is as at the start of the stage.
   template <Model M>
-  [[nodiscard]] CAROM_HD double next_event(const Rules<M>& rules, const Approach& approach,
-                                           Vec3 image) const {
-    const Vec3 r = in_image(rules, approach.offset, image);
-    const Vec3 v = approach.velocity;
-    const double distance = radius_sum_ * rules.scale(approach.time);
-
-    // The gap closes where a h^2 + 2 b h + c = 0.
-    double a = dot(v, v);
-    double b = dot(r, v);
-    const double c = std::fma(-distance, distance, dot(r, r));
-    Vec3 sweep = distance * v;
+  CAROM_HD Gap(const Rules<M>& rules, Vec3 r, const Approach& approach, double radius)
+      : distance(radius * rules.scale(approach.time)),
+        a(dot(approach.velocity, approach.velocity)),
+        b(dot(r, approach.velocity)),
+        c(std::fma(-distance, distance, dot(r, r))) {
+    Vec3 sweep = distance * approach.velocity;
     if (rules.may_use(Feature::growth)) {
-      const double growth = radius_sum_ * rules.physics.growth_rate;
+      const double growth = radius * rules.physics.growth_rate;
       a = std::fma(-growth, growth, a);
       b = std::fma(-distance, growth, b);
       sweep = scaled_add(-growth, r, sweep);
     }
     // Equal to b^2 - a c, without that form's cancellation when the pair is far apart.
-    const Vec3 miss = cross(r, v);
-    const double discriminant = dot(sweep, sweep) - dot(miss, miss);
+    const Vec3 miss = cross(r, approach.velocity);
+    discriminant = dot(sweep, sweep) - dot(miss, miss);
+  }
+
+  double distance;
+  double a;
+  double b;
+  double c;
+  double discriminant;
+};
+
+/// Carries both flights to their event, and returns the offset of the first from the second.
+template <Model M>
+CAROM_HD Vec3 bring_together(const Rules<M>& rules, Mover& a, Mover& b, double time, std::uint32_t parity) {
+  a.flight = advanced(rules, a.flight, time);
+  b.flight = advanced(rules, b.flight, time);
+  const Vec3 unwrapped = a.flight.position - b.flight.position;
+  return in_image(rules, unwrapped, touching_image(rules, unwrapped, parity));
+}
+
+/// Smooth spheres that touch at a given distance: by default, the sum of their radii. A `PairRule`.
+class HardSpheres {
+ public:
+  HardSpheres() = default;
+  CAROM_HD explicit HardSpheres(double contact) : contact_(contact) {}
+  CAROM_HD HardSpheres(Body a, Body b) : contact_(a.radius + b.radius) {}
+
+  template <Model M>
+  [[nodiscard]] CAROM_HD double next_event(const Rules<M>& rules, const Approach& approach,
+                                           Vec3 image) const {
+    const auto [distance, a, b, c, discriminant] =
+        Gap(rules, in_image(rules, approach.offset, image), approach, contact_);
     // Most pairs miss, and this one branch is all that they take.
     if (!(b < 0 ? c <= 0 || discriminant > 0 : a < 0)) return never;
 
@@ -50,15 +68,16 @@ class HardSpheres {
 
   template <Model M>
   CAROM_HD Impact apply(const Rules<M>& rules, Mover& a, Mover& b, double time, std::uint32_t parity) const {
-    a.flight = advanced(rules, a.flight, time);
-    b.flight = advanced(rules, b.flight, time);
-    const Vec3 unwrapped = a.flight.position - b.flight.position;
-    const Vec3 offset = in_image(rules, unwrapped, touching_image(rules, unwrapped, parity));
-    const double square = dot(offset, offset);
+    return rebound(rules, a, b, bring_together(rules, a, b, time, parity), time);
+  }
 
+  /// The second half of `apply`.
+  template <Model M>
+  CAROM_HD Impact rebound(const Rules<M>& rules, Mover& a, Mover& b, Vec3 offset, double time) const {
+    const double square = dot(offset, offset);
     double closing = dot(offset, a.flight.velocity - b.flight.velocity);
     if (rules.uses(Feature::growth) && rules.physics.growth_rate > 0)
-      closing -= std::sqrt(square) * (radius_sum_ * rules.physics.growth_rate);
+      closing -= std::sqrt(square) * (contact_ * rules.physics.growth_rate);
     const double restitution =
         rules.uses(Feature::timers) ? restitution_at(rules.physics, a.sides, b.sides, time) : 1;
 
@@ -77,7 +96,7 @@ class HardSpheres {
     return rested >= physics.contact_time ? physics.restitution : 1;
   }
 
-  double radius_sum_ = 0;
+  double contact_ = 0;
 };
 
 }  // namespace carom

@@ -2,6 +2,7 @@
 
 // What the engines ask of a pair of particles, whatever acts between them.
 
+#include "carom/dynamics/event_record.hpp"
 #include "dynamics/images.hpp"
 
 namespace carom {
@@ -11,26 +12,22 @@ struct Impact {
   /// From the second particle to the first.
   Vec3 offset;
   double strength = 0;
+  Passage passage = Passage::collision;
 };
 
-/// A pair rule is made from the two bodies, and has three verbs:
+/// A pair rule is made from the two bodies and, in a model with shells, the pair's shell. It has two verbs:
 ///
-///   reach(body)    No event takes place further apart than the sum of two reaches, times the rules' scale.
-///                  Neighbour lists, sketches and the choice of images rest on this alone.
-///   next_event     When the pair next has an event in one image, or `never`.
-///   apply          Ends both flights at that event, and starts the next two. The caller names their
-///   partners.
+///   next_event   When the pair next has an event in one image, or `never`.
+///   apply        Ends both flights at that event, and starts the next two. The caller names their partners.
 ///
-/// The last two must depend on nothing but their arguments, and give the same bits if the pair is swapped.
-/// `twins_part` promises that two flights born of one event do not meet again in that image, which lets a
-/// search skip them.
+/// Both must depend on nothing but their arguments, and give the same bits if the pair is swapped. No event
+/// may take place further apart than the sum of the two particles' reaches, times the rules' scale: neighbour
+/// lists and the choice of images rest on that alone.
 template <class Pair, class M>
-concept PairRule = requires(const Rules<M>& rules, Body body, Approach approach, Vec3 image, Mover& mover,
-                            double time, std::uint32_t parity) {
-  { Pair::reach(body) } -> std::same_as<double>;
-  { Pair(body, body).next_event(rules, approach, image) } -> std::same_as<double>;
-  { Pair(body, body).apply(rules, mover, mover, time, parity) } -> std::same_as<Impact>;
-  { Pair::twins_part } -> std::convertible_to<bool>;
+concept PairRule = requires(const Pair pair, const Rules<M>& rules, Approach approach, Vec3 image,
+                            Mover& mover, double time, std::uint32_t parity) {
+  { pair.next_event(rules, approach, image) } -> std::same_as<double>;
+  { pair.apply(rules, mover, mover, time, parity) } -> std::same_as<Impact>;
 };
 
 template <Model M>

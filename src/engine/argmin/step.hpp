@@ -9,7 +9,8 @@
 
 namespace carom::argmin {
 
-CAROM_HD Motion motion_at(const Rules<>& rules, const Flight& flight, double time) {
+template <Model M>
+CAROM_HD Motion motion_at(const Rules<M>& rules, const Flight& flight, double time) {
   return {position_at(rules, flight, time), velocity_at(rules, flight, time)};
 }
 
@@ -19,7 +20,8 @@ CAROM_HD bool may_step(const Control& control, double time) {
 }
 
 /// Brings a particle to the selected time, in scratch, and puts its event forward if that is due then.
-CAROM_HD void move(const World& world, const Arrays& arrays, int particle) {
+template <Model M>
+CAROM_HD void move(const World<M>& world, const Arrays& arrays, int particle) {
   Control& control = *arrays.control;
   const double time = control.selected_time;
   const double own_time = arrays.times[particle];
@@ -45,14 +47,20 @@ CAROM_HD Key selected_event(const Control& control) {
   return {control.selected_time, lesser(control.selected_rank, control.tied_rank)};
 }
 
+template <Model M>
+CAROM_HD ShellIndex shell_of(const World<M>& world, int a, int b) {
+  return has_shells<M> ? world.captures.row(a).shell_with(b, world.outermost_shell(a, b)) : 0;
+}
+
 /// One thread fires the event.
-CAROM_HD void collide(const World& world, const Arrays& arrays, Key key) {
+template <Model M>
+CAROM_HD void collide(const World<M>& world, const Arrays& arrays, Key key) {
   Control& control = *arrays.control;
   const auto first = static_cast<int>(first_of(key.rank));
   const Encounter event{key.time, second_of(key.rank)};
   Budget left = control.budget;
   const int steps_left = control.steps_left - 1;
-  const Particles<>& particles = world.particles;
+  const Particles<M>& particles = world.particles;
   const auto mover = [&](int id) {
     return Mover{arrays.flight(id), particles.sides.load(id), particles.body(id)};
   };
@@ -65,10 +73,17 @@ CAROM_HD void collide(const World& world, const Arrays& arrays, Key key) {
     const auto second = static_cast<int>(event.partner.index());
     Mover a = mover(first);
     Mover b = mover(second);
-    fire_collision(world, control.logged++, first, event, a, b);
+    const ShellIndex shell = shell_of(world, first, second);
+    const Passage passage = fire_pair_event(world, control.logged++, first, event, a, b, {shell, shell});
+    if (const ShellIndex next = shell_after(shell, passage); next != shell) {
+      world.captures.row(first).set(second, next);
+      world.captures.row(second).set(first, next);
+      if (world.captures.row(first).is_full() || world.captures.row(second).is_full())
+        control.captures_full = 1;
+    }
     put(first, a);
     put(second, b);
-    --left.collisions;
+    if (passage == Passage::collision) --left.collisions;
     --left.events;
   } else if (event.partner.index() != look_ahead) {
     put(first, fire_solo_event(world, control.logged++, first, event, mover(first)));
@@ -77,7 +92,9 @@ CAROM_HD void collide(const World& world, const Arrays& arrays, Key key) {
   control.budget = left;
   control.steps_left = steps_left;
   control.now = event.time;
-  control.status = steps_left > 0 && left.collisions > 0 && left.events > 0 ? event.time : stopped;
+  const bool has_room = !has_shells<M> || control.captures_full == 0;
+  control.status =
+      steps_left > 0 && left.collisions > 0 && left.events > 0 && has_room ? event.time : stopped;
 }
 
 CAROM_HD bool takes_part(Key event, std::uint32_t particle) {
@@ -103,8 +120,9 @@ struct Earlier {
 
 /// The first of a target's wall hit, its kick, and the time by which it has used up its half of the way to an
 /// image that predictions leave out.
-CAROM_HD Encounter predict_alone(const World& world, const Arrays& arrays, int target, double now) {
-  const Rules<>& rules = world.rules;
+template <Model M>
+CAROM_HD Encounter predict_alone(const World<M>& world, const Arrays& arrays, int target, double now) {
+  const Rules<M>& rules = world.rules;
   const Flight& flight = arrays.flight(target);
   Encounter first;
   if (world.image_distance < never) {
@@ -120,7 +138,8 @@ CAROM_HD Encounter predict_alone(const World& world, const Arrays& arrays, int t
 }
 
 /// False only if two particles are sure to miss in their nearest image. It costs a third of the exact test.
-CAROM_HD bool may_meet(const World& world, const Motion& a, const Motion& b, double reach_sum) {
+template <Model M>
+CAROM_HD bool may_meet(const World<M>& world, const Motion& a, const Motion& b, double reach_sum) {
   const Vec3 offset = a.position - b.position;
   const Vec3 r = in_image(world.rules, offset, nearest_image(world.rules, offset));
   const Vec3 v = a.velocity - b.velocity;
@@ -133,21 +152,24 @@ CAROM_HD bool may_meet(const World& world, const Motion& a, const Motion& b, dou
   return on_course || world.multi_image;
 }
 
-CAROM_HD Encounter predict_pair(const World& world, const Arrays& arrays, int target, int other) {
+template <Model M>
+CAROM_HD Encounter predict_pair(const World<M>& world, const Arrays& arrays, int target, int other) {
   const Flight own = arrays.flight(target);
   const Flight flight = arrays.flight(other);
   const Approach approach = approach_of(world.rules, own, target, flight, other);
   const Vec3 image = nearest_image(world.rules, arrays.moved[target].position - arrays.moved[other].position);
-  const GeneralModel::Pair pair = world.particles.pair(target, other);
-  return world.multi_image ? next_around_image(world.rules, pair, approach, image, other)
-                           : next_in_image(world.rules, pair, approach, image, other);
+  const auto pair = world.pair_in(shell_of(world, target, other), world.particles.body(target),
+                                  world.particles.body(other));
+  return world.rules.may_use(Feature::multi_image) && world.multi_image
+             ? next_around_image(world.rules, pair, approach, image, other)
+             : next_in_image(world.rules, pair, approach, image, other);
 }
 
 /// Calls `visit` with those of the particles `first`, `first` + `stride` and so on that a target may meet.
-template <class Visit>
-CAROM_HD void for_each_candidate(const World& world, const Arrays& arrays, int target, int first, int stride,
-                                 Visit visit) {
-  const Particles<>& particles = world.particles;
+template <Model M, class Visit>
+CAROM_HD void for_each_candidate(const World<M>& world, const Arrays& arrays, int target, int first,
+                                 int stride, Visit visit) {
+  const Particles<M>& particles = world.particles;
   const Motion own = arrays.moved[target];
   const double reach = particles.reach(target);
   for (int other = first; other < particles.count; other += stride) {
@@ -157,7 +179,8 @@ CAROM_HD void for_each_candidate(const World& world, const Arrays& arrays, int t
 }
 
 /// A target's first contact among them.
-CAROM_HD Encounter predict_pairs(const World& world, const Arrays& arrays, int target, int first,
+template <Model M>
+CAROM_HD Encounter predict_pairs(const World<M>& world, const Arrays& arrays, int target, int first,
                                  int stride) {
   Encounter best;
   for_each_candidate(world, arrays, target, first, stride,

@@ -2,12 +2,16 @@
 
 #include <algorithm>
 
+#include "engine/capture_buffers.hpp"
+#include "engine/stage_rules.hpp"
 #include "engine/stepper.hpp"
 
 namespace carom {
 namespace {
 
 constexpr int most_steps_per_stride = 16384;
+/// The partners that a particle may newly capture before the host has to lay the captures out again.
+constexpr int spare_captures = 16;
 
 class ArgminStepper final : public Stepper {
  public:
@@ -23,10 +27,13 @@ class ArgminStepper final : public Stepper {
         moved_(backend, particles),
         targets_(backend, particles) {}
 
-  void begin_stage(const State& /*state*/, const BodyStatistics& statistics,
+  void begin_stage(const State& state, const ShellTable& table, const BodyStatistics& statistics,
                    const EngineOptions& options) override {
     widest_contact_ = statistics.widest_contact;
-    launcher_ = backend_.step_launcher(options);
+    table_ = &table;
+    bonds_ = state.interactions.bonds;
+    captures_.load(backend_, state.interactions, table, spare_captures);
+    launcher_ = backend_.step_launcher(options, rules_of(state).features);
     predicted_ = 0;
     total_ = {};
     commit_seconds_ = 0;
@@ -57,9 +64,14 @@ class ArgminStepper final : public Stepper {
     commit_seconds_ +=
         1e-9 * static_cast<double>(stride.counters.nanoseconds[static_cast<int>(Work::output)]);
     ++commits_;
+    if (control.captures_full != 0) {
+      captures_.load(backend_, {{}, bonds_, captures()}, *table_, spare_captures);
+      launcher_->start(world_of(store), stride.counters.clock);
+    }
     return stride;
   }
 
+  [[nodiscard]] std::vector<Capture> captures() const override { return captures_.download(); }
   void lap_started() override { predicted_ = 0; }
 
   [[nodiscard]] Profile profile(double output_seconds, std::int64_t output_calls) const override {
@@ -72,13 +84,15 @@ class ArgminStepper final : public Stepper {
   }
 
  private:
-  [[nodiscard]] argmin::World world_of(const Store<>& store) const {
+  [[nodiscard]] argmin::World<> world_of(const Store<>& store) const {
     const Rules<>& rules = store.rules;
     const double period = shortest_period(rules.box);
-    const bool multi_image = period / 2 < 1.25 * widest_contact_ * rules.scale(2 * rules.lap_length);
+    const bool multi_image =
+        table_->empty() && period / 2 < 1.25 * widest_contact_ * rules.scale(2 * rules.lap_length);
     return {store,
             {control_.data(), reinterpret_cast<std::byte*>(store.particles.flights), sizeof(Flight),
              times_.data(), partners_.data(), moved_.data(), targets_.data()},
+            captures_.view(),
             (multi_image ? 1.5 : 0.5) * period,
             widest_contact_,
             norm(rules.physics.gravity),
@@ -88,6 +102,9 @@ class ArgminStepper final : public Stepper {
 
   Backend& backend_;
   double widest_contact_ = 0;
+  const ShellTable* table_ = nullptr;
+  std::vector<Bond> bonds_;
+  CaptureBuffers captures_;
   int count_;
   int steps_per_stride_;
   Buffer<argmin::Control> control_;
@@ -106,9 +123,11 @@ class ArgminStepper final : public Stepper {
 
 }  // namespace
 
-Needs argmin_needs(std::size_t particles) {
-  return {most_steps_per_stride,
-          particles * (sizeof(double) + sizeof(Partner) + sizeof(argmin::Motion) + sizeof(int))};
+Needs argmin_needs(std::size_t particles, std::optional<double> neighbours) {
+  const std::size_t row =
+      neighbours ? CaptureRow::size_for(static_cast<int>(*neighbours) + spare_captures + 1) : 0;
+  return {most_steps_per_stride, particles * (sizeof(double) + sizeof(Partner) + sizeof(argmin::Motion) +
+                                              sizeof(int) + row * sizeof(CaptureEntry))};
 }
 
 std::unique_ptr<Stepper> argmin_stepper(Backend& backend, std::size_t particles) {

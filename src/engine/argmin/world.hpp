@@ -33,9 +33,11 @@ struct Control {
   /// Whether this step passed the stop test.
   int active = 0;
   int target_count = 0;
+  /// Nonzero if the steps stopped because a row of the captures is full.
+  int captures_full = 0;
 
   [[nodiscard]] CAROM_HD bool has_budget() const {
-    return steps_left > 0 && budget.collisions > 0 && budget.events > 0;
+    return steps_left > 0 && captures_full == 0 && budget.collisions > 0 && budget.events > 0;
   }
 };
 
@@ -63,8 +65,12 @@ struct Arrays {
   }
 };
 
-struct World : Store<> {
+template <Model M = GeneralModel>
+struct World : Store<M> {
   Arrays arrays;
+  /// With `Feature::shells`. A pair that leaves its last step keeps its entry until the host lays them out
+  /// anew.
+  Captures captures;
   /// The least distance to an image that a prediction leaves out.
   double image_distance = never;
   /// The sum of the two longest reaches, as at the start of the stage.

@@ -18,13 +18,15 @@ namespace carom::cpu::HWY_NAMESPACE {
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 
-HWY_FLATTEN void predict_one(const argmin::World& world, int target, double now) {
+template <Model M>
+HWY_FLATTEN void predict_in(const argmin::World<M>& world, int target, double now) {
   argmin::set_plan(world.arrays, target,
                    argmin::Earlier{}(argmin::predict_alone(world, world.arrays, target, now),
                                      argmin::predict_pairs(world, world.arrays, target, 0, 1)));
 }
 
-HWY_FLATTEN void take_step(const argmin::World& world, StepLauncher& launcher) {
+template <Model M>
+HWY_FLATTEN void step_in(const argmin::World<M>& world, StepLauncher& launcher) {
   argmin::Control& control = *world.arrays.control;
   const int count = world.particles.count;
   Stopwatch stopwatch;
@@ -50,8 +52,20 @@ HWY_FLATTEN void take_step(const argmin::World& world, StepLauncher& launcher) {
   bill(StepPhase::collide);
   control.tied_rank = argmin::no_rank;
   for (int index = 0; index < control.target_count; ++index)
-    predict_one(world, world.arrays.targets[index], control.now);
+    predict_in(world, world.arrays.targets[index], control.now);
   bill(StepPhase::predict);
+}
+
+void predict_one(const argmin::World<>& world, int target, double now) {
+  ArgminModels::choose(world.rules.features, [&]<Model M>(M /*model*/) {
+    predict_in(std::bit_cast<argmin::World<M>>(world), target, now);
+  });
+}
+
+void take_step(const argmin::World<>& world, StepLauncher& launcher) {
+  ArgminModels::choose(world.rules.features, [&]<Model M>(M /*model*/) {
+    step_in(std::bit_cast<argmin::World<M>>(world), launcher);
+  });
 }
 
 }  // namespace carom::cpu::HWY_NAMESPACE
@@ -65,10 +79,10 @@ HWY_EXPORT(predict_one);
 HWY_EXPORT(take_step);
 
 const char* vector_instructions() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
-void step(const argmin::World& world, StepLauncher& launcher) {
+void step(const argmin::World<>& world, StepLauncher& launcher) {
   HWY_DYNAMIC_DISPATCH(take_step)(world, launcher);
 }
-void predict(const argmin::World& world, int target, double now) {
+void predict(const argmin::World<>& world, int target, double now) {
   HWY_DYNAMIC_DISPATCH(predict_one)(world, target, now);
 }
 

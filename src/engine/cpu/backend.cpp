@@ -36,7 +36,7 @@ class CpuStepLauncher final : public StepLauncher {
   CpuStepLauncher(int steps_per_launch, int threads)
       : steps_(steps_per_launch > 0 ? steps_per_launch : 1024), threads_(threads) {}
 
-  void start(const argmin::World& world, double now) override {
+  void start(const argmin::World<>& world, double now) override {
     world_ = world;
     for (int id = 0; id < world.particles.count; ++id)
       world.arrays.moved[id] = argmin::motion_at(world.rules, world.particles.flights[id], now);
@@ -56,7 +56,7 @@ class CpuStepLauncher final : public StepLauncher {
   }
 
  private:
-  argmin::World world_;
+  argmin::World<> world_;
   int steps_;
   int threads_;
 };
@@ -93,7 +93,7 @@ class CpuBackend final : public Backend {
     return std::exchange(*job.world.counters, {});
   }
 
-  std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options) override {
+  std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options, Features /*features*/) override {
     return std::make_unique<CpuStepLauncher>(options.steps_per_launch, threads_);
   }
 

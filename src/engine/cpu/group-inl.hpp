@@ -63,7 +63,11 @@ class ThreadGroup {
     for (int ahead = index == 0 ? 0 : index + distance; ahead <= index + distance && ahead < count; ++ahead) {
       const int* list = world.list(slots[ahead]).entries;
       const int length = world.agendas[slots[ahead]].list_length;
-      for (int line = 0; line < 4; ++line) prefetch(list + std::min(16 * line, length));
+      for (int line = 0; line < 4; ++line) {
+        const int* entry = list + std::min(16 * line, length);
+        prefetch(entry);
+        if constexpr (has_shells<M>) prefetch(world.list_surfaces + (entry - world.neighbours));
+      }
     }
   }
 
@@ -94,26 +98,16 @@ class ThreadGroup {
     return rounds::filter<rounds::usual_batch>(world, self, list, start, count);
 #else
     const Floats none = hn::Set(floats, rounds::far_future);
-    const Floats zero = hn::Zero(floats);
     // The two least times of each lane, with the entry's number in their low bits.
     Floats least = none;
     Floats second = none;
     rounds::Filtered filtered;
     for (int first = 0; first < std::min(count - start, 32); first += width) {
       const int* slots = list.entries + start + first;
-      rounds::PairBound<Wide> bound;
-      rounds::bound_pair<Wide>(self, neighbours_at(world, self, slots), bound);
-
-      const Ints entries = hn::LoadU(ints, slots);
-      const Mask counted = hn::AndNot(equals(entries, self.twin), first_lanes(count - start - first));
-      const Mask near = bound.clearance.lanes <= zero;
-      const Mask meets = hn::And(hn::Lt(bound.closing.lanes, zero), hn::Gt(bound.discriminant.lanes, zero));
-      const Mask possible = hn::And(hn::AndNot(near, counted), meets);
-      filtered.near |= bits_of(floats, hn::And(counted, near)) << first;
-      filtered.possible |= bits_of(floats, possible) << first;
-
-      const Floats wait = wait_of(bound);
-      const Floats time = hn::Min(hn::IfThenElse(possible, bound.time.lanes + wait, none), none);
+      const Verdicts verdicts = judge(world, self, slots, first_lanes(count - start - first));
+      filtered.near |= bits_of(floats, verdicts.near) << first;
+      filtered.possible |= bits_of(floats, verdicts.possible) << first;
+      const Floats time = hn::Min(hn::IfThenElse(verdicts.possible, verdicts.time, none), none);
       const Floats tagged =
           hn::BitCast(floats, hn::AndNot(hn::Set(ints, 31), hn::BitCast(ints, time)) | numbers_from(first));
       second = hn::Min(second, hn::Max(least, tagged));
@@ -128,17 +122,37 @@ class ThreadGroup {
 
  private:
 #if HWY_TARGET != HWY_SCALAR
-  /// No more than the time until a pair that is on course meets.
-  static Floats wait_of(const rounds::PairBound<Wide>& bound) {
-    const Floats square = hn::Max(bound.discriminant.lanes, hn::Set(floats, 1e-37F));
-#if HWY_ARCH_X86
-    // Here the estimates are good to 11 bits, and the last factor keeps the result below the true wait.
-    const Floats root = square * hn::ApproximateReciprocalSqrt(square);
-    return bound.gap.lanes * hn::ApproximateReciprocal(root - bound.closing.lanes) *
-           hn::Set(floats, 1 - 0x1p-9F);
-#else
-    return bound.gap.lanes / (hn::Sqrt(square) - bound.closing.lanes);
-#endif
+  struct Verdicts {
+    Mask near;
+    Mask possible;
+    Floats time;
+  };
+
+  /// As `rounds::judge`, for a vector of list entries.
+  template <Model M>
+  static Verdicts judge(const rounds::World<M>& world, const rounds::Self& self, const int* slots,
+                        Mask listed) {
+    const Floats zero = hn::Zero(floats);
+    const Mask counted = hn::AndNot(equals(hn::LoadU(ints, slots), self.twin), listed);
+    rounds::Neighbour<Wide> others = neighbours_at(world, self, slots);
+    if constexpr (has_shells<M>) {
+      const hn::RebindToUnsigned<decltype(floats)> words;
+      const auto surfaces = hn::LoadU(words, world.list_surfaces + (slots - world.neighbours));
+      others.radius_steps.lanes = radius_steps_in(hn::BitCast(floats, surfaces));
+      const Wide outer_steps{hn::ConvertTo(floats, hn::BitCast(ints, hn::ShiftRight<16>(surfaces)))};
+      rounds::ShellBound<Wide> bound;
+      rounds::bound_shell<Wide>(self, others, outer_steps, bound);
+      const Mask near = hn::And(counted, bound.clearance.lanes <= zero);
+      const Mask meets = bound.time.lanes < hn::Set(floats, rounds::far_future);
+      return {near, hn::And(hn::AndNot(near, listed), meets), bound.time.lanes};
+    } else {
+      rounds::PairBound<Wide> bound;
+      rounds::bound_pair<Wide>(self, others, bound);
+      const Mask near = bound.clearance.lanes <= zero;
+      const Mask meets = hn::And(hn::Lt(bound.closing.lanes, zero), hn::Gt(bound.discriminant.lanes, zero));
+      const Wide wait = Wide::quotient(bound.gap, Wide::root(bound.discriminant) - bound.closing);
+      return {hn::And(counted, near), hn::And(hn::AndNot(near, counted), meets), (bound.time + wait).lanes};
+    }
   }
 
   template <Model M>

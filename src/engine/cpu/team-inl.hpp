@@ -139,6 +139,7 @@ class ThreadTeam {
       prefetch(world.agendas + party);
       prefetch(world.particles.flights + party);
       prefetch(world.sketches + party);
+      if constexpr (has_shells<M>) prefetch(world.list(party).entries);
     }
   }
   HWY_NOINLINE void shuffle(int* slots, int count) { std::shuffle(slots, slots + count, random_); }

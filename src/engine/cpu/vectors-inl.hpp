@@ -31,6 +31,23 @@ struct Wide {
   static Wide fma(const Wide& a, const Wide& b, const Wide& c) {
     return {hn::MulAdd(a.lanes, b.lanes, c.lanes)};
   }
+  static Wide min(const Wide& a, const Wide& b) { return {hn::Min(a.lanes, b.lanes)}; }
+  static Wide if_negative(const Wide& test, const Wide& a, const Wide& b) {
+    return {hn::IfThenElse(test.lanes < hn::Zero(floats), a.lanes, b.lanes)};
+  }
+#if HWY_ARCH_X86
+  /// Here the estimates are good to 11 bits, and the quotient's last factor makes up for both.
+  static Wide root(const Wide& square) {
+    const Floats positive = hn::Max(square.lanes, hn::Set(floats, 1e-37F));
+    return {positive * hn::ApproximateReciprocalSqrt(positive)};
+  }
+  static Wide quotient(const Wide& a, const Wide& b) {
+    return {a.lanes * hn::ApproximateReciprocal(b.lanes) * hn::Set(floats, 1 - 0x1p-9F)};
+  }
+#else
+  static Wide root(const Wide& square) { return {hn::Sqrt(hn::Max(square.lanes, hn::Set(floats, 1e-37F)))}; }
+  static Wide quotient(const Wide& a, const Wide& b) { return {a.lanes / b.lanes}; }
+#endif
   Wide operator-() const { return {hn::Neg(lanes)}; }
   Wide operator+(const Wide& other) const { return {lanes + other.lanes}; }
   Wide operator-(const Wide& other) const { return {lanes - other.lanes}; }

@@ -10,11 +10,12 @@ namespace carom::rounds {
 /// Takes a particle back to before its events at or after `time`. Their other parties belong to other
 /// threads, so they only get an undo notice, and go back in a later round.
 template <Model M>
-CAROM_HD void rewind(const World<M>& world, const Epoch& epoch, Mover& mover, double time) {
+CAROM_HD void rewind(const World<M>& world, const Epoch& epoch, int slot, Mover& mover, double time) {
   while (mover.flight.time >= time && mover.flight.previous >= 0) {
     const Flight undone = mover.flight;
     CAROM_ASSERT(undone.previous / 2 < world.log.capacity && undone.time >= epoch.start);
     mover = world.log.mover(undone.previous, mover.body);
+    restore_shell(world, slot, undone);
     double* logged_time = &world.log.entries[undone.previous / 2].time;
     // An entry that is void already was undone by the partner, which needs no notice.
     if (undone.partner.is_particle() && load_shared(logged_time) != never)
@@ -112,6 +113,23 @@ struct Parties {
   }
 };
 
+/// Fires a pair's event, and gives both its lists their new shell. `own_entry` is in the first one's.
+template <Model M>
+CAROM_HD void fire_listed_pair(const World<M>& world, int entry, int slot, Encounter event, Mover& a,
+                               Mover& b, const int* own_entry, ShellIndex shell, Write how) {
+  const int* partners_entry = entry_for(world, static_cast<int>(event.partner.index()), slot);
+  // The copies differ only if one of the two has an orphan, which will take this event back with it.
+  const ShellIndex partners_shell = partners_entry != nullptr ? shell_at(world, partners_entry) : shell;
+  const ShellIndex next =
+      shell_after(shell, fire_pair_event(world, entry, slot, event, a, b, {shell, partners_shell}, how));
+  if constexpr (has_shells<M>) {
+    if (next == shell && next == partners_shell) return;
+    const Surfaces surfaces = surfaces_of(world.frame, world.pair_in(next, a.body, b.body));
+    set_shell(world, own_entry, next, surfaces);
+    set_shell(world, partners_entry, next, surfaces);
+  }
+}
+
 /// Carries a particle's plan out, if its claim has won.
 template <class G, Model M>
 requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Epoch& epoch, Parties parties) {
@@ -134,9 +152,11 @@ requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Ep
 
   // Triage has sent every stale plan back to search, so the partner's path is the one that was searched.
   CAROM_ASSERT(undoes || partners_history.changed < plan.round());
+  const int* own_entry = undoes ? nullptr : entry_for(world, slot, partner);
+  const ShellIndex shell = undoes ? 0 : shell_at(world, own_entry);
   if (drafted) {
     const Approach approach = approach_of(world.rules, a.flight, slot, b.flight, partner);
-    event = next_in_image(world.rules, {a.body, b.body}, approach,
+    event = next_in_image(world.rules, world.pair_in(shell, a.body, b.body), approach,
                           image_at(world.rules, approach, epoch.start), partner);
     if (refutes(world, epoch, slot, plan, event)) return;
   }
@@ -149,11 +169,11 @@ requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Ep
   // With the log full nothing fires, and the next plan phase ends the epoch.
   const int entry = undoes ? 0 : group.take(&world.counters->logged);
   if (entry >= world.log.capacity) return;
-  rewind(world, epoch, b, event.time);
+  rewind(world, epoch, partner, b, event.time);
   const UpperBound partners_speed = top_speed_after(world, epoch, b.flight, partners_history.top_speed);
   if (!undoes) {
     const UpperBound speed = top_speed_after(world, epoch, a.flight, history.top_speed);
-    fire_collision(world, entry, slot, event, a, b, G::writes);
+    fire_listed_pair(world, entry, slot, event, a, b, own_entry, shell, G::writes);
     set_flight(world, epoch, slot, a, speed, due::fresh + partner, G::writes);
   }
   set_flight(world, epoch, partner, b, partners_speed, undoes ? due::restored : due::fresh + slot, G::writes);

@@ -39,7 +39,8 @@ struct ListStrays {
 /// The first contact between any two coexisting flights of two particles.
 template <Model M>
 CAROM_COLD double first_contact_of_paths(const World<M>& world, double start, int a_slot, int b_slot) {
-  const typename M::Pair pair = world.particles.pair(a_slot, b_slot);
+  const typename M::Pair pair = world.pair_in(world.outermost_shell(a_slot, b_slot),
+                                              world.particles.body(a_slot), world.particles.body(b_slot));
   Flight later = fetch(world.particles.flights + a_slot);
   Flight earlier = fetch(world.particles.flights + b_slot);
   double first = never;

@@ -2,11 +2,11 @@
 
 // The end of an epoch: finding the key before which everything is final, and undoing the rest.
 
-#include "engine/rounds/team.hpp"
+#include "engine/rounds/shells.hpp"
 
 namespace carom::rounds {
 
-// The first pending key is found in two passes, a word each. The counters holds the words' complements, so
+// The first pending key is found in two passes, a word each. The counters hold the words' complements, so
 // that zero stands for none.
 
 struct ForgetPending {
@@ -54,7 +54,7 @@ struct CountBefore {
   CAROM_HD void operator()(const World<M>& world, int entry, Sums<width>& counts) const {
     const LogEntry event = world.log.entries[entry];
     if (!world.particles.before(event.slot, {event.time, event.partner}, key)) return;
-    counts[0] += event.partner.is_particle() ? 1 : 0;
+    counts[0] += event.partner.is_particle() && world.log.is_collision(entry) ? 1 : 0;
     ++counts[1];
   }
 };
@@ -157,6 +157,7 @@ struct Close {
          flight->previous >= 0 && !world.particles.before(index, {flight->time, flight->partner}, end);
          flight = world.log.flights + restored) {
       restored = flight->previous;
+      restore_shell(world, index, *flight);
     }
     if (restored >= 0) world.particles.put(index, world.log.mover(restored, {}));
   }
@@ -172,10 +173,11 @@ struct AssertNothingMissed {
     CAROM_ASSERT(own.time <= end);
     CAROM_ASSERT(!world.rules.uses(Feature::solo_events) || with_solo_events(world, slot, {}).time >= end);
     for (int index = 0; index < world.agendas[slot].list_length; ++index) {
-      const int other = world.list(slot).entries[index];
+      const int& other = world.list(slot).entries[index];
       const Approach approach = approach_of(world.rules, own, slot, world.particles.flights[other], other);
-      CAROM_ASSERT(world.particles.pair(slot, other)
-                       .next_event(world.rules, approach, image_at(world.rules, approach, end)) >= end);
+      const auto pair =
+          world.pair_in(shell_at(world, &other), world.particles.body(slot), world.particles.body(other));
+      CAROM_ASSERT(pair.next_event(world.rules, approach, image_at(world.rules, approach, end)) >= end);
     }
   }
 };

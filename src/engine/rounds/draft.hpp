@@ -64,7 +64,7 @@ CAROM_HD Plan vetted(const World<M>& world, const Epoch& epoch, int slot, const 
     for (std::uint32_t waiting = draft.suspects & ~0U >> greater(first + 32 - length, 0);
          waiting != 0 || paths.walking();) {
       if (!paths.walking()) {
-        const int neighbour = list[first + lowest_bit(waiting)];
+        const int& neighbour = list[first + lowest_bit(waiting)];
         waiting &= waiting - 1;
         // The draft's partner may share a suspect's bit, and must not cut its own validity short.
         if (neighbour == static_cast<int>(plan.partner.index())) continue;

@@ -19,7 +19,14 @@ CAROM_HD Epoch open_epoch(const World<M>& world, double now, double until, std::
     end = lesser(end, just_after(now + growth_per_epoch * rules.scale(now) / rules.physics.growth_rate));
   }
   const double radius_step = world.frame.radius_step * rules.scale(end) * world.frame.units_per_length;
-  return {now, now, end, static_cast<float>(radius_step), 0, salt};
+  const double least_step = world.frame.radius_step * rules.scale(now) * world.frame.units_per_length;
+  return {now,
+          now,
+          end,
+          static_cast<float>(radius_step),
+          0,
+          salt,
+          has_shells<M> ? static_cast<float>(least_step) : 0};
 }
 
 /// How the rounds of an epoch came out.
@@ -95,6 +102,7 @@ struct EventTotals {
   Counter collisions;
   Counter wall_hits;
   Counter kicks;
+  Counter step_events;
   std::uint64_t overflowed;
 };
 static_assert(offsetof(JobCounters, overflowed) == offsetof(JobCounters, tally) +
@@ -122,6 +130,7 @@ CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Bu
     team.scan(world.cell_sizes, world.cell_starts, world.cell_count + 1);
     team.each(world, particles, Scatter{epoch});
     team.build_lists(world, epoch);
+    if constexpr (has_shells<M>) team.each(world, particles, OpenShells{});
 
     // Events beyond the budget would only be undone. Some of those before it will be too.
     const auto wanted =
@@ -145,8 +154,8 @@ CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Bu
 
     const EventTotals totals =
         team.read(reinterpret_cast<const EventTotals*>(&world.counters->tally[tallied::collisions]));
-    const std::int64_t events_left =
-        budget.events - totals.collisions.value() - totals.wall_hits.value() - totals.kicks.value();
+    const std::int64_t events_left = budget.events - totals.collisions.value() - totals.wall_hits.value() -
+                                     totals.kicks.value() - (has_shells<M> ? totals.step_events.value() : 0);
     overflowed = totals.overflowed != 0;
     if (finish.strayed && !finish.filled && !overflowed) {
       ++counts.strayed_epochs;
@@ -161,6 +170,8 @@ CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Bu
     now = finish.end.time;
     salt = epoch.salt;
     spent = now >= budget.until || left.collisions == 0 || left.events == 0;
+    // Lists that overflowed are incomplete, but then nothing has changed.
+    if constexpr (has_shells<M>) overflowed = overflowed || !keep_captures(team, world);
   }
   team.each(world, 1, Report{now, counts});
   return {now, spent};

@@ -2,81 +2,9 @@
 
 // The single-precision test that rules most neighbours out.
 
-#include "engine/rounds/sketch.hpp"
+#include "engine/rounds/bounds.hpp"
 
 namespace carom::rounds {
-
-/// The searching particle, as every neighbour is compared with it.
-struct Self {
-  Sketch sketch;
-  /// Contacts before this time are not its concern.
-  float from = 0;
-  float speed = 0;
-  /// Its radius and the margin.
-  float reach = 0;
-  float radius_step = 0;
-  /// Slots to pass over: its own, and that of a partner whose flight began with its own.
-  int slot = 0;
-  int twin = 0;
-};
-
-/// What the sketches say of a neighbour. `Real` is a float, or a vector of them.
-template <class Real>
-struct PairBound {
-  /// Not positive if the searcher may touch one of the neighbour's ended flights, or its latest at once.
-  Real clearance;
-  /// The latest flight may be met if `closing` is negative and `discriminant` positive.
-  Real closing;
-  Real discriminant;
-  Real time;
-  Real gap;
-};
-
-/// A neighbour's sketch, unpacked, with its position relative to the searcher's.
-template <class Real>
-struct Neighbour {
-  std::array<Real, 3> offset;
-  std::array<Real, 3> velocity;
-  Real time;
-  Real top_speed;
-  Real radius_steps;
-};
-
-/// `Math` supplies `all`, `max` and `fma` for `Real`. Vectors may only cross into this function by inlining.
-template <class Math, class Real>
-CAROM_INLINE void bound_pair(const Self& self, const Neighbour<Real>& other, PairBound<Real>& bound) {
-  const Real time = Math::max(Math::all(self.from), other.time);
-  const Real other_flown = time - other.time;
-  const Real own_flown = time - Math::all(self.sketch.time);
-  Real distance_squared = Math::all(0);
-  Real closing = Math::all(0);
-  Real speed_squared = Math::all(0);
-  Real own_retreat = Math::all(0);
-  CAROM_UNROLL
-  for (int axis = 0; axis < 3; ++axis) {
-    const Real own_reversed = Math::all(-self.sketch.velocity[axis]);
-    const Real r =
-        Math::fma(own_reversed, own_flown, Math::fma(other.velocity[axis], other_flown, other.offset[axis]));
-    const Real v = other.velocity[axis] + own_reversed;
-    distance_squared = Math::fma(r, r, distance_squared);
-    closing = Math::fma(r, v, closing);
-    speed_squared = Math::fma(v, v, speed_squared);
-    own_retreat = Math::fma(r, own_reversed, own_retreat);
-  }
-  const Real contact = Math::fma(other.radius_steps, Math::all(self.radius_step), Math::all(self.reach));
-  // The neighbour's flight began a rounding after its sketch says.
-  const Real touch = Math::fma(time * Math::all(0x1p-18F), other.top_speed + Math::all(self.speed), contact);
-  // Looking back to `from`, the neighbour may have come from anywhere that its top speed allows. Without the
-  // square of the searcher's own travel the clearance is concave in time, so the two ends decide.
-  const Real unseen = time - Math::all(self.from);
-  const Real range = Math::fma(unseen, other.top_speed, touch);
-  bound.clearance =
-      distance_squared - Math::max(touch * touch, Math::fma(unseen + unseen, own_retreat, range * range));
-  bound.closing = closing;
-  bound.time = time;
-  bound.gap = Math::fma(-contact, contact, distance_squared);
-  bound.discriminant = Math::fma(-bound.gap, speed_squared, closing * closing);
-}
 
 /// What the sketches say of up to 32 neighbours.
 struct Filtered {
@@ -116,7 +44,38 @@ struct ScalarMath {
   CAROM_HD static float all(float value) { return value; }
   CAROM_HD static float max(float a, float b) { return greater(a, b); }
   CAROM_HD static float fma(float a, float b, float c) { return std::fma(a, b, c); }
+  CAROM_HD static float min(float a, float b) { return lesser(a, b); }
+  CAROM_HD static float if_negative(float test, float a, float b) { return test < 0 ? a : b; }
+  CAROM_HD static float root(float square) { return rough_root(greater(square, 0.0F)); }
+  CAROM_HD static float quotient(float a, float b) { return rough_quotient(a, b); }
 };
+
+/// What the sketches say of one neighbour: see `Filtered`.
+struct Verdict {
+  bool near;
+  bool possible;
+  float time;
+};
+
+template <Model M>
+CAROM_HD Verdict judge(const World<M>& world, const Self& self, const Sketch& sketch, Surfaces surfaces,
+                       bool twin) {
+  const Neighbour<float> other{separation(world.frame, sketch.position, self.sketch.position),
+                               sketch.velocity, sketch.time, bits_as<float>(sketch.bounds),
+                               static_cast<float>((has_shells<M> ? surfaces : sketch.bounds) & 0xFFFF)};
+  if constexpr (has_shells<M>) {
+    ShellBound<float> bound{};
+    bound_shell<ScalarMath>(self, other, static_cast<float>(surfaces >> 16), bound);
+    const bool near = !twin && bound.clearance <= 0;
+    return {near, !near && bound.time < far_future, bound.time};
+  } else {
+    PairBound<float> bound{};
+    bound_pair<ScalarMath>(self, other, bound);
+    const float wait = rough_quotient(bound.gap, rough_root(std::fabs(bound.discriminant)) - bound.closing);
+    const bool near = bound.clearance <= 0;
+    return {!twin && near, !twin && !near && bound.closing < 0 && bound.discriminant > 0, bound.time + wait};
+  }
+}
 
 inline constexpr int usual_batch = 4;
 inline constexpr int largest_batch = 6;
@@ -127,7 +86,9 @@ struct ListShare {
   int stride;
   std::array<int, largest_batch> upcoming{};
 
-  [[nodiscard]] CAROM_HD int operator[](int index) const { return entries[std::ptrdiff_t{index} * stride]; }
+  [[nodiscard]] CAROM_HD const int& operator[](int index) const {
+    return entries[std::ptrdiff_t{index} * stride];
+  }
 
   template <int Batch>
   CAROM_HD void read_ahead(int index) {
@@ -153,29 +114,24 @@ CAROM_HD Filtered filter(const World<M>& world, const Self& self, ListShare& lis
     // Four loads in flight hide most of their latency.
     auto slots = list.upcoming;
     std::array<Sketch, Batch> others;
+    std::array<Surfaces, Batch> surfaces{};
     CAROM_UNROLL
     for (int k = 0; k < Batch; ++k) {
       if (first + number + k >= count) slots[k] = self.slot;
       others[k] = fetch(world.sketches + slots[k]);
+      if constexpr (has_shells<M>)
+        surfaces[k] = fetch(world.list_surfaces + (&list[first + number + k] - world.neighbours));
     }
     if (Batch == usual_batch && first + number + 4 < count) list.read_ahead<Batch>(first + number + 4);
     CAROM_UNROLL
     for (int k = 0; k < Batch; ++k) {
-      const Sketch& other = others[k];
-      PairBound<float> bound{};
-      bound_pair<ScalarMath, float>(
-          self,
-          {separation(world.frame, other.position, self.sketch.position), other.velocity, other.time,
-           bits_as<float>(other.bounds), static_cast<float>(other.bounds & 0xFFFF)},
-          bound);
-      const float wait = rough_quotient(bound.gap, rough_root(std::fabs(bound.discriminant)) - bound.closing);
-      const std::uint32_t bit = slots[k] == self.slot || slots[k] == self.twin ? 0 : 1U << (number + k);
-      const bool near = bound.clearance <= 0;
-      const bool possible = bit != 0 && !near && bound.closing < 0 && bound.discriminant > 0;
-      filtered.near |= near ? bit : 0;
+      const std::uint32_t bit = slots[k] == self.slot ? 0 : 1U << (number + k);
+      const Verdict verdict = judge(world, self, others[k], surfaces[k], slots[k] == self.twin);
+      const bool possible = bit != 0 && verdict.possible;
+      filtered.near |= verdict.near ? bit : 0;
       filtered.possible |= possible ? bit : 0;
       const std::uint32_t time =
-          possible ? (bits_as<std::uint32_t>(bound.time + wait) & ~31U) | (number + k) : ~0U;
+          possible ? (bits_as<std::uint32_t>(verdict.time) & ~31U) | (number + k) : ~0U;
       second = lesser(second, greater(least, time));
       least = lesser(least, time);
     }

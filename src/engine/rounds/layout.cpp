@@ -55,15 +55,16 @@ void lay_out_grid(rounds::SizeClass& size_class, int dimensions, Vec3 periods, V
 
 }  // namespace
 
-std::vector<SizeRange> size_ranges(std::span<const Body> bodies, const BodyStatistics& statistics) {
+std::vector<SizeRange> size_ranges(std::span<const Body> bodies, const BodyStatistics& statistics,
+                                   const ShellTable& table) {
   std::vector<SizeRange> ranges(max_size_classes);
   // A displacement limit adds to every radius, so differences among the smallest matter little.
   const double padding = statistics.mean_radius;
-  for (const Body& body : bodies) {
-    const int doublings =
-        std::ilogb((GeneralModel::Pair::reach(body) + padding) / (statistics.shortest_reach + padding));
+  for (std::size_t id = 0; id < bodies.size(); ++id) {
+    const double reach = reach_of(bodies, table, id);
+    const int doublings = std::ilogb((reach + padding) / (statistics.shortest_reach + padding));
     SizeRange& range = ranges[std::min(doublings, max_size_classes - 1)];
-    range.longest_reach = std::max(range.longest_reach, GeneralModel::Pair::reach(body));
+    range.longest_reach = std::max(range.longest_reach, reach);
     ++range.count;
   }
   std::erase_if(ranges, [](const SizeRange& range) { return range.count == 0; });
@@ -94,7 +95,8 @@ double lay_out(rounds::World<>& world, std::span<const SizeRange> ranges, const 
   for (const SizeRange& range : ranges) {
     // Trying every image is slow, but for a few large particles it costs less than short epochs for all.
     const bool few = particles - world.first_multi_image_slot <= particles / 16;
-    if (room_for(range) < (few ? std::min(displacement_limit, period / 9) : 0.03 * unit)) break;
+    const double least_room = few ? std::min(displacement_limit, period / 9) : 0.03 * unit;
+    if (room_for(range) < least_room && !world.rules.features.has(Feature::shells)) break;
     displacement_limit = std::min(displacement_limit, room_for(range));
     world.first_multi_image_slot += range.count;
   }
@@ -112,7 +114,7 @@ double lay_out(rounds::World<>& world, std::span<const SizeRange> ranges, const 
   }
   const double longest = std::max({periods.x, periods.y, periods.z});
   const double margin = std::max(rounding_margin(widest, displacement_limit, longest),
-                                 rounding_margin(2 * statistics.shortest_reach * world.rules.lap_start_scale,
+                                 rounding_margin(statistics.narrowest_contact * world.rules.lap_start_scale,
                                                  displacement_limit, longest));
   frame.drift_acceleration = BulkMotion::shared_part(world.rules, world.rules.physics.gravity);
   frame.units_per_length = 1 / unit;

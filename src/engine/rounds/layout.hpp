@@ -18,7 +18,8 @@ struct SizeRange {
 
 /// Sorts bodies into at most `max_size_classes` classes, small first, each about twice as far-reaching as the
 /// last.
-std::vector<SizeRange> size_ranges(std::span<const Body> bodies, const BodyStatistics& statistics);
+std::vector<SizeRange> size_ranges(std::span<const Body> bodies, const BodyStatistics& statistics,
+                                   const ShellTable& table = {});
 
 /// The most cells that `lay_out` uses.
 std::size_t cell_limit(std::size_t particles);

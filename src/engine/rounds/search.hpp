@@ -6,7 +6,7 @@
 // later has searched the other. So a search must include the flights that a neighbour has already ended.
 
 #include "engine/rounds/search_input.hpp"
-#include "engine/rounds/solo_time.hpp"
+#include "engine/rounds/shells.hpp"
 
 namespace carom::rounds {
 
@@ -25,10 +25,11 @@ class PathSearch {
 
   [[nodiscard]] CAROM_HD bool walking() const { return walking_; }
 
-  CAROM_HD void begin(int neighbour) {
-    neighbour_ = neighbour;
-    next_ = fetch(world_.particles.flights + neighbour);
-    pair_ = {body_, world_.particles.body(neighbour)};
+  /// Takes an entry of the searcher's list.
+  CAROM_HD void begin(const int& entry) {
+    neighbour_ = entry;
+    next_ = fetch(world_.particles.flights + neighbour_);
+    pair_ = world_.pair_in(shell_at(world_, &entry), body_, world_.particles.body(neighbour_));
     walking_ = true;
     ended_ = {};
   }
@@ -43,6 +44,7 @@ class PathSearch {
     ended_ = {next_.time, next_.partner};
     // The flight before this one arrives while the contact is worked out.
     walking_ = next_.previous >= 0 && next_.time >= from;
+    if (has_shells<M> && next_.time == own_.time) walking_ = false;
     if (walking_) next_ = fetch(world_.log.flights + next_.previous);
 
     const Vec3 image = image_at(world_.rules, approach, from);

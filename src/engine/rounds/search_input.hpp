@@ -20,6 +20,10 @@ struct SearchInput {
 template <Model M>
 CAROM_HD Self self_of(const World<M>& world, const Epoch& epoch, const Sketch& sketch, float from, int slot,
                       int twin) {
+  if constexpr (has_shells<M>) {
+    return {sketch, from, length_of(sketch.velocity), world.frame.margin, 2 * epoch.radius_step,
+            slot,   twin, 2 * epoch.least_radius_step};
+  }
   return {sketch,
           from,
           length_of(sketch.velocity),
@@ -61,8 +65,7 @@ CAROM_HD SearchInput read_search_input(const World<M>& world, const Epoch& epoch
   const bool stale = state >= due::planned;
   const double from = stale || state == due::restored ? planned : epoch.start;
   // Only just after a collision is the partner's latest flight sure to be this one's twin.
-  const int twin =
-      M::Pair::twins_part && state >= due::fresh && !stale ? static_cast<int>(state - due::fresh) : slot;
+  const int twin = state >= due::fresh && !stale ? static_cast<int>(state - due::fresh) : slot;
   CAROM_ASSERT(twin < world.particles.count);
   return {list,
           share_of(list_length),

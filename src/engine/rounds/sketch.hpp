@@ -110,7 +110,7 @@ CAROM_HD Sketch sketch_of(const World<M>& world, const Epoch& epoch, const Fligh
       static_cast<std::uint32_t>(greater(top_speed, upper_bound_of(0.25F * length_of(velocity))));
   return {fixed_position(world.frame,
                          scaled_add(since_birth, velocity_in_free_fall(world, epoch, flight), position)),
-          time, velocity, speed << 16 | radius_bound(world.frame, M::Pair::reach(body))};
+          time, velocity, speed << 16 | radius_bound(world.frame, body.radius)};
 }
 
 /// No less than a flight's distance from its anchor at `time`.

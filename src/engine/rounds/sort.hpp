@@ -31,8 +31,9 @@ struct CountCells {
   template <Model M>
   CAROM_HD void operator()(const World<M>& world, int slot) const {
     const Body body = world.particles.body(slot);
+    const double reach = world.particles.reach(slot);
     int index = 0;
-    while (M::Pair::reach(body) > world.size_classes[index].longest_reach) ++index;
+    while (reach > world.size_classes[index].longest_reach) ++index;
     const SizeClass& size_class = world.size_classes[index];
     const FixedPosition at = in_grid(
         size_class, sketch_of(world, epoch, fetch(world.particles.flights + slot), body, {}).position);
@@ -63,7 +64,9 @@ struct Scatter {
     deposit(world.sketches + to, sketch, Write::paired);
     note_solo_time(world, epoch, to, mover);
     // Small excursions are nothing to the audit, and starting above them saves the writes.
-    world.anchors[to] = {sketch.position, static_cast<std::uint16_t>(sketch.bounds),
+    const std::uint32_t reach =
+        has_shells<M> ? radius_bound(world.frame, world.particles.reach(slot)) : sketch.bounds;
+    world.anchors[to] = {sketch.position, static_cast<std::uint16_t>(reach),
                          upper_bound_of(0.5F * world.frame.half_skin)};
     world.cell_sizes[cells_of(world)[slot]] = 0;
     if (slot == 0) {

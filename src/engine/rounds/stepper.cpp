@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "engine/capture_buffers.hpp"
 #include "engine/rounds/crowding.hpp"
 #include "engine/rounds/layout.hpp"
 #include "engine/rounds/tuner.hpp"
@@ -51,24 +52,29 @@ class RoundsStepper final : public Stepper {
         dues_(backend, particles),
         scratch_(backend, 3 * particles) {}
 
-  void begin_stage(const State& state, const BodyStatistics& statistics,
+  void begin_stage(const State& state, const ShellTable& table, const BodyStatistics& statistics,
                    const EngineOptions& options) override {
-    const std::vector<SizeRange> ranges = size_ranges(state.bodies, statistics);
+    const std::vector<SizeRange> ranges = size_ranges(state.bodies, statistics, table);
+    const double range = statistics.mean_reach / statistics.mean_radius;
     const double diameter = 2 * statistics.mean_radius * state.progress.lap_start_scale;
     const Crowding crowding(state, diameter);
     const double spacing = crowding.spacing / diameter;
     const bool alike = tuner_ && state.box.dimensions == dimensions_ &&
-                       std::fabs(spacing / spacing_ - 1) < 0.1 &&
+                       std::fabs(spacing / spacing_ - 1) < 0.1 && std::fabs(range / range_ - 1) < 0.1 &&
                        std::ranges::equal(ranges, ranges_, {}, &SizeRange::count, &SizeRange::count);
     if (alike) {
       tuner_->begin_stage(options.tuning, state.progress.lap_length / first_lap_length_);
     } else {
       tuner_.emplace(backend_.tuning_targets(static_cast<int>(statistics.count)), options.tuning,
                      state.box.dimensions, static_cast<int>(statistics.count), spacing,
-                     state.progress.lap_length / 16);
+                     state.progress.lap_length / 16, range);
       list_capacities_ = {};
     }
     solo_times_.fit(backend_, rules_of(state).uses(Feature::solo_events) ? statistics.count : 0);
+    captures_.load(backend_, state.interactions, table, 0);
+    has_shells_ = !table.empty();
+    fit_lists();
+    range_ = range;
     statistics_ = statistics;
     ranges_ = ranges;
     tuning_ = options.tuning;
@@ -99,16 +105,17 @@ class RoundsStepper final : public Stepper {
     job.world.salt = static_cast<std::uint32_t>((account_.profile.rounds + tuning_.shuffle) * 0x9E3779B9);
 
     const JobCounters counters = backend_.run(job);
+    if (counters.capture_entries > 0) keep_captures(job, counters.capture_entries);
     if (counters.overflowed != 0) make_lists_fit(counters.longest_list, half_skin / diameter);
-    const std::int64_t collisions = counters.tally[tallied::collisions].value();
-    const std::int64_t events =
-        collisions + counters.tally[tallied::wall_hits].value() + counters.tally[tallied::kicks].value();
+    const std::int64_t collisions = counters.event_counts().collisions;
+    const std::int64_t events = counters.event_counts().events();
     tuner_->learn(counters, events, half_skin / diameter, counters.clock - now, stopwatch.seconds());
     account(counters, events);
     return {counters,
             counters.clock >= job.budget.until || collisions == budget.collisions || events == budget.events};
   }
 
+  [[nodiscard]] std::vector<Capture> captures() const override { return captures_.download(); }
   void lap_started() override {}
 
   [[nodiscard]] Profile profile(double output_seconds, std::int64_t output_calls) const override {
@@ -139,12 +146,23 @@ class RoundsStepper final : public Stepper {
     world.cell_sizes = cell_sizes_.data();
     world.cell_starts = cell_starts_.data();
     world.neighbours = neighbours_.data();
+    world.list_shells = list_shells_.data();
+    world.list_surfaces = list_surfaces_.data();
+    world.captures = captures_.view();
     world.anchors = anchors_.data();
     world.sketches = sketches_.data();
     world.agendas = agendas_.data();
     world.dues = dues_.data();
     world.solo_times = solo_times_.data();
     world.scratch = scratch_.data();
+  }
+
+  /// The last epoch's lists still have the shells for which the captures had no room.
+  void keep_captures(Job<> job, int entries) {
+    captures_.grow(backend_, entries);
+    job.world.captures = captures_.view();
+    job.task = Task::keep_captures;
+    backend_.run(job);
   }
 
   void guess_lists(double scale, double half_skin, double diameter) {
@@ -162,16 +180,23 @@ class RoundsStepper final : public Stepper {
     Capacities wanted{};
     for (std::size_t index = 0; index < ranges_.size(); ++index)
       wanted[index] = std::max(list_capacities_[index], padded(list_headroom * longest[index]));
-    const auto allowed = static_cast<double>(most_list_entries(statistics_.count));
+    const auto allowed =
+        static_cast<double>(most_list_entries(statistics_.count)) * std::pow(range_, dimensions_);
     const double excess = static_cast<double>(entries_of(wanted)) / allowed;
     if (excess <= 1 || half_skin <= 1.01 * Tuner::thinnest_half_skin) {
       list_capacities_ = wanted;
     } else {
-      // A list's length goes as the volume within a diameter and two half skins.
-      const double reach = (1 + 2 * half_skin) * std::pow(0.8 / excess, 1.0 / dimensions_);
-      tuner_->limit_half_skin(std::max((reach - 1) / 2, half_skin / 8));
+      // A list's length goes as the volume within the range and two half skins.
+      const double reach = (range_ + 2 * half_skin) * std::pow(0.8 / excess, 1.0 / dimensions_);
+      tuner_->limit_half_skin(std::max((reach - range_) / 2, half_skin / 8));
     }
-    neighbours_.fit(backend_, std::max(neighbours_.size(), entries_of(list_capacities_) + rounds::overrun));
+    fit_lists(entries_of(list_capacities_) + rounds::overrun);
+  }
+
+  void fit_lists(std::size_t entries = 0) {
+    neighbours_.fit(backend_, std::max(neighbours_.size(), entries));
+    list_shells_.fit(backend_, has_shells_ ? neighbours_.size() : 0);
+    list_surfaces_.fit(backend_, list_shells_.size());
   }
 
   [[nodiscard]] std::size_t entries_of(const Capacities& capacities) const {
@@ -202,6 +227,9 @@ class RoundsStepper final : public Stepper {
   /// At the start of the stage: see `Crowding`. The spacing is in mean diameters.
   double spacing_ = 0;
   double filled_volume_ = 0;
+  /// The mean reach over the mean radius.
+  double range_ = 1;
+  bool has_shells_ = false;
   Vec3 occupied_;
   double first_lap_length_ = 0;
   std::optional<Tuner> tuner_;
@@ -210,6 +238,9 @@ class RoundsStepper final : public Stepper {
   Buffer<int> cell_sizes_;
   Buffer<int> cell_starts_;
   Buffer<int> neighbours_;
+  Buffer<ShellIndex> list_shells_;
+  Buffer<rounds::Surfaces> list_surfaces_;
+  CaptureBuffers captures_;
   Buffer<rounds::Anchor> anchors_;
   Buffer<rounds::Sketch> sketches_;
   Buffer<rounds::Agenda> agendas_;
@@ -222,15 +253,21 @@ class RoundsStepper final : public Stepper {
 
 }  // namespace
 
-Needs rounds_needs(std::size_t particles, const Tuning& tuning) {
+Needs rounds_needs(std::size_t particles, const Tuning& tuning, std::optional<double> neighbours) {
   // Small systems gain from long epochs; huge ones must fit.
-  const double usual = particles <= 200'000 ? 8 : particles <= 20'000'000 ? 4 : 1.6;
+  const double usual = particles <= 200'000 ? 8 : particles > 20'000'000 ? 1.6 : neighbours ? 3 : 4;
   const double per_particle = tuning.log_size > 0 ? std::clamp(tuning.log_size, 1.0, usual) : usual;
   constexpr std::size_t usual_list = 32;
   constexpr std::size_t per_slot = sizeof(rounds::Anchor) + sizeof(rounds::Sketch) + sizeof(rounds::Agenda) +
                                    (4 + usual_list) * sizeof(int);
-  return {static_cast<int>(per_particle * static_cast<double>(particles + 2)),
-          particles * per_slot + 2 * cell_limit(particles) * sizeof(int)};
+  const double list = neighbours ? std::max(2.5 * *neighbours + 16, double{usual_list}) : 0;
+  const double shells = neighbours
+                            ? list * (sizeof(int) + sizeof(ShellIndex) + sizeof(rounds::Surfaces)) -
+                                  usual_list * sizeof(int) + (2.2 * *neighbours + 2) * sizeof(CaptureEntry)
+                            : 0;
+  return {
+      static_cast<int>(per_particle * static_cast<double>(particles + 2)),
+      particles * (per_slot + static_cast<std::size_t>(shells)) + 2 * cell_limit(particles) * sizeof(int)};
 }
 
 std::unique_ptr<Stepper> rounds_stepper(Backend& backend, std::size_t particles) {

@@ -18,11 +18,12 @@ constexpr double searches_per_event = 3;
 }  // namespace
 
 Tuner::Tuner(const TuningTargets& tuning_targets, const Tuning& fixed, int dimensions, int particles,
-             double spacing, double free_time)
+             double spacing, double free_time, double range)
     : targets_(tuning_targets),
       fixed_(fixed),
       dimensions_(dimensions),
       particles_(particles),
+      range_(range),
       free_time_(free_time),
       half_skin_(std::max(0.2, 1.05 * spacing - 0.76)) {}
 
@@ -83,8 +84,8 @@ void Tuner::adjust_skin(double half_skin) {
     // balance.
     const double list =
         static_cast<double>(window_.list_entries) / (static_cast<double>(counts.epochs) * particles_);
-    const double loss =
-        (list + 1) / (list + targets_.search_overhead) * dimensions_ * 2 * half_skin / (1 + 2 * half_skin);
+    const double loss = (list + 1) / (list + targets_.search_overhead) * dimensions_ * 2 * half_skin /
+                        (range_ + 2 * half_skin);
     const double events = static_cast<double>(counts.strayed_events) /
                           (static_cast<double>(counts.strayed_epochs) * particles_);
     const double gain =

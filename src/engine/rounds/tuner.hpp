@@ -13,10 +13,10 @@ class Tuner {
  public:
   static constexpr double thinnest_half_skin = 0.02;
 
-  /// `spacing` is the distance between particles in mean diameters, and `free_time` a guess at the mean free
-  /// time.
+  /// `spacing` is the distance between particles and `range` that at which they interact, in mean diameters.
+  /// `free_time` is a guess at the mean free time.
   Tuner(const TuningTargets& tuning_targets, const Tuning& fixed, int dimensions, int particles,
-        double spacing, double free_time);
+        double spacing, double free_time, double range = 1);
 
   [[nodiscard]] double step() const { return free_time_ * (fixed_.step > 0 ? fixed_.step : step_); }
   /// In mean diameters.
@@ -55,6 +55,7 @@ class Tuner {
   Tuning fixed_;
   int dimensions_;
   double particles_;
+  double range_;
   double free_time_;
   double step_ = 0.2;
   double half_skin_;

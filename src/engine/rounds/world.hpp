@@ -37,8 +37,8 @@ struct alignas(32) Sketch {
   float time = 0;
   Float3 velocity{};
   /// Two numbers in one word. The upper half is `History::top_speed`, or a quarter of this flight's speed if
-  /// that is more; read as a float, the whole word is still such a bound. The lower is
-  /// `Anchor::radius_steps`.
+  /// that is more; read as a float, the whole word is still such a bound. The lower is its
+  /// radius, in `FloatFrame::radius_step`.
   std::uint32_t bounds = 0;
 };
 
@@ -174,6 +174,11 @@ inline constexpr int list_padding = 8;
 /// so those arrays go on for this many more. Every entry, in use or not, is some particle's slot.
 inline constexpr int overrun = 256;
 
+/// The surfaces of a pair's shell for the filter, in twice `FloatFrame::radius_step`. The lower half is the
+/// inner one, rounded up. The upper is the outer one, rounded down, or `no_outer_surface`.
+using Surfaces = std::uint32_t;
+inline constexpr std::uint32_t no_outer_surface = 0xFFFF;
+
 struct NeighbourList {
   int* entries = nullptr;
   int capacity = 0;
@@ -192,6 +197,10 @@ struct World : Store<M> {
   int* cell_sizes = nullptr;
   int* cell_starts = nullptr;
   int* neighbours = nullptr;
+  /// With `Feature::shells`, see shells.hpp: one of each for every entry of `neighbours`.
+  ShellIndex* list_shells = nullptr;
+  Surfaces* list_surfaces = nullptr;
+  Captures captures{};
 
   Anchor* anchors = nullptr;
   Sketch* sketches = nullptr;
@@ -238,6 +247,8 @@ struct Epoch {
   float radius_step = 0;
   int round = 0;
   std::uint32_t salt = 0;
+  /// The same at the smallest scale.
+  float least_radius_step = 0;
 };
 
 }  // namespace carom::rounds

@@ -13,19 +13,24 @@ CAROM_HD Encounter next_solo_event(const Store<M>& store, int slot, const Flight
   return next_solo_event(store.rules, flight, radius, timers.next_kick);
 }
 
-/// Logs a collision as `entry`, and turns `a` and `b` into the particles just after it.
+/// Logs a pair's event as `entry`, and turns `a` and `b` into the particles just after it. `shells` are their
+/// copies of the pair's shell, of which the first counts.
 template <Model M>
-CAROM_HD void fire_collision(const Store<M>& store, int entry, int slot, Encounter event, Mover& a, Mover& b,
-                             Write how = Write::alone) {
+CAROM_HD Passage fire_pair_event(const Store<M>& store, int entry, int slot, Encounter event, Mover& a,
+                                 Mover& b, std::array<ShellIndex, 2> shells, Write how = Write::alone) {
   CAROM_ASSERT(entry < store.log.capacity && event.time > a.flight.time && event.time > b.flight.time);
   store.log.entries[entry] = {event.time, slot, event.partner};
   store.log.put(2 * entry, a, how);
   store.log.put(2 * entry + 1, b, how);
-  typename M::Pair(a.body, b.body).apply(store.rules, a, b, event.time, event.partner.parity());
+  const Passage passage = store.pair_in(shells[0], a.body, b.body)
+                              .apply(store.rules, a, b, event.time, event.partner.parity())
+                              .passage;
+  if constexpr (has_shells<M>) store.log.shells[entry] = {shells, passage};
   a.flight.partner = event.partner;
   a.flight.previous = 2 * entry;
   b.flight.partner = Partner::of(slot, event.partner.parity());
   b.flight.previous = 2 * entry + 1;
+  return passage;
 }
 
 /// Logs a wall hit or kick as `entry`, and returns the particle just after it.
@@ -41,16 +46,17 @@ CAROM_HD Mover fire_solo_event(const Store<M>& store, int entry, int slot, Encou
 
 /// The record's time is on the lap's clock.
 template <Model M>
-CAROM_COLD void record(const Store<M>& store, LogEntry event, Vec3 velocity, Vec3 partner_velocity) {
+CAROM_COLD void record(const Store<M>& store, LogEntry event, Vec3 velocity, Vec3 partner_velocity,
+                       Passage passage) {
   const auto id = static_cast<std::int32_t>(store.particles.ids[event.slot]);
   const auto other = static_cast<std::int32_t>(store.particles.by_id(event.partner).index());
   EventRecord& kept = store.records[atomic_add(&store.counters->recorded, 1)];
   if (!event.partner.is_particle()) {
     kept = {event.time, id, static_cast<std::int32_t>(Partner::first_wall) - 1 - other, velocity, {}};
   } else if (id < other) {
-    kept = {event.time, id, other, velocity, partner_velocity};
+    kept = {event.time, id, other, velocity, partner_velocity, passage};
   } else {
-    kept = {event.time, other, id, partner_velocity, velocity};
+    kept = {event.time, other, id, partner_velocity, velocity, passage};
   }
 }
 
@@ -67,6 +73,7 @@ struct Commit {
     if (!store.particles.before(event.slot, {event.time, event.partner}, end)) return;
     Mover a = store.log.mover(2 * entry, store.particles.body(event.slot));
     Vec3 partner_velocity;
+    Passage passage = Passage::collision;
     if (store.rules.may_use(Feature::solo_events) && !event.partner.is_particle()) {
       const Flight after =
           after_solo_event(store.rules, a, store.particles.ids[event.slot], {event.time, event.partner})
@@ -75,10 +82,13 @@ struct Commit {
       a.flight = after;
     } else {
       Mover b = store.log.mover(2 * entry + 1, store.particles.body(static_cast<int>(event.partner.index())));
-      tally_collision(tally, store.rules, store.resolution, a, b, event.time, event.partner.parity());
+      const ShellIndex shell = has_shells<M> ? store.log.shells[entry].before[0] : 0;
+      passage = tally_pair_event(tally, store.rules, store.resolution, store.pair_in(shell, a.body, b.body),
+                                 a, b, event.time, event.partner.parity());
       partner_velocity = b.flight.velocity;
     }
-    if (store.rules.uses(Feature::event_records)) record(store, event, a.flight.velocity, partner_velocity);
+    if (store.rules.uses(Feature::event_records))
+      record(store, event, a.flight.velocity, partner_velocity, passage);
   }
 };
 

@@ -12,8 +12,10 @@ inline constexpr int max_size_classes = 8;
 namespace observed {
 inline constexpr int kinetic_energy = 0;
 inline constexpr int potential_energy = 2;
+inline constexpr int pair_energy = 4;
 inline constexpr int momentum = tallied::wall_impulse;
-inline constexpr int count = momentum + 6;
+inline constexpr int count = integral_count;
+static_assert(momentum + 6 == tallied::pair_energy);
 }  // namespace observed
 
 /// What a job's time is billed to.
@@ -72,13 +74,15 @@ struct JobCounters {
   /// How far the job came on the lap's clock.
   double clock = 0;
   int recorded = 0;
+  /// How many entries the captures need, if that is more than they have.
+  int capture_entries = 0;
 
   std::array<Counter, integral_count> remainders{};
 
   std::array<Counter, observed::count> observation{};
-  std::array<Counter, observed::momentum> observed_remainders{};
-  /// The largest kinetic and potential energy of one particle, `ordered`.
-  std::array<std::uint64_t, 2> largest_energy{};
+  std::array<Counter, observed::count> observed_remainders{};
+  /// The largest kinetic, potential and pair energy of one particle, `ordered`.
+  std::array<std::uint64_t, 3> largest_energy{};
 
   /// Scratch for finding the key at which an epoch must end.
   std::array<Counter, 2> probe{};
@@ -92,6 +96,11 @@ struct JobCounters {
   /// How the plan phases' time divides.
   std::uint64_t triage_ticks = 0;
   std::uint64_t search_ticks = 0;
+
+  [[nodiscard]] EventCounts event_counts() const {
+    return {tally[tallied::collisions].value(), tally[tallied::wall_hits].value(),
+            tally[tallied::kicks].value(), tally[tallied::step_events].value()};
+  }
 };
 
 }  // namespace carom

@@ -7,9 +7,9 @@
 
 namespace carom {
 
-/// A particle's kinetic and potential energy.
+/// A particle's kinetic, potential and pair energy.
 template <Model M>
-CAROM_HD std::array<double, 2> energies(const Store<M>& store, int slot, double now) {
+CAROM_HD std::array<double, 3> energies(const Store<M>& store, int slot, double now) {
   const Rules<M>& rules = store.rules;
   const Flight& flight = store.particles.flights[slot];
   const double mass = store.particles.body(slot).mass;
@@ -19,7 +19,8 @@ CAROM_HD std::array<double, 2> energies(const Store<M>& store, int slot, double 
     const Wraps& wraps = store.particles.wraps_by_id[store.particles.ids[slot]];
     potential = -mass * dot(rules.physics.gravity, unwrap(rules.box, position_at(rules, flight, now), wraps));
   }
-  return {0.5 * mass * dot(velocity, velocity), potential};
+  const PairEnergy pair_energy = store.particles.sides.load(slot);
+  return {0.5 * mass * dot(velocity, velocity), potential, pair_energy.value};
 }
 
 struct FindLargestEnergies {
@@ -31,6 +32,8 @@ struct FindLargestEnergies {
     atomic_max(store.counters->largest_energy.data(), ordered(energy[0]));
     if (store.rules.uses(Feature::gravity))
       atomic_max(&store.counters->largest_energy[1], ordered(std::fabs(energy[1])));
+    if constexpr (has_shells<M>)
+      atomic_max(&store.counters->largest_energy[2], ordered(std::fabs(energy[2])));
   }
 };
 
@@ -56,19 +59,20 @@ struct Observe {
 
   template <Model M>
   CAROM_HD void operator()(const Store<M>& store, int slot, Sums<width>& sums) const {
-    const Flight& flight = store.particles.flights[slot];
-    const double mass = store.particles.body(slot).mass;
-    add_carried(Accumulator<width, Counter>{sums, store.counters->observed_remainders.data()},
-                store.resolution, carried(store.rules, flight, mass, now));
+    const Mover mover = store.particles.mover(slot);
+    add_carried<M>(Accumulator<width, Counter>{sums, store.counters->observed_remainders.data()},
+                   store.resolution, carried(store.rules, mover, now));
     const auto add_two_words = [&](int first, double quanta) {
       sums[first] += whole(quanta);
       sums[first + 1] += whole((quanta - std::rint(quanta)) * energy_word);
     };
     const auto energy = energies(store, slot, now);
-    const std::array<std::uint64_t, 2>& largest = store.counters->largest_energy;
+    const auto& largest = store.counters->largest_energy;
     add_two_words(observed::kinetic_energy, energy[0] * energy_resolution(largest[0]));
     add_two_words(observed::potential_energy, energy[1] * energy_resolution(largest[1]));
-    const Vec3 momentum = mass * velocity_at(store.rules, flight, now);
+    if constexpr (has_shells<M>)
+      add_two_words(observed::pair_energy, energy[2] * energy_resolution(largest[2]));
+    const Vec3 momentum = mover.body.mass * velocity_at(store.rules, mover.flight, now);
     const double resolution = momentum_resolution(largest[0], store.particles.total_mass);
     CAROM_UNROLL
     for (int axis = 0; axis < 3; ++axis)

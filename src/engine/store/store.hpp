@@ -6,8 +6,8 @@
 #include "dynamics/assert.hpp"
 #include "dynamics/models.hpp"
 #include "dynamics/order.hpp"
+#include "engine/store/captures.hpp"
 #include "engine/store/job_counters.hpp"
-#include "engine/store/memory.hpp"
 
 namespace carom {
 
@@ -24,6 +24,8 @@ struct Particles {
   const Body* bodies_by_id = nullptr;
   Wraps* wraps_by_id = nullptr;
   double total_mass = 0;
+  /// With `Feature::shells`.
+  const double* reaches_by_id = nullptr;
 
   [[nodiscard]] CAROM_HD Body body(int slot) const { return bodies != nullptr ? bodies[slot] : common_body; }
   [[nodiscard]] CAROM_HD Mover mover(int slot) const {
@@ -33,9 +35,9 @@ struct Particles {
     deposit(flights + slot, mover.flight, how);
     sides.store(slot, mover.sides);
   }
-  [[nodiscard]] CAROM_HD double reach(int slot) const { return M::Pair::reach(body(slot)); }
-  [[nodiscard]] CAROM_HD typename M::Pair pair(int a_slot, int b_slot) const {
-    return {body(a_slot), body(b_slot)};
+  /// See `PairRule`.
+  [[nodiscard]] CAROM_HD double reach(int slot) const {
+    return has_shells<M> ? reaches_by_id[ids[slot]] : body(slot).radius;
   }
 
   [[nodiscard]] CAROM_HD Partner by_id(Partner partner) const {
@@ -63,6 +65,12 @@ struct alignas(16) LogEntry {
   Partner partner;
 };
 
+/// What a model with shells logs besides. Each particle of a pair keeps its own copy of their shell.
+struct alignas(8) LoggedShells {
+  std::array<ShellIndex, 2> before{};
+  Passage passage = Passage::collision;
+};
+
 /// Events in the order they fired. Entry e ended the flight at index 2e and, if it has a second particle, the
 /// one at 2e + 1. Between epochs the arrays serve as scratch, so they have room for every particle.
 template <Model M = GeneralModel>
@@ -71,13 +79,31 @@ struct Log {
   LogEntry* entries = nullptr;
   Flight* flights = nullptr;
   SideViews<M> sides;
+  LoggedShells* shells = nullptr;
 
+  /// Whether an entry of a pair is a contact of cores.
+  [[nodiscard]] CAROM_HD bool is_collision(int entry) const {
+    return !has_shells<M> || shells[entry].passage == Passage::collision;
+  }
   [[nodiscard]] CAROM_HD Mover mover(int index, Body body) const {
     return {fetch(flights + index), sides.load(index), body};
   }
   CAROM_HD void put(int index, const Mover& mover, Write how = Write::alone) const {
     deposit(flights + index, mover.flight, how);
     sides.store(index, mover.sides);
+  }
+};
+
+/// A view of a `ShellTable`.
+struct Potentials {
+  const Shell* shells = nullptr;
+  /// For each two kinds of particle.
+  const ShellIndex* outermost = nullptr;
+  int kinds = 0;
+  const std::uint16_t* kinds_by_id = nullptr;
+
+  [[nodiscard]] CAROM_HD ShellIndex outermost_of(std::uint32_t a_id, std::uint32_t b_id) const {
+    return outermost[kinds > 1 ? kinds_by_id[a_id] * kinds + kinds_by_id[b_id] : 0];
   }
 };
 
@@ -93,6 +119,21 @@ struct Store {
   /// With `Feature::event_records`: room for a full log.
   EventRecord* records = nullptr;
   bool profile = false;
+  /// With `Feature::shells`.
+  Potentials potentials;
+
+  /// A model without shells ignores that argument.
+  [[nodiscard]] CAROM_HD typename M::Pair pair_in(ShellIndex shell, Body a, Body b) const {
+    if constexpr (has_shells<M>) {
+      return {potentials.shells[shell], a, b};
+    } else {
+      return {a, b};
+    }
+  }
+  /// The shell of a pair that is out of each other's reach.
+  [[nodiscard]] CAROM_HD ShellIndex outermost_shell(int a_slot, int b_slot) const {
+    return has_shells<M> ? potentials.outermost_of(particles.ids[a_slot], particles.ids[b_slot]) : 0;
+  }
 };
 
 /// How far a job may go.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "measure/work/sums.hpp"
 #include "base/cell_grid.hpp"
+#include "measure/work/sums.hpp"
 
 // A counting sort by cell. The order within a cell differs from run to run.
 

@@ -1,0 +1,123 @@
+#pragma once
+
+#include "dynamics/pairs/hard_spheres.hpp"
+
+namespace carom {
+
+/// The space between two surfaces of a pair, in which its energy is constant. A potential's shells lie side
+/// by side in one table, from the core outwards. A tether is a shell on its own.
+struct alignas(16) Shell {
+  /// Over the sum of the radii; a tether's are lengths. An inner surface of 0 is none.
+  double inner = 1;
+  double outer = never;
+  /// What a crossing adds to the pair's energy.
+  double inward_step = never;
+  double outward_step = never;
+
+  [[nodiscard]] CAROM_HD bool is_tether() const { return outer < never && outward_step == never; }
+};
+
+using ShellIndex = std::uint16_t;
+
+CAROM_HD ShellIndex shell_after(ShellIndex shell, Passage passage) {
+  return static_cast<ShellIndex>(shell + (passage == Passage::outwards ? 1 : 0) -
+                                 (passage == Passage::inwards ? 1 : 0));
+}
+
+/// A pair in one shell of a stepped potential, or on a tether. A `PairRule`.
+///
+/// The shell is state, which only the pair's own events change: on a step, the distance cannot tell it.
+class Steps {
+ public:
+  /// A rebound from inside leaves at this angle or more. A pair that slid along a taut tether would otherwise
+  /// have events for ever.
+  static constexpr double least_angle = 0x1p-12;
+
+  Steps() = default;
+  CAROM_HD Steps(Shell shell, Body a, Body b) : shell_(shell) {
+    const double measure = shell.is_tether() ? 1 : a.radius + b.radius;
+    shell_.inner *= measure;
+    shell_.outer *= measure;
+  }
+
+  /// As at the start of the stage.
+  [[nodiscard]] CAROM_HD double inner() const { return shell_.inner; }
+  [[nodiscard]] CAROM_HD double outer() const { return shell_.outer; }
+
+  template <Model M>
+  [[nodiscard]] CAROM_HD double next_event(const Rules<M>& rules, const Approach& approach,
+                                           Vec3 image) const {
+    const Vec3 r = in_image(rules, approach.offset, image);
+    // Twins skip the inner surface only if they began on it.
+    Approach inwards = approach;
+    if (is_nearer_outer(rules, r, approach.time)) inwards.shared_birth = Approach{}.shared_birth;
+    const double contact = inner() > 0 ? HardSpheres(inner()).next_event(rules, inwards, image) : never;
+    if (contact < never || outer() == never) return contact;
+
+    const Gap gap(rules, r, approach, outer());
+    if (gap.a <= 0 && gap.b <= 0) return never;
+    // A pair that is outside by rounding gets a negative wait if it is moving out, and so has its event at
+    // once.
+    const double root = gap.discriminant > 0 ? std::sqrt(gap.discriminant) : 0;
+    const double wait = gap.b <= 0 ? (root - gap.b) / gap.a : -gap.c / (gap.b + root);
+    return greater(approach.time + wait, just_after(approach.time));
+  }
+
+  template <Model M>
+  CAROM_HD Impact apply(const Rules<M>& rules, Mover& a, Mover& b, double time, std::uint32_t parity) const {
+    const Vec3 offset = bring_together(rules, a, b, time, parity);
+    const bool outwards = is_nearer_outer(rules, offset, time);
+    const double step = outwards ? shell_.outward_step : shell_.inward_step;
+    if (step == never && !shell_.is_tether()) return HardSpheres(inner()).rebound(rules, a, b, offset, time);
+
+    // Speeds are along the way through the surface, and relative to it.
+    const double inverse_distance = (outwards ? 1 : -1) / norm(offset);
+    const Vec3 through = inverse_distance * offset;
+    Vec3 velocity = a.flight.velocity - b.flight.velocity;
+    if (rules.uses(Feature::growth)) {
+      const double growth = (outwards ? outer() : -inner()) * rules.physics.growth_rate;
+      velocity = scaled_add(-growth, through, velocity);
+    }
+    const double speed = dot(velocity, through);
+    const double inverse_mass = 1 / (a.body.mass + b.body.mass);
+    const double reduced_mass = a.body.mass * b.body.mass * inverse_mass;
+    const double left = std::fma(speed, speed, -2 * step / reduced_mass);
+    const bool crosses = left > 0;
+    double push = (crosses ? std::sqrt(left) : -std::fabs(speed)) - speed;
+    Vec3 change = push * through;
+    if (outwards && !crosses && speed * speed < least_angle * least_angle * dot(velocity, velocity)) {
+      change = turned_inwards(velocity, through) - velocity;
+      push = dot(change, through);
+    }
+    a.flight.velocity = scaled_add(b.body.mass * inverse_mass, change, a.flight.velocity);
+    b.flight.velocity = scaled_add(-a.body.mass * inverse_mass, change, b.flight.velocity);
+    if (crosses) {
+      static_cast<PairEnergy&>(a.sides).value += 0.5 * step;
+      static_cast<PairEnergy&>(b.sides).value += 0.5 * step;
+    }
+    return {offset, reduced_mass * push * inverse_distance,
+            !crosses   ? Passage::rebound
+            : outwards ? Passage::outwards
+                       : Passage::inwards};
+  }
+
+ private:
+  template <Model M>
+  [[nodiscard]] CAROM_HD bool is_nearer_outer(const Rules<M>& rules, Vec3 offset, double time) const {
+    const double middle = 0.5 * (inner() + outer()) * rules.scale(time);
+    return dot(offset, offset) > middle * middle;
+  }
+
+  /// The same speed, at the least angle to the surface.
+  CAROM_HD static Vec3 turned_inwards(Vec3 velocity, Vec3 normal) {
+    const Vec3 along = scaled_add(-dot(velocity, normal), normal, velocity);
+    const double square = dot(velocity, velocity);
+    const double stretch = std::sqrt((1 - least_angle * least_angle) * (square / dot(along, along)));
+    return scaled_add(-least_angle * std::sqrt(square), normal, stretch * along);
+  }
+
+  /// With its surfaces as lengths.
+  Shell shell_;
+};
+
+}  // namespace carom

@@ -1,0 +1,57 @@
+#pragma once
+
+// Which shell each pair is in, by id. Pairs that are not listed are beyond their last step.
+
+#include "dynamics/pairs/steps.hpp"
+#include "engine/store/memory.hpp"
+
+namespace carom {
+
+struct alignas(8) CaptureEntry {
+  std::uint32_t other = Partner::nobody;
+  std::uint32_t shell = 0;
+
+  [[nodiscard]] CAROM_HD bool is_free() const { return other == Partner::nobody; }
+};
+
+/// One particle's captured and tethered partners, as a hash table that always has a free entry.
+struct CaptureRow {
+  CaptureEntry* entries = nullptr;
+  int size = 0;
+
+  CAROM_HD static int size_for(int partners) { return 2 * partners + 1; }
+
+  /// The entry that holds a partner, or else the free one where it belongs.
+  [[nodiscard]] CAROM_HD CaptureEntry& place_of(std::uint32_t other) const {
+    const std::uint32_t hash = other * 0x9E3779B9U;
+    auto index = static_cast<int>(std::uint64_t{hash} * static_cast<std::uint32_t>(size) >> 32);
+    while (entries[index].other != other && !entries[index].is_free())
+      index = index + 1 < size ? index + 1 : 0;
+    return entries[index];
+  }
+  [[nodiscard]] CAROM_HD ShellIndex shell_with(std::uint32_t other, ShellIndex outermost) const {
+    const CaptureEntry entry = place_of(other);
+    return entry.is_free() ? outermost : static_cast<ShellIndex>(entry.shell);
+  }
+  CAROM_HD void set(std::uint32_t other, ShellIndex shell) const { place_of(other) = {other, shell}; }
+
+  [[nodiscard]] CAROM_HD bool is_full() const {
+    int free = 0;
+    for (int index = 0; index < size && free < 2; ++index) free += entries[index].is_free() ? 1 : 0;
+    return free < 2;
+  }
+};
+
+/// Both particles of a pair list it.
+struct Captures {
+  /// By id, and one more.
+  int* starts = nullptr;
+  CaptureEntry* entries = nullptr;
+  int capacity = 0;
+
+  [[nodiscard]] CAROM_HD CaptureRow row(std::uint32_t id) const {
+    return {entries + starts[id], starts[id + 1] - starts[id]};
+  }
+};
+
+}  // namespace carom
