@@ -57,7 +57,8 @@ Ending interrupted_run(const oracle::Scenario& scenario, const oracle::Result& e
     Stop early = scenario.stop;
     if (random.uniform() < 0.5) {
       time = std::max(time, engine.progress().time);
-      early.time = time += (duration - time) * 0.5 * random.uniform();
+      time += (duration - time) * 0.5 * random.uniform();
+      early.time = std::min(early.time, time);
     } else {
       early.collisions =
           std::min(early.collisions, engine.progress().counts.collisions + one_of(random, {1, 2, 7, 100}));
