@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "carom/dynamics/box.hpp"
+#include "carom/interactions.hpp"
 
 // A config file as plain structs; docs/config.md describes every key. An empty optional is a key that was not
 // given, and whose default depends on the system.
@@ -33,6 +34,25 @@ double schedule_time(const Schedule& schedule, std::int64_t k);
 enum class Start { random, fcc, bcc, sc, hex, square, file };
 enum class Velocities { keep, draw };
 
+/// At most one of the two is given.
+struct Density {
+  std::optional<double> packing_fraction;
+  std::optional<double> number_density;
+
+  bool operator==(const Density&) const = default;
+};
+
+/// A dense layer across the middle of the box. Its thickness follows from the three densities.
+struct Slab {
+  /// The normal: 0, 1 or 2 for x, y or z. If absent, the last of the longest axes.
+  std::optional<int> axis;
+  Density inside;
+  /// With neither density, the rest of the box is empty.
+  Density outside;
+
+  bool operator==(const Slab&) const = default;
+};
+
 struct SystemConfig {
   /// If absent: as the start file, lattice, box or boundary implies, and otherwise 3.
   std::optional<int> dimensions;
@@ -55,6 +75,7 @@ struct SystemConfig {
   /// Of drawn velocities; 1 if absent.
   std::optional<double> temperature;
   double overlap_tolerance = 1e-6;
+  std::optional<Slab> slab = {};
 
   bool operator==(const SystemConfig&) const = default;
 };
@@ -93,6 +114,53 @@ struct SpeciesConfig {
   Sizes sizes;
 
   bool operator==(const SpeciesConfig&) const = default;
+};
+
+/// A `PairPotential`, with its species by name.
+struct PairConfig {
+  /// Two names, or none for every pair.
+  std::vector<std::string> species;
+  double core = 1;
+  std::vector<Step> steps;
+
+  bool operator==(const PairConfig&) const = default;
+};
+
+/// In the user's lengths.
+struct BondLimits {
+  double shortest = 0;
+  double longest = 0;
+
+  bool operator==(const BondLimits&) const = default;
+};
+
+/// Chains take the lowest ids, bead after bead, in the config's order.
+struct ChainConfig {
+  std::int64_t count = 1;
+  /// Beads in each chain: a multiple of the sequence's length.
+  std::int64_t length = 0;
+  /// Names of species, repeated along the chain. Empty for the only species, or for a start file's.
+  std::vector<std::string> sequence;
+  BondLimits bond;
+  bool ring = false;
+
+  bool operator==(const ChainConfig&) const = default;
+};
+
+/// Bonds of any topology. At most one of `pairs`, `file` and `type` is given; with none, the entry is for
+/// every bond of the start file.
+struct BondConfig {
+  /// Ids, from 0.
+  std::vector<std::array<std::uint32_t, 2>> pairs;
+  /// A list of such pairs, as typed: see `Config::path_of`.
+  std::string file;
+  /// A bond type of the LAMMPS data file that the run starts from.
+  std::optional<std::int64_t> type;
+  BondLimits length;
+
+  [[nodiscard]] bool lists_pairs() const { return !pairs.empty() || !file.empty(); }
+
+  bool operator==(const BondConfig&) const = default;
 };
 
 /// At least one of the two targets is given, and the first one reached ends the stage.
@@ -238,6 +306,10 @@ struct Config {
   std::vector<StageConfig> stages;
   OutputConfig output;
   std::optional<SweepConfig> sweep;
+  /// In these three, a later entry overrides an earlier one, and any overrides the start file.
+  std::vector<PairConfig> pairs;
+  std::vector<ChainConfig> chains;
+  std::vector<BondConfig> bonds;
 
   ConfigSource source;
   /// What is legal but probably not meant, for the caller to show.
@@ -249,6 +321,8 @@ struct Config {
   [[nodiscard]] std::string where(std::string_view key) const;
   /// The path of a file that the config names.
   [[nodiscard]] std::filesystem::path path_of(const std::string& file) const;
+  /// The start file, lists of sizes and lists of bonds, as typed.
+  [[nodiscard]] std::vector<std::string> input_files() const;
 };
 
 /// These three throw `InputError`, naming the file, line and cause. A swept key that is not given otherwise

@@ -36,6 +36,12 @@ class CheckCommand final : public Command {
     const std::filesystem::path output = output_path(config, run_options);
     const auto whole = [](double value) { return static_cast<std::int64_t>(std::min(value, 9e18)); };
     Facts facts = system_facts(outline);
+    for (const ChainConfig& chain : config.chains) {
+      facts["chains"].push_back({{"count", chain.count},
+                                 {"length", chain.length},
+                                 {"bond", {chain.bond.shortest, chain.bond.longest}},
+                                 {"ring", chain.ring}});
+    }
     facts["columns"] = columns;
     facts["device"] = device->name();
     facts["device_memory_bytes"] = memory.device;

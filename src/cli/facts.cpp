@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "cli/summary_text.hpp"
+#include "setup/config/sections.hpp"
 #include "simulation/needs.hpp"
 
 namespace carom::cli {
@@ -22,7 +23,9 @@ std::string value_text(const Facts& value) {
   std::string text;
   for (const auto& item : value.items()) {
     if (!text.empty()) text += ", ";
-    text += (value.is_object() ? spaced(item.key()) + " " : "") + value_text(item.value());
+    const std::string inner = value_text(item.value());
+    text += value.is_object() ? spaced(item.key()) + " " : "";
+    text += item.value().is_array() ? "[" + inner + "]" : inner;
   }
   return text;
 }
@@ -38,6 +41,17 @@ std::string columns_text(const Facts& columns) {
         text_row("column", fmt::format("{} -> {}", value_text(column["name"]), value_text(column["use"])));
   }
   return text;
+}
+
+Facts pair_facts(const PairPotential& pair, const SystemOutline& outline) {
+  const auto name = [&](std::int32_t species) {
+    return species == PairPotential::any_species ? Facts("any") : Facts(outline.species.at(species).name);
+  };
+  Facts steps = Facts::array();
+  for (const Step& step : pair.steps) steps.push_back({step.distance, step.energy});
+  return {{"species", Facts::array({name(pair.first), name(pair.second)})},
+          {"core", pair.core},
+          {"steps", steps}};
 }
 
 }  // namespace
@@ -63,6 +77,15 @@ Facts system_facts(const SystemOutline& outline) {
                                 {"count", species.count},
                                 {"mean_diameter", species.mean_diameter},
                                 {"mean_mass", species.mean_mass}});
+  }
+  for (const PairPotential& pair : outline.pairs) facts["pairs"].push_back(pair_facts(pair, outline));
+  if (outline.bonds > 0) facts["bonds"] = outline.bonds;
+  if (outline.range > 0) facts["range"] = outline.range;
+  if (const auto& slab = outline.slab) {
+    facts["slab"] = {{"axis", axis_words[slab->axis]},
+                     {"thickness", slab->thickness},
+                     {"packing_fraction", slab->packing_fraction},
+                     {"particles_outside", slab->outside}};
   }
   return facts;
 }

@@ -4,13 +4,17 @@
 #include "carom/dynamics/random.hpp"
 #include "setup/checks.hpp"
 #include "setup/cohort.hpp"
-#include "setup/compensated_sum.hpp"
 #include "setup/config/sections.hpp"
+#include "setup/config_interactions.hpp"
 #include "setup/file_start.hpp"
 #include "setup/geometry.hpp"
 #include "setup/lattice.hpp"
+#include "setup/outline.hpp"
+#include "setup/pair_table.hpp"
+#include "setup/population.hpp"
 #include "setup/random_start.hpp"
 #include "setup/shuffle.hpp"
+#include "setup/slab.hpp"
 #include "setup/streams.hpp"
 #include "setup/velocities.hpp"
 
@@ -43,6 +47,8 @@ struct SystemPlan::Parts {
   SystemOutline outline;
   std::vector<Cohort> cohorts;
   std::optional<Lattice> lattice;
+  /// Without the bonds, unless there is a [[bond]].
+  Interactions interactions;
   /// If planning had to place the particles.
   std::optional<System> placed;
 
@@ -60,6 +66,7 @@ struct SystemPlan::Parts {
 
   void plan_generated() {
     const SystemConfig& keys = config.system;
+    check_generated_bonds(config);
     const int dimensions = implied_dimensions(keys).value_or(3);
     if (!keys.cells.empty()) lattice.emplace(config, 0);
     cohorts = make_cohorts(config, dimensions,
@@ -78,46 +85,51 @@ struct SystemPlan::Parts {
         make_box(keys, dimensions, lattice ? lattice->shape() : Vec3{1, 1, 1}, outline.particles, volume);
     outline.packing_fraction = volume / outline.box.volume();
     outline.uses_seed = !lattice || is_mixed();
+    plan_interactions();
     check_fit(config, outline);
+    check_chains(config, outline);
+    if (keys.slab) outline.slab = plan_slab(config, outline);
     if (lattice) fit_lattice();
+  }
+
+  void plan_interactions() {
+    interactions.pairs = pair_potentials(config, outline.species_names());
+    if (!config.bonds.empty()) add_bonds(config, outline.particles, interactions.bonds);
+    outline_interactions(outline, interactions);
+    if (!config.bonds.empty()) return;
+    for (const ChainConfig& chain : config.chains) {
+      if (chain.length == 1) continue;
+      outline.bonds += chain.count * (chain.ring ? chain.length : chain.length - 1);
+      outline.range = std::max({outline.range, chain.bond.longest, pair_range(outline)});
+    }
   }
 
   void fit_lattice() {
     lattice->fit(outline.box, outline.largest_diameter / 2);
     const double nearest = lattice->nearest_distance();
-    if (outline.largest_diameter < nearest) return;
+    const bool is_additive = PairTable(outline.pairs, cohorts.size()).is_additive() && outline.bonds == 0;
+    const double contact = is_additive ? outline.largest_diameter : widest_contact(outline);
+    if (contact < nearest && outline.bonds == 0) return;
     // A few large particles may still fit among small ones.
-    if (outline.largest_diameter + outline.smallest_diameter < 2 * nearest) {
+    if (!is_additive || outline.largest_diameter + outline.smallest_diameter < 2 * nearest) {
       placed = unplaced_system();
       place_on_lattice(*placed);
-      if (worst_overlap(*placed).relative == 0) return;
+      check_bonds(*placed, 0, config.where("bond"), hooks);
+      if (worst_pair_overlap(*placed).relative == 0 && worst_wall_overlap(*placed).relative == 0) return;
     }
     refuse(config.where(density_key(config.system)),
-           "at packing fraction {:.6g} the sites of the {} lattice are {:.6g} apart, so particles of "
-           "diameter {:.6g} would overlap; lower the density, or use start = \"random\"",
+           "at packing fraction {:.6g} the sites of the {} lattice are {:.6g} apart, so particles "
+           "{} {:.6g} would overlap; lower the density, or use start = \"random\"",
            outline.packing_fraction, start_words[static_cast<int>(config.system.start)], nearest,
-           outline.largest_diameter);
+           is_additive ? "of diameter" : "whose cores touch at", contact);
   }
 
-  /// Everything but positions and velocities, a species after another.
+  /// Everything but positions and velocities.
   [[nodiscard]] System unplaced_system() const {
-    System system;
+    System system = populate(config, cohorts);
     system.box = outline.box;
-    system.wraps.reserve(outline.particles);
-    system.radius.reserve(outline.particles);
-    system.mass.reserve(outline.particles);
-    system.species.reserve(outline.particles);
-    for (const Cohort& cohort : cohorts) {
-      for (std::size_t member = 0; member < cohort.summary().count; ++member) {
-        allow_interruption(member);
-        const double diameter = cohort.diameter(member);
-        system.radius.push_back(diameter / 2);
-        system.mass.push_back(cohort.mass(diameter));
-        system.species.push_back(static_cast<std::int32_t>(system.species_names.size()));
-        system.wraps.emplace_back();
-      }
-      system.species_names.push_back(cohort.summary().name);
-    }
+    system.interactions = interactions;
+    if (config.bonds.empty()) add_bonds(config, outline.particles, system.interactions.bonds);
     return system;
   }
 
@@ -158,8 +170,13 @@ System SystemPlan::build(const std::shared_ptr<Device>& device, const EngineOpti
   const Interruptible interruptible(parts.hooks.check_stop);
   System system = parts.placed ? std::move(*parts.placed) : parts.unplaced_system();
   if (!parts.placed && parts.lattice) parts.place_on_lattice(system);
-  if (config.system.start == Start::random)
-    system.position = random_positions(system, config, device, options, parts.hooks);
+  if (config.system.start == Start::random) {
+    const FillRegion fill = [&](const System& part, std::uint64_t seed) {
+      return random_positions(part, config, seed, device, options, parts.hooks);
+    };
+    const auto& slab = parts.outline.slab;
+    system.position = slab ? slab_positions(system, *slab, config.seed, fill) : fill(system, config.seed);
+  }
   if (system.velocity.empty()) {
     // Gravity and kicks in the first stage change how its temperature is counted.
     Physics physics;
@@ -176,32 +193,6 @@ System SystemPlan::build(const std::shared_ptr<Device>& device, const EngineOpti
 System build_system(const Config& config, const std::shared_ptr<Device>& device, const EngineOptions& options,
                     const SetupHooks& hooks) {
   return SystemPlan(config, hooks).build(device, options);
-}
-
-SystemOutline outline_of(const System& system) {
-  SystemOutline outline;
-  outline.particles = system.size();
-  outline.box = system.box;
-  outline.packing_fraction = packing_fraction(system);
-  outline.smallest_diameter = never;
-  for (const std::string& name : system.species_names) outline.species.push_back({name});
-  std::vector<CompensatedSum> diameters(outline.species.size());
-  std::vector<CompensatedSum> masses(outline.species.size());
-  for (std::size_t i = 0; i < system.size(); ++i) {
-    allow_interruption(i);
-    const double diameter = 2 * system.radius[i];
-    ++outline.species[system.species[i]].count;
-    diameters[system.species[i]] += diameter;
-    masses[system.species[i]] += system.mass[i];
-    outline.smallest_diameter = std::min(outline.smallest_diameter, diameter);
-    outline.largest_diameter = std::max(outline.largest_diameter, diameter);
-  }
-  for (std::size_t k = 0; k < outline.species.size(); ++k) {
-    const auto count = static_cast<double>(std::max<std::size_t>(outline.species[k].count, 1));
-    outline.species[k].mean_diameter = diameters[k].value() / count;
-    outline.species[k].mean_mass = masses[k].value() / count;
-  }
-  return outline;
 }
 
 }  // namespace carom

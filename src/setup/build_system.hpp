@@ -33,6 +33,16 @@ struct SystemOutline {
     std::size_t count = 0;
     double mean_diameter = 0;
     double mean_mass = 0;
+    double largest_diameter = 0;
+  };
+  struct SlabShape {
+    int axis = 0;
+    double thickness = 0;
+    double packing_fraction = 0;
+    /// About how many particles start outside it.
+    std::size_t outside = 0;
+    /// Left empty at each surface, for cores that are wider than the particles.
+    double gap = 0;
   };
   std::size_t particles = 0;
   Box box;
@@ -42,13 +52,21 @@ struct SystemOutline {
   std::vector<Species> species;
   /// Whether the seed affects the system.
   bool uses_seed = false;
+  std::vector<PairPotential> pairs{};
+  std::size_t bonds = 0;
+  /// The furthest that two particles act on each other; 0 for plain hard spheres.
+  double range = 0;
+  std::optional<SlabShape> slab{};
+
+  [[nodiscard]] std::vector<std::string> species_names() const;
 };
 
 /// Set-up in two steps, so that a caller can choose a device, or refuse, before anything big is allocated.
 class SystemPlan {
  public:
   /// Makes every check that needs no dynamics, the stages' against the system too, and throws `InputError`.
-  /// It reads a start file, but allocates nothing per particle for a generated start.
+  /// It reads a start file, but allocates nothing per particle for a generated start, unless it has
+  /// [[bond]] or must try its lattice.
   explicit SystemPlan(const Config& config, SetupHooks hooks = {});
   SystemPlan(SystemPlan&&) noexcept;
   SystemPlan& operator=(SystemPlan&&) noexcept;

@@ -2,7 +2,11 @@
 
 #include <numbers>
 
+#include "engine/shell_table.hpp"
 #include "setup/config/sections.hpp"
+#include "setup/config_interactions.hpp"
+#include "setup/geometry.hpp"
+#include "setup/pair_table.hpp"
 
 namespace carom {
 namespace {
@@ -44,6 +48,33 @@ void check_profile_axes(const Config& config, const std::string& key, const Meas
   });
 }
 
+/// The first periodic axis that is too short for a range, if there is one.
+std::optional<int> short_axis(const Box& box, double range) {
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (box.periodic(axis) && box.length[axis] <= ShellTable::least_period * range) return axis;
+  }
+  return std::nullopt;
+}
+
+/// The packing fraction that a stage is sure to reach.
+std::optional<double> sure_target(const StageConfig& stage) {
+  if (!stage.compress || stage.compress->until_z || stage.time || stage.collisions ||
+      stage.collisions_per_particle)
+    return std::nullopt;
+  return stage.compress->packing_fraction;
+}
+
+double range_at(const SystemOutline& outline, double packing_fraction) {
+  return outline.range * dimension_root(outline.box.dimensions, packing_fraction / outline.packing_fraction);
+}
+
+void check_ends(const Config& config, const std::string& key, const StageConfig& stage,
+                const SystemOutline& outline) {
+  if (stage.time || outline.pairs.empty() || (stage.compress && stage.compress->packing_fraction)) return;
+  if (PairTable(outline.pairs, outline.species.size()).widest_core() > 0) return;
+  refuse(config.where(key), "{} would never end: every core is 0, so nothing collides; give it a time", key);
+}
+
 }  // namespace
 
 const char* density_key(const SystemConfig& system) {
@@ -58,7 +89,9 @@ void check_fit(const Config& config, const SystemOutline& outline) {
   const bool equal = outline.smallest_diameter == outline.largest_diameter;
   const double densest = !equal ? 1 : std::numbers::pi / std::sqrt(box.dimensions == 3 ? 18.0 : 12.0);
   // A file may pass the limit by its rounding; its overlaps tell.
-  if (!(outline.packing_fraction < densest) && config.system.start != Start::file) {
+  const bool can_merge =
+      outline.bonds > 0 || PairTable(outline.pairs, outline.species.size()).narrowest_core() < 1;
+  if (!(outline.packing_fraction < densest) && config.system.start != Start::file && !can_merge) {
     refuse(config.where(key),
            "{} gives a packing fraction of {:.6g}, which is impossible: {} cannot pass {:.4f}", key,
            outline.packing_fraction,
@@ -79,6 +112,77 @@ void check_fit(const Config& config, const SystemOutline& outline) {
              box.length[axis] / outline.smallest_diameter, axis_words[axis]);
     }
   }
+  if (const auto axis = short_axis(box, outline.range)) {
+    refuse(config.where(key),
+           "the box is too small for the range of the cores, steps and bonds, {:.6g}: it is {:.6g} long "
+           "along {}, "
+           "and a periodic side must be over {} times the range",
+           outline.range, box.length[*axis], axis_words[*axis], ShellTable::least_period);
+  }
+}
+
+void check_generated_bonds(const Config& config) {
+  if (!config.chains.empty() && config.system.start != Start::random) {
+    refuse(config.where("chain"),
+           "[[chain]] cannot start on the {} lattice; use start = \"random\", or a file",
+           start_words[static_cast<int>(config.system.start)]);
+  }
+  for (std::size_t index = 0; index < config.bonds.size(); ++index) {
+    if (config.bonds[index].lists_pairs()) continue;
+    refuse(config.where(fmt::format("bond.{}", index)),
+           "bond.{} needs pairs or file, since there is no system.file to bring bonds", index);
+  }
+}
+
+void check_chains(const Config& config, const SystemOutline& outline) {
+  if (!config.bonds.empty()) return;
+  const PairTable table(outline.pairs, outline.species.size());
+  const auto sequences = chain_sequences(config, outline.species_names());
+  for (std::size_t index = 0; index < sequences.size(); ++index) {
+    const ChainConfig& chain = config.chains[index];
+    const std::vector<std::int32_t>& sequence = sequences[index];
+    const std::int64_t angles = chain.ring && chain.length > 3 ? chain.length
+                                : chain.ring                   ? 0
+                                                               : chain.length - 2;
+    for (std::int64_t place = 0; place < std::min<std::int64_t>(angles, std::ssize(sequence)); ++place) {
+      const std::int32_t a = sequence[place];
+      const std::int32_t b = sequence[(place + 2) % sequence.size()];
+      const double contact =
+          table.core(a, b) * (outline.species[a].mean_diameter + outline.species[b].mean_diameter) / 2;
+      if (2 * chain.bond.longest > contact) continue;
+      const std::string key = fmt::format("chain.{}.bond", index);
+      refuse(config.where(key),
+             "{} is too short: two bonds reach {:.6g}, and the beads at their ends touch at {:.6g}; bonds "
+             "are in "
+             "the same unit as diameters",
+             key, 2 * chain.bond.longest, contact);
+    }
+  }
+}
+
+void check_bonds(System& system, double tolerance, const std::string& source, const SetupHooks& hooks) {
+  // The dynamics takes such rounding as it is; so Carom's own frames load unchanged.
+  constexpr double rounding = 1e-9;
+  const Overlap worst = worst_bond_excess(system);
+  if (worst.relative <= rounding) return;
+  for (Bond& bond : system.interactions.bonds) {
+    if (worst.relative <= tolerance) {
+      bond.shortest *= 1 - worst.relative;
+      bond.longest *= 1 + worst.relative;
+    } else if (bond_excess(system, bond) == worst.relative) {
+      refuse(source,
+             "the bond of particles {} and {} starts outside its limits: it is {:.9g} long, and must be from "
+             "{:.9g} "
+             "to {:.9g}",
+             bond.first, bond.second, norm(shortest_way(system, bond.first, bond.second)), bond.shortest,
+             bond.longest);
+    }
+  }
+  if (!hooks.warn) return;
+  hooks.warn(
+      fmt::format("{}: bonds are outside their limits by up to {:.3g} of their length; every limit was "
+                  "widened by that share",
+                  source, worst.relative));
 }
 
 void check_stage(const Config& config, std::size_t index, const SystemOutline& outline,
@@ -87,12 +191,21 @@ void check_stage(const Config& config, std::size_t index, const SystemOutline& o
   const std::string key = fmt::format("stage.{}", index);
   check_forces(config, key, stage, outline.box, hooks);
   check_profile_axes(config, key, stage.measure, outline.box);
+  check_ends(config, key, stage, outline);
   if (!stage.compress || !stage.compress->packing_fraction) return;
   const double target = *stage.compress->packing_fraction;
   if (target < outline.packing_fraction * (1 - 1e-12)) {
     refuse(config.where(key + ".compress.packing_fraction"),
            "{}.compress cannot lower the packing fraction from {:.12g} to {}", key, outline.packing_fraction,
            target);
+  }
+  if (const auto axis = short_axis(outline.box, range_at(outline, target)); axis && sure_target(stage)) {
+    refuse(config.where(key + ".compress.packing_fraction"),
+           "{}.compress would make the box too small for the range of the cores, steps and bonds: its side "
+           "along {} "
+           "would be {:.6g} times the range, and must be over {} times",
+           key, axis_words[*axis], outline.box.length[*axis] / range_at(outline, target),
+           ShellTable::least_period);
   }
 }
 
@@ -101,10 +214,9 @@ void check_stages(const Config& config, const SystemOutline& outline, const Setu
   SystemOutline later = outline;
   for (std::size_t index = 0; index < config.stages.size(); ++index) {
     check_stage(config, index, later, hooks);
-    const StageConfig& stage = config.stages[index];
-    if (stage.compress && !stage.compress->until_z && !stage.time && !stage.collisions &&
-        !stage.collisions_per_particle) {
-      later.packing_fraction = stage.compress->packing_fraction.value_or(later.packing_fraction);
+    if (const auto target = sure_target(config.stages[index])) {
+      later.range = range_at(later, *target);
+      later.packing_fraction = *target;
     }
   }
 }

@@ -8,6 +8,7 @@
 #include "formats/text.hpp"
 #include "setup/compensated_sum.hpp"
 #include "setup/config/overrides.hpp"
+#include "setup/config_interactions.hpp"
 #include "setup/geometry.hpp"
 #include "setup/input_account.hpp"
 #include "setup/refuse.hpp"
@@ -87,6 +88,41 @@ std::vector<std::size_t> share_out(const Config& config, const std::vector<Speci
   return counts;
 }
 
+/// How many of each species the chains hold.
+std::vector<std::size_t> beads_by_species(const Config& config, const std::vector<SpeciesConfig>& species) {
+  std::vector<std::string> names;
+  names.reserve(species.size());
+  for (const SpeciesConfig& one : species) names.push_back(one.name);
+  std::vector<std::size_t> beads(species.size());
+  const auto sequences = chain_sequences(config, names);
+  for (std::size_t index = 0; index < sequences.size(); ++index) {
+    const ChainConfig& chain = config.chains[index];
+    for (const std::int32_t one : sequences[index])
+      beads[one] += chain.count * chain.length / sequences[index].size();
+  }
+  return beads;
+}
+
+/// A species of the chains that has no share of its own gets just its beads, unless the free particles can be
+/// of no other.
+void count_beads(const Config& config, const std::vector<std::size_t>& beads,
+                 std::optional<std::size_t> particles, std::vector<SpeciesConfig>& species) {
+  const std::size_t all_beads = bead_count(config);
+  if (particles && *particles < all_beads) {
+    refuse(
+        config.where("system.particles"),
+        "system.particles is {}, but the chains have {} beads; it counts beads and free particles together",
+        *particles, all_beads);
+  }
+  const auto is_open = [&](std::size_t k) { return !species[k].count && !species[k].number_fraction; };
+  bool needs_free_beads = particles && *particles > all_beads;
+  for (std::size_t k = 0; k < species.size(); ++k)
+    needs_free_beads = needs_free_beads && (beads[k] > 0 || !is_open(k));
+  for (std::size_t k = 0; k < species.size() && !needs_free_beads; ++k) {
+    if (beads[k] > 0 && is_open(k)) species[k].count = beads[k];
+  }
+}
+
 }  // namespace
 
 Cohort::Cohort(SpeciesConfig species, SizeSource source, std::size_t count, int dimensions,
@@ -129,6 +165,7 @@ Cohort::Cohort(SpeciesConfig species, SizeSource source, std::size_t count, int 
     largest_ = std::max(largest_, d);
   }
   summary_.mean_diameter = diameters.value() / static_cast<double>(distinct);
+  summary_.largest_diameter = largest_;
   summary_.mean_mass = masses.value() / static_cast<double>(distinct);
   volume_ = volumes.value() * (static_cast<double>(count) / static_cast<double>(distinct));
 }
@@ -186,6 +223,8 @@ std::vector<Cohort> make_cohorts(const Config& config, int dimensions, std::opti
                                  const SetupHooks& hooks) {
   std::vector<SpeciesConfig> species = config.species;
   if (species.empty()) species.emplace_back().name = default_name("species", 0);
+  const std::vector<std::size_t> beads = beads_by_species(config, species);
+  count_beads(config, beads, particles, species);
   std::vector<SizeSource> sources;
   std::size_t counted = 0;
   for (SpeciesConfig& one : species) {
@@ -194,7 +233,8 @@ std::vector<Cohort> make_cohorts(const Config& config, int dimensions, std::opti
     if (!one.count && (!listed || one.number_fraction)) {
       refuse(config.where("system"),
              "system needs the key particles, unless every species has a count, or a file that lists or "
-             "counts its particles");
+             "counts its particles{}",
+             config.chains.empty() ? "" : ", or is in a chain");
     }
     if (!one.count) one.count = listed;
     counted += *one.count;
@@ -205,6 +245,11 @@ std::vector<Cohort> make_cohorts(const Config& config, int dimensions, std::opti
   const std::vector<std::size_t> counts = share_out(config, species, particles.value_or(counted));
   std::vector<Cohort> cohorts;
   for (std::uint32_t k = 0; k < species.size(); ++k) {
+    if (counts[k] < beads[k]) {
+      refuse(config.where(fmt::format("species.{}", k)),
+             "species {} has {} particles, but the chains need {}; its share counts its beads too",
+             in_quotes(species[k].name), counts[k], beads[k]);
+    }
     cohorts.emplace_back(species[k], std::move(sources[k]), counts[k], dimensions, config.seed, k)
         .check_sample(hooks);
   }

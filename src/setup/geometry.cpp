@@ -9,7 +9,9 @@
 
 #include "base/interruption.hpp"
 #include "base/pair_search.hpp"
+#include "setup/bond_graph.hpp"
 #include "setup/compensated_sum.hpp"
+#include "setup/pair_table.hpp"
 
 namespace carom {
 namespace {
@@ -24,14 +26,38 @@ void for_each_wall(const Box& box, Vec3 position, Visit visit) {
   }
 }
 
+/// Which pairs can touch, and where.
+class CoreSearch {
+ public:
+  explicit CoreSearch(const System& system)
+      : system_(system),
+        table_(system),
+        graph_(system),
+        radii_(table_.is_additive() ? std::vector<double>() : table_.core_radii(system)) {}
+
+  [[nodiscard]] PairSearch within(double reach) const {
+    return {system_, table_.is_additive() ? system_.radius : radii_, reach};
+  }
+  [[nodiscard]] double contact(std::int32_t a, std::int32_t b) const {
+    return graph_.link(a, b) == nullptr ? table_.contact(system_, a, b) : 0;
+  }
+
+ private:
+  const System& system_;
+  PairTable table_;
+  BondGraph graph_;
+  std::vector<double> radii_;
+};
+
 /// Distance over contact distance, then the two parties: the least is the worst overlap.
 using Closest = std::tuple<double, std::int64_t, std::int64_t>;
 constexpr Closest nothing_close{1, -1, -1};
 
 /// The closest pair among those within `reach`. Sets `crowded`, and stops early, on finding a heap of spheres
 /// so deep in one another that a shorter reach will do.
-Closest closest_pair(const System& system, double reach, int threads, bool& crowded) {
-  const PairSearch search(system, reach);
+Closest closest_pair(const System& system, const CoreSearch& cores, double reach, int threads,
+                     bool& crowded) {
+  const PairSearch search = cores.within(reach);
   Closest closest = nothing_close;
   std::atomic<bool> gave_up = false;
   // In batches, since an interruption cannot leave a parallel region.
@@ -48,7 +74,7 @@ Closest closest_pair(const System& system, double reach, int threads, bool& crow
         int visits = 0;
         search.pairs_of(slot, [&](std::int32_t a, std::int32_t b, double squared) {
           ++visits;
-          const double contact = system.radius[a] + system.radius[b];
+          const double contact = cores.contact(a, b);
           if (squared < contact * contact)
             own = std::min(own, {std::sqrt(squared) / contact, std::min(a, b), std::max(a, b)});
         });
@@ -70,13 +96,17 @@ using Pair = std::pair<std::int32_t, std::int32_t>;
 
 /// In a small box two spheres may touch through several images, and each is a contact.
 std::vector<Pair> touching_pairs(const System& system, double gap) {
-  const PairSearch search(system, 1 + gap);
+  const CoreSearch cores(system);
+  const PairSearch search = cores.within(1 + gap);
   std::vector<Pair> pairs;
   for (std::size_t slot = 0; slot < system.size(); ++slot) {
     allow_interruption(slot);
     search.pairs_of(slot, [&](std::int32_t a, std::int32_t b, double squared) {
-      if (std::sqrt(squared) <= (1 + gap) * (system.radius[a] + system.radius[b])) pairs.emplace_back(a, b);
+      if (std::sqrt(squared) <= (1 + gap) * cores.contact(a, b)) pairs.emplace_back(a, b);
     });
+  }
+  for (const Bond& bond : system.interactions.bonds) {
+    if (bond_excess(system, bond) >= -gap) pairs.emplace_back(bond.first, bond.second);
   }
   return pairs;
 }
@@ -107,11 +137,30 @@ double dimension_root(int dimensions, double x) {
   return root;
 }
 
+Vec3 shortest_way(const System& system, std::size_t from, std::size_t to) {
+  Vec3 way = system.position[to] - system.position[from];
+  for (int axis = 0; axis < 3; ++axis) {
+    const double length = system.box.length[axis];
+    if (system.box.periodic(axis) && std::abs(way[axis]) > length / 2)
+      way[axis] = std::remainder(way[axis], length);
+  }
+  return way;
+}
+
+Vec3 clear_of_walls(const Box& box, Vec3 position, double radius) {
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (box.walled[axis])
+      position[axis] = std::max(radius, std::min(position[axis], box.length[axis] - radius));
+  }
+  return position;
+}
+
 Overlap worst_pair_overlap(const System& system, int threads) {
+  const CoreSearch cores(system);
   for (double reach = 1;;) {
     bool crowded = false;
     const Closest closest =
-        closest_pair(system, reach, threads > 0 ? threads : omp_get_max_threads(), crowded);
+        closest_pair(system, cores, reach, threads > 0 ? threads : omp_get_max_threads(), crowded);
     reach = std::get<0>(closest);
     if (!crowded || reach < 1e-9) return as_overlap(closest);
   }
@@ -128,10 +177,26 @@ Overlap worst_wall_overlap(const System& system) {
   return as_overlap(closest);
 }
 
+double bond_excess(const System& system, const Bond& bond) {
+  const double length = norm(shortest_way(system, bond.first, bond.second));
+  return std::max(length / bond.longest - 1, bond.shortest > 0 ? 1 - length / bond.shortest : -1);
+}
+
+Overlap worst_bond_excess(const System& system) {
+  Overlap worst;
+  std::size_t turn = 0;
+  for (const Bond& bond : system.interactions.bonds) {
+    allow_interruption(turn++);
+    if (const double excess = bond_excess(system, bond); excess > worst.relative)
+      worst = {excess, std::min(bond.first, bond.second), std::max(bond.first, bond.second)};
+  }
+  return worst;
+}
+
 Overlap worst_overlap(const System& system, int threads) {
-  const Overlap pair = worst_pair_overlap(system, threads);
-  const Overlap wall = worst_wall_overlap(system);
-  return wall.relative > pair.relative ? wall : pair;
+  return std::max(
+      {worst_pair_overlap(system, threads), worst_wall_overlap(system), worst_bond_excess(system)},
+      [](const Overlap& a, const Overlap& b) { return a.relative < b.relative; });
 }
 
 Contacts find_contacts(const System& system, double gap) {

@@ -18,6 +18,12 @@ double packing_fraction(const System& system);
 /// x^(1 / dimensions), with the same bits on every machine: the factor on lengths for a factor x on volumes.
 double dimension_root(int dimensions, double x);
 
+/// From one particle to the nearest image of another.
+Vec3 shortest_way(const System& system, std::size_t from, std::size_t to);
+
+/// The nearest place at which a particle overlaps no wall.
+Vec3 clear_of_walls(const Box& box, Vec3 position, double radius);
+
 struct Overlap {
   /// 1 - distance / contact distance; 0 if nothing overlaps.
   double relative = 0;
@@ -27,10 +33,15 @@ struct Overlap {
   std::int64_t second = -1;
 };
 
-/// The worst overlap of a pair, or of a particle with a wall, in linear time. `threads` = 0 takes all.
+/// The worst of the next three, in linear time. `threads` = 0 takes all.
 Overlap worst_overlap(const System& system, int threads = 1);
+/// Of cores. Bonded pairs have none.
 Overlap worst_pair_overlap(const System& system, int threads = 1);
 Overlap worst_wall_overlap(const System& system);
+Overlap worst_bond_excess(const System& system);
+
+/// By what share of the nearer limit a bond is outside its limits; negative if it is inside.
+double bond_excess(const System& system, const Bond& bond);
 
 struct Contacts {
   /// Touching pairs, and particles touching a wall, rattlers left out.
@@ -43,6 +54,7 @@ struct Contacts {
 };
 
 /// The contact network of a jammed system. Surfaces touch if their gap is at most `gap` contact distances.
+/// A bond is a contact if it is as close to one of its limits.
 Contacts find_contacts(const System& system, double gap);
 
 /// A `gap` that tells contacts from near misses in a system compressed until this Z.

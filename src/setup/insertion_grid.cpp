@@ -69,10 +69,17 @@ void InsertionGrid::sort_by_cell(std::vector<std::int32_t>& ids, std::span<const
   ids = std::move(sorted);
 }
 
-void InsertionGrid::add(Vec3 position, double radius) {
+void InsertionGrid::add(Vec3 position, double radius, std::uint32_t id) {
   SizeClass& sized = classes_[class_of(radius)];
   const auto slot = static_cast<std::int32_t>(spheres_.size());
-  spheres_.push_back({position, radius, std::exchange(sized.heads[sized.bucket(position)], slot)});
+  spheres_.push_back({position, radius, std::exchange(sized.heads[sized.bucket(position)], slot), id});
+}
+
+void InsertionGrid::remove_last() {
+  const Sphere& last = spheres_.back();
+  SizeClass& sized = classes_[class_of(last.radius)];
+  sized.heads[sized.bucket(last.position)] = last.previous;
+  spheres_.pop_back();
 }
 
 }  // namespace carom

@@ -22,6 +22,7 @@ class InsertionGrid {
     double radius;
     /// The slot of the previous sphere in the same bucket, or -1.
     std::int32_t previous;
+    std::uint32_t id;
   };
 
   /// An empty grid that finds pairs no further apart than `reach` times the sum of their radii.
@@ -32,7 +33,8 @@ class InsertionGrid {
   /// Orders the ids of one class so that neighbours in space are close in memory.
   void sort_by_cell(std::vector<std::int32_t>& ids, std::span<const Vec3> position, double radius) const;
 
-  void add(Vec3 position, double radius);
+  void add(Vec3 position, double radius, std::uint32_t id);
+  void remove_last();
 
   /// Whether `test(sphere, separation)` holds for any periodic image within reach. It is asked of some
   /// further away too, and may be asked of one twice.

@@ -10,6 +10,8 @@ inline constexpr std::uint32_t sizes = velocities + 1;
 inline constexpr std::uint32_t lattice_sites = velocities + 2;
 inline constexpr std::uint32_t insertion = velocities + 3;
 inline constexpr std::uint32_t growth_velocities = velocities + 4;
+inline constexpr std::uint32_t molecules = velocities + 5;
+inline constexpr std::uint32_t slab = velocities + 6;
 /// Each leg of growth takes the next one.
 inline constexpr std::uint32_t growth = velocities + 16;
 

@@ -189,13 +189,11 @@ std::optional<Summary> summary_if_finished(const Config& config, const ResultRea
 }  // namespace
 
 std::vector<std::string> input_checksums(const Config& config) {
-  std::vector<std::string> names{config.system.file};
-  for (const SpeciesConfig& species : config.species) names.push_back(species.sizes.file);
   std::vector<std::string> entries;
-  for (const std::string& name : names) {
+  for (const std::string& name : config.input_files()) {
     const fs::path path = config.path_of(name);
     // A result may be huge, and may rightly have grown since.
-    if (name.empty() || !fs::is_regular_file(path) || looks_like_result(path)) continue;
+    if (!fs::is_regular_file(path) || looks_like_result(path)) continue;
     entries.push_back(fmt::format("{:08x} {}", file_checksum(path), name));
   }
   return entries;

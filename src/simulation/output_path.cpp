@@ -34,8 +34,8 @@ void check_output(const fs::path& output, const Config& config, IfExists if_exis
   }
   if (!fs::is_regular_file(output)) throw InputError("cannot write " + name + ": it is not a regular file");
 
-  std::vector<fs::path> inputs{config.source.path, config.path_of(config.system.file)};
-  for (const SpeciesConfig& species : config.species) inputs.push_back(config.path_of(species.sizes.file));
+  std::vector<fs::path> inputs{config.source.path};
+  for (const std::string& file : config.input_files()) inputs.push_back(config.path_of(file));
   for (const fs::path& input : inputs) {
     if (fs::equivalent(input, output, error)) {
       throw InputError("will not overwrite " + name + ", which this run reads: choose another --output");

@@ -14,12 +14,8 @@ namespace fs = std::filesystem;
 /// Set-up checks the stages against the system. It needs the input files, which a run that has moved to
 /// another machine may have left behind.
 void check_added_stages(const Config& config) {
-  const auto is_missing = [&](const std::string& file) {
-    return !file.empty() && !fs::exists(config.path_of(file));
-  };
-  if (is_missing(config.system.file)) return;
-  for (const SpeciesConfig& species : config.species) {
-    if (is_missing(species.sizes.file)) return;
+  for (const std::string& file : config.input_files()) {
+    if (!fs::exists(config.path_of(file))) return;
   }
   const SystemPlan checked(config, setup_hooks({}));
 }

@@ -1,6 +1,6 @@
 option(CAROM_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 
-set(sources frames.cpp config.cpp diameters.cpp checkpoint.cpp)
+set(sources frames.cpp config.cpp diameters.cpp bonds.cpp checkpoint.cpp)
 if(NOT CAROM_FUZZ)
   # Never built, but listed in compile_commands.json for the linter.
   add_library(fuzz_sources OBJECT EXCLUDE_FROM_ALL ${sources})
@@ -34,6 +34,8 @@ foreach(format IN ITEMS xyz sph dump data csv)
   carom_fuzzer(${format} frames.cpp)
 endforeach()
 carom_fuzzer(diameters diameters.cpp)
+carom_fuzzer(bonds bonds.cpp)
+target_sources(fuzz_bonds PRIVATE ${PROJECT_SOURCE_DIR}/src/setup/bond_list.cpp)
 carom_fuzzer(config config.cpp)
 
 carom_fuzzer(checkpoint checkpoint.cpp)

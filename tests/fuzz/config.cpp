@@ -24,6 +24,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   source.text = carom::resolved_text(config);
   const carom::Config again = carom::parse_config(source);
   if (again.system != config.system || again.species != config.species || again.stages != config.stages ||
+      again.pairs != config.pairs || again.chains != config.chains || again.bonds != config.bonds ||
       carom::resolved_text(again) != source.text)
     std::abort();
   return 0;

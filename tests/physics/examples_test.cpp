@@ -6,7 +6,11 @@ namespace {
 /// Few particles, few collisions and a fast compression, with the physics and the measurements as they are.
 Config shrunk(const Config& config) {
   std::vector<std::string> overrides;
-  if (config.system.cells.empty()) {
+  if (!config.chains.empty()) {
+    overrides.emplace_back("chain.0.count=5");
+  } else if (config.system.slab) {
+    overrides.emplace_back("system.particles=200");
+  } else if (config.system.cells.empty()) {
     overrides.emplace_back(config.system.start == Start::fcc ? "system.particles=256"
                                                              : "system.particles=100");
   } else {

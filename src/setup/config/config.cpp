@@ -49,6 +49,15 @@ std::vector<Item> read_list(const Value& root, const char* key, Item (*read)(con
   return items;
 }
 
+template <class Item>
+std::vector<Item> read_unnamed(const Value& root, const char* key, Item (*read)(const Value&)) {
+  std::vector<Item> items;
+  if (const auto list = root.get(key)) {
+    for (const Value& table : list->list()) items.push_back(read(table));
+  }
+  return items;
+}
+
 OutputConfig read_output(const Value& table) {
   table.expect_keys({"file", "checkpoint_minutes"});
   OutputConfig output;
@@ -122,9 +131,17 @@ std::filesystem::path Config::path_of(const std::string& file) const {
   return source.path.parent_path() / file;
 }
 
+std::vector<std::string> Config::input_files() const {
+  std::vector<std::string> files{system.file};
+  for (const SpeciesConfig& one : species) files.push_back(one.sizes.file);
+  for (const BondConfig& one : bonds) files.push_back(one.file);
+  std::erase(files, "");
+  return files;
+}
+
 void read_settings(const Setting& settings, Config& config) {
   const Value root(settings, "");
-  root.expect_keys({"seed", "system", "species", "stage", "output", "sweep"});
+  root.expect_keys({"seed", "system", "species", "pair", "chain", "bond", "stage", "output", "sweep"});
 
   if (const auto seed = root.get("seed"))
     config.seed = seed->integer(0, std::numeric_limits<std::int64_t>::max());
@@ -133,6 +150,9 @@ void read_settings(const Setting& settings, Config& config) {
   config.species = read_list(root, "species", read_species);
   if (config.species.size() > max_species)
     root.require("species").fail("has more than the limit of {} entries", max_species);
+  config.pairs = read_unnamed(root, "pair", read_pair);
+  config.chains = read_unnamed(root, "chain", read_chain);
+  config.bonds = read_unnamed(root, "bond", read_bond);
   config.stages = read_list(root, "stage", read_stage);
   if (config.stages.empty() && config.source.needs_stages)
     refuse(root.origin(), "there is nothing to run: add a [[stage]] with a time");

@@ -14,6 +14,11 @@ namespace {
 using Path = std::vector<std::string>;
 using Kind = Setting::Kind;
 
+/// The tables that a config may have several of.
+const Fields list_keys{"stage", "species", "pair", "chain", "bond"};
+
+bool is_list_key(std::string_view key) { return std::ranges::find(list_keys, key) != list_keys.end(); }
+
 Setting empty_table(const std::string& key, const std::string& origin) {
   Setting table;
   table.key = key;
@@ -72,16 +77,16 @@ std::size_t find_item(const Setting& list, const std::string& part, const std::s
     if (index < 10)
       choices.push_back(std::to_string(index) + (named ? " or " + in_quotes(name_of(list, index)) : ""));
   }
-  refuse(origin, "{} has no entry {}; it has {}", list.key, in_quotes(part),
+  refuse(origin, "{} has no entry {}; it has {}", list.key.empty() ? "the list" : list.key, in_quotes(part),
          choices.empty() ? "none" : joined(choices, ", "));
 }
 
 /// [stage] is taken for [[stage]].
 void make_lists(Setting& root) {
-  for (const char* key : {"stage", "species"}) {
+  for (const std::string_view key : list_keys) {
     Setting* table = root.find(key);
     if (table == nullptr || table->kind != Kind::table) continue;
-    Setting list = empty_table(key, table->origin);
+    Setting list = empty_table(std::string(key), table->origin);
     list.kind = Kind::array;
     list.items.push_back(std::move(*table));
     *table = std::move(list);
@@ -93,7 +98,7 @@ enum class Edit { replace, add_if_absent, remove };
 /// Edits the setting at `path`, and rewrites the names of stages and species in the path as indices.
 void edit(Setting& root, Path& path, Edit how, Setting value) {
   const std::string origin = value.origin;
-  if (path.size() > 1 && (path[0] == "stage" || path[0] == "species") && root.find(path[0]) == nullptr) {
+  if (path.size() > 1 && is_list_key(path[0]) && root.find(path[0]) == nullptr) {
     if (how == Edit::remove) return;
     root.items.push_back(empty_table(path[0], origin));
     make_lists(root);
@@ -173,9 +178,10 @@ SweepConfig read_sweep(const Setting& table, Setting& root, const std::set<Path>
       continue;
     }
     Path path = parse_path(item.key, item.origin);
-    if (path[0] != "system" && path[0] != "species" && path[0] != "stage" && path[0] != "seed") {
+    if (path[0] != "system" && !is_list_key(path[0]) && path[0] != "seed") {
       value.fail("is not a key{}",
-                 suggestion(item.key, {"replicas", "system.KEY", "species.NAME.KEY", "stage.NAME.KEY"}));
+                 suggestion(item.key, {"replicas", "system.KEY", "species.NAME.KEY", "pair.INDEX.KEY",
+                                       "chain.INDEX.KEY", "bond.INDEX.KEY", "stage.NAME.KEY"}));
     }
     if (item.kind != Kind::array || item.items.empty()) value.fail_type("a list of one or more values");
     SweepAxis axis{item.key, {}};

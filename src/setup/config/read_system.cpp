@@ -57,9 +57,30 @@ void check_start(const Value& table, const SystemConfig& system) {
       table.fail("needs one of packing_fraction, number_density and box, or a file to start from");
     }
   }
+  if (system.start != Start::random) forbid("slab", "needs start = \"random\"");
   if (dimensions_of(system.start) == 0)
     forbid("cells", "needs a lattice: set system.start to fcc, bcc, sc, hex or square");
   if (system.velocities == Velocities::keep) forbid("temperature", "contradicts velocities = \"keep\"");
+}
+
+Density read_density(const Value& table) {
+  table.at_most_one_of({"packing_fraction", "number_density"});
+  const Density density{table.get("packing_fraction", &Value::at_least_zero),
+                        table.get("number_density", &Value::at_least_zero)};
+  if (density == Density{}) table.fail("needs packing_fraction or number_density");
+  return density;
+}
+
+Slab read_slab(const Value& table) {
+  table.expect_keys({"axis", "packing_fraction", "number_density", "outside"});
+  Slab slab;
+  if (const auto axis = table.get("axis")) slab.axis = axis->choice(axis_words);
+  slab.inside = read_density(table);
+  if (const auto outside = table.get("outside")) {
+    outside->expect_keys({"packing_fraction", "number_density"});
+    slab.outside = read_density(*outside);
+  }
+  return slab;
 }
 
 void read_size_law(const Value& table, Sizes& sizes) {
@@ -119,7 +140,7 @@ std::optional<int> implied_dimensions(const SystemConfig& system) {
 SystemConfig read_system(const Value& table) {
   table.expect_keys({"dimensions", "particles", "cells", "packing_fraction", "number_density", "box",
                      "aspect", "start", "file", "frame", "velocities", "temperature", "boundary",
-                     "overlap_tolerance"});
+                     "overlap_tolerance", "slab"});
   table.at_most_one_of({"particles", "cells"});
   table.at_most_one_of({"packing_fraction", "number_density", "box"});
   table.at_most_one_of({"box", "aspect"});
@@ -149,6 +170,7 @@ SystemConfig read_system(const Value& table) {
     system.velocities = static_cast<Velocities>(value->choice(velocities_words));
   system.temperature = table.get("temperature", &Value::at_least_zero);
   if (const auto value = table.get("overlap_tolerance")) system.overlap_tolerance = value->between(0, 0.9);
+  if (const auto value = table.get("slab")) system.slab = read_slab(*value);
 
   check_dimensions(table, system);
   check_start(table, system);

@@ -8,6 +8,13 @@ namespace {
 std::string text_of(double value) { return toml_number(value); }
 std::string text_of(std::int64_t value) { return std::to_string(value); }
 std::string text_of(std::string_view value) { return toml_string(value); }
+std::string text_of(std::array<std::uint32_t, 2> ids) { return fmt::format("[{}, {}]", ids[0], ids[1]); }
+std::string text_of(Step step) {
+  return fmt::format("[{}, {}]", text_of(step.distance), text_of(step.energy));
+}
+std::string text_of(BondLimits limits) {
+  return fmt::format("[{}, {}]", text_of(limits.shortest), text_of(limits.longest));
+}
 
 template <class T>
 std::string text_of(const std::vector<T>& values) {
@@ -55,6 +62,19 @@ Entries schedule_entries(const std::optional<Schedule>& schedule) {
   return Entries().add("at", schedule->at.empty() ? std::vector{0.0} : schedule->at);
 }
 
+Entries density_entries(const Density& density) {
+  return Entries()
+      .add("packing_fraction", density.packing_fraction)
+      .add("number_density", density.number_density);
+}
+
+Entries slab_entries(const Slab& slab) {
+  Entries entries = density_entries(slab.inside);
+  if (slab.axis) entries.add("axis", axis_words[*slab.axis]);
+  if (slab.outside != Density{}) entries.raw("outside", density_entries(slab.outside).in_line());
+  return entries;
+}
+
 std::string system_text(const SystemConfig& system) {
   Entries entries;
   entries.add("dimensions", std::optional<std::int64_t>(system.dimensions))
@@ -69,6 +89,7 @@ std::string system_text(const SystemConfig& system) {
   } else {
     entries.add("start", start_words[static_cast<int>(system.start)]);
   }
+  if (system.slab) entries.raw("slab", slab_entries(*system.slab).in_line());
   if (system.velocities) entries.add("velocities", velocities_words[static_cast<int>(*system.velocities)]);
   Fields boundary;
   for (const bool walled : system.walled) boundary.push_back(boundary_words[walled ? 1 : 0]);
@@ -99,6 +120,26 @@ std::string species_text(const SpeciesConfig& species) {
       .add("mass_density", species.mass_density);
   if (species.sizes.kind != Sizes::Kind::equal) entries.raw("sizes", sizes_entries(species.sizes).in_line());
   return entries.under("[[species]]");
+}
+
+std::string interactions_text(const Config& config) {
+  std::string text;
+  for (const PairConfig& pair : config.pairs) {
+    Entries entries;
+    entries.add("species", pair.species).add("core", pair.core).add("steps", pair.steps);
+    text += entries.under("[[pair]]");
+  }
+  for (const ChainConfig& chain : config.chains) {
+    Entries entries;
+    entries.add("count", chain.count).add("length", chain.length).add("sequence", chain.sequence);
+    text += entries.add("bond", chain.bond).raw("ring", chain.ring ? "true" : "false").under("[[chain]]");
+  }
+  for (const BondConfig& bond : config.bonds) {
+    Entries entries;
+    entries.add("pairs", bond.pairs).add("file", bond.file).add("type", bond.type);
+    text += entries.add("length", bond.length).under("[[bond]]");
+  }
+  return text;
 }
 
 void add_option(Entries& entries, const char* key, const std::optional<double>& value) {
@@ -147,6 +188,7 @@ std::string stage_keys(const StageConfig& stage) {
 std::string resolved_text(const Config& config) {
   std::string text = fmt::format("seed = {}\n", config.seed) + system_text(config.system);
   for (const SpeciesConfig& species : config.species) text += species_text(species);
+  text += interactions_text(config);
   for (const StageConfig& stage : config.stages) text += "\n[[stage]]\n" + stage_keys(stage);
   text += Entries()
               .add("file", config.output.file)

@@ -21,6 +21,9 @@ inline const Fields wall_words{"x_low", "x_high", "y_low", "y_high", "z_low", "z
 void read_settings(const Setting& settings, Config& config);
 SystemConfig read_system(const Value& table);
 SpeciesConfig read_species(const Value& table);
+PairConfig read_pair(const Value& table);
+ChainConfig read_chain(const Value& table);
+BondConfig read_bond(const Value& table);
 StageConfig read_stage(const Value& table);
 
 /// A stage's resolved text below its [[stage]] line, as `parse_stage` takes it.

@@ -1,0 +1,67 @@
+#include "setup/bond_graph.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/interruption.hpp"
+
+namespace carom {
+
+BondGraph::BondGraph(const System& system) {
+  const std::vector<Bond>& bonds = system.interactions.bonds;
+  if (bonds.empty()) return;
+  starts_ = interruptible_copies<std::size_t>(system.radius.size() + 1, 0);
+  for (const Bond& bond : bonds) {
+    ++starts_[bond.first];
+    ++starts_[bond.second];
+  }
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  links_ = interruptible_copies(2 * bonds.size(), Link{});
+  for (std::uint32_t index = 0; index < bonds.size(); ++index) {
+    allow_interruption(index);
+    links_[--starts_[bonds[index].first]] = {bonds[index].second, index};
+    links_[--starts_[bonds[index].second]] = {bonds[index].first, index};
+  }
+  for (std::size_t id = 0; id + 1 < starts_.size(); ++id) {
+    allow_interruption(id);
+    std::sort(links_.data() + starts_[id], links_.data() + starts_[id + 1],
+              [](Link a, Link b) { return a.other < b.other; });
+  }
+}
+
+const BondGraph::Link* BondGraph::link(std::uint32_t from, std::uint32_t to) const {
+  const std::span<const Link> own = links(from);
+  const auto found = std::partition_point(own.begin(), own.end(), [&](Link one) { return one.other < to; });
+  return found != own.end() && found->other == to ? &*found : nullptr;
+}
+
+std::vector<BondGraph::Bead> BondGraph::reached_from(std::uint32_t root, std::vector<bool>& seen) const {
+  std::vector<Bead> beads{{root, 0}};
+  seen[root] = true;
+  for (std::uint32_t done = 0; done < beads.size(); ++done) {
+    allow_interruption(done + 1);
+    for (const Link& next : links(beads[done].id)) {
+      if (!seen[next.other]) beads.push_back({next.other, done});
+      seen[next.other] = true;
+    }
+  }
+  return beads;
+}
+
+std::vector<std::vector<BondGraph::Bead>> BondGraph::molecules() const {
+  const auto rank = [&](Bead bead) { return links(bead.id).size() == 2 ? 0 : links(bead.id).size(); };
+  std::vector<std::vector<Bead>> all;
+  std::vector<bool> found(starts_.size());
+  std::vector<bool> ordered(starts_.size());
+  for (std::uint32_t id = 0; id + 1 < starts_.size(); ++id) {
+    allow_interruption(id);
+    if (found[id] || links(id).empty()) continue;
+    const std::vector<Bead> beads = reached_from(id, found);
+    const auto root =
+        std::max_element(beads.begin(), beads.end(), [&](Bead a, Bead b) { return rank(a) < rank(b); });
+    all.push_back(reached_from(root->id, ordered));
+  }
+  return all;
+}
+
+}  // namespace carom
