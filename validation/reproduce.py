@@ -8,9 +8,12 @@ import tempfile
 import time
 from pathlib import Path
 
+import interacting
+import studies
 from program import ROOT, Program, RunFailed, add_options, read_csv, table_head, table_row
-from studies import STUDIES, WALL_BULK_DENSITY, Bench, Result
+from studies import WALL_BULK_DENSITY, Bench, Result
 
+STUDIES = studies.STUDIES | interacting.STUDIES
 COMPARISON = ("Carom", "Published", "Deviation")
 
 
@@ -32,9 +35,9 @@ def compared(result: Result, value: str, error: str) -> tuple[str, str, str]:
     ours = with_error(result.mean, result.error)
     if error.endswith("%"):
         return ours, f"{value} ± {error}", f"{result.mean / float(value) - 1:+.1%}"
-    sigmas = deviation(result, float(value), float(error))
+    sigmas = deviation(result, float(value), float(error or 0))
     shown = "" if sigmas is None else f"{sigmas:+.1f} σ"
-    return ours, with_error(float(value), float(error)), shown
+    return ours, with_error(float(value), float(error)) if error else value, shown
 
 
 class Tables:

@@ -180,6 +180,10 @@ struct Thermostat {
   double temperature = 1;
   /// Kicks per particle and unit time.
   double kick_rate = 0;
+  /// With these, the temperature goes evenly from `temperature` to this one in that time. The stage's `time`
+  /// is the default, and may not be longer.
+  std::optional<double> final_temperature{};
+  std::optional<double> ramp_time{};
 
   bool operator==(const Thermostat&) const = default;
 };
@@ -223,6 +227,14 @@ struct ProfileOptions {
   bool operator==(const ProfileOptions&) const = default;
 };
 
+struct ClusterOptions {
+  std::optional<Schedule> schedule;
+  /// Particles this close are bonded. If absent, those inside an attractive step are.
+  std::optional<double> range;
+
+  bool operator==(const ClusterOptions&) const = default;
+};
+
 /// The measurements that a stage asks for.
 struct MeasureConfig {
   std::optional<RdfOptions> rdf;
@@ -236,6 +248,10 @@ struct MeasureConfig {
   std::optional<ProfileOptions> temperature_profile;
   std::optional<MeasureOptions> viscosity;
   std::optional<MeasureOptions> thermal_conductivity;
+  std::optional<MeasureOptions> heat_capacity{};
+  std::optional<MeasureOptions> chain_size{};
+  std::optional<ClusterOptions> bonded_clusters{};
+  std::optional<ProfileOptions> slab{};
 
   bool operator==(const MeasureConfig&) const = default;
 };

@@ -26,7 +26,7 @@ struct StageSummary {
   /// False for the stage in which a run was stopped; its values cover the part that has run.
   bool finished = true;
   double time = 0;
-  /// Pair collisions.
+  /// Contacts of cores.
   std::int64_t collisions = 0;
   std::int64_t wall_hits = 0;
   std::int64_t kicks = 0;
@@ -36,8 +36,9 @@ struct StageSummary {
   /// At the stage's end.
   double packing_fraction = 0;
   double final_temperature = 0;
+  /// Between a particle's collisions and step events.
   std::optional<double> mean_free_time;
-  /// Of kinetic and potential energy together, relative to the start.
+  /// Of kinetic, gravitational and pair energy together, over the sum of their magnitudes at the start.
   std::optional<double> energy_change;
   /// Relative, at the stage's end.
   std::optional<double> worst_overlap;
@@ -57,6 +58,12 @@ struct StageSummary {
   std::map<std::string, Estimate> measured;
   std::optional<Jamming> jamming;
   std::vector<std::string> warnings;
+  /// Crossings and rebounds at steps and tethers.
+  std::int64_t step_events = 0;
+  /// Collisions and step events.
+  double events_per_second = 0;
+  /// For each particle; empty if there are no steps.
+  std::optional<Estimate> pair_energy{};
 
   bool operator==(const StageSummary&) const = default;
 };

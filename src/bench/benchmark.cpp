@@ -116,6 +116,7 @@ Benchmark measure(const Course& course, const RunOptions& options, int repeats) 
                    course.stage,
                    median.progress.time,
                    median.progress.counts.collisions,
+                   median.progress.counts.step_events,
                    median.progress.counts.events(),
                    fmt::format("{:016x}", median.digest),
                    {},

@@ -18,7 +18,9 @@ struct Benchmark {
   std::string stage;
   double time = 0;
   std::int64_t collisions = 0;
-  std::int64_t events = 0;
+  std::int64_t step_events = 0;
+  /// With wall hits and kicks too.
+  std::int64_t all_events = 0;
   std::string digest;
 
   /// The wall time of each repeat without timers, in rising order.
@@ -32,6 +34,10 @@ struct Benchmark {
 
   [[nodiscard]] double median_seconds() const { return seconds[seconds.size() / 2]; }
   [[nodiscard]] double rate(double duration) const { return static_cast<double>(collisions) / duration; }
+  [[nodiscard]] std::int64_t pair_events() const { return collisions + step_events; }
+  [[nodiscard]] double event_rate(double duration) const {
+    return static_cast<double>(pair_events()) / duration;
+  }
   /// From the fastest repeat to the slowest, over the median.
   [[nodiscard]] double spread() const { return (seconds.back() - seconds.front()) / median_seconds(); }
 };

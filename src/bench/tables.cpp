@@ -29,8 +29,11 @@ double ratio(std::int64_t part, std::int64_t whole) {
 double searches_per_collision(const Benchmark& benchmark) {
   return ratio(benchmark.profile.searches, benchmark.collisions);
 }
+double searches_per_event(const Benchmark& benchmark) {
+  return ratio(benchmark.profile.searches, benchmark.pair_events());
+}
 double undone_share(const Benchmark& benchmark) {
-  return ratio(benchmark.profile.undone, benchmark.profile.undone + benchmark.events);
+  return ratio(benchmark.profile.undone, benchmark.profile.undone + benchmark.all_events);
 }
 
 std::string phase_table(const Benchmark& benchmark) {
@@ -51,6 +54,7 @@ Json json_of(const Benchmark& benchmark) {
   const Profile& profile = benchmark.profile;
   const auto [to_device, to_host] = benchmark.transfers;
   const double rate = benchmark.rate(benchmark.median_seconds());
+  const double event_rate = benchmark.event_rate(benchmark.median_seconds());
   Json json{{"particles", benchmark.particles},
             {"dimensions", benchmark.dimensions},
             {"engine", is_rounds(benchmark) ? "rounds" : "argmin"},
@@ -59,17 +63,21 @@ Json json_of(const Benchmark& benchmark) {
             {"stages", Json::array({{{"name", benchmark.stage},
                                      {"time", benchmark.time},
                                      {"collisions", benchmark.collisions},
+                                     {"step_events", benchmark.step_events},
                                      {"seconds", benchmark.median_seconds()},
-                                     {"collisions_per_second", rate}}})},
+                                     {"collisions_per_second", rate},
+                                     {"events_per_second", event_rate}}})},
             {"hardware", benchmark.hardware},
             {"threads", benchmark.threads},
             {"vector_instructions", benchmark.device == "cpu" ? Json(cpu::vector_instructions()) : Json()},
             {"version", CAROM_VERSION},
             {"collisions_per_second", rate},
+            {"events_per_second", event_rate},
             {"spread", benchmark.spread()},
             {"repeat_seconds", benchmark.seconds},
             {"instrumented_seconds", benchmark.timed_seconds},
             {"instrumented_collisions_per_second", benchmark.rate(benchmark.timed_seconds)},
+            {"instrumented_events_per_second", benchmark.event_rate(benchmark.timed_seconds)},
             {"waiting_seconds", profile.waiting_seconds},
             {"phases", Json::array()},
             {"transfers",
@@ -85,6 +93,7 @@ Json json_of(const Benchmark& benchmark) {
     json.update({{"epochs", profile.epochs},
                  {"rounds", profile.rounds},
                  {"searches_per_collision", searches_per_collision(benchmark)},
+                 {"searches_per_event", searches_per_event(benchmark)},
                  {"undone_share", undone_share(benchmark)}});
   } else {
     json.update({{"steps_per_launch", benchmark.engine.steps_per_launch},
@@ -106,20 +115,22 @@ std::string to_text(const Benchmark& benchmark) {
     return fmt::format("{}, of {} bytes in all", way.count, way.bytes);
   };
   const auto peak = static_cast<double>(benchmark.peak_bytes);
-  const double rate = benchmark.rate(benchmark.median_seconds());
+  const double rate = benchmark.event_rate(benchmark.median_seconds());
+  const bool has_steps = benchmark.step_events > 0;
 
-  std::string text = fmt::format("{} particles, {}, {} collisions\n\n{}\n", benchmark.particles,
-                                 setting_of(benchmark), benchmark.collisions, phase_table(benchmark));
-  text +=
-      row("collisions a second", fmt::format("{:.3g} ({:.3g} us each); median of {}, spread {:.1f}%", rate,
-                                             1e6 / rate, benchmark.seconds.size(), 100 * benchmark.spread()));
+  std::string text = fmt::format("{} particles, {}, {} collisions{}\n\n{}\n", benchmark.particles,
+                                 setting_of(benchmark), benchmark.collisions,
+                                 has_steps ? fmt::format(" and {} step events", benchmark.step_events) : "",
+                                 phase_table(benchmark));
+  text += row(has_steps ? "events a second" : "collisions a second",
+              fmt::format("{:.3g} ({:.3g} us each); median of {}, spread {:.1f}%", rate, 1e6 / rate,
+                          benchmark.seconds.size(), 100 * benchmark.spread()));
   text += row("with timers on", fmt::format("{:.3g}, in the run that the table shows",
-                                            benchmark.rate(benchmark.timed_seconds)));
+                                            benchmark.event_rate(benchmark.timed_seconds)));
   if (is_rounds(benchmark)) {
-    text +=
-        row("rounds", fmt::format("{} in {} epochs; {:.2f} searches a collision, {:.1f}% of events undone",
-                                  profile.rounds, profile.epochs, searches_per_collision(benchmark),
-                                  100 * undone_share(benchmark)));
+    text += row("rounds", fmt::format("{} in {} epochs; {:.2f} searches {}, {:.1f}% of events undone",
+                                      profile.rounds, profile.epochs, searches_per_event(benchmark),
+                                      has_steps ? "an event" : "a collision", 100 * undone_share(benchmark)));
   } else {
     text += row("steps", fmt::format("{} in {} launches", profile.steps, profile.launches));
   }

@@ -29,6 +29,10 @@ std::string stage_text(const StageSummary& stage) {
   number("time", stage.time, 10);
   text += text_row("collisions", fmt::format("{} in {:.2f} s, {:.3g} a second", stage.collisions,
                                              stage.seconds, stage.collisions_per_second));
+  if (stage.step_events > 0) {
+    text += text_row("step events", std::to_string(stage.step_events));
+    number("events a second", stage.events_per_second, 3);
+  }
   if (stage.wall_hits > 0) text += text_row("wall hits", std::to_string(stage.wall_hits));
   if (stage.kicks > 0) text += text_row("thermostat kicks", std::to_string(stage.kicks));
   number("packing fraction", stage.packing_fraction, 12);
@@ -41,6 +45,7 @@ std::string stage_text(const StageSummary& stage) {
   for (const auto& [name, value] : stage.wall_pressure) estimate("wall pressure " + name, value);
   estimate("temperature", stage.temperature);
   number("final temperature", stage.final_temperature);
+  estimate("pair energy", stage.pair_energy);
   for (const auto& [name, value] : stage.measured) estimate(name, value);
   number("mean free time", stage.mean_free_time);
   number("contact time", stage.contact_time);

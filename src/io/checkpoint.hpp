@@ -42,6 +42,10 @@ struct StageLedger {
   std::vector<BlockMark> marks;
   /// Checkpoints of format 1 have none.
   std::optional<DriftLedger> drift{};
+  /// The sum of those terms of `start_energy` that are negative.
+  double start_binding = 0;
+  /// At the end of the last block that had a collision. Kept only if there are step events.
+  EventCounts at_last_collision{};
 };
 
 /// All that the rest of a run depends on. checkpoint_sections.hpp lists what is stored of it.

@@ -104,7 +104,9 @@ constexpr auto sections_of(const StageLedger*) {
                     Section("stored_events", &StageLedger::stored_events),
                     Section("block_length", &StageLedger::block_length),
                     Section("marks", &StageLedger::marks),
-                    Section("drift", &StageLedger::drift)};
+                    Section("drift", &StageLedger::drift),
+                    Section("start_binding", &StageLedger::start_binding),
+                    Section("at_last_collision", &StageLedger::at_last_collision)};
 }
 
 /// Calls `visit(name, member)` for each section at the top of a checkpoint. The members of its state are

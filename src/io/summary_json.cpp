@@ -87,6 +87,14 @@ void for_each_field(Stage& stage, const Visit& visit) {
   visit("wall_pressure", stage.wall_pressure);
 }
 
+/// Keys that the first release did not write.
+template <class Stage, class Visit>
+void for_each_later_field(Stage& stage, const Visit& visit) {
+  visit("step_events", stage.step_events);
+  visit("events_per_second", stage.events_per_second);
+  visit("pair_energy", stage.pair_energy);
+}
+
 template <class Network, class Visit>
 void for_each_jamming_field(Network& jamming, const Visit& visit) {
   visit("contacts", jamming.contacts);
@@ -96,12 +104,14 @@ void for_each_jamming_field(Network& jamming, const Visit& visit) {
 
 Json encode_stage(const StageSummary& stage) {
   Json json;
-  for_each_field(stage, [&](const char* key, const auto& value) { json[key] = encode(value); });
+  const auto write = [&](const char* key, const auto& value) { json[key] = encode(value); };
+  for_each_field(stage, write);
   for (const char* name : scalar_names) json[name] = nullptr;
   for (const auto& [name, estimate] : stage.measured) json[name] = encode(estimate);
   const Jamming jamming = stage.jamming.value_or(Jamming{});
   for_each_jamming_field(
       jamming, [&](const char* key, const auto& value) { json[key] = stage.jamming ? Json(value) : Json(); });
+  for_each_later_field(stage, write);
   json["warnings"] = stage.warnings;
   return json;
 }
@@ -110,6 +120,10 @@ StageSummary decode_stage(const Json& json) {
   StageSummary stage;
   const auto read = [&](const char* key, auto& value) { decode(json.at(key), value); };
   for_each_field(stage, read);
+  stage.events_per_second = stage.collisions_per_second;
+  for_each_later_field(stage, [&](const char* key, auto& value) {
+    if (json.contains(key)) read(key, value);
+  });
   for (const char* name : scalar_names) {
     if (json.contains(name) && !json.at(name).is_null()) read(name, stage.measured[name]);
   }

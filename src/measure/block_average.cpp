@@ -48,6 +48,20 @@ Estimate BlockAverage::ratio(std::size_t numerator, std::size_t denominator) con
   return result;
 }
 
+Estimate BlockAverage::pooled(std::span<const std::size_t> quantities) const {
+  BlockAverage pool(1);
+  pool.samples_ = samples_;
+  pool.block_length_ = block_length_;
+  pool.closed_.resize(blocks());
+  for (const std::size_t quantity : quantities) {
+    const auto count = static_cast<double>(quantities.size());
+    pool.open_[0] += open_[quantity] / count;
+    for (std::size_t block = 0; block < blocks(); ++block)
+      pool.closed_[block] += closed_[block * open_.size() + quantity] / count;
+  }
+  return pool.mean(0);
+}
+
 void BlockAverage::transfer(Archive& archive) {
   archive.value(samples_);
   archive.value(block_length_);

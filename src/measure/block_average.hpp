@@ -18,6 +18,10 @@ class BlockAverage {
   [[nodiscard]] Estimate mean(std::size_t quantity) const;
   /// The ratio of two means, with an error that allows for their correlation.
   [[nodiscard]] Estimate ratio(std::size_t numerator, std::size_t denominator) const;
+  /// The mean of several quantities together.
+  [[nodiscard]] Estimate pooled(std::span<const std::size_t> quantities) const;
+  /// The error of the mean of one quantity less `weight` times another.
+  [[nodiscard]] std::optional<double> error(std::size_t quantity, double weight, std::size_t other) const;
   void transfer(Archive& archive);
 
  private:
@@ -25,8 +29,6 @@ class BlockAverage {
 
   [[nodiscard]] std::size_t blocks() const { return open_.empty() ? 0 : closed_.size() / open_.size(); }
   [[nodiscard]] double sum(std::size_t quantity) const;
-  /// The error of the mean of one quantity less `weight` times another.
-  [[nodiscard]] std::optional<double> error(std::size_t quantity, double weight, std::size_t other) const;
 
   std::int64_t samples_ = 0;
   std::int64_t block_length_ = 1;

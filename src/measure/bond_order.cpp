@@ -1,5 +1,3 @@
-#include <numeric>
-
 #include "measure/cell_list.hpp"
 #include "measure/launch.hpp"
 #include "measure/time_series.hpp"
@@ -33,7 +31,7 @@ class BondOrder final : public Observable {
         cells_(subject),
         done_(*subject.device, subject.size),
         reduce_(*subject.device, subject.counts.size() * Work::slots + 1),
-        series_({name_, "local"}, subject) {}
+        series_({name_, "local"}, subject.species_labels()) {}
 
   void sample(const Moment& moment) override {
     const std::vector<std::int64_t> sums = sum_over_particles(moment.snapshot);
@@ -55,11 +53,7 @@ class BondOrder final : public Observable {
 
   [[nodiscard]] Table table() const override { return series_.table(name_, title_); }
 
-  [[nodiscard]] std::optional<Estimate> scalar() const override {
-    const std::vector<double> values = series_.leading();
-    return Estimate{std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size()),
-                    blocking_error(values)};
-  }
+  [[nodiscard]] std::optional<Estimate> scalar() const override { return mean_with_error(series_.of_all(0)); }
 
   void transfer(Archive& archive) override { series_.transfer(archive); }
 

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "measure/cell_list.hpp"
+#include "measure/interacting.hpp"
 #include "measure/observable.hpp"
 
 namespace carom {
@@ -18,7 +21,10 @@ class Checker {
     const Box& box = system_->box;
     if (const auto& rdf = asked.rdf) {
       fixed_sizes("rdf");
-      bins("rdf", measure::rdf_range(*rdf, box, measure::mean_diameter(*system_)), rdf->bin_width);
+      bins("rdf",
+           measure::rdf_range(*rdf, box, measure::mean_diameter(*system_),
+                              measure::outermost_distance(system_->interactions.pairs)),
+           rdf->bin_width);
     }
     if (const auto& factor = asked.structure_factor) {
       fixed_sizes("structure_factor");
@@ -35,6 +41,14 @@ class Checker {
     if (asked.temperature_profile) profile("temperature_profile", *asked.temperature_profile);
     if (asked.viscosity) transport("viscosity", *asked.viscosity);
     if (asked.thermal_conductivity) transport("thermal_conductivity", *asked.thermal_conductivity);
+    if (asked.heat_capacity) heat_capacity();
+    if (asked.chain_size) {
+      fixed_sizes("chain_size");
+      if (system_->interactions.bonds.empty())
+        refuse("chain_size", "needs bonds, such as those of a [[chain]]");
+    }
+    if (asked.bonded_clusters) clusters(*asked.bonded_clusters);
+    if (asked.slab) slab(*asked.slab);
   }
 
  private:
@@ -68,6 +82,47 @@ class Checker {
       refuse(name, "needs a bulk in equilibrium: periodic boundaries, elastic collisions and no gravity");
     if (options.schedule && options.schedule->every == 0)
       refuse(name, "needs evenly spaced samples; give it `every`, or no schedule");
+  }
+
+  void heat_capacity() const {
+    constexpr std::string_view name = "heat_capacity";
+    fixed_sizes(name);
+    if (stage_->restitution != 1) refuse(name, "needs equilibrium, so elastic collisions");
+    for (int axis = 0; axis < 3; ++axis) {
+      if (stage_->gravity[axis] != 0 && !system_->box.walled[axis])
+        refuse(name, "needs equilibrium, so walls for gravity to press on");
+    }
+    if (stage_->thermostat && stage_->thermostat->final_temperature)
+      refuse(name,
+             "needs a steady temperature; along a ramp it is the slope of the energy in the table `ramp`");
+    const double bath = measure::hottest_bath(*stage_);
+    if ((stage_->thermostat && stage_->thermostat->temperature != bath) ||
+        std::ranges::any_of(stage_->wall_temperature, [&](double wall) { return wall != 0 && wall != bath; }))
+      refuse(name, "needs equilibrium, so one temperature for the thermostat and the walls");
+  }
+
+  void clusters(const ClusterOptions& options) const {
+    constexpr std::string_view name = "bonded_clusters";
+    fixed_sizes(name);
+    const Interactions& interactions = system_->interactions;
+    const auto attracts = [](const PairPotential& pair) { return measure::attractive_distance(pair) > 0; };
+    if (!options.range && interactions.bonds.empty() && std::ranges::none_of(interactions.pairs, attracts))
+      refuse(name, "needs a range, since there are no attractive steps and no bonds");
+    const Box& box = system_->box;
+    for (int axis = 0; axis < box.dimensions; ++axis) {
+      if (box.periodic(axis) && 2 * options.range.value_or(0) > box.length[axis])
+        refuse(name, fmt::format("has a range of over half the box, which is {:.6g} long", box.length[axis]));
+    }
+  }
+
+  void slab(const ProfileOptions& options) const {
+    fixed_sizes("slab");
+    if (system_->box.has_walls() || stage_->gravity != Vec3{})
+      refuse("slab",
+             "needs periodic boundaries and no gravity; density_profile is its counterpart between walls");
+    const int axis = measure::slab_axis(options, system_->box);
+    if (axis >= system_->box.dimensions) refuse("slab", "cannot run along z in two dimensions");
+    bins("slab", system_->box.length[axis], options.bin_width);
   }
 
   const Config* config_;

@@ -31,8 +31,9 @@ Integrals comoving(Integrals sums, const Subject& subject, double time) {
     sums.kinetic[k] -= subject.total_mass * time * outer[k];
     stress[k] = sums.kinetic[k] + sums.virial[k];
   }
-  // The flow carries the kinetic energy along, and the stress does work on it.
-  const double energy = (trace(sums.kinetic) + subject.total_mass * time * trace(outer)) / 2;
+  // The flow carries the kinetic and pair energy along, and the stress does work on it.
+  const double energy =
+      (trace(sums.kinetic) + subject.total_mass * time * trace(outer)) / 2 + sums.pair_energy;
   const Vec3 work{dot({stress[0], stress[3], stress[4]}, v), dot({stress[3], stress[1], stress[5]}, v),
                   dot({stress[4], stress[5], stress[2]}, v)};
   sums.energy_current = sums.energy_current - energy * v - work;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "measure/molecules.hpp"
 #include "measure/observable.hpp"
 
 namespace carom {
@@ -20,6 +21,19 @@ constexpr std::uint64_t state_version = 1;
 bool cools_freely(const StageConfig& stage) {
   return stage.restitution < 1 && !stage.thermostat && stage.gravity == Vec3{} &&
          std::ranges::max(stage.wall_temperature) == 0;
+}
+
+/// Whether the particles or molecules are not all alike.
+bool is_mixture(const System& system) {
+  const auto varies = [](const auto& values) {
+    return !values.empty() && std::ranges::min(values) != std::ranges::max(values);
+  };
+  if (varies(system.radius) || varies(system.mass)) return true;
+  if (system.interactions.plain()) return false;
+  const measure::Molecules molecules(system.size(), system.interactions.bonds);
+  return varies(system.species) || (!molecules.all.empty() && molecules.beads.size() != system.size()) ||
+         std::ranges::any_of(molecules.all,
+                             [&](const auto& one) { return one.size != molecules.all.front().size; });
 }
 
 Schedule regular(double every) { return {every, 0, 0, {}}; }
@@ -43,8 +57,8 @@ class Measurements::Set {
     subject_ = std::make_unique<measure::Subject>(system, *device_, stage);
     subject_->flow = measure::conserved_flow(system, stage);
     unit_ = measure::sampling_unit(system, stage);
-    polydisperse_ = std::ranges::min(system.radius) != std::ranges::max(system.radius) ||
-                    std::ranges::min(system.mass) != std::ranges::max(system.mass);
+    is_mixture_ = stage.measure.thermal_conductivity && is_mixture(system);
+    if (stage.measure.chain_size || stage.measure.bonded_clusters) system_ = system;
     build();
   }
 
@@ -76,7 +90,7 @@ class Measurements::Set {
     if (stage_.thermostat && (asked.msd || asked.viscosity || asked.thermal_conductivity))
       lines.emplace_back(
           "the thermostat's kicks alter transport coefficients; measure them in a stage without it");
-    if (asked.thermal_conductivity && polydisperse_)
+    if (is_mixture_)
       lines.emplace_back(
           "thermal_conductivity: in a mixture it includes the energy that interdiffusion carries");
     return lines;
@@ -122,14 +136,23 @@ class Measurements::Set {
     if (asked.viscosity) add_transport(*asked.viscosity, measure::make_viscosity);
     if (asked.thermal_conductivity)
       add_transport(*asked.thermal_conductivity, measure::make_thermal_conductivity);
+    if (asked.heat_capacity)
+      add(make_heat_capacity(subject, measure::hottest_bath(stage_)), asked.heat_capacity->schedule,
+          spaced(1));
+    if (asked.chain_size) add(make_chain_size(subject, system_), asked.chain_size->schedule, spaced(8));
+    if (const auto& clusters = asked.bonded_clusters)
+      add(measure::make_bonded_clusters(system_, *clusters), clusters->schedule, spaced(16));
+    if (asked.slab) add(make_slab(subject, *asked.slab), asked.slab->schedule, spaced(4));
   }
 
   std::shared_ptr<Device> device_;
   StageConfig stage_;
   std::size_t species_;
-  bool polydisperse_ = false;
+  bool is_mixture_ = false;
   double unit_ = 0;
   std::unique_ptr<measure::Subject> subject_;
+  /// Kept only for the measurements that follow bonds.
+  System system_;
   std::vector<Scheduled> all_;
 };
 
@@ -165,8 +188,10 @@ void Measurements::sample(Engine& engine) {
 
 std::vector<Table> Measurements::tables() const {
   std::vector<Table> tables;
-  for (const Scheduled& one : set_->all())
-    if (one.taken > 0) tables.push_back(one.observable->table());
+  for (const Scheduled& one : set_->all()) {
+    if (one.taken == 0) continue;
+    for (Table& table : one.observable->tables()) tables.push_back(std::move(table));
+  }
   std::erase_if(tables, [](const Table& table) { return table.rows() == 0; });
   return tables;
 }
@@ -175,8 +200,7 @@ std::vector<Scalar> Measurements::scalars() const {
   std::vector<Scalar> scalars;
   for (const Scheduled& one : set_->all()) {
     if (one.taken == 0) continue;
-    if (const auto estimate = one.observable->scalar())
-      scalars.push_back({one.observable->table().name, *estimate});
+    for (Scalar& scalar : one.observable->scalars()) scalars.push_back(std::move(scalar));
   }
   return scalars;
 }
@@ -188,10 +212,10 @@ std::vector<std::string> Measurements::warnings() const {
       lines.push_back(std::move(*line));
     } else if (one.taken > 0) {
       const Table table = one.observable->table();
-      const std::optional<Estimate> estimate = one.observable->scalar();
+      const auto lacks_error = [](const Scalar& scalar) { return !scalar.estimate.error; };
       if (table.rows() == 0)
         lines.push_back(table.name + ": the stage is too short to measure it");
-      else if (estimate && !estimate->error)
+      else if (std::ranges::any_of(one.observable->scalars(), lacks_error))
         lines.push_back(table.name +
                         ": the stage is too short for an error bar, or the value has not settled");
     }

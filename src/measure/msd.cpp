@@ -10,7 +10,7 @@ class Msd final : public Observable {
       : dimensions_(subject.box.dimensions),
         tracker_(subject),
         start_(subject),
-        series_(column_names(dimensions_), subject) {}
+        series_(column_names(dimensions_), subject.species_labels()) {}
 
   void sample(const Moment& moment) override {
     const Positions now = tracker_.locate(moment.snapshot);

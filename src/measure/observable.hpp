@@ -34,6 +34,13 @@ class Observable {
   [[nodiscard]] virtual Table table() const = 0;
   /// Its value for the summary, which takes the table's name.
   [[nodiscard]] virtual std::optional<Estimate> scalar() const { return std::nullopt; }
+  /// These two are for a measurement that has more than one.
+  [[nodiscard]] virtual std::vector<Table> tables() const { return {table()}; }
+  [[nodiscard]] virtual std::vector<Scalar> scalars() const {
+    const std::optional<Estimate> estimate = scalar();
+    if (!estimate) return {};
+    return {{table().name, *estimate}};
+  }
   [[nodiscard]] virtual std::optional<std::string> warning() const { return std::nullopt; }
   virtual void transfer(Archive& archive) = 0;
 };
@@ -49,15 +56,28 @@ ObservablePointer make_q6(const Subject& subject);
 ObservablePointer make_density_profile(const Subject& subject, const ProfileOptions& options, Vec3 gravity);
 ObservablePointer make_temperature_profile(const Subject& subject, const ProfileOptions& options,
                                            Vec3 gravity);
+ObservablePointer make_slab(const Subject& subject, const ProfileOptions& options);
+/// `bath` is the temperature of the thermostat or walls, or 0 at constant energy.
+ObservablePointer make_heat_capacity(const Subject& subject, double bath);
+/// These two work on the host. `system` gives what does not move, and must outlive them.
+ObservablePointer make_chain_size(const Subject& subject, const System& system);
+ObservablePointer make_bonded_clusters(const System& system, const ClusterOptions& options);
 /// These three must be sampled at a regular `interval`. Lags under `shortest_lag` count as ballistic.
 ObservablePointer make_self_diffusion(const Subject& subject, double interval);
 ObservablePointer make_viscosity(const Subject& subject, double interval, double shortest_lag);
 ObservablePointer make_thermal_conductivity(const Subject& subject, double interval, double shortest_lag);
 
 /// The extents that the options resolve to, for a box and a mean diameter.
-double rdf_range(const RdfOptions& options, const Box& box, double diameter);
+double rdf_range(const RdfOptions& options, const Box& box, double diameter, double outermost_distance);
 double largest_wave_number(const StructureFactorOptions& options, double diameter);
 int profile_axis(const ProfileOptions& options, const Box& box, Vec3 gravity);
+int slab_axis(const ProfileOptions& options, const Box& box);
+
+inline std::vector<Vec3> host_positions(const Snapshot& snapshot) {
+  std::vector<Vec3> copy(snapshot.size);
+  snapshot.device->download(copy.data(), snapshot.position, copy.size() * sizeof(Vec3));
+  return copy;
+}
 
 inline Table empty_table(std::string name, std::string title, std::int64_t samples) {
   Table table;

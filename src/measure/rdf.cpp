@@ -68,7 +68,7 @@ class Rdf final : public Observable {
   Rdf(const Subject& subject, const RdfOptions& options)
       : subject_(&subject),
         asked_range_(options.range),
-        range_(rdf_range(options, subject.box, subject.diameter)),
+        range_(rdf_range(options, subject.box, subject.diameter, subject.outermost_distance)),
         width_(std::min(range_, options.bin_width.value_or(std::max(subject.diameter / 50, range_ / 2000)))),
         bins_(static_cast<int>(range_ / width_ * (1 + 1e-12))),
         pairs_(static_cast<std::size_t>(subject.species_count() * (subject.species_count() + 1) / 2)),
@@ -132,9 +132,10 @@ class Rdf final : public Observable {
 
 }  // namespace
 
-double rdf_range(const RdfOptions& options, const Box& box, double diameter) {
+double rdf_range(const RdfOptions& options, const Box& box, double diameter, double outermost_distance) {
+  const double usual = std::max(4.0, outermost_distance + 1) * diameter;
   double range =
-      std::min(options.range.value_or(4 * diameter), std::max({box.length.x, box.length.y, box.length.z}));
+      std::min(options.range.value_or(usual), std::max({box.length.x, box.length.y, box.length.z}));
   for (int axis = 0; axis < 3; ++axis)
     if (box.periodic(axis)) range = std::min(range, box.length[axis] / 2);
   return range;

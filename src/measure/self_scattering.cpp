@@ -16,7 +16,7 @@ class SelfScattering final : public Observable {
         tracker_(subject),
         start_(subject),
         reduce_(*subject.device, subject.counts.size()),
-        series_({"F_s"}, subject) {}
+        series_({"F_s"}, subject.species_labels()) {}
 
   void sample(const Moment& moment) override {
     const Positions now = tracker_.locate(moment.snapshot);

@@ -5,6 +5,7 @@
 
 #include "carom/dynamics/physics.hpp"
 #include "measure/distinct_names.hpp"
+#include "measure/interacting.hpp"
 #include "setup/enskog.hpp"
 #include "setup/geometry.hpp"
 
@@ -25,8 +26,7 @@ Vec3 centre_of_mass_velocity(const System& system) {
 
 /// kT / m as it is, or as the stage's baths and gravity will soon make it.
 double squared_thermal_speed(const System& system, const StageConfig& stage) {
-  double bath = std::ranges::max(stage.wall_temperature);
-  if (stage.thermostat) bath = std::max(bath, stage.thermostat->temperature);
+  const double bath = hottest_bath(stage);
   // A common motion causes no collisions, unless it meets a wall or kicks break it up.
   Vec3 common = centre_of_mass_velocity(system);
   for (int axis = 0; axis < 3; ++axis)
@@ -55,7 +55,9 @@ double collision_rate(const System& system, const StageConfig& stage) {
   }
   const double if_equal = size * particle_volume(dimensions, diameter / 2) / system.box.volume();
   const double filled = std::min(packing_fraction(system), dimensions == 3 ? 0.75 : 0.9);
-  const double per_thermal_time = enskog_collision_rate(dimensions, filled) * widening * if_equal / filled;
+  const double per_thermal_time =
+      system.interactions.plain() ? enskog_collision_rate(dimensions, filled) * widening * if_equal / filled
+                                  : enskog_collision_rate(dimensions, equivalent_fraction(system));
   return per_thermal_time * std::sqrt(squared_thermal_speed(system, stage)) / diameter;
 }
 
@@ -72,6 +74,12 @@ double mean_diameter(const System& system) {
   double excess = 0;
   for (const double radius : system.radius) excess += radius - system.radius.front();
   return 2 * (system.radius.front() + excess / static_cast<double>(system.size()));
+}
+
+double hottest_bath(const StageConfig& stage) {
+  const double wall = std::ranges::max(stage.wall_temperature);
+  if (!stage.thermostat) return wall;
+  return std::max({wall, stage.thermostat->temperature, stage.thermostat->final_temperature.value_or(0)});
 }
 
 Vec3 conserved_flow(const System& system, const StageConfig& stage) {
@@ -96,6 +104,7 @@ Subject::Subject(const System& system, Device& on, const StageConfig& stage)
       box(system.box),
       size(system.size()),
       diameter(mean_diameter(system)),
+      outermost_distance(measure::outermost_distance(system.interactions.pairs)),
       total_mass(sum_of(system.mass)),
       freedom(freedom_of(system, stage)),
       counts{static_cast<double>(size)} {

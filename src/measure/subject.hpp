@@ -17,6 +17,9 @@ inline constexpr std::size_t large_system = 100'000;
 
 double mean_diameter(const System& system);
 
+/// The highest temperature of a stage's thermostat and walls; 0 if it has none.
+double hottest_bath(const StageConfig& stage);
+
 /// The velocity of the centre of mass, if the stage conserves momentum and it is more than rounding; else 0.
 Vec3 conserved_flow(const System& system, const StageConfig& stage);
 
@@ -32,6 +35,8 @@ struct Subject {
   Box box;
   std::size_t size;
   double diameter;
+  /// Of any core or step, in mean diameters.
+  double outermost_distance;
   double total_mass = 0;
   /// The velocity of the frame in which temperatures and fluxes are measured: see `conserved_flow`.
   Vec3 flow;

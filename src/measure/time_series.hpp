@@ -1,14 +1,22 @@
 #pragma once
 
+#include <numeric>
+
 #include "measure/observable.hpp"
 
 namespace carom::measure {
 
+inline Estimate mean_with_error(const std::vector<double>& values) {
+  return {std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size()),
+          blocking_error(values)};
+}
+
 /// A table that gains a row at each sample: the time, then columns with a species axis.
 class TimeSeries {
  public:
-  TimeSeries(const std::vector<std::string>& names, const Subject& subject) : columns_{{"time", {}, {}}} {
-    for (const std::string& name : names) columns_.push_back({name, subject.species_labels(), {}});
+  TimeSeries(const std::vector<std::string>& names, const std::vector<std::string>& labels)
+      : columns_{{"time", {}, {}}} {
+    for (const std::string& name : names) columns_.push_back({name, labels, {}});
   }
 
   /// `row` holds each column's values, in the order of the names.
@@ -22,11 +30,11 @@ class TimeSeries {
 
   [[nodiscard]] std::size_t rows() const { return columns_.front().values.size(); }
 
-  /// The first named column, for all species together.
-  [[nodiscard]] std::vector<double> leading() const {
+  /// One of the named columns, for all species together.
+  [[nodiscard]] std::vector<double> of_all(std::size_t index) const {
+    const Column& column = columns_[index + 1];
     std::vector<double> values(rows());
-    for (std::size_t row = 0; row < rows(); ++row)
-      values[row] = columns_[1].values[row * columns_[1].width()];
+    for (std::size_t row = 0; row < rows(); ++row) values[row] = column.values[row * column.width()];
     return values;
   }
 

@@ -26,6 +26,10 @@ Html one_benchmark(const Json& bench) {
                             {"Particles", count(bench.at("particles"))},
                             {"Engine", setting_of(bench)},
                             {"Hardware", bench.value("hardware", "unknown")}};
+  if (const double rate = bench.value("events_per_second", 0.0);
+      rate > bench.at("collisions_per_second").get<double>()) {
+    figures.insert(figures.begin(), {"Events a second", fmt::format("{:.3g}", rate)});
+  }
   if (bench.contains("transfers")) {
     const Json& transfers = bench.at("transfers");
     figures.push_back({"Transfers", fmt::format("{}, of {} bytes", count(transfers.at("count")),

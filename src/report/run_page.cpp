@@ -27,6 +27,7 @@ std::vector<Tile> results_of(const StageSummary& stage) {
   add_average("Z", stage.compressibility);
   add_average("pressure", stage.pressure);
   add_average("temperature", stage.temperature);
+  add_average("pair energy", stage.pair_energy);
   for (const auto& [name, average] : stage.measured) add_average(name, average);
   for (const auto& [wall, average] : stage.wall_pressure) add_average("pressure on " + wall, average);
   for (const auto& [part, average] : stage.pressure_tensor) {
@@ -42,6 +43,10 @@ std::vector<Tile> results_of(const StageSummary& stage) {
   add_number("relative energy change", stage.energy_change);
   add_number("worst overlap", stage.worst_overlap);
   results.push_back({"collisions a second", fmt::format("{:.3g}", stage.collisions_per_second)});
+  if (stage.step_events > 0) {
+    results.push_back({"step events", count(stage.step_events)});
+    results.push_back({"events a second", fmt::format("{:.3g}", stage.events_per_second)});
+  }
   return results;
 }
 
@@ -65,7 +70,7 @@ Html summary_table(const Summary& summary) {
 
 /// Block averages through the whole run, a series a stage.
 Html history(const ResultReader& reader, const Summary& summary, const std::string& quantity) {
-  Plot plot{quantity, "time", {}};
+  Plot plot{words(quantity), "time", {}};
   double stage_start = 0;
   double lowest = std::numeric_limits<double>::infinity();
   double highest = 0;
@@ -96,6 +101,7 @@ Html column_figure(const Table& table, const Column& column, const std::string& 
     const std::size_t k = turn % column.width();
     Series& series = plot.series.emplace_back();
     if (column.width() > 1) series.name = column.series[k];
+    if (table.rows() == 1) series.style = Series::Style::points;
     for (std::size_t row = 0; row < table.rows(); ++row) {
       const std::size_t at = row * column.width() + k;
       series.samples.push_back(
@@ -143,6 +149,8 @@ std::vector<Tile> headline(const Summary& summary) {
   if (last != nullptr && !compressed) {
     figures.push_back({"Packing fraction", number(last->packing_fraction)});
     if (const auto& z = last->compressibility) figures.push_back({"Z", number(z->mean, z->error)});
+    if (const auto& energy = last->pair_energy)
+      figures.push_back({"Pair energy", number(energy->mean, energy->error)});
   }
   figures.push_back({"Engine", fmt::format("{} on {}", summary.engine, summary.device)});
   figures.push_back({"Digest", summary.digest});
@@ -169,7 +177,7 @@ Html run_page(const std::filesystem::path& result) {
     const StoredFrame last = reader.frame(reader.frame_count() - 1);
     overview += picture("Last frame, at time " + number(last.time), last.system);
   }
-  for (const char* quantity : {"Z", "pressure", "temperature"})
+  for (const char* quantity : {"Z", "pressure", "temperature", "pair_energy"})
     overview += history(reader, summary, quantity);
   body += element("div", overview, "plots");
 

@@ -132,9 +132,9 @@ class Plotter {
 
 /// Z first. Left out are the run's bookkeeping, what does not vary, and the tensor of an isotropic system.
 std::vector<std::string> plotted_quantities(const Rows& rows) {
-  const std::set<std::string> bookkeeping{"time",        "seconds", "collisions",    "collisions_per_second",
-                                          "wall_hits",   "kicks",   "energy_change", "worst_overlap",
-                                          "contact_time"};
+  const std::set<std::string> bookkeeping{
+      "time",          "seconds",       "collisions",   "collisions_per_second", "wall_hits",        "kicks",
+      "energy_change", "worst_overlap", "contact_time", "step_events",           "events_per_second"};
   const Json& first = rows.front().at("results");
   Distinct<std::string> names;
   // What a compression reaches matters more than its averages on the way.
@@ -190,6 +190,9 @@ Html averages_table(const Rows& rows) {
   const bool compressed = rows.front().at("results").contains("final_Z");
   if (compressed) lines[0].insert(lines[0].end(), {"final Z", "packing fraction"});
   lines[0].insert(lines[0].end(), {"replicas", "pressure", "Z", "relative error of Z"});
+  const bool has_steps = std::any_of(
+      rows.begin(), rows.end(), [](const Json& row) { return row.at("results").contains("pair_energy"); });
+  if (has_steps) lines[0].emplace_back("pair energy");
   if (std::any_of(rows.begin(), rows.end(), equation_for))
     lines[0].emplace_back("Z of the equation of state");
   for (const Json& row : rows) {
@@ -202,6 +205,7 @@ Html averages_table(const Rows& rows) {
     line.insert(line.end(),
                 {row.at("replicas").dump(), with_error(results, "pressure"), with_error(results, "Z"),
                  error ? fmt::format("{:.1e}", *error / results.at("Z").at("mean").get<double>()) : ""});
+    if (has_steps) line.push_back(with_error(results, "pair_energy"));
     if (const auto equation = equation_for(row)) {
       line.push_back(fmt::format("{} ({})", number(reference_z(row, *equation)), equation->name));
     }

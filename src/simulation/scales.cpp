@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "measure/interacting.hpp"
 #include "setup/enskog.hpp"
-#include "setup/geometry.hpp"
 
 namespace carom {
 
@@ -38,7 +38,8 @@ Scales::Scales(const System& system, const Physics& physics) {
                 mass * norm(physics.gravity) * diameter});
   speed = hottest > 0 ? std::sqrt(hottest / mass) : 1;
 
-  const double rate = enskog_collision_rate(box.dimensions, packing_fraction(system)) * speed / diameter;
+  const double rate =
+      enskog_collision_rate(box.dimensions, measure::equivalent_fraction(system)) * speed / diameter;
   mean_free_time = std::min(1 / rate, norm(box.length) / speed);
 }
 

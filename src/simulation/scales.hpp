@@ -9,6 +9,10 @@ namespace carom {
 
 double kinetic_energy(std::span<const Vec3> velocity, std::span<const double> mass);
 
+inline double total_energy(const Totals& totals) {
+  return totals.kinetic_energy + totals.potential_energy + totals.pair_energy;
+}
+
 struct MeanParticle {
   double diameter = 0;
   double mass = 0;

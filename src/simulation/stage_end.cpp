@@ -32,8 +32,13 @@ void show_growth(const StageConfig& stage, const State& state, double factor, Sy
   if (shrinks_box(stage)) {
     shrink_box(factor * system.radius[0] / state.bodies[0].radius, system.box, system.position);
     std::ranges::transform(state.bodies, system.radius.begin(), &Body::radius);
+    system.interactions.bonds = state.interactions.bonds;
   } else {
     for (double& radius : system.radius) radius *= factor;
+    for (Bond& bond : system.interactions.bonds) {
+      bond.shortest *= factor;
+      bond.longest *= factor;
+    }
   }
 }
 

@@ -98,11 +98,15 @@ StageResult StageRun::results(const Totals& totals, double run_seconds) {
   summary.kicks = progress.counts.kicks;
   summary.seconds = run_seconds;
   summary.collisions_per_second = run_seconds > 0 ? collisions / run_seconds : 0;
+  summary.step_events = progress.counts.step_events;
+  const double pair_events = collisions + static_cast<double>(summary.step_events);
+  summary.events_per_second = run_seconds > 0 ? pair_events / run_seconds : 0;
   summary.packing_fraction = packing_fraction(*start_) * std::pow(engine_.scale(), start_->box.dimensions);
-  if (collisions > 0)
-    summary.mean_free_time = static_cast<double>(particles) * progress.time / (2 * collisions);
-  if (const double start = ledger_.start_energy; start != 0) {
-    summary.energy_change = (totals.kinetic_energy + totals.potential_energy - start) / std::abs(start);
+  if (pair_events > 0)
+    summary.mean_free_time = static_cast<double>(particles) * progress.time / (2 * pair_events);
+  // Binding can cancel the kinetic energy, so the scale is the sum of the terms' magnitudes.
+  if (const double scale = std::abs(ledger_.start_energy - 2 * ledger_.start_binding); scale != 0) {
+    summary.energy_change = (total_energy(totals) - ledger_.start_energy) / scale;
   }
   if (physics_.contact_time > 0) summary.contact_time = physics_.contact_time;
   if (stage_.compress && progress.laps > 0) {
@@ -110,13 +114,13 @@ StageResult StageRun::results(const Totals& totals, double run_seconds) {
         ledger_.drift ? ledger_.drift->last_lap_compressibility : progress.last_lap_compressibility;
   }
 
-  const Thermodynamics thermodynamics(ledger_, mark(), start_->box, physics_, particles);
+  const Thermodynamics thermodynamics(ledger_, mark(), stage_, *start_, physics_);
   thermodynamics.summarize(summary);
   for (const Scalar& scalar : measurements_.scalars()) summary.measured[scalar.name] = scalar.estimate;
   for (std::string& warning : measurements_.warnings()) summary.warnings.push_back(std::move(warning));
 
   std::vector<Table> tables = measurements_.tables();
-  tables.push_back(thermodynamics.table());
+  for (Table& table : thermodynamics.tables()) tables.push_back(std::move(table));
   return {std::move(summary), std::move(tables)};
 }
 

@@ -61,6 +61,10 @@ Physics stage_physics(const StageConfig& stage) {
   if (stage.thermostat) {
     physics.kick_rate = stage.thermostat->kick_rate;
     physics.kick_temperature = stage.thermostat->temperature;
+    if (const auto last = stage.thermostat->final_temperature) {
+      physics.kick_temperature_slope = (*last - physics.kick_temperature) /
+                                       stage.thermostat->ramp_time.value_or(stage.time.value_or(never));
+    }
   }
   if (stage.restitution < 1 || stage.gravity != Vec3{}) {
     physics.contact_time = stage.contact_time.value_or(default_contact_time);

@@ -42,6 +42,7 @@ System starting_system_of(const Checkpoint& checkpoint) {
   system.species = checkpoint.species;
   system.species_names = checkpoint.species_names;
   system.wraps = state.wraps;
+  system.interactions = state.interactions;
   for (std::size_t i = 0; i < state.flights.size(); ++i) {
     system.position.push_back(state.flights[i].position);
     system.velocity.push_back(state.flights[i].velocity);
@@ -65,7 +66,8 @@ StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> st
 StageRun::StageRun(Run& run, std::size_t index, const std::shared_ptr<const System>& start)
     : StageRun(run, index, start, begin_planned_stage(run.config, index, *start)) {
   const Totals totals = engine_.totals();
-  ledger_.start_energy = totals.kinetic_energy + totals.potential_energy;
+  ledger_.start_energy = total_energy(totals);
+  ledger_.start_binding = std::min(totals.potential_energy, 0.0) + std::min(totals.pair_energy, 0.0);
   ledger_.block_length = first_block_length * Scales(*start_, physics_).mean_free_time;
   ledger_.marks.emplace_back();
   drift_.begin(start_->velocity, engine_.progress());
@@ -147,6 +149,9 @@ void StageRun::take_samples() {
   if (next_block_time(ledger_) <= now) {
     end_block(ledger_, mark());
     drift_.end_block(engine_);
+    const EventCounts& counts = engine_.progress().counts;
+    if (counts.step_events > 0 && counts.collisions > ledger_.at_last_collision.collisions)
+      ledger_.at_last_collision = counts;
   }
   if (measurements_.next_time() <= now) measurements_.sample(engine_);
   if (next_frame_time() <= now && !end_reached()) {
@@ -160,11 +165,22 @@ Outcome StageRun::advance() {
   next.time = std::min({stop_.time, next_frame_time(), next_block_time(ledger_), measurements_.next_time()});
   const Outcome outcome = engine_.advance(next);
   if (logs_events()) store_events();
+  if (outcome == Outcome::time_reached && has_only_step_events()) return Outcome::idle;
   // The moment of a pause depends on the machine, so no stage may end there.
   if (outcome != Outcome::idle && outcome != Outcome::time_reached) return outcome;
   if (!end_reached() && engine_.frozen_before(stop_)) return Outcome::idle;
   // A stage with a time of its own ends even if nothing collides any more.
   return outcome == Outcome::idle && stop_.time != never ? Outcome::paused : outcome;
+}
+
+bool StageRun::has_only_step_events() const {
+  // In a large box the engine would wait for millions of a molecule's vibrations. Only the ends of blocks are
+  // tested, as no output setting moves them.
+  const Progress& progress = engine_.progress();
+  if (stop_.time != never || stage_.compress || progress.time < next_block_time(ledger_)) return false;
+  const EventCounts& before = ledger_.at_last_collision;
+  return progress.counts.collisions == before.collisions &&
+         progress.counts.step_events - before.step_events > 1000 * (std::ssize(start_->position) + 1000);
 }
 
 void StageRun::warn_if_endless() {

@@ -77,6 +77,8 @@ class StageRun {
 
   /// The outcome, if the stage is at its end.
   [[nodiscard]] std::optional<Outcome> end_reached() const;
+  /// Whether only a count can end the stage, and step events have long gone on without a collision.
+  [[nodiscard]] bool has_only_step_events() const;
   [[nodiscard]] double next_frame_time() const;
   [[nodiscard]] double shrinkage() const;
   [[nodiscard]] BlockMark mark();

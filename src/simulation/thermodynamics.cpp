@@ -5,6 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "measure/interacting.hpp"
+#include "measure/observable.hpp"
+
 namespace carom {
 namespace {
 
@@ -33,10 +36,14 @@ void end_block(StageLedger& ledger, const BlockMark& mark) {
   ledger.block_length *= 2;
 }
 
-Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, const Box& box,
-                               const Physics& physics, std::size_t particles)
-    : can_settle_(physics.growth_rate == 0 && (physics.restitution == 1 || is_driven(physics))),
+Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, const StageConfig& stage,
+                               const System& start, const Physics& physics)
+    : can_settle_(physics.growth_rate == 0 && physics.kick_temperature_slope == 0 &&
+                  (physics.restitution == 1 || is_driven(physics))),
       whole_blocks_(ledger.marks.size() - 1) {
+  const Box& box = start.box;
+  const std::size_t particles = start.size();
+  const bool has_steps = measure::has_steps(start.interactions.pairs);
   const int dimensions = box.dimensions;
   const double coordinates = dimensions * static_cast<double>(particles);
   const double freedom = degrees_of_freedom(box, physics, particles);
@@ -68,6 +75,21 @@ Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, 
     temperature_.push_back(trace(kinetic) / freedom);
     excess_.push_back(trace(virial) / coordinates);
     pressure_.push_back((temperature_.back() + excess_.back()) * static_cast<double>(particles) / volume);
+
+    const double pair_energy =
+        (to.integrals.pair_energy - from.integrals.pair_energy) / duration / static_cast<double>(particles);
+    if (has_steps) pair_energy_.push_back(pair_energy);
+    if (const auto& slab = stage.measure.slab) {
+      // Kirkwood and Buff: the normal pressure less the tangential one, over two interfaces.
+      const int axis = measure::slab_axis(*slab, box);
+      const double normal = tensor_[component_names[axis]].back();
+      surface_tension_.push_back(box.length[axis] / 2 * (normal - pressure_.back()) * dimensions /
+                                 (dimensions - 1));
+    }
+    if (stage.thermostat && stage.thermostat->final_temperature) {
+      ramp_temperature_.push_back(physics.kick_temperature + physics.kick_temperature_slope * middle_.back());
+      ramp_energy_.push_back(dimensions * temperature_.back() / 2 + pair_energy);
+    }
   }
   whole_blocks_ = std::min(whole_blocks_, duration_.size());
 }
@@ -110,23 +132,44 @@ void Thermodynamics::summarize(StageSummary& summary) const {
   summary.compressibility = compressibility();
   for (const auto& [name, series] : tensor_) summary.pressure_tensor[name] = estimate(series);
   for (const auto& [name, series] : walls_) summary.wall_pressure[name] = estimate(series);
+  if (!pair_energy_.empty()) summary.pair_energy = estimate(pair_energy_);
+  if (!surface_tension_.empty()) summary.measured["surface_tension"] = estimate(surface_tension_);
   if (!can_settle_) return;
 
-  if (is_drifting(std::span(pressure_).first(whole_blocks_))) {
-    const auto quarter_mean = [&, count = whole_blocks_ / 4](std::size_t first) {
-      const auto part = std::span(pressure_).subspan(first, count);
-      return std::accumulate(part.begin(), part.end(), 0.0) / static_cast<double>(count);
-    };
-    summary.warnings.push_back(fmt::format(
-        "the pressure is still drifting ({:.5g} in the first quarter, {:.5g} in the last), so the averages "
-        "are not those of a steady state: equilibrate in an earlier stage",
-        quarter_mean(0), quarter_mean(whole_blocks_ - whole_blocks_ / 4)));
-  } else if (!pressure.error) {
-    summary.warnings.emplace_back("too short for an error bar on the pressure: run it for longer");
+  std::string drift = drift_warning("pressure", pressure_);
+  if (drift.empty() && summary.pair_energy) drift = drift_warning("pair energy", pair_energy_);
+  if (!drift.empty()) {
+    summary.warnings.push_back(std::move(drift));
+  } else if (!pressure.error || (summary.pair_energy && !summary.pair_energy->error)) {
+    summary.warnings.push_back(fmt::format("too short for an error bar on the {}: run it for longer",
+                                           pressure.error ? "pair energy" : "pressure"));
   }
 }
 
-Table Thermodynamics::table() const {
+std::string Thermodynamics::drift_warning(const char* name, const Series& series) const {
+  if (!is_drifting(std::span(series).first(whole_blocks_))) return {};
+  const auto quarter_mean = [&, count = whole_blocks_ / 4](std::size_t first) {
+    const auto part = std::span(series).subspan(first, count);
+    return std::accumulate(part.begin(), part.end(), 0.0) / static_cast<double>(count);
+  };
+  return fmt::format(
+      "the {} is still drifting ({:.5g} in the first quarter, {:.5g} in the last), so the averages "
+      "are not those of a steady state: equilibrate in an earlier stage",
+      name, quarter_mean(0), quarter_mean(whole_blocks_ - whole_blocks_ / 4));
+}
+
+Table Thermodynamics::ramp_table() const {
+  Table table =
+      measure::empty_table("ramp", "Energy of a particle along the thermostat's ramp", std::ssize(duration_));
+  table.columns = {{"temperature", {}, ramp_temperature_},
+                   {"energy", {}, ramp_energy_},
+                   {"kinetic_temperature", {}, temperature_},
+                   {"pressure", {}, pressure_}};
+  if (!pair_energy_.empty()) table.columns.push_back({"pair_energy", {}, pair_energy_});
+  return table;
+}
+
+std::vector<Table> Thermodynamics::tables() const {
   Series compressibility(excess_.size());
   std::ranges::transform(excess_, temperature_, compressibility.begin(),
                          [](double excess, double temperature) { return 1 + excess / temperature; });
@@ -141,7 +184,10 @@ Table Thermodynamics::table() const {
                    {"Z", {}, compressibility}};
   for (const auto& [name, series] : tensor_) table.columns.push_back({"pressure_" + name, {}, series});
   for (const auto& [name, series] : walls_) table.columns.push_back({"wall_pressure_" + name, {}, series});
-  return table;
+  if (!pair_energy_.empty()) table.columns.push_back({"pair_energy", {}, pair_energy_});
+  if (!surface_tension_.empty()) table.columns.push_back({"surface_tension", {}, surface_tension_});
+  if (ramp_energy_.empty()) return {table};
+  return {ramp_table(), table};
 }
 
 }  // namespace carom

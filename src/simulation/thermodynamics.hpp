@@ -1,5 +1,6 @@
 #pragma once
 
+#include "carom/config.hpp"
 #include "carom/measure/table.hpp"
 #include "io/checkpoint.hpp"
 
@@ -15,16 +16,17 @@ double next_block_time(const StageLedger& ledger);
 /// boundaries depend neither on the stage's length nor on the engine.
 void end_block(StageLedger& ledger, const BlockMark& mark);
 
-/// The pressure and temperature of a stage, block by block.
+/// The pressure, temperature and energy of a stage, block by block.
 class Thermodynamics {
  public:
-  /// `now` ends a last, partial block. `box` is the one at the stage's start.
-  Thermodynamics(const StageLedger& ledger, const BlockMark& now, const Box& box, const Physics& physics,
-                 std::size_t particles);
+  /// `now` ends a last, partial block. `start` is the system at the stage's start.
+  Thermodynamics(const StageLedger& ledger, const BlockMark& now, const StageConfig& stage,
+                 const System& start, const Physics& physics);
 
   /// Sets the averages, and adds the warnings about them.
   void summarize(StageSummary& summary) const;
-  [[nodiscard]] Table table() const;
+  /// "ramp" if the thermostat has one, then "thermodynamics".
+  [[nodiscard]] std::vector<Table> tables() const;
 
  private:
   /// One value a block.
@@ -34,6 +36,9 @@ class Thermodynamics {
   [[nodiscard]] std::optional<double> error(const Series& series) const;
   [[nodiscard]] Estimate estimate(const Series& series) const { return {mean(series), error(series)}; }
   [[nodiscard]] std::optional<Estimate> compressibility() const;
+  /// Empty if the series has settled.
+  [[nodiscard]] std::string drift_warning(const char* name, const Series& series) const;
+  [[nodiscard]] Table ramp_table() const;
 
   /// Whether the physics lets the stage settle to a steady state.
   bool can_settle_;
@@ -41,6 +46,8 @@ class Thermodynamics {
   Series middle_, duration_, temperature_, pressure_;
   /// (Z - 1) kT.
   Series excess_;
+  /// Each is empty where it does not apply. Energies are for each particle.
+  Series pair_energy_, surface_tension_, ramp_temperature_, ramp_energy_;
   std::map<std::string, Series> tensor_, walls_;
 };
 

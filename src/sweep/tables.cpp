@@ -144,8 +144,8 @@ class TableBuilder {
       for (const Json& cells : {values, identity, quantities}) set_cells(averages_, cells);
       if (&stage == &point.config.stages.back()) {
         text_.add_row();
-        const Json shown{{"Z", with_error(quantities, "Z")},
-                         {"pressure", with_error(quantities, "pressure")}};
+        Json shown{{"Z", with_error(quantities, "Z")}, {"pressure", with_error(quantities, "pressure")}};
+        if (quantities.contains("pair_energy")) shown["pair_energy"] = with_error(quantities, "pair_energy");
         for (const Json& cells : {values, identity, shown}) set_cells(text_, cells);
       }
       Json entry{{"values", values}};

@@ -65,7 +65,8 @@ inline double thermal_temperature(const System& system) {
 /// As JSON, without what depends on the machine.
 inline std::string reproducible_part(Summary summary) {
   summary.engine = summary.device = "";
-  for (StageSummary& stage : summary.stages) stage.seconds = stage.collisions_per_second = 0;
+  for (StageSummary& stage : summary.stages)
+    stage.seconds = stage.collisions_per_second = stage.events_per_second = 0;
   return to_json(summary);
 }
 

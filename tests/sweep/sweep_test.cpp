@@ -44,6 +44,7 @@ Json physics_of(const Json& run) {
   for (Json& stage : stages) {
     stage.erase("seconds");
     stage.erase("collisions_per_second");
+    stage.erase("events_per_second");
   }
   return {run.at("seed"), run.at("digest"), stages};
 }

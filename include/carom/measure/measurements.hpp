@@ -21,8 +21,19 @@ struct Scalar {
 };
 
 /// Every name that a `Scalar` can have.
-inline constexpr std::array<const char*, 5> scalar_names{"self_diffusion", "viscosity",
-                                                         "thermal_conductivity", "psi6", "Q6"};
+inline constexpr std::array scalar_names{"self_diffusion",
+                                         "viscosity",
+                                         "thermal_conductivity",
+                                         "psi6",
+                                         "Q6",
+                                         "heat_capacity",
+                                         "radius_of_gyration",
+                                         "end_to_end_distance",
+                                         "largest_bonded_cluster",
+                                         "mean_bonded_cluster",
+                                         "liquid_density",
+                                         "vapour_density",
+                                         "surface_tension"};
 
 /// Throws `InputError` if a stage asks for a measurement that cannot be made. It looks only at what earlier
 /// stages do not change, so the run's first system serves for every stage.
@@ -39,8 +50,8 @@ std::size_t measurement_bytes(const MeasureConfig& config, std::size_t particles
 ///     }
 class Measurements {
  public:
-  /// `system` is the one at the stage's start. Before a `restore`, only its box, radii, masses and species
-  /// need be that: what follows from its velocities is part of the saved state.
+  /// `system` is the one at the stage's start. Before a `restore`, only its box, radii, masses, species and
+  /// interactions need be that: what follows from its velocities is part of the saved state.
   Measurements(const StageConfig& stage, const System& system, std::shared_ptr<Device> device);
   Measurements(Measurements&&) noexcept;
   Measurements& operator=(Measurements&&) noexcept;

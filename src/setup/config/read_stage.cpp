@@ -73,6 +73,25 @@ Compression read_compression(const Value& table) {
   return compress;
 }
 
+Thermostat read_thermostat(const Value& table, const StageConfig& stage) {
+  table.expect_keys({"temperature", "kick_rate", "ramp_time"});
+  const Value temperature = table.require("temperature");
+  const auto ramp_time = table.get("ramp_time");
+  if (!temperature.is(Setting::Kind::array)) {
+    if (ramp_time) ramp_time->fail("needs a ramp, such as temperature = [2, 0.5]");
+    return {temperature.positive(), table.require("kick_rate").positive()};
+  }
+  const std::vector<Value> ends = temperature.list();
+  if (ends.size() != 2) temperature.fail("must be one temperature, or the first and last of a ramp");
+  if (!stage.time) temperature.fail("is a ramp, so the stage needs a time");
+  if (stage.compress) temperature.fail("cannot be a ramp in a compression, which holds the temperature");
+  const double duration = ramp_time ? ramp_time->positive() : *stage.time;
+  if (ramp_time && duration < *stage.time) {
+    ramp_time->fail("is shorter than the stage's time; hold the last temperature in a further stage");
+  }
+  return {ends[0].positive(), table.require("kick_rate").positive(), ends[1].positive(), duration};
+}
+
 }  // namespace
 
 StageConfig read_stage(const Value& table) {
@@ -95,10 +114,7 @@ StageConfig read_stage(const Value& table) {
     int axis = 0;
     for (const Value& component : list->per_axis()) stage.gravity[axis++] = component.number();
   }
-  if (const auto value = table.get("thermostat")) {
-    value->expect_keys({"temperature", "kick_rate"});
-    stage.thermostat = {value->require("temperature").positive(), value->require("kick_rate").positive()};
-  }
+  if (const auto value = table.get("thermostat")) stage.thermostat = read_thermostat(*value, stage);
   if (const auto walls = table.get("wall_temperature")) {
     walls->expect_keys(wall_words);
     for (int wall = 0; wall < wall_count; ++wall) {

@@ -142,6 +142,16 @@ std::string interactions_text(const Config& config) {
   return text;
 }
 
+Entries thermostat_entries(const Thermostat& thermostat) {
+  Entries entries;
+  if (const auto last = thermostat.final_temperature) {
+    entries.add("temperature", std::vector{thermostat.temperature, *last});
+  } else {
+    entries.add("temperature", thermostat.temperature);
+  }
+  return entries.add("kick_rate", thermostat.kick_rate).add("ramp_time", thermostat.ramp_time);
+}
+
 void add_option(Entries& entries, const char* key, const std::optional<double>& value) {
   entries.add(key, value);
 }
@@ -164,12 +174,7 @@ std::string stage_keys(const StageConfig& stage) {
   }
   entries.add("restitution", stage.restitution).add("contact_time", stage.contact_time);
   entries.add("gravity", std::vector{stage.gravity.x, stage.gravity.y, stage.gravity.z});
-  if (const auto& thermostat = stage.thermostat) {
-    entries.raw("thermostat", Entries()
-                                  .add("temperature", thermostat->temperature)
-                                  .add("kick_rate", thermostat->kick_rate)
-                                  .in_line());
-  }
+  if (stage.thermostat) entries.raw("thermostat", thermostat_entries(*stage.thermostat).in_line());
   for (int wall = 0; wall < wall_count; ++wall) {
     const double temperature = stage.wall_temperature[wall];
     if (temperature != 0) entries.add(fmt::format("wall_temperature.{}", wall_words[wall]), temperature);

@@ -45,6 +45,10 @@ void for_each_measurement(Measure& measure, Visit visit) {
   visit("temperature_profile", measure.temperature_profile);
   visit("viscosity", measure.viscosity);
   visit("thermal_conductivity", measure.thermal_conductivity);
+  visit("heat_capacity", measure.heat_capacity);
+  visit("chain_size", measure.chain_size);
+  visit("bonded_clusters", measure.bonded_clusters);
+  visit("slab", measure.slab);
 }
 
 /// Calls `visit(key, value)` for each option of a measurement but its schedule.

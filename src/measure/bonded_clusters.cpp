@@ -1,0 +1,129 @@
+#include <algorithm>
+#include <numeric>
+
+#include "base/pair_search.hpp"
+#include "engine/shell_table.hpp"
+#include "measure/interacting.hpp"
+#include "measure/time_series.hpp"
+
+namespace carom::measure {
+namespace {
+
+/// Union-find, by size and with path halving.
+class DisjointSets {
+ public:
+  explicit DisjointSets(std::size_t members) : link_(members, -1) {}
+
+  void join(std::int32_t a, std::int32_t b) {
+    a = root(a);
+    b = root(b);
+    if (a == b) return;
+    if (link_[a] > link_[b]) std::swap(a, b);
+    link_[a] += link_[b];
+    link_[b] = a;
+  }
+
+  template <class Visit>
+  void for_each_size(const Visit& visit) const {
+    for (const std::int32_t link : link_)
+      if (link < 0) visit(static_cast<std::size_t>(-link));
+  }
+
+ private:
+  std::int32_t root(std::int32_t member) {
+    while (link_[member] >= 0) {
+      if (const std::int32_t above = link_[link_[member]]; above >= 0) link_[member] = above;
+      member = link_[member];
+    }
+    return member;
+  }
+
+  /// The parent, or at a root minus the size of its set.
+  std::vector<std::int32_t> link_;
+};
+
+class BondedClusters final : public Observable {
+ public:
+  BondedClusters(const System& system, const ClusterOptions& options)
+      : system_(&system), range_(options.range), shells_(system), series_({"largest", "mean", "weight_mean"}, {}) {
+    double attraction = 0;
+    for (const PairPotential& pair : system.interactions.pairs) attraction = std::max(attraction, attractive_distance(pair));
+    if (!range_ && attraction == 0) return;
+    for (const double radius : system.radius) reaches_.push_back(range_ ? *range_ / 2 : attraction * radius);
+  }
+
+  void sample(const Moment& moment) override {
+    const auto particles = static_cast<double>(system_->size());
+    double count = 0;
+    double largest = 0;
+    double squares = 0;
+    find_clusters(moment.snapshot).for_each_size([&](std::size_t members) {
+      if (members > found_.size()) found_.resize(members);
+      ++found_[members - 1];
+      const auto size = static_cast<double>(members);
+      ++count;
+      largest = std::max(largest, size);
+      squares += size * size;
+    });
+    series_.add(moment.time, {{largest}, {particles / count}, {squares / particles}});
+  }
+
+  [[nodiscard]] Table table() const override { return series_.table("bonded_clusters", "Size of bonded clusters"); }
+
+  [[nodiscard]] std::vector<Table> tables() const override {
+    const auto samples = static_cast<double>(series_.rows());
+    Table sizes = empty_table("bonded_cluster_sizes", "Number of bonded clusters of each size", static_cast<std::int64_t>(series_.rows()));
+    sizes.log_x = sizes.log_y = true;
+    sizes.columns = {{"size", {}, {}}, {"clusters", {}, {}}};
+    for (std::size_t size = 1; size <= found_.size(); ++size) {
+      if (found_[size - 1] == 0) continue;
+      sizes.columns[0].values.push_back(static_cast<double>(size));
+      sizes.columns[1].values.push_back(static_cast<double>(found_[size - 1]) / samples);
+    }
+    return {table(), sizes};
+  }
+
+  [[nodiscard]] std::vector<Scalar> scalars() const override {
+    return {{"largest_bonded_cluster", mean_with_error(series_.of_all(0))}, {"mean_bonded_cluster", mean_with_error(series_.of_all(1))}};
+  }
+
+  void transfer(Archive& archive) override {
+    series_.transfer(archive);
+    archive.growing(found_);
+  }
+
+ private:
+  [[nodiscard]] DisjointSets find_clusters(const Snapshot& snapshot) const {
+    DisjointSets clusters(snapshot.size);
+    for (const Bond& bond : system_->interactions.bonds) clusters.join(static_cast<std::int32_t>(bond.first), static_cast<std::int32_t>(bond.second));
+    if (reaches_.empty()) return clusters;
+    System now;
+    now.box = snapshot.box;
+    now.position = host_positions(snapshot);
+    const PairSearch search(now, reaches_, 1);
+    for (std::size_t slot = 0; slot < now.size(); ++slot) {
+      search.pairs_of(slot, [&](std::int32_t a, std::int32_t b, double squared) {
+        const double limit = range_ ? *range_ : attractive_distance(shells_.potential(a, b)) * (system_->radius[a] + system_->radius[b]);
+        if (squared < limit * limit) clusters.join(a, b);
+      });
+    }
+    return clusters;
+  }
+
+  const System* system_;
+  std::optional<double> range_;
+  ShellTable shells_;
+  /// No pair is bonded beyond the sum of two of these. Empty if only tethers bond.
+  std::vector<double> reaches_;
+  TimeSeries series_;
+  /// Over all samples, by size from 1 on.
+  std::vector<std::int64_t> found_;
+};
+
+}  // namespace
+
+ObservablePointer make_bonded_clusters(const System& system, const ClusterOptions& options) {
+  return std::make_unique<BondedClusters>(system, options);
+}
+
+}  // namespace carom::measure

@@ -1,0 +1,153 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "measure/block_average.hpp"
+#include "measure/launch.hpp"
+#include "measure/observable.hpp"
+#include "measure/work/circle.hpp"
+#include "measure/work/slabs.hpp"
+
+namespace carom::measure {
+namespace {
+
+/// The density profile of a liquid slab in its vapour. The slab wanders, so each sample is turned round the
+/// period until the slab is in the middle.
+class SlabProfile final : public Observable {
+ public:
+  SlabProfile(const Subject& subject, const ProfileOptions& options)
+      : subject_(&subject),
+        axis_(slab_axis(options, subject.box)),
+        length_(subject.box.length[axis_]),
+        bins_(2 * static_cast<int>(std::max(2.0, std::round(length_ / 2 / options.bin_width.value_or(std::max(subject.diameter / 4, length_ / 2000)))))),
+        labels_(subject.species_labels()),
+        reduce_(*subject.device, 2 * subject.counts.size() * bins_),
+        average_(labels_.size() * bins_) {}
+
+  void sample(const Moment& moment) override {
+    const Snapshot& now = moment.snapshot;
+    const auto sums = reduce_(now.size, SumSlabs{now.box, axis_, bins_, length_ / bins_, subject_->species_count(), 0, subject_->species.data(), now.position, now.velocity, now.bodies, {}});
+    std::vector<double> densities;
+    std::vector<double> by_species(subject_->counts.size());
+    for (std::size_t first = 0; first < sums.size(); first += 2 * by_species.size()) {
+      for (std::size_t kind = 0; kind < by_species.size(); ++kind)
+        by_species[kind] = static_cast<double>(sums[first + 2 * kind]) * bins_ / now.box.volume();
+      append_with_total(by_species, densities);
+    }
+    const int first_bin = (central_edge(densities) + bins_ / 2) % bins_;
+    std::rotate(densities.begin(), densities.begin() + first_bin * std::ssize(labels_), densities.end());
+    average_.add(densities);
+  }
+
+  [[nodiscard]] Table table() const override {
+    Column position{std::string(1, "xyz"[axis_]), {}, {}};
+    std::vector<Estimate> densities;
+    for (int bin = 0; bin < bins_; ++bin) {
+      position.values.push_back(offset(bin) * length_ / bins_);
+      for (std::size_t label = 0; label < labels_.size(); ++label) densities.push_back(average_.mean(densities.size()));
+    }
+    Table result = empty_table("slab", "Number density about the middle of the slab", average_.samples());
+    result.columns.push_back(std::move(position));
+    add_estimates(result, "density", labels_, densities);
+    return result;
+  }
+
+  [[nodiscard]] std::vector<Scalar> scalars() const override {
+    const Phases found = phases();
+    return {{"liquid_density", found.liquid}, {"vapour_density", found.vapour}};
+  }
+
+  [[nodiscard]] std::optional<std::string> warning() const override {
+    if (average_.samples() == 0) return std::nullopt;
+    const Phases found = phases();
+    const double contrast = found.liquid.mean - found.vapour.mean;
+    // For a tanh profile, the integral of f (1 - f) over an interface is its 10-90 width over 2 ln 9.
+    double integral = 0;
+    for (int bin = 0; bin < bins_; ++bin) {
+      const double share = (average_.mean(bin * labels_.size()).mean - found.vapour.mean) / contrast;
+      integral += share * (1 - share) / 2;
+    }
+    const double width = 4.39 * integral;
+    const double thinner = std::min(found.thickness, bins_ - found.thickness);
+    if (contrast > 0 && width > -1 && 3.5 * width < thinner) return std::nullopt;
+    return "slab: the profile shows no two bulk phases, so the densities are not those of coexistence; take a "
+           "longer box, a thicker slab or a lower temperature";
+  }
+
+  void transfer(Archive& archive) override { average_.transfer(archive); }
+
+ private:
+  struct Phases {
+    Estimate liquid, vapour;
+    /// Of the liquid, in bins.
+    double thickness;
+  };
+
+  /// From the middle of the period to that of a bin, in bins.
+  [[nodiscard]] double offset(int bin) const { return bin + 0.5 - bins_ / 2.0; }
+
+  /// The edge between bins at which the density's longest wave peaks.
+  [[nodiscard]] int central_edge(const std::vector<double>& densities) const {
+    double cosine = 0;
+    double sine = 0;
+    for (int bin = 0; bin < bins_; ++bin) {
+      const Phasor at = phasor(angle_of((bin + 0.5) / bins_));
+      cosine += densities[bin * labels_.size()] * at.cosine;
+      sine += densities[bin * labels_.size()] * at.sine;
+    }
+    std::vector<double> wave;
+    for (int edge = 0; edge < bins_; ++edge) {
+      const Phasor at = phasor(angle_of(static_cast<double>(edge) / bins_));
+      wave.push_back(cosine * at.cosine + sine * at.sine);
+    }
+    return static_cast<int>(std::ranges::max_element(wave) - wave.begin());
+  }
+
+  /// The mean density between two distances from the middle, in bins.
+  [[nodiscard]] Estimate density_between(double near, double far) const {
+    std::vector<std::size_t> quantities;
+    for (int bin = 0; bin < bins_; ++bin) {
+      if (std::abs(offset(bin)) >= near && std::abs(offset(bin)) <= far) quantities.push_back(bin * labels_.size());
+    }
+    return average_.pooled(quantities);
+  }
+
+  /// Each phase is measured over its middle half. The lever rule gives their thicknesses, and a few passes
+  /// settle them.
+  [[nodiscard]] Phases phases() const {
+    const double overall = static_cast<double>(subject_->size) / subject_->box.volume();
+    const double half = bins_ / 2.0;
+    Phases found{density_between(0, std::max(half / 16, 1.0)), density_between(half - std::max(half / 16, 1.0), half), half};
+    for (int pass = 0; pass < 4 && found.liquid.mean > found.vapour.mean; ++pass) {
+      const double share = (overall - found.vapour.mean) / (found.liquid.mean - found.vapour.mean);
+      const double thickness = std::clamp(share * bins_, 2.0, bins_ - 2.0);
+      found = {density_between(0, thickness / 4), density_between(half - (bins_ - thickness) / 4, half), thickness};
+    }
+    return found;
+  }
+
+  const Subject* subject_;
+  int axis_;
+  double length_;
+  int bins_;
+  std::vector<std::string> labels_;
+  Reduction reduce_;
+  BlockAverage average_;
+};
+
+}  // namespace
+
+int slab_axis(const ProfileOptions& options, const Box& box) {
+  if (options.axis) return *options.axis;
+  int longest = 0;
+  for (int axis = 1; axis < box.dimensions; ++axis)
+    if (box.length[axis] >= box.length[longest]) longest = axis;
+  return longest;
+}
+
+ObservablePointer make_slab(const Subject& subject, const ProfileOptions& options) {
+  return std::make_unique<SlabProfile>(subject, options);
+}
+
+}  // namespace carom::measure
