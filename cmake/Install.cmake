@@ -31,6 +31,6 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot")
   # mpirun, and what a client of the library needs.
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, libarchive-dev, libfmt-dev, libhdf5-dev, libhwy-dev, libicu-dev, \
-libtomlplusplus-dev, nlohmann-json3-dev")
+libpugixml-dev, libtomlplusplus-dev, nlohmann-json3-dev")
   include(CPack)
 endif()

@@ -1,7 +1,9 @@
 #include "arrays.hpp"
 
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include "engine/foreign_work.hpp"
@@ -76,6 +78,47 @@ void write_positions(System& system, std::vector<Vec3> positions, bool is_same_b
   system.wraps = std::move(wraps);
 }
 
+/// Each as the keys of a [[pair]].
+nb::object read_pairs(const System& system) {
+  nb::list pairs;
+  for (const PairPotential& pair : system.interactions.pairs) {
+    nb::dict keys;
+    if (pair.first != PairPotential::any_species) {
+      keys["species"] = nb::make_tuple(to_text(system.species_names.at(pair.first)),
+                                       to_text(system.species_names.at(pair.second)));
+    }
+    keys["core"] = pair.core;
+    nb::list steps;
+    for (const Step& step : pair.steps) steps.append(nb::make_tuple(step.distance, step.energy));
+    keys["steps"] = steps;
+    pairs.append(keys);
+  }
+  return pairs;
+}
+
+void write_interactions(System& system, const nb::dict& fields) {
+  Interactions& interactions = system.interactions;
+  if (fields.contains("pairs")) {
+    using Given = std::tuple<std::int32_t, std::int32_t, double, std::vector<std::pair<double, double>>>;
+    interactions.pairs.clear();
+    for (const auto& [first, second, core, steps] : nb::cast<std::vector<Given>>(fields["pairs"])) {
+      PairPotential& pair = interactions.pairs.emplace_back(PairPotential{first, second, core});
+      for (const auto& [distance, energy] : steps) pair.steps.push_back({distance, energy});
+    }
+  }
+  if (!fields.contains("bonds")) return;
+  const auto ids =
+      nb::cast<nb::ndarray<const std::int32_t, nb::shape<-1, 2>, nb::device::cpu>>(fields["bonds"]);
+  const auto limits =
+      nb::cast<nb::ndarray<const double, nb::shape<-1, 2>, nb::device::cpu>>(fields["bond_limits"]);
+  if (ids.shape(0) != limits.shape(0)) throw nb::value_error("bonds and bond_limits differ in length");
+  interactions.bonds.resize(ids.shape(0));
+  for (std::size_t k = 0; k < ids.shape(0); ++k) {
+    interactions.bonds[k] = {static_cast<std::uint32_t>(ids(k, 0)), static_cast<std::uint32_t>(ids(k, 1)),
+                             limits(k, 0), limits(k, 1)};
+  }
+}
+
 /// Another library may let go of an array while its kernels still read it.
 void release_snapshot(void* held) noexcept {
   const std::unique_ptr<DeviceSnapshot> snapshot(static_cast<DeviceSnapshot*>(held));
@@ -107,6 +150,18 @@ nb::object read_field(const System& system, std::string_view name) {
     return new_array<double>(
         axes, 0, [&](std::size_t axis, int) { return system.box.length[static_cast<int>(axis)]; });
   }
+  const std::vector<Bond>& bonds = system.interactions.bonds;
+  if (name == "bonds") {
+    return new_array<std::int32_t>(bonds.size(), 2, [&](std::size_t k, int end) {
+      return static_cast<std::int32_t>(end == 0 ? bonds[k].first : bonds[k].second);
+    });
+  }
+  if (name == "bond_limits") {
+    return new_array<double>(bonds.size(), 2, [&](std::size_t k, int end) {
+      return end == 0 ? bonds[k].shortest : bonds[k].longest;
+    });
+  }
+  if (name == "pairs") return read_pairs(system);
   nb::list words;
   if (name == "species_names") {
     for (const std::string& species : system.species_names) words.append(to_text(species));
@@ -121,8 +176,8 @@ nb::object read_field(const System& system, std::string_view name) {
 
 nb::dict read_fields(const System& system) {
   nb::dict fields;
-  for (const char* name :
-       {"positions", "velocities", "diameters", "masses", "species", "box", "species_names", "boundary"}) {
+  for (const char* name : {"positions", "velocities", "diameters", "masses", "species", "box",
+                           "species_names", "boundary", "bonds", "bond_limits", "pairs"}) {
     fields[name] = read_field(system, name);
   }
   return fields;
@@ -147,6 +202,7 @@ void write_fields(System& system, const nb::dict& fields) {
   if (fields.contains("species_names")) {
     system.species_names = nb::cast<std::vector<std::string>>(fields["species_names"]);
   }
+  write_interactions(system, fields);
 }
 
 nb::tuple table_parts(const Table& table) {

@@ -55,14 +55,16 @@ void bind_reading(nb::module_& module) {
         read_result(path, tick, [](const ResultReader& reader) { return reader.observables(); }));
   });
   module.def("read_events", [](const Path& path, const std::string& stage, nb::handle tick) -> nb::object {
+    bool has_passages = false;
     const auto events = read_result(path, tick, [&](const ResultReader& reader) {
+      has_passages = reader.has_passages(stage);
       const std::optional<std::size_t> count = reader.event_count(stage);
       return count ? std::optional(reader.events(stage, 0, *count)) : std::nullopt;
     });
     // The layout that carom.results gives to NumPy.
-    static_assert(sizeof(EventRecord) == 64);
+    static_assert(sizeof(EventRecord) == 72);
     if (!events) return nb::none();
-    return nb::bytes(events->data(), events->size() * sizeof(EventRecord));
+    return nb::make_tuple(nb::bytes(events->data(), events->size() * sizeof(EventRecord)), has_passages);
   });
 }
 

@@ -9,6 +9,7 @@ from carom._progress import Progress
 from carom.commands import gpu_count, open, run, sweep
 from carom.errors import CaromWarning, Error, InputError, RunError
 from carom.frame import Frame
+from carom.pair import Pair
 from carom.results import Frames, Result
 from carom.simulation import Simulation, run_together
 from carom.snapshot import Snapshot
@@ -24,6 +25,7 @@ __all__ = [
     "Frame",
     "Frames",
     "InputError",
+    "Pair",
     "Progress",
     "Result",
     "RunError",

@@ -109,6 +109,31 @@ def to_species(
     return read_only(array, np.int32), names
 
 
+def to_bonds(given: ArrayLike, count: int) -> Indices:
+    array = as_array(given, "bonds")
+    if array.size == 0:
+        return read_only(np.empty((0, 2)), np.int32)
+    if array.ndim != 2 or array.shape[1] != 2 or array.dtype.kind == "f":
+        raise InputError(f"bonds must be whole numbers of the shape (B, 2), not {array.dtype} {array.shape}")
+    if len(array) > MOST_PARTICLES:
+        raise InputError(f"there are {len(array)} bonds, and the limit is {MOST_PARTICLES}")
+    if array.min() < 0 or array.max() >= count:
+        wrong = array.min() if array.min() < 0 else array.max()
+        raise InputError(f"bonds must join particles from 0 to {count - 1}, and one has {wrong}")
+    return read_only(array, np.int32)
+
+
+def to_bond_limits(given: ArrayLike | None, count: int) -> Floats:
+    if given is None and count > 0:
+        raise InputError("bonds need bond_limits: the least and the greatest length, for all or for each")
+    array = as_array(() if given is None else given, "bond_limits")
+    if count == 0 and array.size == 0:
+        array = np.empty((0, 2))
+    if array.shape not in ((2,), (count, 2)):
+        raise InputError(f"bond_limits must have the shape (2,) or ({count}, 2), not {array.shape}")
+    return read_only(np.broadcast_to(array, (count, 2)), np.float64)
+
+
 def in_3d(vectors: Floats) -> Floats:
     """With z = 0 in two dimensions."""
     return np.pad(vectors, ((0, 0), (0, 3 - vectors.shape[1])))

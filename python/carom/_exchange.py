@@ -96,11 +96,18 @@ def to_gsd(frame: "Frame") -> Any:
     particles.types = [quote(name, safe=" " + punctuation.replace("%", "")) for name in frame.species_names]
     made.log["carom/time"] = np.array([frame.time])
     made.log["carom/periodic"] = np.array(frame.periodic, dtype=np.uint8)
+    if len(frame.bonds) > 0:
+        limits, types = np.unique(frame.bond_limits, axis=0, return_inverse=True)
+        made.bonds.N = len(frame.bonds)
+        made.bonds.group = frame.bonds
+        made.bonds.typeid = types.ravel()
+        made.bonds.types = [f"{least}-{greatest}" for least, greatest in limits]
+        made.log["carom/bond_limits"] = limits
     made.validate()
     return made
 
 
-def from_gsd(frame: Any) -> dict[str, Any]:
+def from_gsd(frame: Any, bond_limits: ArrayLike | None) -> dict[str, Any]:
     """A frame that was not read from a file has None for each of GSD's defaults."""
     frame.validate()
     particles = frame.particles
@@ -111,6 +118,8 @@ def from_gsd(frame: Any) -> dict[str, Any]:
     axes = 2 if frame.configuration.dimensions == 2 else 3
     images = 0 if particles.image is None else particles.image
     lengths = box[:3] * (np.arange(3) < axes)
+    if bond_limits is None and frame.bonds.N > 0 and "carom/bond_limits" in frame.log:
+        bond_limits = frame.log["carom/bond_limits"][0 if frame.bonds.typeid is None else frame.bonds.typeid]
     return {
         "positions": particles.position + (images + 0.5) * lengths,
         "box": lengths[:axes],
@@ -121,6 +130,8 @@ def from_gsd(frame: Any) -> dict[str, Any]:
         "species_names": particles.types and [unquote(name) for name in particles.types],
         "boundary": _boundary(frame.log.get("carom/periodic", [True] * axes)),
         "time": frame.log.get("carom/time", 0.0),
+        "bonds": frame.bonds.group if frame.bonds.N > 0 else (),
+        "bond_limits": bond_limits,
     }
 
 

@@ -61,5 +61,7 @@ def universe_of(frames: Sequence[Frame]) -> Any:
         "radii": last.diameters / 2,
     }.items():
         universe.add_TopologyAttr(attribute, values)
+    if len(last.bonds) > 0:
+        universe.add_bonds(last.bonds)
     universe.trajectory = FrameReader(frames)
     return universe

@@ -12,6 +12,7 @@ from carom import _arrays, _exchange
 from carom._arrays import Floats, Indices
 from carom._extras import require
 from carom.errors import InputError
+from carom.pair import Pair, PairLike, by_index, to_pairs
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
@@ -36,6 +37,12 @@ class Frame:
     """For each axis, "periodic" or "wall"."""
     time: float
     """Since the start of the run."""
+    bonds: Indices
+    """(B, 2), the ids that each tether joins."""
+    bond_limits: Floats
+    """(B, 2), its least and greatest length."""
+    pairs: tuple[Pair, ...]
+    """Cores and steps. A later entry overrides an earlier one."""
 
     def __init__(
         self,
@@ -49,8 +56,11 @@ class Frame:
         species_names: Sequence[str] | None = None,
         boundary: str | Sequence[str] = "periodic",
         time: float = 0.0,
+        bonds: ArrayLike = (),
+        bond_limits: ArrayLike | None = None,
+        pairs: Sequence[PairLike] = (),
     ) -> None:
-        """One value stands for all particles or axes. `species` may also give each particle's name."""
+        """One value stands for all particles, axes or bonds. `species` may also give each particle's name."""
         box = _arrays.to_box(box)
         positions = _arrays.to_vectors(positions, "positions", None, len(box))
         count = len(positions)
@@ -58,6 +68,7 @@ class Frame:
             velocities = _arrays.to_vectors(velocities, "velocities", count, len(box))
         names = None if species_names is None else _arrays.to_words(species_names, "species_names")
         species, names = _arrays.to_species(species, count, names)
+        bonds = _arrays.to_bonds(bonds, count)
         vars(self).update(
             positions=positions,
             box=box,
@@ -68,6 +79,9 @@ class Frame:
             species_names=names,
             boundary=_arrays.to_boundary(boundary, len(box)),
             time=float(_arrays.to_scalars(time, "time", 1)[0]),
+            bonds=bonds,
+            bond_limits=_arrays.to_bond_limits(bond_limits, len(bonds)),
+            pairs=to_pairs(pairs),
         )
 
     def __len__(self) -> int:
@@ -79,6 +93,7 @@ class Frame:
 
     def _fields(self) -> dict[str, Any]:
         named = {field.name: getattr(self, field.name) for field in fields(self)}
+        named["pairs"] = by_index(self.pairs, self.species_names)
         return {name: value for name, value in named.items() if value is not None}
 
     @property
@@ -124,11 +139,14 @@ class Frame:
         return _exchange.to_gsd(self)
 
     @classmethod
-    def from_gsd(cls, frame: Any) -> "Frame":
-        """From a `gsd.hoomd.Frame`. Velocities that are all 0, as GSD has them by default, count as none."""
+    def from_gsd(cls, frame: Any, *, bond_limits: ArrayLike | None = None) -> "Frame":
+        """From a `gsd.hoomd.Frame`. Velocities that are all 0, as GSD has them by default, count as none.
+
+        If it has bonds and is not from `to_gsd`, it needs `bond_limits`.
+        """
         if not isinstance(frame, require("gsd.hoomd").Frame):
             raise InputError(f"from_gsd takes a gsd.hoomd.Frame, not {type(frame).__name__}")
-        return cls(**_exchange.from_gsd(frame))
+        return cls(**_exchange.from_gsd(frame, bond_limits))
 
     def to_freud(self) -> tuple[Any, Any]:
         """(box, points), centred on 0: the `system` that freud's `compute` takes."""

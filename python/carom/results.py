@@ -22,6 +22,8 @@ from carom.table import Table
 _EVENT = np.dtype(
     [("time", "f8"), ("first", "i4"), ("second", "i4")]
     + [(f"{party}_v{axis}", "f8") for party in ("first", "second") for axis in "xyz"]
+    + [("passage", "i4")],
+    align=True,
 )
 
 
@@ -97,8 +99,10 @@ class Result(Reported):
             return Table._from_parts(call(_core.read_observables, path))
         for each in self._stages(stage):
             if name == "collision_log" and (events := call(_core.read_events, path, each)) is not None:
-                log = np.frombuffer(events, _EVENT)
-                return Table(name, {key: log[key] for key in _EVENT.names or ()}, "Collision log", len(log))
+                records, has_passages = events
+                log = np.frombuffer(records, _EVENT)
+                keys = [key for key in _EVENT.names or () if has_passages or key != "passage"]
+                return Table(name, {key: log[key] for key in keys}, "Collision log", len(log))
             if name in call(_core.read_table_names, path, each):
                 return Table._from_parts(call(_core.read_table, path, each, name))
         place = path if stage is None else f"stage {stage} of {path}"

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, Self, TypeVar
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from carom import _arrays, _core, _toml
@@ -14,6 +15,7 @@ from carom._calls import call
 from carom._progress import ProgressLike
 from carom.errors import Error, InputError
 from carom.frame import Frame
+from carom.pair import Pair, PairLike, by_index, to_pairs
 from carom.results import Result
 from carom.snapshot import Snapshot
 from carom.stage import Stage
@@ -25,14 +27,15 @@ Given = TypeVar("Given")
 class _Field(Generic[Read, Given]):
     """An attribute that reads a copy of a field of the particles, and assigns it."""
 
-    def __init__(self, doc: str) -> None:
+    def __init__(self, doc: str, convert: Callable[[Any], Any] = lambda value: value) -> None:
         self.__doc__ = doc
+        self._convert = convert
 
     def __set_name__(self, owner: type, name: str) -> None:
         self._name = name
 
     def __get__(self, simulation: "Simulation | None", owner: type | None = None) -> Read:
-        value: Any = self if simulation is None else simulation._core.read(self._name)
+        value: Any = self if simulation is None else self._convert(simulation._core.read(self._name))
         return value  # type: ignore[no-any-return]
 
     def __set__(self, simulation: "Simulation", value: Given) -> None:
@@ -73,6 +76,9 @@ class Simulation:
         "(d,), the lengths. Assigned alone, it leaves the wrapped positions as they are."
     )
     boundary = _Field[tuple[str, ...], str | Sequence[str]]('For each axis, "periodic" or "wall".')
+    bonds = _Field[Indices, ArrayLike]("(B, 2), the ids that each tether joins.")
+    bond_limits = _Field[Floats, ArrayLike]("(B, 2), each tether's least and greatest length.")
+    pairs = _Field[tuple[Pair, ...], Sequence[PairLike]]("Cores and steps, by species.", to_pairs)
 
     def __init__(
         self,
@@ -90,7 +96,7 @@ class Simulation:
         """Sets up a config's system, or starts from a `Frame`. The config's stages, if it has any, wait.
 
         The arguments are those of `carom.run`, but there is a result only if `output` or the config names one.
-        With a frame, `set` may give "seed", "system.temperature" and "system.overlap_tolerance".
+        With a frame, `set` may give "seed", "pair", "system.temperature" and "system.overlap_tolerance".
         """
         options = to_options(output, force, resume, device, threads, engine)
         if isinstance(config, Frame):
@@ -125,9 +131,16 @@ class Simulation:
             )[0],
             "box": lambda given, _: _arrays.to_box(given),
             "boundary": lambda given, _: _arrays.to_boundary(given, dimensions),
+            "bonds": lambda given, _: _arrays.to_bonds(given, count),
+            "bond_limits": lambda given, _: _arrays.to_bond_limits(given, len(new["bonds"])),
+            "pairs": lambda given, _: by_index(to_pairs(given), new.get("species_names", self.species_names)),
         }
         if unknown := fields.keys() - convert.keys():
             raise InputError(f"particles have no field {min(unknown)!r}: they have {', '.join(convert)}")
+        if fields.keys() & {"bonds", "bond_limits"}:
+            fields = {"bonds": self.bonds, **fields}
+            if "bond_limits" not in fields:
+                fields["bond_limits"] = self._limits_for(_arrays.to_bonds(fields["bonds"], count))
         new: dict[str, Any] = {}
         for name in filter(fields.__contains__, convert):
             new[name] = convert[name](fields[name], name)
@@ -136,6 +149,13 @@ class Simulation:
                 f"box must list {dimensions} lengths; only a whole frame can change the dimensions"
             )
         call(self._core.write, new)
+
+    def _limits_for(self, bonds: Indices) -> Floats | None:
+        """The present limits, if there is no doubt which of them each of these bonds should have."""
+        limits = self.bond_limits
+        if np.array_equal(bonds, self.bonds):
+            return limits
+        return limits[0] if len(limits) > 0 and (limits == limits[0]).all() else None
 
     @property
     def frame(self) -> Frame:

@@ -13,6 +13,7 @@
 #include "io/frame_choice.hpp"
 #include "io/layout.hpp"
 #include "io/table_csv.hpp"
+#include "setup/bond_graph.hpp"
 #include "simulation/stage_run.hpp"
 
 namespace carom::cli {
@@ -131,6 +132,8 @@ class ExportCommand final : public Command {
   void explain(const Frame& frame) const {
     for (const std::string& note : frame.account.notes) log(LogLevel::info, file_ + ": " + note);
     for (const std::string& warning : frame.account.warnings) log(LogLevel::warning, file_ + ": " + warning);
+    if (std::ranges::adjacent_find(frame.bond_types, std::not_equal_to{}) != frame.bond_types.end())
+      log(LogLevel::warning, file_ + ": its bond types have no limits, so the export cannot tell them apart");
     if (frame.dropped_depth) log(LogLevel::info, file_ + ": " + thin_box_note);
     if (!frame.velocity_doubt.empty()) {
       log(LogLevel::warning, file_ + ": " + frame.velocity_doubt + ", so the export has no velocities");
@@ -154,7 +157,9 @@ class ExportCommand final : public Command {
       Frame frame = reader->next().value();
       if (!std::exchange(explained, true)) explain(frame);
       const double time = frame.time.value_or(0);
-      return TimedSystem{to_system(std::move(frame), file_), time};
+      System system = to_system(std::move(frame), file_);
+      make_molecules_whole(system);
+      return TimedSystem{std::move(system), time};
     });
   }
 

@@ -56,9 +56,13 @@ void ExportTarget::write_frames(const std::vector<std::int64_t>& indices,
                     out_.extension().string(), indices.size(), (out_.parent_path() / out_.stem()).string()));
   }
   double largest_radius = 0;
+  bool has_bonds = false;
+  bool has_potentials = false;
   const auto append = [&](std::ostream& out, std::int64_t place) {
     const auto [system, time] = load(indices[place]);
     largest_radius = std::max(largest_radius, std::ranges::max(system.radius));
+    has_bonds = !system.interactions.bonds.empty();
+    has_potentials = !system.interactions.pairs.empty();
     write_frame(out, format_, system, {place, indices[place], time}, style_);
   };
   if (is_series()) {
@@ -71,6 +75,13 @@ void ExportTarget::write_frames(const std::vector<std::int64_t>& indices,
       for (std::int64_t place = 0; place < std::ssize(indices) && out; ++place) append(out, place);
     });
   }
+  if (has_bonds && !holds_bonds(format_))
+    log(LogLevel::warning, out_.string() + " lacks the bonds, which only .data and .vtk hold");
+  if (has_bonds && format_ == ExportFormat::vtk && !style_.unwrapped)
+    log(LogLevel::info,
+        out_.string() + " has no lines for bonds that cross a periodic face; --unwrapped keeps them");
+  if (has_potentials)
+    log(LogLevel::info, out_.string() + " lacks the cores and steps: a start from it needs [[pair]]");
   if (format_ == ExportFormat::sph && largest_radius > 0.5) {
     log(LogLevel::warning,
         fmt::format("{} has diameters up to {}, and Smallenburg's EDMD code takes none above 1; for that "

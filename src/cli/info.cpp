@@ -7,6 +7,7 @@
 #include "cli/console.hpp"
 #include "cli/facts.hpp"
 #include "cli/summary_text.hpp"
+#include "engine/shell_table.hpp"
 #include "formats/frame_reader.hpp"
 #include "io/layout.hpp"
 #include "io/result_reader.hpp"
@@ -23,6 +24,7 @@ Facts result_facts(const ResultReader& result, const Summary& summary) {
     const StoredFrame last = result.frame(frames - 1);
     facts["time"] = last.time;
     facts.update(system_facts(outline_of(last.system)));
+    facts.update(shell_facts(last.system));
   }
   facts["measurements"] = Facts::array();
   for (const StageSummary& stage : summary.stages) {
@@ -76,6 +78,40 @@ Facts size_table_facts(const std::string& file) {
   return facts;
 }
 
+/// What the file holds besides its particles and pair potentials.
+Facts rule_facts(const Frame& frame) {
+  Facts facts = Facts::object();
+  const Interactions& interactions = frame.interactions;
+  if (!interactions.bonds.empty()) facts["bonds"] = interactions.bonds.size();
+  std::map<std::int64_t, std::size_t> counts;
+  for (const std::int64_t type : frame.bond_types) ++counts[type];
+  for (const auto& [type, count] : counts) facts["bond_types"].push_back({{"type", type}, {"count", count}});
+  for (const StageSetting& setting : frame.stage_settings)
+    facts["stage_keys"].push_back({{"for", setting.what}, {"add", setting.keys}});
+  return facts;
+}
+
+/// The limits of the bonds, and the pairs that the file lists as captured.
+Facts shell_facts(const System& system) {
+  Facts facts = Facts::object();
+  const Interactions& interactions = system.interactions;
+  double shortest = never;
+  double longest = 0;
+  for (const Bond& bond : interactions.bonds) {
+    shortest = std::min(shortest, bond.shortest);
+    longest = std::max(longest, bond.longest);
+  }
+  if (longest > 0) facts["bond_limits"] = {shortest, longest};
+  if (!interactions.captures) return facts;
+  const ShellTable table(system);
+  double energy = 0;
+  for (const auto& [first, second, step] : *interactions.captures)
+    energy += table.potential(first, second).steps.at(step).energy;
+  facts["captured_pairs"] = interactions.captures->size();
+  facts["total_pair_energy"] = energy;
+  return facts;
+}
+
 Facts start_file_facts(const std::string& file) {
   FrameReader reader(file);
   const std::int64_t frames = reader.count();
@@ -88,15 +124,19 @@ Facts start_file_facts(const std::string& file) {
   const Facts given{{"has_velocities", !frame.velocity.empty()},
                     {"has_masses", !frame.mass.empty()},
                     {"columns", account_facts(file, frame.account)}};
-  const bool has_boundary = frame.walled.has_value();
+  const Facts rules = rule_facts(frame);
+  const bool has_boundary = frame.walled && std::ranges::count(frame.open, true) == 0;
   if (frame.box_length && !frame.radius.empty()) {
     const System system = to_system(std::move(frame), file);
     facts.update(system_facts(outline_of(system)));
-    facts["worst_overlap"] = worst_overlap(system, 0).relative;
+    facts.update(shell_facts(system));
+    facts["worst_overlap"] =
+        std::max(worst_pair_overlap(system, 0).relative, worst_wall_overlap(system).relative);
   } else {
     facts.update(partial_facts(frame));
   }
   if (!has_boundary) facts["boundary"] = nullptr;
+  facts.update(rules);
   facts.update(given);
   return facts;
 }

@@ -74,7 +74,7 @@ bool is_official(const std::string& plain, Naming naming) {
 bool is_inert(const std::string& plain) {
   static const NameSet inert = name_set(
       "index idx unnamed0 note notes comment comments remark remarks particle track trackid proc "
-      "procp1 "
+      "procp1 mol "
       "i? periodicimage? f? force? forces? tq? torque? energy energies pressure stress stresses color colour "
       "color? transparency selection ecc signal rawmass ep quality");
   return inert.contains(plain) || plain.ends_with("magnitude");

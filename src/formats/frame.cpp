@@ -81,7 +81,8 @@ System to_system(Frame frame, const std::string& file) {
                 .radius = std::move(frame.radius),
                 .mass = std::move(frame.mass),
                 .species = std::move(frame.species),
-                .species_names = std::move(frame.species_names)};
+                .species_names = std::move(frame.species_names),
+                .interactions = std::move(frame.interactions)};
   for (int axis = 0; axis < 3; ++axis) {
     if (system.box.walled[axis] && !frame.corner_known) undo_centring(system, axis);
   }

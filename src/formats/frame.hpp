@@ -9,6 +9,20 @@
 
 namespace carom {
 
+/// What a file says of the dynamics, and a config must say in each stage.
+struct StageSetting {
+  enum class Key { restitution, gravity, thermostat, wall_temperature, compress };
+  Key key;
+  /// Such as "a thermostat".
+  std::string what;
+  /// As TOML.
+  std::string keys;
+
+  [[nodiscard]] std::string advice() const {
+    return "it has " + what + ", which Carom sets in a stage: add " + keys + " to each [[stage]]";
+  }
+};
+
 /// One frame of a text file, in id order. What the file lacks is absent or empty.
 struct Frame {
   struct Depth {
@@ -21,6 +35,8 @@ struct Frame {
   std::optional<Depth> dropped_depth;
   std::optional<Vec3> box_length;
   std::optional<std::array<bool, 3>> walled;
+  /// By wall: the sides that are neither periodic nor walled, so that the box's length is only a guide.
+  std::array<bool, wall_count> open{};
   std::optional<double> time;
   /// Whether the file states the box's low corner.
   bool corner_known = false;
@@ -36,6 +52,10 @@ struct Frame {
   /// Indices into `species_names`. A file without species has one, named "A".
   std::vector<std::int32_t> species;
   std::vector<std::string> species_names;
+  Interactions interactions;
+  /// Of a file that gives each bond a type and no limits.
+  std::vector<std::int64_t> bond_types;
+  std::vector<StageSetting> stage_settings;
   /// Why the sizes could not be read, if the file has a column that may be either radii or diameters.
   std::string size_doubt;
   /// Likewise for the velocities.

@@ -11,11 +11,16 @@
 namespace carom {
 namespace {
 
-enum class Format { xyz, sph, dump, data, csv };
+enum class Format { xyz, sph, dump, data, dynamo, csv };
 
 /// LAMMPS's files go by many names but are plain to see. For the others the extension decides, if it can.
 Format detect_format(LineReader& lines, const std::string& extension) {
   refuse_other_formats(lines, extension);
+  const std::string_view head = lines.head();
+  if (head.starts_with("<?xml") || head.find("<DynamOconfig") != std::string_view::npos ||
+      (extension == ".xml" && !head.empty())) {
+    return Format::dynamo;
+  }
   std::optional<Format> counted;
   bool follows_count = false;
   bool is_empty = true;
@@ -49,7 +54,7 @@ struct FrameReader::Source {
   }
 
   bool read(Frame* frame) {
-    constexpr std::array readers{read_xyz, read_sph, read_lammps_dump, read_lammps_data};
+    constexpr std::array readers{read_xyz, read_sph, read_lammps_dump, read_lammps_data, read_dynamo};
     return format == Format::csv ? table.read(frame) : readers[static_cast<int>(format)](lines, frame);
   }
 
@@ -66,7 +71,8 @@ FrameReader::FrameReader(std::unique_ptr<std::istream> stream, const std::filesy
 FrameReader::~FrameReader() = default;
 
 std::string FrameReader::format() const {
-  return std::array{"XYZ", "sph", "LAMMPS dump", "LAMMPS data", "CSV"}[static_cast<int>(source_->format)];
+  return std::array{
+      "XYZ", "sph", "LAMMPS dump", "LAMMPS data", "DynamO", "CSV"}[static_cast<int>(source_->format)];
 }
 
 std::optional<Frame> FrameReader::next() {

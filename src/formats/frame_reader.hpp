@@ -9,8 +9,8 @@
 
 namespace carom {
 
-/// Reads the frames of an XYZ, .sph, LAMMPS data, LAMMPS dump or CSV file, compressed or not, in turn. Throws
-/// `InputError`, naming the file, line and cause.
+/// Reads the frames of an XYZ, .sph, LAMMPS data, LAMMPS dump, DynamO or CSV file, compressed or not, in
+/// turn. Throws `InputError`, naming the file, line and cause.
 class FrameReader {
  public:
   explicit FrameReader(const std::filesystem::path& path);

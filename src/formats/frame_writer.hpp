@@ -18,6 +18,10 @@ constexpr bool holds_one_frame(ExportFormat format) {
   return format == ExportFormat::data || format == ExportFormat::vtk;
 }
 
+constexpr bool holds_bonds(ExportFormat format) {
+  return format == ExportFormat::data || format == ExportFormat::vtk;
+}
+
 struct FrameStamp {
   /// The frame's place in this export: a CSV file's header goes before frame 0.
   std::int64_t index = 0;

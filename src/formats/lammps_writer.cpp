@@ -1,8 +1,11 @@
-// LAMMPS dump files, and data files of atom_style sphere.
+// LAMMPS dump files, and data files of atom_style sphere or, with bonds, hybrid sphere bond.
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "formats/frame.hpp"
+#include "formats/molecules.hpp"
 #include "formats/writers.hpp"
 
 namespace carom {
@@ -19,11 +22,26 @@ std::string position_headings(int dimensions, bool unwrapped) {
   return std::string(unwrapped ? "xu yu zu" : "x y z") + (dimensions == 2 ? "\x1F" : "");
 }
 
-void write_data_header(RowWriter& rows, const System& system, double time) {
+/// Bonds of equal limits share a type. The numbers count from 1, in the order of the limits.
+using BondTypes = std::map<std::pair<double, double>, int>;
+
+BondTypes bond_types_of(const System& system) {
+  BondTypes types;
+  for (const Bond& bond : system.interactions.bonds) types[{bond.shortest, bond.longest}];
+  int count = 0;
+  for (auto& type : types) type.second = ++count;
+  return types;
+}
+
+void write_data_header(RowWriter& rows, const System& system, const BondTypes& bond_types, double time) {
   const Box& box = system.box;
-  rows.text(fmt::format("LAMMPS data file from Carom, time = {:.17g}\n\n{} atoms\n{} atom types\n", time,
+  rows.text(fmt::format("LAMMPS data file from Carom, time = {:.17g}\n\n{} atoms\n{} atom types", time,
                         system.size(), system.species_names.size()))
       .end_row();
+  if (!bond_types.empty())
+    rows.text(fmt::format("{} bonds\n{} bond types", system.interactions.bonds.size(), bond_types.size()))
+        .end_row();
+  rows.text("").end_row();
   for (int axis = 0; axis < 3; ++axis) {
     write_bounds(rows, box, axis).text(fmt::format("{0}lo {0}hi", "xyz"[axis])).end_row();
   }
@@ -35,6 +53,30 @@ void write_data_header(RowWriter& rows, const System& system, double time) {
   int type = 0;
   for (const std::string& name : names_as_words(system.species_names)) {
     rows.text("# type").number(++type).text(name).end_row();
+  }
+  for (const auto& [limits, number] : bond_types) {
+    // Bonds that came from a data file have no limits.
+    if (limits.second == 0) continue;
+    rows.text(fmt::format("# bond type {}: length = [{}, {}]", number, limits.first, limits.second))
+        .end_row();
+  }
+}
+
+/// The style 'bond' needs a mass for each type, though LAMMPS then uses each atom's own.
+void write_type_masses(RowWriter& rows, const System& system) {
+  std::vector<double> masses(system.species_names.size(), 1);
+  for (std::size_t i = system.size(); i-- > 0;) masses[system.species[i]] = system.mass[i];
+  rows.text("\nMasses\n").end_row();
+  int type = 0;
+  for (const double mass : masses) rows.number(++type).number(mass).end_row();
+}
+
+void write_data_bonds(RowWriter& rows, const System& system, const BondTypes& types) {
+  rows.text("\nBonds\n").end_row();
+  double id = 0;
+  for (const Bond& bond : system.interactions.bonds) {
+    rows.number(++id).number(types.at({bond.shortest, bond.longest}));
+    rows.number(bond.first + 1).number(bond.second + 1).end_row();
   }
 }
 
@@ -59,18 +101,29 @@ void write_lammps_dump(RowWriter& rows, const ExportedFrame& frame) {
 
 void write_lammps_data(RowWriter& rows, const ExportedFrame& frame) {
   const System& system = frame.system;
-  write_data_header(rows, system, frame.stamp.time);
-  rows.text("\nAtoms # sphere\n").end_row();
+  const BondTypes bond_types = bond_types_of(system);
+  const bool is_bonded = !bond_types.empty();
+  const std::vector<std::uint32_t> molecule =
+      is_bonded ? molecule_numbers(system) : std::vector<std::uint32_t>{};
+  write_data_header(rows, system, bond_types, frame.stamp.time);
+  if (is_bonded) write_type_masses(rows, system);
+  rows.text(is_bonded ? "\nAtoms # hybrid sphere bond\n" : "\nAtoms # sphere\n").end_row();
   for (std::size_t i = 0; i < system.size(); ++i) {
     // LAMMPS multiplies the density by a sphere's volume, in two dimensions too.
     const double radius = system.radius[i];
     const double density = system.mass[i] / sphere_mass(1, radius);
     Wraps image{};
-    rows.number(static_cast<double>(i + 1)).number(frame.type(i)).number(2 * radius).number(density);
-    rows.vector(frame.wrapped_position(i, image));
-    if (frame.style.unwrapped) rows.number(image[0]).number(image[1]).number(image[2]);
+    const Vec3 position = frame.wrapped_position(i, image);
+    rows.number(static_cast<double>(i + 1)).number(frame.type(i));
+    if (is_bonded) {
+      rows.vector(position).number(2 * radius).number(density).number(molecule[i]);
+    } else {
+      rows.number(2 * radius).number(density).vector(position);
+    }
+    if (frame.style.unwrapped || is_bonded) rows.number(image[0]).number(image[1]).number(image[2]);
     rows.end_row();
   }
+  if (is_bonded) write_data_bonds(rows, system, bond_types);
   if (system.velocity.empty()) return;
   rows.text("\nVelocities\n").end_row();
   for (std::size_t i = 0; i < system.size(); ++i) {

@@ -6,6 +6,8 @@
 namespace carom {
 
 inline constexpr std::uintmax_t max_file_bytes = std::uintmax_t{1} << 40;
+/// An XML file is held in memory, with about three times as much for its elements.
+inline constexpr std::size_t max_xml_bytes = std::size_t{1} << 32;
 inline constexpr std::size_t max_line_bytes = std::size_t{1} << 20;
 /// Lines of text above a file's header.
 inline constexpr int max_title_lines = 1000;

@@ -41,6 +41,14 @@ std::string_view LineReader::head() {
   return buffer_;
 }
 
+std::string LineReader::whole_text(std::size_t max_bytes) {
+  while (refill()) {
+    if (buffer_.size() > max_bytes)
+      fail_at(0, fmt::format("the limit for this format is {} bytes", max_bytes));
+  }
+  return std::exchange(buffer_, {});
+}
+
 bool LineReader::next() {
   if (std::exchange(held_, false)) return true;
   std::size_t length = 0;

@@ -17,6 +17,8 @@ class LineReader {
 
   /// The first kilobyte, if called before any move.
   std::string_view head();
+  /// All of the file as it is, in place of any move.
+  std::string whole_text(std::size_t max_bytes);
   /// Moves to the next line. False at the end of the file.
   bool next();
   /// Moves to the next line that is neither blank nor a comment.

@@ -11,6 +11,7 @@ bool read_xyz(LineReader& lines, Frame* frame);
 bool read_sph(LineReader& lines, Frame* frame);
 bool read_lammps_dump(LineReader& lines, Frame* frame);
 bool read_lammps_data(LineReader& lines, Frame* frame);
+bool read_dynamo(LineReader& lines, Frame* frame);
 
 /// Whether the words are a lone number, as at the head of an XYZ or .sph frame.
 bool is_count(const Fields& words);

@@ -1,4 +1,4 @@
-// Legacy VTK in text: a vertex for each particle.
+// Legacy VTK in text: a vertex for each particle, and a line for each bond.
 
 #include <fmt/format.h>
 
@@ -28,6 +28,22 @@ void write_field_data(RowWriter& rows, const System& system, double time) {
   for (const std::string& name : system.species_names) rows.text(vtk_string(name)).end_row();
 }
 
+/// A bond that crosses a periodic face would be drawn across the whole box, so it gets no line.
+void write_bond_lines(RowWriter& rows, const ExportedFrame& frame) {
+  const Box& box = frame.system.box;
+  std::vector<Bond> bonds = frame.system.interactions.bonds;
+  std::erase_if(bonds, [&](const Bond& bond) {
+    const Vec3 apart = frame.position(bond.first) - frame.position(bond.second);
+    for (int axis = 0; axis < 3; ++axis) {
+      if (box.periodic(axis) && std::abs(apart[axis]) > box.length[axis] / 2) return true;
+    }
+    return false;
+  });
+  if (bonds.empty()) return;
+  rows.text(fmt::format("LINES {} {}", bonds.size(), 3 * bonds.size())).end_row();
+  for (const Bond& bond : bonds) rows.text("2").number(bond.first).number(bond.second).end_row();
+}
+
 }  // namespace
 
 void write_vtk(RowWriter& rows, const ExportedFrame& frame) {
@@ -49,6 +65,7 @@ void write_vtk(RowWriter& rows, const ExportedFrame& frame) {
     rows.text("1");
     write_id(i);
   });
+  write_bond_lines(rows, frame);
   section(fmt::format("POINT_DATA {}\nSCALARS radius double\nLOOKUP_TABLE default", count),
           [&](auto i) { rows.number(system.radius[i]); });
   if (!system.velocity.empty()) {

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "io/sound_interactions.hpp"
+
 namespace carom {
 namespace {
 
@@ -21,6 +23,7 @@ void validate(const Checkpoint& checkpoint) {
     fit &= array.empty() || array.size() == n;
   };
   may_be_empty("wraps", state.wraps);
+  may_be_empty("species", state.species);
   for_each_side_array(state, may_be_empty);
   require(fit, "its lists of particles differ in length");
   for (std::size_t i = 0; i < n; ++i) {
@@ -31,6 +34,13 @@ void validate(const Checkpoint& checkpoint) {
                 static_cast<std::size_t>(checkpoint.species[i]) < checkpoint.species_names.size(),
             "a particle is impossible");
   }
+  const Interactions& interactions = state.interactions;
+  require(are_sound(interactions, checkpoint.species, checkpoint.species_names.size()) &&
+              (state.species == checkpoint.species || (state.species.empty() && interactions.plain())),
+          "its steps or bonds are impossible");
+  require(std::ranges::all_of(state.pair_energies,
+                              [](const PairEnergy& own) { return std::isfinite(own.value); }),
+          "a pair energy is impossible");
   require((state.box.dimensions == 2 || state.box.dimensions == 3) && state.box.volume() > 0 &&
               state.progress.lap_length > 0,
           "its box or clock is impossible");

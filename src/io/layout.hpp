@@ -21,6 +21,11 @@ inline constexpr const char* config = "parameters/config";
 inline constexpr const char* checkpointed = "checkpointed";
 inline constexpr const char* collision_log = "collision_log";
 
+/// These exist only in a result that has bonds, or pair potentials.
+inline constexpr const char* bonds = "connectivity/bonds";
+inline constexpr const char* bond_limits = "carom/bond_limits";
+inline constexpr const char* pairs = "carom/pairs";
+
 /// Under /observables, beside "collisions", which is an integer.
 inline constexpr std::array<const char*, 4> observables{"temperature", "packing_fraction", "kinetic_energy",
                                                         "potential_energy"};

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <string_view>
 
-#include "io/hdf5.hpp"
 #include "io/layout.hpp"
+#include "io/read_rows.hpp"
+#include "io/stored_interactions.hpp"
 #include "io/summary_json.hpp"
 
 namespace carom {
@@ -16,25 +17,6 @@ bool has_hdf5_signature(const JournaledFile& file) {
   file.read(0, std::as_writable_bytes(std::span(start)));
   return start == signature;
 }
-
-/// `count` rows from `first` on, as values of type `Value`, which are made of numbers of type `T`.
-template <class T, class Value = T>
-std::vector<Value> read_rows(hid_t parent, const std::string& path, const h5::Shape& row, hsize_t first,
-                             hsize_t count = 1) {
-  const h5::Series series(parent, path, row);
-  if (first + count > series.rows()) throw RunError(path + " is too short");
-  std::size_t numbers = count;
-  for (const hsize_t extent : row) numbers *= extent;
-  std::vector<Value> values(numbers * sizeof(T) / sizeof(Value));
-  try {
-    series.read<T>(first, count, values.data());
-  } catch (const RunError& error) {
-    throw RunError(path + (count == 1 ? ", row " + std::to_string(first) : "") + ": " + error.what());
-  }
-  return values;
-}
-
-hsize_t row_count(hid_t parent, const std::string& path) { return h5::Series(parent, path, {}).rows(); }
 
 Column read_column(hid_t group, const std::string& name) {
   Column column{name, {}, {}};
@@ -80,6 +62,7 @@ System read_system(hid_t file, std::size_t frame) {
     if (!sound) throw RunError("particle " + std::to_string(i) + " has impossible values");
     system.position[i] = wrap(system.box, system.position[i], system.wraps[i]);
   }
+  system.interactions = read_interactions(file, frame, system);
   return system;
 }
 
@@ -232,6 +215,12 @@ std::optional<std::size_t> ResultReader::event_count(const std::string& stage) c
   });
 }
 
+bool ResultReader::has_passages(const std::string& stage) const {
+  return contents_->read([&](hid_t file) {
+    return h5::exists(file, layout::in_stage(stage, layout::collision_log) + "/passage");
+  });
+}
+
 std::vector<EventRecord> ResultReader::events(const std::string& stage, std::size_t first,
                                               std::size_t count) const {
   return contents_->read([&](hid_t file) {
@@ -241,9 +230,14 @@ std::vector<EventRecord> ResultReader::events(const std::string& stage, std::siz
     const auto other = read_rows<std::int32_t>(log, "second", {}, first, count);
     const auto one_velocity = read_rows<double, Vec3>(log, "first_velocity", {3}, first, count);
     const auto other_velocity = read_rows<double, Vec3>(log, "second_velocity", {3}, first, count);
+    const auto passage = h5::exists(log, "passage")
+                             ? read_rows<std::int32_t, Passage>(log, "passage", {}, first, count)
+                             : std::vector<Passage>(count);
     std::vector<EventRecord> events(count);
     for (std::size_t i = 0; i < count; ++i) {
-      events[i] = {time[i], one[i], other[i], one_velocity[i], other_velocity[i]};
+      if (passage[i] < Passage::collision || passage[i] > Passage::outwards)
+        throw RunError("an event has a passage of no known kind");
+      events[i] = {time[i], one[i], other[i], one_velocity[i], other_velocity[i], passage[i]};
     }
     return events;
   });

@@ -58,6 +58,9 @@ class ResultReader {
 
   /// Empty if the stage has no collision log.
   [[nodiscard]] std::optional<std::size_t> event_count(const std::string& stage) const;
+  /// Whether the log tells collisions from events at steps, as it does unless the particles are plain
+  /// spheres.
+  [[nodiscard]] bool has_passages(const std::string& stage) const;
   [[nodiscard]] std::vector<EventRecord> events(const std::string& stage, std::size_t first,
                                                 std::size_t count) const;
 

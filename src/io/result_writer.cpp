@@ -5,6 +5,7 @@
 
 #include "io/hdf5.hpp"
 #include "io/layout.hpp"
+#include "io/stored_interactions.hpp"
 #include "io/stored_summary.hpp"
 
 namespace carom {
@@ -37,6 +38,7 @@ void write_metadata(hid_t file, const ResultHeader& header) {
   h5::set_integer(own, "dimensions", header.box.dimensions);
   h5::write_texts(file, layout::species_names, header.species_names);
   h5::group(file, layout::stages);
+  write_interactions(file, header.interactions);
 
   const h5::Id parameters = h5::group(file, "parameters");
   h5::set_text(parameters, "version", CAROM_VERSION);
@@ -55,13 +57,16 @@ void append_member(h5::Series& series, std::span<const EventRecord> events, Memb
 
 struct LogDatasets {
   h5::Series time, first, second, first_velocity, second_velocity;
+  std::optional<h5::Series> passage;
 
-  explicit LogDatasets(const h5::Id& group)
+  LogDatasets(const h5::Id& group, bool has_passages)
       : time(group, "time", {}, H5T_NATIVE_DOUBLE, log_chunk),
         first(group, "first", {}, H5T_NATIVE_INT32, log_chunk),
         second(group, "second", {}, H5T_NATIVE_INT32, log_chunk),
         first_velocity(group, "first_velocity", {3}, H5T_NATIVE_DOUBLE, 3 * log_chunk),
-        second_velocity(group, "second_velocity", {3}, H5T_NATIVE_DOUBLE, 3 * log_chunk) {}
+        second_velocity(group, "second_velocity", {3}, H5T_NATIVE_DOUBLE, 3 * log_chunk) {
+    if (has_passages) passage.emplace(group, "passage", h5::Shape{}, H5T_NATIVE_INT32, log_chunk);
+  }
 };
 
 }  // namespace
@@ -78,6 +83,8 @@ struct ResultWriter::Datasets {
   std::string open_log_stage;
   h5::Series step, time, stage, edges, position, velocity, species, radius, mass, collisions;
   std::array<h5::Series, layout::observables.size()> observables;
+  std::optional<h5::Series> bond_limits;
+  bool has_passages = false;
 
   /// One H5MD element: its values, beside links to the steps and times that all share.
   h5::Series element(const std::string& path, const h5::Shape& row, hid_t type, const char* unit = nullptr) {
@@ -93,7 +100,7 @@ struct ResultWriter::Datasets {
 
   LogDatasets& log(const std::string& stage_name) {
     if (!open_log || open_log_stage != stage_name) {
-      open_log.emplace(h5::group(file, layout::in_stage(stage_name, layout::collision_log)));
+      open_log.emplace(h5::group(file, layout::in_stage(stage_name, layout::collision_log)), has_passages);
       open_log_stage = stage_name;
     }
     return *open_log;
@@ -125,6 +132,9 @@ ResultWriter::ResultWriter(JournaledFile& file, const ResultHeader& header) : fi
   for (std::size_t i = 0; i < d.observables.size(); ++i) {
     d.observables[i] = d.element(layout::observable(layout::observables[i]), {}, real);
   }
+  if (const hsize_t bonds = header.interactions.bonds.size(); bonds > 0)
+    d.bond_limits = d.element(layout::bond_limits, {bonds, 2}, real);
+  d.has_passages = !header.interactions.plain();
 }
 
 ResultWriter::~ResultWriter() = default;
@@ -150,6 +160,7 @@ void ResultWriter::append_frame(const FrameView& frame) {
   d.mass.append<double>(frame.mass.data());
   d.collisions.append<std::int64_t>(&frame.collisions);
   for (std::size_t i = 0; i < values.size(); ++i) d.observables[i].append<double>(&values[i]);
+  if (d.bond_limits) append_bond_limits(*d.bond_limits, frame.bonds);
   file_.check();
 }
 
@@ -161,6 +172,7 @@ void ResultWriter::append_events(const std::string& stage, std::span<const Event
   append_member<std::int32_t>(log.second, events, &EventRecord::second);
   append_member<double>(log.first_velocity, events, &EventRecord::first_velocity);
   append_member<double>(log.second_velocity, events, &EventRecord::second_velocity);
+  if (log.passage) append_member<std::int32_t>(*log.passage, events, &EventRecord::passage);
   file_.check();
 }
 
@@ -213,6 +225,7 @@ void ResultWriter::keep_frames(std::int64_t count) {
     series->resize(count);
   }
   for (h5::Series& series : d.observables) series.resize(count);
+  if (d.bond_limits) d.bond_limits->resize(count);
 }
 
 void ResultWriter::keep_events(const std::string& stage, std::int64_t count) {
@@ -221,6 +234,7 @@ void ResultWriter::keep_events(const std::string& stage, std::int64_t count) {
   for (h5::Series* series : {&log.time, &log.first, &log.second, &log.first_velocity, &log.second_velocity}) {
     series->resize(count);
   }
+  if (log.passage) log.passage->resize(count);
 }
 
 void ResultWriter::remove_stage(const std::string& stage) {

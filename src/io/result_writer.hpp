@@ -21,6 +21,8 @@ struct ResultHeader {
   std::string config;
   /// "CHECKSUM NAME" of each text file that the config names.
   std::vector<std::string> input_files;
+  /// The limits of the bonds, and the captures, do not count.
+  Interactions interactions{};
 };
 
 /// A frame as it is stored.
@@ -40,6 +42,8 @@ struct FrameView {
   double packing_fraction = 0;
   double kinetic_energy = 0;
   double potential_energy = 0;
+  /// The header's, with their present limits.
+  std::span<const Bond> bonds{};
 };
 
 /// Writes an H5MD result. Nothing counts as stored before `commit`, and every failure is a `RunError`.

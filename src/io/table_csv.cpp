@@ -58,7 +58,10 @@ void write_csv(std::ostream& out, const Table& table) {
 
 void write_events_csv(std::ostream& out, const ResultReader& result, const std::string& stage) {
   constexpr std::size_t batch = 1 << 16;
-  out << "time,first,second,first_vx,first_vy,first_vz,second_vx,second_vy,second_vz\n";
+  constexpr std::array passages{"collision", "rebound", "inwards", "outwards"};
+  const bool has_passages = result.has_passages(stage);
+  out << "time,first,second,first_vx,first_vy,first_vz,second_vx,second_vy,second_vz"
+      << (has_passages ? ",passage\n" : "\n");
   const std::size_t count = result.event_count(stage).value_or(0);
   for (std::size_t done = 0; done < count && out; done += batch) {
     allow_interruption();
@@ -66,7 +69,9 @@ void write_events_csv(std::ostream& out, const ResultReader& result, const std::
       const Vec3 a = event.first_velocity;
       const Vec3 b = event.second_velocity;
       out << fmt::format("{},{},{},{},{},{},", event.time, event.first, event.second, a.x, a.y, a.z)
-          << (event.second < 0 ? ",,\n" : fmt::format("{},{},{}\n", b.x, b.y, b.z));
+          << (event.second < 0 ? ",," : fmt::format("{},{},{}", b.x, b.y, b.z));
+      if (has_passages) out << ',' << (event.second < 0 ? "" : passages[static_cast<int>(event.passage)]);
+      out << '\n';
     }
   }
 }

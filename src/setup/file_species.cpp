@@ -101,6 +101,11 @@ void apply_species(const Config& config, Frame& frame, const SetupHooks& hooks) 
   std::vector<std::vector<std::size_t>> members(paired.size());
   for (std::size_t i = 0; i < frame.size(); ++i)
     members[frame.species[i] = paired[frame.species[i]]].push_back(i);
+  for (PairPotential& pair : frame.interactions.pairs) {
+    for (std::int32_t* species : {&pair.first, &pair.second}) {
+      if (*species != PairPotential::any_species) *species = paired[*species];
+    }
+  }
 
   const bool had_sizes = !frame.radius.empty();
   const bool had_masses = !frame.mass.empty() || !frame.mass_density.empty();

@@ -2,10 +2,14 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "formats/frame_reader.hpp"
+#include "setup/bond_graph.hpp"
 #include "setup/checks.hpp"
 #include "setup/config/sections.hpp"
+#include "setup/config_interactions.hpp"
+#include "setup/file_bonds.hpp"
 #include "setup/file_species.hpp"
 #include "setup/geometry.hpp"
 #include "setup/input_account.hpp"
@@ -25,7 +29,24 @@ Frame as_frame(System system) {
   frame.mass = std::move(system.mass);
   frame.species = std::move(system.species);
   frame.species_names = std::move(system.species_names);
+  frame.interactions = std::move(system.interactions);
   return frame;
+}
+
+bool has_setting(const StageConfig& stage, StageSetting::Key key) {
+  switch (key) {
+    case StageSetting::Key::restitution:
+      return stage.restitution < 1;
+    case StageSetting::Key::gravity:
+      return stage.gravity != Vec3{};
+    case StageSetting::Key::thermostat:
+      return stage.thermostat.has_value();
+    case StageSetting::Key::wall_temperature:
+      return std::ranges::max(stage.wall_temperature) > 0;
+    case StageSetting::Key::compress:
+      return stage.compress.has_value();
+  }
+  return false;
 }
 
 class FileStart {
@@ -41,13 +62,23 @@ class FileStart {
     }
     mark_overridden(frame.account);
     tell(hooks_, file_, frame.account);
+    advise_on_stages(frame);
     apply_dimensions(frame);
+    close_open_sides(frame);
     apply_box(frame);
     apply_species(config_, frame, hooks_);
     apply_velocities(frame);
+    if (frame.box_length) apply_bond_limits(config_, frame);
     const std::vector<std::int64_t> lines = frame.line;
     System system = to_system(std::move(frame), file_);
+    add_interactions(config_, system);
+    if (!config_.pairs.empty() || !config_.chains.empty() || !config_.bonds.empty())
+      system.interactions.captures.reset();
+    make_molecules_whole(system);
     const SystemOutline outline = outline_of(system);
+    // The search for overlaps takes no core to be far wider than the box.
+    if (!system.interactions.plain()) check_fit(config_, outline);
+    check_bonds(system, keys_.overlap_tolerance, file_, hooks_);
     remove_overlaps(system, keys_.overlap_tolerance, file_, hooks_, lines);
     check_fit(config_, outline);
     return system;
@@ -79,6 +110,30 @@ class FileStart {
       if ((is_motion && keys_.velocities == Velocities::draw) || (use.starts_with("mass") && gives_masses) ||
           (use == "boundary" && !keys_.walled.empty()))
         use += ", which the config overrides";
+    }
+  }
+
+  void advise_on_stages(const Frame& frame) const {
+    for (const StageSetting& setting : frame.stage_settings) {
+      const auto sets_it = [&](const StageConfig& stage) { return has_setting(stage, setting.key); };
+      if (std::ranges::none_of(config_.stages, sets_it)) warn(file_ + ": " + setting.advice());
+    }
+  }
+
+  /// The config says what bounds them, and may move them.
+  void close_open_sides(Frame& frame) const {
+    for (int axis = 0; axis < frame.dimensions; ++axis) {
+      const bool low = frame.open[2 * axis];
+      const bool high = frame.open[2 * axis + 1];
+      if (!low && !high) continue;
+      if (keys_.walled.empty()) {
+        refuse(config_.where("system.file"),
+               "{} is open along {}, and Carom needs a box: add system.boundary = \"wall\" or \"periodic\"",
+               file_, axis_words[axis]);
+      }
+      if (keys_.box.empty()) continue;
+      const double added = keys_.box[axis] - std::exchange(frame.box_length.value()[axis], keys_.box[axis]);
+      for (Vec3& position : frame.position) position[axis] += !low ? 0 : high ? added / 2 : added;
     }
   }
 
@@ -176,6 +231,7 @@ void remove_overlaps(System& system, double tolerance, const std::string& source
   if (worst <= rounding) return;
   const double shrink = worst + rounding;
   for (double& radius : system.radius) radius *= 1 - shrink;
+  system.interactions.captures.reset();
   if (!hooks.warn) return;
   hooks.warn(
       fmt::format("{}: particles overlap by up to {:.3g} of their contact distance; every diameter was "

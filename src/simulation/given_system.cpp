@@ -7,6 +7,7 @@
 #include "formats/limits.hpp"
 #include "formats/text.hpp"
 #include "setup/checks.hpp"
+#include "setup/config_interactions.hpp"
 #include "setup/file_start.hpp"
 #include "setup/refuse.hpp"
 
@@ -90,6 +91,20 @@ void check_given_particle(const System& system, std::size_t i) {
   }
 }
 
+/// What must hold before anything looks at a bond. The engine checks the rest.
+void check_given_bonds(const System& system) {
+  for (const auto& [first, second, shortest, longest] : system.interactions.bonds) {
+    if (first == second || std::max(first, second) >= system.size()) {
+      refuse(given_source, "a bond joins {} and {}, and must join two of the particles 0 to {}", first,
+             second, system.size() - 1);
+    }
+    if (shortest >= 0 && shortest < longest && is_magnitude(longest)) continue;
+    refuse(given_source,
+           "the bond of particles {} and {} has the limits {} and {}; they must rise from 0 or more", first,
+           second, shortest, longest);
+  }
+}
+
 }  // namespace
 
 void fill_defaults(System& system) {
@@ -98,8 +113,18 @@ void fill_defaults(System& system) {
   if (system.species_names.empty()) system.species_names = {"A"};
 }
 
+bool same_rules(const System& a, const System& b) {
+  const auto same_ids = [](const Bond& one, const Bond& other) {
+    return one.first == other.first && one.second == other.second;
+  };
+  return a.interactions.pairs == b.interactions.pairs &&
+         std::ranges::equal(a.interactions.bonds, b.interactions.bonds, same_ids);
+}
+
 bool same_geometry(const System& a, const System& b) {
-  return a.box == b.box && a.position == b.position && a.radius == b.radius;
+  return a.box == b.box && a.position == b.position && a.radius == b.radius && same_rules(a, b) &&
+         a.interactions.bonds == b.interactions.bonds &&
+         (a.interactions.pairs.empty() || a.species == b.species);
 }
 
 void accept_system(System& system, const Config& config, const SetupHooks& hooks, const System* known) {
@@ -108,11 +133,19 @@ void accept_system(System& system, const Config& config, const SetupHooks& hooks
   check_given_counts(system);
   check_given_names(system.species_names);
   for (std::size_t i = 0; i < system.size(); ++i) check_given_particle(system, i);
-  if (known != nullptr && same_geometry(system, *known)) return;
+  check_given_bonds(system);
+  if (known == nullptr) {
+    add_interactions(config, system);
+  } else if (same_geometry(system, *known) && system.species_names.size() == known->species_names.size()) {
+    return;
+  }
+  if (known != nullptr || !config.pairs.empty()) system.interactions.captures.reset();
 
   for (std::size_t i = 0; i < system.size(); ++i) {
     system.position[i] = wrap_inside(system.box, system.position[i], system.wraps[i]);
   }
+  check_bonds(system, config.system.overlap_tolerance, given_source, hooks);
+  if (!system.interactions.pairs.empty() || !system.interactions.bonds.empty()) begin_stage(system, {}, 0, 0);
   // Before the search for overlaps, which takes no particle to be wider than the box.
   Config as_file;
   as_file.source.path = given_source;

@@ -26,6 +26,13 @@ void shrink_box(double factor, Box& box, std::vector<Vec3>& positions) {
   std::ranges::for_each(positions, shrink);
 }
 
+void scale_bonds(std::vector<Bond>& bonds, double factor) {
+  for (Bond& bond : bonds) {
+    bond.shortest *= factor;
+    bond.longest *= factor;
+  }
+}
+
 std::string digest_text(const State& state) { return fmt::format("{:016x}", digest(state)); }
 
 }  // namespace carom

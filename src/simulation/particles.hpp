@@ -14,6 +14,8 @@ std::vector<Vec3> unwrapped_positions(const System& system);
 /// Divides the box and the positions by `factor`.
 void shrink_box(double factor, Box& box, std::vector<Vec3>& positions);
 
+void scale_bonds(std::vector<Bond>& bonds, double factor);
+
 /// The digest as summaries give it.
 std::string digest_text(const State& state);
 

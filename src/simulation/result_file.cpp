@@ -48,8 +48,9 @@ std::optional<Checkpoint> ResultFile::find_checkpoint(const RunOptions& options)
 }
 
 void ResultFile::open_queue(const System& system, const RunOptions& options) {
-  const ResultHeader header{system.size(), system.box, system.species_names, resolved_text(config_),
-                            input_checksums(config_)};
+  const ResultHeader header{
+      system.size(),      system.box, system.species_names, resolved_text(config_), input_checksums(config_),
+      system.interactions};
   queue_.emplace(*file_, header, !options.device.shared);
   stored_stages_ = config_.stages.size();
   last_checkpoint_ = Clock::now();

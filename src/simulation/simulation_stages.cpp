@@ -55,7 +55,8 @@ void check_fits_result(const System& system, const System& before, const ResultF
                        : system.species_names != before.species_names   ? "names of the species"
                        : system.box.dimensions != before.box.dimensions ? "number of dimensions"
                        : system.box.walled != before.box.walled         ? "kinds of boundary"
-                                                                        : nullptr;
+                       : !same_rules(system, before) ? "pair potentials and the list of bonds"
+                                                     : nullptr;
   if (change == nullptr) return;
   throw InputError(fmt::format("{} fixes the {}; a copy of the simulation has no result file, and is free",
                                file.path().string(), change));

@@ -43,12 +43,22 @@ void StageRun::store_snapshot() {
   } else if (stage_.compress) {
     frame.radius = start_->radius;
     for (double& radius : frame.radius) radius *= snapshot.scale;
+    frame.interactions.bonds = start_->interactions.bonds;
+    scale_bonds(frame.interactions.bonds, snapshot.scale);
   }
   store_frame(std::move(frame));
 }
 
 void StageRun::store_last_frame(const System& system) {
-  store_frame({system.box, unwrapped_positions(system), {}, system.velocity, system.radius, {}, {}, {}});
+  store_frame({system.box,
+               unwrapped_positions(system),
+               {},
+               system.velocity,
+               system.radius,
+               {},
+               {},
+               {},
+               {{}, system.interactions.bonds, {}}});
 }
 
 void StageRun::store_frame(System frame) {
@@ -56,7 +66,9 @@ void StageRun::store_frame(System frame) {
   stamp.stage = static_cast<std::int32_t>(index_);
   stamp.time = run_.earlier_time + engine_.progress().time;
   stamp.collisions = run_.earlier_collisions + engine_.progress().counts.collisions;
-  const std::size_t bytes = frame.size() * (2 * sizeof(Vec3) + sizeof(double));
+  if (!start_->interactions.pairs.empty()) stamp.potential_energy = engine_.totals().pair_energy;
+  const std::size_t bytes =
+      frame.size() * (2 * sizeof(Vec3) + sizeof(double)) + frame.interactions.bonds.size() * sizeof(Bond);
   auto job = [view = stamp, frame = std::move(frame), start = start_,
               physics = physics_](ResultWriter& writer) mutable {
     if (frame.radius.empty()) frame.radius = start->radius;
@@ -66,9 +78,10 @@ void StageRun::store_frame(System frame) {
     view.radius = frame.radius;
     view.mass = start->mass;
     view.species = start->species;
+    view.bonds = frame.interactions.bonds.empty() ? start->interactions.bonds : frame.interactions.bonds;
     view.packing_fraction = packing_fraction(frame);
     view.kinetic_energy = kinetic_energy(view.velocity, view.mass);
-    view.potential_energy = potential_energy(view, physics.gravity);
+    view.potential_energy += potential_energy(view, physics.gravity);
     view.temperature = temperature_of(view.box, physics, view.velocity, view.mass, view.kinetic_energy);
     writer.append_frame(view);
   };

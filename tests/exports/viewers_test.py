@@ -20,6 +20,11 @@ CAROM = os.path.abspath(sys.argv.pop(1))
 TIMES = [0.125, 2.5]
 # OVITO's parser can miss a number's last bit.
 LAST_BIT = 5e-16
+CHAINS = """
+system = { particles = 30, packing_fraction = 0.1 }
+chain = [{ count = 4, length = 6, bond = [0.95, 1.05] }, { count = 1, length = 4, bond = [1, 1.2], ring = true }]
+stage = [{ time = 20 }]
+"""
 
 
 class Mixture:
@@ -123,6 +128,26 @@ class Exports(unittest.TestCase):
             assert_allclose(data.particles["Density"] * volume, mixture.mass, rtol=1e-14)
             assert_array_equal(data.particles.particle_types, mixture.type)
             assert_array_equal(data.particles["Periodic Image"], mixture.image[1])
+
+    def test_ovito_reads_bonds(self):
+        with open("a.toml", "w") as file:
+            file.write(CHAINS)
+        carom("run", "a.toml", "--device", "cpu", "--threads", "1")
+        carom("export", "a.h5md", "a.data")
+        [data] = in_ovito("a.data")
+        particles = data.particles
+        chains = [(first, first + 1) for first in range(24) if first % 6 < 5]
+        rings = [(24, 25), (24, 27), (25, 26), (26, 27)]
+        self.assertEqual(sorted(map(tuple, np.sort(particles.bonds.topology).tolist())), chains + rings)
+        assert_array_equal(particles["Molecule Identifier"], [*np.repeat([1, 2, 3, 4], 6), 5, 5, 5, 5, 0, 0])
+        assert_allclose(particles["Radius"], 0.5)
+        self.assertEqual(np.bincount(particles.bonds.bond_types).tolist(), [0, 20, 4])
+        # The image flags keep each molecule in one piece.
+        self.assertTrue(np.any(particles["Periodic Image"]))
+        unwrapped = particles.positions + particles["Periodic Image"] * np.diag(data.cell[:, :3])
+        first, second = np.array(particles.bonds.topology).T
+        lengths = np.linalg.norm(unwrapped[first] - unwrapped[second], axis=1)
+        self.assertTrue(0.95 <= lengths.min() < lengths.max() <= 1.2)
 
     def test_ase_reads_xyz(self):
         for mixture, unwrapped in itertools.product(self.mixtures(), [False, True]):

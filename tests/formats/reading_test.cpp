@@ -100,7 +100,7 @@ TEST(Reading, RefusalsNameTheFileLineAndCause) {
       {"a.dump", dump_head + "ITEM: ATOMS x y zs\n", "a.dump:9: some positions are scaled"},
       {"a.dump", replaced(dump_head, "pp\n-2 2", "pp\n-2 2 0.5"), "a.dump:6: the box is tilted"},
       {"a.data", data_head + "0.5 0 0 xy xz yz\n", "a.data:8: the box is tilted"},
-      {"a.data", data_head + "Atoms # full\n", "a.data:8: the atom style is 'full'"},
+      {"a.data", data_head + "Atoms # ellipsoid\n", "a.data:8: the atom style is 'ellipsoid'"},
       {"a.data", data_head + "Masses\n1 1\n2 1\nAtoms\n", "a.data:11: the atom style is unclear"},
       {"a.data", data_head + "Atoms\n1 1 0 0 0\n", "a.data:9: atom style 'sphere' has the columns"},
       {"a.csv", "1,2,3,0.5\n", "a.csv: found no header"},
@@ -190,7 +190,8 @@ TEST(Reading, OtherFormatsAreNamed) {
            {"a.txt", "# vtk DataFile Version 3.0\n", "a VTK file"},
            {"a.XLSX", "PK\3\4", "an Excel workbook (xlsx), which Carom does not read; save it as CSV"},
            {"a.csv", "PK\3\4", "a ZIP archive"},
-           {"a.xml.bz2", "<?xml version=\"1.0\"?>\n<DynamOconfig version=\"1.5.0\">\n", "a DynamO XML"}})
+           {"a.xml.bz2", "<?xml version=\"1.0\"?>\n<OutputData/>\n",
+            "a.xml.bz2:2: this XML file is not a DynamO config"}})
     EXPECT_THAT(refusal([&] { first_frame(file); }), HasSubstr(file.refusal));
 }
 

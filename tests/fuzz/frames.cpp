@@ -44,6 +44,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   carom::write_frame(out, carom::export_format(name).value(), *system);
   const carom::System again = last_system(out.str(), name).value();
   if (again.radius != system->radius || again.species != system->species) std::abort();
+  const auto same_ids = [](const carom::Bond& a, const carom::Bond& b) {
+    return a.first == b.first && a.second == b.second;
+  };
+  if (holds_bonds(carom::export_format(name).value()) &&
+      !std::ranges::equal(again.interactions.bonds, system->interactions.bonds, same_ids))
+    std::abort();
   const bool keeps_positions = again.box.dimensions == system->box.dimensions && between_walls(*system);
   if (keeps_positions && again.position != system->position) std::abort();
   return 0;

@@ -46,7 +46,8 @@ inline bool same_bits(const Table& a, const Table& b) {
 
 inline bool same_bits(const System& a, const System& b) {
   return a.box == b.box && a.position == b.position && a.wraps == b.wraps && a.velocity == b.velocity &&
-         a.radius == b.radius && a.mass == b.mass && a.species == b.species;
+         a.radius == b.radius && a.mass == b.mass && a.species == b.species &&
+         a.interactions == b.interactions;
 }
 
 /// kT about the centre of mass, from the differences between all pairs of velocities.
@@ -92,8 +93,10 @@ inline void expect_same_result(const std::filesystem::path& path,
     if (const auto count = expected.event_count(stage.name)) {
       const auto events = result.events(stage.name, 0, *count);
       const auto expected_events = expected.events(stage.name, 0, *count);
-      EXPECT_TRUE(
-          std::ranges::equal(std::as_bytes(std::span(events)), std::as_bytes(std::span(expected_events))));
+      EXPECT_TRUE(std::ranges::equal(events, expected_events, [](const EventRecord& a, const EventRecord& b) {
+        return a.time == b.time && a.first == b.first && a.second == b.second && a.passage == b.passage &&
+               a.first_velocity == b.first_velocity && a.second_velocity == b.second_velocity;
+      }));
     }
   }
 }

@@ -1,0 +1,80 @@
+// What DynamO keeps in a config, and Carom in a stage.
+
+#include "formats/dynamo/parts.hpp"
+
+namespace carom::dynamo {
+namespace {
+
+using Key = StageSetting::Key;
+
+void read_restitution(const ConfigFile& file, const Kinds& kinds, Frame& frame) {
+  const Rule* first = nullptr;
+  for (std::size_t a = 0; a < kinds.all().size(); ++a) {
+    for (std::size_t b = kinds.all()[a].count > 1 ? a : a + 1; b < kinds.all().size(); ++b) {
+      const Rule* rule = kinds.between(a, b);
+      if (rule == nullptr || rule->core == 0) continue;
+      if (first == nullptr) first = rule;
+      if (rule->elasticity != first->elasticity)
+        file.lacks(rule->node, "an Elasticity that differs from that of " + title(first->node));
+    }
+  }
+  if (first == nullptr || first->elasticity == 1) return;
+  frame.stage_settings.push_back(
+      {Key::restitution, "inelastic collisions", fmt::format("restitution = {}", first->elasticity)});
+}
+
+void read_gravity(const ConfigFile& file, Node node, Frame& frame) {
+  const Vec3 g = file.vector(file.child(node, "g"));
+  if (g == Vec3{}) return;
+  for (const Node particle : file.particles()) {
+    if (!particle.attribute("Static").empty())
+      file.lacks(particle, "a particle that gravity spares (Static)");
+  }
+  std::string keys = frame.dimensions == 2 ? fmt::format("gravity = [{}, {}]", g.x, g.y)
+                                           : fmt::format("gravity = [{}, {}, {}]", g.x, g.y, g.z);
+  if (const double time = file.real_or(node, "tc", 0); time > 0)
+    keys += fmt::format(" and contact_time = {}", time);
+  frame.stage_settings.push_back({Key::gravity, "gravity", keys});
+  if (file.real_or(node, "ElasticV", 0) != 0)
+    frame.account.warnings.emplace_back("ElasticV is not used: a stage's contact_time prevents collapse");
+}
+
+void read_thermostat(const ConfigFile& file, Node node, Frame& frame) {
+  const std::string_view type = file.type(node);
+  if (type == "Andersen") {
+    if (ids_in(file, node).size() != frame.size()) file.lacks(node, "a thermostat for only some particles");
+    frame.stage_settings.push_back(
+        {Key::thermostat, "a thermostat",
+         fmt::format("thermostat = {{ temperature = {:.15g}, kick_rate = {:.6g} }}",
+                     file.positive(node, "Temperature"), 1 / file.positive(node, "MFT"))});
+  } else if (type == "Rescale") {
+    frame.stage_settings.push_back({Key::thermostat, "a thermostat that rescales, where Carom's kicks",
+                                    fmt::format("thermostat = {{ temperature = {:.15g}, kick_rate = 1 }}",
+                                                file.real_or(node, "kT", 1))});
+  } else {
+    file.lacks(node, "the type " + in_quotes(type));
+  }
+}
+
+}  // namespace
+
+void read_dynamics(const ConfigFile& file, const Kinds& kinds, Frame& frame) {
+  read_restitution(file, kinds, frame);
+  const Node dynamics = file.child(file.simulation(), "Dynamics");
+  const std::string_view type = file.type(dynamics);
+  if (type == "NewtonianGravity") {
+    read_gravity(file, dynamics, frame);
+  } else if (type == "Compression") {
+    frame.stage_settings.push_back({Key::compress, "compression", "compress = { packing_fraction = ... }"});
+  } else if (type != "Newtonian") {
+    file.lacks(dynamics, "the type " + in_quotes(type));
+  }
+  for (const Node node : file.section("SystemEvents").children("System")) read_thermostat(file, node, frame);
+  for (const Node node : file.section("Globals").children("Global")) {
+    // These only serve DynamO's search for events.
+    const std::string_view own = file.type(node);
+    if (own != "Cells" && !own.ends_with("Sentinel")) file.lacks(node, "the type " + in_quotes(own));
+  }
+}
+
+}  // namespace carom::dynamo

@@ -1,0 +1,217 @@
+#include <algorithm>
+#include <tuple>
+
+#include "formats/lammps_atom_style.hpp"
+#include "formats/lammps_box.hpp"
+
+namespace carom {
+namespace {
+
+class DataFile {
+ public:
+  DataFile(LineReader& lines, Frame& frame) : lines_(lines), frame_(frame) {}
+
+  void read() {
+    while (lines_.next_content()) {
+      const Fields& words = lines_.words();
+      const bool is_numeric = parse_number(words[0]).has_value();
+      if (is_numeric && !surplus_.empty())
+        lines_.fail("there are more than the {} that the header gives", surplus_);
+      surplus_.clear();
+      is_numeric ? read_header_line(words) : read_section(lower_case(joined(words, " ")));
+    }
+    if (ids_.empty()) lines_.fail_at(0, "the file has no Atoms section");
+    if (bond_count_ > frame_.bond_types.size()) lines_.fail_at(0, "the file has no Bonds section");
+    apply_masses();
+    box_.settle(frame_, false);
+  }
+
+ private:
+  using Labels = std::map<std::string, std::int64_t, std::less<>>;
+
+  /// Also passes over the rows of sections that are not read.
+  void read_header_line(const Fields& words) {
+    const std::string last = lower_case(words.back());
+    if (words.size() == 2 && last == "atoms") {
+      atom_count_ = lines_.count(words[0]);
+    } else if (words.size() == 2 && last == "bonds") {
+      bond_count_ = std::max<std::int64_t>(lines_.integer(words[0], "the number of bonds"), 0);
+    } else if (words.size() == 4 && last.size() == 3 && last[0] >= 'x' && last[0] <= 'z' &&
+               last.ends_with("hi")) {
+      box_.read(lines_, last[0] - 'x', words);
+    } else if (last == "avec" || last == "bvec" || last == "cvec") {
+      box_.read_edge(lines_, last[0] - 'a', words);
+    } else if (words.size() == 5 && last == "origin") {
+      for (int axis = 0; axis < 3; ++axis) box_.low[axis] = lines_.real(words[axis], "the origin");
+    } else if (last == "yz") {
+      const auto is_zero = [&](std::string_view word) { return parse_number(word) == 0.0; };
+      if (words.size() != 6 || !std::all_of(words.begin(), words.begin() + 3, is_zero))
+        lines_.fail("{}", LammpsBox::tilted);
+    }
+  }
+
+  void read_section(const std::string& name) {
+    if (name == "atoms") return read_atoms();
+    if (name == "velocities") return read_velocities();
+    if (name == "bonds") return read_bonds();
+    if (!atom_count_) return;
+    if (name == "masses") return read_masses();
+    if (name == "atom type labels") return read_labels(atom_labels_);
+    if (name == "bond type labels") return read_labels(bond_labels_);
+    const bool is_force = name.ends_with("coeffs");
+    if (!is_force && name != "angles" && name != "dihedrals" && name != "impropers") return;
+    frame_.account.warnings.push_back(
+        fmt::format("the section {} is not used, since {}", in_quotes(lines_.line()),
+                    is_force ? "particles are hard" : "chains are freely jointed"));
+  }
+
+  /// The next row of a section that has a type and one value in each.
+  bool next_row_of_type() {
+    if (!lines_.next_content()) return false;
+    const Fields& row = lines_.words();
+    if (row.size() == 2 && (parse_number(row[0]) || parse_number(row[1]))) return true;
+    lines_.put_back();
+    return false;
+  }
+
+  void read_labels(Labels& labels) {
+    while (next_row_of_type()) {
+      const Fields& row = lines_.words();
+      labels[std::string(row[1])] = lines_.integer(row[0], "the type");
+    }
+  }
+
+  std::int64_t type_number(const Labels& labels, std::string_view word) {
+    const auto found = labels.find(word);
+    return found == labels.end() ? lines_.integer(word, "the type") : found->second;
+  }
+
+  void read_masses() {
+    has_masses_ = true;
+    while (next_row_of_type()) {
+      const Fields& row = lines_.words();
+      mass_rows_.push_back({std::string(row[0]), std::string(row[1]), lines_.line_number()});
+    }
+  }
+
+  void apply_masses() {
+    if (!has_masses_) return;
+    if (!frame_.mass.empty()) {
+      frame_.account.notes.emplace_back("the masses come from each atom's density, not from Masses");
+      return;
+    }
+    std::map<std::int64_t, double> by_type;
+    for (const auto& [type, mass, line] : mass_rows_) {
+      lines_.speak_of_line(line);
+      by_type[type_number(atom_labels_, type)] = lines_.positive(mass, "the mass");
+    }
+    for (std::size_t i = 0; i < frame_.size(); ++i) {
+      lines_.speak_of_line(frame_.line[i]);
+      const std::string& type = frame_.species_names[frame_.species[i]];
+      const auto found = by_type.find(type_number(atom_labels_, type));
+      if (found == by_type.end()) lines_.fail("the section Masses lacks the type {}", in_quotes(type));
+      frame_.mass.push_back(found->second);
+    }
+    frame_.account.columns.push_back({"Masses", "mass"});
+  }
+
+  void read_atoms() {
+    if (!ids_.empty()) lines_.fail("there are two Atoms sections");
+    if (!atom_count_) lines_.fail("the header lacks the line 'N atoms'");
+    if (!box_.given[0] || !box_.given[1]) lines_.fail("the header lacks 'xlo xhi' or 'ylo yhi'");
+    if (!box_.given[2]) std::tie(box_.low.z, box_.length.z) = std::pair{-0.5, 1.0};
+    frame_.box_length = box_.length;
+    const std::vector<std::string> names = atom_columns(lines_, {has_masses_, bond_count_ > 0});
+    FrameBuilder builder(lines_, Columns::named({names.begin(), names.end()}, Naming::lammps), frame_);
+    builder.add_lines(*atom_count_);
+    builder.finish();
+    ids_ = builder.ids();
+    surplus_ = fmt::format("{} atoms", ids_.size());
+  }
+
+  std::uint32_t index_of(std::string_view word) {
+    const std::int64_t id = lines_.integer(word, "the id");
+    const auto found = std::lower_bound(ids_.begin(), ids_.end(), id);
+    if (found == ids_.end() || *found != id) lines_.fail("no atom has the id {}", id);
+    return static_cast<std::uint32_t>(found - ids_.begin());
+  }
+
+  void read_velocities() {
+    if (ids_.empty()) lines_.fail("Velocities must come after Atoms");
+    frame_.velocity.assign(ids_.size(), {});
+    std::vector<bool> seen(ids_.size());
+    bool spinning = false;
+    for (std::size_t done = 0; done < ids_.size(); ++done) {
+      if (!lines_.next_content() || lines_.words().size() < 4)
+        lines_.fail("expected velocity {} of {}, as id vx vy vz", done + 1, ids_.size());
+      const Fields& row = lines_.words();
+      const std::size_t i = index_of(row[0]);
+      if (seen[i]) lines_.fail("atom {} has two velocities", ids_[i]);
+      seen[i] = true;
+      frame_.velocity[i] = {lines_.real(row[1], "vx"), lines_.real(row[2], "vy"),
+                            frame_.dimensions == 3 ? lines_.real(row[3], "vz") : 0};
+      spinning =
+          spinning || std::any_of(row.begin() + 4, row.end(), [](auto w) { return parse_number(w) != 0.0; });
+    }
+    frame_.account.columns.push_back({"Velocities", "vx, vy, vz"});
+    if (spinning)
+      frame_.account.warnings.emplace_back("the angular velocities are not used, since particles are smooth");
+    surplus_ = fmt::format("{} atoms", ids_.size());
+  }
+
+  /// They are put in the order of their atoms, so that the order of the rows does not matter.
+  void read_bonds() {
+    if (ids_.empty()) lines_.fail("Bonds must come after Atoms");
+    if (!frame_.bond_types.empty()) lines_.fail("there are two Bonds sections");
+    std::vector<std::tuple<std::uint32_t, std::uint32_t, std::int64_t, std::int64_t>> rows;
+    while (rows.size() < bond_count_) {
+      if (!lines_.next_content() || lines_.words().size() != 4)
+        lines_.fail("expected bond {} of {}, as id type atom atom", rows.size() + 1, bond_count_);
+      const Fields& row = lines_.words();
+      const auto [first, second] = std::minmax({index_of(row[2]), index_of(row[3])});
+      if (first == second) lines_.fail("atom {} is bonded to itself", ids_[first]);
+      rows.emplace_back(first, second, lines_.line_number(), type_number(bond_labels_, row[1]));
+    }
+    std::sort(rows.begin(), rows.end());
+    std::vector<Bond>& bonds = frame_.interactions.bonds;
+    for (const auto& [first, second, line, type] : rows) {
+      if (!bonds.empty() && bonds.back() == Bond{first, second})
+        lines_.fail_at(line, fmt::format("atoms {} and {} have a bond already", ids_[first], ids_[second]));
+      bonds.push_back({first, second});
+      frame_.bond_types.push_back(type);
+    }
+    frame_.account.columns.push_back({"Bonds", "bonds"});
+    surplus_ = fmt::format("{} bonds", bond_count_);
+  }
+
+  struct MassRow {
+    std::string type;
+    std::string mass;
+    std::int64_t line;
+  };
+
+  LineReader& lines_;
+  Frame& frame_;
+  std::optional<std::size_t> atom_count_;
+  std::size_t bond_count_ = 0;
+  LammpsBox box_;
+  std::vector<std::int64_t> ids_;
+  Labels atom_labels_;
+  Labels bond_labels_;
+  bool has_masses_ = false;
+  /// As text, since they are read only if the atoms have no masses of their own.
+  std::vector<MassRow> mass_rows_;
+  /// Just after a section whose length the header gives: that length, such as "8 atoms".
+  std::string surplus_;
+};
+
+}  // namespace
+
+bool read_lammps_data(LineReader& lines, Frame* frame) {
+  if (lines.line_number() != 0) return false;
+  if (frame == nullptr) return lines.next();
+  DataFile(lines, *frame).read();
+  return true;
+}
+
+}  // namespace carom

@@ -1,0 +1,111 @@
+#include <algorithm>
+
+#include "formats/lammps_box.hpp"
+
+namespace carom {
+namespace {
+
+/// The words after "ITEM:", in lower case and one space apart.
+std::optional<std::string> item_of(std::string_view line) {
+  if (line.size() < 5 || line[4] != ':' || lower_case(line.substr(0, 4)) != "item") return std::nullopt;
+  Fields words;
+  split_words(line.substr(5), words);
+  std::string item;
+  for (const auto word : words) item += lower_case(word) + ' ';
+  return item;
+}
+
+const Fields& read_value(LineReader& lines) {
+  if (!lines.next_content()) lines.fail("the file ends in the middle of a frame's header");
+  return lines.words();
+}
+
+LammpsBox read_dump_box(LineReader& lines, std::string_view flags, Frame& frame) {
+  Fields words;
+  split_words(flags, words);
+  const bool by_edges = !words.empty() && words[0] == "abc";
+  std::erase_if(words, [](std::string_view word) {
+    return word == "xy" || word == "xz" || word == "yz" || word == "abc" || word == "origin";
+  });
+  if (!words.empty()) frame.walled = parse_boundary(lines, words);
+  LammpsBox bounds;
+  for (int axis = 0; axis < 3; ++axis) {
+    const Fields& numbers = read_value(lines);
+    if (by_edges) {
+      bounds.read_edge(lines, axis, numbers);
+      bounds.low[axis] = lines.real(numbers[3], "the origin");
+      continue;
+    }
+    bounds.read(lines, axis, numbers);
+    if (numbers.size() > 2 && lines.real(numbers[2], "the tilt") != 0) lines.fail("{}", LammpsBox::tilted);
+  }
+  frame.box_length = bounds.length;
+  return bounds;
+}
+
+void read_dump_atoms(LineReader& lines, std::string_view header, std::size_t count, const LammpsBox& bounds,
+                     Frame& frame) {
+  Fields names;
+  split_words(header, names);
+  const Columns columns = Columns::named(names, Naming::lammps);
+  const auto is_scaled = [&](Role role) {
+    return columns.has(role) && columns.all()[columns.field_of(role)].meaning.plain.find('s') == 1;
+  };
+  const bool scaled = is_scaled(Role::x);
+  for (const Role role : {Role::y, Role::z}) {
+    if (columns.has(role) && is_scaled(role) != scaled)
+      lines.fail("some positions are scaled and some are not");
+  }
+  FrameBuilder builder(lines, columns, frame);
+  builder.add_lines(count);
+  builder.finish();
+  bounds.settle(frame, scaled);
+  if (lines.next_content()) {
+    if (!item_of(lines.line()))
+      lines.fail("the frame has more than the {} atoms that its header gives", count);
+    lines.put_back();
+  }
+}
+
+/// Passes over a frame: the items up to the atoms, then the lines up to the next item.
+bool skip_dump_frame(LineReader& lines) {
+  bool begun = false;
+  bool in_atoms = false;
+  while (lines.next_content()) {
+    const auto item = item_of(lines.line());
+    if (!item) continue;
+    if (in_atoms) {
+      lines.put_back();
+      break;
+    }
+    begun = true;
+    in_atoms = item->starts_with("atoms ");
+  }
+  return begun;
+}
+
+}  // namespace
+
+bool read_lammps_dump(LineReader& lines, Frame* frame) {
+  if (frame == nullptr) return skip_dump_frame(lines);
+  std::optional<std::size_t> count;
+  std::optional<LammpsBox> bounds;
+  bool begun = false;
+  while (lines.next_content()) {
+    const auto item = item_of(lines.line());
+    if (!item) continue;
+    begun = true;
+    if (*item == "time ") frame->time = lines.real(read_value(lines)[0], "the time");
+    if (*item == "number of atoms ") count = lines.count(read_value(lines)[0]);
+    if (item->starts_with("box bounds "))
+      bounds = read_dump_box(lines, std::string_view(*item).substr(11), *frame);
+    if (!item->starts_with("atoms ")) continue;
+    if (!count || !bounds) lines.fail("the frame lacks 'ITEM: {}'", count ? "BOX BOUNDS" : "NUMBER OF ATOMS");
+    read_dump_atoms(lines, std::string_view(*item).substr(6), *count, *bounds, *frame);
+    return true;
+  }
+  if (begun) lines.fail("the file ends before 'ITEM: ATOMS'");
+  return false;
+}
+
+}  // namespace carom
