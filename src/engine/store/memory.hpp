@@ -81,6 +81,8 @@ CAROM_HD void prefetch(const void* memory) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(memory)));
 #else
   __builtin_prefetch(memory);
+  // GCC takes a function that only prefetches for one without effect, and drops its calls.
+  asm volatile("");
 #endif
 }
 
