@@ -89,7 +89,8 @@ MODELS = {
         "square well",
         "depth 1, kT 0.9, coexistence",
         1500,
-        f"particles = 1500\nbox = [11, 11, 44]\nSLAB\n{step(-1)}",
+        f"particles = 1500\nbox = [11, 11, 44]\n"
+        f"slab = {{ number_density = 0.69, outside = {{ number_density = 0.014 }} }}\n{step(-1)}",
         0.9,
         250,
         2500,

@@ -17,6 +17,27 @@
 namespace carom::cli {
 namespace {
 
+/// The limits of the bonds, and the pairs that the file lists as captured.
+Facts shell_facts(const System& system) {
+  Facts facts = Facts::object();
+  const Interactions& interactions = system.interactions;
+  double shortest = never;
+  double longest = 0;
+  for (const Bond& bond : interactions.bonds) {
+    shortest = std::min(shortest, bond.shortest);
+    longest = std::max(longest, bond.longest);
+  }
+  if (longest > 0) facts["bond_limits"] = {shortest, longest};
+  if (!interactions.captures) return facts;
+  const ShellTable table(system);
+  double energy = 0;
+  for (const auto& [first, second, step] : *interactions.captures)
+    energy += table.potential(first, second).steps.at(step).energy;
+  facts["captured_pairs"] = interactions.captures->size();
+  facts["total_pair_energy"] = energy;
+  return facts;
+}
+
 Facts result_facts(const ResultReader& result, const Summary& summary) {
   const std::size_t frames = result.frame_count();
   Facts facts{{"format", "Carom result"}, {"version", result.version()}, {"frames", frames}};
@@ -88,27 +109,6 @@ Facts rule_facts(const Frame& frame) {
   for (const auto& [type, count] : counts) facts["bond_types"].push_back({{"type", type}, {"count", count}});
   for (const StageSetting& setting : frame.stage_settings)
     facts["stage_keys"].push_back({{"for", setting.what}, {"add", setting.keys}});
-  return facts;
-}
-
-/// The limits of the bonds, and the pairs that the file lists as captured.
-Facts shell_facts(const System& system) {
-  Facts facts = Facts::object();
-  const Interactions& interactions = system.interactions;
-  double shortest = never;
-  double longest = 0;
-  for (const Bond& bond : interactions.bonds) {
-    shortest = std::min(shortest, bond.shortest);
-    longest = std::max(longest, bond.longest);
-  }
-  if (longest > 0) facts["bond_limits"] = {shortest, longest};
-  if (!interactions.captures) return facts;
-  const ShellTable table(system);
-  double energy = 0;
-  for (const auto& [first, second, step] : *interactions.captures)
-    energy += table.potential(first, second).steps.at(step).energy;
-  facts["captured_pairs"] = interactions.captures->size();
-  facts["total_pair_energy"] = energy;
   return facts;
 }
 

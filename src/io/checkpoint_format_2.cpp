@@ -91,7 +91,10 @@ class Encoded {
 
  private:
   Sink appender() {
-    return [this](Bytes bytes) { made_.insert(made_.end(), bytes.begin(), bytes.end()); };
+    return [this](Bytes bytes) {
+      made_.resize(made_.size() + bytes.size());
+      std::ranges::copy_backward(bytes, made_.end());
+    };
   }
 
   void put(const PlainValue auto& value) { borrowed_ = bytes_of(value); }

@@ -45,9 +45,13 @@ class DisjointSets {
 class BondedClusters final : public Observable {
  public:
   BondedClusters(const System& system, const ClusterOptions& options)
-      : system_(&system), range_(options.range), shells_(system), series_({"largest", "mean", "weight_mean"}, {}) {
+      : system_(&system),
+        range_(options.range),
+        shells_(system),
+        series_({"largest", "mean", "weight_mean"}, {}) {
     double attraction = 0;
-    for (const PairPotential& pair : system.interactions.pairs) attraction = std::max(attraction, attractive_distance(pair));
+    for (const PairPotential& pair : system.interactions.pairs)
+      attraction = std::max(attraction, attractive_distance(pair));
     if (!range_ && attraction == 0) return;
     for (const double radius : system.radius) reaches_.push_back(range_ ? *range_ / 2 : attraction * radius);
   }
@@ -68,11 +72,14 @@ class BondedClusters final : public Observable {
     series_.add(moment.time, {{largest}, {particles / count}, {squares / particles}});
   }
 
-  [[nodiscard]] Table table() const override { return series_.table("bonded_clusters", "Size of bonded clusters"); }
+  [[nodiscard]] Table table() const override {
+    return series_.table("bonded_clusters", "Size of bonded clusters");
+  }
 
   [[nodiscard]] std::vector<Table> tables() const override {
     const auto samples = static_cast<double>(series_.rows());
-    Table sizes = empty_table("bonded_cluster_sizes", "Number of bonded clusters of each size", static_cast<std::int64_t>(series_.rows()));
+    Table sizes = empty_table("bonded_cluster_sizes", "Number of bonded clusters of each size",
+                              static_cast<std::int64_t>(series_.rows()));
     sizes.log_x = sizes.log_y = true;
     sizes.columns = {{"size", {}, {}}, {"clusters", {}, {}}};
     for (std::size_t size = 1; size <= found_.size(); ++size) {
@@ -84,7 +91,8 @@ class BondedClusters final : public Observable {
   }
 
   [[nodiscard]] std::vector<Scalar> scalars() const override {
-    return {{"largest_bonded_cluster", mean_with_error(series_.of_all(0))}, {"mean_bonded_cluster", mean_with_error(series_.of_all(1))}};
+    return {{"largest_bonded_cluster", mean_with_error(series_.of_all(0))},
+            {"mean_bonded_cluster", mean_with_error(series_.of_all(1))}};
   }
 
   void transfer(Archive& archive) override {
@@ -95,7 +103,8 @@ class BondedClusters final : public Observable {
  private:
   [[nodiscard]] DisjointSets find_clusters(const Snapshot& snapshot) const {
     DisjointSets clusters(snapshot.size);
-    for (const Bond& bond : system_->interactions.bonds) clusters.join(static_cast<std::int32_t>(bond.first), static_cast<std::int32_t>(bond.second));
+    for (const Bond& bond : system_->interactions.bonds)
+      clusters.join(static_cast<std::int32_t>(bond.first), static_cast<std::int32_t>(bond.second));
     if (reaches_.empty()) return clusters;
     System now;
     now.box = snapshot.box;
@@ -103,7 +112,9 @@ class BondedClusters final : public Observable {
     const PairSearch search(now, reaches_, 1);
     for (std::size_t slot = 0; slot < now.size(); ++slot) {
       search.pairs_of(slot, [&](std::int32_t a, std::int32_t b, double squared) {
-        const double limit = range_ ? *range_ : attractive_distance(shells_.potential(a, b)) * (system_->radius[a] + system_->radius[b]);
+        const double limit =
+            range_ ? *range_
+                   : attractive_distance(shells_.potential(a, b)) * (system_->radius[a] + system_->radius[b]);
         if (squared < limit * limit) clusters.join(a, b);
       });
     }

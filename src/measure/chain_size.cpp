@@ -27,7 +27,8 @@ std::map<MoleculeKind, std::size_t> kinds_of(const Molecules& molecules) {
 
 std::vector<std::string> labels_of(const std::map<MoleculeKind, std::size_t>& kinds) {
   std::vector<std::string> labels{"all"};
-  for (const auto& [kind, index] : kinds) labels.push_back(fmt::format("{}_{}", kind.second ? "nonlinear" : "linear", kind.first));
+  for (const auto& [kind, index] : kinds)
+    labels.push_back(fmt::format("{}_{}", kind.second ? "nonlinear" : "linear", kind.first));
   return labels;
 }
 
@@ -42,7 +43,8 @@ struct KindSquares {
   [[nodiscard]] std::vector<double> root_means() const {
     std::vector<double> roots = with_total(sums);
     const std::vector<double> divisors = with_total(counts);
-    for (std::size_t k = 0; k < roots.size(); ++k) roots[k] = divisors[k] > 0 ? std::sqrt(roots[k] / divisors[k]) : std::nan("");
+    for (std::size_t k = 0; k < roots.size(); ++k)
+      roots[k] = divisors[k] > 0 ? std::sqrt(roots[k] / divisors[k]) : std::nan("");
     return roots;
   }
 
@@ -63,7 +65,8 @@ class ChainSize final : public Observable {
         system_(&system),
         molecules_(subject.size, system.interactions.bonds),
         kinds_(kinds_of(molecules_)),
-        has_ends_(std::ranges::any_of(molecules_.all, [](const Molecules::Molecule& one) { return one.is_linear; })),
+        has_ends_(std::ranges::any_of(molecules_.all,
+                                      [](const Molecules::Molecule& one) { return one.is_linear; })),
         series_({names.begin(), names.begin() + (has_ends_ ? 2 : 1)}, labels_of(kinds_)) {}
 
   void sample(const Moment& moment) override {
@@ -95,7 +98,8 @@ class ChainSize final : public Observable {
 
   [[nodiscard]] std::optional<std::string> warning() const override {
     if (winds_ == 0) return std::nullopt;
-    return "chain_size: a molecule is bonded to its own periodic image, so it has no size; one cut through it is measured";
+    return "chain_size: a molecule is bonded to its own periodic image, so it has no size; one cut through "
+           "it is measured";
   }
 
   void transfer(Archive& archive) override {
@@ -125,7 +129,8 @@ class ChainSize final : public Observable {
     }
   }
 
-  [[nodiscard]] double squared_gyration(std::span<const Molecules::Bead> beads, const std::vector<Vec3>& position) const {
+  [[nodiscard]] double squared_gyration(std::span<const Molecules::Bead> beads,
+                                        const std::vector<Vec3>& position) const {
     const Vec3 origin = position[beads.front().id];
     double mass = 0;
     Vec3 first_moment;

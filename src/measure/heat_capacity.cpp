@@ -16,7 +16,8 @@ class HeatCapacity final : public Observable {
     const double potential = moment.totals.potential_energy + moment.totals.pair_energy;
     if (average_.samples() == 0) {
       first_potential_ = potential;
-      first_kinetic_ = moment.totals.kinetic_energy - subject_->total_mass * dot(subject_->flow, subject_->flow) / 2;
+      first_kinetic_ =
+          moment.totals.kinetic_energy - subject_->total_mass * dot(subject_->flow, subject_->flow) / 2;
     }
     const double fall = first_potential_ - potential;
     const double kinetic = first_kinetic_ + fall;
@@ -55,7 +56,9 @@ class HeatCapacity final : public Observable {
   }
 
  private:
-  [[nodiscard]] double coordinates() const { return subject_->box.dimensions * static_cast<double>(subject_->size); }
+  [[nodiscard]] double coordinates() const {
+    return subject_->box.dimensions * static_cast<double>(subject_->size);
+  }
 
   [[nodiscard]] Estimate canonical() const {
     const double fall = average_.mean(0).mean;

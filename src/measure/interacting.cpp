@@ -24,7 +24,8 @@ double attractive_distance(const PairPotential& pair) {
   return distance;
 }
 
-double equivalent_fraction(int dimensions, double fraction, const std::vector<PairPotential>& pairs, bool is_bound) {
+double equivalent_fraction(int dimensions, double fraction, const std::vector<PairPotential>& pairs,
+                           bool is_bound) {
   const double range = outermost_distance(pairs);
   // Molecules and drops keep their neighbours however empty the box is, and particles that pass through each
   // other are a fluid however full it is.
@@ -35,7 +36,8 @@ double equivalent_fraction(int dimensions, double fraction, const std::vector<Pa
 double equivalent_fraction(const System& system) {
   const Interactions& interactions = system.interactions;
   if (interactions.plain()) return packing_fraction(system);
-  const bool is_bound = !interactions.bonds.empty() || (interactions.captures && 4 * interactions.captures->size() >= system.size());
+  const bool is_bound = !interactions.bonds.empty() ||
+                        (interactions.captures && 4 * interactions.captures->size() >= system.size());
   return equivalent_fraction(system.box.dimensions, packing_fraction(system), interactions.pairs, is_bound);
 }
 

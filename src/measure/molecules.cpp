@@ -17,7 +17,9 @@ Molecules::Molecules(std::size_t particles, std::span<const Bond> bonds) {
     partners[--starts[bond.first]] = bond.second;
     partners[--starts[bond.second]] = bond.first;
   }
-  const auto partners_of = [&](std::size_t id) { return std::span(partners).subspan(starts[id], starts[id + 1] - starts[id]); };
+  const auto partners_of = [&](std::size_t id) {
+    return std::span(partners).subspan(starts[id], starts[id + 1] - starts[id]);
+  };
 
   std::vector<bool> seen(particles);
   const auto grow_from = [&](std::uint32_t root) {

@@ -20,14 +20,26 @@ class SlabProfile final : public Observable {
       : subject_(&subject),
         axis_(slab_axis(options, subject.box)),
         length_(subject.box.length[axis_]),
-        bins_(2 * static_cast<int>(std::max(2.0, std::round(length_ / 2 / options.bin_width.value_or(std::max(subject.diameter / 4, length_ / 2000)))))),
+        bins_(2 * static_cast<int>(std::max(2.0, std::round(length_ / 2 /
+                                                            options.bin_width.value_or(std::max(
+                                                                subject.diameter / 4, length_ / 2000)))))),
         labels_(subject.species_labels()),
         reduce_(*subject.device, 2 * subject.counts.size() * bins_),
         average_(labels_.size() * bins_) {}
 
   void sample(const Moment& moment) override {
     const Snapshot& now = moment.snapshot;
-    const auto sums = reduce_(now.size, SumSlabs{now.box, axis_, bins_, length_ / bins_, subject_->species_count(), 0, subject_->species.data(), now.position, now.velocity, now.bodies, {}});
+    const auto sums = reduce_(now.size, SumSlabs{now.box,
+                                                 axis_,
+                                                 bins_,
+                                                 length_ / bins_,
+                                                 subject_->species_count(),
+                                                 0,
+                                                 subject_->species.data(),
+                                                 now.position,
+                                                 now.velocity,
+                                                 now.bodies,
+                                                 {}});
     std::vector<double> densities;
     std::vector<double> by_species(subject_->counts.size());
     for (std::size_t first = 0; first < sums.size(); first += 2 * by_species.size()) {
@@ -45,7 +57,8 @@ class SlabProfile final : public Observable {
     std::vector<Estimate> densities;
     for (int bin = 0; bin < bins_; ++bin) {
       position.values.push_back(offset(bin) * length_ / bins_);
-      for (std::size_t label = 0; label < labels_.size(); ++label) densities.push_back(average_.mean(densities.size()));
+      for (std::size_t label = 0; label < labels_.size(); ++label)
+        densities.push_back(average_.mean(densities.size()));
     }
     Table result = empty_table("slab", "Number density about the middle of the slab", average_.samples());
     result.columns.push_back(std::move(position));
@@ -71,7 +84,8 @@ class SlabProfile final : public Observable {
     const double width = 4.39 * integral;
     const double thinner = std::min(found.thickness, bins_ - found.thickness);
     if (contrast > 0 && width > -1 && 3.5 * width < thinner) return std::nullopt;
-    return "slab: the profile shows no two bulk phases, so the densities are not those of coexistence; take a "
+    return "slab: the profile shows no two bulk phases, so the densities are not those of coexistence; take "
+           "a "
            "longer box, a thicker slab or a lower temperature";
   }
 
@@ -108,7 +122,8 @@ class SlabProfile final : public Observable {
   [[nodiscard]] Estimate density_between(double near, double far) const {
     std::vector<std::size_t> quantities;
     for (int bin = 0; bin < bins_; ++bin) {
-      if (std::abs(offset(bin)) >= near && std::abs(offset(bin)) <= far) quantities.push_back(bin * labels_.size());
+      if (std::abs(offset(bin)) >= near && std::abs(offset(bin)) <= far)
+        quantities.push_back(bin * labels_.size());
     }
     return average_.pooled(quantities);
   }
@@ -118,11 +133,13 @@ class SlabProfile final : public Observable {
   [[nodiscard]] Phases phases() const {
     const double overall = static_cast<double>(subject_->size) / subject_->box.volume();
     const double half = bins_ / 2.0;
-    Phases found{density_between(0, std::max(half / 16, 1.0)), density_between(half - std::max(half / 16, 1.0), half), half};
+    Phases found{density_between(0, std::max(half / 16, 1.0)),
+                 density_between(half - std::max(half / 16, 1.0), half), half};
     for (int pass = 0; pass < 4 && found.liquid.mean > found.vapour.mean; ++pass) {
       const double share = (overall - found.vapour.mean) / (found.liquid.mean - found.vapour.mean);
       const double thickness = std::clamp(share * bins_, 2.0, bins_ - 2.0);
-      found = {density_between(0, thickness / 4), density_between(half - (bins_ - thickness) / 4, half), thickness};
+      found = {density_between(0, thickness / 4), density_between(half - (bins_ - thickness) / 4, half),
+               thickness};
     }
     return found;
   }

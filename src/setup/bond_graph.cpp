@@ -64,4 +64,19 @@ std::vector<std::vector<BondGraph::Bead>> BondGraph::molecules() const {
   return all;
 }
 
+void make_molecules_whole(System& system) {
+  for (const std::vector<BondGraph::Bead>& beads : BondGraph(system).molecules()) {
+    system.wraps.resize(system.size());
+    for (const auto [id, place] : std::span(beads).subspan(1)) {
+      const std::uint32_t parent = beads[place].id;
+      const Vec3 apart = system.position[parent] - system.position[id];
+      for (int axis = 0; axis < 3; ++axis) {
+        if (!system.box.periodic(axis)) continue;
+        system.wraps[id][axis] =
+            system.wraps[parent][axis] + std::lround(apart[axis] / system.box.length[axis]);
+      }
+    }
+  }
+}
+
 }  // namespace carom

@@ -41,4 +41,7 @@ class BondGraph {
   std::vector<Link> links_;
 };
 
+/// Sets the wraps so that each molecule is in one piece once unwrapped. A start file may have no image flags.
+void make_molecules_whole(System& system);
+
 }  // namespace carom

@@ -74,7 +74,7 @@ TEST(Scenarios, HoldTiesFullLapsAndJams) {
   EXPECT_GT(run("cubic_lattice").ties, 10);
   EXPECT_GT(run("growth").state.progress.laps, 5);
   EXPECT_EQ(run("closed_ring").outcome, Outcome::jammed);
-  EXPECT_GT(run("lattice_on_a_step").ties, 5);
+  EXPECT_GT(run("taut_chains").ties, 10);
   EXPECT_EQ(run("ring_on_a_step").outcome, Outcome::jammed);
 }
 

@@ -12,7 +12,8 @@ namespace {
 using carom::testing::entry;
 using ::testing::HasSubstr;
 
-System beads_at(const Box& box, const std::vector<Vec3>& positions, const std::vector<std::array<std::uint32_t, 2>>& bonds) {
+System beads_at(const Box& box, const std::vector<Vec3>& positions,
+                const std::vector<std::array<std::uint32_t, 2>>& bonds) {
   System system = scattered(box, positions.size(), 1);
   system.position = positions;
   system.mass.assign(positions.size(), 1);
@@ -22,10 +23,23 @@ System beads_at(const Box& box, const std::vector<Vec3>& positions, const std::v
 
 TEST(ChainSize, UnwrapsAlongBondsAndGivesOnlyLinearChainsEnds) {
   // A rod longer than half the box, wrapped and out of order; a square ring; a star; and a free particle.
-  System system = beads_at({2, {5, 20, 0}, {}},
-      {{4.5, 1, 0}, {1.5, 1, 0}, {3.5, 1, 0}, {10.5, 1, 0}, {1, 19.5, 0}, {2, 19.5, 0}, {2, 0.5, 0}, {1, 0.5, 0},
-       {2, 9, 0}, {2, 10, 0}, {1, 10, 0}, {3, 10, 0}, {2, 11, 0}, {4, 15, 0}},
-      {{0, 3}, {2, 0}, {3, 1}, {4, 5}, {5, 6}, {6, 7}, {7, 4}, {8, 9}, {9, 10}, {9, 11}, {9, 12}});
+  System system =
+      beads_at({2, {5, 20, 0}, {}},
+               {{4.5, 1, 0},
+                {1.5, 1, 0},
+                {3.5, 1, 0},
+                {10.5, 1, 0},
+                {1, 19.5, 0},
+                {2, 19.5, 0},
+                {2, 0.5, 0},
+                {1, 0.5, 0},
+                {2, 9, 0},
+                {2, 10, 0},
+                {1, 10, 0},
+                {3, 10, 0},
+                {2, 11, 0},
+                {4, 15, 0}},
+               {{0, 3}, {2, 0}, {3, 1}, {4, 5}, {5, 6}, {6, 7}, {7, 4}, {8, 9}, {9, 10}, {9, 11}, {9, 12}});
   system.mass[9] = 4;
   const Bench bench(system);
   const ObservablePointer sizes = make_chain_size(bench.subject(), system);
@@ -40,7 +54,8 @@ TEST(ChainSize, UnwrapsAlongBondsAndGivesOnlyLinearChainsEnds) {
 }
 
 TEST(ChainSize, WarnsOfARingRoundTheBox) {
-  const System system = beads_at({2, {4, 4, 0}, {}}, {{0, 1, 0}, {1, 1, 0}, {2, 1, 0}, {3, 1, 0}}, {{0, 1}, {1, 2}, {2, 3}, {3, 0}});
+  const System system = beads_at({2, {4, 4, 0}, {}}, {{0, 1, 0}, {1, 1, 0}, {2, 1, 0}, {3, 1, 0}},
+                                 {{0, 1}, {1, 2}, {2, 3}, {3, 0}});
   const Bench bench(system);
   const ObservablePointer sizes = make_chain_size(bench.subject(), system);
   bench.show(*sizes, system);
@@ -69,22 +84,26 @@ std::map<double, double> cluster_census(const System& system, const auto& are_bo
 }
 
 TEST(BondedClusters, AreThoseOfEveryPair) {
-  for (const Box& box : {Box{3, {9, 10, 11}, {}}, Box{3, {3, 30, 11}, {true, false, false}}, Box{2, {25, 25, 0}, {}}}) {
+  for (const Box& box :
+       {Box{3, {9, 10, 11}, {}}, Box{3, {3, 30, 11}, {true, false, false}}, Box{2, {25, 25, 0}, {}}}) {
     System system = scattered(box, 400, 5);
-    for (std::size_t id = 0; id < system.size(); ++id) system.radius[id] = 0.2 + 0.05 * static_cast<double>(id % 5);
+    for (std::size_t id = 0; id < system.size(); ++id)
+      system.radius[id] = 0.2 + 0.05 * static_cast<double>(id % 5);
     // A well inside a barrier for all but B with B, which only repel.
     system.interactions.pairs = {{.core = 0, .steps = {{1.1, 1}, {1.7, -1}, {2, 3}}}, {1, 1, 0, {{2, 1}}}};
     system.interactions.bonds = {{0, 7, 0, 1}, {7, 300, 0, 1}};
     for (const std::optional<double> range : {std::optional<double>{}, std::optional{0.9}}) {
       const auto expected = cluster_census(system, [&](std::size_t a, std::size_t b, double distance) {
         if (range) return distance < *range;
-        return system.species[a] + system.species[b] < 2 && distance < 1.7 * (system.radius[a] + system.radius[b]);
+        return system.species[a] + system.species[b] < 2 &&
+               distance < 1.7 * (system.radius[a] + system.radius[b]);
       });
       const ObservablePointer clusters = make_bonded_clusters(system, {{}, range});
       Bench(system).show(*clusters, system);
       const Table sizes = clusters->tables().back();
       std::map<double, double> found;
-      for (std::size_t row = 0; row < sizes.rows(); ++row) found[sizes.columns[0].values[row]] = sizes.columns[1].values[row];
+      for (std::size_t row = 0; row < sizes.rows(); ++row)
+        found[sizes.columns[0].values[row]] = sizes.columns[1].values[row];
       EXPECT_EQ(found, expected);
       EXPECT_GT(found.size(), 5);
       EXPECT_EQ(clusters->scalars().front().estimate.mean, expected.rbegin()->first);

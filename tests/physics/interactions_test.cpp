@@ -16,12 +16,15 @@ struct WellPair {
 
 TEST(Interactions, APairInAWellHasItsExactCanonicalAverages) {
   constexpr double kt = 0.7;
-  const Study study(fmt::format("{}thermostat = {{ temperature = {}, kick_rate = 0.5 }}", WellPair::text, kt));
+  const Study study(
+      fmt::format("{}thermostat = {{ temperature = {}, kick_rate = 0.5 }}", WellPair::text, kt));
   const double weight = WellPair::inside * std::exp(1 / kt);
   const double bound = weight / (weight + WellPair::outside);
   EXPECT_TRUE(agrees(study.stage().pair_energy, -bound / 2, 0.01));
-  EXPECT_TRUE(agrees(study.stage().pressure, kt / WellPair::volume + kt / (weight + WellPair::outside), 0.01));
-  EXPECT_TRUE(agrees(study.stage().measured.at("heat_capacity"), 1.5 + bound * (1 - bound) / (2 * kt * kt), 0.002));
+  EXPECT_TRUE(
+      agrees(study.stage().pressure, kt / WellPair::volume + kt / (weight + WellPair::outside), 0.01));
+  EXPECT_TRUE(
+      agrees(study.stage().measured.at("heat_capacity"), 1.5 + bound * (1 - bound) / (2 * kt * kt), 0.002));
 }
 
 TEST(Interactions, APairInAWellHasItsExactMicrocanonicalAverages) {
@@ -50,7 +53,8 @@ measure = { chain_size = { every = 1 }, bonded_clusters = {} }
 )");
   const StageSummary& stage = study.stage();
   // Bond lengths are distributed as r^2.
-  const double length = std::sqrt(0.6 * (std::pow(1.5, 5) - std::pow(0.5, 5)) / (std::pow(1.5, 3) - std::pow(0.5, 3)));
+  const double length =
+      std::sqrt(0.6 * (std::pow(1.5, 5) - std::pow(0.5, 5)) / (std::pow(1.5, 3) - std::pow(0.5, 3)));
   EXPECT_TRUE(agrees(stage.measured.at("end_to_end_distance"), length, 0.002));
   EXPECT_TRUE(agrees(stage.measured.at("radius_of_gyration"), length / 2, 0.002));
   EXPECT_TRUE(agrees(stage.pressure, 10 * 2.0 / 216, 0.01));
@@ -83,7 +87,8 @@ thermostat = { temperature = [2.4, 1.6], kick_rate = 2 }
     binding += offset * (entry(ramp, "pair_energy", row) - study.stage().pair_energy.value().mean);
   }
   EXPECT_NEAR(heat / squares, 1, 0.08);
-  EXPECT_TRUE(agrees(study.summary().stages[1].measured.at("heat_capacity"), 1.5 + binding / squares, 0.01, 0.02));
+  EXPECT_TRUE(
+      agrees(study.summary().stages[1].measured.at("heat_capacity"), 1.5 + binding / squares, 0.01, 0.02));
   EXPECT_GT(binding / squares, 0.3);
 }
 

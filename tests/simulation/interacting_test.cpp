@@ -7,7 +7,7 @@ namespace {
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
 
-constexpr const char* sticky_chains = R"(
+constexpr const char* ramped_chains = R"(
 system = { packing_fraction = 0.1 }
 pair = [{ steps = [[1.2, -1], [1.4, 0.5]] }]
 chain = [{ count = 8, length = 5, bond = [0.9, 1.1] }]
@@ -34,17 +34,17 @@ class Interacting : public RunFixture {
 };
 
 TEST_F(Interacting, StopsAndCopiesChangeNothing) {
-  const auto expected = run_aside(sticky_chains);
+  const auto expected = run_aside(ramped_chains);
   std::atomic<bool> stop = false;
   int returns = 0;
   options.stop = &stop;
   options.progress = [&](const RunProgress&) { stop = ++returns % 7 == 0; };
   options.if_exists = IfExists::resume;
-  while (!run(sticky_chains).finished) stop = false;
+  while (!run(ramped_chains).finished) stop = false;
   EXPECT_GT(returns, 35);
   expect_same_result(output, expected);
 
-  Simulation simulation = in_memory(sticky_chains);
+  Simulation simulation = in_memory(ramped_chains);
   for (stop = false; simulation.has_next_stage(); stop = false) {
     simulation.run();
     simulation = simulation.copy();
@@ -53,12 +53,12 @@ TEST_F(Interacting, StopsAndCopiesChangeNothing) {
 }
 
 TEST_F(Interacting, BondsGrowWithTheDiameters) {
-  Simulation by_box = in_memory(sticky_chains);
+  Simulation by_box = in_memory(ramped_chains);
   const std::vector<Bond> bonds = by_box.system().interactions.bonds;
   by_box.run();
   EXPECT_EQ(by_box.system().interactions.bonds, bonds);
 
-  Simulation by_diameters = in_memory(sticky_chains, {"stage.0.compress.by=diameters"});
+  Simulation by_diameters = in_memory(ramped_chains, {"stage.0.compress.by=diameters"});
   by_diameters.run();
   const System& grown = by_diameters.system();
   EXPECT_NEAR(grown.interactions.bonds.back().longest, 1.1 * std::cbrt(1.5), 1e-12);
@@ -67,7 +67,9 @@ TEST_F(Interacting, BondsGrowWithTheDiameters) {
 
 TEST_F(Interacting, EnergyIsKeptAcrossStagesThatEndOnAStep) {
   // The lattice's nearest neighbours start on the step.
-  Simulation simulation = in_memory("system = { start = 'sc', cells = [3, 3, 3], box = [4.5, 4.5, 4.5] }\npair = [{ steps = [[1.6, -0.5]] }]");
+  Simulation simulation = in_memory(
+      "system = { start = 'sc', cells = [3, 3, 3], box = [4.5, 4.5, 4.5] }\npair = [{ steps = [[1.6, -0.5]] "
+      "}]");
   const auto energy = [&](const char* keys) {
     const StageSummary stage = simulation.run(keys).summary;
     EXPECT_LT(std::abs(stage.energy_change.value()), 1e-13);
@@ -76,15 +78,19 @@ TEST_F(Interacting, EnergyIsKeptAcrossStagesThatEndOnAStep) {
   // The kinetic and pair energies nearly cancel.
   const double first = energy("time = 1");
   EXPECT_NEAR(first, 1.5 * 26 / 27 - 1.5, 1e-10);
-  for (int stage = 0; stage < 20; ++stage) EXPECT_NEAR(energy(stage % 2 == 0 ? "collisions = 7" : "time = 0.3"), first, 1e-10);
+  for (int stage = 0; stage < 20; ++stage)
+    EXPECT_NEAR(energy(stage % 2 == 0 ? "collisions = 7" : "time = 0.3"), first, 1e-10);
 }
 
 TEST_F(Interacting, ARampThatIsCutShortKeepsItsSlopeInTheConfig) {
   std::atomic<bool> stop = false;
   options.stop = &stop;
-  options.progress = [&](const RunProgress& progress) { stop = progress.stage == "stage0" && progress.time > 2; };
+  options.progress = [&](const RunProgress& progress) {
+    stop = progress.stage == "stage0" && progress.time > 2;
+  };
   Simulation simulation = in_memory("system = { particles = 30, packing_fraction = 0.3 }");
-  EXPECT_FALSE(simulation.run("time = 7\nthermostat = { temperature = [1, 3], kick_rate = 2 }").summary.finished);
+  EXPECT_FALSE(
+      simulation.run("time = 7\nthermostat = { temperature = [1, 3], kick_rate = 2 }").summary.finished);
   stop = false;
   simulation.run("time = 1");
   options.stop = nullptr;
@@ -93,7 +99,8 @@ TEST_F(Interacting, ARampThatIsCutShortKeepsItsSlopeInTheConfig) {
 
 TEST_F(Interacting, ACountThatOnlyStepEventsCouldReachEndsWithItsCause) {
   const auto lone_dimer = [&] {
-    run("system = { box = [1e4, 1e4, 1e4] }\nchain = [{ count = 1, length = 2, bond = [0.9, 1.1] }]\nstage = [{ collisions = 1 }]");
+    run("system = { box = [1e4, 1e4, 1e4] }\nchain = [{ count = 1, length = 2, bond = [0.9, 1.1] }]\nstage = "
+        "[{ collisions = 1 }]");
   };
   EXPECT_THAT(lone_dimer, ThrowsMessage<RunError>(HasSubstr("step events")));
 }
@@ -104,12 +111,14 @@ TEST_F(Interacting, WhatCannotWorkIsRefusedByName) {
            {"collisions = 9\nthermostat = { temperature = [1, 2], kick_rate = 1 }", "needs a time"},
            {"time = 1\nthermostat = { temperature = [1, 2, 3], kick_rate = 1 }", "first and last of a ramp"},
            {"time = 2\nthermostat = { temperature = [1, 2], kick_rate = 1, ramp_time = 1 }", "shorter than"},
-           {"time = 1\nthermostat = { temperature = [1, 2], kick_rate = 1 }\nmeasure.heat_capacity = {}", "steady temperature"},
+           {"time = 1\nthermostat = { temperature = [1, 2], kick_rate = 1 }\nmeasure.heat_capacity = {}",
+            "steady temperature"},
            {"time = 1\nrestitution = 0.9\nmeasure.heat_capacity = {}", "elastic"},
            {"time = 1\nmeasure.chain_size = {}", "needs bonds"},
            {"time = 1\nmeasure.bonded_clusters = {}", "needs a range"},
            {"time = 1\nmeasure.bonded_clusters = { range = 1e6 }", "half the box"}}) {
-    EXPECT_THAT([&, text = keys] { simulation.run(text); }, ThrowsMessage<InputError>(HasSubstr(cause))) << keys;
+    const auto attempt = [&, text = keys] { simulation.run(text); };
+    EXPECT_THAT(attempt, ThrowsMessage<InputError>(HasSubstr(cause))) << keys;
   }
 }
 
