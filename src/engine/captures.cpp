@@ -113,8 +113,8 @@ void check_period(const State& state, const ShellTable& table) {
       state.progress.laps == 0 ? ShellTable::least_period : 0.9999 * ShellTable::least_grown_period;
   if (const double period = shortest_period(state.box); period < least * range) {
     throw InputError(
-        fmt::format("a periodic side of {:.6g} is too short for steps, bonds or cores that reach {:.6g}: it "
-                    "must be {} times that",
+        fmt::format("the box is too small for the range of the cores, steps and bonds: a periodic side is "
+                    "{:.6g} long, the range is {:.6g}, and the side must be over {} times that",
                     period, range, ShellTable::least_period));
   }
 }

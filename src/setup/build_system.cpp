@@ -2,6 +2,7 @@
 
 #include "base/interruption.hpp"
 #include "carom/dynamics/random.hpp"
+#include "setup/bond_graph.hpp"
 #include "setup/checks.hpp"
 #include "setup/cohort.hpp"
 #include "setup/config/sections.hpp"
@@ -177,6 +178,7 @@ System SystemPlan::build(const std::shared_ptr<Device>& device, const EngineOpti
     const auto& slab = parts.outline.slab;
     system.position = slab ? slab_positions(system, *slab, config.seed, fill) : fill(system, config.seed);
   }
+  make_molecules_whole(system);
   if (system.velocity.empty()) {
     // Gravity and kicks in the first stage change how its temperature is counted.
     Physics physics;

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "formats/frame_reader.hpp"
-#include "setup/bond_graph.hpp"
 #include "setup/checks.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/config_interactions.hpp"
@@ -74,7 +73,6 @@ class FileStart {
     add_interactions(config_, system);
     if (!config_.pairs.empty() || !config_.chains.empty() || !config_.bonds.empty())
       system.interactions.captures.reset();
-    make_molecules_whole(system);
     const SystemOutline outline = outline_of(system);
     // The search for overlaps takes no core to be far wider than the box.
     if (!system.interactions.plain()) check_fit(config_, outline);
@@ -128,7 +126,8 @@ class FileStart {
       if (!low && !high) continue;
       if (keys_.walled.empty()) {
         refuse(config_.where("system.file"),
-               "{} is open along {}, and Carom needs a box: add system.boundary = \"wall\" or \"periodic\"",
+               "{} is open along {}, and Carom needs a box: add system.boundary, with \"wall\" or "
+               "\"periodic\" for each axis",
                file_, axis_words[axis]);
       }
       if (keys_.box.empty()) continue;

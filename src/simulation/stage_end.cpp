@@ -61,7 +61,8 @@ std::string rigidity_warning(const Jamming& jamming, const System& system) {
 
 std::string why_idle(const StageConfig& stage, const Progress& progress) {
   if (progress.frozen == 0) {
-    return "the particles no longer collide, so its count cannot be reached; give it a time";
+    return fmt::format("the particles no longer collide{}, so its count cannot be reached; give it a time",
+                       progress.counts.step_events > 0 ? ", and step events do not count" : "");
   }
   if (stage.restitution < 1) {
     return "the particles have cooled until double precision hardly resolves their relative motion; end the "

@@ -106,7 +106,9 @@ State begin_planned_stage(const Config& config, std::size_t index, const System&
 void check_measurements(const Config& config, const SystemOutline& outline) {
   // One particle of the mean size stands in for them all, so a refusal need not wait for a random start.
   const auto [diameter, mass] = mean_particle(outline);
-  const System stand_in{outline.box, {Vec3{}}, {Wraps{}}, {Vec3{}}, {diameter / 2}, {mass}, {0}, {"A"}};
+  System stand_in{outline.box, {Vec3{}}, {Wraps{}}, {Vec3{}}, {diameter / 2}, {mass}, {0}, {"A"}};
+  stand_in.interactions.pairs = outline.pairs;
+  if (outline.bonds > 0) stand_in.interactions.bonds.emplace_back();
   for (std::size_t stage = 0; stage < config.stages.size(); ++stage)
     check_measurements(config, stage, stand_in);
 }

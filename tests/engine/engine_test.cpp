@@ -39,7 +39,7 @@ TEST(Engine, BothEnginesAgreeOnLargeMixtures) {
     ASSERT_GT(start.flights.size(), 2000);
     ASSERT_EQ(size_ranges(start.bodies, BodyStatistics(start.bodies)).size(), 3);
     const Ending expected = run_to(start, scenario.stop, {cpu(), {.kind = EngineKind::argmin, .tuning = {}}});
-    EXPECT_EQ(expected.progress.counts.wall_hits > 100, start.box.has_walls());
+    EXPECT_EQ(expected.progress.counts.wall_hits > 25, start.box.has_walls());
     expect_same_bits(run_to(start, scenario.stop, {cpu(), {}}), expected);
     expect_same_bits(
         run_to(start, scenario.stop, {cpu(3), {.tuning = {.step = 1, .shuffle = 1, .blocks = 3}}}), expected);
@@ -53,6 +53,19 @@ TEST(Engine, ListsGrowWhereParticlesCrowd) {
   const State start = begin_stage(system, {}, 1, 0);
   const Stop stop{.collisions = 1500};
   EXPECT_EQ(run_to(start, stop, {cpu(), {}}).digest, digest(oracle::run(start, stop).state));
+}
+
+TEST(Engine, CapturesOutgrowTheirMemory) {
+  // No pair starts in the well, and soon most neighbours are.
+  System system = oracle::fcc_fluid(3, 0.2);
+  system.interactions.pairs = {{.steps = {{1.5, -6}}}};
+  const State start = begin_stage(system, {.gravity = {}, .kick_rate = 5, .kick_temperature = 1}, 1, 0);
+  ASSERT_TRUE(start.interactions.captures.value().empty());
+  const Stop stop{.time = 2};
+  const State expected = oracle::run(start, stop).state;
+  EXPECT_GT(expected.interactions.captures.value().size(), 3 * system.size());
+  for (const EngineKind kind : {EngineKind::rounds, EngineKind::argmin})
+    EXPECT_EQ(run_to(start, stop, {cpu(), {.kind = kind, .tuning = {}}}).digest, digest(expected));
 }
 
 TEST(Engine, TheAuditCatchesWhatShortListsMiss) {

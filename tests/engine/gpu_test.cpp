@@ -145,8 +145,9 @@ TEST(GpuMemory, WhatOneRunFreesAnotherCanHave) {
 // Every kernel once, in runs short enough for compute-sanitizer.
 
 void expect_the_cpus_short_runs(const Rig& rig, bool stops_by_count) {
-  for (const auto& [start, collisions] :
-       {std::pair{fluid(4), 40}, {oracle::make_scenario("everything", 1).start(), 2}}) {
+  for (const auto& [start, collisions] : {std::pair{fluid(4), 40},
+                                          {oracle::make_scenario("everything", 1).start(), 2},
+                                          {oracle::make_scenario("driven_chains", 1).start(), 1}}) {
     Stop stop{.collisions = collisions};
     // Finding a count takes a hundred passes over the log, which racecheck cannot afford on many blocks.
     if (!stops_by_count) stop = {.time = run_to(start, stop, {cpu(), {}}).progress.time};

@@ -102,7 +102,7 @@ TEST(Reading, RefusalsNameTheFileLineAndCause) {
       {"a.data", data_head + "0.5 0 0 xy xz yz\n", "a.data:8: the box is tilted"},
       {"a.data", data_head + "Atoms # ellipsoid\n", "a.data:8: the atom style is 'ellipsoid'"},
       {"a.data", data_head + "Masses\n1 1\n2 1\nAtoms\n", "a.data:11: the atom style is unclear"},
-      {"a.data", data_head + "Atoms\n1 1 0 0 0\n", "a.data:9: atom style 'sphere' has the columns"},
+      {"a.data", data_head + "Atoms # sphere\n1 1 0 0 0\n", "a.data:9: atom style 'sphere' has the columns"},
       {"a.csv", "1,2,3,0.5\n", "a.csv: found no header"},
       {"a.csv", "x,y,z,radius\n1,5,2,5,3,0,5\n", "a.csv:2: the row has 7 columns and the header has 4"},
       {"a.csv", "x,y,z,radius\n1,2,3,0.5\n#N/A,2,3,0.5\n", "a.csv:3: x is '#N/A', which is not a number"},

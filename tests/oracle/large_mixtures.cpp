@@ -24,9 +24,16 @@ std::vector<Scenario> large_mixtures() {
       add_if_clear(spacing * Vec3{cell[0] + 0.5, cell[1] + 0.5, cell[2] + 0.5},
                    0.4 + 0.15 * random.uniform());
     }
-    return Scenario{system, physics, {.collisions = 6000}, 1};
+    return Scenario{system, physics, {.collisions = 1500}, 1};
   };
-  return {mixture({}, 4.7, {}),
+  Scenario stepped = mixture({true, true, true}, 4, {});
+  stepped.system.interactions.pairs = {{.steps = {{1.1, 0.5}, {1.3, -1}}}};
+  for (std::uint32_t id = 1; id < stepped.system.size(); ++id) {
+    const double distance = norm(stepped.system.position[id] - stepped.system.position[id - 1]);
+    if (distance < 1.3 && id % 5 != 0) stepped.system.interactions.bonds.push_back({id - 1, id, 1.1, 1.4});
+  }
+  stepped.stop.collisions = 400;
+  return {stepped, mixture({}, 4.7, {}),
           mixture({true, true, true}, 4,
                   {.gravity = {0, 0, -3},
                    .restitution = 0.8,

@@ -29,8 +29,8 @@ const std::vector<std::string>& scenario_names();
 Scenario make_scenario(const std::string& name, std::uint64_t seed);
 
 /// Some thousands of particles in three size classes: too many for the oracle, so the engines check each
-/// other. Between them they have walls, gravity, kicks, growth, and a box that is small for its largest
-/// spheres.
+/// other. Between them they have walls, gravity, kicks, growth, steps, bonds, and a box that is small for its
+/// largest spheres.
 std::vector<Scenario> large_mixtures();
 
 /// Equal spheres on 4 `cells`^3 fcc sites, with kT near 1.

@@ -31,12 +31,15 @@ TEST(Interactions, APairInAWellHasItsExactMicrocanonicalAverages) {
   const Study study(WellPair::text);
   const StageSummary& stage = study.stage();
   const double energy = 1.5 * stage.temperature.value().mean + 2 * stage.pair_energy.value().mean;
-  // The phase volume below that energy, and its derivatives, bar their factors of 3/2 and 1/2.
-  const auto phase = [&](double power) {
-    return WellPair::inside * std::pow(energy + 1, power) + WellPair::outside * std::pow(energy, power);
-  };
-  EXPECT_TRUE(agrees(stage.pair_energy, -WellPair::inside * std::sqrt(energy + 1) / phase(0.5) / 2, 0.01));
-  const double capacity = 1 / (1 - phase(1.5) * phase(-0.5) / (3 * phase(0.5) * phase(0.5)));
+  // A pair that is free cannot reach the orbits that circle in the well, whose impact parameters are too
+  // large.
+  const double widest_squared = 1.5 * 1.5 * energy / (energy + 1);
+  ASSERT_GT(widest_squared, 1);
+  const double circling = 4 * pi / 3 * std::pow(1.5 * 1.5 - widest_squared, 1.5);
+  const double weight = (WellPair::inside - circling) * std::sqrt(energy + 1);
+  const double bound = weight / (weight + WellPair::outside * std::sqrt(energy));
+  EXPECT_TRUE(agrees(stage.pair_energy, -bound / 2, 0.01));
+  const double capacity = 1 / (1 - (energy + bound) * (bound / (energy + 1) + (1 - bound) / energy) / 3);
   EXPECT_TRUE(agrees(stage.measured.at("heat_capacity"), (capacity + 1.5) / 2, 0.002));
   EXPECT_LT(std::abs(stage.energy_change.value()), 1e-11);
 }

@@ -59,11 +59,12 @@ TEST_F(FileRules, AnOpenSystemNeedsABoundaryAndAStageItsKeys) {
                  .boundary = "None"}
           .text());
   expect_refusals({{"file = 'a.xml'", "is open along x, and Carom needs a box: add system.boundary"}});
-  EXPECT_EQ(build("file = 'a.xml'\nboundary = 'wall'").position[0], (Vec3{1, 5, 7}));
+  EXPECT_EQ(build("file = 'a.xml'\nboundary = ['wall', 'wall', 'wall']").position[0], (Vec3{1, 5, 7}));
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("add restitution = 0.5 to each [[stage]]")));
-  EXPECT_EQ(
-      build("file = 'a.xml'\nboundary = 'wall'\nbox = [20, 20, 20]", {"stage.0.restitution=0.5"}).position[0],
-      (Vec3{7, 10, 11}));
+  EXPECT_EQ(build("file = 'a.xml'\nboundary = ['wall', 'wall', 'wall']\nbox = [20, 20, 20]",
+                  {"stage.0.restitution=0.5"})
+                .position[0],
+            (Vec3{7, 10, 11}));
   EXPECT_THAT(warnings, ElementsAre());
 }
 

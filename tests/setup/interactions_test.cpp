@@ -158,7 +158,7 @@ TEST_F(InteractingStart, TheWorstOverlapIsOfCoresAndBonds) {
 
 TEST_F(InteractingStart, ChainsComeFirstAndFreeParticlesFillUp) {
   const System system = build_sound("particles = 9\nbox = [9, 9]\n[[species]]\n[[species]]\n[[species]]\n" +
-                                    chains_of(1, 4, tangent + "sequence = ['C', 'A']\nring = true") +
+                                    chains_of(1, 4, tangent + "sequence = ['C', 'A']\nring = true\n") +
                                     "[[chain]]\nsequence = ['A', 'A']\nbond = [1, 2]\n"
                                     "[[bond]]\npairs = [[1, 0], [8, 5]]\nlength = [2, 2.5]");
   EXPECT_THAT(system.species, ElementsAre(2, 0, 2, 0, 0, 0, 1, 1, 1));

@@ -85,8 +85,9 @@ TEST_F(Interacting, EnergyIsKeptAcrossStagesThatEndOnAStep) {
 TEST_F(Interacting, ARampThatIsCutShortKeepsItsSlopeInTheConfig) {
   std::atomic<bool> stop = false;
   options.stop = &stop;
+  bool has_stopped = false;
   options.progress = [&](const RunProgress& progress) {
-    stop = progress.stage == "stage0" && progress.time > 2;
+    stop = progress.time > 2 && !std::exchange(has_stopped, true);
   };
   Simulation simulation = in_memory("system = { particles = 30, packing_fraction = 0.3 }");
   EXPECT_FALSE(
@@ -98,6 +99,7 @@ TEST_F(Interacting, ARampThatIsCutShortKeepsItsSlopeInTheConfig) {
 }
 
 TEST_F(Interacting, ACountThatOnlyStepEventsCouldReachEndsWithItsCause) {
+  options.if_exists = IfExists::overwrite;
   const auto lone_dimer = [&] {
     run("system = { box = [1e4, 1e4, 1e4] }\nchain = [{ count = 1, length = 2, bond = [0.9, 1.1] }]\nstage = "
         "[{ collisions = 1 }]");
