@@ -51,6 +51,7 @@ struct Capture {
   /// The index of the innermost such step, whose energy the pair has.
   std::uint32_t step = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the 0 is the compiler's own.
   auto operator<=>(const Capture&) const = default;
 };
 

@@ -23,7 +23,9 @@ class Pair:
     steps: tuple[tuple[float, float], ...]
     """From the core outwards: each step's outer distance, and the energy inside it."""
 
-    def __init__(self, species: Sequence[str] | None = None, core: float = 1.0, steps: ArrayLike = ()) -> None:
+    def __init__(
+        self, species: Sequence[str] | None = None, core: float = 1.0, steps: ArrayLike = ()
+    ) -> None:
         names = None if species is None else _arrays.to_words(species, "a pair's species")
         if names is not None and len(names) != 2:
             raise InputError(f"a pair has two species, not {len(names)}")
@@ -46,7 +48,9 @@ def _to_pair(given: PairLike) -> Pair:
     if isinstance(given, Pair):
         return given
     if not isinstance(given, Mapping) or not given.keys() <= {"species", "core", "steps"}:
-        raise InputError(f"each of pairs must be a carom.Pair or a dict of species, core and steps, not {given!r:.80}")
+        raise InputError(
+            f"each of pairs must be a carom.Pair or a dict of species, core and steps, not {given!r:.80}"
+        )
     return Pair(**given)
 
 

@@ -13,8 +13,11 @@ template <class T>
 using Two = std::array<T, 2>;
 
 template <class T, class Row>
+constexpr hsize_t values_in_row = sizeof(Row) / sizeof(std::array<T, 1>);
+
+template <class T, class Row>
 h5::Series write_rows(hid_t parent, const std::string& path, const std::vector<Row>& rows) {
-  constexpr hsize_t width = sizeof(Row) / sizeof(T);
+  constexpr hsize_t width = values_in_row<T, Row>;
   h5::Series series(parent, path, width == 1 ? h5::Shape{} : h5::Shape{width}, h5::type_of<T>(),
                     std::clamp<hsize_t>(rows.size(), 1, 1 << 16) * width);
   if (!rows.empty()) series.append<T>(rows.data(), rows.size());
@@ -23,7 +26,7 @@ h5::Series write_rows(hid_t parent, const std::string& path, const std::vector<R
 
 template <class T, class Row = T>
 std::vector<Row> read_all_rows(hid_t parent, const std::string& path, hsize_t most) {
-  const h5::Shape row = sizeof(Row) == sizeof(T) ? h5::Shape{} : h5::Shape{sizeof(Row) / sizeof(T)};
+  const h5::Shape row = values_in_row<T, Row> == 1 ? h5::Shape{} : h5::Shape{values_in_row<T, Row>};
   const hsize_t count = h5::Series(parent, path, row).rows();
   if (count > most) throw RunError(path + " is too long");
   return read_rows<T, Row>(parent, path, row, 0, count);

@@ -20,6 +20,7 @@ struct NearPair {
   std::uint32_t second;
   double contact;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): the 0 is the compiler's own.
   auto operator<=>(const NearPair&) const = default;
 };
 

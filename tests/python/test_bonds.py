@@ -16,7 +16,9 @@ BONDS = [[first, first + 1] for first in range(32) if first % 4 < 3]
 
 
 def dimer(**more):
-    return carom.Frame([[1, 1], [1.5, 1], [4, 4]], [8, 8], **{"bonds": [[0, 1]], "bond_limits": [0.4, 0.6], **more})
+    return carom.Frame(
+        [[1, 1], [1.5, 1], [4, 4]], [8, 8], **{"bonds": [[0, 1]], "bond_limits": [0.4, 0.6], **more}
+    )
 
 
 def test_a_frame_carries_all_that_acts_between_its_particles():
