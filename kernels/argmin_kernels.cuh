@@ -63,7 +63,7 @@ __device__ void predict_in_grid(const argmin::World<M>& world, Targets targets, 
     const int target = targets[index];
     const int first = (unit - (index << bits)) * warp_size + lane;
     Encounter best =
-        earliest_in_warp(argmin::predict_pairs(world, world.arrays, target, first, warp_size << bits));
+        earliest_in_warp(argmin::predict_pairs(world, world.arrays, target, first, warp_size << bits, now));
     if (unit == index << bits)
       best = argmin::Earlier{}(best, argmin::predict_alone(world, world.arrays, target, now));
     if (bits > 0) {

@@ -65,8 +65,8 @@ __device__ void predict_in_block(const argmin::World<M>& world, const argmin::Ar
 #pragma unroll
         for (int index = first; index < first + 4; ++index) {
           const int target = targets[lesser(index, count - 1)];
-          const bool meets =
-              argmin::may_meet(world, arrays.moved[target], motion, reach + world.particles.reach(target));
+          const bool meets = argmin::may_meet(world, arrays.moved[target], motion,
+                                              reach + world.particles.reach(target), arrays.control->now);
           met |= (static_cast<unsigned>(meets) & static_cast<unsigned>(target != other)) << index;
         }
       }
@@ -84,7 +84,8 @@ __device__ void predict_in_block(const argmin::World<M>& world, const argmin::Ar
   Encounter best = lists.alone[warp];
   for (int index = lane; index < lists.lengths[warp]; index += warp_size) {
     best = argmin::Earlier{}(
-        best, argmin::predict_pair(world, arrays, targets[warp], lists.candidates[warp * particles + index]));
+        best, argmin::predict_pair(world, arrays, targets[warp], lists.candidates[warp * particles + index],
+                                   arrays.control->now));
   }
   best = earliest_in_warp(best);
   __syncwarp();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "carom/device.hpp"
+#include "carom/dynamics/bins.hpp"
 #include "carom/dynamics/event_record.hpp"
 #include "carom/state.hpp"
 
@@ -50,6 +51,9 @@ struct EngineOptions {
   Tuning tuning;
   /// Called by `Engine::advance` at the end of each lap. It must not use the engine.
   std::function<void(const LapEnd&)> on_lap_end{};
+  /// For `Engine::take_binned_virial`, which counts in units of the quantum.
+  Bins virial_bins{};
+  double virial_quantum = 1;
 };
 
 /// The first of these to be reached ends `Engine::advance`. All count from the start of the stage.
@@ -67,7 +71,8 @@ enum class Outcome {
   collisions_reached,
   compressibility_reached,
   /// Time cannot advance: the particles have no room, one has grown as wide as the box, or the range of a
-  /// step or bond has grown to half a period. Or, with no number of collisions to end the stage, they are so
+  /// step or bond has grown to half a period, or a wall is crushing them. Or, with no number of collisions to
+  /// end the stage, they are so
   /// close that their growth is lost in rounding.
   jammed,
   /// A number of collisions was asked for and the particles have stopped colliding, or
@@ -76,7 +81,8 @@ enum class Outcome {
   idle,
 };
 
-/// Sums over all particles at one moment. They have the same bits on every engine and device.
+/// Sums over all particles at one moment, relative to the flow. They have the same bits on every engine and
+/// device.
 struct Totals {
   Integrals integrals;
   double kinetic_energy = 0;
@@ -85,19 +91,28 @@ struct Totals {
   Vec3 momentum{};
   /// Of all the pairs that are inside a step.
   double pair_energy = 0;
+  double rotational_energy = 0;
 };
 
-/// Every particle at one moment, in id order, in the memory of `device`. Valid until the engine is next used.
+/// Every particle that is not fixed, at one moment, in id order, in the memory of `device`. Valid until the
+/// engine is next used.
 struct Snapshot {
   Device* device = nullptr;
   Box box;
   std::size_t size = 0;
   /// Unwrapped.
   const Vec3* position = nullptr;
+  /// Relative to the flow.
   const Vec3* velocity = nullptr;
   /// Radii as at the start of the stage: multiply them by `scale`.
   const Body* bodies = nullptr;
   double scale = 1;
+  /// Each of these is null where it plays no part.
+  const Vec3* spin = nullptr;
+  /// Where the particles would be if the flow had not carried them.
+  const Vec3* unconvected = nullptr;
+  /// As in `State`.
+  const std::uint32_t* origins = nullptr;
 };
 
 /// What an engine has done since it was made or restarted.
@@ -147,11 +162,16 @@ class Engine {
   [[nodiscard]] const Progress& progress() const;
   /// The factor by which the radii have grown in this stage.
   [[nodiscard]] double scale() const;
+  /// Its walls are at the middle of their vibration.
+  [[nodiscard]] Box box() const;
   Totals totals();
   Snapshot snapshot();
   State state();
   /// The events since the last call, in order. Needs `EngineOptions::record_events`.
   std::vector<EventRecord> take_events();
+  /// The virial of the events since the last call, as [bin, component of a `Tensor`]. Each event's is spread
+  /// along the line between its two centres. Needs `EngineOptions::virial_bins`.
+  std::vector<std::int64_t> take_binned_virial();
   [[nodiscard]] Profile profile() const;
 
  private:

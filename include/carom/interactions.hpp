@@ -43,6 +43,13 @@ struct Bond {
   bool operator==(const Bond&) const = default;
 };
 
+/// The restitution between two species, in either order, in the place of `Physics::restitution`.
+struct PairRestitution {
+  std::int32_t first = 0;
+  std::int32_t second = 0;
+  double restitution = 1;
+};
+
 /// A pair that is inside a step.
 struct Capture {
   /// The lower id, and the higher.

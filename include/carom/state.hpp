@@ -46,11 +46,35 @@ struct Progress {
   std::int64_t laps_without_growth = 0;
   /// Nonzero if the particles had all but stopped moving against each other when this lap began.
   std::int64_t frozen = 0;
+  /// As `lap_start_speed`, from the rotational energy.
+  double lap_start_rim_speed = 0;
+  /// If the box deforms: its edges at the start of the lap, and the rate at which its sides lengthen.
+  Edges lap_start_edges{};
+  Vec3 stretching{};
+  /// Of each wall's vibration at the start of the lap, in turns.
+  std::array<double, wall_count> wall_phases{};
+
+  /// The barostat's windows that have ended, and its sums over the laps of the present one: of time, of
+  /// collisions, of kT, and of the normal pressures.
+  std::int64_t barostat_windows = 0;
+  double window_time = 0;
+  double window_collisions = 0;
+  double window_temperature = 0;
+  Vec3 window_stress{};
+  /// An estimate of the bulk modulus, from the window before.
+  double stiffness = 0;
+
+  std::int64_t swap_windows = 0;
+  std::int64_t swap_attempts = 0;
+  std::int64_t swaps_accepted = 0;
 };
 static_assert(std::is_trivially_copyable_v<Progress> && sizeof(Progress) % 8 == 0);
 
 /// All that the rest of a stage's trajectory depends on, in id order. Any engine resumes from it exactly.
+///
+/// Its arrays leave the fixed particles out, so ids count the others.
 struct State {
+  /// As at the start of the stage.
   Box box;
   Physics physics;
   std::uint64_t seed = 0;
@@ -60,13 +84,23 @@ struct State {
   std::vector<Flight> flights;
   std::vector<Timers> timers;
   std::vector<Wraps> wraps;
-  /// Radii as at the start of the stage.
+  /// As at the start of the stage, before any growth or swap.
   std::vector<Body> bodies;
-  /// These three are empty for plain hard spheres. Bonds are as at the start of the stage, and the captures
-  /// are complete.
+  /// These three are empty for plain hard spheres, but for the species if there are swaps. Bonds are as at
+  /// the start of the stage, and the captures are complete.
   std::vector<std::int32_t> species{};
   Interactions interactions{};
   std::vector<PairEnergy> pair_energies{};
+  /// Each of the rest is empty where it plays no part.
+  std::vector<Spin> spins{};
+  std::vector<Material> materials{};
+  std::vector<PairRestitution> restitutions{};
+  std::vector<Obstacle> obstacles{};
+  /// In increasing order of their ids in the system.
+  std::vector<FixedParticle> fixed{};
+  std::vector<Wander> wanders{};
+  /// With swaps: the index in `bodies` and `species` of what each particle now has.
+  std::vector<std::uint32_t> origins{};
 };
 
 /// An array of a `State` with what only some physics needs of each particle. If empty, it stands for default
@@ -80,7 +114,8 @@ struct SideArray {
 };
 
 inline constexpr std::tuple side_arrays{SideArray<Timers>{"timers", &State::timers},
-                                        SideArray<PairEnergy>{"pair_energies", &State::pair_energies}};
+                                        SideArray<PairEnergy>{"pair_energies", &State::pair_energies},
+                                        SideArray<Spin>{"spins", &State::spins}};
 
 /// Calls `visit(name, array)` for each of them.
 template <class AnyState, class Visit>
@@ -92,10 +127,11 @@ void for_each_side_array(AnyState& state, Visit visit) {
 /// are no particles, if arrays differ in length (`wraps` and `species` may be empty), or for a value that is
 /// not finite, a radius or mass that is not positive, steps out of order, a bond outside its limits, or a
 /// periodic side that is not more than twice the range of the interactions. It does not look for overlaps.
-State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream);
+State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream,
+                  const std::vector<PairRestitution>& restitutions = {});
 
-/// Sets the positions, wraps, velocities, radii, bonds and captures of `system` to those at the state's time.
-/// Growth shows in the radii and bonds; `Physics::held_temperature` is applied.
+/// Brings `system` to the state's time. Growth shows in the radii and bonds, and `Physics::held_temperature`
+/// is applied. The box is where its walls then stand, with positions counted from the low ones.
 void end_stage(const State& state, System& system);
 
 /// A hash of every flight, by id.

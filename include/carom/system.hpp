@@ -1,14 +1,28 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
-#include "carom/dynamics/box.hpp"
+#include "carom/dynamics/obstacle.hpp"
 #include "carom/interactions.hpp"
 
 namespace carom {
 
 inline constexpr std::size_t max_particles = 500'000'000;
+
+/// What all the particles of a species share.
+struct Material {
+  /// I / (m r^2). 0 stands for that of a solid sphere or disk.
+  double inertia = 0;
+  /// They never move, and may overlap each other and the walls.
+  bool fixed = false;
+
+  [[nodiscard]] double inertia_in(int dimensions) const {
+    return inertia > 0 ? inertia : dimensions == 3 ? 0.4 : 0.5;
+  }
+  bool operator==(const Material&) const = default;
+};
 
 /// Particles at one moment, in id order and the user's units: what a stage starts from and ends with.
 struct System {
@@ -17,6 +31,7 @@ struct System {
   std::vector<Vec3> position;
   /// `unwrap(box, position, wraps)` is the unwrapped position.
   std::vector<Wraps> wraps;
+  /// Relative to the flow, if the box deforms.
   std::vector<Vec3> velocity;
   std::vector<double> radius;
   std::vector<double> mass;
@@ -24,8 +39,26 @@ struct System {
   std::vector<std::int32_t> species;
   std::vector<std::string> species_names;
   Interactions interactions{};
+  /// Angular velocities. Empty stands for 0.
+  std::vector<Vec3> spin{};
+  /// By species. Those that it leaves out have the default.
+  std::vector<Material> materials{};
+  std::vector<Obstacle> obstacles{};
 
   [[nodiscard]] std::size_t size() const { return position.size(); }
+  [[nodiscard]] Material material_of(std::size_t id) const {
+    const auto own = static_cast<std::size_t>(species.empty() ? 0 : species[id]);
+    return own < materials.size() ? materials[own] : Material{};
+  }
+  [[nodiscard]] bool is_fixed(std::size_t id) const { return !materials.empty() && material_of(id).fixed; }
+  [[nodiscard]] bool has_fixed_species() const {
+    return std::any_of(materials.begin(), materials.end(), [](Material material) { return material.fixed; });
+  }
+  [[nodiscard]] bool is_obstructed() const { return !obstacles.empty() || has_fixed_species(); }
 };
+
+/// The particles that are not fixed, in their order: those that engines and measurements count. Bonds and
+/// captures follow their new ids.
+System mobile_part(const System& system);
 
 }  // namespace carom

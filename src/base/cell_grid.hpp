@@ -9,7 +9,8 @@
 namespace carom {
 
 /// Cuts a box into cells, and gives each a bucket of a table. If the cells outnumber the buckets, short
-/// segments of each row are hashed into the table, so empty space costs neither memory nor time.
+/// segments of each row are hashed into the table, so empty space costs neither memory nor time. A tilted box
+/// is cut as the upright one with its sides, whose images are staggered like bricks.
 struct CellGrid {
   using Index = std::int64_t;
   static constexpr Index segment = 64;
@@ -21,6 +22,7 @@ struct CellGrid {
   /// The places at which a hashed segment may start; 0 if every cell has a bucket of its own.
   std::uint32_t hashed_starts = 0;
 
+  CellGrid() = default;
   /// Cells are at least `width` wide, unless the box is narrower. There are at most `most_buckets + segment`
   /// buckets.
   CellGrid(const Box& cut, Vec3 width, std::size_t most_buckets) : box(cut) {
@@ -72,6 +74,14 @@ struct CellGrid {
   }
 
   [[nodiscard]] CAROM_HD Vec3 wrapped(Vec3 position) const {
+    if (box.tilt.any()) {
+      for (int axis = 2; axis >= 0; --axis) {
+        Vec3 turns;
+        turns[axis] = box.periodic(axis) ? std::floor(position[axis] / box.length[axis]) : 0;
+        position = position - box.edges().times(turns);
+      }
+      return position;
+    }
     // Wrapping is a library call on a baseline x86 build, and most positions need none.
     const auto inside = [&](int axis) {
       return !box.periodic(axis) || (position[axis] >= 0 && position[axis] < box.length[axis]);
@@ -110,20 +120,28 @@ struct SortedSites {
 
   template <bool Hashed, class Visit>
   CAROM_HD void search(Vec3 centre, double radius, std::uint32_t first, const Visit& visit) const {
-    const Range xs = range(0, centre.x, radius);
-    const Range ys = range(1, centre.y, radius);
+    const Tilt& tilt = grid.box.tilt;
+    const Vec3& length = grid.box.length;
+    const bool is_tilted = tilt.any();
+    Range xs = range(0, centre.x, radius);
+    Range ys = range(1, centre.y, radius);
     const Range zs = range(2, centre.z, radius);
     for (Index z = zs.low; z <= zs.high; ++z) {
       const Folded in_z = fold(2, z);
+      const double stagger_y = in_z.turns * tilt.yz;
+      if (is_tilted) ys = range(1, centre.y - stagger_y, radius);
       for (Index y = ys.low; y <= ys.high; ++y) {
         const Folded in_y = fold(1, y);
+        const double stagger_x = in_z.turns * tilt.xz + in_y.turns * tilt.xy;
+        if (is_tilted) xs = range(0, centre.x - stagger_x, radius);
         // Cells along x are neighbours in memory, up to the end of the box or of a segment.
         for (Index x = xs.low; x <= xs.high;) {
           const Folded in_x = fold(0, x);
           Index run = lesser(xs.high - x + 1, grid.cells[0] - in_x.cell);
           if (Hashed) run = lesser(run, CellGrid::segment - (in_x.cell & (CellGrid::segment - 1)));
           const CellGrid::Address at = grid.address(in_x.cell, in_y.cell, in_z.cell);
-          const Vec3 shift{in_x.shift, in_y.shift, in_z.shift};
+          const Vec3 shift{in_x.turns * length.x + stagger_x, in_y.turns * length.y + stagger_y,
+                           in_z.turns * length.z};
           const std::uint32_t end = starts[at.bucket + run];
           for (std::uint32_t k = greater(starts[at.bucket], first); k < end; ++k)
             if (!Hashed || sites[k].tag == at.tag) visit(sites[k], (sites[k].position - centre) + shift);
@@ -146,14 +164,14 @@ struct SortedSites {
 
   struct Folded {
     Index cell;
-    double shift;
+    double turns;
   };
   [[nodiscard]] CAROM_HD Folded fold(int axis, Index cell) const {
     if (cell >= 0 && cell < grid.cells[axis]) return {cell, 0};
     int turns = 0;
     for (; cell < 0; cell += grid.cells[axis]) --turns;
     for (; cell >= grid.cells[axis]; cell -= grid.cells[axis]) ++turns;
-    return {cell, turns * grid.box.length[axis]};
+    return {cell, static_cast<double>(turns)};
   }
 };
 

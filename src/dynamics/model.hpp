@@ -20,12 +20,20 @@ enum class Feature : std::uint32_t {
   timers,
   /// Steps, tethers, or cores other than the sum of the radii.
   shells,
+  /// Rough particles, or a restitution that goes by species.
+  spin,
+  /// A box that is tilted, or changes its shape.
+  deformation,
+  /// Any but flat, smooth, elastic walls at rest.
+  surfaces,
+  swaps,
   /// The rest belong to the engines, and change no trajectory. The collision log:
   event_records,
   /// The particles share a velocity, which the search for neighbours follows.
   drift,
   /// The box is so small that a pair may meet in more than one periodic image.
   multi_image,
+  binned_virial,
 };
 
 struct Features {
@@ -37,6 +45,10 @@ struct Features {
     bits = present ? bits | bit(feature) : bits & ~bit(feature);
   }
 
+  template <class... Each>
+  [[nodiscard]] CAROM_HD constexpr Features without(Each... features) const {
+    return {bits & ~(bit(features) | ...)};
+  }
   CAROM_HD static constexpr std::uint32_t bit(Feature feature) {
     return 1U << static_cast<std::uint32_t>(feature);
   }
@@ -59,15 +71,33 @@ struct PlainModel {
 };
 
 /// Hard spheres with any feature. Host code uses this one.
-struct GeneralModel {
+struct DrivenModel {
   using Pair = HardSpheres;
-  CAROM_HD static constexpr Features features() { return {~Features::bit(Feature::shells)}; }
+  CAROM_HD static constexpr Features features() { return Features{~0U}.without(Feature::shells); }
 };
 
 /// A pair has one shell, so the box must be large enough for it to be near in one image only.
+struct DrivenSteppedModel {
+  using Pair = Steps;
+  CAROM_HD static constexpr Features features() {
+    return Features{~0U}.without(Feature::multi_image, Feature::swaps);
+  }
+};
+
+/// Without the features that take the most registers.
+CAROM_HD constexpr Features undriven(Features features) {
+  return features.without(Feature::spin, Feature::deformation, Feature::surfaces, Feature::swaps,
+                          Feature::binned_virial);
+}
+
+struct GeneralModel {
+  using Pair = HardSpheres;
+  CAROM_HD static constexpr Features features() { return undriven(DrivenModel::features()); }
+};
+
 struct SteppedModel {
   using Pair = Steps;
-  CAROM_HD static constexpr Features features() { return {~Features::bit(Feature::multi_image)}; }
+  CAROM_HD static constexpr Features features() { return undriven(DrivenSteppedModel::features()); }
 };
 
 /// A model has shells always or never.

@@ -21,8 +21,8 @@ struct ModelList {
 };
 
 /// The fastest first.
-using Models = ModelList<PlainModel, GeneralModel, SteppedModel>;
+using Models = ModelList<PlainModel, GeneralModel, SteppedModel, DrivenModel, DrivenSteppedModel>;
 /// `argmin` waits for its launches, so a plain model would gain it little.
-using ArgminModels = ModelList<GeneralModel, SteppedModel>;
+using ArgminModels = ModelList<GeneralModel, DrivenModel, DrivenSteppedModel>;
 
 }  // namespace carom

@@ -1,27 +1,56 @@
 #pragma once
 
+#include "dynamics/scenery.hpp"
 #include "dynamics/side_arrays.hpp"
 
 namespace carom {
 
+inline Edges rates_of(const Edges& edges, Vec3 stretching, double shear_rate) {
+  const double along_x = stretching.x / edges.length.x;
+  return {stretching,
+          {along_x * edges.tilt.xy + shear_rate * edges.length.y, along_x * edges.tilt.xz,
+           stretching.y / edges.length.y * edges.tilt.yz}};
+}
+
 /// The constants of one lap. With the flights, they are all that an event depends on.
 ///
 /// The model changes no member, only which code is compiled.
-template <Model M = GeneralModel>
+template <Model M = DrivenModel>
 struct Rules {
   Rules() = default;
   Rules(const Box& stage_box, const Physics& stage_physics, std::uint64_t run_seed,
         std::uint32_t stage_stream)
       : box(stage_box), physics(stage_physics), seed(run_seed), stream(stage_stream) {
+    set_edges(box.edges(), physics.stretching);
+    features.set(Feature::gravity, physics.gravity != Vec3{});
+    features.set(Feature::growth, physics.growth_rate != 0);
+    features.set(Feature::solo_events, box.has_walls() || physics.kick_rate > 0);
+    features.set(Feature::timers, needs_timers(physics));
+    features.set(Feature::spin, physics.is_rough());
+    features.set(Feature::deformation, box.tilt.any() || physics.has_flow());
+    features.set(Feature::surfaces, box.container.exists() || physics.walls != Walls{} ||
+                                        (box.has_walls() && physics.has_flow()));
+  }
+
+  /// For a lap that starts with these edges, while the sides lengthen at these rates.
+  void set_edges(const Edges& edges, Vec3 stretching) {
+    box.length = edges.length;
+    box.tilt = edges.tilt;
+    edge_rates = rates_of(edges, stretching, physics.shear_rate);
     for (int axis = 0; axis < 3; ++axis) {
       if (!box.periodic(axis)) continue;
       period[axis] = box.length[axis];
       inverse_period[axis] = 1 / box.length[axis];
     }
-    features.set(Feature::gravity, physics.gravity != Vec3{});
-    features.set(Feature::growth, physics.growth_rate != 0);
-    features.set(Feature::solo_events, box.has_walls() || physics.kick_rate > 0);
-    features.set(Feature::timers, needs_timers(physics));
+  }
+
+  [[nodiscard]] CAROM_HD Edges edges_at(double time) const {
+    return box.edges().after(time - lap_length, edge_rates);
+  }
+
+  /// The velocity with which a deforming box carries a place along.
+  [[nodiscard]] CAROM_HD Vec3 flow(Vec3 place, double time) const {
+    return edge_rates.times(edges_at(time).fractions(place));
   }
 
   /// Whether the model has code for a feature. It is a constant, so code behind it vanishes.
@@ -41,6 +70,7 @@ struct Rules {
     return may_use(Feature::gravity) ? scaled_add(factor, physics.gravity, value) : value;
   }
 
+  /// As at the start of the lap, but with no wall moved.
   Box box;
   Physics physics;
   /// Both are 0 along an axis that is not periodic, which leaves it the single image 0.
@@ -53,6 +83,12 @@ struct Rules {
   std::uint32_t stream = 0;
   /// Those in use. They also choose the model, so no run gets one that lacks any.
   Features features;
+  bool is_obstructed = false;
+  Edges edge_rates;
+  /// As in `Progress`.
+  std::array<double, wall_count> wall_phases{};
+  SpeciesTable species;
+  Scenery scenery;
 };
 
 template <Model M>
@@ -64,6 +100,14 @@ CAROM_HD Vec3 position_at(const Rules<M>& rules, const Flight& flight, double ti
 template <Model M>
 CAROM_HD Vec3 velocity_at(const Rules<M>& rules, const Flight& flight, double time) {
   return rules.with_gravity(time - flight.time, flight.velocity);
+}
+
+/// Relative to the flow.
+template <Model M>
+CAROM_HD Vec3 peculiar_velocity_at(const Rules<M>& rules, const Flight& flight, double time) {
+  const Vec3 velocity = velocity_at(rules, flight, time);
+  return rules.uses(Feature::deformation) ? velocity - rules.flow(position_at(rules, flight, time), time)
+                                          : velocity;
 }
 
 /// The same motion, described from `time` on and with no partner.

@@ -11,6 +11,7 @@
 
 #include "carom/state.hpp"
 #include "dynamics/pair_energy.hpp"
+#include "dynamics/spin.hpp"
 #include "dynamics/timers.hpp"
 
 namespace carom {

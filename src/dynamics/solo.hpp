@@ -1,23 +1,54 @@
 #pragma once
 
-// Events of one particle: wall hits and the thermostat's kicks.
+// Events of one particle: hits on surfaces, and the thermostat's kicks.
 
-#include "dynamics/surfaces/walls.hpp"
+#include "dynamics/assert.hpp"
+#include "dynamics/surfaces/obstacles.hpp"
 
 namespace carom {
 
-/// The first wall hit or kick of a flight.
+/// `until` is as for `first_touch`.
 template <Model M>
-CAROM_COLD Encounter next_solo_event(const Rules<M>& rules, Flight flight, double radius, double next_kick) {
+CAROM_HD Encounter next_surface_event(const Rules<M>& rules, const Flight& flight, double radius,
+                                      double until) {
   Encounter first;
+  const auto offer = [&](double time, std::uint32_t partner) {
+    if (time < first.time) first = {time, Partner::of(partner)};
+    until = lesser(until, time);
+  };
   for (int wall = 0; wall < wall_count; ++wall) {
-    if (!rules.box.walled[wall / 2]) continue;
-    const double time = wall_time(rules, flight, radius, wall);
-    if (time < first.time) first = {time, Partner::of(Partner::first_wall + wall)};
+    if (rules.box.has_flat_walls(wall / 2))
+      offer(first_touch(rules, flight.time, until, gap_to_wall(rules, flight, radius, wall)),
+            Partner::first_wall + wall);
   }
-  const double kick = greater(next_kick, just_after(flight.time));
-  if (kick < first.time) first = {kick, Partner::of(Partner::kick)};
+  if (rules.box.container.exists())
+    offer(first_touch(rules, flight.time, until, gap_to_container(rules, flight, radius)),
+          Partner::container);
+  if (rules.scenery.obstacle_count > 0)
+    offer(first_hit(rules, flight, radius, false, flight.time, until).time, Partner::obstacle);
+  if (rules.scenery.fixed != nullptr)
+    offer(first_hit(rules, flight, radius, true, flight.time, until).time, Partner::fixed_particle);
   return first;
+}
+
+/// The first hit or kick of a flight. If that comes after `until` or the lap's end, any later event may be
+/// given.
+template <Model M>
+CAROM_COLD Encounter next_solo_event(const Rules<M>& rules, Flight flight, double radius, double next_kick,
+                                     double until = never) {
+  const Encounter kick{greater(next_kick, just_after(flight.time)), Partner::of(Partner::kick)};
+  Encounter first;
+  if (rules.uses(Feature::surfaces)) {
+    first = next_surface_event(rules, flight, radius, lesser(lesser(until, kick.time), 2 * rules.lap_length));
+    if (kick.time == first.time && first.time < never && kick.partner.code < first.partner.code) return kick;
+  } else {
+    for (int wall = 0; wall < wall_count; ++wall) {
+      if (!rules.box.walled[wall / 2]) continue;
+      const double time = wall_time(rules, flight, radius, wall);
+      if (time < first.time) first = {time, Partner::of(Partner::first_wall + wall)};
+    }
+  }
+  return kick.time < first.time ? kick : first;
 }
 
 /// Andersen's thermostat: a new Maxwellian velocity, and the time of the next kick.
@@ -31,16 +62,38 @@ CAROM_HD void kick(const Rules<M>& rules, Mover& mover, std::uint32_t id) {
       greater(std::fma(physics.kick_temperature_slope, stage_time, physics.kick_temperature), 0.0);
   mover.flight.velocity =
       thermal_velocity(random, rules.box.dimensions, std::sqrt(temperature / mover.body.mass));
+  if (rules.uses(Feature::deformation))
+    mover.flight.velocity = mover.flight.velocity + rules.flow(mover.flight.position, mover.flight.time);
   timers.next_kick = mover.flight.time + random.exponential() / physics.kick_rate;
 }
 
-/// The particle just after a wall hit or kick.
+/// `before` is the flight that the hit ended.
 template <Model M>
-CAROM_COLD Mover after_solo_event(const Rules<M>& rules, Mover mover, std::uint32_t id, Encounter event) {
-  mover.flight = advanced(rules, mover.flight, event.time);
+CAROM_HD Touch touch_at(const Rules<M>& rules, const Mover& mover, const Flight& before) {
+  const std::uint32_t partner = mover.flight.partner.index();
+  if (partner < Partner::kick)
+    return touch_of_wall(rules, mover, static_cast<int>(partner - Partner::first_wall));
+  if (partner == Partner::container) return touch_of_container(rules, mover);
+  const bool is_fixed = partner == Partner::fixed_particle;
+  const Hit hit = first_hit(rules, before, mover.body.radius, is_fixed, mover.flight.time, mover.flight.time);
+  CAROM_ASSERT(hit.time == mover.flight.time);
+  return touch_of_hit(rules, mover, is_fixed, hit);
+}
+
+/// The particle just after a hit or kick. With `Feature::surfaces`, a hit is described in `touch` if that is
+/// given.
+template <Model M>
+CAROM_COLD Mover after_solo_event(const Rules<M>& rules, Mover mover, std::uint32_t id, Encounter event,
+                                  Touch* touch = nullptr) {
+  const Flight before = mover.flight;
+  mover.flight = advanced(rules, before, event.time);
   mover.flight.partner = event.partner;
   if (event.partner.index() == Partner::kick) {
     kick(rules, mover, id);
+  } else if (rules.uses(Feature::surfaces)) {
+    Touch touched = touch_at(rules, mover, before);
+    bounce(rules, mover, id, touched);
+    if (touch != nullptr) *touch = touched;
   } else {
     leave_wall(rules, mover, id, static_cast<int>(event.partner.index() - Partner::first_wall));
   }

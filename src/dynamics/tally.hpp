@@ -8,17 +8,23 @@
 
 #include "carom/dynamics/integrals.hpp"
 #include "dynamics/pairs/pair_rule.hpp"
+#include "dynamics/surfaces/bounce.hpp"
 
 namespace carom {
 
-/// Where each quantity stands in `EventSums`: the members of `Integrals` in order, then the counts.
+/// Where each quantity stands in `EventSums`: the members of `Integrals` in order, then the counts. The
+/// impulses on surfaces are too many for a thread to hold, and go straight to shared counters.
 namespace tallied {
 inline constexpr int virial = 0;
 inline constexpr int kinetic = 6;
 inline constexpr int energy_current = 12;
 inline constexpr int wall_impulse = 15;
 inline constexpr int pair_energy = 21;
-inline constexpr int collisions = integral_count;
+inline constexpr int energy_put_in = 22;
+inline constexpr int energy_dissipated = 23;
+inline constexpr int rotational_energy = 24;
+inline constexpr int by_threads = 25;
+inline constexpr int collisions = by_threads;
 inline constexpr int wall_hits = collisions + 1;
 inline constexpr int kicks = collisions + 2;
 inline constexpr int step_events = collisions + 3;
@@ -37,8 +43,11 @@ struct Resolution {
   double energy_current = 1;
   double wall_impulse = 1;
   double pair_energy = 1;
+  double energy = 1;
 
   [[nodiscard]] double of(int index) const {
+    if (index >= tallied::by_threads) return wall_impulse;
+    if (index == tallied::energy_put_in || index == tallied::energy_dissipated) return energy;
     return index < tallied::kinetic          ? virial
            : index < tallied::energy_current ? kinetic
            : index < tallied::wall_impulse   ? energy_current
@@ -82,8 +91,11 @@ CAROM_HD Tensor outer_square(double factor, Vec3 a) {
 struct Carried {
   Tensor momentum{};
   Vec3 energy;
-  /// Its time integral.
+  /// Their time integrals.
   double pair_energy = 0;
+  double rotational_energy = 0;
+  /// What the flow did to its energy relative to the flow.
+  double work = 0;
 };
 
 template <Model M>
@@ -91,15 +103,28 @@ CAROM_HD Carried carried(const Rules<M>& rules, const Mover& mover, double until
   const Flight& flight = mover.flight;
   const double mass = mover.body.mass;
   const double duration = until - flight.time;
-  const Vec3 velocity = rules.uses(Feature::gravity)
-                            ? scaled_add(0.5 * duration, rules.physics.gravity, flight.velocity)
-                            : flight.velocity;
+  Vec3 velocity = rules.uses(Feature::gravity)
+                      ? scaled_add(0.5 * duration, rules.physics.gravity, flight.velocity)
+                      : flight.velocity;
+  Vec3 change = duration * rules.physics.gravity;
+  double work = 0;
+  if (rules.uses(Feature::deformation)) {
+    const double fall = dot(change, velocity);
+    const Vec3 first = peculiar_velocity_at(rules, flight, flight.time);
+    change = peculiar_velocity_at(rules, flight, until) - first;
+    velocity = scaled_add(0.5, change, first);
+    work = mass * (dot(change, velocity) - fall);
+  }
   Carried result{outer_square(mass * duration, velocity),
                  0.5 * mass * duration * dot(velocity, velocity) * velocity};
-  if (rules.uses(Feature::gravity)) {
-    const Tensor spread = outer_square(mass * duration / 12, duration * rules.physics.gravity);
+  result.work = work;
+  if (rules.uses(Feature::gravity) || rules.uses(Feature::deformation)) {
+    const Tensor spread = outer_square(mass * duration / 12, change);
     for (int k = 0; k < 6; ++k) result.momentum[k] += spread[k];
   }
+  if (rules.uses(Feature::spin))
+    result.rotational_energy =
+        duration * rotational_energy(rules, mover, {0, 0, -0.5 * rules.physics.shear_rate});
   if constexpr (has_shells<M>) {
     result.pair_energy = duration * static_cast<const PairEnergy&>(mover.sides).value;
     result.energy = scaled_add(result.pair_energy, velocity, result.energy);
@@ -119,14 +144,44 @@ CAROM_HD void add_carried(const AnyAccumulator& tally, const Resolution& resolut
     const double quanta = resolution.pair_energy * flow.pair_energy;
     tally.add(tallied::pair_energy, std::array{quanta}, size);
   }
+  if constexpr (M::features().has(Feature::spin)) {
+    tally.add(tallied::rotational_energy, std::array{resolution.pair_energy * flow.rotational_energy}, size);
+    tally.sums[tallied::energy_put_in] += whole(resolution.energy * flow.work);
+  }
+}
+
+/// r (x) dp, made symmetric, times a factor.
+template <Model M>
+CAROM_HD Tensor virial_of(const Rules<M>& rules, double factor, const Impact& impact) {
+  Tensor virial = outer_square(factor * impact.strength, impact.offset);
+  if (!rules.uses(Feature::spin)) return virial;
+  const Vec3 r = 0.5 * factor * impact.offset;
+  const Vec3 p = impact.tangential;
+  const Tensor rough{2 * r.x * p.x,         2 * r.y * p.y,         2 * r.z * p.z,
+                     r.x * p.y + r.y * p.x, r.x * p.z + r.z * p.x, r.y * p.z + r.z * p.y};
+  for (int k = 0; k < 6; ++k) virial[k] += rough[k];
+  return virial;
+}
+
+/// The work that growth and the flow do in a pair's event.
+template <Model M>
+CAROM_HD double work_of(const Rules<M>& rules, const Impact& impact, double time) {
+  double work = 0;
+  if (rules.uses(Feature::growth))
+    work =
+        impact.strength * dot(impact.offset, impact.offset) * (rules.physics.growth_rate / rules.scale(time));
+  if (rules.uses(Feature::deformation))
+    work -=
+        dot(scaled_add(impact.strength, impact.offset, impact.tangential), rules.flow(impact.offset, time));
+  return work;
 }
 
 /// Applies a pair's event, and tallies it and the two flights that it ends. Swapping the pair adds the same
 /// numbers.
 template <class AnyAccumulator, Model M>
-CAROM_HD Passage tally_pair_event(const AnyAccumulator& tally, const Rules<M>& rules,
-                                  const Resolution& resolution, const typename M::Pair& pair, Mover& a,
-                                  Mover& b, double time, std::uint32_t parity) {
+CAROM_HD Impact tally_pair_event(const AnyAccumulator& tally, const Rules<M>& rules,
+                                 const Resolution& resolution, const typename M::Pair& pair, Mover& a,
+                                 Mover& b, double time, std::uint32_t parity) {
   Carried flow = carried(rules, a, time);
   const Carried other = carried(rules, b, time);
   const Vec3 before = velocity_at(rules, a.flight, time) + velocity_at(rules, b.flight, time);
@@ -137,20 +192,44 @@ CAROM_HD Passage tally_pair_event(const AnyAccumulator& tally, const Rules<M>& r
   for (int k = 0; k < 6; ++k) flow.momentum[k] += other.momentum[k];
   flow.energy = scaled_add(passed, impact.offset, flow.energy + other.energy);
   flow.pair_energy += other.pair_energy;
+  flow.rotational_energy += other.rotational_energy;
+  flow.work += other.work;
   add_carried<M>(tally, resolution, flow);
 
-  const Tensor virial = outer_square(resolution.virial * impact.strength, impact.offset);
+  const Tensor virial = virial_of(rules, resolution.virial, impact);
   tally.add(tallied::virial, virial, std::fabs(virial[0] + virial[1] + virial[2]));
   tally.sums[tallied::collisions] += impact.passage == Passage::collision ? 1 : 0;
   tally.sums[tallied::step_events] += impact.passage == Passage::collision ? 0 : 1;
-  return impact.passage;
+  if (rules.uses(Feature::timers) || rules.uses(Feature::spin))
+    tally.sums[tallied::energy_dissipated] += whole(resolution.energy * impact.dissipated);
+  if (rules.uses(Feature::growth) || rules.uses(Feature::deformation))
+    tally.sums[tallied::energy_put_in] += whole(resolution.energy * work_of(rules, impact, time));
+  return impact;
 }
 
-template <class AnyAccumulator, Model M>
-CAROM_HD void tally_solo_event(const AnyAccumulator& tally, const Rules<M>& rules,
-                               const Resolution& resolution, const Mover& before, const Flight& after) {
+/// `surfaces` are the shared counters of the integrals from `tallied::by_threads` on.
+template <class AnyAccumulator, Model M, class SharedCounter>
+CAROM_HD void tally_solo_event(const AnyAccumulator& tally, SharedCounter* surfaces, const Rules<M>& rules,
+                               const Resolution& resolution, const Mover& before, const Mover& moved,
+                               const Touch& touch) {
+  const Flight& after = moved.flight;
   add_carried<M>(tally, resolution, carried(rules, before, after.time));
   const Vec3 change = after.velocity - velocity_at(rules, before.flight, after.time);
+  const Vec3 mean_velocity = scaled_add(-0.5, change, peculiar_velocity_at(rules, after, after.time));
+  const double gained = before.body.mass * dot(change, mean_velocity) +
+                        (rotational_energy(rules, moved) - rotational_energy(rules, before));
+  tally.sums[tallied::energy_put_in] += whole(resolution.energy * (gained + touch.dissipated));
+
+  if (rules.uses(Feature::surfaces) && after.partner.index() != Partner::kick) {
+    tally.sums[tallied::energy_dissipated] += whole(resolution.energy * touch.dissipated);
+    const Vec3 taken = -resolution.wall_impulse * before.body.mass * change;
+    if (touch.surface == surface::container) surfaces->add(whole(-dot(taken, touch.normal)));
+    CAROM_UNROLL
+    for (int axis = 0; axis < 3; ++axis) surfaces[1 + 3 * touch.surface + axis].add(whole(taken[axis]));
+    tally.sums[tallied::collisions] += touch.surface == surface::fixed_particles ? 1 : 0;
+    tally.sums[tallied::wall_hits] +=
+        touch.surface >= wall_count && touch.surface != surface::fixed_particles ? 1 : 0;
+  }
   // A loop with constant indices keeps the tally in registers.
   for (int wall = 0; wall < wall_count; ++wall) {
     if (after.partner.index() != Partner::first_wall + wall) continue;

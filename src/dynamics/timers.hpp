@@ -14,7 +14,8 @@ CAROM_HD constexpr Feature feature_of(std::type_identity<Timers> /*side*/) { ret
 
 inline bool needs_timers(const Physics& physics) {
   return physics.restitution < 1 || physics.kick_rate > 0 ||
-         physics.wall_temperature != std::array<double, wall_count>{};
+         physics.wall_temperature != std::array<double, wall_count>{} ||
+         physics.any_wall([](const WallPhysics& wall) { return wall.restitution < 1; });
 }
 
 /// A pending kick moves with the clock: drawing it again would bias the rate.

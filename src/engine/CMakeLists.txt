@@ -14,7 +14,7 @@ target_link_libraries(carom_engine PUBLIC carom_base)
 set(targets carom_engine)
 
 # The hot code of `rounds` is compiled once for each model in dynamics/models.hpp.
-foreach(model IN ITEMS PlainModel GeneralModel SteppedModel)
+foreach(model IN ITEMS PlainModel GeneralModel SteppedModel DrivenModel DrivenSteppedModel)
   add_library(carom_${model} OBJECT ${model_sources})
   carom_compile_settings(carom_${model})
   target_compile_definitions(carom_${model} PRIVATE CAROM_MODEL=${model})

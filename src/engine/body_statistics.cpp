@@ -37,7 +37,13 @@ double driven_speed(const Box& box, const Physics& physics, const BodyStatistics
   const double gravity = norm(physics.gravity);
   const double falling =
       gravity > 0 ? std::min(gravity * duration, std::sqrt(2 * gravity * longest_side(box))) : 0;
-  return std::max({thermal, falling, 2 * statistics.mean_radius * physics.growth_rate});
+  double pushed =
+      2 * statistics.mean_radius * std::max(std::fabs(physics.growth_rate), std::fabs(physics.shear_rate));
+  for (const WallPhysics& wall : physics.walls) pushed = std::max(pushed, wall.top_speed());
+  for (int axis = 0; axis < box.dimensions; ++axis)
+    pushed =
+        std::max(pushed, 2 * statistics.mean_radius * std::fabs(physics.stretching[axis]) / box.length[axis]);
+  return std::max({thermal, falling, pushed});
 }
 
 }  // namespace carom

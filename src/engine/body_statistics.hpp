@@ -32,8 +32,8 @@ inline double reach_of(std::span<const Body> bodies, const ShellTable& table, st
   return table.empty() ? bodies[id].radius : table.reaches()[id];
 }
 
-/// The speed that thermostats, hot walls, growth and gravity give the particles within `duration`, however
-/// slowly they start.
+/// The speed that thermostats, hot or moving walls, growth, flow and gravity give the particles within
+/// `duration`, however slowly they start.
 double driven_speed(const Box& box, const Physics& physics, const BodyStatistics& statistics,
                     double duration);
 

@@ -14,6 +14,9 @@ class BulkMotion {
   /// The components of a velocity or acceleration along which the total momentum is left alone by collisions.
   static Vec3 shared_part(const Rules<>& rules, Vec3 vector);
 
+  /// That part of gravity, unless a surface holds the particles back.
+  static Vec3 common_acceleration(const Rules<>& rules);
+
   /// The drift, or 0 if it is too slow to shorten the epochs.
   [[nodiscard]] Vec3 drift_to_follow() const;
   /// Whether the agitation is dying out, and is already so slow that a lap of this length does next to

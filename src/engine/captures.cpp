@@ -69,7 +69,7 @@ bool is_inside(const System& system, const ShellTable& table, const Capture& pai
   }
   const Rules<> rules(system.box, {}, 0, 0);
   const Vec3 unwrapped = system.position[a] - system.position[b];
-  const Vec3 offset = in_image(rules, unwrapped, nearest_image(rules, unwrapped));
+  const Vec3 offset = in_image(rules, unwrapped, nearest_image(rules, unwrapped, 1), 1);
   const double radius = table.potential(a, b).steps[step].distance * (system.radius[a] + system.radius[b]);
   const double parting = dot(offset, system.velocity[a] - system.velocity[b]) - radius * radius * growth_rate;
   // A pair that moves along the surface is leaving it.
@@ -111,7 +111,7 @@ void check_period(const State& state, const ShellTable& table) {
   const double range = BodyStatistics(state.bodies, table).widest_contact * state.progress.lap_start_scale;
   const double least =
       state.progress.laps == 0 ? ShellTable::least_period : 0.9999 * ShellTable::least_grown_period;
-  if (const double period = shortest_period(state.box); period < least * range) {
+  if (const double period = shortest_period(rules_of(state).box); period < least * range) {
     throw InputError(
         fmt::format("the box is too small for the range of the cores, steps and bonds: a periodic side is "
                     "{:.6g} long, the range is {:.6g}, and the side must be over {} times that",
@@ -128,7 +128,8 @@ void check_interactions(const State& state, const ShellTable& table) {
   const auto stray_distance = [&](std::uint32_t a, std::uint32_t b,
                                   ShellIndex shell) -> std::optional<double> {
     const Vec3 offset = position_at(rules, state.flights[a], now) - position_at(rules, state.flights[b], now);
-    const double distance = norm(in_image(rules, offset, nearest_image(rules, offset))) / rules.scale(now);
+    const double distance =
+        norm(in_image(rules, offset, nearest_image(rules, offset, now), now)) / rules.scale(now);
     const Steps pair(table.shells()[shell], state.bodies[a], state.bodies[b]);
     // Cores may overlap, and a running stage may have added to the rounding that it began with.
     const double least = table.shells()[shell].is_tether() ? pair.inner() : 0;

@@ -10,14 +10,18 @@
 #include <utility>
 
 #include "carom/errors.hpp"
+#include "engine/barostat.hpp"
 #include "engine/bulk_motion.hpp"
 #include "engine/captures.hpp"
+#include "engine/dead_ends.hpp"
 #include "engine/input_checks.hpp"
 #include "engine/lap_sums.hpp"
+#include "engine/mobile_ids.hpp"
 #include "engine/stage_rules.hpp"
 #include "engine/stepper.hpp"
 #include "engine/stopwatch.hpp"
 #include "engine/storage.hpp"
+#include "engine/swap_buffers.hpp"
 
 namespace carom {
 namespace {
@@ -42,7 +46,9 @@ std::size_t bytes_needed(std::size_t particles, const Physics& physics, const En
   Features features = Rules<>({}, physics, 0, 0).features;
   features.set(Feature::shells, neighbours.has_value());
   const Needs needs = needs_of(particles, options, neighbours);
-  return needs.own_bytes + Storage::bytes(particles, features, needs.log_capacity, options.record_events);
+  const std::size_t swaps = physics.swaps.every > 0 ? particles * SwapBuffers::bytes_per_particle : 0;
+  return needs.own_bytes + swaps +
+         Storage::bytes(particles, features, needs.log_capacity, options.record_events);
 }
 
 Backend& backend_of(const std::shared_ptr<Device>& device) {
@@ -58,17 +64,6 @@ void require_room(const Device& device, const State& state, const EngineOptions&
                                  state.flights.size(), static_cast<double>(needed) / 1e9, device.name(),
                                  static_cast<double>(free) / 1e9));
   }
-}
-
-/// The scale at which the largest particle spans the box, or a pair's shell nearly half a period.
-double largest_scale(const Rules<>& rules, const BodyStatistics& statistics) {
-  const Box& box = rules.box;
-  double narrowest = never;
-  for (int axis = 0; axis < box.dimensions; ++axis) narrowest = std::min(narrowest, box.length[axis]);
-  const double in_one_image =
-      shortest_period(box) / (ShellTable::least_grown_period * statistics.widest_contact);
-  return std::min(narrowest / (2 * statistics.largest_radius),
-                  rules.features.has(Feature::shells) ? in_one_image : never);
 }
 
 /// The full order, but for the image: two events of one pair never share a time.
@@ -93,12 +88,28 @@ class Engine::Laps {
 
   void begin(const State& state, ShellTable table, const EngineOptions& options) {
     table_ = std::move(table);
-    species_ = state.species;
-    interactions_ = {state.interactions.pairs, state.interactions.bonds, {}};
+    setting_ = {state.box,
+                state.physics,
+                state.seed,
+                state.stream,
+                {},
+                {},
+                {},
+                {},
+                {},
+                state.species,
+                {state.interactions.pairs, state.interactions.bonds, {}},
+                {},
+                {},
+                state.materials,
+                state.restitutions,
+                state.obstacles,
+                state.fixed};
+    system_ids_ = state.fixed.empty() ? std::vector<std::int32_t>{} : system_ids(state);
     statistics_ = BodyStatistics(state.bodies, table_);
     storage_.load(*backend_, state, table_, statistics_,
-                  needs_of(statistics_.count, options, neighbours_in(state)).log_capacity,
-                  options.record_events);
+                  needs_of(statistics_.count, options, neighbours_in(state)).log_capacity, options);
+    swaps_.load(*backend_, state);
     stepper_->begin_stage(state, table_, statistics_, options);
     progress_ = state.progress;
     event_limit_ = lap_event_limit(state.physics, statistics_.count);
@@ -107,13 +118,16 @@ class Engine::Laps {
     store_.rules = rules_of(state);
     store_.resolution = resolution_of(store_.rules, statistics_, progress_);
     store_.profile = options.profile;
+    store_.bins = options.virial_bins;
+    store_.quanta_per_virial = 1 / options.virial_quantum;
     storage_.attach(store_);
+    find_lap_end();
     observation_.reset();
     events_.clear();
     output_seconds_ = 0;
     output_calls_ = 0;
     // The drift is kept as at the start of the lap.
-    const Vec3 fall = BulkMotion::shared_part(store_.rules, state.physics.gravity);
+    const Vec3 fall = BulkMotion::common_acceleration(store_.rules);
     store_.drift = scaled_add(progress_.lap_length - progress_.clock, fall,
                               BulkMotion(store_.rules, statistics_, observation().totals).drift_to_follow());
   }
@@ -133,6 +147,12 @@ class Engine::Laps {
   [[nodiscard]] const Progress& progress() const { return progress_; }
   [[nodiscard]] double scale() const { return store_.rules.scale(progress_.clock); }
 
+  [[nodiscard]] Box box() const {
+    Box box = standing_box(store_.rules, progress_.clock).box;
+    fold_tilt(box, store_.rules.physics);
+    return box;
+  }
+
   const Observation& observation() {
     if (!observation_) observation_ = observation_of(progress_, store_, run(Task::observe));
     return *observation_;
@@ -141,18 +161,20 @@ class Engine::Laps {
   Snapshot snapshot() {
     run(Task::take_snapshot);
     return {backend_,
-            store_.rules.box,
+            box(),
             statistics_.count,
             TakeSnapshot::positions(store_),
             TakeSnapshot::velocities(store_),
             store_.particles.bodies_by_id,
-            scale()};
+            scale(),
+            storage_.snapshot_spins(),
+            storage_.snapshot_unconvected(),
+            store_.particles.origins_by_id};
   }
 
   State state() {
-    const Rules<>& rules = store_.rules;
-    State state{rules.box, rules.physics, rules.seed,   rules.stream, progress_, {}, {}, {},
-                {},        species_,      interactions_};
+    State state = setting_;
+    state.progress = progress_;
     if (!table_.empty()) state.interactions.captures = stepper_->captures();
     run(Task::gather_state);
     storage_.download_gathered(state);
@@ -160,6 +182,7 @@ class Engine::Laps {
   }
 
   std::vector<EventRecord> take_events() { return std::exchange(events_, {}); }
+  std::vector<std::int64_t> take_binned_virial() { return storage_.take_binned_virial(); }
 
   [[nodiscard]] Profile profile() const {
     Profile profile = stepper_->profile(output_seconds_, output_calls_);
@@ -180,37 +203,46 @@ class Engine::Laps {
         progress_.time = std::max(stop.time, progress_.lap_start_time);
         return Outcome::time_reached;
       }
-      if (progress_.jammed != 0 || progress_.clock >= crowded_clock() ||
+      if (progress_.jammed != 0 || progress_.clock >= crowded_clock_ ||
           (!counts_collisions && growth_has_ended(progress_.laps_without_growth, event_limit_)))
         return Outcome::jammed;
       if (stopwatch.seconds() > seconds_between_pauses) {
         progress_.time = std::min(progress_.time, std::nextafter(stop.time, 0.0));
         return Outcome::paused;
       }
-      if (progress_.lap_events >= event_limit_ || progress_.clock >= 2 * progress_.lap_length) {
+      if (progress_.lap_events >= event_limit_ || progress_.clock >= store_.lap_end) {
         end_lap();
-        if ((counts_collisions && idle()) || frozen_before(stop)) return Outcome::idle;
+        if ((counts_collisions && is_idle(store_.rules, statistics_, progress_)) || frozen_before(stop))
+          return Outcome::idle;
         continue;
       }
-      stride({std::min({stop_clock, 2 * progress_.lap_length, crowded_clock()}),
-              stop.collisions - progress_.counts.collisions, event_limit_ - progress_.lap_events});
+      stride({std::min(stop_clock, store_.lap_end), stop.collisions - progress_.counts.collisions,
+              event_limit_ - progress_.lap_events});
     }
   }
 
   JobCounters run(Task task, const LapChange& change = {}) {
-    const JobCounters counters =
-        backend_->run({{store_}, task, progress_.clock, {}, change, 0, tuning_.blocks, tuning_.shuffle});
+    Job<> job{{store_},
+              task,
+              progress_.clock,
+              {},
+              change,
+              0,
+              tuning_.blocks,
+              tuning_.shuffle,
+              storage_.snapshot_spins(),
+              storage_.snapshot_unconvected()};
+    if (task == Task::swap) swaps_.prepare(job, progress_.swap_windows);
+    const JobCounters counters = backend_->run(job);
     output_seconds_ += 1e-9 * static_cast<double>(counters.nanoseconds[static_cast<int>(Work::output)]);
     ++output_calls_;
     return counters;
   }
 
-  /// When growth makes the largest particle as wide as the box.
-  [[nodiscard]] double crowded_clock() const {
-    const Rules<>& rules = store_.rules;
-    if (rules.physics.growth_rate == 0) return never;
-    return rules.lap_length +
-           (largest_scale(rules, statistics_) - rules.lap_start_scale) / rules.physics.growth_rate;
+  void find_lap_end() {
+    crowded_clock_ = crowded_clock(store_.rules, statistics_);
+    store_.lap_end =
+        std::max(std::min(lap_end(store_.rules, progress_), crowded_clock_), progress_.lap_length);
   }
 
   void stride(const Budget& budget) {
@@ -223,7 +255,12 @@ class Engine::Laps {
 
     std::vector<EventRecord> records = storage_.download_records(stride.counters.recorded);
     std::ranges::sort(records, logged_before);
-    for (EventRecord& record : records) record.time = stage_time(record.time);
+    for (EventRecord& record : records) {
+      record.time = stage_time(record.time);
+      if (system_ids_.empty()) continue;
+      record.first = system_ids_[record.first];
+      if (record.second >= 0) record.second = system_ids_[record.second];
+    }
     events_.insert(events_.end(), records.begin(), records.end());
   }
 
@@ -234,90 +271,89 @@ class Engine::Laps {
   void end_lap() {
     Rules<>& rules = store_.rules;
     const Observation seen = observation();
-    const double duration = progress_.clock - progress_.lap_length;
+    const double end = progress_.clock;
+    const double duration = end - progress_.lap_length;
     const double factor = holding_factor(rules, statistics_.count, seen.totals.kinetic_energy);
     const double speed = factor * std::sqrt(2 * seen.totals.kinetic_energy / statistics_.total_mass);
-    const double length =
+    const double wanted_length =
         std::min(next_lap_length(progress_.lap_length, duration, progress_.lap_events, event_limit_),
                  longest_lap(rules.box, speed));
-    run(Task::start_lap, {progress_.clock, length, factor});
+    const bool swaps = end >= window_end(rules, rules.physics.swaps.every, progress_.swap_windows);
+    const LapChange change = change_of_lap(rules, end, wanted_length, factor,
+                                           follow_barostat(rules, statistics_, seen.lap, progress_));
+    run(Task::start_lap, change);
 
-    const double freedom = degrees_of_freedom(rules.box, rules.physics, statistics_.count) /
-                           (rules.box.dimensions * static_cast<double>(statistics_.count));
-    const double kinetic = trace(seen.lap.kinetic);
-    const double time = stage_time(progress_.clock);
-    const bool growth_lost = rules.physics.growth_rate > 0 && scale() == progress_.lap_start_scale &&
-                             duration * speed < 0x1p-20 * statistics_.mean_radius * scale();
     const BulkMotion motion(rules, statistics_, seen.totals);
-    progress_ = {
-        .lap_length = length,
-        .clock = length,
-        .time = time,
-        .lap_start_time = time,
-        .lap_start_scale = scale(),
-        .lap_start_speed = speed,
-        .last_lap_compressibility = kinetic > 0 ? 1 + freedom * trace(seen.lap.virial) / kinetic : 0,
-        .quiet_time = progress_.lap_collisions > 0 ? 0 : quiet_time_after(duration, speed),
-        .laps = progress_.laps + 1,
-        .jammed = progress_.lap_events >= event_limit_ && stalled(rules.box, length, fastest(speed, length))
-                      ? 1
-                      : 0,
-        .counts = progress_.counts,
-        .finished = seen.totals.integrals,
-        .laps_without_growth = growth_lost ? progress_.laps_without_growth + 1 : 0,
-        .frozen = motion.is_frozen(length) ? 1 : 0};
+    judge_lap(seen.lap, change, speed);
+    progress_.frozen = motion.is_frozen(change.next_length) ? 1 : 0;
     store_.drift = factor * motion.drift_to_follow();
-    rules.lap_length = length;
-    rules.lap_start_scale = progress_.lap_start_scale;
-    rules.lap_start_time = time;
+    carry_over(rules, change, progress_);
+    progress_.time = progress_.lap_start_time;
+    progress_.lap_start_speed = speed;
+    progress_.lap_start_rim_speed =
+        factor * std::sqrt(2 * seen.totals.rotational_energy / statistics_.total_mass);
+    ++progress_.laps;
+    progress_.lap_events = progress_.lap_collisions = 0;
+    progress_.lap_sums = progress_.lap_remainders = {};
+    progress_.finished = seen.totals.integrals;
+    progress_.finished.energy_put_in +=
+        (factor * factor - 1) * (seen.totals.kinetic_energy + seen.totals.rotational_energy);
+
+    enter_lap(rules, progress_);
     store_.resolution = resolution_of(rules, statistics_, progress_);
+    if (swaps) swap();
+    find_lap_end();
     observation_.reset();
     stepper_->lap_started();
     if (on_lap_end_) on_lap_end_({duration, seen.lap, factor});
   }
 
-  /// It stands for a distance, so it changes with the speed, as when a hot wall is first hit.
-  [[nodiscard]] double quiet_time_after(double duration, double speed) const {
-    const double before = travel_speed(progress_.lap_start_speed);
-    const double after = travel_speed(speed);
-    return (progress_.quiet_time + duration) * (after > 0 ? before / after : 1);
+  /// Notes what the lap that is ending says of the stage's prospects.
+  void judge_lap(const Integrals& lap, const LapChange& change, double speed) {
+    const Rules<>& rules = store_.rules;
+    const double duration = change.end - rules.lap_length;
+    const double freedom = degrees_of_freedom(rules, statistics_.count) /
+                           (rules.box.dimensions * static_cast<double>(statistics_.count));
+    const double kinetic = trace(lap.kinetic);
+    progress_.last_lap_compressibility = kinetic > 0 ? 1 + freedom * trace(lap.virial) / kinetic : 0;
+
+    // The quiet time stands for a distance, so it changes with the speed, as when a hot wall is first hit.
+    const double before = travel_speed(rules, statistics_, progress_.lap_start_speed);
+    const double after = travel_speed(rules, statistics_, speed);
+    progress_.quiet_time = progress_.lap_collisions > 0
+                               ? 0
+                               : (progress_.quiet_time + duration) * (after > 0 ? before / after : 1);
+
+    const double fastest =
+        std::max(speed, driven_speed(rules.box, rules.physics, statistics_, change.next_length));
+    const bool is_stuck =
+        stalled(rules.box, change.next_length, fastest) || is_crushed(rules, statistics_, lap, duration);
+    progress_.jammed = progress_.lap_events >= event_limit_ && is_stuck ? 1 : 0;
+    progress_.laps_without_growth =
+        is_growth_lost(rules, statistics_, change.end, speed) ? progress_.laps_without_growth + 1 : 0;
   }
 
-  /// Particles at rest on a floor, or growing, count as moving: they too may never meet.
-  [[nodiscard]] double travel_speed(double speed) const {
-    const Physics& physics = store_.rules.physics;
-    const Physics unheated{.gravity = physics.gravity, .growth_rate = physics.growth_rate};
-    return std::max(speed, driven_speed(store_.rules.box, unheated, statistics_, never));
-  }
-
-  [[nodiscard]] double fastest(double speed, double duration) const {
-    return std::max(speed, driven_speed(store_.rules.box, store_.rules.physics, statistics_, duration));
-  }
-
-  /// Whether the particles have flown a thousand mean free paths without a collision, or cannot move at all.
-  [[nodiscard]] bool idle() const {
-    const Box& box = store_.rules.box;
-    const double diameter = 2 * statistics_.mean_radius * scale();
-    const double section = box.dimensions == 3 ? diameter * diameter : diameter;
-    const double free_path = box.volume() / (static_cast<double>(statistics_.count) * section);
-    const double speed = travel_speed(progress_.lap_start_speed);
-    const Physics& physics = store_.rules.physics;
-    if (speed == 0)
-      return physics.kick_rate * std::max(physics.kick_temperature, physics.kick_temperature_slope) == 0;
-    return progress_.quiet_time * speed > 1000 * (free_path + longest_side(box));
+  void swap() {
+    const JobCounters counters = run(Task::swap);
+    ++progress_.swap_windows;
+    progress_.swap_attempts += counters.swaps[0].value();
+    progress_.swaps_accepted += counters.swaps[1].value();
   }
 
   Backend* backend_;
   ShellTable table_;
-  /// The stepper has the captures.
-  std::vector<std::int32_t> species_;
-  Interactions interactions_;
+  /// What a stage does not change of its state. The stepper has the captures.
+  State setting_;
+  /// Empty if no particle is fixed.
+  std::vector<std::int32_t> system_ids_;
   BodyStatistics statistics_;
   EngineKind kind_;
   Storage storage_;
+  SwapBuffers swaps_;
   std::unique_ptr<Stepper> stepper_;
   Progress progress_;
   std::int64_t event_limit_ = 0;
+  double crowded_clock_ = never;
   Tuning tuning_;
   std::function<void(const LapEnd&)> on_lap_end_;
   Store<> store_;
@@ -344,6 +380,7 @@ Engine& Engine::operator=(Engine&& other) noexcept {
 
 void Engine::restart(const State& state, const EngineOptions& options) {
   check_state(state);
+  check_bins(options, state.box);
   ShellTable table(state);
   check_interactions(state, table);
   if (laps_ && laps_->can_begin(state, options)) return laps_->begin(state, std::move(table), options);
@@ -367,10 +404,12 @@ Outcome Engine::run(const Stop& stop) {
 bool Engine::frozen_before(const Stop& stop) const { return laps_->frozen_before(stop); }
 const Progress& Engine::progress() const { return laps_->progress(); }
 double Engine::scale() const { return laps_->scale(); }
+Box Engine::box() const { return laps_->box(); }
 Totals Engine::totals() { return laps_->observation().totals; }
 Snapshot Engine::snapshot() { return laps_->snapshot(); }
 State Engine::state() { return laps_->state(); }
 std::vector<EventRecord> Engine::take_events() { return laps_->take_events(); }
+std::vector<std::int64_t> Engine::take_binned_virial() { return laps_->take_binned_virial(); }
 Profile Engine::profile() const { return laps_->profile(); }
 
 std::size_t engine_bytes(std::size_t particles, const Physics& physics, const EngineOptions& options) {

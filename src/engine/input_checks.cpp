@@ -6,6 +6,7 @@
 
 #include "carom/errors.hpp"
 #include "dynamics/side_arrays.hpp"
+#include "engine/driving_checks.hpp"
 
 namespace carom {
 namespace {
@@ -73,6 +74,7 @@ void check_arrays(const System& system) {
   require_length("mass", system.mass.size(), count);
   require_optional_length("wraps", system.wraps.size(), count);
   require_optional_length("species", system.species.size(), count);
+  require_optional_length("spin", system.spin.size(), count);
 }
 
 void check_setting(const State& state) {
@@ -86,6 +88,7 @@ void check_setting(const State& state) {
   });
   check_box(state.box);
   check_physics(state.physics);
+  check_driving(state);
   for (std::size_t id = 0; id < count; ++id) {
     const Flight& flight = state.flights[id];
     require_of_particle(id, is_finite(flight.position), "has a position that is not finite");
@@ -104,6 +107,7 @@ void check_state(const State& state) {
               is_size(progress.lap_start_time) && is_positive(progress.lap_start_scale) &&
               is_size(progress.lap_start_speed),
           "the state's clock is impossible: make a state with begin_stage");
+  check_driven_progress(state);
   for (std::size_t id = 0; id < state.flights.size(); ++id) {
     const Flight& flight = state.flights[id];
     require_of_particle(id, is_size(flight.time), "has a flight with an impossible time");
@@ -116,6 +120,16 @@ void check_state(const State& state) {
         throw InputError(fmt::format("particle {} has impossible `{}`", id, name));
     }
   });
+}
+
+void check_bins(const EngineOptions& options, const Box& box) {
+  const Bins& bins = options.virial_bins;
+  if (bins.count == 0) return;
+  const bool has_axis =
+      bins.axis == Bins::radial ? box.container.exists() : bins.axis >= 0 && bins.axis < box.dimensions;
+  require(has_axis && bins.count > 0 && is_positive(bins.width) && is_positive(bins.length) &&
+              is_positive(options.virial_quantum),
+          "the bins of the virial are impossible");
 }
 
 void check_stop(const Stop& stop) {

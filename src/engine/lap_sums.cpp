@@ -28,19 +28,25 @@ void add(WideSum& sum, const Counter& counter) {
 Resolution resolution_of(const Rules<>& rules, const BodyStatistics& statistics, const Progress& progress) {
   double speed = std::max(progress.lap_start_speed,
                           driven_speed(rules.box, rules.physics, statistics, rules.lap_length));
-  speed = std::max(speed, statistics.step_speed);
+  speed = std::max({speed, statistics.step_speed, progress.lap_start_rim_speed});
   const double diameter = 2 * statistics.mean_radius * rules.lap_start_scale;
   if (speed == 0) speed = diameter / rules.lap_length;
   // Each bounds the order of what one thread can sum in an epoch, and 2^46 quanta leave room for far more.
   const double momentum = statistics.total_mass * speed * (1 + 64 / static_cast<double>(statistics.count));
   const double carried = momentum * speed * rules.lap_length;
   const auto quanta = [](double scale) { return power_of_two_below(0x1p46 / scale); };
-  return {quanta(momentum * diameter), quanta(carried),
-          quanta(std::max(momentum * diameter, carried) * speed), quanta(momentum), quanta(carried)};
+  return {quanta(momentum * diameter),
+          quanta(carried),
+          quanta(std::max(momentum * diameter, carried) * speed),
+          quanta(momentum),
+          quanta(carried),
+          quanta(momentum * speed)};
 }
 
 void add_tally(Progress& progress, const JobCounters& counters) {
-  for (int index = 0; index < integral_count; ++index) {
+  for (int index = tallied::by_threads; index < integral_count; ++index)
+    add(progress.lap_sums[index], counters.surface_tally[index - tallied::by_threads]);
+  for (int index = 0; index < tallied::by_threads; ++index) {
     add(progress.lap_sums[index], counters.tally[index]);
     add(progress.lap_remainders[index], counters.remainders[index]);
   }
@@ -59,7 +65,8 @@ Observation observation_of(const Progress& progress, const Store<>& store, const
   for (int index = 0; index < integral_count; ++index) {
     auto quanta = std::bit_cast<Wide>(progress.lap_sums[index]);
     auto remainder = std::bit_cast<Wide>(progress.lap_remainders[index]);
-    if ((index >= tallied::kinetic && index < tallied::wall_impulse) || index == tallied::pair_energy) {
+    if ((index >= tallied::kinetic && index < tallied::wall_impulse) ||
+        (index >= tallied::pair_energy && index < tallied::by_threads)) {
       quanta += widened(counters.observation[index]);
       remainder += widened(counters.observed_remainders[index]);
     }
@@ -73,6 +80,8 @@ Observation observation_of(const Progress& progress, const Store<>& store, const
       two_words(counters, observed::potential_energy, energy_resolution(counters.largest_energy[1]))};
   totals.pair_energy =
       two_words(counters, observed::pair_energy, energy_resolution(counters.largest_energy[2]));
+  totals.rotational_energy =
+      two_words(counters, observed::rotational_energy, energy_resolution(counters.largest_energy[3]));
   const double resolution = momentum_resolution(counters.largest_energy[0], store.particles.total_mass);
   for (int axis = 0; axis < 3; ++axis)
     totals.momentum[axis] = two_words(counters, observed::momentum + 2 * axis, resolution);

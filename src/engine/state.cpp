@@ -1,6 +1,7 @@
 #include "carom/state.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "carom/dynamics/random.hpp"
 #include "carom/errors.hpp"
@@ -9,6 +10,7 @@
 #include "engine/body_statistics.hpp"
 #include "engine/captures.hpp"
 #include "engine/input_checks.hpp"
+#include "engine/mobile_ids.hpp"
 #include "engine/stage_rules.hpp"
 
 namespace carom {
@@ -17,13 +19,13 @@ namespace {
 double twice_kinetic_energy(const System& system) {
   double sum = 0;
   for (std::size_t id = 0; id < system.size(); ++id)
-    sum += system.mass[id] * dot(system.velocity[id], system.velocity[id]);
+    sum += system.is_fixed(id) ? 0 : system.mass[id] * dot(system.velocity[id], system.velocity[id]);
   return sum;
 }
 
 /// Wrapping would then change no bit, and is dear without a processor's newer instructions.
 bool is_inside(const Box& box, Vec3 at) {
-  return at.x >= 0 && at.x < box.length.x && at.y >= 0 && at.y < box.length.y &&
+  return !box.tilt.any() && at.x >= 0 && at.x < box.length.x && at.y >= 0 && at.y < box.length.y &&
          (box.dimensions == 2 || (at.z >= 0 && at.z < box.length.z));
 }
 
@@ -53,10 +55,55 @@ void add_interactions(const System& system, State& state) {
   check_interactions(state, table);
 }
 
-}  // namespace
+void add_spins(const System& system, State& state) {
+  state.spins.resize(system.size());
+  std::int64_t last_species = 0;
+  double twice_energy = 0;
+  double mass = 0;
+  for (std::size_t id = 0; id < system.size(); ++id) {
+    const Spin spin{system.spin.empty() ? Vec3{} : system.spin[id],
+                    system.species.empty() ? 0 : system.species[id]};
+    state.spins[id] = spin;
+    last_species = std::max(last_species, spin.species);
+    const Vec3 rim = system.radius[id] * spin.angular_velocity;
+    twice_energy += system.mass[id] * dot(rim, rim);
+    mass += system.mass[id];
+  }
+  state.progress.lap_start_rim_speed = std::sqrt(twice_energy / mass);
+  state.materials.resize(std::max(
+      {state.materials.size(), system.species_names.size(), static_cast<std::size_t>(last_species + 1)}));
+}
 
-State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream) {
-  check_arrays(system);
+/// Sets the particles moving with the box.
+void add_flow(State& state) {
+  state.progress.lap_start_edges = state.box.edges();
+  state.progress.stretching = state.physics.stretching;
+  const Rules<> rules = rules_of(state);
+  for (std::size_t id = 0; id < state.flights.size(); ++id) {
+    Flight& flight = state.flights[id];
+    flight.velocity = flight.velocity + rules.flow(flight.position, flight.time);
+    state.wanders.push_back({flight.position, unwrap(state.box, flight.position, state.wraps[id])});
+  }
+}
+
+std::vector<FixedParticle> fixed_particles(const System& system) {
+  std::vector<FixedParticle> fixed;
+  for (std::size_t id = 0; id < system.size(); ++id) {
+    Wraps ignored{};
+    if (system.is_fixed(id))
+      fixed.push_back({is_inside(system.box, system.position[id])
+                           ? system.position[id]
+                           : wrap(system.box, system.position[id], ignored),
+                       system.radius[id], system.mass[id], static_cast<std::int32_t>(id),
+                       system.species.empty() ? 0 : system.species[id]});
+  }
+  return fixed;
+}
+
+/// No particle of `system` is fixed.
+State first_state(const System& system, std::vector<FixedParticle> fixed, const Physics& physics,
+                  std::uint64_t seed, std::uint32_t stream,
+                  const std::vector<PairRestitution>& restitutions) {
   const std::size_t count = system.size();
   State state{system.box,
               physics,
@@ -68,6 +115,13 @@ State begin_stage(const System& system, const Physics& physics, std::uint64_t se
               system.wraps,
               std::vector<Body>(count)};
   state.wraps.resize(count);
+  state.materials = system.materials;
+  state.restitutions = restitutions;
+  state.obstacles = system.obstacles;
+  state.fixed = std::move(fixed);
+  state.interactions = {system.interactions.pairs, system.interactions.bonds, {}};
+  if (system.interactions.plain()) state.interactions = {};
+  if (physics.is_rough() || !restitutions.empty()) add_spins(system, state);
   for (std::size_t id = 0; id < count; ++id) {
     // Adding 0 makes -0 into 0. Its sign would outlive a flight only in models that skip gravity's terms.
     state.flights[id] = {system.position[id] + Vec3{}, 0, system.velocity[id] + Vec3{}, {}, -1};
@@ -82,6 +136,8 @@ State begin_stage(const System& system, const Physics& physics, std::uint64_t se
   const double speed =
       std::max(progress.lap_start_speed, driven_speed(system.box, physics, statistics, never));
   progress.lap_length = speed > 0 ? power_of_two_below(2 * statistics.mean_radius / speed) : 1;
+  progress.lap_length =
+      std::min(progress.lap_length, longest_driven_lap(system.box, physics, physics.stretching));
   progress.clock = progress.lap_length;
 
   for (std::size_t id = 0; id < count; ++id) {
@@ -91,40 +147,84 @@ State begin_stage(const System& system, const Physics& physics, std::uint64_t se
     Random random(seed, stream, static_cast<std::uint32_t>(id), timers.draws++);
     timers.next_kick = progress.clock + random.exponential() / physics.kick_rate;
   }
+  if (physics.has_flow()) add_flow(state);
+  if (physics.swaps.every > 0) {
+    state.species = system.species;
+    state.origins.resize(count);
+    std::iota(state.origins.begin(), state.origins.end(), 0);
+  }
   if (!system.interactions.plain()) add_interactions(system, state);
   return state;
+}
+
+}  // namespace
+
+State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream,
+                  const std::vector<PairRestitution>& restitutions) {
+  check_arrays(system);
+  if (!system.has_fixed_species()) return first_state(system, {}, physics, seed, stream, restitutions);
+  const System mobile = mobile_part(system);
+  if (mobile.size() == 0) throw InputError("every particle is fixed, so nothing can move");
+  return first_state(mobile, fixed_particles(system), physics, seed, stream, restitutions);
 }
 
 void end_stage(const State& state, System& system) {
   const Rules<> rules = rules_of(state);
   const double now = state.progress.clock;
   const double scale = rules.scale(now);
+  const std::size_t count = state.flights.size();
   check_arrays(system);
-  if (state.flights.size() != system.size() || state.bodies.size() != system.size())
+  if (count + state.fixed.size() != system.size() || state.bodies.size() != count)
     throw InputError("a stage must end in a system of as many particles as it began with");
-  system.wraps = state.wraps;
+
+  StandingBox standing = standing_box(rules, now, true);
+  const double folds = fold_tilt(standing.box, state.physics);
+  const std::vector<std::int32_t> ids = system_ids(state);
+  system.box = standing.box;
   system.wraps.resize(system.size());
   Models::choose(rules.features, [&]<Model M>(M /*model*/) {
     const auto own_rules = std::bit_cast<Rules<M>>(rules);
-    for (std::size_t id = 0; id < system.size(); ++id) {
-      const Flight flight = advanced(own_rules, state.flights[id], now);
-      system.position[id] = is_inside(state.box, flight.position)
-                                ? flight.position
-                                : wrap(state.box, flight.position, system.wraps[id]);
-      system.velocity[id] = flight.velocity;
-      system.radius[id] = state.bodies[id].radius * scale;
+    for (std::size_t own = 0; own < count; ++own) {
+      const std::int32_t id = ids[own];
+      const Vec3 position = position_at(own_rules, state.flights[own], now) - standing.corner;
+      system.wraps[id] = own < state.wraps.size() ? state.wraps[own] : Wraps{};
+      fold(system.wraps[id], folds);
+      system.position[id] =
+          is_inside(system.box, position) ? position : wrap(system.box, position, system.wraps[id]);
+      system.velocity[id] = peculiar_velocity_at(own_rules, state.flights[own], now);
+      system.radius[id] = state.bodies[own].radius * scale;
     }
   });
+  for (std::size_t own = 0; own < state.origins.size(); ++own) {
+    const std::uint32_t origin = state.origins[own];
+    system.radius[ids[own]] = state.bodies[origin].radius * scale;
+    system.mass[ids[own]] = state.bodies[origin].mass;
+    if (!state.species.empty()) system.species[ids[own]] = state.species[origin];
+  }
+  if (!state.spins.empty()) system.spin.resize(system.size());
+  for (std::size_t own = 0; own < state.spins.size(); ++own)
+    system.spin[ids[own]] = state.spins[own].angular_velocity;
+  for (const FixedParticle& fixed : state.fixed) {
+    system.position[fixed.id] = fixed.position - standing.corner;
+    system.wraps[fixed.id] = {};
+    system.velocity[fixed.id] = {};
+    system.radius[fixed.id] = fixed.radius * scale;
+  }
+  system.obstacles = state.obstacles;
+  for (Obstacle& obstacle : system.obstacles) obstacle.centre = obstacle.centre - standing.corner;
   if (!state.interactions.plain()) {
     system.interactions = state.interactions;
+    if (!state.fixed.empty()) renumber(system.interactions, ids);
     for (Bond& bond : system.interactions.bonds) {
       bond.shortest *= scale;
       bond.longest *= scale;
     }
   }
   if (state.physics.held_temperature == 0) return;
-  const double factor = holding_factor(rules, system.size(), twice_kinetic_energy(system) / 2);
+  const double factor = holding_factor(rules, count, twice_kinetic_energy(system) / 2);
   for (Vec3& velocity : system.velocity) velocity = factor * velocity;
+  if (state.spins.empty()) return;
+  for (Vec3& spin : system.spin) spin = factor * spin;
 }
 
 std::uint64_t digest(const State& state) {

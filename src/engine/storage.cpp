@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "engine/stage_rules.hpp"
+#include "engine/stage_tables.hpp"
 
 namespace carom {
 namespace {
@@ -21,8 +22,8 @@ void fill(Buffer<T>& buffer, Device& device, std::size_t size, const std::vector
   buffer.upload(values);
 }
 
-SideViews<GeneralModel> views_of(const PerSide<Buffer>& buffers) {
-  SideViews<GeneralModel> views;
+SideViews<DrivenModel> views_of(const PerSide<Buffer>& buffers) {
+  SideViews<DrivenModel> views;
   Sides::for_each([&](auto side) { views.arrays[side].values = buffers[side].data(); });
   return views;
 }
@@ -30,7 +31,7 @@ SideViews<GeneralModel> views_of(const PerSide<Buffer>& buffers) {
 }  // namespace
 
 void Storage::load(Device& device, const State& state, const ShellTable& table,
-                   const BodyStatistics& statistics, int log_capacity, bool record_events) {
+                   const BodyStatistics& statistics, int log_capacity, const EngineOptions& options) {
   const std::size_t count = statistics.count;
   common_body_ = state.bodies[0];
   total_mass_ = statistics.total_mass;
@@ -38,8 +39,14 @@ void Storage::load(Device& device, const State& state, const ShellTable& table,
   std::iota(ids.begin(), ids.end(), 0);
   fill(flights_, device, count, state.flights);
   fill(ids_, device, count, ids);
-  fill(bodies_, device, statistics.all_alike ? 0 : count, state.bodies);
-  fill(bodies_by_id_, device, count, state.bodies);
+  std::vector<Body> swapped;
+  swapped.reserve(state.origins.size());
+  for (const std::uint32_t origin : state.origins) swapped.push_back(state.bodies[origin]);
+  const std::vector<Body>& bodies = swapped.empty() ? state.bodies : swapped;
+  fill(bodies_, device, statistics.all_alike ? 0 : count, bodies);
+  fill(bodies_by_id_, device, count, bodies);
+  fill(origins_by_id_, device, state.origins.size(), state.origins);
+  fill(wanders_by_id_, device, state.wanders.size(), state.wanders);
   fill(wraps_by_id_, device, count, state.wraps);
   log_entries_.fit(device, log_capacity);
   log_flights_.fit(device, logged_flights(count, log_capacity));
@@ -56,7 +63,15 @@ void Storage::load(Device& device, const State& state, const ShellTable& table,
   fill(kinds_by_id_, device, kind_count_ > 1 ? count : 0, table.kinds());
   fill(reaches_by_id_, device, table.reaches().size(), table.reaches());
   counters_.fit(device, 1);
-  records_.fit(device, record_events ? log_capacity : 0);
+  records_.fit(device, options.record_events ? log_capacity : 0);
+  snapshot_spins_.fit(device, state.spins.size());
+  snapshot_unconvected_.fit(device, state.wanders.size());
+  fill(binned_virial_, device, std::size_t{6} * options.virial_bins.count, {});
+
+  tables_.clear();
+  StageTables(state).attach(species_, scenery_, [&]<class T>(const std::vector<T>& values) {
+    return reinterpret_cast<const T*>(tables_.emplace_back(device, std::as_bytes(std::span(values))).data());
+  });
 }
 
 std::size_t Storage::bytes(std::size_t particles, Features features, std::size_t log_capacity,
@@ -66,7 +81,9 @@ std::size_t Storage::bytes(std::size_t particles, Features features, std::size_t
     flight += features.has(feature_of(side)) ? sizeof(typename decltype(side)::type) : 0;
   });
   const std::size_t shells = particles * sizeof(double) + log_capacity * sizeof(LoggedShells);
-  return (features.has(Feature::shells) ? shells : 0) +
+  const std::size_t driven = (features.has(Feature::spin) ? sizeof(Vec3) : 0) +
+                             (features.has(Feature::deformation) ? sizeof(Wander) + sizeof(Vec3) : 0);
+  return (features.has(Feature::shells) ? shells : 0) + particles * driven +
          (particles + logged_flights(particles, log_capacity)) * flight +
          particles * (sizeof(std::uint32_t) + 2 * sizeof(Body) + sizeof(Wraps)) +
          log_capacity * (sizeof(LogEntry) + (record_events ? sizeof(EventRecord) : 0));
@@ -82,13 +99,19 @@ void Storage::attach(Store<>& store) const {
                      bodies_by_id_.data(),
                      wraps_by_id_.data(),
                      total_mass_,
-                     reaches_by_id_.data()};
+                     reaches_by_id_.data(),
+                     wanders_by_id_.data(),
+                     origins_by_id_.data()};
   store.log = {static_cast<int>(log_entries_.size()), log_entries_.data(), log_flights_.data(),
                views_of(log_sides_), log_shells_.data()};
   store.potentials = {shells_.data(), outermost_shells_.data(), kind_count_, kinds_by_id_.data()};
   store.counters = counters_.data();
   store.records = records_.data();
   store.rules.features.set(Feature::event_records, store.records != nullptr);
+  store.binned_virial = reinterpret_cast<std::uint64_t*>(binned_virial_.data());
+  store.rules.features.set(Feature::binned_virial, store.binned_virial != nullptr);
+  store.rules.species = species_;
+  store.rules.scenery = scenery_;
 }
 
 void Storage::download_gathered(State& state) const {
@@ -99,6 +122,17 @@ void Storage::download_gathered(State& state) const {
   state.timers.resize(count);
   state.wraps = wraps_by_id_.download();
   state.bodies = bodies_by_id_.download();
+  state.wanders = wanders_by_id_.download();
+  state.origins = origins_by_id_.download();
+  if (state.origins.empty()) return;
+  const std::vector<Body> swapped = state.bodies;
+  for (std::size_t id = 0; id < count; ++id) state.bodies[state.origins[id]] = swapped[id];
+}
+
+std::vector<std::int64_t> Storage::take_binned_virial() {
+  std::vector<std::int64_t> sums = binned_virial_.download();
+  binned_virial_.zero();
+  return sums;
 }
 
 }  // namespace carom

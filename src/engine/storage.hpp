@@ -11,7 +11,7 @@ class Storage {
  public:
   /// Takes a stage's particles, into the memory of the last one's where that fits.
   void load(Device& device, const State& state, const ShellTable& table, const BodyStatistics& statistics,
-            int log_capacity, bool record_events);
+            int log_capacity, const EngineOptions& options);
 
   static std::size_t bytes(std::size_t particles, Features features, std::size_t log_capacity,
                            bool record_events);
@@ -23,6 +23,12 @@ class Storage {
   [[nodiscard]] std::vector<EventRecord> download_records(int count) const {
     return records_.download(count);
   }
+
+  /// Room for what a snapshot has beyond positions and velocities.
+  [[nodiscard]] Vec3* snapshot_spins() const { return snapshot_spins_.data(); }
+  [[nodiscard]] Vec3* snapshot_unconvected() const { return snapshot_unconvected_.data(); }
+
+  std::vector<std::int64_t> take_binned_virial();
 
  private:
   Body common_body_;
@@ -44,6 +50,15 @@ class Storage {
   Buffer<double> reaches_by_id_;
   Buffer<JobCounters> counters_;
   Buffer<EventRecord> records_;
+  Buffer<Wander> wanders_by_id_;
+  Buffer<std::uint32_t> origins_by_id_;
+  Buffer<Vec3> snapshot_spins_;
+  Buffer<Vec3> snapshot_unconvected_;
+  Buffer<std::int64_t> binned_virial_;
+  SpeciesTable species_;
+  Scenery scenery_;
+  /// What those two point to.
+  std::vector<Buffer<std::byte>> tables_;
 };
 
 }  // namespace carom

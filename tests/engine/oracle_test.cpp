@@ -45,18 +45,40 @@ TEST_P(AgainstOracle, Argmin) {
   });
 }
 
+void expect_the_budget_to_close(const Totals& first, const Totals& last) {
+  const std::array terms{last.kinetic_energy,
+                         last.potential_energy,
+                         last.pair_energy,
+                         last.rotational_energy,
+                         -first.kinetic_energy,
+                         -first.potential_energy,
+                         -first.pair_energy,
+                         -first.rotational_energy,
+                         -last.integrals.energy_put_in,
+                         last.integrals.energy_dissipated};
+  double sum = 0;
+  double scale = 0;
+  for (const double term : terms) {
+    sum += term;
+    scale += std::fabs(term);
+  }
+  EXPECT_NEAR(sum, 0, 1e-8 * scale);
+}
+
 /// The engines share the dynamics with the oracle, so equal digests cannot show that it is right.
 TEST_P(AgainstOracle, DynamicsKeepsEnergyAndEveryPairInItsShell) {
   for (int seed = 0; seed < 6; ++seed) {
     oracle::Scenario scenario = oracle::make_scenario(GetParam(), seed);
     Engine engine(scenario.start(), cpu());
     const double energy = engine.totals().kinetic_energy + engine.totals().pair_energy;
+    const Totals first = engine.totals();
     for (std::int64_t collisions = 1; collisions < 10'000; collisions = 3 * collisions / 2 + 1) {
       engine.run({scenario.stop.time, std::min(collisions, scenario.stop.collisions)});
       end_stage(engine.state(), scenario.system);
       ASSERT_LT(oracle::worst_overlap(scenario.system), 1e-11) << "seed " << seed << " at " << collisions;
-      if (scenario.physics != Physics{}) continue;
       const Totals totals = engine.totals();
+      expect_the_budget_to_close(first, totals);
+      if (scenario.physics != Physics{}) continue;
       const double scale = totals.kinetic_energy + std::fabs(totals.pair_energy);
       ASSERT_NEAR(oracle::total_energy(scenario.system), energy, 1e-12 * scale);
       ASSERT_NEAR(totals.kinetic_energy + totals.pair_energy, energy, 1e-12 * scale);
@@ -76,6 +98,9 @@ TEST(Scenarios, HoldTiesFullLapsAndJams) {
   EXPECT_EQ(run("closed_ring").outcome, Outcome::jammed);
   EXPECT_GT(run("taut_chains").ties, 10);
   EXPECT_EQ(run("ring_on_a_step").outcome, Outcome::jammed);
+  const Progress swapped = run("swaps").state.progress;
+  EXPECT_GT(swapped.swaps_accepted, 0);
+  EXPECT_LT(swapped.swaps_accepted, swapped.swap_attempts);
 }
 
 }  // namespace

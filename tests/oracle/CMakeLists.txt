@@ -1,4 +1,4 @@
-add_library(carom_oracle STATIC geometry.cpp large_mixtures.cpp oracle.cpp scenarios.cpp stepped_scenarios.cpp)
+add_library(carom_oracle STATIC driven_scenarios.cpp geometry.cpp large_mixtures.cpp oracle.cpp scenarios.cpp stepped_scenarios.cpp)
 carom_compile_settings(carom_oracle)
 target_include_directories(carom_oracle PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(carom_oracle PRIVATE -O2)

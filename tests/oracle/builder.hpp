@@ -117,4 +117,7 @@ using Recipes = std::map<std::string, std::function<void(Builder&)>>;
 /// Wells, steps, cores and tethers.
 void add_stepped_recipes(Recipes& recipes);
 
+/// Spin, flow, surfaces and swaps.
+void add_driven_recipes(Recipes& recipes);
+
 }  // namespace carom::oracle

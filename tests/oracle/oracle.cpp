@@ -8,8 +8,11 @@
 #include "dynamics/pairs/steps.hpp"
 #include "dynamics/solo.hpp"
 #include "engine/body_statistics.hpp"
+#include "engine/mobile_ids.hpp"
 #include "engine/stage_rules.hpp"
+#include "engine/stage_tables.hpp"
 #include "engine/store/observe.hpp"
+#include "engine/swap_buffers.hpp"
 
 namespace carom::oracle {
 namespace {
@@ -21,6 +24,7 @@ class Oracle {
         state_(result_.state),
         progress_(state_.progress),
         rules_(rules_of(start)),
+        tables_(start, 0),
         statistics_(start.bodies),
         count_(static_cast<std::uint32_t>(start.flights.size())),
         table_(std::size_t{count_} * count_),
@@ -29,6 +33,8 @@ class Oracle {
       depths_[capture.first * count_ + capture.second] = capture.step;
     for (const Bond& bond : start.interactions.bonds) bonds_[std::minmax(bond.first, bond.second)] = bond;
     state_.pair_energies.resize(count_);
+    tables_.attach(rules_.species, rules_.scenery,
+                   [](const auto& values) { return values.empty() ? nullptr : values.data(); });
   }
 
   Result run(const Stop& stop) {
@@ -38,12 +44,12 @@ class Oracle {
       if (progress_.counts.collisions >= stop.collisions) return finished(Outcome::collisions_reached);
       if (progress_.clock >= stop_clock) return finished(Outcome::time_reached);
       if (progress_.jammed != 0) return finished(Outcome::jammed);
-      if (progress_.lap_events == limit || progress_.clock == 2 * rules_.lap_length) {
+      if (progress_.lap_events == limit || progress_.clock >= lap_end(rules_, progress_)) {
         end_lap(limit);
         continue;
       }
       const Key next = *std::min_element(table_.begin(), table_.end());
-      const double until = std::min(stop_clock, 2 * rules_.lap_length);
+      const double until = std::min(stop_clock, lap_end(rules_, progress_));
       if (next.time < until) {
         integrate_until(next.time);
         fire(next);
@@ -66,12 +72,19 @@ class Oracle {
   }
 
   [[nodiscard]] Mover mover(std::uint32_t id) const {
-    return {state_.flights[id], {state_.timers[id], state_.pair_energies[id]}, state_.bodies[id]};
+    return {state_.flights[id],
+            {state_.timers[id], state_.pair_energies[id], state_.spins.empty() ? Spin{} : state_.spins[id]},
+            body(id)};
+  }
+
+  [[nodiscard]] Body body(std::uint32_t id) const {
+    return state_.bodies[state_.origins.empty() ? id : state_.origins[id]];
   }
   void put(std::uint32_t id, const Mover& mover) {
     state_.flights[id] = mover.flight;
     state_.timers[id] = mover.sides;
     state_.pair_energies[id] = mover.sides;
+    if (!state_.spins.empty()) state_.spins[id] = mover.sides;
   }
 
   /// Straight from the user's lists, without the engines' tables. `a` is the lower id.
@@ -104,12 +117,11 @@ class Oracle {
   [[nodiscard]] Key first_contact(std::uint32_t a, std::uint32_t b) const {
     const Approach approach = approach_of(rules_, state_.flights[a], a, state_.flights[b], b);
     if (state_.interactions.plain()) {
-      return first_contact(a, b, approach, HardSpheres(state_.bodies[a], state_.bodies[b]),
-                           state_.bodies[a].radius + state_.bodies[b].radius);
+      return first_contact(a, b, approach, HardSpheres(body(a), body(b)), body(a).radius + body(b).radius);
     }
-    const Steps pair(shell_of(a, b), state_.bodies[a], state_.bodies[b]);
+    const Steps pair(shell_of(a, b), body(a), body(b));
     if (pair.outer() == never) return first_contact(a, b, approach, pair, pair.inner());
-    const Vec3 image = nearest_image(rules_, approach.offset);
+    const Vec3 image = nearest_image(rules_, approach.offset, approach.time);
     return {pair.next_event(rules_, approach, image), rank_of(a, Partner::of(b, parity_of(image)))};
   }
 
@@ -118,10 +130,13 @@ class Oracle {
   [[nodiscard]] Key first_contact(std::uint32_t a, std::uint32_t b, const Approach& approach,
                                   const Pair& pair, double contact) const {
     const double remaining = 2 * rules_.lap_length - approach.time;
+    if (rules_.uses(Feature::deformation)) return first_contact_in_flow(a, b, approach, pair, contact);
     const double stretch = std::min(remaining, shortest_period(rules_.box) / norm(approach.velocity));
     Key first;
     for (double from = 0; from < remaining && approach.time + from <= first.time; from += stretch) {
-      const double reach = 1.01 * contact * rules_.scale(approach.time + from + stretch);
+      const double reach =
+          1.01 * contact *
+          std::max(rules_.scale(approach.time), rules_.scale(approach.time + from + stretch));
       std::array<int, 3> low{};
       std::array<int, 3> high{};
       for (int axis = 0; axis < 3; ++axis) {
@@ -132,22 +147,59 @@ class Oracle {
         high[axis] =
             static_cast<int>(std::floor((reach - std::min(start, end)) * rules_.inverse_period[axis]));
       }
-      for (int x = low[0]; x <= high[0]; ++x) {
-        for (int y = low[1]; y <= high[1]; ++y) {
-          for (int z = low[2]; z <= high[2]; ++z) {
-            const auto parity = static_cast<std::uint32_t>((x & 1) | (y & 1) << 1 | (z & 1) << 2);
-            const double time = pair.next_event(rules_, approach, {1.0 * x, 1.0 * y, 1.0 * z});
-            first = std::min(first, {time, rank_of(a, Partner::of(b, parity))});
-          }
+      first = std::min(first, first_in_images(a, b, approach, pair, low, high));
+    }
+    return first;
+  }
+
+  template <class Pair>
+  [[nodiscard]] Key first_in_images(std::uint32_t a, std::uint32_t b, const Approach& approach,
+                                    const Pair& pair, std::array<int, 3> low, std::array<int, 3> high) const {
+    Key first;
+    for (int x = low[0]; x <= high[0]; ++x) {
+      for (int y = low[1]; y <= high[1]; ++y) {
+        for (int z = low[2]; z <= high[2]; ++z) {
+          const auto parity = static_cast<std::uint32_t>((x & 1) | (y & 1) << 1 | (z & 1) << 2);
+          const double time = pair.next_event(rules_, approach, {1.0 * x, 1.0 * y, 1.0 * z});
+          first = std::min(first, {time, rank_of(a, Partner::of(b, parity))});
         }
       }
     }
     return first;
   }
 
+  /// The same in shares of the edges, which do not change evenly: hence the short stretches, and a spare
+  /// half.
+  template <class Pair>
+  [[nodiscard]] Key first_contact_in_flow(std::uint32_t a, std::uint32_t b, const Approach& approach,
+                                          const Pair& pair, double contact) const {
+    const double remaining = 2 * rules_.lap_length - approach.time;
+    const double period = narrowest_period(rules_, 2 * rules_.lap_length);
+    const double stretch = std::min(remaining, period / norm(approach.velocity));
+    const double reach = 0.5 + contact * rules_.scale(2 * rules_.lap_length) / period;
+    const auto shares_after = [&](double wait) {
+      return rules_.edges_at(approach.time + wait)
+          .fractions(scaled_add(wait, approach.velocity, approach.offset));
+    };
+    Key first;
+    for (double from = 0; from < remaining && approach.time + from <= first.time; from += stretch) {
+      const Vec3 start = shares_after(from);
+      const Vec3 end = shares_after(std::min(from + stretch, remaining));
+      std::array<int, 3> low{};
+      std::array<int, 3> high{};
+      for (int axis = 0; axis < 3; ++axis) {
+        if (!rules_.box.periodic(axis)) continue;
+        low[axis] = static_cast<int>(std::ceil(-reach - std::max(start[axis], end[axis])));
+        high[axis] = static_cast<int>(std::floor(reach - std::min(start[axis], end[axis])));
+      }
+      first = std::min(first, first_in_images(a, b, approach, pair, low, high));
+    }
+    return first;
+  }
+
   void predict(std::uint32_t id) {
     const Encounter solo =
-        next_solo_event(rules_, state_.flights[id], state_.bodies[id].radius, state_.timers[id].next_kick);
+        next_solo_event(rules_, state_.flights[id], body(id).radius, state_.timers[id].next_kick);
     for (std::uint32_t other = 0; other < count_; ++other) {
       const auto [low, high] = std::minmax(id, other);
       table_[low * count_ + high] =
@@ -191,15 +243,20 @@ class Oracle {
       record.second = static_cast<std::int32_t>(second.index());
       record.second_velocity = b.flight.velocity;
     } else {
-      a = after_solo_event(rules_, a, first, {event.time, second});
+      Touch touch;
+      a = after_solo_event(rules_, a, first, {event.time, second}, &touch);
       const auto wall = static_cast<int>(second.index() - Partner::first_wall);
       if (wall < wall_count)
         result_.wall_impulse += a.body.mass * std::fabs((a.flight.velocity - before)[wall / 2]);
-      ++(wall < wall_count ? progress_.counts.wall_hits : progress_.counts.kicks);
-      record.second = -1 - wall;
+      const bool is_fixed = second.index() == Partner::fixed_particle;
+      EventCounts& counts = progress_.counts;
+      ++(is_fixed ? counts.collisions : second.index() == Partner::kick ? counts.kicks : counts.wall_hits);
+      record.second = is_fixed ? static_cast<std::int32_t>(count_) + touch.index : -1 - wall - touch.index;
     }
     put(first, a);
     record.first_velocity = a.flight.velocity;
+    record.first = ids_[record.first];
+    if (record.second >= 0) record.second = ids_[record.second];
     result_.events.push_back(record);
     predict(first);
     if (second.is_particle()) predict(second.index());
@@ -209,8 +266,8 @@ class Oracle {
   [[nodiscard]] double kinetic_energy() const {
     std::vector<double> terms;
     for (std::uint32_t id = 0; id < count_; ++id) {
-      const Vec3 velocity = velocity_at(rules_, state_.flights[id], progress_.clock);
-      terms.push_back(0.5 * state_.bodies[id].mass * dot(velocity, velocity));
+      const Vec3 velocity = peculiar_velocity_at(rules_, state_.flights[id], progress_.clock);
+      terms.push_back(0.5 * body(id).mass * dot(velocity, velocity));
     }
     const double resolution = energy_word * energy_resolution(ordered(std::ranges::max(terms)));
     __extension__ __int128 quanta = 0;
@@ -225,29 +282,71 @@ class Oracle {
     const double speed = factor * std::sqrt(2 * energy / statistics_.total_mass);
     const double length = std::min(next_lap_length(rules_.lap_length, duration, progress_.lap_events, limit),
                                    longest_lap(rules_.box, speed));
-    const LapChange change{progress_.clock, length, factor};
+    const bool swaps =
+        progress_.clock >= window_end(rules_, rules_.physics.swaps.every, progress_.swap_windows);
+    const LapChange change = change_of_lap(rules_, progress_.clock, length, factor, progress_.stretching);
     for (std::uint32_t id = 0; id < count_; ++id) {
-      restart_clock(rules_, change, state_.flights[id], state_.wraps[id]);
-      move_clock(state_.timers[id], change.end, change.next_length);
+      Mover moved = mover(id);
+      restart_clock(rules_, change, moved.flight, state_.wraps[id], nullptr);
+      restart_clock(change, moved.sides);
+      put(id, moved);
     }
-    const double fastest = std::max(speed, driven_speed(rules_.box, rules_.physics, statistics_, length));
-    progress_.jammed = progress_.lap_events == limit && stalled(rules_.box, length, fastest) ? 1 : 0;
-    progress_.lap_start_scale = rules_.scale(progress_.clock);
-    progress_.lap_start_time += duration;
-    progress_.lap_length = length;
-    progress_.clock = length;
+    const double fastest =
+        std::max(speed, driven_speed(rules_.box, rules_.physics, statistics_, change.next_length));
+    progress_.jammed =
+        progress_.lap_events == limit && stalled(rules_.box, change.next_length, fastest) ? 1 : 0;
+    carry_over(rules_, change, progress_);
     progress_.lap_events = 0;
     ++progress_.laps;
-    rules_ = rules_of(state_);
+    enter_lap(rules_, progress_);
+    if (swaps) swap();
     fill_table();
+  }
+
+  /// One attempt after another, each with a look at every particle and surface.
+  void swap() {
+    const std::vector<int> ranked = ranked_bodies(state_.bodies);
+    const auto holder = [&](int rank) {
+      return std::ranges::find(state_.origins, ranked[rank]) - state_.origins.begin();
+    };
+    System system;
+    system.box = rules_.box;
+    for (std::uint32_t id = 0; id < count_; ++id) {
+      system.position.push_back(state_.flights[id].position);
+      system.radius.push_back(body(id).radius * rules_.lap_start_scale);
+    }
+    const std::int64_t passes = rules_.physics.swaps.passes;
+    for (std::int64_t pass = 0; pass < passes; ++pass) {
+      const SwapPairs pairs(rules_.seed, rules_.stream, progress_.swap_windows * passes + pass,
+                            static_cast<int>(count_), has_discrete_sizes(state_.bodies, ranked));
+      for (int rank = 0; rank < static_cast<int>(count_); ++rank) {
+        const auto a = holder(rank);
+        const auto b = holder(pairs.mate(rank));
+        if (pairs.mate(rank) <= rank || system.radius[a] == system.radius[b]) continue;
+        ++progress_.swap_attempts;
+        std::swap(system.radius[a], system.radius[b]);
+        if (worst_overlap(system) > 0) {
+          std::swap(system.radius[a], system.radius[b]);
+          continue;
+        }
+        ++progress_.swaps_accepted;
+        std::swap(state_.origins[a], state_.origins[b]);
+        exchange_velocities(rules_, state_.flights[a], state_.flights[b]);
+        if (!state_.spins.empty()) std::swap(state_.spins[a], state_.spins[b]);
+      }
+    }
+    ++progress_.swap_windows;
   }
 
   Result result_;
   State& state_;
   Progress& progress_;
   Rules<> rules_;
+  /// With one cell, so every fixed particle is tried.
+  StageTables tables_;
   BodyStatistics statistics_;
   std::uint32_t count_;
+  std::vector<std::int32_t> ids_ = system_ids(state_);
   /// The upper triangle holds pairs, and the diagonal wall hits and kicks.
   std::vector<Key> table_;
   /// Likewise: the step that each pair is inside.

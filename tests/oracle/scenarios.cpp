@@ -116,7 +116,7 @@ void add_elastic_recipes(Recipes& recipes) {
   };
 }
 
-void add_driven_recipes(Recipes& recipes) {
+void add_forced_recipes(Recipes& recipes) {
   recipes["thermal_wall"] = [](Builder& b) {
     b.flatten_sometimes();
     b.physics.wall_temperature[2 * b.floor_axis() + b.pick(0, 1)] = 2;
@@ -186,8 +186,9 @@ const Recipes& recipes() {
     Recipes made;
     add_tied_recipes(made);
     add_elastic_recipes(made);
-    add_driven_recipes(made);
+    add_forced_recipes(made);
     add_stepped_recipes(made);
+    add_driven_recipes(made);
     return made;
   }();
   return all;

@@ -13,8 +13,9 @@ struct Scenario {
   Physics physics;
   Stop stop;
   std::uint64_t seed = 0;
+  std::vector<PairRestitution> restitutions{};
 
-  [[nodiscard]] State start() const { return begin_stage(system, physics, seed, 0); }
+  [[nodiscard]] State start() const { return begin_stage(system, physics, seed, 0, restitutions); }
 };
 
 inline void add(System& system, Vec3 position, Vec3 velocity, Body body = {0.5, 1}) {

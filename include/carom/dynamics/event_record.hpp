@@ -21,7 +21,8 @@ struct EventRecord {
   double time = 0;
   /// The particle's id; of a pair, the lower one.
   std::int32_t first = 0;
-  /// The other id; or -1 - wall for a wall; or -7 for a thermostat kick.
+  /// The other id; or -1 - wall for a wall; -7 for a thermostat kick; -9 for the container; or -10 - k for
+  /// obstacle k. A fixed particle always comes second.
   std::int32_t second = 0;
   /// Velocities just after the event.
   Vec3 first_velocity;

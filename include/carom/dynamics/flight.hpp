@@ -4,13 +4,17 @@
 
 namespace carom {
 
-/// The other party of an event: a particle in one periodic image, a wall or a thermostat kick.
+/// The other party of an event: a particle in one periodic image, a surface or a thermostat kick.
 ///
 /// The upper 29 bits are the party's index. The lower three are the parity of the image on each axis, which
 /// singles it out among the images that can touch, and reads the same from both sides of a pair.
 struct Partner {
   static constexpr std::uint32_t first_wall = (1U << 29) - 16;
   static constexpr std::uint32_t kick = first_wall + wall_count;
+  static constexpr std::uint32_t container = kick + 2;
+  /// Any of them: which one follows from the flight and the time.
+  static constexpr std::uint32_t obstacle = kick + 3;
+  static constexpr std::uint32_t fixed_particle = kick + 4;
   static constexpr std::uint32_t nobody = (1U << 29) - 1;
 
   std::uint32_t code = nobody << 3;
@@ -44,6 +48,19 @@ struct Timers {
 /// A particle's half of the energies of the steps that it is inside. Only its own events change it.
 struct PairEnergy {
   double value = 0;
+};
+
+/// What a contact needs of a particle that is rough, or whose restitution goes by its species.
+struct alignas(16) Spin {
+  Vec3 angular_velocity;
+  std::int64_t species = 0;
+};
+
+/// How far a particle has moved against the flow of a box that deforms.
+struct Wander {
+  Vec3 lap_start_position;
+  /// Its position at the start of the stage, and that displacement up to the start of the lap.
+  Vec3 sum;
 };
 
 /// What a particle keeps for a whole stage.

@@ -1,8 +1,65 @@
 #pragma once
 
+#include <algorithm>
+
 #include "carom/dynamics/box.hpp"
 
 namespace carom {
+
+/// What a contact does to the sliding of two surfaces.
+struct Roughness {
+  /// The sliding velocity is multiplied by minus this: -1 is smooth, and 1 perfectly rough.
+  double tangential_restitution = -1;
+  /// Coulomb's limit on the tangential impulse, over the normal one.
+  double friction = never;
+
+  [[nodiscard]] CAROM_HD bool is_rough() const { return tangential_restitution > -1 && friction > 0; }
+  bool operator==(const Roughness&) const = default;
+};
+
+/// By default a wall is elastic, smooth and at rest.
+struct WallPhysics {
+  double restitution = 1;
+  Roughness roughness{};
+  /// Along a flat wall's normal it makes a piston. Otherwise the surface slides.
+  Vec3 velocity{};
+  /// A flat wall is displaced along its axis by amplitude x sin(2 pi frequency x time).
+  double amplitude = 0;
+  double frequency = 0;
+
+  [[nodiscard]] double top_speed() const {
+    return norm(velocity) + 6.283185307179586 * frequency * amplitude;
+  }
+  bool operator==(const WallPhysics&) const = default;
+};
+
+/// Places in `Physics::walls`, after the flat ones.
+inline constexpr int container_wall = wall_count;
+inline constexpr int obstacle_wall = wall_count + 1;
+using Walls = std::array<WallPhysics, wall_count + 2>;
+
+/// At the end of each window it sets the next one's stretching of the box, from the last one's pressure.
+struct Barostat {
+  double pressure = 0;
+  /// The window's length; 0 stands for no barostat.
+  double every = 0;
+  /// About the time in which a difference of pressure falls by a factor e.
+  double response_time = 0;
+  /// Each of these follows its own normal pressure. With none, the box keeps its shape.
+  std::array<bool, 3> axes{};
+
+  bool operator==(const Barostat&) const = default;
+};
+
+/// Monte Carlo moves that exchange the diameters, masses, species and velocities of two particles.
+struct Swaps {
+  /// 0 stands for none.
+  double every = 0;
+  /// In each pass nearly every particle takes part in one attempt.
+  std::int64_t passes = 0;
+
+  bool operator==(const Swaps&) const = default;
+};
 
 /// What acts on the particles during one stage, in the user's units.
 struct Physics {
@@ -22,13 +79,43 @@ struct Physics {
   double held_temperature = 0;
   /// Kicks have the temperature `kick_temperature` + this x time, or 0 if that is less.
   double kick_temperature_slope = 0;
+  /// Between particles, fixed ones included.
+  Roughness roughness{};
+  Walls walls{};
+  /// Lees-Edwards shear: the flow is along x, and its gradient along y.
+  double shear_rate = 0;
+  /// The rate at which each side of the box lengthens.
+  Vec3 stretching{};
+  Barostat barostat{};
+  Swaps swaps{};
+
+  /// Whether the box deforms, and carries the particles along.
+  [[nodiscard]] bool has_flow() const {
+    return shear_rate != 0 || stretching != Vec3{} || barostat.every > 0;
+  }
+  [[nodiscard]] bool has_piston() const {
+    for (int wall = 0; wall < wall_count; ++wall) {
+      if (walls[wall].velocity[wall / 2] != 0) return true;
+    }
+    return false;
+  }
+  [[nodiscard]] bool is_rough() const {
+    return roughness.is_rough() ||
+           any_wall([](const WallPhysics& wall) { return wall.roughness.is_rough(); });
+  }
+  template <class Test>
+  [[nodiscard]] bool any_wall(Test test) const {
+    return std::any_of(walls.begin(), walls.end(), test);
+  }
 
   bool operator==(const Physics&) const = default;
 };
 
-/// Kinetic degrees of freedom: kT = 2 K / this.
-inline double degrees_of_freedom(const Box& box, const Physics& physics, std::size_t particles) {
-  const bool conserves_momentum = !box.has_walls() && physics.kick_rate == 0 && physics.gravity == Vec3{};
+/// Kinetic degrees of freedom: kT = 2 K / this. Obstacles and fixed particles obstruct a box.
+inline double degrees_of_freedom(const Box& box, const Physics& physics, std::size_t particles,
+                                 bool obstructed = false) {
+  const bool conserves_momentum =
+      !box.has_walls() && !obstructed && physics.kick_rate == 0 && physics.gravity == Vec3{};
   return box.dimensions *
          static_cast<double>(conserves_momentum && particles > 1 ? particles - 1 : particles);
 }

@@ -1,18 +1,20 @@
 #pragma once
 
+#include "dynamics/friction.hpp"
 #include "dynamics/pairs/pair_rule.hpp"
 
 namespace carom {
 
 /// A pair is on a spherical surface, which grows with the radii, after a time h where a h^2 + 2 b h + c = 0.
 struct Gap {
-  /// `radius` is as at the start of the stage.
+  /// The approach is in the image that matters. `radius` is as at the start of the stage.
   template <Model M>
-  CAROM_HD Gap(const Rules<M>& rules, Vec3 r, const Approach& approach, double radius)
+  CAROM_HD Gap(const Rules<M>& rules, const Approach& approach, double radius)
       : distance(radius * rules.scale(approach.time)),
         a(dot(approach.velocity, approach.velocity)),
-        b(dot(r, approach.velocity)),
-        c(std::fma(-distance, distance, dot(r, r))) {
+        b(dot(approach.offset, approach.velocity)),
+        c(std::fma(-distance, distance, dot(approach.offset, approach.offset))) {
+    const Vec3 r = approach.offset;
     Vec3 sweep = distance * approach.velocity;
     if (rules.may_use(Feature::growth)) {
       const double growth = radius * rules.physics.growth_rate;
@@ -32,16 +34,18 @@ struct Gap {
   double discriminant;
 };
 
-/// Carries both flights to their event, and returns the offset of the first from the second.
+/// Carries both flights to their event, and returns the first as seen from the second.
 template <Model M>
-CAROM_HD Vec3 bring_together(const Rules<M>& rules, Mover& a, Mover& b, double time, std::uint32_t parity) {
+CAROM_HD Approach bring_together(const Rules<M>& rules, Mover& a, Mover& b, double time,
+                                 std::uint32_t parity) {
   a.flight = advanced(rules, a.flight, time);
   b.flight = advanced(rules, b.flight, time);
-  const Vec3 unwrapped = a.flight.position - b.flight.position;
-  return in_image(rules, unwrapped, touching_image(rules, unwrapped, parity));
+  const Approach unwrapped{a.flight.position - b.flight.position, a.flight.velocity - b.flight.velocity,
+                           time};
+  return in_image(rules, unwrapped, touching_image(rules, unwrapped.offset, parity, time));
 }
 
-/// Smooth spheres that touch at a given distance: by default, the sum of their radii. A `PairRule`.
+/// Spheres that touch at a given distance: by default, the sum of their radii. A `PairRule`.
 class HardSpheres {
  public:
   HardSpheres() = default;
@@ -51,10 +55,11 @@ class HardSpheres {
   template <Model M>
   [[nodiscard]] CAROM_HD double next_event(const Rules<M>& rules, const Approach& approach,
                                            Vec3 image) const {
-    const auto [distance, a, b, c, discriminant] =
-        Gap(rules, in_image(rules, approach.offset, image), approach, contact_);
+    const auto [distance, a, b, c, discriminant] = Gap(rules, in_image(rules, approach, image), contact_);
     // Most pairs miss, and this one branch is all that they take.
     if (!(b < 0 ? c <= 0 || discriminant > 0 : a < 0)) return never;
+    // A surface that shrinks catches nothing up.
+    if (rules.may_use(Feature::growth) && rules.physics.growth_rate < 0 && b >= 0) return never;
 
     // Rounding may leave a pair that has just rebounded still approaching.
     if (approach.shared_birth < 8 && approach.shared_birth == parity_of(image) && c < distance * distance)
@@ -68,32 +73,58 @@ class HardSpheres {
 
   template <Model M>
   CAROM_HD Impact apply(const Rules<M>& rules, Mover& a, Mover& b, double time, std::uint32_t parity) const {
-    return rebound(rules, a, b, bring_together(rules, a, b, time, parity), time);
+    return rebound(rules, a, b, bring_together(rules, a, b, time, parity));
   }
 
   /// The second half of `apply`.
   template <Model M>
-  CAROM_HD Impact rebound(const Rules<M>& rules, Mover& a, Mover& b, Vec3 offset, double time) const {
+  CAROM_HD Impact rebound(const Rules<M>& rules, Mover& a, Mover& b, const Approach& contact) const {
+    const Vec3 offset = contact.offset;
     const double square = dot(offset, offset);
-    double closing = dot(offset, a.flight.velocity - b.flight.velocity);
-    if (rules.uses(Feature::growth) && rules.physics.growth_rate > 0)
-      closing -= std::sqrt(square) * (contact_ * rules.physics.growth_rate);
+    double closing = dot(offset, contact.velocity);
+    if (rules.uses(Feature::growth)) closing -= std::sqrt(square) * (contact_ * rules.physics.growth_rate);
     const double restitution =
-        rules.uses(Feature::timers) ? restitution_at(rules.physics, a.sides, b.sides, time) : 1;
-
+        rules.uses(Feature::timers) ? restitution_at(rules, a.sides, b.sides, contact.time) : 1;
     const double push = -(1 + restitution) * lesser(closing, 0.0) / (square * (a.body.mass + b.body.mass));
     a.flight.velocity = scaled_add(push * b.body.mass, offset, a.flight.velocity);
     b.flight.velocity = scaled_add(-push * a.body.mass, offset, b.flight.velocity);
-    return {offset, push * (a.body.mass * b.body.mass)};
+    Impact impact{offset, push * (a.body.mass * b.body.mass)};
+    if (rules.uses(Feature::timers)) impact.dissipated = -0.5 * (1 - restitution) * impact.strength * closing;
+    if (rules.uses(Feature::spin) && rules.physics.roughness.is_rough())
+      rub(rules, a, b, contact.velocity, impact);
+    return impact;
   }
 
  private:
   /// The TC rule, which prevents inelastic collapse: a collision soon after another is elastic.
-  CAROM_HD static double restitution_at(const Physics& physics, Timers& a, Timers& b, double time) {
+  template <Model M>
+  CAROM_HD static double restitution_at(const Rules<M>& rules, Sides& a_sides, Sides& b_sides, double time) {
+    Timers& a = a_sides;
+    Timers& b = b_sides;
     const double rested = time - greater(a.last_collision, b.last_collision);
     a.last_collision = time;
     b.last_collision = time;
-    return rested >= physics.contact_time ? physics.restitution : 1;
+    return rested >= rules.physics.contact_time
+               ? restitution_between(rules, a_sides, static_cast<Spin&>(b_sides).species)
+               : 1;
+  }
+
+  template <Model M>
+  CAROM_HD static void rub(const Rules<M>& rules, Mover& a, Mover& b, Vec3 velocity, Impact& impact) {
+    const double distance = norm(impact.offset);
+    const Vec3 normal = (1 / distance) * impact.offset;
+    const Rotor one(rules, a);
+    const Rotor other(rules, b);
+    const Grip held =
+        grip(rules.physics.roughness, normal, velocity, one.rim_velocity() + other.rim_velocity(),
+             one.mobility() + other.mobility(), impact.strength * distance);
+    a.flight.velocity = scaled_add(1 / a.body.mass, held.impulse, a.flight.velocity);
+    b.flight.velocity = scaled_add(-1 / b.body.mass, held.impulse, b.flight.velocity);
+    const Vec3 twist = cross(held.impulse, normal);
+    static_cast<Spin&>(a.sides).angular_velocity = one.spin_after(twist);
+    static_cast<Spin&>(b.sides).angular_velocity = other.spin_after(twist);
+    impact.tangential = held.impulse;
+    impact.dissipated += held.dissipated;
   }
 
   double contact_ = 0;

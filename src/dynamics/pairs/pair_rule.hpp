@@ -7,12 +7,15 @@
 
 namespace carom {
 
-/// What an event passed to its first particle: the momentum `strength` x `offset`.
+/// What an event passed to its first particle: the momentum `strength` x `offset` + `tangential`.
 struct Impact {
   /// From the second particle to the first.
   Vec3 offset;
   double strength = 0;
   Passage passage = Passage::collision;
+  Vec3 tangential{};
+  /// The energy that was lost.
+  double dissipated = 0;
 };
 
 /// A pair rule is made from the two bodies and, in a model with shells, the pair's shell. It has two verbs:

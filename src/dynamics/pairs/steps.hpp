@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dynamics/grazing.hpp"
 #include "dynamics/pairs/hard_spheres.hpp"
 
 namespace carom {
@@ -29,10 +30,6 @@ CAROM_HD ShellIndex shell_after(ShellIndex shell, Passage passage) {
 /// The shell is state, which only the pair's own events change: on a step, the distance cannot tell it.
 class Steps {
  public:
-  /// A rebound from inside leaves at this angle or more. A pair that slid along a taut tether would otherwise
-  /// have events for ever.
-  static constexpr double least_angle = 0x1p-12;
-
   Steps() = default;
   CAROM_HD Steps(Shell shell, Body a, Body b) : shell_(shell) {
     const double measure = shell.is_tether() ? 1 : a.radius + b.radius;
@@ -47,14 +44,14 @@ class Steps {
   template <Model M>
   [[nodiscard]] CAROM_HD double next_event(const Rules<M>& rules, const Approach& approach,
                                            Vec3 image) const {
-    const Vec3 r = in_image(rules, approach.offset, image);
+    const Approach seen = in_image(rules, approach, image);
     // Twins skip the inner surface only if they began on it.
     Approach inwards = approach;
-    if (is_nearer_outer(rules, r, approach.time)) inwards.shared_birth = Approach{}.shared_birth;
+    if (is_nearer_outer(rules, seen.offset, approach.time)) inwards.shared_birth = Approach{}.shared_birth;
     const double contact = inner() > 0 ? HardSpheres(inner()).next_event(rules, inwards, image) : never;
     if (contact < never || outer() == never) return contact;
 
-    const Gap gap(rules, r, approach, outer());
+    const Gap gap(rules, seen, outer());
     if (gap.a <= 0 && gap.b <= 0) return never;
     // A pair that is outside by rounding gets a negative wait if it is moving out, and so has its event at
     // once.
@@ -65,15 +62,16 @@ class Steps {
 
   template <Model M>
   CAROM_HD Impact apply(const Rules<M>& rules, Mover& a, Mover& b, double time, std::uint32_t parity) const {
-    const Vec3 offset = bring_together(rules, a, b, time, parity);
+    const Approach contact = bring_together(rules, a, b, time, parity);
+    const Vec3 offset = contact.offset;
     const bool outwards = is_nearer_outer(rules, offset, time);
     const double step = outwards ? shell_.outward_step : shell_.inward_step;
-    if (step == never && !shell_.is_tether()) return HardSpheres(inner()).rebound(rules, a, b, offset, time);
+    if (step == never && !shell_.is_tether()) return HardSpheres(inner()).rebound(rules, a, b, contact);
 
     // Speeds are along the way through the surface, and relative to it.
     const double inverse_distance = (outwards ? 1 : -1) / norm(offset);
     const Vec3 through = inverse_distance * offset;
-    Vec3 velocity = a.flight.velocity - b.flight.velocity;
+    Vec3 velocity = contact.velocity;
     if (rules.uses(Feature::growth)) {
       const double growth = (outwards ? outer() : -inner()) * rules.physics.growth_rate;
       velocity = scaled_add(-growth, through, velocity);
@@ -85,7 +83,7 @@ class Steps {
     const bool crosses = left > 0;
     double push = (crosses ? std::sqrt(left) : -std::fabs(speed)) - speed;
     Vec3 change = push * through;
-    if (outwards && !crosses && speed * speed < least_angle * least_angle * dot(velocity, velocity)) {
+    if (outwards && !crosses && is_grazing(speed, velocity)) {
       change = turned_inwards(velocity, through) - velocity;
       push = dot(change, through);
     }
@@ -106,14 +104,6 @@ class Steps {
   [[nodiscard]] CAROM_HD bool is_nearer_outer(const Rules<M>& rules, Vec3 offset, double time) const {
     const double middle = 0.5 * (inner() + outer()) * rules.scale(time);
     return dot(offset, offset) > middle * middle;
-  }
-
-  /// The same speed, at the least angle to the surface.
-  CAROM_HD static Vec3 turned_inwards(Vec3 velocity, Vec3 normal) {
-    const Vec3 along = scaled_add(-dot(velocity, normal), normal, velocity);
-    const double square = dot(velocity, velocity);
-    const double stretch = std::sqrt((1 - least_angle * least_angle) * (square / dot(along, along)));
-    return scaled_add(-least_angle * std::sqrt(square), normal, stretch * along);
   }
 
   /// With its surfaces as lengths.

@@ -87,6 +87,7 @@ CAROM_HD void collide(const World<M>& world, const Arrays& arrays, Key key) {
     --left.events;
   } else if (event.partner.index() != look_ahead) {
     put(first, fire_solo_event(world, control.logged++, first, event, mover(first)));
+    if (event.partner.index() == Partner::fixed_particle) --left.collisions;
     --left.events;
   }
   control.budget = left;
@@ -127,8 +128,11 @@ CAROM_HD Encounter predict_alone(const World<M>& world, const Arrays& arrays, in
   Encounter first;
   if (world.image_distance < never) {
     const double room = 0.49 * (world.image_distance - world.widest_contact * rules.scale(now));
-    const double speed =
-        norm(arrays.moved[target].velocity) + 0.5 * world.widest_contact * rules.physics.growth_rate;
+    double speed = norm(arrays.moved[target].velocity);
+    // The flow brings images nearer, and changes the velocity relative to it by less than it is.
+    if (rules.uses(Feature::deformation))
+      speed = 2 * norm(peculiar_velocity_at(rules, flight, now)) + world.flow_gradient * world.image_distance;
+    speed += 0.5 * world.widest_contact * greater(rules.physics.growth_rate, 0.0);
     const double top_speed =
         rules.uses(Feature::gravity) ? std::sqrt(speed * speed + 2 * world.gravity * room) : speed;
     first = {greater(now + room / top_speed, just_after(now)), Partner::of(look_ahead)};
@@ -139,10 +143,12 @@ CAROM_HD Encounter predict_alone(const World<M>& world, const Arrays& arrays, in
 
 /// False only if two particles are sure to miss in their nearest image. It costs a third of the exact test.
 template <Model M>
-CAROM_HD bool may_meet(const World<M>& world, const Motion& a, const Motion& b, double reach_sum) {
+CAROM_HD bool may_meet(const World<M>& world, const Motion& a, const Motion& b, double reach_sum,
+                       double now) {
   const Vec3 offset = a.position - b.position;
-  const Vec3 r = in_image(world.rules, offset, nearest_image(world.rules, offset));
-  const Vec3 v = a.velocity - b.velocity;
+  const Vec3 image = nearest_image(world.rules, offset, now);
+  const Vec3 r = in_image(world.rules, offset, image, now);
+  const Vec3 v = velocity_in_image(world.rules, a.velocity - b.velocity, image);
   const double reach = reach_sum * world.largest_scale;
   const double closing = lesser(dot(r, v), 0.0);
   // Rounding in the distance is taken off it, since a far pair's would outweigh the margin in `reach`.
@@ -153,11 +159,13 @@ CAROM_HD bool may_meet(const World<M>& world, const Motion& a, const Motion& b, 
 }
 
 template <Model M>
-CAROM_HD Encounter predict_pair(const World<M>& world, const Arrays& arrays, int target, int other) {
+CAROM_HD Encounter predict_pair(const World<M>& world, const Arrays& arrays, int target, int other,
+                                double now) {
   const Flight own = arrays.flight(target);
   const Flight flight = arrays.flight(other);
   const Approach approach = approach_of(world.rules, own, target, flight, other);
-  const Vec3 image = nearest_image(world.rules, arrays.moved[target].position - arrays.moved[other].position);
+  const Vec3 image =
+      nearest_image(world.rules, arrays.moved[target].position - arrays.moved[other].position, now);
   const auto pair = world.pair_in(shell_of(world, target, other), world.particles.body(target),
                                   world.particles.body(other));
   return world.rules.may_use(Feature::multi_image) && world.multi_image
@@ -168,23 +176,24 @@ CAROM_HD Encounter predict_pair(const World<M>& world, const Arrays& arrays, int
 /// Calls `visit` with those of the particles `first`, `first` + `stride` and so on that a target may meet.
 template <Model M, class Visit>
 CAROM_HD void for_each_candidate(const World<M>& world, const Arrays& arrays, int target, int first,
-                                 int stride, Visit visit) {
+                                 int stride, double now, Visit visit) {
   const Particles<M>& particles = world.particles;
   const Motion own = arrays.moved[target];
   const double reach = particles.reach(target);
   for (int other = first; other < particles.count; other += stride) {
     const Motion motion = arrays.moved[other];
-    if (may_meet(world, own, motion, reach + particles.reach(other)) && other != target) visit(other);
+    if (may_meet(world, own, motion, reach + particles.reach(other), now) && other != target) visit(other);
   }
 }
 
 /// A target's first contact among them.
 template <Model M>
 CAROM_HD Encounter predict_pairs(const World<M>& world, const Arrays& arrays, int target, int first,
-                                 int stride) {
+                                 int stride, double now) {
   Encounter best;
-  for_each_candidate(world, arrays, target, first, stride,
-                     [&](int other) { best = Earlier{}(best, predict_pair(world, arrays, target, other)); });
+  for_each_candidate(world, arrays, target, first, stride, now, [&](int other) {
+    best = Earlier{}(best, predict_pair(world, arrays, target, other, now));
+  });
   return best;
 }
 

@@ -86,9 +86,9 @@ class ArgminStepper final : public Stepper {
  private:
   [[nodiscard]] argmin::World<> world_of(const Store<>& store) const {
     const Rules<>& rules = store.rules;
-    const double period = shortest_period(rules.box);
-    const bool multi_image =
-        table_->empty() && period / 2 < 1.25 * widest_contact_ * rules.scale(2 * rules.lap_length);
+    const double period = narrowest_period(rules, store.lap_end);
+    const double scale = std::max(rules.lap_start_scale, rules.scale(2 * rules.lap_length));
+    const bool multi_image = table_->empty() && period / 2 < 1.25 * widest_contact_ * scale;
     return {store,
             {control_.data(), reinterpret_cast<std::byte*>(store.particles.flights), sizeof(Flight),
              times_.data(), partners_.data(), moved_.data(), targets_.data()},
@@ -96,8 +96,9 @@ class ArgminStepper final : public Stepper {
             (multi_image ? 1.5 : 0.5) * period,
             widest_contact_,
             norm(rules.physics.gravity),
-            (1 + 0x1p-12) * rules.scale(2 * rules.lap_length),
-            multi_image};
+            (1 + 0x1p-12) * scale,
+            multi_image,
+            steepest_flow(rules)};
   }
 
   Backend& backend_;

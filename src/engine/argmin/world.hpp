@@ -65,7 +65,7 @@ struct Arrays {
   }
 };
 
-template <Model M = GeneralModel>
+template <Model M = DrivenModel>
 struct World : Store<M> {
   Arrays arrays;
   /// With `Feature::shells`. A pair that leaves its last step keeps its entry until the host lays them out
@@ -80,6 +80,8 @@ struct World : Store<M> {
   double largest_scale = 1;
   /// The box is so small that predictions take in the images around the nearest.
   bool multi_image = false;
+  /// See `steepest_flow`.
+  double flow_gradient = 0;
 };
 
 }  // namespace carom::argmin

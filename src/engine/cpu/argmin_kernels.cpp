@@ -22,7 +22,7 @@ template <Model M>
 HWY_FLATTEN void predict_in(const argmin::World<M>& world, int target, double now) {
   argmin::set_plan(world.arrays, target,
                    argmin::Earlier{}(argmin::predict_alone(world, world.arrays, target, now),
-                                     argmin::predict_pairs(world, world.arrays, target, 0, 1)));
+                                     argmin::predict_pairs(world, world.arrays, target, 0, 1, now)));
 }
 
 template <Model M>

@@ -169,6 +169,7 @@ class ThreadGroup {
     y.lanes = separation(world.frame, y.lanes, self.sketch.position, 1);
     z.lanes = separation(world.frame, z.lanes, self.sketch.position, 2);
     others.radius_steps.lanes = radius_steps_in(others.top_speed.lanes);
+    rounds::follow_flow<Wide>(world, self, others);
     return others;
   }
 #endif

@@ -51,7 +51,9 @@ class ListFiller {
       gather(world, epoch, open_batch(world, epoch, owner));
     }
     next_slot_ = owner.slot + 1;
-    const int length = choose(rounds::separation(world.frame, owner.position, place_.centre), owner);
+    rounds::Float3 at = rounds::separation(world.frame, owner.position, place_.centre);
+    if (world.rules.uses(Feature::deformation)) rounds::apply_skew<rounds::FloatMath>(metric_, at);
+    const int length = choose(at, owner);
     if (length > list.capacity) return {length, 0};
 
     static_assert(rounds::list_padding % width == 0);
@@ -136,9 +138,23 @@ class ListFiller {
       }
     });
     gathered_.make_room(count);
+    if (world.rules.uses(Feature::deformation))
+      skew_gathered(rounds::list_metric(world.frame.deformation, epoch.middle_share), count);
     hn::StoreU(hn::Set(floats, std::numeric_limits<float>::infinity()), floats,
                gathered_.fields[0].data() + count);
     count_ = count;
+  }
+
+  void skew_gathered(const rounds::Skew& metric, int count) {
+    metric_ = metric;
+    for (int first = 0; first < count; first += width) {
+      std::array<Wide, 3> offsets;
+      for (int axis = 0; axis < 3; ++axis)
+        offsets[axis].lanes = hn::LoadU(floats, gathered_.fields[axis].data() + first);
+      rounds::apply_skew<Wide>(metric, offsets);
+      for (int axis = 0; axis < 3; ++axis)
+        hn::StoreU(offsets[axis].lanes, floats, gathered_.fields[axis].data() + first);
+    }
   }
 
   /// Lists those of the gathered particles that the owner reaches, and returns how many.
@@ -165,6 +181,7 @@ class ListFiller {
   int next_slot_ = -1;
   int batch_end_ = 0;
   rounds::Place place_;
+  rounds::Skew metric_{};
   int count_ = 0;
   Gathered& gathered_ = Gathered::of_this_thread();
 };

@@ -143,7 +143,7 @@ requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Ep
   Encounter event = plan.event();
 
   if (world.rules.may_use(Feature::solo_events) && is_solo(plan)) {
-    if (drafted) event = with_solo_events(world, slot, {});
+    if (drafted) event = with_solo_events(world, slot, {}, epoch.end);
     if (drafted && refutes(world, epoch, slot, plan, event)) return;
     const int entry = group.take(&world.counters->logged);
     if (entry < world.log.capacity) act_alone(world, epoch, slot, event, entry);

@@ -28,8 +28,8 @@ struct ListStrays {
     const Sketch sketch = fetch(world.sketches + slot);
     const Anchor anchor = fetch(world.anchors + slot);
     const float end = greater(elapsed(world, epoch, epoch.end), sketch.time);
-    const UpperBound excursion =
-        greater(excursion_at(world, sketch, anchor, sketch.time), excursion_at(world, sketch, anchor, end));
+    const UpperBound excursion = greater(excursion_at(world, epoch, sketch, anchor, sketch.time),
+                                         excursion_at(world, epoch, sketch, anchor, end));
     if (excursion > anchor.excursion) world.anchors[slot].excursion = excursion;
     if (value_of(greater(excursion, anchor.excursion)) > world.frame.half_skin)
       strays_of(world)[atomic_add(&world.counters->strays, 1)] = slot;

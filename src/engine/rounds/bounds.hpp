@@ -21,6 +21,8 @@ struct Self {
   int slot = 0;
   int twin = 0;
   float least_radius_step = 0;
+  /// As in `Epoch`.
+  float lap_share = 0;
 };
 
 /// What the sketches say of a neighbour. `Real` is a float, or a vector of them.
@@ -48,6 +50,14 @@ struct Neighbour {
   Real top_speed;
   Real radius_steps;
 };
+
+/// In a box that deforms, gives a neighbour as the searcher's place in the flow sees it.
+template <class Math, class Real, Model M>
+CAROM_INLINE void follow_flow(const World<M>& world, const Self& self, Neighbour<Real>& other) {
+  if (!world.rules.uses(Feature::deformation)) return;
+  deform<Math>(world.frame.deformation, other.time + Math::all(self.lap_share), other.offset, other.velocity);
+  other.top_speed = other.top_speed + Math::all(world.frame.deformation.flow_speed);
+}
 
 /// `Math` supplies `all`, `max` and `fma` for `Real`. Vectors may only cross into this function by inlining.
 template <class Math, class Real>

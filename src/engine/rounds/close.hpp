@@ -54,7 +54,7 @@ struct CountBefore {
   CAROM_HD void operator()(const World<M>& world, int entry, Sums<width>& counts) const {
     const LogEntry event = world.log.entries[entry];
     if (!world.particles.before(event.slot, {event.time, event.partner}, key)) return;
-    counts[0] += event.partner.is_particle() && world.log.is_collision(entry) ? 1 : 0;
+    counts[0] += world.log.is_collision(entry, event.partner) ? 1 : 0;
     ++counts[1];
   }
 };
@@ -171,7 +171,8 @@ struct AssertNothingMissed {
   CAROM_HD void operator()(const World<M>& world, int slot) const {
     const Flight own = world.particles.flights[slot];
     CAROM_ASSERT(own.time <= end);
-    CAROM_ASSERT(!world.rules.uses(Feature::solo_events) || with_solo_events(world, slot, {}).time >= end);
+    CAROM_ASSERT(!world.rules.uses(Feature::solo_events) ||
+                 with_solo_events(world, slot, {}, end).time >= end);
     for (int index = 0; index < world.agendas[slot].list_length; ++index) {
       const int& other = world.list(slot).entries[index];
       const Approach approach = approach_of(world.rules, own, slot, world.particles.flights[other], other);

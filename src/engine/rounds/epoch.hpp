@@ -8,25 +8,34 @@
 
 namespace carom::rounds {
 
-/// The radii grow by at most this share in an epoch, since lists and sketches take them at their largest.
+/// The radii change by at most this share in an epoch, since lists and sketches take them at their largest.
 inline constexpr double growth_per_epoch = 1.0 / 256;
 
 template <Model M>
 CAROM_HD Epoch open_epoch(const World<M>& world, double now, double until, std::uint32_t salt) {
   const Rules<M>& rules = world.rules;
   double end = until;
-  if (rules.uses(Feature::growth) && rules.physics.growth_rate > 0) {
-    end = lesser(end, just_after(now + growth_per_epoch * rules.scale(now) / rules.physics.growth_rate));
-  }
-  const double radius_step = world.frame.radius_step * rules.scale(end) * world.frame.units_per_length;
-  const double least_step = world.frame.radius_step * rules.scale(now) * world.frame.units_per_length;
+  if (rules.uses(Feature::growth))
+    end = lesser(
+        end, just_after(now + growth_per_epoch * rules.scale(now) / std::fabs(rules.physics.growth_rate)));
+  const bool is_driven = rules.uses(Feature::deformation) || rules.uses(Feature::surfaces);
+  if (is_driven) end = lesser(end, just_after(now + world.longest_epoch));
+  const double radius_step =
+      world.frame.radius_step * greater(rules.scale(now), rules.scale(end)) * world.frame.units_per_length;
+  const double least_step =
+      world.frame.radius_step * lesser(rules.scale(now), rules.scale(end)) * world.frame.units_per_length;
+  const auto share_at = [&](double time) {
+    return is_driven ? static_cast<float>(time * world.frame.laps_per_time - 1) : 0;
+  };
   return {now,
           now,
           end,
           static_cast<float>(radius_step),
           0,
           salt,
-          has_shells<M> ? static_cast<float>(least_step) : 0};
+          has_shells<M> ? static_cast<float>(least_step) : 0,
+          share_at(now),
+          share_at(0.5 * (now + end))};
 }
 
 /// How the rounds of an epoch came out.

@@ -40,10 +40,8 @@ struct TwoEarliest {
   }
 };
 
-struct ScalarMath {
-  CAROM_HD static float all(float value) { return value; }
+struct ScalarMath : FloatMath {
   CAROM_HD static float max(float a, float b) { return greater(a, b); }
-  CAROM_HD static float fma(float a, float b, float c) { return std::fma(a, b, c); }
   CAROM_HD static float min(float a, float b) { return lesser(a, b); }
   CAROM_HD static float if_negative(float test, float a, float b) { return test < 0 ? a : b; }
   CAROM_HD static float root(float square) { return rough_root(greater(square, 0.0F)); }
@@ -60,9 +58,10 @@ struct Verdict {
 template <Model M>
 CAROM_HD Verdict judge(const World<M>& world, const Self& self, const Sketch& sketch, Surfaces surfaces,
                        bool twin) {
-  const Neighbour<float> other{separation(world.frame, sketch.position, self.sketch.position),
-                               sketch.velocity, sketch.time, bits_as<float>(sketch.bounds),
-                               static_cast<float>((has_shells<M> ? surfaces : sketch.bounds) & 0xFFFF)};
+  Neighbour<float> other{separation(world.frame, sketch.position, self.sketch.position), sketch.velocity,
+                         sketch.time, bits_as<float>(sketch.bounds),
+                         static_cast<float>((has_shells<M> ? surfaces : sketch.bounds) & 0xFFFF)};
+  follow_flow<ScalarMath>(world, self, other);
   if constexpr (has_shells<M>) {
     ShellBound<float> bound{};
     bound_shell<ScalarMath>(self, other, static_cast<float>(surfaces >> 16), bound);

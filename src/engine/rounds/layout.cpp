@@ -6,6 +6,7 @@
 #include "dynamics/laps.hpp"
 #include "engine/bulk_motion.hpp"
 #include "engine/rounds/sketch.hpp"
+#include "engine/stage_rules.hpp"
 
 namespace carom {
 namespace {
@@ -53,6 +54,40 @@ void lay_out_grid(rounds::SizeClass& size_class, int dimensions, Vec3 periods, V
   }
 }
 
+/// Sets all but the flow's speed. Returns the factor by which the skew magnifies rounding errors.
+double lay_out_deformation(rounds::World<>& world) {
+  // Beyond this, lists would be much longer than they need be.
+  constexpr double most_strain = 0.25;
+  const Rules<>& rules = world.rules;
+  rounds::Deformation& deformation = world.frame.deformation;
+  const double gradient = steepest_flow(rules);
+  world.longest_epoch = std::min(world.longest_epoch, most_strain / gradient);
+  // Shear is half rotation, which changes no distance.
+  const double strain_rate = gradient - std::fabs(rules.physics.shear_rate) / 2;
+  const double shrinkage =
+      0.9999 * std::sqrt(1 - strain_rate * std::min(world.longest_epoch, rules.lap_length));
+  deformation.shrinkage = static_cast<float>(shrinkage);
+
+  const Widths widths(rules.box.edges(), rules.edges_at(world.lap_end));
+  Vec3& sides = deformation.upright_sides;
+  for (int axis = 0; axis < 3; ++axis) sides[axis] = 0.999 * shrinkage * widths.upright_side(axis);
+  const auto skew_of = [&](const Edges& edges, double factor) {
+    const auto& [length, tilt] = edges;
+    const std::array entries{length.x / sides.x, length.y / sides.y, length.z / sides.z,
+                             tilt.xy / sides.y,  tilt.xz / sides.z,  tilt.yz / sides.z};
+    rounds::Skew skew{};
+    std::ranges::transform(entries, skew.begin(),
+                           [&](double entry) { return static_cast<float>(factor * entry); });
+    return skew;
+  };
+  deformation.at_start = skew_of(rules.box.edges(), 1);
+  deformation.change = skew_of(rules.edge_rates, rules.lap_length);
+  double magnification = 0;
+  for (int k = 0; k < 6; ++k)
+    magnification += std::fabs(deformation.at_start[k]) + std::fabs(deformation.change[k]);
+  return magnification;
+}
+
 }  // namespace
 
 std::vector<SizeRange> size_ranges(std::span<const Body> bodies, const BodyStatistics& statistics,
@@ -77,12 +112,19 @@ std::size_t cell_limit(std::size_t particles) {
 
 double lay_out(rounds::World<>& world, std::span<const SizeRange> ranges, const BodyStatistics& statistics,
                Vec3 occupied, double scale, double wanted_limit, double skin_share) {
-  const Box& box = world.rules.box;
+  const Rules<>& rules = world.rules;
+  const bool deforms = rules.uses(Feature::deformation);
+  const double magnification = deforms ? lay_out_deformation(world) : 1;
+  Box box = standing_box(rules, world.lap_end).box;
+  for (int axis = 0; axis < box.dimensions; ++axis)
+    box.length[axis] =
+        deforms ? world.frame.deformation.upright_sides[axis]
+                : std::max(box.length[axis], standing_box(rules, rules.lap_length).box.length[axis]);
   const double unit = 2 * statistics.mean_radius * scale;
   const double widest = statistics.widest_contact * scale;
   rounds::FloatFrame& frame = world.frame;
 
-  const double period = shortest_period(box);
+  const double period = narrowest_period(rules, world.lap_end);
   // Two neighbours are never more than their contact and four displacement limits apart. While that is under
   // half a period, they can meet only in their nearest image.
   const auto room_for = [&](const SizeRange& range) {
@@ -113,10 +155,13 @@ double lay_out(rounds::World<>& world, std::span<const SizeRange> ranges, const 
     frame.units_per_lsb[axis] = static_cast<float>(0x1p-32 * periods[axis] / unit);
   }
   const double longest = std::max({periods.x, periods.y, periods.z});
-  const double margin = std::max(rounding_margin(widest, displacement_limit, longest),
-                                 rounding_margin(statistics.narrowest_contact * world.rules.lap_start_scale,
-                                                 displacement_limit, longest));
-  frame.drift_acceleration = BulkMotion::shared_part(world.rules, world.rules.physics.gravity);
+  const double least_scale = rules.physics.growth_rate < 0 ? 0.9 * scale : rules.lap_start_scale;
+  const double margin = magnification * std::max(rounding_margin(widest, displacement_limit, longest),
+                                                 rounding_margin(statistics.narrowest_contact * least_scale,
+                                                                 displacement_limit, longest));
+  frame.drift_acceleration = BulkMotion::common_acceleration(rules);
+  frame.deformation.flow_speed = static_cast<float>(1.5 * steepest_flow(rules) * rules.lap_length *
+                                                    (widest + 4 * displacement_limit) / unit);
   frame.units_per_length = 1 / unit;
   frame.laps_per_time = 1 / world.rules.lap_length;
   frame.displacement_limit = static_cast<float>(displacement_limit / unit);

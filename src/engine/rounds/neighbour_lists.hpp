@@ -13,16 +13,20 @@ struct ListOwner {
   /// From its centre to the surfaces of those that belong.
   float reach = 0;
   float radius_step = 0;
+  /// As in `Epoch`.
+  float middle_share = 0;
 
   /// `gap` is the most that lies between the two surfaces.
   CAROM_HD static ListOwner of(const Epoch& epoch, int slot, const Anchor& own, float gap) {
     return {slot, own.position, std::fma(static_cast<float>(own.radius_steps), epoch.radius_step, gap),
-            epoch.radius_step};
+            epoch.radius_step, epoch.middle_share};
   }
 
   template <Model M>
   [[nodiscard]] CAROM_HD bool reaches(const World<M>& world, const Anchor& other) const {
-    const Float3 offset = separation(world.frame, other.position, position);
+    Float3 offset = separation(world.frame, other.position, position);
+    if (world.rules.uses(Feature::deformation))
+      apply_skew<FloatMath>(list_metric(world.frame.deformation, middle_share), offset);
     const float range = std::fma(static_cast<float>(other.radius_steps), radius_step, reach);
     return dot(offset, offset) < range * range;
   }

@@ -116,7 +116,7 @@ requires Group<G, M> CAROM_HD Encounter search(const World<M>& world, const Epoc
   }
   const bool solo_may_lead =
       world.rules.uses(Feature::solo_events) && solo <= elapsed(world, epoch, best.time);
-  return solo_may_lead && lane == 0 ? with_solo_events(world, slot, best) : best;
+  return solo_may_lead && lane == 0 ? with_solo_events(world, slot, best, epoch.end) : best;
 }
 
 }  // namespace carom::rounds

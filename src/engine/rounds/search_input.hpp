@@ -21,8 +21,8 @@ template <Model M>
 CAROM_HD Self self_of(const World<M>& world, const Epoch& epoch, const Sketch& sketch, float from, int slot,
                       int twin) {
   if constexpr (has_shells<M>) {
-    return {sketch, from, length_of(sketch.velocity), world.frame.margin, 2 * epoch.radius_step,
-            slot,   twin, 2 * epoch.least_radius_step};
+    return {sketch, from, length_of(sketch.velocity),  world.frame.margin, 2 * epoch.radius_step,
+            slot,   twin, 2 * epoch.least_radius_step, epoch.lap_share};
   }
   return {sketch,
           from,
@@ -30,7 +30,9 @@ CAROM_HD Self self_of(const World<M>& world, const Epoch& epoch, const Sketch& s
           static_cast<float>(sketch.bounds & 0xFFFF) * epoch.radius_step + world.frame.margin,
           epoch.radius_step,
           slot,
-          twin};
+          twin,
+          0,
+          epoch.lap_share};
 }
 
 /// Every flight is searched, so this is also where a particle's excursion is kept up.
@@ -56,7 +58,7 @@ CAROM_HD SearchInput read_search_input(const World<M>& world, const Epoch& epoch
   const std::uint32_t mark = fetch(&world.agendas[slot].plan.mark);
   const int list_length = fetch(&world.agendas[slot].list_length);
   const Anchor anchor = fetch(world.anchors + slot);
-  const UpperBound excursion = excursion_at(world, sketch, anchor, sketch.time);
+  const UpperBound excursion = excursion_at(world, epoch, sketch, anchor, sketch.time);
   if (lane == 0 && excursion > anchor.excursion) world.anchors[slot].excursion = excursion;
 
   // A stale plan was the first event among the flights of its day, and every flight since has searched this

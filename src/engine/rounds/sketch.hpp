@@ -3,7 +3,7 @@
 // Single precision: the conversions into it, and the displacement limit.
 
 #include "dynamics/images.hpp"
-#include "engine/rounds/world.hpp"
+#include "engine/rounds/deformation.hpp"
 
 namespace carom::rounds {
 
@@ -79,24 +79,15 @@ CAROM_HD Vec3 velocity_in_free_fall(const World<M>& world, const Epoch& epoch, c
   return world.rules.uses(Feature::drift) ? velocity - frame_velocity(world, epoch) : velocity;
 }
 
-template <Model M>
-CAROM_HD Float3 rough_velocity(const World<M>& world, const Epoch& epoch, const Flight& flight) {
-  const Vec3 scaled =
-      world.rules.lap_length * world.frame.units_per_length * velocity_in_free_fall(world, epoch, flight);
-  return {static_cast<float>(scaled.x), static_cast<float>(scaled.y), static_cast<float>(scaled.z)};
-}
+/// A flight as the sketches' frame sees it, before rounding.
+struct FramedFlight {
+  float time;
+  Vec3 position;
+  Vec3 velocity;
+};
 
-/// A particle's top speed once `flight` has ended.
 template <Model M>
-CAROM_HD UpperBound top_speed_after(const World<M>& world, const Epoch& epoch, const Flight& flight,
-                                    UpperBound before) {
-  return greater(before, upper_bound_of(1.001F * length_of(rough_velocity(world, epoch, flight))));
-}
-
-/// `top_speed` bounds the flights that the particle has ended in this epoch.
-template <Model M>
-CAROM_HD Sketch sketch_of(const World<M>& world, const Epoch& epoch, const Flight& flight, Body body,
-                          UpperBound top_speed) {
+CAROM_HD FramedFlight in_frame(const World<M>& world, const Epoch& epoch, const Flight& flight) {
   const Rules<M>& rules = world.rules;
   const float time = elapsed(world, epoch, flight.time);
   const double since_start = time * rules.lap_length;
@@ -105,22 +96,65 @@ CAROM_HD Sketch sketch_of(const World<M>& world, const Epoch& epoch, const Fligh
   const double fallen = flight.time - epoch.start;
   Vec3 position = rules.with_gravity(-0.5 * fallen * fallen, flight.position);
   if (rules.uses(Feature::drift)) position = scaled_add(-fallen, frame_velocity(world, epoch), position);
-  const Float3 velocity = rough_velocity(world, epoch, flight);
+  const Vec3 velocity = velocity_in_free_fall(world, epoch, flight);
+  position = scaled_add(since_birth, velocity, position);
+  if (!rules.uses(Feature::deformation)) return {time, position, velocity};
+  const Vec3 shares = rules.edges_at(epoch.start + since_start).fractions(position);
+  const Vec3& sides = world.frame.deformation.upright_sides;
+  return {time,
+          {shares.x * sides.x, shares.y * sides.y, shares.z * sides.z},
+          velocity - rules.edge_rates.times(shares)};
+}
+
+template <Model M>
+CAROM_HD Float3 rough_velocity(const World<M>& world, const FramedFlight& flight) {
+  const Vec3 scaled = world.rules.lap_length * world.frame.units_per_length * flight.velocity;
+  return {static_cast<float>(scaled.x), static_cast<float>(scaled.y), static_cast<float>(scaled.z)};
+}
+
+/// A particle's top speed once `flight` has ended.
+template <Model M>
+CAROM_HD UpperBound top_speed_after(const World<M>& world, const Epoch& epoch, const Flight& flight,
+                                    UpperBound before) {
+  return greater(before,
+                 upper_bound_of(1.001F * length_of(rough_velocity(world, in_frame(world, epoch, flight)))));
+}
+
+/// `top_speed` bounds the flights that the particle has ended in this epoch.
+template <Model M>
+CAROM_HD Sketch sketch_of(const World<M>& world, const Epoch& epoch, const Flight& flight, Body body,
+                          UpperBound top_speed) {
+  const FramedFlight framed = in_frame(world, epoch, flight);
+  const Float3 velocity = rough_velocity(world, framed);
   const auto speed =
       static_cast<std::uint32_t>(greater(top_speed, upper_bound_of(0.25F * length_of(velocity))));
-  return {fixed_position(world.frame,
-                         scaled_add(since_birth, velocity_in_free_fall(world, epoch, flight), position)),
-          time, velocity, speed << 16 | radius_bound(world.frame, body.radius)};
+  return {fixed_position(world.frame, framed.position), framed.time, velocity,
+          speed << 16 | radius_bound(world.frame, body.radius)};
+}
+
+/// A sketch as its anchor sees it.
+struct FromAnchor {
+  Float3 offset;
+  Float3 velocity;
+};
+
+template <Model M>
+CAROM_HD FromAnchor from_anchor(const World<M>& world, const Epoch& epoch, const Sketch& sketch,
+                                const Anchor& anchor) {
+  FromAnchor seen{separation(world.frame, sketch.position, anchor.position), sketch.velocity};
+  if (world.rules.uses(Feature::deformation))
+    deform<FloatMath>(world.frame.deformation, epoch.lap_share + sketch.time, seen.offset, seen.velocity);
+  return seen;
 }
 
 /// No less than a flight's distance from its anchor at `time`.
 template <Model M>
-CAROM_HD UpperBound excursion_at(const World<M>& world, const Sketch& sketch, const Anchor& anchor,
-                                 float time) {
-  Float3 offset = separation(world.frame, sketch.position, anchor.position);
+CAROM_HD UpperBound excursion_at(const World<M>& world, const Epoch& epoch, const Sketch& sketch,
+                                 const Anchor& anchor, float time) {
+  auto [offset, velocity] = from_anchor(world, epoch, sketch, anchor);
   CAROM_UNROLL
   for (int axis = 0; axis < 3; ++axis)
-    offset[axis] = std::fma(sketch.velocity[axis], time - sketch.time, offset[axis]);
+    offset[axis] = std::fma(velocity[axis], time - sketch.time, offset[axis]);
   // Times are rounded, and `bounds` reads as at least a quarter of the speed.
   return upper_bound_of(std::fma(0x1p-17F * time, bits_as<float>(sketch.bounds), length_of(offset)));
 }
@@ -130,17 +164,18 @@ CAROM_HD UpperBound excursion_at(const World<M>& world, const Sketch& sketch, co
 template <Model M>
 CAROM_HD Vec3 image_at(const Rules<M>& rules, const Approach& approach, double time) {
   return nearest_image(rules,
-                       scaled_add(greater(time - approach.time, 0.0), approach.velocity, approach.offset));
+                       scaled_add(greater(time - approach.time, 0.0), approach.velocity, approach.offset),
+                       greater(time, approach.time));
 }
 
 /// A time no later than the flight's reaching its displacement limit, and later than the epoch's start.
 template <Model M>
 CAROM_HD double limit_exit(const World<M>& world, const Epoch& epoch, const Sketch& sketch,
                            const Anchor& anchor) {
-  const float speed_squared = dot(sketch.velocity, sketch.velocity);
+  const auto [offset, velocity] = from_anchor(world, epoch, sketch, anchor);
+  const float speed_squared = dot(velocity, velocity);
   if (speed_squared < 1e-30F) return never;
-  const Float3 offset = separation(world.frame, sketch.position, anchor.position);
-  const float outward = dot(offset, sketch.velocity);
+  const float outward = dot(offset, velocity);
   const float room = world.frame.displacement_limit * world.frame.displacement_limit - dot(offset, offset);
   const float root = rough_root(greater(std::fma(room, speed_squared, outward * outward), 0.0F));
   const float exit =

@@ -89,11 +89,12 @@ class RoundsStepper final : public Stepper {
   Stride advance(const Store<>& store, double now, const Budget& budget) override {
     const Stopwatch stopwatch;
     Job<> job{{store}, Task::run_epochs, now, budget, {}, 0, tuning_.blocks, tuning_.shuffle};
-    if (const double rate = store.rules.physics.growth_rate; rate > 0) {
+    if (const double rate = store.rules.physics.growth_rate; rate != 0) {
       job.budget.until =
-          std::min(budget.until, just_after(now + growth_per_job * store.rules.scale(now) / rate));
+          std::min(budget.until, just_after(now + growth_per_job * store.rules.scale(now) / std::fabs(rate)));
     }
-    const double scale = store.rules.scale(job.budget.until);
+    const double scale = std::max(store.rules.scale(now), store.rules.scale(job.budget.until));
+    job.world.longest_epoch = tuner_->longest_epoch();
     const double diameter = 2 * statistics_.mean_radius * scale;
     const double half_skin = lay_out(job.world, ranges_, statistics_, occupied_, scale,
                                      tuner_->displacement_limit() * diameter, tuner_->skin_share());

@@ -67,6 +67,8 @@ void Tuner::learn(const JobCounters& counters, std::int64_t events, double half_
 void Tuner::adjust_step() {
   if (window_.duration > 0)
     free_time_ = window_.duration * particles_ / static_cast<double>(2 * window_.events + 1);
+  const double epoch = window_.duration / static_cast<double>(window_.counts.epochs);
+  free_times_per_epoch_ = std::max(1.6 * epoch / free_time_, 0.05);
   // A shorter step would not have saved the events that the audit or the budget cut off.
   const auto fired =
       static_cast<double>(window_.counts.fired - window_.counts.forfeited - window_.counts.surplus);

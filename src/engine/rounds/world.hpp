@@ -142,6 +142,23 @@ struct SizeClass {
   std::int64_t first_list_entry = 0;
 };
 
+/// An upper triangular matrix: the diagonal, then xy, xz and yz.
+using Skew = std::array<float, 6>;
+
+/// With `Feature::deformation`, fixed-point positions are shares of the box's edges, and so ride the flow.
+/// `separation` measures them in an upright box that overstates no distance, and `Deformation` makes that
+/// true.
+struct Deformation {
+  Vec3 upright_sides;
+  /// From upright separations to true ones at the start of the lap, and its change in a lap.
+  Skew at_start{};
+  Skew change{};
+  /// No distance in an epoch is less than this share of that in its middle.
+  float shrinkage = 1;
+  /// The most that the flow differs between two neighbours.
+  float flow_speed = 0;
+};
+
 /// How single precision sees the box. Its unit is the mean diameter. It treats every axis as periodic, and
 /// pads those that are not.
 struct FloatFrame {
@@ -161,6 +178,7 @@ struct FloatFrame {
   double steps_per_radius = 0;
   /// Of `Store::drift`.
   Vec3 drift_acceleration;
+  Deformation deformation;
 };
 
 /// Four entries of a list: one load or store.
@@ -184,7 +202,7 @@ struct NeighbourList {
   int capacity = 0;
 };
 
-template <Model M = GeneralModel>
+template <Model M = DrivenModel>
 struct World : Store<M> {
   FloatFrame frame{};
   int class_count = 0;
@@ -215,6 +233,9 @@ struct World : Store<M> {
   /// The horizon's advance in a round.
   double step = 0;
   int epoch_limit = 1;
+  /// With `Feature::deformation` or `surfaces`: how far the lists and the search for surfaces must look
+  /// ahead.
+  double longest_epoch = never;
   /// Differs from job to job; see `claim_word`.
   std::uint32_t salt = 0;
 
@@ -249,6 +270,9 @@ struct Epoch {
   std::uint32_t salt = 0;
   /// The same at the smallest scale.
   float least_radius_step = 0;
+  /// With `Feature::deformation`: its start and its middle, in laps since the lap began.
+  float lap_share = 0;
+  float middle_share = 0;
 };
 
 }  // namespace carom::rounds

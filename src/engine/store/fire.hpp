@@ -8,9 +8,10 @@
 namespace carom {
 
 template <Model M>
-CAROM_HD Encounter next_solo_event(const Store<M>& store, int slot, const Flight& flight, double radius) {
+CAROM_HD Encounter next_solo_event(const Store<M>& store, int slot, const Flight& flight, double radius,
+                                   double until = never) {
   const Timers timers = store.particles.sides.load(slot);
-  return next_solo_event(store.rules, flight, radius, timers.next_kick);
+  return next_solo_event(store.rules, flight, radius, timers.next_kick, until);
 }
 
 /// Logs a pair's event as `entry`, and turns `a` and `b` into the particles just after it. `shells` are their
@@ -44,19 +45,44 @@ CAROM_HD Mover fire_solo_event(const Store<M>& store, int entry, int slot, Encou
   return after;
 }
 
-/// The record's time is on the lap's clock.
+/// The record's time is on the lap's clock, and fixed particles are numbered on from the others. `index` is a
+/// `Touch`'s.
 template <Model M>
 CAROM_COLD void record(const Store<M>& store, LogEntry event, Vec3 velocity, Vec3 partner_velocity,
-                       Passage passage) {
+                       Passage passage, int index) {
   const auto id = static_cast<std::int32_t>(store.particles.ids[event.slot]);
   const auto other = static_cast<std::int32_t>(store.particles.by_id(event.partner).index());
   EventRecord& kept = store.records[atomic_add(&store.counters->recorded, 1)];
   if (!event.partner.is_particle()) {
-    kept = {event.time, id, static_cast<std::int32_t>(Partner::first_wall) - 1 - other, velocity, {}};
+    const std::int32_t code = static_cast<std::int32_t>(Partner::first_wall) - 1 - other - index;
+    kept = {event.time,
+            id,
+            other == Partner::fixed_particle ? store.particles.count + index : code,
+            velocity,
+            {}};
   } else if (id < other) {
     kept = {event.time, id, other, velocity, partner_velocity, passage};
   } else {
     kept = {event.time, other, id, partner_velocity, velocity, passage};
+  }
+}
+
+/// Spreads a pair's virial along the line between its centres, as Irving and Kirkwood do.
+template <Model M>
+CAROM_COLD void bin_virial(const Store<M>& store, Vec3 position, double time, Impact impact) {
+  constexpr int points = 16;
+  const auto [box, corner] = standing_box(store.rules, time);
+  const auto point = [&, first = position - corner](double index) {
+    return scaled_add(-(index + 0.5) / points, impact.offset, first);
+  };
+  for (int first = 0, last = 0; first < points; first = last) {
+    const int bin = store.bins.at(box, point(first));
+    for (++last; last < points && store.bins.at(box, point(last)) == bin;) ++last;
+    const Vec3 middle = point(0.5 * (first + last - 1));
+    const Impact local{store.bins.components(box, middle, impact.offset), impact.strength, impact.passage,
+                       store.bins.components(box, middle, impact.tangential)};
+    const Tensor share = virial_of(store.rules, store.quanta_per_virial * (last - first) / points, local);
+    for (int k = 0; k < 6; ++k) atomic_add(store.binned_virial + (6 * bin + k), whole(share[k]));
   }
 }
 
@@ -74,21 +100,28 @@ struct Commit {
     Mover a = store.log.mover(2 * entry, store.particles.body(event.slot));
     Vec3 partner_velocity;
     Passage passage = Passage::collision;
+    int index = 0;
     if (store.rules.may_use(Feature::solo_events) && !event.partner.is_particle()) {
-      const Flight after =
-          after_solo_event(store.rules, a, store.particles.ids[event.slot], {event.time, event.partner})
-              .flight;
-      tally_solo_event(tally, store.rules, store.resolution, a, after);
-      a.flight = after;
+      Touch touch;
+      const Mover after =
+          after_solo_event(store.rules, a, store.particles.ids[event.slot], {event.time, event.partner},
+                           store.rules.may_use(Feature::surfaces) ? &touch : nullptr);
+      tally_solo_event(tally, store.counters->surface_tally.data(), store.rules, store.resolution, a, after,
+                       touch);
+      a.flight = after.flight;
+      index = touch.index;
     } else {
       Mover b = store.log.mover(2 * entry + 1, store.particles.body(static_cast<int>(event.partner.index())));
       const ShellIndex shell = has_shells<M> ? store.log.shells[entry].before[0] : 0;
-      passage = tally_pair_event(tally, store.rules, store.resolution, store.pair_in(shell, a.body, b.body),
-                                 a, b, event.time, event.partner.parity());
+      const Impact impact =
+          tally_pair_event(tally, store.rules, store.resolution, store.pair_in(shell, a.body, b.body), a, b,
+                           event.time, event.partner.parity());
+      if (store.rules.uses(Feature::binned_virial)) bin_virial(store, a.flight.position, event.time, impact);
+      passage = impact.passage;
       partner_velocity = b.flight.velocity;
     }
     if (store.rules.uses(Feature::event_records))
-      record(store, event, a.flight.velocity, partner_velocity, passage);
+      record(store, event, a.flight.velocity, partner_velocity, passage, index);
   }
 };
 

@@ -14,7 +14,8 @@ inline constexpr int kinetic_energy = 0;
 inline constexpr int potential_energy = 2;
 inline constexpr int pair_energy = 4;
 inline constexpr int momentum = tallied::wall_impulse;
-inline constexpr int count = integral_count;
+inline constexpr int rotational_energy = tallied::by_threads;
+inline constexpr int count = rotational_energy + 2;
 static_assert(momentum + 6 == tallied::pair_energy);
 }  // namespace observed
 
@@ -77,12 +78,15 @@ struct JobCounters {
   /// How many entries the captures need, if that is more than they have.
   int capture_entries = 0;
 
-  std::array<Counter, integral_count> remainders{};
+  std::array<Counter, tallied::by_threads> remainders{};
+  std::array<Counter, integral_count - tallied::by_threads> surface_tally{};
+  /// Attempts, and those accepted.
+  std::array<Counter, 2> swaps{};
 
   std::array<Counter, observed::count> observation{};
   std::array<Counter, observed::count> observed_remainders{};
-  /// The largest kinetic, potential and pair energy of one particle, `ordered`.
-  std::array<std::uint64_t, 3> largest_energy{};
+  /// The largest kinetic, potential, pair and rotational energy of one particle, `ordered`.
+  std::array<std::uint64_t, 4> largest_energy{};
 
   /// Scratch for finding the key at which an epoch must end.
   std::array<Counter, 2> probe{};

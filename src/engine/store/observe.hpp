@@ -7,20 +7,21 @@
 
 namespace carom {
 
-/// A particle's kinetic, potential and pair energy.
+/// A particle's kinetic, potential, pair and rotational energy.
 template <Model M>
-CAROM_HD std::array<double, 3> energies(const Store<M>& store, int slot, double now) {
+CAROM_HD std::array<double, 4> energies(const Store<M>& store, int slot, double now) {
   const Rules<M>& rules = store.rules;
   const Flight& flight = store.particles.flights[slot];
   const double mass = store.particles.body(slot).mass;
-  const Vec3 velocity = velocity_at(rules, flight, now);
+  const Vec3 velocity = peculiar_velocity_at(rules, flight, now);
   double potential = 0;
   if (rules.uses(Feature::gravity)) {
     const Wraps& wraps = store.particles.wraps_by_id[store.particles.ids[slot]];
     potential = -mass * dot(rules.physics.gravity, unwrap(rules.box, position_at(rules, flight, now), wraps));
   }
   const PairEnergy pair_energy = store.particles.sides.load(slot);
-  return {0.5 * mass * dot(velocity, velocity), potential, pair_energy.value};
+  return {0.5 * mass * dot(velocity, velocity), potential, pair_energy.value,
+          rules.uses(Feature::spin) ? rotational_energy(rules, store.particles.mover(slot)) : 0};
 }
 
 struct FindLargestEnergies {
@@ -34,6 +35,7 @@ struct FindLargestEnergies {
       atomic_max(&store.counters->largest_energy[1], ordered(std::fabs(energy[1])));
     if constexpr (has_shells<M>)
       atomic_max(&store.counters->largest_energy[2], ordered(std::fabs(energy[2])));
+    if (store.rules.uses(Feature::spin)) atomic_max(&store.counters->largest_energy[3], ordered(energy[3]));
   }
 };
 
@@ -72,7 +74,9 @@ struct Observe {
     add_two_words(observed::potential_energy, energy[1] * energy_resolution(largest[1]));
     if constexpr (has_shells<M>)
       add_two_words(observed::pair_energy, energy[2] * energy_resolution(largest[2]));
-    const Vec3 momentum = mover.body.mass * velocity_at(store.rules, mover.flight, now);
+    if (store.rules.uses(Feature::spin))
+      add_two_words(observed::rotational_energy, energy[3] * energy_resolution(largest[3]));
+    const Vec3 momentum = mover.body.mass * peculiar_velocity_at(store.rules, mover.flight, now);
     const double resolution = momentum_resolution(largest[0], store.particles.total_mass);
     CAROM_UNROLL
     for (int axis = 0; axis < 3; ++axis)
@@ -86,7 +90,9 @@ struct StartLap {
   template <Model M>
   CAROM_HD void operator()(const Store<M>& store, int slot) const {
     const Particles<M>& particles = store.particles;
-    restart_clock(store.rules, change, particles.flights[slot], particles.wraps_by_id[particles.ids[slot]]);
+    const std::uint32_t id = particles.ids[slot];
+    restart_clock(store.rules, change, particles.flights[slot], particles.wraps_by_id[id],
+                  particles.wanders_by_id != nullptr ? particles.wanders_by_id + id : nullptr);
     Sides sides = particles.sides.load(slot);
     restart_clock(change, sides);
     particles.sides.store(slot, sides);
@@ -96,6 +102,9 @@ struct StartLap {
 /// Writes positions and then velocities, by id, over the log.
 struct TakeSnapshot {
   double now;
+  /// Each is null if the stage lacks it.
+  Vec3* spins;
+  Vec3* unconvected;
 
   template <Model M>
   CAROM_HD static Vec3* positions(const Store<M>& store) {
@@ -110,8 +119,15 @@ struct TakeSnapshot {
   CAROM_HD void operator()(const Store<M>& store, int slot) const {
     const Flight flight = advanced(store.rules, store.particles.flights[slot], now);
     const std::uint32_t id = store.particles.ids[slot];
-    positions(store)[id] = unwrap(store.rules.box, flight.position, store.particles.wraps_by_id[id]);
-    velocities(store)[id] = flight.velocity;
+    const Rules<M>& rules = store.rules;
+    const auto [box, corner] = standing_box(rules, now);
+    positions(store)[id] = unwrap(box, flight.position, store.particles.wraps_by_id[id]) - corner;
+    velocities(store)[id] =
+        rules.uses(Feature::deformation) ? peculiar_velocity_at(rules, flight, now) : flight.velocity;
+    if (rules.uses(Feature::spin))
+      spins[id] = static_cast<Spin>(store.particles.sides.load(slot)).angular_velocity;
+    if (rules.uses(Feature::deformation) && unconvected != nullptr)
+      unconvected[id] = unconvected_position(rules, store.particles.wanders_by_id[id], flight.position, now);
   }
 };
 

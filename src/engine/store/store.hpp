@@ -2,6 +2,7 @@
 
 // Views of the device memory that both engines use. The owners are in src/engine.
 
+#include "carom/dynamics/bins.hpp"
 #include "carom/dynamics/event_record.hpp"
 #include "dynamics/assert.hpp"
 #include "dynamics/models.hpp"
@@ -12,7 +13,7 @@
 namespace carom {
 
 /// Arrays are indexed by slot unless their name says otherwise, and flights name their partners by slot.
-template <Model M = GeneralModel>
+template <Model M = DrivenModel>
 struct Particles {
   int count = 0;
   Flight* flights = nullptr;
@@ -21,11 +22,14 @@ struct Particles {
   /// Null if every particle is `common_body`.
   Body* bodies = nullptr;
   Body common_body;
-  const Body* bodies_by_id = nullptr;
+  Body* bodies_by_id = nullptr;
   Wraps* wraps_by_id = nullptr;
   double total_mass = 0;
   /// With `Feature::shells`.
   const double* reaches_by_id = nullptr;
+  /// Each is null unless the state has its array.
+  Wander* wanders_by_id = nullptr;
+  std::uint32_t* origins_by_id = nullptr;
 
   [[nodiscard]] CAROM_HD Body body(int slot) const { return bodies != nullptr ? bodies[slot] : common_body; }
   [[nodiscard]] CAROM_HD Mover mover(int slot) const {
@@ -73,7 +77,7 @@ struct alignas(8) LoggedShells {
 
 /// Events in the order they fired. Entry e ended the flight at index 2e and, if it has a second particle, the
 /// one at 2e + 1. Between epochs the arrays serve as scratch, so they have room for every particle.
-template <Model M = GeneralModel>
+template <Model M = DrivenModel>
 struct Log {
   int capacity = 0;
   LogEntry* entries = nullptr;
@@ -81,8 +85,10 @@ struct Log {
   SideViews<M> sides;
   LoggedShells* shells = nullptr;
 
-  /// Whether an entry of a pair is a contact of cores.
-  [[nodiscard]] CAROM_HD bool is_collision(int entry) const {
+  /// Whether an entry is a contact of cores.
+  [[nodiscard]] CAROM_HD bool is_collision(int entry, Partner partner) const {
+    if (!partner.is_particle())
+      return M::features().has(Feature::surfaces) && partner.index() == Partner::fixed_particle;
     return !has_shells<M> || shells[entry].passage == Passage::collision;
   }
   [[nodiscard]] CAROM_HD Mover mover(int index, Body body) const {
@@ -107,7 +113,7 @@ struct Potentials {
   }
 };
 
-template <Model M = GeneralModel>
+template <Model M = DrivenModel>
 struct Store {
   Rules<M> rules;
   Resolution resolution;
@@ -121,6 +127,12 @@ struct Store {
   bool profile = false;
   /// With `Feature::shells`.
   Potentials potentials;
+  /// The clock will not pass this in the lap.
+  double lap_end = 0;
+  /// With `Feature::binned_virial`.
+  Bins bins;
+  double quanta_per_virial = 0;
+  std::uint64_t* binned_virial = nullptr;
 
   /// A model without shells ignores that argument.
   [[nodiscard]] CAROM_HD typename M::Pair pair_in(ShellIndex shell, Body a, Body b) const {

@@ -1,0 +1,39 @@
+#pragma once
+
+// Views of a stage's tables: its species, and what stands in the box. engine/stage_tables.hpp makes them.
+
+#include "carom/dynamics/obstacle.hpp"
+
+namespace carom {
+
+struct SpeciesTable {
+  int count = 0;
+  /// I / (m r^2).
+  const double* inertias = nullptr;
+  /// For each two species. Null if all have the stage's.
+  const double* restitutions = nullptr;
+};
+
+/// One image of a fixed particle, in one of the cells that it overlaps.
+struct alignas(8) FixedEntry {
+  std::int32_t index = 0;
+  std::array<std::int8_t, 3> image{};
+  /// A bit for each axis along which this is the lowest of those cells.
+  std::uint8_t lowest = 0;
+};
+
+struct Scenery {
+  int obstacle_count = 0;
+  const Obstacle* obstacles = nullptr;
+  /// Null if there are none.
+  const FixedParticle* fixed = nullptr;
+  double largest_radius = 0;
+  /// A grid over the box, which only speeds the search up.
+  std::array<int, 3> cells{1, 1, 1};
+  Vec3 cells_per_length;
+  double cell_width = 0;
+  const int* cell_starts = nullptr;
+  const FixedEntry* entries = nullptr;
+};
+
+}  // namespace carom

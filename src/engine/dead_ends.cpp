@@ -1,0 +1,92 @@
+#include "engine/dead_ends.hpp"
+
+#include <algorithm>
+
+namespace carom {
+namespace {
+
+/// The scale at which the particles would have no room at a time.
+double largest_scale(const Rules<>& rules, const BodyStatistics& statistics, double time) {
+  const Box box = standing_box(rules, time).box;
+  const double period = narrowest_period(rules, time);
+  double narrowest = period;
+  for (int axis = 0; axis < box.dimensions; ++axis)
+    narrowest = std::min(narrowest, box.container.encloses(axis) ? box.container.diameter : box.length[axis]);
+  const double in_one_image = period / (ShellTable::least_grown_period * statistics.widest_contact);
+  return std::min(narrowest / (2 * statistics.largest_radius),
+                  rules.features.has(Feature::shells) ? in_one_image : never);
+}
+
+}  // namespace
+
+double crowded_clock(const Rules<>& rules, const BodyStatistics& statistics) {
+  const Physics& physics = rules.physics;
+  const auto reaching = [&](double scale) {
+    return rules.lap_length + (scale - rules.lap_start_scale) / physics.growth_rate;
+  };
+  // Particles that shrink must not vanish.
+  const double vanishing = physics.growth_rate < 0 ? reaching(0x1p-20) : never;
+  if (!physics.has_flow() && !physics.has_piston())
+    return physics.growth_rate > 0 ? reaching(largest_scale(rules, statistics, rules.lap_length)) : vanishing;
+
+  const auto has_room = [&](double time) {
+    return rules.scale(time) < largest_scale(rules, statistics, time);
+  };
+  double low = rules.lap_length;
+  double high = 2 * rules.lap_length;
+  if (!has_room(low)) return low;
+  if (has_room(high)) return vanishing;
+  while (just_after(low) < high) (has_room((low + high) / 2) ? low : high) = (low + high) / 2;
+  return std::min(low, vanishing);
+}
+
+bool is_crushed(const Rules<>& rules, const BodyStatistics& statistics, const Integrals& lap,
+                double duration) {
+  const Box box = standing_box(rules, rules.lap_length).box;
+  const Walls& walls = rules.physics.walls;
+  for (int wall = 0; wall < wall_count; ++wall) {
+    const auto motion = [&](int of) {
+      return std::array{walls[of].velocity[wall / 2], walls[of].amplitude, walls[of].frequency};
+    };
+    if (motion(wall) == std::array<double, 3>{} || (motion(wall) == motion(wall ^ 1) && !rules.is_obstructed))
+      continue;
+    const double length = box.length[wall / 2];
+    const double speed = walls[wall].top_speed();
+    const double acceleration = norm(rules.physics.gravity) + full_turn * walls[wall].frequency * speed;
+    // A wall may also carry the particles' weight, or sweep them up from rest.
+    const double uncrushed = trace(lap.kinetic) / box.dimensions +
+                             statistics.total_mass * (speed * speed + acceleration * length) * duration;
+    if (lap.wall_impulse[wall] * length > 1000 * uncrushed) return true;
+  }
+  return false;
+}
+
+bool is_growth_lost(const Rules<>& rules, const BodyStatistics& statistics, double end, double speed) {
+  const Physics& physics = rules.physics;
+  const bool compresses = physics.growth_rate > 0 ||
+                          std::min({physics.stretching.x, physics.stretching.y, physics.stretching.z}) < 0;
+  return compresses && rules.scale(end) == rules.lap_start_scale &&
+         rules.edges_at(end).length == rules.box.length &&
+         (end - rules.lap_length) * speed < 0x1p-20 * statistics.mean_radius * rules.scale(end);
+}
+
+double travel_speed(const Rules<>& rules, const BodyStatistics& statistics, double speed) {
+  Physics unheated = rules.physics;
+  unheated.kick_rate = unheated.kick_temperature_slope = unheated.held_temperature = 0;
+  unheated.wall_temperature = {};
+  return std::max(speed, driven_speed(rules.box, unheated, statistics, never));
+}
+
+bool is_idle(const Rules<>& rules, const BodyStatistics& statistics, const Progress& progress) {
+  const Box& box = rules.box;
+  const double diameter = 2 * statistics.mean_radius * rules.scale(progress.clock);
+  const double section = box.dimensions == 3 ? diameter * diameter : diameter;
+  const double free_path = box.volume() / (static_cast<double>(statistics.count) * section);
+  const double speed = travel_speed(rules, statistics, progress.lap_start_speed);
+  const Physics& physics = rules.physics;
+  if (speed == 0)
+    return physics.kick_rate * std::max(physics.kick_temperature, physics.kick_temperature_slope) == 0;
+  return progress.quiet_time * speed > 1000 * (free_path + longest_side(box));
+}
+
+}  // namespace carom

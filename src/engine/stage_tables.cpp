@@ -1,0 +1,82 @@
+#include "engine/stage_tables.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "carom/errors.hpp"
+
+namespace carom {
+
+StageTables::StageTables(const State& state, double cells_per_particle)
+    : obstacles_(state.obstacles), fixed_(state.fixed) {
+  if (!state.spins.empty()) list_species(state);
+  if (fixed_.empty()) return;
+  lay_out_grid(state, cells_per_particle);
+  fill_grid(state.box);
+}
+
+void StageTables::list_species(const State& state) {
+  for (const Material& material : state.materials)
+    inertias_.push_back(material.inertia_in(state.box.dimensions));
+  if (state.restitutions.empty()) return;
+  const std::size_t count = inertias_.size();
+  restitutions_.assign(count * count, state.physics.restitution);
+  for (const auto& [a, b, restitution] : state.restitutions)
+    restitutions_[a * count + b] = restitutions_[b * count + a] = restitution;
+}
+
+void StageTables::lay_out_grid(const State& state, double cells_per_particle) {
+  const Box& box = state.box;
+  double mean_radius = 0;
+  for (const FixedParticle& one : fixed_) {
+    grid_.largest_radius = std::max(grid_.largest_radius, one.radius);
+    mean_radius += one.radius / static_cast<double>(fixed_.size());
+  }
+  const double most_cells = std::clamp(cells_per_particle * static_cast<double>(fixed_.size()), 1.0, 0x1p28);
+  const auto along = [&](int axis) { return std::max(1.0, std::floor(box.length[axis] / grid_.cell_width)); };
+  for (grid_.cell_width = 2 * mean_radius; along(0) * along(1) * along(2) > most_cells;)
+    grid_.cell_width *= 1.1;
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    grid_.cells[axis] = static_cast<int>(along(axis));
+    grid_.cells_per_length[axis] = along(axis) / box.length[axis];
+    if (box.periodic(axis) && 2 * grid_.largest_radius > box.length[axis])
+      throw InputError("a fixed particle is wider than the box");
+  }
+}
+
+void StageTables::fill_grid(const Box& box) {
+  const std::array<int, 3>& cells = grid_.cells;
+  const auto for_each_entry = [&](const auto& use) {
+    for (std::int32_t index = 0; index < std::ssize(fixed_); ++index) {
+      const auto cell_at = [&](int axis, double side) {
+        const double whole = std::floor((fixed_[index].position[axis] + side * 1.001 * fixed_[index].radius) *
+                                        grid_.cells_per_length[axis]);
+        return static_cast<int>(box.periodic(axis) ? whole : std::clamp(whole, 0.0, cells[axis] - 1.0));
+      };
+      const std::array low{cell_at(0, -1), cell_at(1, -1), cell_at(2, -1)};
+      const std::array spans{cell_at(0, 1) - low[0] + 1, cell_at(1, 1) - low[1] + 1,
+                             cell_at(2, 1) - low[2] + 1};
+      for (int number = 0; number < spans[0] * spans[1] * spans[2]; ++number) {
+        const std::array steps{number % spans[0], number / spans[0] % spans[1], number / spans[0] / spans[1]};
+        FixedEntry entry{index};
+        int cell = 0;
+        for (int axis = 2; axis >= 0; --axis) {
+          const int unbounded = low[axis] + steps[axis];
+          const int inside = (unbounded % cells[axis] + cells[axis]) % cells[axis];
+          entry.image[axis] = static_cast<std::int8_t>((inside - unbounded) / cells[axis]);
+          entry.lowest |= steps[axis] == 0 ? 1 << axis : 0;
+          cell = cell * cells[axis] + inside;
+        }
+        use(cell_starts_[cell], entry);
+      }
+    }
+  };
+  // A counting sort. Each cell's number is its size, then its end, and at last its start.
+  cell_starts_.resize(cells[0] * cells[1] * cells[2] + 1);
+  for_each_entry([](int& size, FixedEntry /*entry*/) { ++size; });
+  std::partial_sum(cell_starts_.begin(), cell_starts_.end(), cell_starts_.begin());
+  entries_.resize(cell_starts_.back());
+  for_each_entry([&](int& filled_from, FixedEntry entry) { entries_[--filled_from] = entry; });
+}
+
+}  // namespace carom

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "carom/state.hpp"
+#include "dynamics/rules.hpp"
+
+namespace carom {
+
+/// The tables behind a stage's `SpeciesTable` and `Scenery`.
+class StageTables {
+ public:
+  /// The grid of the fixed particles has up to so many cells for each of them.
+  explicit StageTables(const State& state, double cells_per_particle = 16);
+
+  /// `place(vector)` returns where the rules will find its values, or null if it is empty.
+  template <class Place>
+  void attach(SpeciesTable& species, Scenery& scenery, Place place) const {
+    species = {static_cast<int>(inertias_.size()), place(inertias_), place(restitutions_)};
+    scenery = grid_;
+    scenery.obstacle_count = static_cast<int>(obstacles_.size());
+    scenery.obstacles = place(obstacles_);
+    scenery.fixed = place(fixed_);
+    scenery.cell_starts = place(cell_starts_);
+    scenery.entries = place(entries_);
+  }
+
+ private:
+  void list_species(const State& state);
+  void lay_out_grid(const State& state, double cells_per_particle);
+  void fill_grid(const Box& box);
+
+  std::vector<double> inertias_;
+  std::vector<double> restitutions_;
+  std::vector<Obstacle> obstacles_;
+  std::vector<FixedParticle> fixed_;
+  Scenery grid_;
+  std::vector<int> cell_starts_;
+  std::vector<FixedEntry> entries_;
+};
+
+}  // namespace carom
