@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "carom/dynamics/box.hpp"
+#include "carom/dynamics/physics.hpp"
 #include "carom/interactions.hpp"
 
 // A config file as plain structs; docs/config.md describes every key. An empty optional is a key that was not
@@ -24,6 +24,8 @@ struct Schedule {
   double factor = 0;
   /// Positive and increasing.
   std::vector<double> at;
+  /// If positive, the times of `first` or `at` that are below it form a block, which begins anew this often.
+  double repeat = 0;
 
   bool operator==(const Schedule&) const = default;
 };
@@ -31,7 +33,10 @@ struct Schedule {
 /// The k-th time of a schedule, with no accumulated error: 0 for k = 0, and `never` past the last one.
 double schedule_time(const Schedule& schedule, std::int64_t k);
 
-enum class Start { random, fcc, bcc, sc, hex, square, file };
+/// How many times a block has, with its start; 1 for a schedule that does not repeat.
+std::int64_t block_length(const Schedule& schedule);
+
+enum class Start { random, fcc, bcc, sc, hex, square, file, hcp };
 enum class Velocities { keep, draw };
 
 /// At most one of the two is given.
@@ -49,8 +54,31 @@ struct Slab {
   Density inside;
   /// With neither density, the rest of the box is empty.
   Density outside;
+  /// A crystal of so many cells, which also sets the box.
+  Start start = Start::random;
+  std::vector<std::int64_t> cells{};
 
   bool operator==(const Slab&) const = default;
+};
+
+struct ContainerConfig {
+  Shape shape = Shape::sphere;
+  int axis = 2;
+  /// If absent, the widest that fits the box.
+  std::optional<double> diameter;
+
+  bool operator==(const ContainerConfig&) const = default;
+};
+
+struct ObstacleConfig {
+  Shape shape = Shape::sphere;
+  /// If absent, that of the box.
+  std::optional<Vec3> centre;
+  /// The key `axis` or `normal`, of any length.
+  Vec3 direction;
+  double diameter = 0;
+
+  bool operator==(const ObstacleConfig&) const = default;
 };
 
 struct SystemConfig {
@@ -76,6 +104,8 @@ struct SystemConfig {
   std::optional<double> temperature;
   double overlap_tolerance = 1e-6;
   std::optional<Slab> slab = {};
+  std::optional<Tilt> tilt = {};
+  std::optional<ContainerConfig> container = {};
 
   bool operator==(const SystemConfig&) const = default;
 };
@@ -112,6 +142,9 @@ struct SpeciesConfig {
   std::optional<double> mass;
   std::optional<double> mass_density;
   Sizes sizes;
+  /// As in `Material`. If absent: the start file's, or the default.
+  std::optional<double> inertia{};
+  std::optional<bool> fixed{};
 
   bool operator==(const SpeciesConfig&) const = default;
 };
@@ -172,6 +205,8 @@ struct Compression {
   /// Relative growth per thermal time.
   double rate = 0.001;
   By by = By::box;
+  /// With none, the box keeps its shape.
+  std::array<bool, 3> axes{};
 
   bool operator==(const Compression&) const = default;
 };
@@ -186,6 +221,42 @@ struct Thermostat {
   std::optional<double> ramp_time{};
 
   bool operator==(const Thermostat&) const = default;
+};
+
+struct WallConfig {
+  double restitution = 1;
+  /// If absent, the stage's.
+  std::optional<double> tangential_restitution;
+  std::optional<double> friction;
+  Vec3 velocity;
+  /// The key `vibration`.
+  double amplitude = 0;
+  double frequency = 0;
+
+  bool operator==(const WallConfig&) const = default;
+};
+
+struct PairRestitutionConfig {
+  std::string first;
+  std::string second;
+  double restitution = 1;
+
+  bool operator==(const PairRestitutionConfig&) const = default;
+};
+
+struct BarostatConfig {
+  double pressure = 0;
+  std::array<bool, 3> axes{};
+  std::optional<double> response_time;
+
+  bool operator==(const BarostatConfig&) const = default;
+};
+
+struct SwapConfig {
+  std::optional<double> every;
+  double attempts_per_particle = 1;
+
+  bool operator==(const SwapConfig&) const = default;
 };
 
 /// A measurement that has no option but its schedule.
@@ -207,6 +278,8 @@ struct StructureFactorOptions {
   std::optional<Schedule> schedule;
   std::optional<double> q_max;
   std::optional<double> bin_width;
+  /// Every wave vector, and not a sample of them. If absent, only where the box changes.
+  std::optional<bool> grid{};
 
   bool operator==(const StructureFactorOptions&) const = default;
 };
@@ -220,7 +293,7 @@ struct SelfScatteringOptions {
 
 struct ProfileOptions {
   std::optional<Schedule> schedule;
-  /// 0, 1 or 2 for x, y or z.
+  /// 0, 1 or 2 for x, y or z, and 3 for the distance from the container's centre.
   std::optional<int> axis;
   std::optional<double> bin_width;
 
@@ -233,6 +306,57 @@ struct ClusterOptions {
   std::optional<double> range;
 
   bool operator==(const ClusterOptions&) const = default;
+};
+
+/// A particle is solid if its order's normalised product with `connections` of its nearest `neighbours` is
+/// above `threshold`.
+struct CrystalOptions {
+  std::optional<Schedule> schedule;
+  std::optional<std::int64_t> neighbours;
+  std::optional<std::int64_t> connections;
+  std::optional<double> threshold;
+
+  bool operator==(const CrystalOptions&) const = default;
+};
+
+struct RelaxationOptions {
+  std::optional<Schedule> schedule;
+  std::vector<double> q;
+
+  bool operator==(const RelaxationOptions&) const = default;
+};
+
+struct SpectralDensityOptions {
+  std::optional<Schedule> schedule;
+  std::optional<double> q_max;
+  std::optional<double> bin_width;
+
+  bool operator==(const SpectralDensityOptions&) const = default;
+};
+
+struct InsertionOptions {
+  std::optional<Schedule> schedule;
+  /// In each sample, for each species.
+  std::optional<std::int64_t> insertions;
+
+  bool operator==(const InsertionOptions&) const = default;
+};
+
+/// Contacts are measured once, after the stage, and so take no schedule.
+struct ContactOptions {
+  std::optional<Schedule> schedule;
+  std::optional<std::int64_t> collisions_per_particle;
+
+  bool operator==(const ContactOptions&) const = default;
+};
+
+/// The first of the two to be reached ends the stage.
+struct StopConfig {
+  std::optional<std::int64_t> largest_cluster;
+  std::optional<double> solid_fraction;
+  CrystalOptions criterion;
+
+  bool operator==(const StopConfig&) const = default;
 };
 
 /// The measurements that a stage asks for.
@@ -252,6 +376,17 @@ struct MeasureConfig {
   std::optional<MeasureOptions> chain_size{};
   std::optional<ClusterOptions> bonded_clusters{};
   std::optional<ProfileOptions> slab{};
+  std::optional<ProfileOptions> velocity_profile{};
+  std::optional<ProfileOptions> stress_profile{};
+  std::optional<ProfileOptions> porosity_profile{};
+  std::optional<MeasureOptions> velocity_distribution{};
+  std::optional<MeasureOptions> velocity_autocorrelation{};
+  std::optional<MeasureOptions> time_series{};
+  std::optional<InsertionOptions> chemical_potential{};
+  std::optional<CrystalOptions> crystal{};
+  std::optional<RelaxationOptions> relaxation{};
+  std::optional<SpectralDensityOptions> spectral_density{};
+  std::optional<ContactOptions> contacts{};
 
   bool operator==(const MeasureConfig&) const = default;
 };
@@ -259,7 +394,7 @@ struct MeasureConfig {
 struct StageConfig {
   /// Unique, and fit to name an HDF5 group: "stage0", "stage1" and so on by default.
   std::string name;
-  /// At least one of these three or `compress` is given, and the first one reached ends the stage.
+  /// At least one of these three, `compress` or `stop` is given, and the first one reached ends the stage.
   std::optional<double> time;
   std::optional<std::int64_t> collisions;
   std::optional<double> collisions_per_particle;
@@ -273,6 +408,18 @@ struct StageConfig {
   std::optional<Schedule> frames;
   bool collision_log = false;
   MeasureConfig measure;
+
+  /// If absent: -1, or 0 where there is friction.
+  std::optional<double> tangential_restitution{};
+  std::optional<double> friction{};
+  /// The key `pair_restitution`. A later entry overrides an earlier one.
+  std::vector<PairRestitutionConfig> pair_restitutions{};
+  double shear_rate = 0;
+  /// The key `wall`, in the order of `Physics::walls`.
+  std::array<WallConfig, std::tuple_size_v<Walls>> walls{};
+  std::optional<BarostatConfig> barostat{};
+  std::optional<SwapConfig> swap{};
+  std::optional<StopConfig> stop{};
 
   bool operator==(const StageConfig&) const = default;
 };
@@ -326,6 +473,8 @@ struct Config {
   std::vector<PairConfig> pairs;
   std::vector<ChainConfig> chains;
   std::vector<BondConfig> bonds;
+  /// If there are any, they replace those of a start file.
+  std::vector<ObstacleConfig> obstacles;
 
   ConfigSource source;
   /// What is legal but probably not meant, for the caller to show.

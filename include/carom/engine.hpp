@@ -92,6 +92,8 @@ struct Totals {
   /// Of all the pairs that are inside a step.
   double pair_energy = 0;
   double rotational_energy = 0;
+  /// Over time, if stretching or a piston changes the volume; else 0.
+  double volume_integral = 0;
 };
 
 /// Every particle that is not fixed, at one moment, in id order, in the memory of `device`. Valid until the

@@ -53,6 +53,8 @@ struct Progress {
   Vec3 stretching{};
   /// Of each wall's vibration at the start of the lap, in turns.
   std::array<double, wall_count> wall_phases{};
+  /// Of the finished laps, if the volume changes.
+  double volume_integral = 0;
 
   /// The barostat's windows that have ended, and its sums over the laps of the present one: of time, of
   /// collisions, of kT, and of the normal pressures.

@@ -38,7 +38,8 @@ struct StageSummary {
   double final_temperature = 0;
   /// Between a particle's collisions and step events.
   std::optional<double> mean_free_time;
-  /// Of kinetic, gravitational and pair energy together, over the sum of their magnitudes at the start.
+  /// Of kinetic, rotational, gravitational and pair energy together, over the sum of their magnitudes at the
+  /// start.
   std::optional<double> energy_change;
   /// Relative, at the stage's end.
   std::optional<double> worst_overlap;
@@ -64,6 +65,28 @@ struct StageSummary {
   double events_per_second = 0;
   /// For each particle; empty if there are no steps.
   std::optional<Estimate> pair_energy{};
+  std::optional<double> final_pair_energy{};
+
+  /// Each of these is empty where the stage lacks what it measures.
+  std::optional<Estimate> rotational_temperature{};
+  std::optional<double> final_rotational_temperature{};
+  std::optional<Estimate> mean_packing_fraction{};
+  /// Sums over the stage: see `Integrals`.
+  std::optional<double> energy_put_in{};
+  std::optional<double> energy_dissipated{};
+  /// Of the attempts, which are all on unequal sizes.
+  std::optional<double> swap_acceptance{};
+  /// The time at which the stage's `stop` was met.
+  std::optional<double> stop_time{};
+  /// By surface and component: "z_low_x", "container_z", "obstacle0_y", "fixed_particles_x", ...
+  std::map<std::string, Estimate> force{};
+  /// By species, in a mixture. That of a single species is in `measured`.
+  std::map<std::string, Estimate> chemical_potentials{};
+
+  /// Enters a measurement's result. Only the chemical potentials of a mixture have a species.
+  void add_measured(const std::string& quantity, const std::string& species, const Estimate& estimate) {
+    (species.empty() ? measured[quantity] : chemical_potentials[species]) = estimate;
+  }
 
   bool operator==(const StageSummary&) const = default;
 };

@@ -60,5 +60,6 @@ struct System {
 /// The particles that are not fixed, in their order: those that engines and measurements count. Bonds and
 /// captures follow their new ids.
 System mobile_part(const System& system);
+std::size_t mobile_count(const System& system);
 
 }  // namespace carom

@@ -5,8 +5,12 @@
 #include "measure/gpu.hpp"
 #include "measure/work/bonds.hpp"
 #include "measure/work/displacements.hpp"
+#include "measure/work/insertions.hpp"
+#include "measure/work/mesh.hpp"
+#include "measure/work/order.hpp"
 #include "measure/work/pairs.hpp"
 #include "measure/work/slabs.hpp"
+#include "measure/work/velocities.hpp"
 #include "measure/work/waves.hpp"
 
 namespace carom::measure::gpu {
@@ -112,6 +116,12 @@ template void for_each(Device&, std::size_t, const CountCells&);
 template void for_each(Device&, std::size_t, const FillCells&);
 template void for_each(Device&, std::size_t, const FindAngles&);
 template void for_each(Device&, std::size_t, const CopyPositions&);
+template void for_each(Device&, std::size_t, const OrderByBody&);
+template void for_each(Device&, std::size_t, const SpreadOnMesh&);
+template void for_each(Device&, std::size_t, const ReadMesh&);
+template void for_each(Device&, std::size_t, const FourierPass&);
+template void for_each(Device&, std::size_t, const JoinSolid&);
+template void for_each(Device&, std::size_t, const CountClusters&);
 template void tally(Device&, std::size_t, const CountPairs&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const SumWaves&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const SumBondOrder<Hexatic>&, std::int64_t*, std::size_t);
@@ -120,5 +130,16 @@ template void tally(Device&, std::size_t, const SumMoments&, std::int64_t*, std:
 template void tally(Device&, std::size_t, const SumSquares&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const SumCosines&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const SumSlabs&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const SumFlow&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const SumSolid&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const SumSolidWaves&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const SumMeshWaves&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const FindOrder&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const LabelSolid&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const FindLargest&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const SumRelaxation&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const CountVelocities&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const SumVelocityProducts&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const TryInsertions&, std::int64_t*, std::size_t);
 
 }  // namespace carom::measure::gpu

@@ -1,6 +1,7 @@
 #include "arrays.hpp"
 
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
@@ -61,6 +62,15 @@ void write_box(Box& box, const nb::dict& fields) {
     kinds.resize(3);
     for (int axis = 0; axis < 3; ++axis) box.walled[axis] = kinds[axis] == "wall";
   }
+  if (fields.contains("tilt")) {
+    std::vector<double> tilts = to_numbers<double>(fields["tilt"]);
+    tilts.resize(3);
+    box.tilt = {tilts[0], tilts[1], tilts[2]};
+  }
+  if (fields.contains("container")) {
+    const auto [shape, axis, diameter] = nb::cast<std::tuple<int, int, double>>(fields["container"]);
+    box.container = {static_cast<Shape>(shape), axis, diameter};
+  }
 }
 
 /// Unwrapping rounds, so a coordinate that comes back as it was read keeps the bits that it had.
@@ -68,8 +78,9 @@ void write_positions(System& system, std::vector<Vec3> positions, bool is_same_b
   std::vector<Wraps> wraps(positions.size());
   for (std::size_t i = 0; is_same_box && i < std::min(positions.size(), system.size()); ++i) {
     const Vec3 as_read = unwrapped(system, i);
+    const Vec3 given = positions[i];
     for (int axis = 0; axis < 3; ++axis) {
-      if (positions[i][axis] != as_read[axis]) continue;
+      if (system.box.tilt.any() ? given != as_read : given[axis] != as_read[axis]) continue;
       positions[i][axis] = system.position[i][axis];
       wraps[i][axis] = system.wraps[i][axis];
     }
@@ -119,6 +130,37 @@ void write_interactions(System& system, const nb::dict& fields) {
   }
 }
 
+/// The container, obstacles and materials go as tuples of numbers, which `_shapes.py` turns into keys.
+nb::object read_shapes(const System& system, std::string_view name) {
+  const Container& container = system.box.container;
+  if (name == "container")
+    return nb::make_tuple(static_cast<int>(container.shape), container.axis, container.diameter);
+  nb::list rows;
+  if (name == "obstacles") {
+    for (const auto& [shape, at, way, radius] : system.obstacles)
+      rows.append(nb::make_tuple(static_cast<int>(shape), at.x, at.y, at.z, way.x, way.y, way.z, radius));
+  } else {
+    for (const Material& material : system.materials)
+      rows.append(nb::make_tuple(material.inertia, material.fixed));
+  }
+  return rows;
+}
+
+void write_shapes(System& system, const nb::dict& fields) {
+  if (fields.contains("obstacles")) {
+    system.obstacles.clear();
+    for (const auto& row : nb::cast<std::vector<std::array<double, 8>>>(fields["obstacles"]))
+      system.obstacles.push_back({static_cast<Shape>(static_cast<int>(row[0])),
+                                  {row[1], row[2], row[3]},
+                                  {row[4], row[5], row[6]},
+                                  row[7]});
+  }
+  if (!fields.contains("materials")) return;
+  system.materials.clear();
+  for (const auto& [inertia, fixed] : nb::cast<std::vector<std::pair<double, bool>>>(fields["materials"]))
+    system.materials.push_back({inertia, fixed});
+}
+
 /// Another library may let go of an array while its kernels still read it.
 void release_snapshot(void* held) noexcept {
   const std::unique_ptr<DeviceSnapshot> snapshot(static_cast<DeviceSnapshot*>(held));
@@ -162,6 +204,17 @@ nb::object read_field(const System& system, std::string_view name) {
     });
   }
   if (name == "pairs") return read_pairs(system);
+  if (name == "spins") {
+    return new_array<double>(
+        count, 3, [&](std::size_t i, int axis) { return system.spin.empty() ? 0 : system.spin[i][axis]; });
+  }
+  if (name == "tilt") {
+    const Tilt& tilt = system.box.tilt;
+    return new_array<double>(3, 0, [&](std::size_t k, int) {
+      return std::array{tilt.xy, tilt.xz, tilt.yz}[k];
+    });
+  }
+  if (name == "container" || name == "obstacles" || name == "materials") return read_shapes(system, name);
   nb::list words;
   if (name == "species_names") {
     for (const std::string& species : system.species_names) words.append(to_text(species));
@@ -176,10 +229,12 @@ nb::object read_field(const System& system, std::string_view name) {
 
 nb::dict read_fields(const System& system) {
   nb::dict fields;
-  for (const char* name : {"positions", "velocities", "diameters", "masses", "species", "box",
-                           "species_names", "boundary", "bonds", "bond_limits", "pairs"}) {
+  for (const char* name :
+       {"positions", "velocities", "diameters", "masses", "species", "box", "species_names", "boundary",
+        "bonds", "bond_limits", "pairs", "tilt", "container", "obstacles", "materials"}) {
     fields[name] = read_field(system, name);
   }
+  if (!system.spin.empty()) fields["spins"] = read_field(system, "spins");
   return fields;
 }
 
@@ -202,7 +257,17 @@ void write_fields(System& system, const nb::dict& fields) {
   if (fields.contains("species_names")) {
     system.species_names = nb::cast<std::vector<std::string>>(fields["species_names"]);
   }
+  if (fields.contains("spins")) system.spin = to_vectors(fields["spins"]);
   write_interactions(system, fields);
+  write_shapes(system, fields);
+}
+
+nb::dict property_arrays(const std::vector<Property>& properties) {
+  nb::dict arrays;
+  for (const Property& property : properties)
+    arrays[property.name.c_str()] =
+        new_array<double>(property.values.size(), 0, [&](std::size_t i, int) { return property.values[i]; });
+  return arrays;
 }
 
 nb::tuple table_parts(const Table& table) {

@@ -20,4 +20,7 @@ nb::tuple table_parts(const Table& table);
 /// The arrays by name, for DLPack. Each keeps the snapshot alive.
 nb::dict exported_arrays(DeviceSnapshot snapshot);
 
+/// By name.
+nb::dict property_arrays(const std::vector<Property>& properties);
+
 }  // namespace carom::python

@@ -35,6 +35,7 @@ void bind_reading(nb::module_& module) {
         read_result(path, tick, [&](const ResultReader& reader) { return reader.frame(index); });
     nb::dict fields = read_fields(frame.system);
     fields["time"] = frame.time;
+    fields["properties"] = property_arrays(frame.properties);
     return fields;
   });
   module.def("read_table_names", [](const Path& path, const std::string& stage, nb::handle tick) {

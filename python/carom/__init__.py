@@ -16,12 +16,14 @@ from carom.snapshot import Snapshot
 from carom.stage import Stage
 from carom.sweeps import Sweep
 from carom.table import Table
+from carom.tempering import Exchange, replica_exchange
 
 __version__ = _core.version
 
 __all__ = [
     "CaromWarning",
     "Error",
+    "Exchange",
     "Frame",
     "Frames",
     "InputError",
@@ -36,6 +38,7 @@ __all__ = [
     "Table",
     "gpu_count",
     "open",
+    "replica_exchange",
     "run",
     "run_together",
     "sweep",

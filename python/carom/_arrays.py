@@ -47,6 +47,13 @@ def to_box(given: ArrayLike) -> Floats:
     return read_only(box, np.float64)
 
 
+def to_tilt(given: ArrayLike) -> Floats:
+    tilt = as_array(given, "tilt")
+    if tilt.shape != (3,):
+        raise InputError(f"tilt must list xy, xz and yz, but has the shape {tilt.shape}")
+    return read_only(tilt, np.float64)
+
+
 def to_vectors(given: ArrayLike, what: str, count: int | None, dimensions: int) -> Floats:
     """A third column of zeros is dropped in two dimensions."""
     array = as_array(given, what)

@@ -19,9 +19,17 @@ def _boundary(periodic: Any) -> list[str]:
     return ["periodic" if each else "wall" for each in periodic]
 
 
-def _check_upright(tilts: ArrayLike) -> None:
-    if np.any(tilts):
-        raise InputError("the box is tilted, and Carom's boxes are rectangular")
+def cell_of(frame: "Frame") -> NDArray[np.float64]:
+    """The edges as rows, with a depth of 1 for disks."""
+    cell = np.eye(3)
+    cell[: frame.dimensions, : frame.dimensions] = frame.edges
+    return cell
+
+
+def _tilt_factors(frame: "Frame") -> NDArray[np.float64]:
+    """GSD and freud divide each tilt by the height of its edge."""
+    factors: NDArray[np.float64] = frame.tilt / cell_of(frame).diagonal()[[1, 2, 2]]
+    return factors
 
 
 def to_ase(frame: "Frame", unwrapped: bool) -> Any:
@@ -33,7 +41,7 @@ def to_ase(frame: "Frame", unwrapped: bool) -> Any:
         symbols=[symbols[k] for k in frame.species],
         positions=in_3d(frame.positions if unwrapped else frame.wrapped_positions),
         masses=frame.masses,
-        cell=[*frame.box, 1][:3],
+        cell=cell_of(frame),
         pbc=[*frame.periodic, False][:3],
         info={"Time": frame.time, "dimensions": frame.dimensions},
     )
@@ -42,6 +50,10 @@ def to_ase(frame: "Frame", unwrapped: bool) -> Any:
     atoms.new_array("radius", frame.diameters / 2)
     atoms.new_array("type", frame.species + 1)
     atoms.new_array("name", np.array(names)[frame.species])
+    if frame.spins is not None:
+        atoms.new_array("angular_velocity", frame.spins)
+    for name, values in frame.properties.items():
+        atoms.new_array(name, values)
     return atoms
 
 
@@ -49,7 +61,11 @@ def from_ase(atoms: Any, diameters: ArrayLike | None) -> dict[str, Any]:
     arrays, cell = atoms.arrays, np.array(atoms.cell)
     lengths = cell.diagonal()
     # A cell that was made from its angles has cosines of 90 degrees in it.
-    _check_upright(np.abs(cell - np.diag(lengths)) > 1e-14 * np.abs(lengths).max())
+    cell = np.where(np.abs(cell) > 1e-14 * np.abs(lengths).max(), cell, 0)
+    if np.triu(cell, 1).any():
+        raise InputError(
+            "the cell is turned: its first edge must lie along x, and its second in the xy plane"
+        )
     if not lengths.any():
         raise InputError("the atoms have no cell")
     if diameters is None:
@@ -63,6 +79,8 @@ def from_ase(atoms: Any, diameters: ArrayLike | None) -> dict[str, Any]:
     return {
         "positions": atoms.positions - corner,
         "box": lengths[:axes],
+        "tilt": cell[[1, 2, 2], [0, 0, 1]],
+        "spins": arrays.get("angular_velocity"),
         "diameters": diameters,
         "velocities": atoms.get_velocities() if atoms.has("momenta") else None,
         "masses": atoms.get_masses(),
@@ -75,6 +93,9 @@ def from_ase(atoms: Any, diameters: ArrayLike | None) -> dict[str, Any]:
 
 def _centred(frame: "Frame") -> NDArray[np.float32]:
     """In [-L/2, L/2) even after the rounding to single precision."""
+    if frame.tilt.any():
+        fractions = frame.wrapped_positions @ np.linalg.inv(frame.edges) - 0.5
+        return in_3d(np.clip(fractions, -0.5 + 1e-7, 0.5 - 1e-7) @ frame.edges).astype(np.float32)
     half = (frame.box / 2).astype(np.float32)
     inside = np.clip(frame.wrapped_positions - frame.box / 2, -half, np.nextafter(half, np.float32(0)))
     return in_3d(inside).astype(np.float32)
@@ -82,7 +103,7 @@ def _centred(frame: "Frame") -> NDArray[np.float32]:
 
 def to_gsd(frame: "Frame") -> Any:
     made = require("gsd.hoomd").Frame()
-    made.configuration.box = [*[*frame.box, 0][:3], 0, 0, 0]
+    made.configuration.box = [*[*frame.box, 0][:3], *_tilt_factors(frame)]
     made.configuration.dimensions = frame.dimensions
     particles = made.particles
     particles.N = len(frame)
@@ -96,6 +117,9 @@ def to_gsd(frame: "Frame") -> Any:
     particles.types = [quote(name, safe=" " + punctuation.replace("%", "")) for name in frame.species_names]
     made.log["carom/time"] = np.array([frame.time])
     made.log["carom/periodic"] = np.array(frame.periodic, dtype=np.uint8)
+    if frame.spins is not None:
+        made.log["particles/carom/angular_velocity"] = frame.spins
+    made.log.update({f"particles/carom/{name}": values for name, values in frame.properties.items()})
     if len(frame.bonds) > 0:
         limits, types = np.unique(frame.bond_limits, axis=0, return_inverse=True)
         made.bonds.N = len(frame.bonds)
@@ -114,14 +138,17 @@ def from_gsd(frame: Any, bond_limits: ArrayLike | None) -> dict[str, Any]:
     if frame.configuration.box is None or particles.position is None:
         raise InputError("the GSD frame has no box, or no positions")
     box = np.array(frame.configuration.box, dtype=float)
-    _check_upright(box[3:])
     axes = 2 if frame.configuration.dimensions == 2 else 3
     images = 0 if particles.image is None else particles.image
     lengths = box[:3] * (np.arange(3) < axes)
+    edges = np.diag(lengths)
+    edges[[1, 2, 2], [0, 0, 1]] = tilt = box[3:] * lengths[[1, 2, 2]]
     if bond_limits is None and frame.bonds.N > 0 and "carom/bond_limits" in frame.log:
         bond_limits = frame.log["carom/bond_limits"][0 if frame.bonds.typeid is None else frame.bonds.typeid]
     return {
-        "positions": particles.position + (images + 0.5) * lengths,
+        "positions": particles.position + (images + np.full(3, 0.5)) @ edges,
+        "tilt": tilt,
+        "spins": frame.log.get("particles/carom/angular_velocity"),
         "box": lengths[:axes],
         "diameters": 1.0 if particles.diameter is None else particles.diameter,
         "velocities": particles.velocity if np.any(particles.velocity) else None,
@@ -136,6 +163,6 @@ def from_gsd(frame: Any, bond_limits: ArrayLike | None) -> dict[str, Any]:
 
 
 def to_freud(frame: "Frame") -> tuple[Any, Any]:
-    box = require("freud").Box(*frame.box, is2D=frame.dimensions == 2)
+    box = require("freud").Box(*[*frame.box, 0][:3], *_tilt_factors(frame), is2D=frame.dimensions == 2)
     box.periodic = [*frame.periodic, True][:3]
     return box, _centred(frame)

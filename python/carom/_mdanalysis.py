@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from carom._arrays import in_3d
+from carom._exchange import cell_of
 from carom._extras import require
 from carom.errors import InputError
 from carom.frame import Frame
@@ -34,8 +35,9 @@ class FrameReader(_ReaderBase):  # type: ignore[misc]
         step.positions = in_3d(frame.positions)
         if frame.velocities is not None:
             step.velocities = in_3d(frame.velocities)
-        step.dimensions = [*[*frame.box, 1][:3], 90, 90, 90]
+        step.triclinic_dimensions = cell_of(frame)
         step.data["radii"] = frame.diameters / 2
+        step.data.update(frame.properties)
         return step
 
     def _read_next_timestep(self, ts: Any = None) -> Any:

@@ -1,16 +1,17 @@
 """Particles at one moment."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from carom import _arrays, _exchange
+from carom import _arrays, _exchange, _shapes
 from carom._arrays import Floats, Indices
 from carom._extras import require
+from carom._shapes import Keys
 from carom.errors import InputError
 from carom.pair import Pair, PairLike, by_index, to_pairs
 
@@ -43,6 +44,18 @@ class Frame:
     """(B, 2), its least and greatest length."""
     pairs: tuple[Pair, ...]
     """Cores and steps. A later entry overrides an earlier one."""
+    tilt: Floats
+    """(3,), xy, xz and yz, as LAMMPS has them."""
+    spins: Floats | None
+    """(N, 3), angular velocities. Those of disks are about z."""
+    container: Keys | None
+    """Its "shape", "axis" and "diameter"."""
+    obstacles: tuple[Keys, ...]
+    """Each with the keys of an [[obstacle]]."""
+    materials: tuple[Keys, ...]
+    """For each species, its "inertia" and whether it is "fixed". Those left out have the defaults."""
+    properties: Mapping[str, Floats]
+    """What was measured of each particle, such as "q6", "cluster" or "rattler"."""
 
     def __init__(
         self,
@@ -59,6 +72,12 @@ class Frame:
         bonds: ArrayLike = (),
         bond_limits: ArrayLike | None = None,
         pairs: Sequence[PairLike] = (),
+        tilt: ArrayLike = (0, 0, 0),
+        spins: ArrayLike | None = None,
+        container: Keys | None = None,
+        obstacles: Sequence[Keys] = (),
+        materials: Sequence[Keys] = (),
+        properties: Mapping[str, ArrayLike] | None = None,
     ) -> None:
         """One value stands for all particles, axes or bonds. `species` may also give each particle's name."""
         box = _arrays.to_box(box)
@@ -82,7 +101,18 @@ class Frame:
             bonds=bonds,
             bond_limits=_arrays.to_bond_limits(bond_limits, len(bonds)),
             pairs=to_pairs(pairs),
+            tilt=_arrays.to_tilt(tilt),
+            spins=None if spins is None else _arrays.to_vectors(spins, "spins", count, 3),
+            properties={
+                name: _arrays.to_scalars(each, name, count) for name, each in dict(properties or {}).items()
+            },
         )
+        for name, given in zip(_shapes.NAMES, (container, obstacles, materials), strict=True):
+            vars(self)[name] = _shapes.to_keys(_shapes.to_numbers(given, name), name)
+
+    @classmethod
+    def _from_library(cls, named: dict[str, Any]) -> "Frame":
+        return cls(**{**named, **{name: _shapes.to_keys(named[name], name) for name in _shapes.NAMES}})
 
     def __len__(self) -> int:
         return len(self.positions)
@@ -94,6 +124,7 @@ class Frame:
     def _fields(self) -> dict[str, Any]:
         named = {field.name: getattr(self, field.name) for field in fields(self)}
         named["pairs"] = by_index(self.pairs, self.species_names)
+        named.update({name: _shapes.to_numbers(named[name], name) for name in _shapes.NAMES})
         return {name: value for name, value in named.items() if value is not None}
 
     @property
@@ -107,21 +138,45 @@ class Frame:
         return tuple(kind == "periodic" for kind in self.boundary)
 
     @property
+    def edges(self) -> Floats:
+        """(d, d), the box's edges as rows."""
+        rows = np.diag([*self.box, 0][:3])
+        rows[[1, 2, 2], [0, 0, 1]] = self.tilt
+        return _arrays.read_only(rows[: self.dimensions, : self.dimensions])
+
+    @property
     def images(self) -> Indices:
-        """(N, d), the box lengths between the wrapped and the unwrapped positions."""
-        return _arrays.read_only(np.where(self.periodic, self.positions // self.box, 0), np.int32)
+        """(N, d), the edges between the wrapped and the unwrapped positions."""
+        turns = (
+            np.floor(self.positions @ np.linalg.inv(self.edges))
+            if self.tilt.any()
+            else self.positions // self.box
+        )
+        return _arrays.read_only(np.where(self.periodic, turns, 0), np.int32)
 
     @property
     def wrapped_positions(self) -> Floats:
-        """(N, d), in [0, L) along periodic axes."""
+        """(N, d), inside the box along periodic axes: in [0, L) if it is upright."""
+        if self.tilt.any():
+            return _arrays.read_only(self.positions - self.images @ self.edges)
         inside = np.minimum(self.positions % self.box, np.nextafter(self.box, 0))
         return _arrays.read_only(np.where(self.periodic, inside, self.positions))
 
     @property
+    def volume(self) -> float:
+        """Of the box, or of the container's inside."""
+        if self.container is None:
+            return float(self.box.prod())
+        diameter: float = self.container["diameter"]
+        if self.dimensions == 2 or self.container["shape"] == "sphere":
+            return math.pi / (2 * self.dimensions) * diameter**self.dimensions
+        return math.pi / 4 * diameter**2 * float(self.box["xyz".index(self.container["axis"])])
+
+    @property
     def packing_fraction(self) -> float:
-        """The share of the box that the particles fill."""
+        """The share of `volume` that the particles fill."""
         volumes = math.pi / (2 * self.dimensions) * self.diameters**self.dimensions
-        return float(volumes.sum() / self.box.prod())
+        return float(volumes.sum() / self.volume)
 
     def to_ase(self, *, unwrapped: bool = False) -> Any:
         """An `ase.Atoms` like that of an exported .xyz, with the arrays "radius", "type" and "name"."""

@@ -134,7 +134,7 @@ class Frames(Sequence[Frame]):
             return Frames(self._result, self._indices[index])
         if not -len(self) <= operator.index(index) < len(self):
             raise IndexError(f"there is no frame {index}: there are {len(self)}")
-        return Frame(**call(_core.read_frame, self._result._same_file(), self._indices[index]))
+        return Frame._from_library(call(_core.read_frame, self._result._same_file(), self._indices[index]))
 
     def __repr__(self) -> str:
         return f"<carom.Frames: {len(self)} of {self._result.path}>"

@@ -8,11 +8,12 @@ from typing import Any, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from carom import _arrays, _core, _toml
+from carom import _arrays, _core, _shapes, _toml
 from carom._arguments import ConfigLike, PathLike, to_config, to_options, to_overrides
 from carom._arrays import Floats, Indices
 from carom._calls import call
 from carom._progress import ProgressLike
+from carom._shapes import Keys
 from carom.errors import Error, InputError
 from carom.frame import Frame
 from carom.pair import Pair, PairLike, by_index, to_pairs
@@ -79,6 +80,17 @@ class Simulation:
     bonds = _Field[Indices, ArrayLike]("(B, 2), the ids that each tether joins.")
     bond_limits = _Field[Floats, ArrayLike]("(B, 2), each tether's least and greatest length.")
     pairs = _Field[tuple[Pair, ...], Sequence[PairLike]]("Cores and steps, by species.", to_pairs)
+    spins = _Field[Floats, ArrayLike]("(N, 3), angular velocities.")
+    tilt = _Field[Floats, ArrayLike]("(3,), xy, xz and yz.")
+    container = _Field[Keys | None, Keys | None](
+        "As in `Frame`.", lambda numbers: _shapes.read_only_keys(numbers, "container")
+    )
+    obstacles = _Field[tuple[Keys, ...], Sequence[Keys]](
+        "As in `Frame`.", lambda numbers: _shapes.read_only_keys(numbers, "obstacles")
+    )
+    materials = _Field[tuple[Keys, ...], Sequence[Keys]](
+        "As in `Frame`.", lambda numbers: _shapes.read_only_keys(numbers, "materials")
+    )
 
     def __init__(
         self,
@@ -134,6 +146,9 @@ class Simulation:
             "bonds": lambda given, _: _arrays.to_bonds(given, count),
             "bond_limits": lambda given, _: _arrays.to_bond_limits(given, len(new["bonds"])),
             "pairs": lambda given, _: by_index(to_pairs(given), new.get("species_names", self.species_names)),
+            "spins": lambda given, name: _arrays.to_vectors(given, name, count, 3),
+            "tilt": lambda given, _: _arrays.to_tilt(given),
+            **dict.fromkeys(_shapes.NAMES, _shapes.to_numbers),
         }
         if unknown := fields.keys() - convert.keys():
             raise InputError(f"particles have no field {min(unknown)!r}: they have {', '.join(convert)}")
@@ -160,13 +175,13 @@ class Simulation:
     @property
     def frame(self) -> Frame:
         """All fields at once. Assigning one may change the number of particles, and leaves the time as it is."""
-        return Frame(**self._core.read_all(), time=self.time)
+        return Frame._from_library({**self._core.read_all(), "time": self.time})
 
     @frame.setter
     def frame(self, frame: Frame) -> None:
         if not isinstance(frame, Frame):
             raise InputError(f"frame must be a carom.Frame, not {type(frame).__name__}")
-        call(self._core.write, frame._fields())
+        call(self._core.write, {"spins": np.empty((0, 3)), **frame._fields()})
 
     def snapshot(self) -> Snapshot:
         """The particles in the device's memory, as in `cupy.from_dlpack(sim.snapshot().positions)`."""

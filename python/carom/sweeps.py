@@ -56,10 +56,14 @@ class Sweep(Reported):
         return Result(self.path / self.summary["members"][member]["file"])
 
     def table(self, name: str = "averages") -> Table:
-        """The "averages", with a row for each combination and stage, or each member's "results"."""
-        if name not in ("averages", "results"):
-            raise InputError(f"a sweep has no table {name!r}: it has averages, results")
-        with (self.path / f"{name}.csv").open(encoding="utf-8-sig", newline="") as file:
+        """The "averages", with a row for each combination and stage; each member's "results"; or a measurement's
+        curves, such as "rdf", averaged over the replicas.
+        """
+        files = {path.stem.removeprefix("curves_"): path for path in sorted(self.path.glob("curves_*.csv"))}
+        files = {"averages": self.path / "averages.csv", "results": self.path / "results.csv", **files}
+        if name not in list(files):
+            raise InputError(f"a sweep has no table {name!r}: it has {', '.join(files)}")
+        with files[name].open(encoding="utf-8-sig", newline="") as file:
             columns = list(zip(*csv.reader(file), strict=True))
         texts = ("stage", "file", "digest")
         return Table(name, {cells[0]: _column(cells[1:], cells[0] in texts) for cells in columns})

@@ -22,6 +22,8 @@ struct Option {
   /// What the help calls the value, such as "FILE".
   std::string value_name = {};
   bool required = false;
+  /// Whether a vector also takes the words that follow its value.
+  bool takes_several = false;
 };
 
 /// A subcommand. To add one, derive from this in a file of its own and list its factory in main.cpp.
@@ -42,6 +44,7 @@ std::unique_ptr<Command> sweep_command();
 std::unique_ptr<Command> bench_command();
 std::unique_ptr<Command> check_command();
 std::unique_ptr<Command> info_command();
+std::unique_ptr<Command> analyse_command();
 std::unique_ptr<Command> export_command();
 std::unique_ptr<Command> report_command();
 

@@ -9,11 +9,9 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/export_target.hpp"
-#include "formats/frame_reader.hpp"
-#include "io/frame_choice.hpp"
+#include "cli/frame_source.hpp"
 #include "io/layout.hpp"
 #include "io/table_csv.hpp"
-#include "setup/bond_graph.hpp"
 #include "simulation/stage_run.hpp"
 
 namespace carom::cli {
@@ -54,55 +52,26 @@ class ExportCommand final : public Command {
       if (stop) throw RunError("stopped by a signal before " + out_ + " was written");
     };
     const Interruptible interruptible(check);
-    if (!looks_like_result(file_)) {
-      convert(target);
-    } else if (measurement_.empty()) {
-      export_frames(ResultReader(file_), target);
+    FrameSource source(file_, stage_);
+    if (measurement_.empty()) {
+      export_frames(source, target);
+    } else if (source.result() != nullptr) {
+      export_measurement(*source.result(), target);
     } else {
-      export_measurement(ResultReader(file_), target);
+      throw InputError(file_ + " is not a result, so it has no stages or measurements");
     }
     return exit_done;
   }
 
  private:
-  /// The indices of the stages to look in: the chosen one, or all.
-  [[nodiscard]] std::vector<std::size_t> chosen_stages(const Config& config) const {
-    std::vector<std::size_t> chosen;
-    std::vector<std::string> names;
-    for (const StageConfig& stage : config.stages) {
-      if (stage_.empty() || stage_ == stage.name) chosen.push_back(names.size());
-      names.push_back(stage.name);
-    }
-    if (chosen.empty()) {
-      throw InputError(fmt::format("{} has no stage {}; it has {}", file_, stage_, fmt::join(names, ", ")));
-    }
-    return chosen;
-  }
-
-  void export_frames(const ResultReader& result, const ExportTarget& target) const {
-    std::int64_t first = 0;
-    auto count = static_cast<std::int64_t>(result.frame_count());
-    if (const fs::path checkpoint = CheckpointFiles(file_).latest;
-        count == 0 && stage_.empty() && fs::exists(checkpoint)) {
+  void export_frames(FrameSource& source, const ExportTarget& target) const {
+    if (const fs::path checkpoint = CheckpointFiles(file_).latest; source.result() != nullptr &&
+                                                                   source.result()->frame_count() == 0 &&
+                                                                   stage_.empty() && fs::exists(checkpoint)) {
       log(LogLevel::info, file_ + " has no frame yet: taking the particles of its checkpoint");
-      return target.write_frames({0}, [&](std::int64_t) {
-        StoredFrame frame = frame_of(read_checkpoint(checkpoint));
-        return TimedSystem{std::move(frame.system), frame.time};
-      });
+      return target.write_frames({0}, [&](std::int64_t) { return frame_of(read_checkpoint(checkpoint)); });
     }
-    if (!stage_.empty()) {
-      const auto stage = static_cast<double>(chosen_stages(parse_config({result.config(), file_, {}}))[0]);
-      const Table observables = result.observables();
-      const auto& stages = std::ranges::find(observables.columns, "stage", &Column::name)->values;
-      first = std::ranges::lower_bound(stages, stage) - stages.begin();
-      count = std::ranges::count(stages, stage);
-    }
-    std::vector<std::int64_t> chosen = choose_frames(frames_, count);
-    for (std::int64_t& index : chosen) index += first;
-    target.write_frames(chosen, [&](std::int64_t index) {
-      StoredFrame frame = result.frame(index);
-      return TimedSystem{std::move(frame.system), frame.time};
-    });
+    target.write_frames(source.choose(frames_), [&](std::int64_t index) { return source.load(index); });
   }
 
   void export_measurement(const ResultReader& result, const ExportTarget& target) const {
@@ -113,7 +82,7 @@ class ExportCommand final : public Command {
     const Config config = parse_config({result.config(), file_, {}});
     std::string found;
     std::string stored = "observables";
-    for (const std::size_t index : chosen_stages(config)) {
+    for (const std::size_t index : chosen_stages(config, stage_, file_)) {
       const std::string& stage = config.stages[index].name;
       std::vector<std::string> names = result.measurement_names(stage);
       if (result.event_count(stage)) names.emplace_back(layout::collision_log);
@@ -125,41 +94,6 @@ class ExportCommand final : public Command {
     target.write([&](std::ostream& out) {
       if (measurement_ == layout::collision_log) return write_events_csv(out, result, found);
       write_csv(out, result.measurement(found, measurement_));
-    });
-  }
-
-  /// Says what was not read, or was read by a rule that the user may not expect.
-  void explain(const Frame& frame) const {
-    for (const std::string& note : frame.account.notes) log(LogLevel::info, file_ + ": " + note);
-    for (const std::string& warning : frame.account.warnings) log(LogLevel::warning, file_ + ": " + warning);
-    if (std::ranges::adjacent_find(frame.bond_types, std::not_equal_to{}) != frame.bond_types.end())
-      log(LogLevel::warning, file_ + ": its bond types have no limits, so the export cannot tell them apart");
-    if (frame.dropped_depth) log(LogLevel::info, file_ + ": " + thin_box_note);
-    if (!frame.velocity_doubt.empty()) {
-      log(LogLevel::warning, file_ + ": " + frame.velocity_doubt + ", so the export has no velocities");
-    }
-  }
-
-  void convert(const ExportTarget& target) const {
-    if (!measurement_.empty() || !stage_.empty()) {
-      throw InputError(file_ + " is not a result, so it has no stages or measurements");
-    }
-    std::optional<FrameReader> reader;
-    std::int64_t next = 0;
-    bool explained = false;
-    target.write_frames(choose_frames(frames_, count_frames(file_)), [&](std::int64_t index) {
-      if (!reader || next > index) {
-        reader.emplace(file_);
-        next = 0;
-      }
-      for (; next < index; ++next) reader->skip();
-      ++next;
-      Frame frame = reader->next().value();
-      if (!std::exchange(explained, true)) explain(frame);
-      const double time = frame.time.value_or(0);
-      System system = to_system(std::move(frame), file_);
-      make_molecules_whole(system);
-      return TimedSystem{std::move(system), time};
     });
   }
 

@@ -16,6 +16,32 @@ ExportFormat format_named_by(const std::filesystem::path& out) {
   throw InputError(out.string() + ": the name must end in .xyz, .dump, .sph, .csv, .data or .vtk");
 }
 
+/// The frames of a table share one header, so each gets every column that any of them has.
+struct SharedColumns {
+  bool has_tilt = false;
+  bool has_spin = false;
+  std::vector<std::string> properties;
+
+  void add(const StoredFrame& frame) {
+    has_tilt |= frame.system.box.tilt.any();
+    has_spin |= !frame.system.spin.empty();
+    for (const Property& property : frame.properties) {
+      if (std::ranges::count(properties, property.name) == 0) properties.push_back(property.name);
+    }
+  }
+
+  void fit(StoredFrame& frame) const {
+    if (has_spin) frame.system.spin.resize(frame.system.size());
+    std::vector<Property> all;
+    for (const std::string& name : properties) {
+      const auto own = std::ranges::find(frame.properties, name, &Property::name);
+      all.push_back({name, own != frame.properties.end() ? std::move(own->values)
+                                                         : std::vector(frame.system.size(), std::nan(""))});
+    }
+    frame.properties = std::move(all);
+  }
+};
+
 }  // namespace
 
 ExportTarget::ExportTarget(std::filesystem::path out, std::filesystem::path source, bool force,
@@ -49,21 +75,32 @@ void ExportTarget::write(const std::function<void(std::ostream&)>& contents) con
 }
 
 void ExportTarget::write_frames(const std::vector<std::int64_t>& indices,
-                                const std::function<TimedSystem(std::int64_t)>& load) const {
+                                const std::function<StoredFrame(std::int64_t)>& load) const {
   if (holds_one_frame(format_) && !is_series() && indices.size() > 1) {
     throw InputError(
         fmt::format("a {0} file holds one frame, and {1} are chosen; for a file each, name OUT '{2}_*{0}'",
                     out_.extension().string(), indices.size(), (out_.parent_path() / out_.stem()).string()));
   }
+  std::optional<SharedColumns> columns;
+  if (format_ == ExportFormat::csv) {
+    columns.emplace();
+    for (const std::int64_t index : indices) columns->add(load(index));
+  }
+  ExportStyle style = style_;
+  style.tilt_columns = columns && columns->has_tilt;
   double largest_radius = 0;
   bool has_bonds = false;
   bool has_potentials = false;
+  bool has_surfaces = false;
   const auto append = [&](std::ostream& out, std::int64_t place) {
-    const auto [system, time] = load(indices[place]);
+    StoredFrame frame = load(indices[place]);
+    if (columns) columns->fit(frame);
+    const System& system = frame.system;
     largest_radius = std::max(largest_radius, std::ranges::max(system.radius));
     has_bonds = !system.interactions.bonds.empty();
+    has_surfaces = system.box.container.exists() || system.is_obstructed();
     has_potentials = !system.interactions.pairs.empty();
-    write_frame(out, format_, system, {place, indices[place], time}, style_);
+    write_frame(out, format_, system, {place, indices[place], frame.time}, style, frame.properties);
   };
   if (is_series()) {
     for (const std::int64_t index : indices) refuse_to_overwrite(file_of_frame(index));
@@ -80,6 +117,9 @@ void ExportTarget::write_frames(const std::vector<std::int64_t>& indices,
   if (has_bonds && format_ == ExportFormat::vtk && !style_.unwrapped)
     log(LogLevel::info,
         out_.string() + " has no lines for bonds that cross a periodic face; --unwrapped keeps them");
+  if (has_surfaces)
+    log(LogLevel::info,
+        out_.string() + " holds no container, obstacles or fixed species: a start from it needs their keys");
   if (has_potentials)
     log(LogLevel::info, out_.string() + " lacks the cores and steps: a start from it needs [[pair]]");
   if (format_ == ExportFormat::sph && largest_radius > 0.5) {

@@ -3,13 +3,9 @@
 #include <functional>
 
 #include "formats/frame_writer.hpp"
+#include "io/result_reader.hpp"
 
 namespace carom::cli {
-
-struct TimedSystem {
-  System system;
-  double time = 0;
-};
 
 /// The OUT of `carom export`: one file or, for a format that holds one frame, a file a frame, with the
 /// frame's index in place of a `*`. Each appears whole or not at all.
@@ -23,7 +19,7 @@ class ExportTarget {
   void write(const std::function<void(std::ostream&)>& contents) const;
   /// Loads one frame at a time, in the order of `indices`.
   void write_frames(const std::vector<std::int64_t>& indices,
-                    const std::function<TimedSystem(std::int64_t)>& load) const;
+                    const std::function<StoredFrame(std::int64_t)>& load) const;
 
  private:
   [[nodiscard]] bool is_series() const;

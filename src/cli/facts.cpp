@@ -62,6 +62,12 @@ Facts box_facts(const Box& box) {
     facts["box"].push_back(box.length[axis]);
     facts["boundary"].push_back(box.walled[axis] ? "wall" : "periodic");
   }
+  if (box.tilt.any()) facts["tilt"] = {{"xy", box.tilt.xy}, {"xz", box.tilt.xz}, {"yz", box.tilt.yz}};
+  if (const Container& container = box.container; container.exists()) {
+    facts["container"] = {{"shape", container.shape == Shape::sphere ? "sphere" : "cylinder"},
+                          {"diameter", container.diameter}};
+    if (container.shape == Shape::cylinder) facts["container"]["axis"] = axis_words[container.axis];
+  }
   return facts;
 }
 
@@ -78,6 +84,10 @@ Facts system_facts(const SystemOutline& outline) {
                                 {"mean_diameter", species.mean_diameter},
                                 {"mean_mass", species.mean_mass}});
   }
+  for (std::size_t k = 0; k < std::min(outline.materials.size(), outline.species.size()); ++k) {
+    if (outline.materials[k].fixed) facts["species"][k]["fixed"] = true;
+  }
+  if (!outline.obstacles.empty()) facts["obstacles"] = outline.obstacles.size();
   for (const PairPotential& pair : outline.pairs) facts["pairs"].push_back(pair_facts(pair, outline));
   if (outline.bonds > 0) facts["bonds"] = outline.bonds;
   if (outline.range > 0) facts["range"] = outline.range;

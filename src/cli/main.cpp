@@ -11,7 +11,8 @@ namespace {
 
 /// In the order of the help.
 constexpr std::array factories{
-    run_command, sweep_command, bench_command, check_command, info_command, export_command, report_command,
+    run_command,  sweep_command,   bench_command,  check_command,
+    info_command, analyse_command, export_command, report_command,
 };
 
 CLI::Option* add(CLI::App& app, const Option& option, bool& flag) {
@@ -28,7 +29,7 @@ CLI::Option* add(CLI::App& app, const Option& option, std::string& text) {
 }
 
 CLI::Option* add(CLI::App& app, const Option& option, std::vector<std::string>& texts) {
-  return app.add_option(option.names, texts, option.help)->allow_extra_args(false);
+  return app.add_option(option.names, texts, option.help)->allow_extra_args(option.takes_several);
 }
 
 int dispatch(int count, char** words) {

@@ -36,17 +36,28 @@ std::string stage_text(const StageSummary& stage) {
   if (stage.wall_hits > 0) text += text_row("wall hits", std::to_string(stage.wall_hits));
   if (stage.kicks > 0) text += text_row("thermostat kicks", std::to_string(stage.kicks));
   number("packing fraction", stage.packing_fraction, 12);
+  estimate("mean packing fraction", stage.mean_packing_fraction);
   estimate("Z", stage.compressibility);
   number("final Z", stage.final_compressibility, 4);
   estimate("pressure", stage.pressure);
   for (const auto& [name, value] : stage.pressure_tensor) {
-    if (name.front() == name.back()) estimate("pressure " + name, value);
+    if (name.front() == name.back() || (name == "xy" && stage.measured.contains("viscosity")))
+      estimate("pressure " + name, value);
   }
   for (const auto& [name, value] : stage.wall_pressure) estimate("wall pressure " + name, value);
+  for (const auto& [name, value] : stage.force) {
+    if (value.mean != 0) estimate("force " + name, value);
+  }
   estimate("temperature", stage.temperature);
   number("final temperature", stage.final_temperature);
   estimate("pair energy", stage.pair_energy);
-  for (const auto& [name, value] : stage.measured) estimate(name, value);
+  estimate("rotational temperature", stage.rotational_temperature);
+  number("final rotational kT", stage.final_rotational_temperature);
+  text += measured_text(stage);
+  number("swap acceptance", stage.swap_acceptance, 4);
+  number("stop met at time", stage.stop_time, 10);
+  number("energy put in", stage.energy_put_in);
+  number("energy dissipated", stage.energy_dissipated);
   number("mean free time", stage.mean_free_time);
   number("contact time", stage.contact_time);
   if (const auto& jamming = stage.jamming) {
@@ -64,6 +75,14 @@ std::string stage_text(const StageSummary& stage) {
 
 std::string text_row(const std::string& name, const std::string& value) {
   return fmt::format("  {:<22} {}\n", name, value);
+}
+
+std::string measured_text(const StageSummary& stage) {
+  std::string text;
+  for (const auto& [name, value] : stage.measured) text += text_row(name, estimate_text(value));
+  for (const auto& [name, value] : stage.chemical_potentials)
+    text += text_row("chemical_potential " + name, estimate_text(value));
+  return text;
 }
 
 std::string summary_text(const Summary& summary) {

@@ -10,6 +10,9 @@ namespace carom::cli {
 std::string text_row(const std::string& name, const std::string& value);
 
 /// The summary, for people.
+/// The rows of the measurements' single numbers.
+std::string measured_text(const StageSummary& stage);
+
 std::string summary_text(const Summary& summary);
 
 }  // namespace carom::cli

@@ -295,6 +295,7 @@ class Engine::Laps {
     ++progress_.laps;
     progress_.lap_events = progress_.lap_collisions = 0;
     progress_.lap_sums = progress_.lap_remainders = {};
+    progress_.volume_integral = seen.totals.volume_integral;
     progress_.finished = seen.totals.integrals;
     progress_.finished.energy_put_in +=
         (factor * factor - 1) * (seen.totals.kinetic_energy + seen.totals.rotational_energy);

@@ -1,5 +1,7 @@
 #include "engine/lap_sums.hpp"
 
+#include "dynamics/surfaces/boundary.hpp"
+
 #include "engine/store/observe.hpp"
 
 namespace carom {
@@ -82,6 +84,14 @@ Observation observation_of(const Progress& progress, const Store<>& store, const
       two_words(counters, observed::pair_energy, energy_resolution(counters.largest_energy[2]));
   totals.rotational_energy =
       two_words(counters, observed::rotational_energy, energy_resolution(counters.largest_energy[3]));
+  if (const Rules<>& rules = store.rules; rules.physics.has_flow() || rules.physics.has_piston()) {
+    // Simpson's rule is exact for a product of three sides.
+    const auto volume_at = [&](double time) { return standing_box(rules, time).box.volume(); };
+    const double mean = (volume_at(rules.lap_length) +
+                         4 * volume_at((rules.lap_length + progress.clock) / 2) + volume_at(progress.clock)) /
+                        6;
+    totals.volume_integral = progress.volume_integral + mean * (progress.clock - rules.lap_length);
+  }
   const double resolution = momentum_resolution(counters.largest_energy[0], store.particles.total_mass);
   for (int axis = 0; axis < 3; ++axis)
     totals.momentum[axis] = two_words(counters, observed::momentum + 2 * axis, resolution);

@@ -42,6 +42,13 @@ void renumber(Interactions& interactions, const std::vector<std::int32_t>& new_i
   if (interactions.captures) std::ranges::for_each(*interactions.captures, renumber_pair);
 }
 
+std::size_t mobile_count(const System& system) {
+  std::size_t count = system.size();
+  for (std::size_t id = 0; !system.materials.empty() && id < system.size(); ++id)
+    count -= system.is_fixed(id) ? 1 : 0;
+  return count;
+}
+
 System mobile_part(const System& system) {
   if (!system.has_fixed_species()) return system;
   System part = system;

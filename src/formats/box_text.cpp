@@ -5,7 +5,7 @@
 
 namespace carom {
 
-Vec3 parse_box(LineReader& lines, const Fields& numbers) {
+void parse_box(LineReader& lines, const Fields& numbers, Frame& frame) {
   const std::size_t count = numbers.size();
   if (count != 2 && count != 3 && count != 4 && count != 9) {
     lines.fail("a box needs 2 or 3 lengths, or a matrix of 4 or 9 numbers, but there are {}", count);
@@ -13,18 +13,20 @@ Vec3 parse_box(LineReader& lines, const Fields& numbers) {
   const bool is_matrix = count > 3;
   const int axes = count % 2 == 0 ? 2 : 3;
   Vec3 length;
-  double tilt = 0;
+  std::array<Vec3, 3> edges;
   for (int axis = 0; axis < axes; ++axis) {
     const std::string_view field = numbers[is_matrix ? axis * (axes + 1) : axis];
     const bool no_depth = axis == 2 && lines.real(field, "a box length") == 0;
     length[axis] = no_depth ? 0 : lines.positive(field, "a box length");
     for (int other = 0; is_matrix && other < axes; ++other) {
-      if (other != axis) tilt += std::abs(lines.real(numbers[axis * axes + other], "an entry of the box"));
+      edges[axis][other] = lines.real(numbers[axis * axes + other], "an entry of the box");
     }
   }
   // Programs that go through angles leave cos(90 degrees) = 6e-17 behind.
-  if (tilt > 1e-14 * norm(length)) lines.fail("the box is tilted (triclinic); Carom needs a rectangular one");
-  return length;
+  const auto cleaned = [&](double entry) { return std::abs(entry) > 1e-14 * norm(length) ? entry : 0; };
+  if (cleaned(norm({edges[0].y, edges[0].z, edges[1].z})) != 0) lines.fail("{}", rotated_box);
+  frame.box_length = length;
+  frame.tilt = {cleaned(edges[1].x), cleaned(edges[2].x), cleaned(edges[2].y)};
 }
 
 std::array<bool, 3> parse_boundary(const LineReader& lines, const Fields& flags) {

@@ -43,6 +43,7 @@ const std::map<std::string, std::pair<Role, int>>& common_names() {
         3);
     add(Role::vx, "v? vel? velo? velocity? velocities? ?vel ?velocity", 3);
     add(Role::px, "momenta? momentum?", 3);
+    add(Role::spin_x, "omega? angularvelocity? angvel?", 3);
     add(Role::box_x, "box? l?", 3);
     add(Role::radius, "radius radii particleradius rad r");
     add(Role::diameter, "diameter diameters particlediameter equivalentdiameter diam dia d");
@@ -56,6 +57,9 @@ const std::map<std::string, std::pair<Role, int>>& common_names() {
     add(Role::element, "species element symbol atomicnumberz");
     add(Role::frame, "frame timestep");
     add(Role::time, "time");
+    add(Role::tilt_xy, "tiltxy");
+    add(Role::tilt_xz, "tiltxz");
+    add(Role::tilt_yz, "tiltyz");
     add(Role::boundary, "boundary");
     return result;
   }();
@@ -66,8 +70,8 @@ const std::map<std::string, std::pair<Role, int>>& common_names() {
 bool is_official(const std::string& plain, Naming naming) {
   static const NameSet xyz = name_set(
       "pos? position? positions? velo? vel? velocity? velocities? momenta? radius radii diameter mass masses "
-      "density massdensity");
-  static const NameSet lammps = name_set("? ?u ?s ?su v? radius diameter mass density massdensity");
+      "density massdensity omega? angularvelocity?");
+  static const NameSet lammps = name_set("? ?u ?s ?su v? radius diameter mass density massdensity omega?");
   return naming == Naming::table || (naming == Naming::xyz ? xyz : lammps).contains(plain);
 }
 
@@ -76,7 +80,8 @@ bool is_inert(const std::string& plain) {
       "index idx unnamed0 note notes comment comments remark remarks particle track trackid proc "
       "procp1 mol "
       "i? periodicimage? f? force? forces? tq? torque? energy energies pressure stress stresses color colour "
-      "color? transparency selection ecc signal rawmass ep quality");
+      "color? transparency selection ecc signal rawmass ep quality q4 q6 q4average q6average psi6 solid "
+      "cluster rattler contacts");
   return inert.contains(plain) || plain.ends_with("magnitude");
 }
 
@@ -109,10 +114,10 @@ Meaning parse_heading(std::string_view name) {
 
 std::string_view role_word(Role role) {
   constexpr std::array<std::string_view, role_count> words{
-      "x",          "y",          "z",     "vx",           "vy",    "vz",      "momentum x",
-      "momentum y", "momentum z", "box x", "box y",        "box z", "radius",  "diameter",
-      "diameter",   "size",       "mass",  "mass density", "id",    "species", "species",
-      "species",    "frame",      "time",  "boundary"};
+      "x",          "y",        "z",      "vx",      "vy",           "vz",      "momentum x", "momentum y",
+      "momentum z", "spin x",   "spin y", "spin z",  "box x",        "box y",   "box z",      "radius",
+      "diameter",   "diameter", "size",   "mass",    "mass density", "id",      "species",    "species",
+      "species",    "frame",    "time",   "tilt xy", "tilt xz",      "tilt yz", "boundary"};
   return words[static_cast<int>(role)];
 }
 

@@ -19,6 +19,9 @@ enum class Role {
   px,
   py,
   pz,
+  spin_x,
+  spin_y,
+  spin_z,
   box_x,
   box_y,
   box_z,
@@ -37,6 +40,9 @@ enum class Role {
   element,
   frame,
   time,
+  tilt_xy,
+  tilt_xz,
+  tilt_yz,
   boundary,
 };
 

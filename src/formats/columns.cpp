@@ -10,7 +10,7 @@ bool is_length(Role role) { return role <= Role::z || (role >= Role::box_x && ro
 /// The first of the roles that are ways to give one quantity.
 Role quantity_of(Role role) {
   Role quantity = Role::x;
-  for (const Role first : {Role::vx, Role::box_x, Role::radius, Role::mass, Role::id}) {
+  for (const Role first : {Role::vx, Role::spin_x, Role::box_x, Role::radius, Role::mass, Role::id}) {
     if (first <= role) quantity = first;
   }
   return quantity;

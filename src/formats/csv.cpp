@@ -66,7 +66,13 @@ void CsvFrames::read_frame_columns(Frame& frame) {
     for (int axis = 0; axis < (columns.has(Role::box_z) ? 3 : 2); ++axis) {
       lengths.push_back(columns.in(table_.row(), Role::box_x + axis));
     }
-    frame.box_length = parse_box(lines_, lengths);
+    parse_box(lines_, lengths, frame);
+    const auto tilt = [&](int part) {
+      return columns.has(Role::tilt_xy + part)
+                 ? lines_.real(columns.in(table_.row(), Role::tilt_xy + part), "the tilt")
+                 : 0;
+    };
+    frame.tilt = {tilt(0), tilt(1), tilt(2)};
     box_cells_ = {};
   }
   if (columns.has(Role::boundary)) {

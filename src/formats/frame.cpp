@@ -38,6 +38,8 @@ void flatten(Frame& frame) {
   if (frame.walled) (*frame.walled)[2] = false;
   for (Vec3& position : frame.position) position.z = 0;
   for (Vec3& velocity : frame.velocity) velocity.z = 0;
+  for (Vec3& spin : frame.spin) spin.x = spin.y = 0;
+  frame.tilt.xz = frame.tilt.yz = 0;
 }
 
 void restore_depth(Frame& frame) {
@@ -53,9 +55,14 @@ double sphere_mass(double mass_density, double radius) {
 }
 
 Vec3 wrap_inside(const Box& box, Vec3 position, Wraps& wraps) {
+  // A tilted face has no exact place, so what is within rounding of one stays as it is.
+  const Vec3 shares = box.tilt.any() ? box.edges().fractions(position) : Vec3{-1, 0, 0};
+  if (std::min({shares.x, shares.y, shares.z}) > -1e-14 &&
+      std::max({shares.x, shares.y, shares.z}) < 1 + 1e-14)
+    return position;
   position = wrap(box, position, wraps);
   for (int axis = 0; axis < 3; ++axis) {
-    if (!box.periodic(axis)) continue;
+    if (!box.periodic(axis) || box.tilt.any()) continue;
     if (position[axis] < 0) position[axis] = 0;
     if (position[axis] >= box.length[axis]) {
       position[axis] = 0;
@@ -74,7 +81,8 @@ System to_system(Frame frame, const std::string& file) {
                     frame.size_doubt.empty() ? "" : "or "));
   }
   if (frame.mass.empty()) frame.mass.assign(frame.size(), 1);
-  System system{.box = {frame.dimensions, *frame.box_length, frame.walled.value_or(std::array<bool, 3>{})},
+  System system{.box = {frame.dimensions, *frame.box_length, frame.walled.value_or(std::array<bool, 3>{}),
+                        frame.tilt, frame.container},
                 .position = std::move(frame.position),
                 .wraps = std::vector<Wraps>(frame.radius.size()),
                 .velocity = std::move(frame.velocity),
@@ -82,7 +90,11 @@ System to_system(Frame frame, const std::string& file) {
                 .mass = std::move(frame.mass),
                 .species = std::move(frame.species),
                 .species_names = std::move(frame.species_names),
-                .interactions = std::move(frame.interactions)};
+                .interactions = std::move(frame.interactions),
+                .spin = std::move(frame.spin),
+                .materials = std::move(frame.materials),
+                .obstacles = std::move(frame.obstacles)};
+  if (std::ranges::count(system.spin, Vec3{}) == std::ssize(system.spin)) system.spin.clear();
   for (int axis = 0; axis < 3; ++axis) {
     if (system.box.walled[axis] && !frame.corner_known) undo_centring(system, axis);
   }

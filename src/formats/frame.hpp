@@ -11,7 +11,16 @@ namespace carom {
 
 /// What a file says of the dynamics, and a config must say in each stage.
 struct StageSetting {
-  enum class Key { restitution, gravity, thermostat, wall_temperature, compress };
+  enum class Key {
+    restitution,
+    gravity,
+    thermostat,
+    wall_temperature,
+    compress,
+    tangential_restitution,
+    shear_rate,
+    wall
+  };
   Key key;
   /// Such as "a thermostat".
   std::string what;
@@ -35,6 +44,8 @@ struct Frame {
   std::optional<Depth> dropped_depth;
   std::optional<Vec3> box_length;
   std::optional<std::array<bool, 3>> walled;
+  Tilt tilt;
+  Container container;
   /// By wall: the sides that are neither periodic nor walled, so that the box's length is only a guide.
   std::array<bool, wall_count> open{};
   std::optional<double> time;
@@ -43,6 +54,7 @@ struct Frame {
   /// Measured from the box's low corner if the file states it, and not wrapped.
   std::vector<Vec3> position;
   std::vector<Vec3> velocity;
+  std::vector<Vec3> spin;
   std::vector<double> radius;
   std::vector<double> mass;
   /// Kept only if the file lacks the sizes that would turn them into masses.
@@ -53,6 +65,8 @@ struct Frame {
   std::vector<std::int32_t> species;
   std::vector<std::string> species_names;
   Interactions interactions;
+  std::vector<Material> materials;
+  std::vector<Obstacle> obstacles;
   /// Of a file that gives each bond a type and no limits.
   std::vector<std::int64_t> bond_types;
   std::vector<StageSetting> stage_settings;

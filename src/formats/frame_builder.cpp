@@ -88,6 +88,8 @@ void FrameBuilder::add_size_and_mass(const Fields& row) {
 
 void FrameBuilder::add_motion(const Fields& row) {
   if (columns_.has(Role::vx)) frame_.velocity.push_back(vector(row, Role::vx, {"vx", "vy", "vz"}));
+  if (columns_.has(Role::spin_x) || columns_.has(Role::spin_y) || columns_.has(Role::spin_z))
+    frame_.spin.push_back(vector(row, Role::spin_x, {"the spin", "the spin", "the spin"}));
   if (!columns_.has(Role::px)) return;
   const Vec3 p = vector(row, Role::px, {"the momentum", "the momentum", "the momentum"});
   if (frame_.mass.empty()) {
@@ -192,6 +194,7 @@ void FrameBuilder::order_particles() {
   }
   reorder(frame_.position, order);
   reorder(frame_.velocity, order);
+  reorder(frame_.spin, order);
   reorder(frame_.radius, order);
   reorder(frame_.mass, order);
   reorder(frame_.mass_density, order);

@@ -56,6 +56,18 @@ Vec3 ExportedFrame::position(std::size_t i) const {
   return style.unwrapped ? unwrap(system.box, inside, image) : inside;
 }
 
+std::string ExportedFrame::extra_headings(std::string_view spin, std::string_view before,
+                                          std::string_view after) const {
+  std::string headings(system.spin.empty() ? "" : spin);
+  for (const Property& property : properties) headings.append(before).append(property.name).append(after);
+  return headings;
+}
+
+void ExportedFrame::write_extras(RowWriter& rows, std::size_t i) const {
+  if (!system.spin.empty()) rows.vector(system.spin[i]);
+  for (const Property& property : properties) rows.number(property.values[i]);
+}
+
 std::string boundary_flags(const Box& box, int axes) {
   std::string flags;
   for (int axis = 0; axis < axes; ++axis) flags += box.walled[axis] ? "ff " : "pp ";
@@ -84,10 +96,10 @@ std::optional<ExportFormat> export_format(const std::filesystem::path& path) {
 }
 
 void write_frame(std::ostream& out, ExportFormat format, const System& system, const FrameStamp& stamp,
-                 const ExportStyle& style) {
+                 const ExportStyle& style, std::span<const Property> properties) {
   const Writer& writer = writers[static_cast<std::size_t>(format)];
   RowWriter rows(out, writer.separator);
-  writer.write(rows, {system, stamp, style});
+  writer.write(rows, {system, stamp, style, properties});
   rows.flush();
 }
 

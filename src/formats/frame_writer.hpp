@@ -4,6 +4,9 @@
 #include <optional>
 #include <ostream>
 
+#include <span>
+
+#include "carom/measure/table.hpp"
 #include "carom/system.hpp"
 
 namespace carom {
@@ -35,11 +38,13 @@ struct ExportStyle {
   bool unwrapped = false;
   /// A dump states its time. As in LAMMPS this is a choice, since many scripts count on nine header lines.
   bool dump_time = false;
+  /// A table gives the tilts. Its frames share one header, so this cannot follow each frame's box.
+  bool tilt_columns = false;
 };
 
 /// Appends one frame, with all the digits of its numbers. `velocity` and `wraps` may be empty. The caller
 /// checks the stream.
 void write_frame(std::ostream& out, ExportFormat format, const System& system, const FrameStamp& stamp = {},
-                 const ExportStyle& style = {});
+                 const ExportStyle& style = {}, std::span<const Property> properties = {});
 
 }  // namespace carom

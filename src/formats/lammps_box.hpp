@@ -9,10 +9,9 @@ namespace carom {
 
 /// The box in the header of a LAMMPS dump or data file.
 struct LammpsBox {
-  static constexpr std::string_view tilted = "the box is tilted (triclinic); Carom needs a rectangular one";
-
   Vec3 low;
   Vec3 length;
+  Tilt tilt;
   std::array<bool, 3> given{};
 
   void read(LineReader& lines, int axis, const Fields& words) {
@@ -30,15 +29,29 @@ struct LammpsBox {
     Vec3 edge;
     for (int part = 0; part < 3; ++part) edge[part] = lines.real(words[part], "an edge of the box");
     length[axis] = std::exchange(edge[axis], 0);
-    if (norm(edge) > 1e-14 * std::abs(length[axis])) lines.fail("{}", tilted);
+    for (int part = 0; part < 3; ++part) {
+      if (std::abs(edge[part]) <= 1e-14 * std::abs(length[axis])) continue;
+      if (part > axis) lines.fail("{}", rotated_box);
+      (axis == 1 ? tilt.xy : part == 0 ? tilt.xz : tilt.yz) = edge[part];
+    }
     if (axis != 2 || length[axis] != 0) lines.positive(words[axis], "a box length");
     given[axis] = true;
   }
 
+  /// A dump gives the bounds of all that a tilted box covers.
+  void remove_overhang(const LineReader& lines) {
+    const Vec3 below{std::min({0.0, tilt.xy, tilt.xz, tilt.xy + tilt.xz}), std::min(0.0, tilt.yz), 0};
+    low = low - below;
+    length = length - Vec3{std::abs(tilt.xy) + std::abs(tilt.xz), std::abs(tilt.yz), 0};
+    if (std::min(length.x, length.y) < smallest_magnitude)
+      lines.fail("the bounds are narrower than the tilts");
+  }
+
   void settle(Frame& frame, bool scaled) const {
     if (scaled) {
-      for (Vec3& r : frame.position) r = {r.x * length.x, r.y * length.y, r.z * length.z};
+      for (Vec3& r : frame.position) r = Edges{length, tilt}.times(r);
     }
+    frame.tilt = frame.dimensions == 3 ? tilt : Tilt{tilt.xy};
     move_to_corner(frame, scaled ? Vec3{} : low);
     // LAMMPS's own form of two dimensions is z = 0 in a box from -0.5 to 0.5.
     flatten_thin_box(frame, low.z, low.z == -0.5 && length.z == 1 && frame.position[0].z == 0.5);

@@ -44,9 +44,9 @@ class DataFile {
     } else if (words.size() == 5 && last == "origin") {
       for (int axis = 0; axis < 3; ++axis) box_.low[axis] = lines_.real(words[axis], "the origin");
     } else if (last == "yz") {
-      const auto is_zero = [&](std::string_view word) { return parse_number(word) == 0.0; };
-      if (words.size() != 6 || !std::all_of(words.begin(), words.begin() + 3, is_zero))
-        lines_.fail("{}", LammpsBox::tilted);
+      if (words.size() != 6) lines_.fail("expected three tilts, and then 'xy xz yz'");
+      box_.tilt = {lines_.real(words[0], "the tilt xy"), lines_.real(words[1], "the tilt xz"),
+                   lines_.real(words[2], "the tilt yz")};
     }
   }
 
@@ -140,7 +140,6 @@ class DataFile {
     if (ids_.empty()) lines_.fail("Velocities must come after Atoms");
     frame_.velocity.assign(ids_.size(), {});
     std::vector<bool> seen(ids_.size());
-    bool spinning = false;
     for (std::size_t done = 0; done < ids_.size(); ++done) {
       if (!lines_.next_content() || lines_.words().size() < 4)
         lines_.fail("expected velocity {} of {}, as id vx vy vz", done + 1, ids_.size());
@@ -150,12 +149,14 @@ class DataFile {
       seen[i] = true;
       frame_.velocity[i] = {lines_.real(row[1], "vx"), lines_.real(row[2], "vy"),
                             frame_.dimensions == 3 ? lines_.real(row[3], "vz") : 0};
-      spinning =
-          spinning || std::any_of(row.begin() + 4, row.end(), [](auto w) { return parse_number(w) != 0.0; });
+      if (row.size() < 7) continue;
+      frame_.spin.resize(ids_.size());
+      frame_.spin[i].z = lines_.real(row[6], "wz");
+      if (frame_.dimensions == 3)
+        std::tie(frame_.spin[i].x, frame_.spin[i].y) =
+            std::pair{lines_.real(row[4], "wx"), lines_.real(row[5], "wy")};
     }
-    frame_.account.columns.push_back({"Velocities", "vx, vy, vz"});
-    if (spinning)
-      frame_.account.warnings.emplace_back("the angular velocities are not used, since particles are smooth");
+    frame_.account.columns.push_back({"Velocities", frame_.spin.empty() ? "vx, vy, vz" : "vx, vy, vz, spin"});
     surplus_ = fmt::format("{} atoms", ids_.size());
   }
 

@@ -37,8 +37,12 @@ LammpsBox read_dump_box(LineReader& lines, std::string_view flags, Frame& frame)
       continue;
     }
     bounds.read(lines, axis, numbers);
-    if (numbers.size() > 2 && lines.real(numbers[2], "the tilt") != 0) lines.fail("{}", LammpsBox::tilted);
+    if (numbers.size() > 2)
+      (axis == 0   ? bounds.tilt.xy
+       : axis == 1 ? bounds.tilt.xz
+                   : bounds.tilt.yz) = lines.real(numbers[2], "the tilt");
   }
+  if (!by_edges) bounds.remove_overhang(lines);
   frame.box_length = bounds.length;
   return bounds;
 }

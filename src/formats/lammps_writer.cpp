@@ -16,6 +16,19 @@ RowWriter& write_bounds(RowWriter& rows, const Box& box, int axis) {
   return axis < box.dimensions ? rows.number(0).number(box.length[axis]) : rows.text("-0.5 0.5");
 }
 
+/// Of a tilted box, a dump gives the bounds of all that it covers.
+void write_dump_bounds(RowWriter& rows, const Box& box) {
+  const auto [xy, xz, yz] = box.tilt;
+  if (!box.tilt.any()) {
+    for (int axis = 0; axis < 3; ++axis) write_bounds(rows, box, axis).end_row();
+    return;
+  }
+  const auto [left, right] = std::minmax({0.0, xy, xz, xy + xz});
+  rows.vector({left, box.length.x + right, xy}).end_row();
+  rows.vector({std::min(0.0, yz), box.length.y + std::max(0.0, yz), xz}).end_row();
+  write_bounds(rows, box, 2).number(yz).end_row();
+}
+
 /// OVITO takes a dump for 2D only if it finds no z, and ASE cannot read one without. ASCII's unit separator
 /// after the name serves both: Python counts it as a space, and OVITO as a part of the name.
 std::string position_headings(int dimensions, bool unwrapped) {
@@ -45,6 +58,7 @@ void write_data_header(RowWriter& rows, const System& system, const BondTypes& b
   for (int axis = 0; axis < 3; ++axis) {
     write_bounds(rows, box, axis).text(fmt::format("{0}lo {0}hi", "xyz"[axis])).end_row();
   }
+  if (box.tilt.any()) rows.vector({box.tilt.xy, box.tilt.xz, box.tilt.yz}).text("xy xz yz").end_row();
   // These belong in the input script, so the format has no place for them.
   const auto flag = [&](int axis) { return box.walled[axis] ? 'f' : 'p'; };
   rows.text(fmt::format("\n# dimension {}\n# boundary {} {} {}", box.dimensions, flag(0), flag(1), flag(2)))
@@ -86,15 +100,19 @@ void write_lammps_dump(RowWriter& rows, const ExportedFrame& frame) {
   const System& system = frame.system;
   if (frame.style.dump_time) rows.text(fmt::format("ITEM: TIME\n{:.17g}", frame.stamp.time)).end_row();
   rows.text(fmt::format("ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}\nITEM: BOX BOUNDS {}",
-                        frame.stamp.step, system.size(), boundary_flags(system.box, 3)))
+                        frame.stamp.step, system.size(),
+                        (system.box.tilt.any() ? "xy xz yz " : "") + boundary_flags(system.box, 3)))
       .end_row();
-  for (int axis = 0; axis < 3; ++axis) write_bounds(rows, system.box, axis).end_row();
+  write_dump_bounds(rows, system.box);
   rows.text("ITEM: ATOMS id type").text(position_headings(system.box.dimensions, frame.style.unwrapped));
-  rows.text(system.velocity.empty() ? "radius mass" : "radius mass vx vy vz").end_row();
+  rows.text((system.velocity.empty() ? "radius mass" : "radius mass vx vy vz") +
+            frame.extra_headings(" omegax omegay omegaz", " "))
+      .end_row();
   for (std::size_t i = 0; i < system.size(); ++i) {
     rows.number(static_cast<double>(i + 1)).number(frame.type(i)).vector(frame.position(i));
     rows.number(system.radius[i]).number(system.mass[i]);
     if (!system.velocity.empty()) rows.vector(system.velocity[i]);
+    frame.write_extras(rows, i);
     rows.end_row();
   }
 }
@@ -127,7 +145,7 @@ void write_lammps_data(RowWriter& rows, const ExportedFrame& frame) {
   if (system.velocity.empty()) return;
   rows.text("\nVelocities\n").end_row();
   for (std::size_t i = 0; i < system.size(); ++i) {
-    constexpr Vec3 angular_velocity{};
+    const Vec3 angular_velocity = system.spin.empty() ? Vec3{} : system.spin[i];
     rows.number(static_cast<double>(i + 1)).vector(system.velocity[i]).vector(angular_velocity).end_row();
   }
 }

@@ -16,8 +16,11 @@ bool read_dynamo(LineReader& lines, Frame* frame);
 /// Whether the words are a lone number, as at the head of an XYZ or .sph frame.
 bool is_count(const Fields& words);
 
-/// The lengths of a box given as two or three lengths, or as a matrix. Refuses a tilted one.
-Vec3 parse_box(LineReader& lines, const Fields& numbers);
+/// Sets the frame's box from two or three lengths, or from a matrix whose rows are its edges.
+void parse_box(LineReader& lines, const Fields& numbers, Frame& frame);
+
+inline constexpr std::string_view rotated_box =
+    "the box is rotated: Carom needs its first edge along x, and its second in the xy plane";
 
 /// Which axes LAMMPS's flags, such as "pp pp ff", or the words of a config make walls. One stands for all.
 std::array<bool, 3> parse_boundary(const LineReader& lines, const Fields& flags);

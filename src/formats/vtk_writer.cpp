@@ -19,8 +19,12 @@ std::string vtk_string(const std::string& text) {
 
 /// What holds for the whole frame.
 void write_field_data(RowWriter& rows, const System& system, double time) {
-  rows.text(fmt::format("FIELD FieldData 4\nTimeValue 1 1 double\n{:.17g}\nbox 3 1 double", time)).end_row();
+  rows.text(fmt::format("FIELD FieldData {}\nTimeValue 1 1 double\n{:.17g}\nbox 3 1 double",
+                        system.box.tilt.any() ? 5 : 4, time))
+      .end_row();
   rows.vector(system.box.length).end_row();
+  if (const Tilt& tilt = system.box.tilt; tilt.any())
+    rows.text("tilt 3 1 double\n").vector({tilt.xy, tilt.xz, tilt.yz}).end_row();
   rows.text("periodic 3 1 int").end_row();
   for (int axis = 0; axis < 3; ++axis) rows.text(system.box.periodic(axis) ? "1" : "0");
   rows.end_row();
@@ -33,9 +37,9 @@ void write_bond_lines(RowWriter& rows, const ExportedFrame& frame) {
   const Box& box = frame.system.box;
   std::vector<Bond> bonds = frame.system.interactions.bonds;
   std::erase_if(bonds, [&](const Bond& bond) {
-    const Vec3 apart = frame.position(bond.first) - frame.position(bond.second);
+    const Vec3 apart = box.edges().fractions(frame.position(bond.first) - frame.position(bond.second));
     for (int axis = 0; axis < 3; ++axis) {
-      if (box.periodic(axis) && std::abs(apart[axis]) > box.length[axis] / 2) return true;
+      if (box.periodic(axis) && std::abs(apart[axis]) > 0.5) return true;
     }
     return false;
   });
@@ -72,9 +76,16 @@ void write_vtk(RowWriter& rows, const ExportedFrame& frame) {
     section("VECTORS velocity double", [&](auto i) { rows.vector(system.velocity[i]); });
   }
   // By default VTK reads only the first SCALARS of a file, but every array of a FIELD.
-  section(fmt::format("FIELD FieldData 3\nid 1 {} int", count), write_id);
+  section(fmt::format("FIELD FieldData {}\nid 1 {} int",
+                      (system.spin.empty() ? 3 : 4) + frame.properties.size(), count),
+          write_id);
   section(fmt::format("type 1 {} int", count), [&](auto i) { rows.number(frame.type(i)); });
   section(fmt::format("mass 1 {} double", count), [&](auto i) { rows.number(system.mass[i]); });
+  if (!system.spin.empty())
+    section(fmt::format("angular_velocity 3 {} double", count), [&](auto i) { rows.vector(system.spin[i]); });
+  for (const Property& property : frame.properties)
+    section(fmt::format("{} 1 {} double", property.name, count),
+            [&](auto i) { rows.number(property.values[i]); });
 }
 
 }  // namespace carom

@@ -48,11 +48,16 @@ struct ExportedFrame {
   const System& system;
   FrameStamp stamp;
   ExportStyle style;
+  std::span<const Property> properties;
 
   /// Particle i's position in [0, length). Sets `image` to the box lengths that it has travelled.
   [[nodiscard]] Vec3 wrapped_position(std::size_t i, Wraps& image) const;
   /// Wrapped or not, as the style says.
   [[nodiscard]] Vec3 position(std::size_t i) const;
+  /// Spins and properties end a row, if the frame has them. Each property's name goes between the two texts.
+  [[nodiscard]] std::string extra_headings(std::string_view spin, std::string_view before,
+                                           std::string_view after = "") const;
+  void write_extras(RowWriter& rows, std::size_t i) const;
   /// Types count from 1, as in LAMMPS.
   [[nodiscard]] int type(std::size_t i) const { return system.species[i] + 1; }
 };

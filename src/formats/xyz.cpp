@@ -155,7 +155,7 @@ bool read_xyz(LineReader& lines, Frame* frame) {
   // For particles in no box at all, ASE and others write no lattice or one of zeros, and pbc="F F F".
   const Fields lattice = words_of(info["lattice"]);
   if (!std::ranges::all_of(lattice, [](std::string_view word) { return parse_number(word) == 0.0; })) {
-    frame->box_length = parse_box(lines, lattice);
+    parse_box(lines, lattice, *frame);
     if (info.contains("pbc")) frame->walled = parse_pbc(lines, info["pbc"]);
   }
   if (const auto time = parse_number(info[info.contains("time") ? "time" : "t"])) frame->time = time;
@@ -189,7 +189,7 @@ bool read_sph(LineReader& lines, Frame* frame) {
   if (frame == nullptr) return skip_rows(lines, *count + 1);
 
   if (!lines.next_content()) lines.fail("the file ends before the box");
-  frame->box_length = parse_box(lines, lines.words());
+  parse_box(lines, lines.words(), *frame);
   bool has_z = true;
   if (frame->box_length->z == 0 && lines.next_content()) {
     has_z = lines.words().size() > 4;

@@ -41,19 +41,23 @@ Labels labels_for_ovito(Labels names) {
   return names;
 }
 
-std::string comment_line(const System& system, double time) {
+std::string comment_line(const ExportedFrame& frame) {
+  const System& system = frame.system;
+  const double time = frame.stamp.time;
   const Box& box = system.box;
   const bool flat = box.dimensions == 2;
   const bool moving = !system.velocity.empty();
   const auto pbc = [&](int axis) { return box.periodic(axis) ? 'T' : 'F'; };
   // A cell of no depth is degenerate to OVITO, so a plane gets LAMMPS's box from -0.5 to 0.5.
-  std::string line = fmt::format(R"(Lattice="{:.17g} 0 0 0 {:.17g} 0 0 0 {:.17g}"{})", box.length.x,
-                                 box.length.y, flat ? 1 : box.length.z, flat ? R"( Origin="0 0 -0.5")" : "");
+  std::string line = fmt::format(R"(Lattice="{:.17g} 0 0 {:.17g} {:.17g} 0 {:.17g} {:.17g} {:.17g}"{})",
+                                 box.length.x, box.tilt.xy, box.length.y, box.tilt.xz, box.tilt.yz,
+                                 flat ? 1 : box.length.z, flat ? R"( Origin="0 0 -0.5")" : "");
   // OVITO reads `mass`, `velo` and the first of `element`, `type` and `species`. ASE reads `masses`,
   // `momenta` and `species`. Scripts count columns, so add any new one at the end.
   line += fmt::format(
       " Properties=element:S:1:pos:R:3:radius:R:1:masses:R:1{}:type:I:1:name:S:1:species:S:1:mass:R:1{}",
       moving ? ":velo:R:3" : "", moving ? ":momenta:R:3" : "");
+  line += frame.extra_headings(":angular_velocity:R:3", ":", ":R:1");
   return line + fmt::format(R"( pbc="{} {} {}" Time={:.17g}{})", pbc(0), pbc(1), pbc(2), time,
                             flat ? " dimensions=2" : "");
 }
@@ -63,7 +67,7 @@ std::string comment_line(const System& system, double time) {
 void write_xyz(RowWriter& rows, const ExportedFrame& frame) {
   const System& system = frame.system;
   rows.text(std::to_string(system.size())).end_row();
-  rows.text(comment_line(system, frame.stamp.time)).end_row();
+  rows.text(comment_line(frame)).end_row();
   const Labels names = names_as_words(system.species_names);
   const Labels for_ovito = labels_for_ovito(names);
   const Labels for_ase = labels_for_ase(names);
@@ -74,6 +78,7 @@ void write_xyz(RowWriter& rows, const ExportedFrame& frame) {
     if (!system.velocity.empty()) rows.vector(system.velocity[i]);
     rows.number(frame.type(i)).text(names[species]).text(for_ase[species]).number(mass);
     if (!system.velocity.empty()) rows.vector(mass * system.velocity[i]);
+    frame.write_extras(rows, i);
     rows.end_row();
   }
 }
@@ -81,7 +86,15 @@ void write_xyz(RowWriter& rows, const ExportedFrame& frame) {
 void write_sph(RowWriter& rows, const ExportedFrame& frame) {
   const System& system = frame.system;
   rows.text(std::to_string(system.size())).end_row();
-  rows.vector(system.box.length).end_row();
+  const auto& [length, tilt] = system.box.edges();
+  if (tilt.any()) {
+    rows.vector({length.x, 0, 0})
+        .vector({tilt.xy, length.y, 0})
+        .vector({tilt.xz, tilt.yz, length.z})
+        .end_row();
+  } else {
+    rows.vector(length).end_row();
+  }
   // Past z the letters run out, and numbers keep the species apart.
   const bool lettered = system.species_names.size() <= 26;
   for (std::size_t i = 0; i < system.size(); ++i) {

@@ -18,6 +18,9 @@ struct BlockMark {
   /// The factor by which the output's lengths are smaller than the engine's.
   double shrinkage = 1;
   Integrals integrals;
+  /// If the volume changes other than by growth: the sides of the box, and `Totals::volume_integral`.
+  Vec3 length{};
+  double volume_integral = 0;
 };
 
 /// The motion of the centre of mass, where momentum is conserved.
@@ -46,6 +49,9 @@ struct StageLedger {
   double start_binding = 0;
   /// At the end of the last block that had a collision. Kept only if there are step events.
   EventCounts at_last_collision{};
+  /// How often the stage's `stop` has been tested, and nonzero once it has been met.
+  std::int64_t stop_tests = 0;
+  std::int64_t has_met_stop = 0;
 };
 
 /// All that the rest of a run depends on. checkpoint_sections.hpp lists what is stored of it.
@@ -60,6 +66,8 @@ struct Checkpoint {
   std::vector<std::string> species_names;
   std::vector<std::int32_t> species;
   State state;
+  /// Those of the system, through a stage that is smooth and so leaves them alone.
+  std::vector<Vec3> idle_spins;
 };
 
 /// Hands the checkpoint's bytes to `sink`, piece by piece.

@@ -18,7 +18,8 @@ void validate(const Checkpoint& checkpoint) {
   const State& state = checkpoint.state;
   const StageLedger& ledger = checkpoint.ledger;
   const std::size_t n = state.flights.size();
-  bool fit = n > 0 && state.bodies.size() == n && checkpoint.species.size() == n;
+  bool fit = n > 0 && state.bodies.size() == n && checkpoint.species.size() == n + state.fixed.size() &&
+             (checkpoint.idle_spins.empty() || checkpoint.idle_spins.size() == checkpoint.species.size());
   const auto may_be_empty = [&](const char*, const auto& array) {
     fit &= array.empty() || array.size() == n;
   };
@@ -26,17 +27,28 @@ void validate(const Checkpoint& checkpoint) {
   may_be_empty("species", state.species);
   for_each_side_array(state, may_be_empty);
   require(fit, "its lists of particles differ in length");
+  std::vector<std::int32_t> mobile_species;
+  auto fixed = state.fixed.begin();
+  for (std::int32_t id = 0; id < std::ssize(checkpoint.species); ++id) {
+    require(static_cast<std::size_t>(checkpoint.species[id]) < checkpoint.species_names.size(),
+            "a particle is impossible");
+    if (fixed != state.fixed.end() && fixed->id == id) {
+      ++fixed;
+    } else {
+      mobile_species.push_back(checkpoint.species[id]);
+    }
+  }
+  require(fixed == state.fixed.end(), "a fixed particle is impossible");
   for (std::size_t i = 0; i < n; ++i) {
     const Flight& flight = state.flights[i];
     require(std::isfinite(norm(flight.position) + norm(flight.velocity) + flight.time) &&
                 state.bodies[i].radius > 0 && state.bodies[i].mass > 0 &&
-                (!flight.partner.is_particle() || flight.partner.index() < n) &&
-                static_cast<std::size_t>(checkpoint.species[i]) < checkpoint.species_names.size(),
+                (!flight.partner.is_particle() || flight.partner.index() < n),
             "a particle is impossible");
   }
   const Interactions& interactions = state.interactions;
-  require(are_sound(interactions, checkpoint.species, checkpoint.species_names.size()) &&
-              (state.species == checkpoint.species || (state.species.empty() && interactions.plain())),
+  require(are_sound(interactions, mobile_species, checkpoint.species_names.size()) &&
+              (state.species == mobile_species || (state.species.empty() && interactions.plain())),
           "its steps or bonds are impossible");
   require(std::ranges::all_of(state.pair_energies,
                               [](const PairEnergy& own) { return std::isfinite(own.value); }),

@@ -28,7 +28,7 @@ concept PlainItem = std::is_trivially_copyable_v<T> && !Sectioned<T>;
 
 /// Any other member must be a list, or list its own sections.
 template <class T>
-concept PlainValue = std::is_arithmetic_v<T> || std::is_same_v<T, Vec3>;
+concept PlainValue = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Vec3>;
 
 struct Anything {
   template <class T>

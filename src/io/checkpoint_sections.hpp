@@ -31,15 +31,58 @@ constexpr auto sections_of(const EventCounts*) {
 }
 
 constexpr auto sections_of(const Integrals*) {
-  return std::tuple{Section("virial", &Integrals::virial), Section("kinetic", &Integrals::kinetic),
+  return std::tuple{Section("virial", &Integrals::virial),
+                    Section("kinetic", &Integrals::kinetic),
                     Section("energy_current", &Integrals::energy_current),
                     Section("wall_impulse", &Integrals::wall_impulse),
-                    Section("pair_energy", &Integrals::pair_energy)};
+                    Section("pair_energy", &Integrals::pair_energy),
+                    Section("energy_put_in", &Integrals::energy_put_in),
+                    Section("energy_dissipated", &Integrals::energy_dissipated),
+                    Section("rotational_energy", &Integrals::rotational_energy),
+                    Section("container_impulse", &Integrals::container_impulse),
+                    Section("surface_impulse", &Integrals::surface_impulse)};
+}
+
+constexpr auto sections_of(const Tilt*) {
+  return std::tuple{Section("xy", &Tilt::xy), Section("xz", &Tilt::xz), Section("yz", &Tilt::yz)};
+}
+
+constexpr auto sections_of(const Edges*) {
+  return std::tuple{Section("length", &Edges::length), Section("tilt", &Edges::tilt)};
+}
+
+constexpr auto sections_of(const Container*) {
+  return std::tuple{Section("shape", &Container::shape), Section("axis", &Container::axis),
+                    Section("diameter", &Container::diameter)};
+}
+
+constexpr auto sections_of(const Obstacle*) {
+  return std::tuple{Section("shape", &Obstacle::shape), Section("centre", &Obstacle::centre),
+                    Section("direction", &Obstacle::direction), Section("radius", &Obstacle::radius)};
+}
+
+constexpr auto sections_of(const Material*) {
+  return std::tuple{Section("inertia", &Material::inertia), Section("fixed", &Material::fixed)};
+}
+
+constexpr auto sections_of(const Roughness*) {
+  return std::tuple{Section("tangential_restitution", &Roughness::tangential_restitution),
+                    Section("friction", &Roughness::friction)};
+}
+
+constexpr auto sections_of(const Barostat*) {
+  return std::tuple{Section("pressure", &Barostat::pressure), Section("every", &Barostat::every),
+                    Section("response_time", &Barostat::response_time), Section("axes", &Barostat::axes)};
+}
+
+constexpr auto sections_of(const Swaps*) {
+  return std::tuple{Section("every", &Swaps::every), Section("passes", &Swaps::passes)};
 }
 
 constexpr auto sections_of(const Box*) {
   return std::tuple{Section("dimensions", &Box::dimensions), Section("length", &Box::length),
-                    Section("walled", &Box::walled)};
+                    Section("walled", &Box::walled), Section("tilt", &Box::tilt),
+                    Section("container", &Box::container)};
 }
 
 constexpr auto sections_of(const Physics*) {
@@ -51,7 +94,13 @@ constexpr auto sections_of(const Physics*) {
                     Section("wall_temperature", &Physics::wall_temperature),
                     Section("growth_rate", &Physics::growth_rate),
                     Section("held_temperature", &Physics::held_temperature),
-                    Section("kick_temperature_slope", &Physics::kick_temperature_slope)};
+                    Section("kick_temperature_slope", &Physics::kick_temperature_slope),
+                    Section("roughness", &Physics::roughness),
+                    Section("walls", &Physics::walls),
+                    Section("shear_rate", &Physics::shear_rate),
+                    Section("stretching", &Physics::stretching),
+                    Section("barostat", &Physics::barostat),
+                    Section("swaps", &Physics::swaps)};
 }
 
 constexpr auto sections_of(const PairPotential*) {
@@ -82,12 +131,27 @@ constexpr auto sections_of(const Progress*) {
                     Section("lap_sums", &Progress::lap_sums),
                     Section("lap_remainders", &Progress::lap_remainders),
                     Section("laps_without_growth", &Progress::laps_without_growth),
-                    Section("frozen", &Progress::frozen)};
+                    Section("frozen", &Progress::frozen),
+                    Section("lap_start_rim_speed", &Progress::lap_start_rim_speed),
+                    Section("lap_start_edges", &Progress::lap_start_edges),
+                    Section("stretching", &Progress::stretching),
+                    Section("wall_phases", &Progress::wall_phases),
+                    Section("volume_integral", &Progress::volume_integral),
+                    Section("barostat_windows", &Progress::barostat_windows),
+                    Section("window_time", &Progress::window_time),
+                    Section("window_collisions", &Progress::window_collisions),
+                    Section("window_temperature", &Progress::window_temperature),
+                    Section("window_stress", &Progress::window_stress),
+                    Section("stiffness", &Progress::stiffness),
+                    Section("swap_windows", &Progress::swap_windows),
+                    Section("swap_attempts", &Progress::swap_attempts),
+                    Section("swaps_accepted", &Progress::swaps_accepted)};
 }
 
 constexpr auto sections_of(const BlockMark*) {
   return std::tuple{Section("time", &BlockMark::time), Section("shrinkage", &BlockMark::shrinkage),
-                    Section("integrals", &BlockMark::integrals)};
+                    Section("integrals", &BlockMark::integrals), Section("length", &BlockMark::length),
+                    Section("volume_integral", &BlockMark::volume_integral)};
 }
 
 constexpr auto sections_of(const DriftLedger*) {
@@ -106,7 +170,9 @@ constexpr auto sections_of(const StageLedger*) {
                     Section("marks", &StageLedger::marks),
                     Section("drift", &StageLedger::drift),
                     Section("start_binding", &StageLedger::start_binding),
-                    Section("at_last_collision", &StageLedger::at_last_collision)};
+                    Section("at_last_collision", &StageLedger::at_last_collision),
+                    Section("stop_tests", &StageLedger::stop_tests),
+                    Section("has_met_stop", &StageLedger::has_met_stop)};
 }
 
 /// Calls `visit(name, member)` for each section at the top of a checkpoint. The members of its state are
@@ -130,6 +196,13 @@ void for_each_top_section(AnyCheckpoint& checkpoint, const Visit& visit) {
   visit("bodies", state.bodies);
   visit("interacting_species", state.species);
   visit("interactions", state.interactions);
+  visit("materials", state.materials);
+  visit("restitutions", state.restitutions);
+  visit("obstacles", state.obstacles);
+  visit("fixed", state.fixed);
+  visit("wanders", state.wanders);
+  visit("origins", state.origins);
+  visit("idle_spins", checkpoint.idle_spins);
   for_each_side_array(state, visit);
 }
 
@@ -137,5 +210,7 @@ void for_each_top_section(AnyCheckpoint& checkpoint, const Visit& visit) {
 static_assert(sizeof(Flight) == 64 && sizeof(Body) == 16 && sizeof(Wraps) == 12 && sizeof(Timers) == 24 &&
               sizeof(PairEnergy) == 8);
 static_assert(sizeof(Step) == 16 && sizeof(Bond) == 24 && sizeof(Capture) == 12);
+static_assert(sizeof(Spin) == 32 && sizeof(Wander) == 48 && sizeof(FixedParticle) == 48 &&
+              sizeof(PairRestitution) == 16 && sizeof(WallPhysics) == 64);
 
 }  // namespace carom::stored

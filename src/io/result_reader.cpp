@@ -1,5 +1,7 @@
 #include "io/result_reader.hpp"
 
+#include "io/frame_extras.hpp"
+
 #include <algorithm>
 #include <string_view>
 
@@ -39,6 +41,9 @@ Box read_box(hid_t file, std::size_t frame) {
     if (!box.walled[axis] && boundary[axis] != "periodic") throw RunError("a boundary is of no known kind");
     if (!(box.length[axis] > 0 && box.length[axis] < never)) throw RunError("the box has no volume");
   }
+  box.tilt = {edges[1].x, edges[2].x, edges[2].y};
+  if (!std::isfinite(box.tilt.xy + box.tilt.xz + box.tilt.yz))
+    throw RunError("the box has an impossible tilt");
   return box;
 }
 
@@ -156,11 +161,13 @@ std::size_t ResultReader::frame_count() const {
 StoredFrame ResultReader::frame(std::size_t index) const {
   if (index >= frame_count()) throw InputError(contents_->name + " has no frame " + std::to_string(index));
   return contents_->read([&](hid_t file) {
-    return StoredFrame{
+    StoredFrame stored{
         .time = read_rows<double>(file, layout::element("position/time"), {}, index)[0],
         .collisions = read_rows<std::int64_t>(file, layout::observable("collisions/value"), {}, index)[0],
         .stage = static_cast<std::size_t>(read_rows<std::int32_t>(file, layout::frame_stage, {}, index)[0]),
         .system = read_system(file, index)};
+    read_extras(file, static_cast<std::int64_t>(index), stored);
+    return stored;
   });
 }
 

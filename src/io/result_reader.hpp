@@ -21,6 +21,7 @@ struct StoredFrame {
   std::int64_t collisions = 0;
   std::size_t stage = 0;
   System system;
+  std::vector<Property> properties{};
 };
 
 /// Whether the file is HDF5, or a result that holds nothing yet.

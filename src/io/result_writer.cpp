@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <optional>
 
+#include "io/frame_extras.hpp"
 #include "io/hdf5.hpp"
 #include "io/layout.hpp"
 #include "io/stored_interactions.hpp"
@@ -145,8 +146,9 @@ void ResultWriter::append_frame(const FrameView& frame) {
   const auto step = static_cast<std::int64_t>(d.step.rows());
   // Readers take a box of no depth for no box at all.
   const Vec3 length = frame.box.length;
-  const std::array<Vec3, 3> edges{Vec3{length.x, 0, 0}, Vec3{0, length.y, 0},
-                                  Vec3{0, 0, frame.box.dimensions == 2 ? 1 : length.z}};
+  const std::array<Vec3, 3> edges{
+      Vec3{length.x, 0, 0}, Vec3{frame.box.tilt.xy, length.y, 0},
+      Vec3{frame.box.tilt.xz, frame.box.tilt.yz, frame.box.dimensions == 2 ? 1 : length.z}};
   const std::array values{frame.temperature, frame.packing_fraction, frame.kinetic_energy,
                           frame.potential_energy};
   d.step.append<std::int64_t>(&step);
@@ -161,6 +163,7 @@ void ResultWriter::append_frame(const FrameView& frame) {
   d.collisions.append<std::int64_t>(&frame.collisions);
   for (std::size_t i = 0; i < values.size(); ++i) d.observables[i].append<double>(&values[i]);
   if (d.bond_limits) append_bond_limits(*d.bond_limits, frame.bonds);
+  append_extras(d.file, step, frame);
   file_.check();
 }
 
@@ -226,6 +229,7 @@ void ResultWriter::keep_frames(std::int64_t count) {
   }
   for (h5::Series& series : d.observables) series.resize(count);
   if (d.bond_limits) d.bond_limits->resize(count);
+  keep_extras(d.file, count);
 }
 
 void ResultWriter::keep_events(const std::string& stage, std::int64_t count) {

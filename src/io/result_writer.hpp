@@ -44,6 +44,12 @@ struct FrameView {
   double potential_energy = 0;
   /// The header's, with their present limits.
   std::span<const Bond> bonds{};
+  /// Each of these may be empty.
+  std::span<const Vec3> spin{};
+  std::span<const Property> properties{};
+  std::span<const Obstacle> obstacles{};
+  std::span<const Material> materials{};
+  std::size_t species_count = 0;
 };
 
 /// Writes an H5MD result. Nothing counts as stored before `commit`, and every failure is a `RunError`.

@@ -93,6 +93,15 @@ void for_each_later_field(Stage& stage, const Visit& visit) {
   visit("step_events", stage.step_events);
   visit("events_per_second", stage.events_per_second);
   visit("pair_energy", stage.pair_energy);
+  visit("final_pair_energy", stage.final_pair_energy);
+  visit("rotational_temperature", stage.rotational_temperature);
+  visit("final_rotational_temperature", stage.final_rotational_temperature);
+  visit("mean_packing_fraction", stage.mean_packing_fraction);
+  visit("energy_put_in", stage.energy_put_in);
+  visit("energy_dissipated", stage.energy_dissipated);
+  visit("swap_acceptance", stage.swap_acceptance);
+  visit("stop_time", stage.stop_time);
+  visit("force", stage.force);
 }
 
 template <class Network, class Visit>
@@ -108,6 +117,7 @@ Json encode_stage(const StageSummary& stage) {
   for_each_field(stage, write);
   for (const char* name : scalar_names) json[name] = nullptr;
   for (const auto& [name, estimate] : stage.measured) json[name] = encode(estimate);
+  if (!stage.chemical_potentials.empty()) write("chemical_potential", stage.chemical_potentials);
   const Jamming jamming = stage.jamming.value_or(Jamming{});
   for_each_jamming_field(
       jamming, [&](const char* key, const auto& value) { json[key] = stage.jamming ? Json(value) : Json(); });
@@ -125,7 +135,10 @@ StageSummary decode_stage(const Json& json) {
     if (json.contains(key)) read(key, value);
   });
   for (const char* name : scalar_names) {
-    if (json.contains(name) && !json.at(name).is_null()) read(name, stage.measured[name]);
+    if (!json.contains(name) || json.at(name).is_null()) continue;
+    const bool is_by_species =
+        name == std::string_view("chemical_potential") && json.at(name).front().is_object();
+    is_by_species ? read(name, stage.chemical_potentials) : read(name, stage.measured[name]);
   }
   if (!json.at("contacts").is_null()) for_each_jamming_field(stage.jamming.emplace(), read);
   read("warnings", stage.warnings);

@@ -36,7 +36,7 @@ CellList::CellList(const Subject& subject)
       crowded_pairs_(*subject.device, 1) {}
 
 CellGrid CellList::count(const Snapshot& snapshot) {
-  const CellGrid grid(subject_->box, {width_, width_, width_}, subject_->size);
+  const CellGrid grid(snapshot.box, {width_, width_, width_}, subject_->size);
   starts_.zero();
   crowded_pairs_.zero();
   for_each(*subject_->device, snapshot.size,

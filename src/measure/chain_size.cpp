@@ -6,6 +6,7 @@
 #include "measure/molecules.hpp"
 #include "measure/time_series.hpp"
 #include "measure/work/sums.hpp"
+#include "setup/geometry.hpp"
 
 namespace carom::measure {
 namespace {
@@ -70,6 +71,7 @@ class ChainSize final : public Observable {
         series_({names.begin(), names.begin() + (has_ends_ ? 2 : 1)}, labels_of(kinds_)) {}
 
   void sample(const Moment& moment) override {
+    box_ = moment.snapshot.box;
     std::vector<Vec3> position = host_positions(moment.snapshot);
     KindSquares gyration(std::max<std::size_t>(kinds_.size(), 1));
     KindSquares ends = gyration;
@@ -111,15 +113,7 @@ class ChainSize final : public Observable {
   static constexpr std::array names{"radius_of_gyration", "end_to_end_distance"};
 
   /// The whole periods in a separation.
-  [[nodiscard]] Vec3 image_shift(Vec3 apart) const {
-    const Box& box = subject_->box;
-    Vec3 shift;
-    for (int axis = 0; axis < 3; ++axis) {
-      if (box.periodic(axis) && 2 * std::abs(apart[axis]) > box.length[axis])
-        shift[axis] = box.length[axis] * std::round(apart[axis] / box.length[axis]);
-    }
-    return shift;
-  }
+  [[nodiscard]] Vec3 image_shift(Vec3 apart) const { return apart - shortest_way(box_, apart); }
 
   /// A start file need not have unwrapped its molecules, but a bond is shorter than half a period.
   void make_whole(std::span<const Molecules::Bead> beads, std::vector<Vec3>& position) const {
@@ -146,6 +140,8 @@ class ChainSize final : public Observable {
   }
 
   const Subject* subject_;
+  /// Of the latest sample.
+  Box box_;
   const System* system_;
   Molecules molecules_;
   std::map<MoleculeKind, std::size_t> kinds_;

@@ -13,7 +13,7 @@ class Msd final : public Observable {
         series_(column_names(dimensions_), subject.species_labels()) {}
 
   void sample(const Moment& moment) override {
-    const Positions now = tracker_.locate(moment.snapshot);
+    const Positions now = tracker_.locate(moment);
     if (series_.rows() == 0) start_.set(now);
     const auto along = tracker_.mean_squares(start_.to(now));
     std::vector<std::vector<double>> row{std::vector<double>(along[0].size())};

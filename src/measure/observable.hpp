@@ -11,8 +11,15 @@ namespace carom::measure {
 /// The system at one moment. Only the parts that the observables due then need are filled.
 struct Moment {
   double time = 0;
+  /// As the user sees it: a compression may shrink it, where the engine grows the particles.
+  double volume = 0;
+  /// The volume of the particles over that.
+  double packing_fraction = 0;
   Totals totals;
+  /// After swaps its order is that of `bodies`, so that each index keeps its size, mass and species.
   Snapshot snapshot;
+  /// Positions that change continuously: no swap exchanges them, and no flow carries them.
+  const Vec3* path = nullptr;
 };
 
 struct Parts {
@@ -42,6 +49,8 @@ class Observable {
     return {{table().name, *estimate}};
   }
   [[nodiscard]] virtual std::optional<std::string> warning() const { return std::nullopt; }
+  /// False if its scalars are not averages.
+  [[nodiscard]] virtual bool has_error_bars() const { return true; }
   virtual void transfer(Archive& archive) = 0;
 };
 
@@ -53,9 +62,21 @@ ObservablePointer make_msd(const Subject& subject);
 ObservablePointer make_self_scattering(const Subject& subject, const SelfScatteringOptions& options);
 ObservablePointer make_psi6(const Subject& subject);
 ObservablePointer make_q6(const Subject& subject);
-ObservablePointer make_density_profile(const Subject& subject, const ProfileOptions& options, Vec3 gravity);
-ObservablePointer make_temperature_profile(const Subject& subject, const ProfileOptions& options,
-                                           Vec3 gravity);
+ObservablePointer make_density_profile(const Subject& subject, const Bins& bins);
+ObservablePointer make_temperature_profile(const Subject& subject, const Bins& bins);
+/// `system` has the fixed particles too.
+ObservablePointer make_porosity_profile(const Subject& subject, const Bins& bins, const System& system);
+ObservablePointer make_grid_structure_factor(const Subject& subject, const StructureFactorOptions& options);
+ObservablePointer make_spectral_density(const Subject& subject, const SpectralDensityOptions& options,
+                                        const System& system);
+ObservablePointer make_velocity_distribution(const Subject& subject);
+ObservablePointer make_time_series(const Subject& subject, const StageConfig& stage, bool has_steps);
+ObservablePointer make_chemical_potential(const Subject& subject, const InsertionOptions& options,
+                                          const System& system);
+/// These two must be sampled on `schedule`.
+ObservablePointer make_relaxation(const Subject& subject, const RelaxationOptions& options,
+                                  const Schedule& schedule);
+ObservablePointer make_velocity_autocorrelation(const Subject& subject, const Schedule& schedule);
 ObservablePointer make_slab(const Subject& subject, const ProfileOptions& options);
 /// `bath` is the temperature of the thermostat or walls, or 0 at constant energy.
 ObservablePointer make_heat_capacity(const Subject& subject, double bath);
@@ -70,8 +91,20 @@ ObservablePointer make_thermal_conductivity(const Subject& subject, double inter
 /// The extents that the options resolve to, for a box and a mean diameter.
 double rdf_range(const RdfOptions& options, const Box& box, double diameter, double outermost_distance);
 double largest_wave_number(const StructureFactorOptions& options, double diameter);
-int profile_axis(const ProfileOptions& options, const Box& box, Vec3 gravity);
+int profile_axis(const ProfileOptions& options, const Box& box, const StageConfig& stage);
+/// `usual_width` serves if the options give none.
+Bins profile_bins(const ProfileOptions& options, const Box& box, const StageConfig& stage,
+                  double usual_width);
+/// Whether the structure factor takes every wave vector.
+bool uses_grid(const StageConfig& stage);
+/// The points along each axis of its mesh.
+std::array<int, 3> mesh_points(const StructureFactorOptions& options, const Box& box, double diameter);
 int slab_axis(const ProfileOptions& options, const Box& box);
+
+/// The share of the box's volume, or its container's, that a bin has.
+double bin_share(const Bins& bins, const Box& box, int bin);
+/// The middles of the bins, named after their axis.
+Column bin_column(const Bins& bins);
 
 inline std::vector<Vec3> host_positions(const Snapshot& snapshot) {
   std::vector<Vec3> copy(snapshot.size);

@@ -12,11 +12,12 @@ Tracker::Tracker(const Subject& subject)
       moments_(*subject.device, std::size_t{3} * exact_slots),
       squares_(*subject.device, subject.counts.size() * 3 * exact_slots) {}
 
-Positions Tracker::locate(const Snapshot& snapshot) {
-  const auto slots = moments_(snapshot.size, SumMoments{snapshot.position, snapshot.bodies});
+Positions Tracker::locate(const Moment& moment) {
+  if (subject_->is_obstructed) return {moment.path, {}};
+  const auto slots = moments_(subject_->size, SumMoments{moment.path, moment.snapshot.bodies});
   Vec3 centre;
   for (int axis = 0; axis < 3; ++axis) centre[axis] = exact_sum(slots, axis) / subject_->total_mass;
-  return {snapshot.position, centre};
+  return {moment.path, centre};
 }
 
 std::array<std::vector<double>, 3> Tracker::mean_squares(const Displacements& moved) {

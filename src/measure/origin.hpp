@@ -3,6 +3,7 @@
 #include "carom/engine.hpp"
 #include "measure/archive.hpp"
 #include "measure/launch.hpp"
+#include "measure/observable.hpp"
 #include "measure/subject.hpp"
 #include "measure/work/displacements.hpp"
 
@@ -39,7 +40,8 @@ class Tracker {
  public:
   explicit Tracker(const Subject& subject);
 
-  Positions locate(const Snapshot& snapshot);
+  /// Obstacles hold the frame, so with them the centre of mass is left at 0.
+  Positions locate(const Moment& moment);
   /// The mean squared displacement along each axis, for each of the subject's species labels.
   std::array<std::vector<double>, 3> mean_squares(const Displacements& moved);
 

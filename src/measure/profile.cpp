@@ -12,16 +12,13 @@ enum class Quantity : std::uint8_t { density, temperature };
 
 class Profile final : public Observable {
  public:
-  Profile(const Subject& subject, Quantity quantity, const ProfileOptions& options, Vec3 gravity)
+  Profile(const Subject& subject, Quantity quantity, const Bins& bins)
       : subject_(&subject),
         thermal_(quantity == Quantity::temperature),
-        axis_(profile_axis(options, subject.box, gravity)),
-        length_(subject.box.length[axis_]),
-        width_(options.bin_width.value_or(std::max(subject.diameter / (thermal_ ? 2 : 20), length_ / 2000))),
-        slabs_(static_cast<int>(std::ceil(length_ / width_ * (1 - 1e-9)))),
+        bins_(bins),
         labels_(subject.species_labels()),
-        reduce_(*subject.device, 2 * subject.counts.size() * slabs_),
-        average_((thermal_ ? 2 : 1) * labels_.size() * slabs_) {}
+        reduce_(*subject.device, 2 * subject.counts.size() * bins.count),
+        average_((thermal_ ? 2 : 1) * labels_.size() * bins.count) {}
 
   [[nodiscard]] Parts parts() const override { return {.totals = thermal_, .snapshot = true}; }
 
@@ -30,32 +27,28 @@ class Profile final : public Observable {
     const double energy = thermal_ ? moment.totals.kinetic_energy : 0;
     const double scale = energy > 0 ? 0x1p60 / energy : 0;
     const Snapshot& now = moment.snapshot;
-    const auto sums = reduce_(
-        now.size, SumSlabs{now.box, axis_, slabs_, width_, subject_->species_count(), scale,
-                           subject_->species.data(), now.position, now.velocity, now.bodies, subject_->flow});
+    const auto sums =
+        reduce_(now.size, SumSlabs{now.box, bins_, subject_->species_count(), scale, subject_->species.data(),
+                                   now.position, now.velocity, now.bodies, subject_->flow});
     std::vector<double> values;
-    append(sums, 0, 1, values);
+    append(sums, 0, thermal_ ? 1 : subject_->box.volume() / now.box.volume(), values);
     if (thermal_) append(sums, 1, energy * 0x1p-60 / now.box.dimensions, values);
     average_.add(values);
   }
 
   [[nodiscard]] Table table() const override {
-    Column position{std::string(1, "xyz"[axis_]), {}, {}};
     std::vector<Estimate> estimates;
-    for (int slab = 0; slab < slabs_; ++slab) {
-      const double low = slab * width_;
-      const double thickness = std::min(width_, length_ - low);
-      position.values.push_back(low + thickness / 2);
+    for (int bin = 0; bin < bins_.count; ++bin) {
+      const double volume = subject_->box.volume() * bin_share(bins_, subject_->box, bin);
       for (std::size_t label = 0; label < labels_.size(); ++label) {
         const std::size_t count = estimates.size();
-        estimates.push_back(
-            thermal_ ? average_.ratio(labels_.size() * slabs_ + count, count)
-                     : divided(average_.mean(count), subject_->box.volume() * thickness / length_));
+        estimates.push_back(thermal_ ? average_.ratio(labels_.size() * bins_.count + count, count)
+                                     : divided(average_.mean(count), volume));
       }
     }
     Table result = thermal_ ? empty_table("temperature_profile", "Temperature profile", average_.samples())
                             : empty_table("density_profile", "Number density profile", average_.samples());
-    result.columns.push_back(std::move(position));
+    result.columns.push_back(bin_column(bins_));
     add_estimates(result, thermal_ ? "temperature" : "density", labels_, estimates);
     return result;
   }
@@ -76,33 +69,83 @@ class Profile final : public Observable {
 
   const Subject* subject_;
   bool thermal_;
-  int axis_;
-  double length_;
-  double width_;
-  int slabs_;
+  Bins bins_;
   std::vector<std::string> labels_;
   Reduction reduce_;
   BlockAverage average_;
 };
 
+class PorosityProfile final : public Observable {
+ public:
+  PorosityProfile(const Subject& subject, const Bins& bins, const System& system)
+      : subject_(&subject),
+        bins_(bins),
+        reduce_(*subject.device, bins.count),
+        of_fixed_(bins.count),
+        average_(bins.count) {
+    std::vector<Vec3> position;
+    std::vector<Body> bodies;
+    for (std::size_t id = 0; id < system.size(); ++id) {
+      if (!system.is_fixed(id)) continue;
+      position.push_back(system.position[id]);
+      bodies.push_back({system.radius[id], system.mass[id]});
+    }
+    if (!bodies.empty())
+      of_fixed_ = solid(system.box, bodies.size(), Buffer<Vec3>(*subject.device, position).data(),
+                        Buffer<Body>(*subject.device, bodies).data());
+  }
+
+  void sample(const Moment& moment) override {
+    const Snapshot& now = moment.snapshot;
+    std::vector<double> shares = solid(now.box, now.size, now.position, now.bodies);
+    for (int bin = 0; bin < bins_.count; ++bin) shares[bin] += of_fixed_[bin];
+    average_.add(shares);
+  }
+
+  [[nodiscard]] Table table() const override {
+    std::vector<Estimate> porosity;
+    for (int bin = 0; bin < bins_.count; ++bin) {
+      const Estimate filled = divided(average_.mean(bin), bin_share(bins_, subject_->box, bin));
+      porosity.push_back({1 - filled.mean, filled.error});
+    }
+    Table result = empty_table("porosity_profile", "Porosity profile", average_.samples());
+    result.columns.push_back(bin_column(bins_));
+    add_estimates(result, "porosity", {}, porosity);
+    return result;
+  }
+
+  void transfer(Archive& archive) override { average_.transfer(archive); }
+
+ private:
+  /// The particles' volume in each bin, over that of the box.
+  std::vector<double> solid(const Box& box, std::size_t count, const Vec3* position, const Body* bodies) {
+    const auto points = static_cast<std::uint32_t>(std::clamp<std::size_t>(20'000'000 / count, 32, 4096));
+    std::vector<double> shares;
+    for (const std::int64_t sum :
+         reduce_(count, SumSolid{box, bins_, points, 0x1p56 / box.volume(), position, bodies}))
+      shares.push_back(0x1p-56 * static_cast<double>(sum));
+    return shares;
+  }
+
+  const Subject* subject_;
+  Bins bins_;
+  Reduction reduce_;
+  std::vector<double> of_fixed_;
+  BlockAverage average_;
+};
+
 }  // namespace
 
-int profile_axis(const ProfileOptions& options, const Box& box, Vec3 gravity) {
-  if (options.axis) return *options.axis;
-  const auto rank = [&](int axis) { return std::pair(box.walled[axis], std::abs(gravity[axis])); };
-  int best = 0;
-  for (int axis = 1; axis < box.dimensions; ++axis)
-    if (rank(axis) >= rank(best)) best = axis;
-  return best;
+ObservablePointer make_density_profile(const Subject& subject, const Bins& bins) {
+  return std::make_unique<Profile>(subject, Quantity::density, bins);
 }
 
-ObservablePointer make_density_profile(const Subject& subject, const ProfileOptions& options, Vec3 gravity) {
-  return std::make_unique<Profile>(subject, Quantity::density, options, gravity);
+ObservablePointer make_temperature_profile(const Subject& subject, const Bins& bins) {
+  return std::make_unique<Profile>(subject, Quantity::temperature, bins);
 }
 
-ObservablePointer make_temperature_profile(const Subject& subject, const ProfileOptions& options,
-                                           Vec3 gravity) {
-  return std::make_unique<Profile>(subject, Quantity::temperature, options, gravity);
+ObservablePointer make_porosity_profile(const Subject& subject, const Bins& bins, const System& system) {
+  return std::make_unique<PorosityProfile>(subject, bins, system);
 }
 
 }  // namespace carom::measure

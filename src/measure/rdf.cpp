@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dynamics/widths.hpp"
 #include "measure/block_average.hpp"
 #include "measure/cell_list.hpp"
 #include "measure/launch.hpp"
@@ -18,21 +19,56 @@ class IdealGas {
   explicit IdealGas(const Subject& subject) : dimensions_(subject.box.dimensions) {
     for (int axis = 0; axis < dimensions_; ++axis) {
       double length = subject.box.length[axis];
+      if (subject.box.container.encloses(axis)) continue;
       if (subject.box.walled[axis])
         gaps_[axis] = length = std::max(length - subject.diameter, 1e-3 * subject.diameter);
       volume_ *= length;
     }
     std::ranges::sort(gaps_);
+    const Container& container = subject.box.container;
+    if (!container.exists()) return;
+    shape_ = container.shape;
+    across_ = std::max(container.diameter - subject.diameter, 1e-3 * subject.diameter);
+    volume_ *=
+        pi / 4 * across_ * across_ * (shape_ == Shape::sphere && dimensions_ == 3 ? 2 * across_ / 3 : 1);
   }
 
   /// The chance that two given particles are between `inner` and `outer` apart.
   [[nodiscard]] double chance(double inner, double outer) const {
     const double shell = dimensions_ == 2 ? pi * (outer * outer - inner * inner)
                                           : 4 * pi / 3 * (outer * outer * outer - inner * inner * inner);
+    if (shape_ != Shape::none) return shell / volume_ * share_in_container((inner + outer) / 2);
     return shell / volume_ * (gaps_[0] == never ? 1 : share_inside((inner + outer) / 2));
   }
 
  private:
+  /// The share of a disk that a copy of it covers, so many diameters away.
+  static double disk_overlap(double apart) {
+    constexpr int points = 256;
+    if (apart >= 1) return 0;
+    double sum = 0;
+    for (int k = 0; k < points; ++k) {
+      const double u = apart + (1 - apart) * (k + 0.5) / points;
+      sum += std::sqrt(1 - u * u);
+    }
+    return 4 / pi * (1 - apart) * sum / points;
+  }
+
+  [[nodiscard]] double share_in_container(double radius) const {
+    const double apart = radius / across_;
+    if (dimensions_ == 2) return disk_overlap(apart);
+    if (shape_ == Shape::sphere) return apart < 1 ? 1 - 1.5 * apart + 0.5 * apart * apart * apart : 0;
+    constexpr int points = 256;
+    const double lowest = apart > 1 ? std::sqrt(1 - 1 / (apart * apart)) : 0;
+    double sum = 0;
+    for (int k = 0; k < points; ++k) {
+      const double cosine = lowest + (1 - lowest) * (k + 0.5) / points;
+      sum += disk_overlap(apart * std::sqrt(1 - cosine * cosine)) *
+             std::max(0.0, 1 - radius * cosine / gaps_[0]);
+    }
+    return (1 - lowest) * sum / points;
+  }
+
   /// The mean share of a shell that lies between the walls, by the midpoint rule over one octant.
   [[nodiscard]] double share_inside(double radius) const {
     const auto inside = [&](int axis, double cosine) {
@@ -59,6 +95,9 @@ class IdealGas {
 
   int dimensions_;
   double volume_ = 1;
+  /// Of the container, and the width that it leaves the centres.
+  Shape shape_ = Shape::none;
+  double across_ = 0;
   /// Between facing walls, narrowest first.
   std::array<double, 3> gaps_{never, never, never};
 };
@@ -85,6 +124,8 @@ class Rdf final : public Observable {
       std::ranges::copy(std::span(counts).subspan(first, pairs_), bin.begin());
       append_with_total(bin, values);
     }
+    // The ideal gas has the volume of the start.
+    for (double& value : values) value *= moment.snapshot.box.volume() / subject_->box.volume();
     average_.add(values);
   }
 
@@ -137,7 +178,7 @@ double rdf_range(const RdfOptions& options, const Box& box, double diameter, dou
   double range =
       std::min(options.range.value_or(usual), std::max({box.length.x, box.length.y, box.length.z}));
   for (int axis = 0; axis < 3; ++axis)
-    if (box.periodic(axis)) range = std::min(range, box.length[axis] / 2);
+    if (box.periodic(axis)) range = std::min(range, width_of(box, axis) / 2);
   return range;
 }
 

@@ -14,7 +14,7 @@ class SelfDiffusion final : public Observable {
       : subject_(&subject), tracker_(subject), windows_(interval, 4, subject.species_labels().size()) {}
 
   void sample(const Moment& moment) override {
-    const Positions now = tracker_.locate(moment.snapshot);
+    const Positions now = tracker_.locate(moment);
     if (origins_.empty()) origins_.emplace_back(*subject_).set(now);
     windows_.advance([&](std::size_t level) { return free_mean_squares(origins_[level].to(now)); },
                      [&](std::size_t level) {

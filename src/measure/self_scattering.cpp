@@ -19,7 +19,7 @@ class SelfScattering final : public Observable {
         series_({"F_s"}, subject.species_labels()) {}
 
   void sample(const Moment& moment) override {
-    const Positions now = tracker_.locate(moment.snapshot);
+    const Positions now = tracker_.locate(moment);
     if (series_.rows() == 0) start_.set(now);
     const std::array<bool, 3> axes = subject_->free_axes();
     const auto slots = reduce_(subject_->size, SumCosines{start_.to(now), axes, wavelength_});

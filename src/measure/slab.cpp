@@ -30,9 +30,7 @@ class SlabProfile final : public Observable {
   void sample(const Moment& moment) override {
     const Snapshot& now = moment.snapshot;
     const auto sums = reduce_(now.size, SumSlabs{now.box,
-                                                 axis_,
-                                                 bins_,
-                                                 length_ / bins_,
+                                                 {axis_, bins_, length_ / bins_, length_},
                                                  subject_->species_count(),
                                                  0,
                                                  subject_->species.data(),

@@ -1,75 +1,18 @@
 #include <algorithm>
 
-#include "carom/dynamics/random.hpp"
 #include "measure/block_average.hpp"
 #include "measure/launch.hpp"
 #include "measure/observable.hpp"
-#include "measure/work/waves.hpp"
+#include "measure/wave_set.hpp"
 
 namespace carom::measure {
 namespace {
-
-/// Wave vectors of nearly one length: a range of the list of all.
-struct Shell {
-  std::size_t begin, end;
-  double wave_number;
-};
-
-/// The wave vector that the box allows nearest to a random one of the given length. Of q and -q, which say
-/// the same, it is always the same one.
-Wave draw_wave(const Subject& subject, double wave_number, Random& random) {
-  const std::array<bool, 3> axes = subject.free_axes();
-  Vec3 direction;
-  for (int axis = 0; axis < 3; ++axis) direction[axis] = axes[axis] ? random.normal() : 0;
-  std::array<std::int32_t, 3> waves{};
-  for (int axis = 0; axis < 3; ++axis) {
-    const double along =
-        wave_number * direction[axis] / norm(direction) * subject.box.length[axis] / (2 * pi);
-    waves[axis] = static_cast<std::int32_t>(std::round(std::clamp(along, -0x1p30, 0x1p30)));
-  }
-  const int sign = waves < std::array<std::int32_t, 3>{} ? -1 : 1;
-  return {sign * waves[0], sign * waves[1], sign * waves[2]};
-}
-
-double length_of(Wave wave, const Box& box) {
-  const double z = box.dimensions == 3 ? wave.z / box.length.z : 0;
-  return 2 * pi * norm({wave.x / box.length.x, wave.y / box.length.y, z});
-}
-
-/// A bounded number of wave vectors for each bin, which depend on the box and not on the run's seed.
-struct WaveSet {
-  std::vector<Wave> waves;
-  std::vector<Shell> shells;
-
-  WaveSet(const Subject& subject, const StructureFactorOptions& options) {
-    const double largest = largest_wave_number(options, subject.diameter);
-    const double width = options.bin_width.value_or(largest / 100);
-    const std::size_t most = subject.size < large_system ? 24 : 12;
-    for (std::uint32_t bin = 0; bin * width < largest * (1 - 1e-12); ++bin) {
-      const double low = bin * width;
-      const double high = std::min((bin + 1) * width, largest);
-      Random random(0, 0, bin);
-      const std::size_t begin = waves.size();
-      double lengths = 0;
-      for (std::size_t tries = 0; tries < 64 * most && waves.size() < begin + most; ++tries) {
-        const Wave wave = draw_wave(subject, low + (high - low) * random.uniform(), random);
-        const double length = length_of(wave, subject.box);
-        const auto chosen = std::span(waves).subspan(begin);
-        if (length <= low || length > high || std::ranges::find(chosen, wave) != chosen.end()) continue;
-        waves.push_back(wave);
-        lengths += length;
-      }
-      if (waves.size() > begin)
-        shells.push_back({begin, waves.size(), lengths / static_cast<double>(waves.size() - begin)});
-    }
-  }
-};
 
 class StructureFactor final : public Observable {
  public:
   StructureFactor(const Subject& subject, const StructureFactorOptions& options)
       : subject_(&subject),
-        set_(subject, options),
+        set_(subject, largest_wave_number(options, subject.diameter), options.bin_width),
         waves_(*subject.device, set_.waves),
         angles_(*subject.device, 3 * subject.size),
         reduce_(*subject.device, 2 * set_.waves.size() * subject.counts.size()),

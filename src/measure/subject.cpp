@@ -8,6 +8,7 @@
 #include "measure/interacting.hpp"
 #include "setup/enskog.hpp"
 #include "setup/geometry.hpp"
+#include "setup/stage_physics.hpp"
 
 namespace carom::measure {
 namespace {
@@ -38,8 +39,10 @@ double squared_thermal_speed(const System& system, const StageConfig& stage) {
     present += dot(own, own) / system.box.dimensions;
     heated += bath / system.mass[id];
   }
-  return std::max(std::max(present, heated) / static_cast<double>(system.size()),
-                  norm(stage.gravity) * mean_diameter(system));
+  double driving = std::abs(stage.shear_rate) * mean_diameter(system);
+  for (const WallPhysics& wall : stage_physics(stage).walls) driving = std::max(driving, wall.top_speed());
+  return std::max({std::max(present, heated) / static_cast<double>(system.size()),
+                   norm(stage.gravity) * mean_diameter(system), driving * driving});
 }
 
 double collision_rate(const System& system, const StageConfig& stage) {
@@ -62,9 +65,7 @@ double collision_rate(const System& system, const StageConfig& stage) {
 }
 
 double freedom_of(const System& system, const StageConfig& stage) {
-  const Physics physics{.gravity = stage.gravity,
-                        .kick_rate = stage.thermostat.value_or(Thermostat{}).kick_rate};
-  return degrees_of_freedom(system.box, physics, system.size());
+  return degrees_of_freedom(system.box, stage_physics(stage), system.size(), system.is_obstructed());
 }
 
 }  // namespace
@@ -85,6 +86,7 @@ double hottest_bath(const StageConfig& stage) {
 Vec3 conserved_flow(const System& system, const StageConfig& stage) {
   // The centre of mass has no share in the temperature exactly where momentum is conserved.
   if (freedom_of(system, stage) == system.box.dimensions * static_cast<double>(system.size())) return {};
+  if (stage_physics(stage).has_flow()) return {};
   const Vec3 flow = centre_of_mass_velocity(system);
   double twice_energy = 0;
   for (std::size_t id = 0; id < system.size(); ++id)
@@ -102,6 +104,7 @@ double sampling_unit(const System& system, const StageConfig& stage) {
 Subject::Subject(const System& system, Device& on, const StageConfig& stage)
     : device(&on),
       box(system.box),
+      is_obstructed(system.is_obstructed()),
       size(system.size()),
       diameter(mean_diameter(system)),
       outermost_distance(measure::outermost_distance(system.interactions.pairs)),
@@ -113,6 +116,11 @@ Subject::Subject(const System& system, Device& on, const StageConfig& stage)
   counts.assign(names.size(), 0);
   for (const std::int32_t kind : system.species) ++counts[kind];
   species = Buffer<std::int32_t>(on, system.species);
+}
+
+double Subject::temperature(const Totals& totals) const {
+  const double of_drift = conserves_momentum() ? dot(totals.momentum, totals.momentum) / total_mass : 0;
+  return std::max(2 * totals.kinetic_energy - of_drift, 0.0) / freedom;
 }
 
 std::array<bool, 3> Subject::free_axes() const {

@@ -27,12 +27,15 @@ Vec3 conserved_flow(const System& system, const StageConfig& stage);
 /// system, by Enskog's theory. It is a power of two, so that the schedules' times coincide exactly.
 double sampling_unit(const System& system, const StageConfig& stage);
 
-/// What stays the same throughout a stage's measurements.
+/// What stays the same throughout a stage's measurements. It is made of particles that are not fixed.
 struct Subject {
   Subject(const System& system, Device& on, const StageConfig& stage = {});
 
   Device* device;
+  /// At the stage's start.
   Box box;
+  /// By obstacles or fixed particles.
+  bool is_obstructed;
   std::size_t size;
   double diameter;
   /// Of any core or step, in mean diameters.
@@ -47,6 +50,11 @@ struct Subject {
   /// Each particle's species; empty if there is only one.
   Buffer<std::int32_t> species;
 
+  [[nodiscard]] bool conserves_momentum() const {
+    return freedom < box.dimensions * static_cast<double>(size);
+  }
+  /// The kT of a moment, without the share of a centre of mass that only drifts.
+  [[nodiscard]] double temperature(const Totals& totals) const;
   [[nodiscard]] int species_count() const { return static_cast<int>(counts.size()); }
   /// The axes along which particles can go on for ever, or all of them in a closed box.
   [[nodiscard]] std::array<bool, 3> free_axes() const;

@@ -32,7 +32,9 @@ Html json_page(const std::filesystem::path& path) {
       }
       const auto named =
           path.filename() == "sweep.json" ? canonical(path).parent_path().filename() : path.stem();
-      return sweep_page(named, json);
+      std::ifstream curves(path.parent_path() / "curves.json", std::ios::binary);
+      return sweep_page(named, json,
+                        curves && path.filename() == "sweep.json" ? Json::parse(curves) : Json::array());
     }
   } catch (const Json::exception& error) {
     throw InputError(fmt::format("{} is not a result, or the JSON of a sweep or benchmark: {}", path.string(),

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/cell_grid.hpp"
 #include "report/plot.hpp"
 
 namespace carom::report {
@@ -87,9 +88,54 @@ std::string shading(std::size_t index) {
       index, colour(index));
 }
 
+/// The colour of each particle, and what each colour stands for.
+struct Colouring {
+  std::vector<std::string> names;
+  std::vector<std::size_t> colours;
+};
+
+Colouring colouring_of(const System& system, std::span<const Property> properties) {
+  Colouring colouring{system.species_names, {system.species.begin(), system.species.end()}};
+  for (const auto& [name, values] : properties) {
+    if (name != "cluster" && name != "rattler") continue;
+    const bool is_cluster = name == "cluster";
+    colouring.names = is_cluster ? std::vector<std::string>{"fluid", "largest solid cluster", "other solid"}
+                                 : std::vector<std::string>{"in contact", "rattler"};
+    for (std::size_t id = 0; id < values.size(); ++id) {
+      const double rank = values[id] + (is_cluster ? 1 : 0);
+      colouring.colours[id] = rank > 1 ? 2 : rank > 0 ? 1 : 0;
+    }
+  }
+  return colouring;
+}
+
+/// The outline of the container, and of obstacles that look round from here.
+std::string round_surfaces(const Canvas& canvas, const System& system) {
+  std::string svg;
+  const auto add_circle = [&](Vec3 centre, double radius) {
+    const Vec3 at = canvas.place(centre);
+    svg += fmt::format(R"(<circle cx="{:.2f}" cy="{:.2f}" r="{:.2f}" fill="none" stroke="#5b6675"/>)", at.x,
+                       at.y, canvas.scale() * radius);
+  };
+  const auto looks_round = [&](Shape shape) {
+    return shape == Shape::sphere || (shape == Shape::cylinder && system.box.dimensions == 2);
+  };
+  if (looks_round(system.box.container.shape))
+    add_circle(0.5 * system.box.length, system.box.container.diameter / 2);
+  for (const Obstacle& obstacle : system.obstacles) {
+    if (looks_round(obstacle.shape)) add_circle(obstacle.centre, obstacle.radius);
+  }
+  return svg;
+}
+
 }  // namespace
 
-Html picture(const std::string& title, const System& system) {
+Html picture(const std::string& title, const System& tilted, std::span<const Property> properties) {
+  // The upright box with the same sides holds the same particles, once each is moved to the right image.
+  System system = tilted;
+  const CellGrid bricks(system.box, system.box.length, 1);
+  for (Vec3& at : system.position) at = bricks.wrapped(at);
+  const Colouring colouring = colouring_of(system, properties);
   const int dimensions = system.box.dimensions;
   const Vec3 extent = shown_extent(system);
   std::vector<std::size_t> drawn;
@@ -109,14 +155,14 @@ Html picture(const std::string& title, const System& system) {
   Html legend;
   for (std::size_t species = 0; species < most_colours; ++species) {
     svg += shading(species);
-    if (system.species_names.size() > 1 && species < system.species_names.size()) {
-      legend += legend_entry(system.species_names[species], colour(species));
+    if (colouring.names.size() > 1 && species < colouring.names.size()) {
+      legend += legend_entry(colouring.names[species], colour(species));
     }
   }
-  svg += box_edges(canvas, extent);
+  svg += box_edges(canvas, extent) + round_surfaces(canvas, system);
   for (const std::size_t id : drawn) {
     const Vec3 at = canvas.place(system.position[id]);
-    const std::size_t species = static_cast<std::size_t>(system.species[id]) % most_colours;
+    const std::size_t species = colouring.colours[id] % most_colours;
     svg += fmt::format(R"(<circle cx="{:.2f}" cy="{:.2f}" r="{:.2f}" fill="{}"/>)", at.x, at.y,
                        canvas.scale() * system.radius[id],
                        dimensions == 2 ? colour(species) : fmt::format("url(#ball{})", species));

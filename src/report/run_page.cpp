@@ -28,10 +28,22 @@ std::vector<Tile> results_of(const StageSummary& stage) {
   add_average("pressure", stage.pressure);
   add_average("temperature", stage.temperature);
   add_average("pair energy", stage.pair_energy);
+  add_average("rotational temperature", stage.rotational_temperature);
+  add_average("mean packing fraction", stage.mean_packing_fraction);
   for (const auto& [name, average] : stage.measured) add_average(name, average);
+  for (const auto& [name, average] : stage.chemical_potentials)
+    add_average("chemical potential of " + name, average);
+  for (const auto& [name, average] : stage.force) {
+    if (average.mean != 0) add_average("force on " + name, average);
+  }
+  add_number("swap acceptance", stage.swap_acceptance);
+  add_number("stop met at time", stage.stop_time);
+  add_number("energy put in", stage.energy_put_in);
+  add_number("energy dissipated", stage.energy_dissipated);
   for (const auto& [wall, average] : stage.wall_pressure) add_average("pressure on " + wall, average);
   for (const auto& [part, average] : stage.pressure_tensor) {
-    if (part.front() == part.back()) add_average("pressure " + part, average);
+    if (part.front() == part.back() || (part == "xy" && stage.measured.contains("viscosity")))
+      add_average("pressure " + part, average);
   }
   if (stage.jamming) {
     results.push_back({"contacts", count(stage.jamming->contacts)});
@@ -75,6 +87,7 @@ Html history(const ResultReader& reader, const Summary& summary, const std::stri
   double lowest = std::numeric_limits<double>::infinity();
   double highest = 0;
   for (const StageSummary& stage : summary.stages) {
+    if (std::ranges::count(reader.measurement_names(stage.name), "thermodynamics") == 0) continue;
     const Table blocks = reader.measurement(stage.name, "thermodynamics");
     const Column* times = find_column(blocks, "time");
     const Column* values = find_column(blocks, quantity);
@@ -95,10 +108,11 @@ Html history(const ResultReader& reader, const Summary& summary, const std::stri
 Html column_figure(const Table& table, const Column& column, const std::string& title) {
   const Column& x = table.columns.front();
   const Column* errors = find_column(table, column.name + "_error");
-  Plot plot{title, words(x.name), {}, table.log_x, table.log_y};
+  Plot plot{
+      title, words(x.name), {}, table.log_x, table.log_y || column.name == "msd" || column.name == "origins"};
   for (std::size_t turn = 1; turn <= column.width(); ++turn) {
     // "all" goes last, so that each species has its colour from the picture.
-    const std::size_t k = turn % column.width();
+    const std::size_t k = column.width() > 1 && column.series[0] != "all" ? turn - 1 : turn % column.width();
     Series& series = plot.series.emplace_back();
     if (column.width() > 1) series.name = column.series[k];
     if (table.rows() == 1) series.style = Series::Style::points;
@@ -116,7 +130,7 @@ Html stage_section(const ResultReader& reader, const StageSummary& stage) {
   Html main;
   Html more;
   for (const std::string& name : reader.measurement_names(stage.name)) {
-    if (name == "thermodynamics") continue;
+    if (name == "thermodynamics" || is_list(name)) continue;
     const Table table = reader.measurement(stage.name, name);
     for (std::size_t index = 1; index < table.columns.size(); ++index) {
       const Column& column = table.columns[index];
@@ -152,6 +166,12 @@ std::vector<Tile> headline(const Summary& summary) {
     if (const auto& energy = last->pair_energy)
       figures.push_back({"Pair energy", number(energy->mean, energy->error)});
   }
+  for (const char* name : {"viscosity", "relaxation_time", "solid_fraction", "chemical_potential"}) {
+    if (last != nullptr && last->measured.contains(name))
+      figures.push_back({words(name), number(last->measured.at(name).mean, last->measured.at(name).error)});
+  }
+  // An analysis has run nothing.
+  if (summary.engine == "none") return figures;
   figures.push_back({"Engine", fmt::format("{} on {}", summary.engine, summary.device)});
   figures.push_back({"Digest", summary.digest});
   return figures;
@@ -175,9 +195,10 @@ Html run_page(const std::filesystem::path& result) {
   Html overview = figure(compression_plot(reader, summary));
   if (reader.frame_count() > 0) {
     const StoredFrame last = reader.frame(reader.frame_count() - 1);
-    overview += picture("Last frame, at time " + number(last.time), last.system);
+    overview += picture("Last frame, at time " + number(last.time), last.system, last.properties);
   }
-  for (const char* quantity : {"Z", "pressure", "temperature", "pair_energy"})
+  for (const char* quantity :
+       {"Z", "pressure", "temperature", "pair_energy", "rotational_temperature", "packing_fraction"})
     overview += history(reader, summary, quantity);
   body += element("div", overview, "plots");
 

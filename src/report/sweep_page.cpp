@@ -132,9 +132,20 @@ class Plotter {
 
 /// Z first. Left out are the run's bookkeeping, what does not vary, and the tensor of an isotropic system.
 std::vector<std::string> plotted_quantities(const Rows& rows) {
-  const std::set<std::string> bookkeeping{
-      "time",          "seconds",       "collisions",   "collisions_per_second", "wall_hits",        "kicks",
-      "energy_change", "worst_overlap", "contact_time", "step_events",           "events_per_second"};
+  const std::set<std::string> bookkeeping{"time",
+                                          "seconds",
+                                          "collisions",
+                                          "collisions_per_second",
+                                          "wall_hits",
+                                          "kicks",
+                                          "energy_change",
+                                          "worst_overlap",
+                                          "contact_time",
+                                          "step_events",
+                                          "events_per_second",
+                                          "energy_put_in",
+                                          "energy_dissipated",
+                                          "final_pair_energy"};
   const Json& first = rows.front().at("results");
   Distinct<std::string> names;
   // What a compression reaches matters more than its averages on the way.
@@ -159,13 +170,37 @@ std::vector<std::string> plotted_quantities(const Rows& rows) {
   return names.values();
 }
 
+/// Whether the quantity is just what the swept key sets, as the packing fraction is of a density.
+bool only_restates_key(const Plot& plot) {
+  return plot.categories.empty() && std::ranges::all_of(plot.series, [](const Series& series) {
+           const Sample& first = series.samples.front();
+           return series.samples.size() > 1 && std::ranges::all_of(series.samples, [&](const Sample& sample) {
+                    return std::abs(sample.y * first.x - first.y * sample.x) <=
+                           1e-9 * std::abs(sample.y * first.x);
+                  });
+         });
+}
+
+bool spans_decades(const Plot& plot) {
+  double lowest = std::numeric_limits<double>::infinity();
+  double highest = 0;
+  for (const Series& series : plot.series) {
+    for (const Sample& sample : series.samples) {
+      lowest = std::min(lowest, sample.y);
+      highest = std::max(highest, sample.y);
+    }
+  }
+  return lowest > 0 && highest > 50 * lowest;
+}
+
 Html plots(const Rows& rows) {
   const Plotter plotter(rows);
   Html figures;
   for (const std::string& quantity : plotted_quantities(rows)) {
     Plot plot = plotter.plot(quantity);
+    plot.log_y = spans_decades(plot);
     if (quantity != "Z") {
-      figures += figure(plot);
+      if (!only_restates_key(plot)) figures += figure(plot);
       continue;
     }
     if (const auto curve = plotter.reference_curve()) plot.series.insert(plot.series.begin(), *curve);
@@ -223,8 +258,10 @@ Rows replica_rows(const Json& sweep, const Json& average) {
       Json& row = rows.emplace_back(average);
       row["values"] = {{"replica", member.at("replica")}};
       row["results"] = {{"packing_fraction", {{"mean", stage.at("packing_fraction")}, {"error", nullptr}}}};
-      if (stage.value("final_Z", Json()).is_number())
-        row["results"]["final_Z"] = {{"mean", stage.at("final_Z")}, {"error", nullptr}};
+      for (const char* name : {"final_Z", "stop_time"}) {
+        if (stage.value(name, Json()).is_number())
+          row["results"][name] = {{"mean", stage.at(name)}, {"error", nullptr}};
+      }
       for (const auto& [name, value] : stage.items()) {
         if (value.contains("mean") && value.at("mean").is_number()) row["results"][name] = value;
       }
@@ -233,7 +270,7 @@ Rows replica_rows(const Json& sweep, const Json& average) {
   return rows;
 }
 
-Html stage_sections(const Json& sweep) {
+Html stage_sections(const Json& sweep, const Json& curves) {
   Distinct<std::string> names;
   std::vector<Rows> stages;
   for (const Json& row : sweep.at("averages")) {
@@ -246,7 +283,8 @@ Html stage_sections(const Json& sweep) {
   for (std::size_t index = stages.size(); index-- > 0;) {
     const Rows& rows = stages[index];
     const Rows plotted = sweep.at("keys").empty() ? replica_rows(sweep, rows.front()) : rows;
-    const Html content = (plotted.empty() ? Html{} : plots(plotted)) + averages_table(rows);
+    const Html content = (plotted.empty() ? Html{} : plots(plotted)) +
+                         curve_plots(curves, names.values()[index]) + averages_table(rows);
     const std::string title = "Stage " + names.values()[index];
     sections += index + 1 == stages.size() ? element("h2", title) + content : folded(title, content);
   }
@@ -255,7 +293,7 @@ Html stage_sections(const Json& sweep) {
 
 }  // namespace
 
-Html sweep_page(const std::string& title, const Json& sweep) {
+Html sweep_page(const std::string& title, const Json& sweep, const Json& curves) {
   std::size_t finished = 0;
   std::int64_t collisions = 0;
   Html failures;
@@ -282,8 +320,13 @@ Html sweep_page(const std::string& title, const Json& sweep) {
         {"Collisions a second", fmt::format("{:.3g}", sweep.at("collisions_per_second").get<double>())});
     figures.push_back({"Hardware", sweep.at("hardware")});
   }
-  Html body = tiles(figures) + failures + stage_sections(sweep);
-  if (warnings.size() > 1) body += folded(fmt::format("Warnings ({})", warnings.size() - 1), table(warnings));
+  Html body = tiles(figures) + failures;
+  constexpr std::size_t in_view = 4;
+  for (std::size_t row = 1; row < std::min(warnings.size(), in_view + 1); ++row)
+    body += element("p", warnings[row][0] + ", " + warnings[row][1], "warning");
+  if (warnings.size() > in_view + 1)
+    body += folded(fmt::format("Warnings ({})", warnings.size() - 1), table(warnings));
+  body += stage_sections(sweep, curves);
   return page("Carom sweep", title, body + config_section(text_of(sweep.at("config"))),
               text_of(sweep.at("version")));
 }

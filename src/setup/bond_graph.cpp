@@ -69,11 +69,10 @@ void make_molecules_whole(System& system) {
     system.wraps.resize(system.size());
     for (const auto [id, place] : std::span(beads).subspan(1)) {
       const std::uint32_t parent = beads[place].id;
-      const Vec3 apart = system.position[parent] - system.position[id];
+      const Vec3 apart = system.box.edges().fractions(system.position[parent] - system.position[id]);
       for (int axis = 0; axis < 3; ++axis) {
         if (!system.box.periodic(axis)) continue;
-        system.wraps[id][axis] =
-            system.wraps[parent][axis] + std::lround(apart[axis] / system.box.length[axis]);
+        system.wraps[id][axis] = system.wraps[parent][axis] + std::lround(apart[axis]);
       }
     }
   }

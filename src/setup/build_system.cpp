@@ -7,6 +7,8 @@
 #include "setup/cohort.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/config_interactions.hpp"
+#include "setup/config_shapes.hpp"
+#include "setup/crystal_slab.hpp"
 #include "setup/file_start.hpp"
 #include "setup/geometry.hpp"
 #include "setup/lattice.hpp"
@@ -16,28 +18,17 @@
 #include "setup/random_start.hpp"
 #include "setup/shuffle.hpp"
 #include "setup/slab.hpp"
+#include "setup/stage_physics.hpp"
 #include "setup/streams.hpp"
 #include "setup/velocities.hpp"
 
 namespace carom {
 namespace {
 
-/// `shape` gives the proportions if the config does not.
-Box make_box(const SystemConfig& keys, int dimensions, Vec3 shape, std::size_t particles,
-             double particle_volume) {
-  Box box{dimensions, {}, {}};
-  std::copy(keys.walled.begin(), keys.walled.end(), box.walled.begin());
-  const std::vector<double>& given = keys.box.empty() ? keys.aspect : keys.box;
-  for (int axis = 0; axis < dimensions; ++axis) box.length[axis] = given.empty() ? shape[axis] : given[axis];
-  if (!keys.box.empty()) return box;
-  const double volume = keys.packing_fraction ? particle_volume / *keys.packing_fraction
-                                              : static_cast<double>(particles) / keys.number_density.value();
-  box.length = dimension_root(dimensions, volume / box.volume()) * box.length;
-  return box;
-}
-
 bool can_start_at_rest(const StageConfig& stage) {
-  return !stage.compress && (stage.gravity != Vec3{} || stage.thermostat);
+  return !stage.compress && !stage.barostat &&
+         (stage.gravity != Vec3{} || stage.thermostat || stage.shear_rate != 0 ||
+          stage_physics(stage).any_wall([](const WallPhysics& wall) { return wall.top_speed() > 0; }));
 }
 
 }  // namespace
@@ -83,13 +74,19 @@ struct SystemPlan::Parts {
     }
     if (!lattice && keys.start != Start::random) lattice.emplace(config, outline.particles);
     outline.box =
-        make_box(keys, dimensions, lattice ? lattice->shape() : Vec3{1, 1, 1}, outline.particles, volume);
+        make_box(config, dimensions, lattice ? lattice->shape() : Vec3{1, 1, 1}, outline.particles, volume);
+    if (keys.slab && keys.slab->start != Start::random) plan_crystal_slab(config, volume, outline);
+    outline.obstacles = obstacles_of(config, outline.box);
+    apply_materials(config, outline.materials);
+    check_shapes(config, outline.box, outline.obstacles, outline.materials);
     outline.packing_fraction = volume / outline.box.volume();
     outline.uses_seed = !lattice || is_mixed();
     plan_interactions();
     check_fit(config, outline);
     check_chains(config, outline);
-    if (keys.slab) outline.slab = plan_slab(config, outline);
+    if (keys.slab && !outline.obstacles.empty())
+      refuse(config.where("system.slab"), "system.slab cannot go with obstacles");
+    if (keys.slab && !outline.slab) outline.slab = plan_slab(config, outline);
     if (lattice) fit_lattice();
   }
 
@@ -110,13 +107,21 @@ struct SystemPlan::Parts {
     const double nearest = lattice->nearest_distance();
     const bool is_additive = PairTable(outline.pairs, cohorts.size()).is_additive() && outline.bonds == 0;
     const double contact = is_additive ? outline.largest_diameter : widest_contact(outline);
-    if (contact < nearest && outline.bonds == 0) return;
+    const bool is_shaped =
+        outline.box.tilt.any() || outline.box.container.exists() || !outline.obstacles.empty();
+    if (contact < nearest && outline.bonds == 0 && !is_shaped) return;
     // A few large particles may still fit among small ones.
-    if (!is_additive || outline.largest_diameter + outline.smallest_diameter < 2 * nearest) {
+    if (is_shaped || !is_additive || outline.largest_diameter + outline.smallest_diameter < 2 * nearest) {
       placed = unplaced_system();
       place_on_lattice(*placed);
       check_bonds(*placed, 0, config.where("bond"), hooks);
       if (worst_pair_overlap(*placed).relative == 0 && worst_wall_overlap(*placed).relative == 0) return;
+    }
+    if (is_shaped && contact < nearest) {
+      refuse(config.where("system.start"),
+             "particles on the {} lattice would overlap {}; use start = \"random\"",
+             start_words[static_cast<int>(config.system.start)],
+             outline.box.tilt.any() ? "once it is tilted" : "the container or an obstacle");
     }
     refuse(config.where(density_key(config.system)),
            "at packing fraction {:.6g} the sites of the {} lattice are {:.6g} apart, so particles "
@@ -130,12 +135,17 @@ struct SystemPlan::Parts {
     System system = populate(config, cohorts);
     system.box = outline.box;
     system.interactions = interactions;
+    system.materials = outline.materials;
+    system.obstacles = outline.obstacles;
     if (config.bonds.empty()) add_bonds(config, outline.particles, system.interactions.bonds);
     return system;
   }
 
   void place_on_lattice(System& system) const {
     system.position = lattice->sites();
+    if (const Box& box = outline.box; box.tilt.any()) {
+      for (Vec3& site : system.position) site = box.edges().times(Edges{box.length, {}}.fractions(site));
+    }
     if (is_mixed()) portable_shuffle(system.position, Random(config.seed, streams::lattice_sites, 0));
   }
 };
@@ -152,7 +162,8 @@ SystemPlan::SystemPlan(const Config& config, SetupHooks hooks) : parts_(std::mak
     parts.outline.uses_seed = true;
   } else if (!config.stages.empty() && !can_start_at_rest(config.stages.front())) {
     refuse(config.where("system.temperature"),
-           "system.temperature is 0, which needs a first stage with gravity or a thermostat, and no "
+           "system.temperature is 0, which needs a first stage with gravity, a thermostat, shear or a moving "
+           "wall, and no "
            "compression");
   }
 }
@@ -176,7 +187,9 @@ System SystemPlan::build(const std::shared_ptr<Device>& device, const EngineOpti
       return random_positions(part, config, seed, device, options, parts.hooks);
     };
     const auto& slab = parts.outline.slab;
-    system.position = slab ? slab_positions(system, *slab, config.seed, fill) : fill(system, config.seed);
+    system.position = !slab             ? fill(system, config.seed)
+                      : slab->sites > 0 ? crystal_slab_positions(config, system, *slab, fill)
+                                        : slab_positions(system, *slab, config.seed, fill);
   }
   make_molecules_whole(system);
   if (system.velocity.empty()) {
@@ -188,6 +201,7 @@ System SystemPlan::build(const std::shared_ptr<Device>& device, const EngineOpti
     }
     draw_velocities(system, config.system.temperature.value_or(1), physics, config.seed, streams::velocities);
   }
+  hold_fixed_particles(system);
   allow_interruption();
   return system;
 }

@@ -43,6 +43,8 @@ struct SystemOutline {
     std::size_t outside = 0;
     /// Left empty at each surface, for cores that are wider than the particles.
     double gap = 0;
+    /// Of a crystal: its sites, which the slab fills exactly.
+    std::size_t sites = 0;
   };
   std::size_t particles = 0;
   Box box;
@@ -57,8 +59,13 @@ struct SystemOutline {
   /// The furthest that two particles act on each other; 0 for plain hard spheres.
   double range = 0;
   std::optional<SlabShape> slab{};
+  std::vector<Material> materials{};
+  std::vector<Obstacle> obstacles{};
 
   [[nodiscard]] std::vector<std::string> species_names() const;
+  [[nodiscard]] bool is_obstructed() const {
+    return !obstacles.empty() || std::ranges::any_of(materials, &Material::fixed);
+  }
 };
 
 /// Set-up in two steps, so that a caller can choose a device, or refuse, before anything big is allocated.

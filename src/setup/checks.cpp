@@ -2,27 +2,32 @@
 
 #include <numbers>
 
+#include "dynamics/widths.hpp"
+#include "engine/driving_checks.hpp"
 #include "engine/shell_table.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/config_interactions.hpp"
 #include "setup/geometry.hpp"
 #include "setup/pair_table.hpp"
+#include "setup/stage_physics.hpp"
 
 namespace carom {
 namespace {
 
-void check_forces(const Config& config, const std::string& key, const StageConfig& stage, const Box& box,
-                  const SetupHooks& hooks) {
+void check_forces(const Config& config, const std::string& key, const StageConfig& stage,
+                  const SystemOutline& outline, const SetupHooks& hooks) {
+  const Box& box = outline.box;
+  const bool is_held_back = outline.is_obstructed() || (box.has_walls() && stage_physics(stage).is_rough());
   const std::string where = config.where(key + ".gravity");
   for (int axis = 0; axis < 3; ++axis) {
     if (stage.gravity[axis] == 0) continue;
     if (axis >= box.dimensions)
       refuse(where, "{}.gravity has a z component, but the system has 2 dimensions", key);
-    if (box.walled[axis] && stage.contact_time == 0.0) {
+    if ((box.walled[axis] || outline.is_obstructed()) && stage.contact_time == 0.0) {
       refuse(config.where(key + ".contact_time"),
              "{}.contact_time must be positive where gravity presses on a wall", key);
     }
-    if (!box.walled[axis] && hooks.warn) {
+    if (!box.walled[axis] && hooks.warn && !is_held_back) {
       hooks.warn(
           fmt::format("{}: gravity acts along {}, which is periodic, so everything falls for ever; "
                       "system.boundary sets walls",
@@ -30,7 +35,7 @@ void check_forces(const Config& config, const std::string& key, const StageConfi
     }
   }
   for (int wall = 0; wall < wall_count; ++wall) {
-    if (stage.wall_temperature[wall] == 0 || box.walled[wall / 2]) continue;
+    if (stage.wall_temperature[wall] == 0 || box.has_flat_walls(wall / 2)) continue;
     const std::string name = fmt::format("{}.wall_temperature.{}", key, wall_words[wall]);
     refuse(config.where(name), "{} needs a wall, and system.boundary has none along {}", name,
            axis_words[wall / 2]);
@@ -41,7 +46,7 @@ void check_profile_axes(const Config& config, const std::string& key, const Meas
                         const Box& box) {
   for_each_measurement(measure, [&](const char* name, const auto& options) {
     if constexpr (requires { options->axis; }) {
-      if (!options || options->axis.value_or(0) < box.dimensions) return;
+      if (!options || options->axis != 2 || box.dimensions == 3) return;
       const std::string axis = fmt::format("{}.measure.{}.axis", key, name);
       refuse(config.where(axis), "{} is z, but the system has 2 dimensions", axis);
     }
@@ -51,14 +56,68 @@ void check_profile_axes(const Config& config, const std::string& key, const Meas
 /// The first periodic axis that is too short for a range, if there is one.
 std::optional<int> short_axis(const Box& box, double range) {
   for (int axis = 0; axis < box.dimensions; ++axis) {
-    if (box.periodic(axis) && box.length[axis] <= ShellTable::least_period * range) return axis;
+    if (box.periodic(axis) && width_of(box, axis) <= ShellTable::least_period * range) return axis;
   }
   return std::nullopt;
 }
 
+void check_walls(const Config& config, const std::string& key, const StageConfig& stage,
+                 const SystemOutline& outline, const SetupHooks& hooks) {
+  const Box& box = outline.box;
+  const Physics physics = stage_physics(stage);
+  for (int index = 0; index < std::ssize(stage.walls); ++index) {
+    if (stage.walls[index] == WallConfig{}) continue;
+    const std::string name = fmt::format("{}.wall.{}", key, surface_words[index]);
+    const bool exists = index < wall_count        ? box.has_flat_walls(index / 2)
+                        : index == container_wall ? box.container.exists()
+                                                  : !outline.obstacles.empty();
+    if (!exists)
+      refuse(config.where(name), "{} names a surface that the system does not have; {} gives it", name,
+             index < wall_count        ? "system.boundary"
+             : index == container_wall ? "system.container"
+                                       : "[[obstacle]]");
+    const WallPhysics& wall = physics.walls[index];
+    if ((wall.restitution < 1 || wall.amplitude > 0) && stage.contact_time == 0.0)
+      refuse(config.where(key + ".contact_time"),
+             "{}.contact_time must be positive beside a wall that is inelastic or vibrates", key);
+    Vec3 sliding = wall.velocity;
+    if (index < wall_count) sliding[index / 2] = 0;
+    const bool drags = wall.roughness.is_rough() || (index < wall_count && stage.wall_temperature[index] > 0);
+    if (sliding != Vec3{} && !drags && hooks.warn)
+      hooks.warn(fmt::format("{}: {} slides, but is smooth and so drags nothing along; give it friction",
+                             config.where(name), name));
+  }
+}
+
+void check_driving(const Config& config, std::size_t index, const SystemOutline& outline) {
+  const StageConfig& stage = config.stages[index];
+  const std::string key = fmt::format("stage.{}", index);
+  const Box& box = outline.box;
+  if (stage.compress && stage.compress->axes[2] && box.dimensions == 2)
+    refuse(config.where(key + ".compress.axes"), "{}.compress.axes has z, but the system has 2 dimensions",
+           key);
+  try {
+    check_driving(box, stage_physics(stage), outline.is_obstructed(), outline.range > 0);
+  } catch (const InputError& error) {
+    refuse(config.where(key), "{}: {}", key, error.what());
+  }
+  pair_restitutions(config, index, outline.species_names());
+  if (stage.swap && outline.smallest_diameter == outline.largest_diameter)
+    refuse(config.where(key + ".swap"), "{}.swap has nothing to exchange: all diameters are equal", key);
+  if (stage.shear_rate == 0) return;
+  Box leaning = box;
+  leaning.tilt.xy = 0.5 * box.length.x + 0.25 * std::min(box.length.x, box.length.y);
+  const double needed = std::max(outline.largest_diameter, ShellTable::least_period * outline.range);
+  if (width_of(leaning, 0) <= needed)
+    refuse(config.where(key + ".shear_rate"),
+           "the box is too small for {}.shear_rate: at its greatest tilt it is {:.6g} wide, and the "
+           "particles need over {:.6g}",
+           key, width_of(leaning, 0), needed);
+}
+
 /// The packing fraction that a stage is sure to reach.
 std::optional<double> sure_target(const StageConfig& stage) {
-  if (!stage.compress || stage.compress->until_z || stage.time || stage.collisions ||
+  if (!stage.compress || stage.compress->until_z || stage.time || stage.collisions || stage.stop ||
       stage.collisions_per_particle)
     return std::nullopt;
   return stage.compress->packing_fraction;
@@ -70,7 +129,9 @@ double range_at(const SystemOutline& outline, double packing_fraction) {
 
 void check_ends(const Config& config, const std::string& key, const StageConfig& stage,
                 const SystemOutline& outline) {
-  if (stage.time || outline.pairs.empty() || (stage.compress && stage.compress->packing_fraction)) return;
+  if (stage.time || stage.stop || outline.pairs.empty() ||
+      (stage.compress && stage.compress->packing_fraction))
+    return;
   if (PairTable(outline.pairs, outline.species.size()).widest_core() > 0) return;
   refuse(config.where(key), "{} would never end: every core is 0, so nothing collides; give it a time", key);
 }
@@ -80,17 +141,23 @@ void check_ends(const Config& config, const std::string& key, const StageConfig&
 const char* density_key(const SystemConfig& system) {
   if (system.packing_fraction) return "system.packing_fraction";
   if (system.number_density) return "system.number_density";
+  if (system.start != Start::file && system.box.empty())
+    return system.slab ? "system.slab" : "system.container";
   return system.box.empty() ? "system.file" : "system.box";
 }
 
 void check_fit(const Config& config, const SystemOutline& outline) {
   const Box& box = outline.box;
+  std::size_t mobile = outline.particles;
+  for (std::size_t k = 0; k < std::min(outline.materials.size(), outline.species.size()); ++k)
+    mobile -= outline.materials[k].fixed ? outline.species[k].count : 0;
+  if (mobile == 0) refuse(config.where("species"), "every particle is fixed, so nothing can move");
   const std::string key = density_key(config.system);
   const bool equal = outline.smallest_diameter == outline.largest_diameter;
   const double densest = !equal ? 1 : std::numbers::pi / std::sqrt(box.dimensions == 3 ? 18.0 : 12.0);
   // A file may pass the limit by its rounding; its overlaps tell.
-  const bool can_merge =
-      outline.bonds > 0 || PairTable(outline.pairs, outline.species.size()).narrowest_core() < 1;
+  const bool can_merge = outline.bonds > 0 || outline.is_obstructed() ||
+                         PairTable(outline.pairs, outline.species.size()).narrowest_core() < 1;
   if (!(outline.packing_fraction < densest) && config.system.start != Start::file && !can_merge) {
     refuse(config.where(key),
            "{} gives a packing fraction of {:.6g}, which is impossible: {} cannot pass {:.4f}", key,
@@ -101,11 +168,11 @@ void check_fit(const Config& config, const SystemOutline& outline) {
            densest);
   }
   for (int axis = 0; axis < box.dimensions; ++axis) {
-    if (box.length[axis] <= outline.largest_diameter) {
+    if (width_of(box, axis) <= outline.largest_diameter) {
       refuse(config.where(key),
              "the box is {:.6g} long along {}, and must be longer than the largest diameter, {:.6g}{}",
-             box.length[axis], axis_words[axis], outline.largest_diameter,
-             axis == 2 ? "; for disks set system.dimensions = 2" : "");
+             width_of(box, axis), axis_words[axis], outline.largest_diameter,
+             axis == 2 && !box.container.exists() ? "; for disks set system.dimensions = 2" : "");
     }
     if (box.length[axis] > 1e12 * outline.smallest_diameter) {
       refuse(config.where(key), "the box is {:.3g} smallest diameters long along {}, and the limit is 1e12",
@@ -117,7 +184,7 @@ void check_fit(const Config& config, const SystemOutline& outline) {
            "the box is too small for the range of the cores, steps and bonds, {:.6g}: it is {:.6g} long "
            "along {}, "
            "and a periodic side must be over {} times the range",
-           outline.range, box.length[*axis], axis_words[*axis], ShellTable::least_period);
+           outline.range, width_of(box, *axis), axis_words[*axis], ShellTable::least_period);
   }
 }
 
@@ -189,17 +256,20 @@ void check_stage(const Config& config, std::size_t index, const SystemOutline& o
                  const SetupHooks& hooks) {
   const StageConfig& stage = config.stages.at(index);
   const std::string key = fmt::format("stage.{}", index);
-  check_forces(config, key, stage, outline.box, hooks);
+  check_forces(config, key, stage, outline, hooks);
+  check_walls(config, key, stage, outline, hooks);
+  check_driving(config, index, outline);
   check_profile_axes(config, key, stage.measure, outline.box);
   check_ends(config, key, stage, outline);
-  if (!stage.compress || !stage.compress->packing_fraction) return;
+  if (!stage.compress || !stage.compress->packing_fraction || outline.packing_fraction == 0) return;
   const double target = *stage.compress->packing_fraction;
-  if (target < outline.packing_fraction * (1 - 1e-12)) {
+  if (stage.compress->until_z && target < outline.packing_fraction * (1 - 1e-12)) {
     refuse(config.where(key + ".compress.packing_fraction"),
-           "{}.compress cannot lower the packing fraction from {:.12g} to {}", key, outline.packing_fraction,
-           target);
+           "{}.compress cannot lower the packing fraction from {:.12g} to {} and also wait for until_Z", key,
+           outline.packing_fraction, target);
   }
-  if (const auto axis = short_axis(outline.box, range_at(outline, target)); axis && sure_target(stage)) {
+  if (const auto axis = short_axis(outline.box, range_at(outline, target));
+      axis && sure_target(stage) && !compresses_along_axes(stage)) {
     refuse(config.where(key + ".compress.packing_fraction"),
            "{}.compress would make the box too small for the range of the cores, steps and bonds: its side "
            "along {} "
@@ -210,12 +280,14 @@ void check_stage(const Config& config, std::size_t index, const SystemOutline& o
 }
 
 void check_stages(const Config& config, const SystemOutline& outline, const SetupHooks& hooks) {
-  // Its packing fraction is the least that there can be by each stage.
+  // Its packing fraction is the one that each stage is sure to follow, or 0 once that is unknown.
   SystemOutline later = outline;
   for (std::size_t index = 0; index < config.stages.size(); ++index) {
     check_stage(config, index, later, hooks);
+    if (changes_volume(config.stages[index])) later.packing_fraction = 0;
     if (const auto target = sure_target(config.stages[index])) {
-      later.range = range_at(later, *target);
+      if (later.packing_fraction > 0 && !compresses_along_axes(config.stages[index]))
+        later.range = range_at(later, *target);
       later.packing_fraction = *target;
     }
   }

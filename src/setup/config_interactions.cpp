@@ -85,6 +85,16 @@ std::vector<PairPotential> pair_potentials(const Config& config,
   return pairs;
 }
 
+std::vector<PairRestitution> pair_restitutions(const Config& config, std::size_t stage,
+                                               const std::vector<std::string>& species_names) {
+  const std::string key = fmt::format("stage.{}.pair_restitution", stage);
+  std::vector<PairRestitution> pairs;
+  for (const auto& [first, second, restitution] : config.stages.at(stage).pair_restitutions)
+    pairs.push_back({species_index(config, key, first, species_names),
+                     species_index(config, key, second, species_names), restitution});
+  return pairs;
+}
+
 std::size_t bead_count(const Config& config) {
   std::size_t beads = 0;
   for (const ChainConfig& chain : config.chains) {

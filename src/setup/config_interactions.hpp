@@ -10,6 +10,9 @@ namespace carom {
 std::vector<PairPotential> pair_potentials(const Config& config,
                                            const std::vector<std::string>& species_names);
 
+std::vector<PairRestitution> pair_restitutions(const Config& config, std::size_t stage,
+                                               const std::vector<std::string>& species_names);
+
 /// The beads of all chains.
 std::size_t bead_count(const Config& config);
 /// For each [[chain]], the species that repeat along it.

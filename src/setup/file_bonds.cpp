@@ -2,27 +2,22 @@
 
 #include <algorithm>
 
+#include "setup/geometry.hpp"
 #include "setup/refuse.hpp"
 
 namespace carom {
 namespace {
 
-double length_in_box(const Box& box, const std::vector<Vec3>& position, const Bond& bond) {
-  Vec3 apart = position[bond.first] - position[bond.second];
-  for (int axis = 0; axis < 3; ++axis) {
-    if (box.periodic(axis)) apart[axis] = std::remainder(apart[axis], box.length[axis]);
-  }
-  return std::sqrt(dot(apart, apart));
-}
-
 [[noreturn]] void refuse_bare_type(const Config& config, const Frame& frame, std::int64_t type) {
   // The lengths that the file holds are a guide to the limits.
-  const Box box{frame.dimensions, frame.box_length.value(), frame.walled.value_or(std::array<bool, 3>{})};
+  const Box box{frame.dimensions, frame.box_length.value(), frame.walled.value_or(std::array<bool, 3>{}),
+                frame.tilt};
   double shortest = never;
   double longest = 0;
   for (std::size_t k = 0; k < frame.bond_types.size(); ++k) {
     if (frame.bond_types[k] != type) continue;
-    const double length = length_in_box(box, frame.position, frame.interactions.bonds[k]);
+    const Bond& bond = frame.interactions.bonds[k];
+    const double length = norm(shortest_way(box, frame.position[bond.first] - frame.position[bond.second]));
     shortest = std::min(shortest, length);
     longest = std::max(longest, length);
   }

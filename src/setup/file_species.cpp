@@ -107,6 +107,11 @@ void apply_species(const Config& config, Frame& frame, const SetupHooks& hooks) 
     }
   }
 
+  std::vector<Material> materials(frame.materials.empty() ? 0 : paired.size());
+  for (std::size_t k = 0; k < std::min(frame.materials.size(), paired.size()); ++k)
+    materials[paired[k]] = frame.materials[k];
+  frame.materials = std::move(materials);
+
   const bool had_sizes = !frame.radius.empty();
   const bool had_masses = !frame.mass.empty() || !frame.mass_density.empty();
   frame.radius.resize(frame.size());

@@ -8,6 +8,7 @@
 #include "setup/checks.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/config_interactions.hpp"
+#include "setup/config_shapes.hpp"
 #include "setup/file_bonds.hpp"
 #include "setup/file_species.hpp"
 #include "setup/geometry.hpp"
@@ -29,13 +30,18 @@ Frame as_frame(System system) {
   frame.species = std::move(system.species);
   frame.species_names = std::move(system.species_names);
   frame.interactions = std::move(system.interactions);
+  frame.tilt = system.box.tilt;
+  frame.container = system.box.container;
+  frame.spin = std::move(system.spin);
+  frame.materials = std::move(system.materials);
+  frame.obstacles = std::move(system.obstacles);
   return frame;
 }
 
 bool has_setting(const StageConfig& stage, StageSetting::Key key) {
   switch (key) {
     case StageSetting::Key::restitution:
-      return stage.restitution < 1;
+      return stage.restitution < 1 || !stage.pair_restitutions.empty();
     case StageSetting::Key::gravity:
       return stage.gravity != Vec3{};
     case StageSetting::Key::thermostat:
@@ -44,6 +50,12 @@ bool has_setting(const StageConfig& stage, StageSetting::Key key) {
       return std::ranges::max(stage.wall_temperature) > 0;
     case StageSetting::Key::compress:
       return stage.compress.has_value();
+    case StageSetting::Key::tangential_restitution:
+      return stage.tangential_restitution || stage.friction;
+    case StageSetting::Key::shear_rate:
+      return stage.shear_rate != 0;
+    case StageSetting::Key::wall:
+      return stage.walls != StageConfig{}.walls;
   }
   return false;
 }
@@ -55,6 +67,19 @@ class FileStart {
 
   System load() {
     Frame frame = read();
+    const std::vector<std::int64_t> lines = frame.line;
+    System system = complete(std::move(frame));
+    const SystemOutline outline = outline_of(system);
+    // The search for overlaps takes no core to be far wider than the box.
+    if (!system.interactions.plain() || system.box.tilt.any()) check_fit(config_, outline);
+    check_bonds(system, keys_.overlap_tolerance, file_, hooks_);
+    remove_overlaps(system, keys_.overlap_tolerance, file_, hooks_, lines);
+    check_fit(config_, outline);
+    return system;
+  }
+
+  /// Adds what the config gives.
+  System complete(Frame frame) {
     if (keys_.particles && static_cast<std::size_t>(*keys_.particles) != frame.size()) {
       refuse(config_.where("system.particles"), "system.particles contradicts {}, which holds {}", file_,
              frame.size());
@@ -68,17 +93,20 @@ class FileStart {
     apply_species(config_, frame, hooks_);
     apply_velocities(frame);
     if (frame.box_length) apply_bond_limits(config_, frame);
-    const std::vector<std::int64_t> lines = frame.line;
+    if (frame.box_length) {
+      Box box{frame.dimensions, *frame.box_length, frame.walled.value_or(std::array<bool, 3>{}), frame.tilt,
+              frame.container};
+      shape_box(config_, box);
+      std::tie(frame.walled, frame.tilt, frame.container) = std::tie(box.walled, box.tilt, box.container);
+      if (!config_.obstacles.empty()) frame.obstacles = obstacles_of(config_, box);
+      apply_materials(config_, frame.materials);
+      check_shapes(config_, box, frame.obstacles, frame.materials);
+    }
     System system = to_system(std::move(frame), file_);
     add_interactions(config_, system);
     if (!config_.pairs.empty() || !config_.chains.empty() || !config_.bonds.empty())
       system.interactions.captures.reset();
-    const SystemOutline outline = outline_of(system);
-    // The search for overlaps takes no core to be far wider than the box.
-    if (!system.interactions.plain()) check_fit(config_, outline);
-    check_bonds(system, keys_.overlap_tolerance, file_, hooks_);
-    remove_overlaps(system, keys_.overlap_tolerance, file_, hooks_, lines);
-    check_fit(config_, outline);
+    hold_fixed_particles(system);
     return system;
   }
 
@@ -171,6 +199,7 @@ class FileStart {
   void apply_velocities(Frame& frame) const {
     if (keys_.velocities == Velocities::draw) {
       frame.velocity = {};
+      frame.spin = {};
     } else if (!frame.velocity_doubt.empty()) {
       refuse(file_, "{}; give every [[species]] a mass, or set system.velocities = \"draw\"",
              frame.velocity_doubt);
@@ -205,8 +234,8 @@ class FileStart {
   const std::string parties =
       overlap.second >= 0
           ? fmt::format("particles {} and {}", particle(overlap.first), particle(overlap.second))
-          : fmt::format("particle {} and the wall {}", particle(overlap.first),
-                        wall_words[-1 - overlap.second]);
+          : fmt::format("particle {} and {}", particle(overlap.first),
+                        surface_name(static_cast<int>(overlap.second)));
   refuse(
       lines.empty() ? source : fmt::format("{}:{}", source, lines[std::max(overlap.first, overlap.second)]),
       "{} overlap by {:.3g}% of their contact distance, the worst of all; system.overlap_tolerance is {}",
@@ -239,5 +268,9 @@ void remove_overlaps(System& system, double tolerance, const std::string& source
 }
 
 System load_start(const Config& config, const SetupHooks& hooks) { return FileStart(config, hooks).load(); }
+
+System complete_frame(Frame frame, const Config& config, const SetupHooks& hooks) {
+  return FileStart(config, hooks).complete(std::move(frame));
+}
 
 }  // namespace carom

@@ -11,20 +11,15 @@
 #include "base/pair_search.hpp"
 #include "setup/bond_graph.hpp"
 #include "setup/compensated_sum.hpp"
+#include "setup/config/sections.hpp"
 #include "setup/pair_table.hpp"
 
 namespace carom {
 namespace {
 
-/// Calls `visit(wall, distance)` with the distance from each wall to a centre.
-template <class Visit>
-void for_each_wall(const Box& box, Vec3 position, Visit visit) {
-  for (int axis = 0; axis < box.dimensions; ++axis) {
-    if (!box.walled[axis]) continue;
-    visit(2 * axis, position[axis]);
-    visit(2 * axis + 1, box.length[axis] - position[axis]);
-  }
-}
+constexpr int container_code =
+    static_cast<int>(Partner::first_wall) - 1 - static_cast<int>(Partner::container);
+constexpr int first_obstacle_code = container_code - 1;
 
 /// Which pairs can touch, and where.
 class CoreSearch {
@@ -39,7 +34,9 @@ class CoreSearch {
     return {system_, table_.is_additive() ? system_.radius : radii_, reach};
   }
   [[nodiscard]] double contact(std::int32_t a, std::int32_t b) const {
-    return graph_.link(a, b) == nullptr ? table_.contact(system_, a, b) : 0;
+    return graph_.link(a, b) == nullptr && !(system_.is_fixed(a) && system_.is_fixed(b))
+               ? table_.contact(system_, a, b)
+               : 0;
   }
 
  private:
@@ -102,7 +99,8 @@ std::vector<Pair> touching_pairs(const System& system, double gap) {
   for (std::size_t slot = 0; slot < system.size(); ++slot) {
     allow_interruption(slot);
     search.pairs_of(slot, [&](std::int32_t a, std::int32_t b, double squared) {
-      if (std::sqrt(squared) <= (1 + gap) * cores.contact(a, b)) pairs.emplace_back(a, b);
+      if (std::sqrt(squared) <= (1 + gap) * cores.contact(a, b) && cores.contact(a, b) > 0)
+        pairs.emplace_back(a, b);
     });
   }
   for (const Bond& bond : system.interactions.bonds) {
@@ -137,14 +135,43 @@ double dimension_root(int dimensions, double x) {
   return root;
 }
 
-Vec3 shortest_way(const System& system, std::size_t from, std::size_t to) {
-  Vec3 way = system.position[to] - system.position[from];
+Vec3 shortest_way(const Box& box, Vec3 way) {
+  if (box.tilt.any()) {
+    Vec3 turns = box.edges().fractions(way);
+    for (int axis = 0; axis < 3; ++axis) turns[axis] = box.periodic(axis) ? std::rint(turns[axis]) : 0;
+    return way - box.edges().times(turns);
+  }
   for (int axis = 0; axis < 3; ++axis) {
-    const double length = system.box.length[axis];
-    if (system.box.periodic(axis) && std::abs(way[axis]) > length / 2)
-      way[axis] = std::remainder(way[axis], length);
+    const double length = box.length[axis];
+    if (box.periodic(axis) && std::abs(way[axis]) > length / 2) way[axis] = std::remainder(way[axis], length);
   }
   return way;
+}
+
+Vec3 shortest_way(const System& system, std::size_t from, std::size_t to) {
+  return shortest_way(system.box, system.position[to] - system.position[from]);
+}
+
+void for_each_surface(const System& system, Vec3 position, const std::function<void(int, double)>& visit) {
+  const Box& box = system.box;
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (!box.has_flat_walls(axis)) continue;
+    visit(-1 - 2 * axis, position[axis]);
+    visit(-2 - 2 * axis, box.length[axis] - position[axis]);
+  }
+  if (box.container.exists())
+    visit(container_code, box.container.diameter / 2 - norm(box.from_centre(position)));
+  int code = first_obstacle_code;
+  for (const auto& [shape, centre, direction, radius] : system.obstacles) {
+    const Vec3 offset = shortest_way(box, position - centre);
+    const double along = shape == Shape::sphere ? 0 : dot(offset, direction);
+    visit(code--, shape == Shape::plane ? along : norm(offset - along * direction) - radius);
+  }
+}
+
+std::string surface_name(int code) {
+  if (code <= first_obstacle_code) return "obstacle " + std::to_string(first_obstacle_code - code);
+  return code == container_code ? "the container" : "the wall " + std::string(wall_words[-1 - code]);
 }
 
 Vec3 clear_of_walls(const Box& box, Vec3 position, double radius) {
@@ -168,10 +195,11 @@ Overlap worst_pair_overlap(const System& system, int threads) {
 
 Overlap worst_wall_overlap(const System& system) {
   Closest closest = nothing_close;
-  for (std::size_t i = 0; system.box.has_walls() && i < system.size(); ++i) {
+  for (std::size_t i = 0; (system.box.has_walls() || !system.obstacles.empty()) && i < system.size(); ++i) {
     allow_interruption(i);
-    for_each_wall(system.box, system.position[i], [&](int wall, double distance) {
-      closest = std::min(closest, {distance / system.radius[i], i, -1 - wall});
+    if (system.is_fixed(i)) continue;
+    for_each_surface(system, system.position[i], [&](int code, double distance) {
+      closest = std::min(closest, {distance / system.radius[i], i, code});
     });
   }
   return as_overlap(closest);
@@ -209,33 +237,40 @@ Contacts find_contacts(const System& system, double gap) {
     neighbours[b].push_back(a);
   }
   Contacts contacts;
-  std::vector<int> walls(size);
   std::vector<std::int64_t> held_by(size);
-  for (std::size_t i = 0; i < size; ++i) {
-    for_each_wall(system.box, system.position[i], [&](int, double distance) {
-      if (distance <= (1 + gap) * system.radius[i]) ++walls[i];
+  for (std::int32_t i = 0; i < static_cast<std::int32_t>(size); ++i) {
+    if (system.is_fixed(i)) {
+      held_by[i] = std::numeric_limits<std::int64_t>::max();
+      continue;
+    }
+    for_each_surface(system, system.position[i], [&](int code, double distance) {
+      if (distance <= (1 + gap) * system.radius[i]) neighbours[i].push_back(code);
     });
-    held_by[i] = std::ssize(neighbours[i]) + walls[i];
-    if (held_by[i] <= system.box.dimensions) contacts.rattlers.push_back(static_cast<std::int32_t>(i));
+    held_by[i] = std::ssize(neighbours[i]);
+    if (held_by[i] <= system.box.dimensions) contacts.rattlers.push_back(i);
   }
   // Taking a rattler away may free its neighbours.
   for (std::size_t done = 0; done < contacts.rattlers.size(); ++done) {
     for (const std::int32_t other : neighbours[contacts.rattlers[done]]) {
-      if (--held_by[other] == system.box.dimensions) contacts.rattlers.push_back(other);
+      if (other >= 0 && --held_by[other] == system.box.dimensions) contacts.rattlers.push_back(other);
     }
   }
   std::sort(contacts.rattlers.begin(), contacts.rattlers.end());
 
   std::int64_t ends = 0;
-  for (std::size_t i = 0; i < size; ++i) {
+  std::int64_t held = 0;
+  for (std::int32_t i = 0; i < static_cast<std::int32_t>(size); ++i) {
     if (held_by[i] <= system.box.dimensions) continue;
-    ends += held_by[i];
-    contacts.wall_contacts += walls[i];
+    ends += system.is_fixed(i) ? 0 : held_by[i];
+    held += system.is_fixed(i) ? 0 : 1;
+    std::ranges::sort(neighbours[i]);
+    for (const std::int32_t other : neighbours[i]) {
+      if (other >= 0 && (other < i || held_by[other] <= system.box.dimensions)) continue;
+      ++(other < 0 ? contacts.wall_contacts : contacts.pairs);
+      contacts.list.emplace_back(i, other);
+    }
   }
-  contacts.pairs = (ends - contacts.wall_contacts) / 2;
-  if (ends > 0)
-    contacts.mean_contact_number =
-        static_cast<double>(ends) / static_cast<double>(size - contacts.rattlers.size());
+  if (ends > 0) contacts.mean_contact_number = static_cast<double>(ends) / static_cast<double>(held);
   return contacts;
 }
 

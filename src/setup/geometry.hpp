@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include <cstdint>
 #include <vector>
 
@@ -18,8 +20,18 @@ double packing_fraction(const System& system);
 /// x^(1 / dimensions), with the same bits on every machine: the factor on lengths for a factor x on volumes.
 double dimension_root(int dimensions, double x);
 
+/// An offset to the nearest image. In a tilted box that is sure only within half the least width.
+Vec3 shortest_way(const Box& box, Vec3 way);
+
 /// From one particle to the nearest image of another.
 Vec3 shortest_way(const System& system, std::size_t from, std::size_t to);
+
+/// Calls `visit(code, distance)` with the distance from a point to each wall, the container and each
+/// obstacle. The codes are those of `EventRecord::second`.
+void for_each_surface(const System& system, Vec3 position, const std::function<void(int, double)>& visit);
+
+/// As in "the wall x_low".
+std::string surface_name(int code);
 
 /// The nearest place at which a particle overlaps no wall.
 Vec3 clear_of_walls(const Box& box, Vec3 position, double radius);
@@ -29,7 +41,7 @@ struct Overlap {
   double relative = 0;
   /// The lower id; -1 if nothing overlaps.
   std::int64_t first = -1;
-  /// The other id, or -1 - wall.
+  /// The other id, or a surface's code.
   std::int64_t second = -1;
 };
 
@@ -51,6 +63,8 @@ struct Contacts {
   double mean_contact_number = 0;
   /// The ids of particles with fewer than dimensions + 1 contacts once other rattlers are removed.
   std::vector<std::int32_t> rattlers;
+  /// The contacts that are counted, as an id and a higher id or a surface's code.
+  std::vector<std::pair<std::int32_t, std::int32_t>> list;
 };
 
 /// The contact network of a jammed system. Surfaces touch if their gap is at most `gap` contact distances.

@@ -1,5 +1,7 @@
 #include "setup/inserted.hpp"
 
+#include "setup/geometry.hpp"
+
 #include "base/interruption.hpp"
 
 namespace carom {
@@ -29,6 +31,12 @@ Vec3 Inserted::inside(std::uint32_t id) const {
 }
 
 bool Inserted::is_free(std::uint32_t id) const {
+  bool is_clear = true;
+  if (system.box.container.exists() || !system.obstacles.empty())
+    for_each_surface(system, position[id], [&](int /*code*/, double distance) {
+      is_clear = is_clear && distance >= scale * system.radius[id];
+    });
+  if (!is_clear) return false;
   return !grid.any_near(inside(id), search_radius[id], [&](const InsertionGrid::Sphere& other, Vec3 r) {
     const double squared = r.x * r.x + r.y * r.y + r.z * r.z;
     const auto within = [&](double distance) { return squared <= distance * distance; };
@@ -41,7 +49,8 @@ Vec3 Inserted::draw_position(double margin, Random& random) const {
   const Box& box = system.box;
   Vec3 drawn;
   for (int axis = 0; axis < box.dimensions; ++axis) {
-    const double low = box.walled[axis] ? margin : 0;
+    const double beside = box.container.encloses(axis) ? (box.length[axis] - box.container.diameter) / 2 : 0;
+    const double low = box.walled[axis] ? beside + margin : 0;
     drawn[axis] = low + random.uniform() * (box.length[axis] - 2 * low);
   }
   return drawn;

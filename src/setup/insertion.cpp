@@ -16,6 +16,8 @@ bool insert_free(Inserted& inserted, std::vector<std::int32_t>& waiting, std::ui
   // Every waiting sphere tries once a round, in the order of space, so that the search stays in the cache.
   for (std::uint64_t round = 0; !waiting.empty(); ++round) {
     if (round >= 1000 && !inserted.system.interactions.bonds.empty()) return false;
+    // Obstacles may leave no room at any size.
+    if (!inserted.system.obstacles.empty() && round == 2000) return false;
     if (round >= 1000 && round % 100 == 0) inserted.scale *= 0.9;
     for (std::size_t k = 0; k < waiting.size(); ++k) {
       allow_interruption(k);
@@ -51,16 +53,30 @@ std::optional<std::vector<Vec3>> insert_once(const System& system, const BondGra
   scale = inserted.scale;
   if (!has_flaws) return std::move(inserted.position);
   System flawed = shrunken(system, std::move(inserted.position), scale);
-  if (!relax(flawed, graph)) return std::nullopt;
+  if (!relax(flawed, graph) || worst_wall_overlap(flawed).relative > 1e-12) return std::nullopt;
   return std::move(flawed.position);
 }
 
 }  // namespace
 
 std::optional<std::vector<Vec3>> insert(const System& system, std::uint64_t seed, double& scale) {
+  if (system.box.tilt.any()) {
+    // The upright box with the same sides tiles space as this one does, and with walls its tiles cannot
+    // overlap.
+    System upright = system;
+    upright.box.walled[1] = upright.box.walled[1] || system.box.tilt.xy != 0;
+    upright.box.walled[2] = upright.box.walled[2] || system.box.tilt.xz != 0 || system.box.tilt.yz != 0;
+    upright.box.tilt = {};
+    auto position = insert(upright, seed, scale);
+    Wraps ignored{};
+    for (std::size_t id = 0; position && id < position->size(); ++id)
+      (*position)[id] = wrap(system.box, (*position)[id], ignored);
+    return position;
+  }
   const BondGraph graph(system);
   for (int attempt = 0; attempt < 8; ++attempt, scale *= 0.75) {
     auto position = insert_once(system, graph, seed, scale);
+    if (!position && system.interactions.bonds.empty()) break;
     if (!position) continue;
     for (const Bond& bond : system.interactions.bonds) {
       Wraps wraps{};
@@ -75,6 +91,7 @@ std::optional<std::vector<Vec3>> insert(const System& system, std::uint64_t seed
 System shrunken(const System& system, std::vector<Vec3> position, double scale) {
   System small;
   small.box = system.box;
+  small.obstacles = system.obstacles;
   small.position = std::move(position);
   small.radius.reserve(small.size());
   for (const double radius : system.radius) {

@@ -16,7 +16,13 @@ Lattice::Lattice(const Config& config, std::size_t particles) : kind_(config.sys
   if (kind_ == Start::bcc) basis_ = {{0, 0, 0}, {1, 1, 1}};
   if (kind_ == Start::hex) basis_ = {{0, 0, 0}, {1, 1, 0}};
   if (kind_ == Start::hex) cell_shape_.y = std::sqrt(3.0);
-  if (basis_.size() > 1) layers_ = 2;
+  if (basis_.size() > 1) layers_ = {2, 2, 2};
+  if (kind_ == Start::hcp) {
+    // Close-packed planes are square to z.
+    basis_ = {{0, 0, 0}, {1, 3, 0}, {1, 1, 1}, {0, 4, 1}};
+    layers_ = {2, 6, 2};
+    cell_shape_ = {1, std::sqrt(3.0), std::sqrt(8.0 / 3)};
+  }
 
   if (!system.cells.empty()) {
     auto sites = static_cast<double>(basis_.size());
@@ -57,13 +63,14 @@ std::optional<Lattice::Triple> Lattice::cells_for(std::int64_t particles,
   const auto whole_root = [&](std::int64_t n) {
     return std::llround(dimension_root(dimensions_, static_cast<double>(n)));
   };
-  if (shape.empty() && kind_ != Start::hex) {
+  if (shape.empty() && kind_ != Start::hex && kind_ != Start::hcp) {
     const std::int64_t side = whole_root(total);
     const Triple cube{side, side, dimensions_ == 3 ? side : 1};
     return cube[0] * cube[1] * cube[2] == total ? std::optional(cube) : std::nullopt;
   }
   // Hard disks are conventionally n rows of n.
-  if (const std::int64_t side = whole_root(particles); shape.empty() && side * side == particles)
+  if (const std::int64_t side = whole_root(particles);
+      shape.empty() && kind_ == Start::hex && side * side == particles)
     return Triple{side, side / 2, 1};
 
   // Otherwise take the factors of the total that strain the cells least.
@@ -102,7 +109,7 @@ Vec3 Lattice::shape() const {
 void Lattice::fit(const Box& box, double largest_radius) {
   box_ = box;
   for (int axis = 0; axis < dimensions_; ++axis) {
-    const auto layers = static_cast<double>(cells_[axis] * layers_);
+    const auto layers = static_cast<double>(cells_[axis] * layers_[axis]);
     spacing_[axis] = box.length[axis] / layers;
     first_layer_[axis] = spacing_[axis] / 2;
     const double clearance = std::min(1.001 * largest_radius, box.length[axis] / 2);
@@ -114,13 +121,13 @@ void Lattice::fit(const Box& box, double largest_radius) {
 
 double Lattice::nearest_distance() const {
   double nearest = never;
-  for (std::int64_t code = 1; code < 27; ++code) {
-    const Triple offset{code % 3, code / 3 % 3, code / 9};
-    const Triple site{offset[0] % layers_, offset[1] % layers_, offset[2] % layers_};
+  for (std::int64_t code = 1; code < 63; ++code) {
+    const Triple offset{code % 3, code / 3 % 7, code / 21};
+    const Triple site{offset[0] % layers_[0], offset[1] % layers_[1], offset[2] % layers_[2]};
     bool exists = std::find(basis_.begin(), basis_.end(), site) != basis_.end();
     Vec3 separation;
     for (int axis = 0; axis < 3; ++axis) {
-      const std::int64_t layers = axis < dimensions_ ? cells_[axis] * layers_ : 1;
+      const std::int64_t layers = axis < dimensions_ ? cells_[axis] * layers_[axis] : 1;
       exists = exists && (box_.periodic(axis) || offset[axis] < layers);
       separation[axis] = static_cast<double>(offset[axis]) * spacing_[axis];
     }
@@ -139,8 +146,8 @@ std::vector<Vec3> Lattice::sites() const {
           allow_interruption(result.size());
           Vec3& position = result.emplace_back();
           for (int axis = 0; axis < dimensions_; ++axis) {
-            position[axis] =
-                first_layer_[axis] + static_cast<double>(cell[axis] * layers_ + site[axis]) * spacing_[axis];
+            position[axis] = first_layer_[axis] +
+                             static_cast<double>(cell[axis] * layers_[axis] + site[axis]) * spacing_[axis];
           }
         }
       }

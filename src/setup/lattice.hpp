@@ -31,7 +31,7 @@ class Lattice {
   Start kind_;
   int dimensions_ = 3;
   /// A unit cell has this many evenly spaced layers along each axis, and `basis_` gives its sites' layers.
-  std::int64_t layers_ = 1;
+  Triple layers_{1, 1, 1};
   std::vector<Triple> basis_{{0, 0, 0}};
   Vec3 cell_shape_{1, 1, 1};
   Triple cells_{1, 1, 1};

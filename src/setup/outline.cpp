@@ -55,6 +55,8 @@ SystemOutline outline_of(const System& system) {
   SystemOutline outline;
   outline.particles = system.size();
   outline.box = system.box;
+  outline.materials = system.materials;
+  outline.obstacles = system.obstacles;
   outline.packing_fraction = packing_fraction(system);
   outline.smallest_diameter = never;
   for (const std::string& name : system.species_names) outline.species.push_back({name});

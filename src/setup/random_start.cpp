@@ -21,6 +21,8 @@ namespace {
 double insertion_fraction(const System& system) {
   // A walk needs more room, or it is often trapped.
   if (!system.interactions.bonds.empty()) return 0.2;
+  // They take an unknown share of the room.
+  if (!system.obstacles.empty()) return 0.05;
   return (system.box.dimensions == 3 ? 0.25 : 0.4) * (system.radius.size() > 250'000 ? 0.5 : 1);
 }
 
@@ -129,6 +131,8 @@ std::vector<Vec3> random_positions(const System& system, const Config& config, s
 
   double scale = scale_at(insertion_fraction(system));
   std::optional<std::vector<Vec3>> position = insert(system, seed, scale);
+  if (!position && system.interactions.bonds.empty())
+    refuse(config.where("obstacle"), "a random start found no room for the particles between the obstacles");
   if (!position) {
     refuse(
         config.where(config.bonds.empty() ? "chain" : "bond"),

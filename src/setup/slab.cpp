@@ -61,7 +61,8 @@ std::vector<std::uint8_t> share_among(const std::vector<SlabRegion>& regions, co
   return region_of;
 }
 
-/// The particles with these ids, which increase and leave no molecule in part.
+}  // namespace
+
 System subsystem(const System& system, const std::vector<std::uint32_t>& ids) {
   System part;
   part.box = system.box;
@@ -81,8 +82,6 @@ System subsystem(const System& system, const std::vector<std::uint32_t>& ids) {
   }
   return part;
 }
-
-}  // namespace
 
 SystemOutline::SlabShape plan_slab(const Config& config, const SystemOutline& outline) {
   const Slab& keys = config.system.slab.value();

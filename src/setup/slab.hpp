@@ -17,4 +17,7 @@ using FillRegion = std::function<std::vector<Vec3>(const System& part, std::uint
 std::vector<Vec3> slab_positions(const System& system, const SystemOutline::SlabShape& slab,
                                  std::uint64_t seed, const FillRegion& fill);
 
+/// The sizes, species and interactions of the particles with these ids, which leave no molecule in part.
+System subsystem(const System& system, const std::vector<std::uint32_t>& ids);
+
 }  // namespace carom

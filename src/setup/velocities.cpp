@@ -10,6 +10,16 @@ void draw_velocities(System& system, double temperature, const Physics& physics,
                      std::uint32_t stream) {
   system.velocity = interruptible_copies(system.size(), Vec3{});
   if (temperature == 0) return;
+  if (system.has_fixed_species()) {
+    System mobile = mobile_part(system);
+    mobile.materials.clear();
+    // This stands for the fixed particles, which take up momentum.
+    mobile.obstacles.emplace_back();
+    draw_velocities(mobile, temperature, physics, seed, stream);
+    for (std::size_t i = 0, next = 0; i < system.size(); ++i)
+      system.velocity[i] = system.is_fixed(i) ? Vec3{} : mobile.velocity[next++];
+    return;
+  }
   std::array<CompensatedSum, 3> momentum;
   CompensatedSum mass;
   for (std::uint32_t i = 0; i < system.size(); ++i) {
@@ -32,7 +42,8 @@ void draw_velocities(System& system, double temperature, const Physics& physics,
     twice_energy += system.mass[i] * dot(system.velocity[i], system.velocity[i]);
   }
   const double factor =
-      std::sqrt(temperature * degrees_of_freedom(system.box, physics, system.size()) / twice_energy.value());
+      std::sqrt(temperature * degrees_of_freedom(system.box, physics, system.size(), system.is_obstructed()) /
+                twice_energy.value());
   for (std::size_t i = 0; i < system.size(); ++i) {
     allow_interruption(i);
     system.velocity[i] = factor * system.velocity[i];

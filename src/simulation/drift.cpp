@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "simulation/particles.hpp"
+#include "simulation/scales.hpp"
 
 namespace carom {
 namespace {
@@ -21,17 +22,6 @@ void add_to(Tensor& sum, double factor, const Tensor& term) {
 
 double total(std::span<const double> mass) { return std::accumulate(mass.begin(), mass.end(), 0.0); }
 
-double freedom_share(const Box& box, const Physics& physics, std::size_t particles) {
-  return degrees_of_freedom(box, physics, particles) / (box.dimensions * static_cast<double>(particles));
-}
-
-/// The velocity of the centre of mass, less `frame`.
-Vec3 mean_velocity(std::span<const Vec3> velocity, std::span<const double> mass, Vec3 frame = {}) {
-  Vec3 momentum;
-  for (std::size_t i = 0; i < velocity.size(); ++i) momentum = momentum + mass[i] * (velocity[i] - frame);
-  return (1 / total(mass)) * momentum;
-}
-
 /// The sum of m v (x) v about the centre of mass.
 Tensor thermal_tensor(std::span<const Vec3> velocity, std::span<const double> mass) {
   // The rounding of a fast drift may itself exceed the thermal speed.
@@ -46,10 +36,16 @@ Tensor thermal_tensor(std::span<const Vec3> velocity, std::span<const double> ma
 
 }  // namespace
 
-double temperature_of(const Box& box, const Physics& physics, std::span<const Vec3> velocity,
+Vec3 mean_velocity(std::span<const Vec3> velocity, std::span<const double> mass, Vec3 frame) {
+  Vec3 momentum;
+  for (std::size_t i = 0; i < velocity.size(); ++i) momentum = momentum + mass[i] * (velocity[i] - frame);
+  return (1 / total(mass)) * momentum;
+}
+
+double temperature_of(const System& start, const Physics& physics, std::span<const Vec3> velocity,
                       std::span<const double> mass, double kinetic_energy) {
-  const double freedom = degrees_of_freedom(box, physics, mass.size());
-  if (freedom_share(box, physics, mass.size()) == 1) return 2 * kinetic_energy / freedom;
+  const double freedom = degrees_of_freedom(start, physics);
+  if (!conserves_momentum(start, physics)) return 2 * kinetic_energy / freedom;
   const Vec3 drift = mean_velocity(velocity, mass);
   const double of_drift = total(mass) * dot(drift, drift);
   // A difference is accurate only while the drift is the smaller part.
@@ -60,7 +56,10 @@ double temperature_of(const Box& box, const Physics& physics, std::span<const Ve
 Drift::Drift(StageLedger& ledger, const System& start, const Physics& physics)
     : ledger_(ledger),
       start_(start),
-      freedom_(freedom_share(start.box, physics, start.size())),
+      freedom_(conserves_momentum(start, physics) && !physics.has_flow()
+                   ? degrees_of_freedom(start, physics) /
+                         (start.box.dimensions * static_cast<double>(start.size()))
+                   : 1),
       mass_(total(start.mass)) {}
 
 Tensor Drift::carried_in(double duration) const {
@@ -92,7 +91,7 @@ std::optional<Tensor> Drift::swamped_tensor(Engine& engine) const {
   const double of_drift = trace(carried_in(1));
   if (2 * engine.totals().kinetic_energy - of_drift >= least_thermal_share * of_drift) return std::nullopt;
   const Snapshot snapshot = engine.snapshot();
-  return thermal_tensor(download(snapshot, snapshot.velocity), start_.mass);
+  return thermal_tensor(download(snapshot, snapshot.velocity), masses_in(snapshot, start_));
 }
 
 void Drift::end_block(Engine& engine) {

@@ -9,12 +9,16 @@
 
 namespace carom {
 
-/// The kT to report, for particles whose whole kinetic energy is `kinetic_energy`.
-double temperature_of(const Box& box, const Physics& physics, std::span<const Vec3> velocity,
+/// The velocity of the centre of mass, less `frame`.
+Vec3 mean_velocity(std::span<const Vec3> velocity, std::span<const double> mass, Vec3 frame = {});
+
+/// The kT to report in a stage that began with `start`, for particles whose whole kinetic energy is
+/// `kinetic_energy`.
+double temperature_of(const System& start, const Physics& physics, std::span<const Vec3> velocity,
                       std::span<const double> mass, double kinetic_energy);
 
 /// Takes the centre of mass out of a stage's integrals. Its state is the ledger's `drift`, which stays empty
-/// where momentum is not conserved.
+/// where momentum is not conserved, and where the box deforms: such a stage starts without drift.
 class Drift {
  public:
   /// `ledger` and `start` must outlive it.

@@ -8,6 +8,7 @@
 #include "formats/text.hpp"
 #include "setup/checks.hpp"
 #include "setup/config_interactions.hpp"
+#include "setup/config_shapes.hpp"
 #include "setup/file_start.hpp"
 #include "setup/refuse.hpp"
 
@@ -40,7 +41,8 @@ void check_given_counts(const System& system) {
                                     {system.radius.size(), "radii"},
                                     {system.mass.size(), "masses"},
                                     {system.species.size(), "species"},
-                                    {system.wraps.size(), "wraps"}}) {
+                                    {system.wraps.size(), "wraps"},
+                                    {system.spin.empty() ? system.size() : system.spin.size(), "spins"}}) {
     if (count != system.size())
       refuse(given_source, "there are {} positions but {} {}", system.size(), count, what);
   }
@@ -55,6 +57,13 @@ void check_given_names(const std::vector<std::string>& names) {
              max_name_bytes);
     }
     if (!seen.insert(name).second) refuse(given_source, "two species have the name {}", in_quotes(name));
+  }
+}
+
+void check_given_materials(const std::vector<Material>& materials) {
+  for (const Material& material : materials) {
+    if (material.inertia >= 0 && material.inertia <= 1) continue;
+    refuse(given_source, "a species has the inertia {}, and the limits are 0 and 1", material.inertia);
   }
 }
 
@@ -84,6 +93,11 @@ void check_given_particle(const System& system, std::size_t i) {
     if (is_magnitude(value)) continue;
     refuse(given_source, "particle {} has the {} {}, and the limits are {} and {}", i, what, value,
            smallest_magnitude, largest_magnitude);
+  }
+  if (const Vec3 spin = system.spin.empty() ? Vec3{} : system.spin[i];
+      !(norm(spin) <= largest_magnitude) || (box.dimensions == 2 && (spin.x != 0 || spin.y != 0))) {
+    refuse(given_source, "particle {} has the spin ({}, {}, {}); it must be finite, and about z for a disk",
+           i, spin.x, spin.y, spin.z);
   }
   if (system.species[i] < 0 || system.species[i] >= std::ssize(system.species_names)) {
     refuse(given_source, "particle {} is of species {}, but {} are named", i, system.species[i],
@@ -122,9 +136,9 @@ bool same_rules(const System& a, const System& b) {
 }
 
 bool same_geometry(const System& a, const System& b) {
-  return a.box == b.box && a.position == b.position && a.radius == b.radius && same_rules(a, b) &&
-         a.interactions.bonds == b.interactions.bonds &&
-         (a.interactions.pairs.empty() || a.species == b.species);
+  return a.box == b.box && a.position == b.position && a.radius == b.radius && a.obstacles == b.obstacles &&
+         a.materials == b.materials && same_rules(a, b) && a.interactions.bonds == b.interactions.bonds &&
+         ((a.interactions.pairs.empty() && !a.has_fixed_species()) || a.species == b.species);
 }
 
 void accept_system(System& system, const Config& config, const SetupHooks& hooks, const System* known) {
@@ -132,24 +146,28 @@ void accept_system(System& system, const Config& config, const SetupHooks& hooks
   check_given_box(system.box);
   check_given_counts(system);
   check_given_names(system.species_names);
+  check_given_materials(system.materials);
   for (std::size_t i = 0; i < system.size(); ++i) check_given_particle(system, i);
   check_given_bonds(system);
+  hold_fixed_particles(system);
   if (known == nullptr) {
+    if (!config.obstacles.empty()) system.obstacles = obstacles_of(config, system.box);
     add_interactions(config, system);
   } else if (same_geometry(system, *known) && system.species_names.size() == known->species_names.size()) {
     return;
   }
   if (known != nullptr || !config.pairs.empty()) system.interactions.captures.reset();
 
+  Config as_file;
+  as_file.source.path = given_source;
+  as_file.system.start = Start::file;
+  check_shapes(as_file, system.box, system.obstacles, system.materials);
   for (std::size_t i = 0; i < system.size(); ++i) {
     system.position[i] = wrap_inside(system.box, system.position[i], system.wraps[i]);
   }
   check_bonds(system, config.system.overlap_tolerance, given_source, hooks);
   if (!system.interactions.pairs.empty() || !system.interactions.bonds.empty()) begin_stage(system, {}, 0, 0);
   // Before the search for overlaps, which takes no particle to be wider than the box.
-  Config as_file;
-  as_file.source.path = given_source;
-  as_file.system.start = Start::file;
   check_fit(as_file, outline_of(system));
   remove_overlaps(system, config.system.overlap_tolerance, given_source, hooks);
 }

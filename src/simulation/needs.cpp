@@ -58,10 +58,9 @@ std::vector<Forecast> forecast_stages(const Config& config, const SystemOutline&
     double until_jammed = never;
     if (const auto& compress = stage.compress) {
       const auto time_to = [&](double target) {
-        return std::max(dimension_root(dimensions, target / fraction) - 1, 0.0) / compress->rate *
-               thermal_time;
+        return std::abs(dimension_root(dimensions, target / fraction) - 1) / compress->rate * thermal_time;
       };
-      until_jammed = time_to(dimensions == 3 ? 0.6 : 0.8);
+      until_jammed = time_to(std::max(fraction, dimensions == 3 ? 0.6 : 0.8));
       if (compress->packing_fraction) duration = std::min(duration, time_to(*compress->packing_fraction));
       fraction = compress->packing_fraction.value_or(fraction);
     }

@@ -6,10 +6,49 @@
 
 namespace carom {
 
-std::vector<Vec3> download(const Snapshot& snapshot, const Vec3* values) {
-  std::vector<Vec3> copy(snapshot.size);
-  snapshot.device->download(copy.data(), values, copy.size() * sizeof(Vec3));
-  return copy;
+namespace {
+
+template <class Value>
+std::vector<Value> swapped(const std::vector<Value>& values, const std::vector<std::uint32_t>& origins) {
+  std::vector<Value> result(origins.size());
+  for (std::size_t id = 0; id < origins.size(); ++id) result[id] = values[origins[id]];
+  return result;
+}
+
+}  // namespace
+
+Property among_fixed(Property mobile, const System& system) {
+  const std::vector<double> absent(system.has_fixed_species() ? system.size() : 0,
+                                   mobile.name == "cluster" ? -1 : 0);
+  return {mobile.name, among_fixed(std::move(mobile.values), absent, system)};
+}
+
+std::vector<double> masses_in(const Snapshot& snapshot, const System& start) {
+  return snapshot.origins != nullptr ? swapped(start.mass, download(snapshot, snapshot.origins)) : start.mass;
+}
+
+System changes_in(const Snapshot& snapshot, const System& start, Vec3 corner, bool shows_growth) {
+  System frame;
+  frame.box = snapshot.box;
+  std::vector<Vec3> fixed_places;
+  if (start.has_fixed_species()) fixed_places = start.position;
+  for (Vec3& place : fixed_places) place = place - corner;
+  frame.position = among_fixed(download(snapshot, snapshot.position), std::move(fixed_places), start);
+  frame.velocity = among_fixed(download(snapshot, snapshot.velocity), {}, start);
+  frame.spin = among_fixed(download(snapshot, snapshot.spin), {}, start);
+  frame.obstacles = start.obstacles;
+  for (Obstacle& obstacle : frame.obstacles) obstacle.centre = obstacle.centre - corner;
+
+  const std::vector<std::uint32_t> origins = download(snapshot, snapshot.origins);
+  frame.radius = swapped(start.radius, origins);
+  frame.mass = swapped(start.mass, origins);
+  frame.species = swapped(start.species, origins);
+  if (!shows_growth) return frame;
+  if (frame.radius.empty()) frame.radius = start.radius;
+  for (double& radius : frame.radius) radius *= snapshot.scale;
+  frame.interactions.bonds = start.interactions.bonds;
+  scale_bonds(frame.interactions.bonds, snapshot.scale);
+  return frame;
 }
 
 std::vector<Vec3> unwrapped_positions(const System& system) {
@@ -20,10 +59,17 @@ std::vector<Vec3> unwrapped_positions(const System& system) {
   return positions;
 }
 
-void shrink_box(double factor, Box& box, std::vector<Vec3>& positions) {
+void shrink_box(double factor, System& system) {
   const auto shrink = [factor](Vec3& v) { v = {v.x / factor, v.y / factor, v.z / factor}; };
+  Box& box = system.box;
   shrink(box.length);
-  std::ranges::for_each(positions, shrink);
+  for (double* length : {&box.tilt.xy, &box.tilt.xz, &box.tilt.yz, &box.container.diameter})
+    *length /= factor;
+  std::ranges::for_each(system.position, shrink);
+  for (Obstacle& obstacle : system.obstacles) {
+    shrink(obstacle.centre);
+    obstacle.radius /= factor;
+  }
 }
 
 void scale_bonds(std::vector<Bond>& bonds, double factor) {

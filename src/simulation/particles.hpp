@@ -1,18 +1,46 @@
 #pragma once
 
 #include "carom/engine.hpp"
+#include "carom/measure/table.hpp"
 
 // Particles in the forms that a run hands out.
 
 namespace carom {
 
-/// One of a snapshot's arrays, on the host.
-std::vector<Vec3> download(const Snapshot& snapshot, const Vec3* values);
+/// One of a snapshot's arrays, on the host. Null gives none.
+template <class Value>
+std::vector<Value> download(const Snapshot& snapshot, const Value* values) {
+  std::vector<Value> copy(values != nullptr ? snapshot.size : 0);
+  if (!copy.empty()) snapshot.device->download(copy.data(), values, copy.size() * sizeof(Value));
+  return copy;
+}
+
+/// Puts one value for each mobile particle in its place among `all`, which has one for every particle.
+template <class Value>
+std::vector<Value> among_fixed(std::vector<Value> mobile, std::vector<Value> all, const System& system) {
+  if (mobile.empty() || mobile.size() == system.size()) return mobile;
+  all.resize(system.size());
+  for (std::size_t id = 0, next = 0; id < all.size(); ++id) {
+    if (!system.is_fixed(id)) all[id] = mobile[next++];
+  }
+  return all;
+}
+
+/// Fixed particles get 0, and no cluster.
+Property among_fixed(Property mobile, const System& system);
+
+/// The masses after the swaps so far. `start` is the system at the stage's start.
+std::vector<double> masses_in(const Snapshot& snapshot, const System& start);
+
+/// What has changed since `start`: the box, unwrapped positions, velocities and obstacles, and whichever of
+/// spins, radii, masses, species and bonds have. Positions count from `corner`, which is where pistons have
+/// moved the box to.
+System changes_in(const Snapshot& snapshot, const System& start, Vec3 corner, bool shows_growth);
 
 std::vector<Vec3> unwrapped_positions(const System& system);
 
-/// Divides the box and the positions by `factor`.
-void shrink_box(double factor, Box& box, std::vector<Vec3>& positions);
+/// Divides every length of the box, of the obstacles and of the positions by `factor`.
+void shrink_box(double factor, System& system);
 
 void scale_bonds(std::vector<Bond>& bonds, double factor);
 

@@ -1,7 +1,6 @@
 #include "simulation/scales.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "measure/interacting.hpp"
 #include "setup/enskog.hpp"
@@ -27,15 +26,21 @@ MeanParticle mean_particle(const SystemOutline& outline) {
 
 Scales::Scales(const System& system, const Physics& physics) {
   const Box& box = system.box;
-  const auto count = static_cast<double>(system.size());
-  diameter = 2 * std::accumulate(system.radius.begin(), system.radius.end(), 0.0) / count;
-  mass = std::accumulate(system.mass.begin(), system.mass.end(), 0.0) / count;
-  temperature =
-      2 * kinetic_energy(system.velocity, system.mass) / degrees_of_freedom(box, physics, system.size());
+  const auto count = static_cast<double>(mobile_count(system));
+  for (std::size_t id = 0; id < system.size(); ++id) {
+    if (system.is_fixed(id)) continue;
+    diameter += system.radius[id];
+    mass += system.mass[id];
+  }
+  diameter = 2 * diameter / count;
+  mass /= count;
+  temperature = 2 * kinetic_energy(system.velocity, system.mass) / degrees_of_freedom(system, physics);
 
+  double driving = std::abs(physics.shear_rate) * diameter;
+  for (const WallPhysics& wall : physics.walls) driving = std::max(driving, wall.top_speed());
   const double hottest =
       std::max({temperature, physics.kick_temperature, std::ranges::max(physics.wall_temperature),
-                mass * norm(physics.gravity) * diameter});
+                mass * norm(physics.gravity) * diameter, mass * driving * driving});
   speed = hottest > 0 ? std::sqrt(hottest / mass) : 1;
 
   const double rate =

@@ -140,10 +140,14 @@ void Simulation::Parts::cut_short() {
 
 void Simulation::Parts::check_next() const {
   const System& system = *present_.system;
-  // Only a compression needs more of the outline than its box.
+  const StageConfig& stage = run_.config.stages[ended_];
+  // The sizes take a pass over the particles, which a short stage would feel, and most stages need none.
   SystemOutline outline;
   outline.box = system.box;
-  if (run_.config.stages[ended_].compress) outline = outline_of(system);
+  outline.materials = system.materials;
+  outline.obstacles = system.obstacles;
+  if (stage.compress || stage.swap || stage.shear_rate != 0 || !stage.pair_restitutions.empty())
+    outline = outline_of(system);
   check_stage(run_.config, ended_, outline, setup_hooks(run_.options));
   check_measurements(run_.config, ended_, system);
 }
@@ -196,7 +200,8 @@ void Simulation::Parts::set_system(System system) {
   if (run_.file && run_.file->is_open()) check_fits_result(system, *before, *run_.file);
   cut_short();
 
-  const bool same_motion = system.velocity == before->velocity && system.mass == before->mass;
+  const bool same_motion =
+      system.velocity == before->velocity && system.mass == before->mass && system.spin == before->spin;
   has_drawn_velocities_ = has_drawn_velocities_ && same_motion;
   if (!same_motion || !same_geometry(system, *before) || system.wraps != before->wraps)
     present_.digest.clear();

@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "base/interruption.hpp"
+#include "engine/mobile_ids.hpp"
 #include "setup/geometry.hpp"
 #include "simulation/particles.hpp"
 #include "simulation/stage_plan.hpp"
@@ -30,9 +31,13 @@ double overlap_free_factor(const System& system, double worst) {
 /// Takes grown particles to the output's lengths, with a further `factor` on their size.
 void show_growth(const StageConfig& stage, const State& state, double factor, System& system) {
   if (shrinks_box(stage)) {
-    shrink_box(factor * system.radius[0] / state.bodies[0].radius, system.box, system.position);
-    std::ranges::transform(state.bodies, system.radius.begin(), &Body::radius);
-    system.interactions.bonds = state.interactions.bonds;
+    std::vector<double> radii = ungrown_radii(state);
+    shrink_box(factor * system.radius[0] / radii[0], system);
+    system.radius = std::move(radii);
+    for (std::size_t k = 0; k < state.interactions.bonds.size(); ++k) {
+      system.interactions.bonds[k].shortest = state.interactions.bonds[k].shortest;
+      system.interactions.bonds[k].longest = state.interactions.bonds[k].longest;
+    }
   } else {
     for (double& radius : system.radius) radius *= factor;
     for (Bond& bond : system.interactions.bonds) {
@@ -42,12 +47,23 @@ void show_growth(const StageConfig& stage, const State& state, double factor, Sy
   }
 }
 
+/// The translations and rotations of the whole packing that nothing opposes.
+int free_motions(const System& system) {
+  const Box& box = system.box;
+  if (system.is_obstructed()) return 0;
+  int motions = !box.container.exists()                                       ? 0
+                : box.container.shape == Shape::sphere && box.dimensions == 3 ? 3
+                                                                              : 1;
+  for (int axis = 0; axis < 3; ++axis) motions += box.periodic(axis) ? 1 : 0;
+  return motions;
+}
+
 /// Empty if the packing has contacts enough to be rigid.
 std::string rigidity_warning(const Jamming& jamming, const System& system) {
-  const std::int64_t held = std::ssize(system.position) - jamming.rattlers;
-  // One for each coordinate, less the translations that periodic axes allow, and one to bear the pressure.
-  std::int64_t isostatic = system.box.dimensions * (held > 0 ? held : jamming.rattlers) + 1;
-  for (int axis = 0; axis < 3; ++axis) isostatic -= system.box.periodic(axis) ? 1 : 0;
+  const std::int64_t held = static_cast<std::int64_t>(mobile_count(system)) - jamming.rattlers;
+  // One for each coordinate, less the motions that the boundary allows, and one to bear the pressure.
+  const std::int64_t isostatic =
+      system.box.dimensions * (held > 0 ? held : jamming.rattlers) + 1 - free_motions(system);
   if (jamming.contacts >= isostatic) return {};
   return fmt::format(
       "the packing is not rigid: it has {} contacts, and the isostatic count of its {} particles{} is {}; "
@@ -64,7 +80,7 @@ std::string why_idle(const StageConfig& stage, const Progress& progress) {
     return fmt::format("the particles no longer collide{}, so its count cannot be reached; give it a time",
                        progress.counts.step_events > 0 ? ", and step events do not count" : "");
   }
-  if (stage.restitution < 1) {
+  if (dissipates(stage)) {
     return "the particles have cooled until double precision hardly resolves their relative motion; end the "
            "stage sooner, or go on from here with new velocities";
   }
@@ -81,11 +97,14 @@ void diagnose(const StageConfig& stage, const Progress& progress, Outcome outcom
 
   const double fraction = packing_fraction(system);
   const double compressibility = progress.last_lap_compressibility;
-  if (!stage.compress) {
+  if (changes_volume(stage)) {
+    end.failure = fmt::format("{}: at packing fraction {:.9g} {} has run out of room", when, fraction,
+                              stage.barostat ? "the barostat" : "a piston");
+  } else if (!stage.compress) {
     end.failure = fmt::format(
         "{}: time cannot advance at packing fraction {:.9g}, because {}", when, fraction,
-        stage.restitution < 1 ? "the particles are jammed or have collapsed; try a longer contact_time"
-                              : "the particles are jammed");
+        may_collapse(stage) ? "the particles are jammed or have collapsed; try a longer contact_time"
+                            : "the particles are jammed");
   } else if (!end.jamming) {
     end.failure = fmt::format("{}: at packing fraction {:.9g} a particle has no room to grow in the box",
                               when, fraction);
@@ -124,7 +143,7 @@ std::optional<StageEnd> finish_stage(const StageConfig& stage, const State& stat
   if (stage.compress) {
     const double compressibility = state.progress.last_lap_compressibility;
     if (compressibility >= jammed_compressibility) {
-      const Contacts contacts = find_contacts(system, contact_gap(compressibility));
+      const Contacts& contacts = end.contacts = find_contacts(system, contact_gap(compressibility));
       end.jamming = {contacts.pairs + contacts.wall_contacts, contacts.mean_contact_number,
                      static_cast<std::int64_t>(contacts.rattlers.size())};
       if (std::string warning = rigidity_warning(*end.jamming, system); !warning.empty()) {

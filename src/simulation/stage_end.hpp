@@ -6,6 +6,7 @@
 #include "carom/config.hpp"
 #include "carom/engine.hpp"
 #include "carom/summary.hpp"
+#include "setup/geometry.hpp"
 
 namespace carom {
 
@@ -19,6 +20,8 @@ void move_to_state(const StageConfig& stage, const State& state, System& system)
 struct StageEnd {
   double worst_overlap = 0;
   std::optional<Jamming> jamming;
+  /// Empty unless there is `jamming`.
+  Contacts contacts;
   /// Why the stage fell short; empty if it did not.
   std::string failure;
   std::vector<std::string> warnings;

@@ -9,10 +9,10 @@
 namespace carom {
 namespace {
 
-double potential_energy(const FrameView& frame, Vec3 gravity) {
+double potential_energy(const FrameView& frame, const System& start, Vec3 gravity) {
   double energy = 0;
   for (std::size_t i = 0; i < frame.position.size(); ++i) {
-    energy -= frame.mass[i] * dot(gravity, frame.position[i]);
+    if (!start.is_fixed(i)) energy -= frame.mass[i] * dot(gravity, frame.position[i]);
   }
   return energy;
 }
@@ -34,23 +34,16 @@ StoredFrame frame_of(const Checkpoint& checkpoint) {
 
 void StageRun::store_snapshot() {
   const Snapshot snapshot = engine_.snapshot();
-  System frame;
-  frame.box = snapshot.box;
-  frame.position = download(snapshot, snapshot.position);
-  frame.velocity = download(snapshot, snapshot.velocity);
-  if (shrinks_box(stage_)) {
-    shrink_box(snapshot.scale, frame.box, frame.position);
-  } else if (stage_.compress) {
-    frame.radius = start_->radius;
-    for (double& radius : frame.radius) radius *= snapshot.scale;
-    frame.interactions.bonds = start_->interactions.bonds;
-    scale_bonds(frame.interactions.bonds, snapshot.scale);
-  }
+  Vec3 corner;
+  for (int wall = 0; wall < wall_count; wall += 2)
+    corner[wall / 2] = physics_.walls[wall].velocity[wall / 2] * engine_.progress().time;
+  System frame = changes_in(snapshot, *start_, corner, physics_.growth_rate != 0 && !shrinks_box(stage_));
+  if (shrinks_box(stage_)) shrink_box(snapshot.scale, frame);
   store_frame(std::move(frame));
 }
 
-void StageRun::store_last_frame(const System& system) {
-  store_frame({system.box,
+void StageRun::store_last_frame(const System& system, std::vector<Property> properties) {
+  System frame{system.box,
                unwrapped_positions(system),
                {},
                system.velocity,
@@ -58,31 +51,48 @@ void StageRun::store_last_frame(const System& system) {
                {},
                {},
                {},
-               {{}, system.interactions.bonds, {}}});
+               {{}, system.interactions.bonds, {}},
+               system.spin,
+               {},
+               system.obstacles};
+  if (stage_.swap) {
+    frame.mass = system.mass;
+    frame.species = system.species;
+  }
+  store_frame(std::move(frame), std::move(properties));
 }
 
-void StageRun::store_frame(System frame) {
+void StageRun::store_frame(System frame, std::vector<Property> properties) {
+  if (stage_.measure.crystal) {
+    for (Property& property : measurements_.properties(engine_.snapshot()))
+      properties.push_back(among_fixed(std::move(property), *start_));
+  }
   FrameView stamp;
   stamp.stage = static_cast<std::int32_t>(index_);
   stamp.time = run_.earlier_time + engine_.progress().time;
   stamp.collisions = run_.earlier_collisions + engine_.progress().counts.collisions;
   if (!start_->interactions.pairs.empty()) stamp.potential_energy = engine_.totals().pair_energy;
-  const std::size_t bytes =
-      frame.size() * (2 * sizeof(Vec3) + sizeof(double)) + frame.interactions.bonds.size() * sizeof(Bond);
-  auto job = [view = stamp, frame = std::move(frame), start = start_,
+  const std::size_t bytes = frame.size() * (2 * sizeof(Vec3) + (1 + properties.size()) * sizeof(double)) +
+                            frame.spin.size() * sizeof(Vec3) + frame.interactions.bonds.size() * sizeof(Bond);
+  auto job = [view = stamp, frame = std::move(frame), properties = std::move(properties), start = start_,
               physics = physics_](ResultWriter& writer) mutable {
     if (frame.radius.empty()) frame.radius = start->radius;
     view.box = frame.box;
     view.position = frame.position;
     view.velocity = frame.velocity;
     view.radius = frame.radius;
-    view.mass = start->mass;
-    view.species = start->species;
+    view.mass = frame.mass.empty() ? start->mass : frame.mass;
+    view.species = frame.species.empty() ? start->species : frame.species;
+    view.spin = frame.spin.empty() ? start->spin : frame.spin;
+    view.properties = properties;
+    view.obstacles = frame.obstacles;
+    view.materials = start->materials;
+    view.species_count = start->species_names.size();
     view.bonds = frame.interactions.bonds.empty() ? start->interactions.bonds : frame.interactions.bonds;
     view.packing_fraction = packing_fraction(frame);
     view.kinetic_energy = kinetic_energy(view.velocity, view.mass);
-    view.potential_energy += potential_energy(view, physics.gravity);
-    view.temperature = temperature_of(view.box, physics, view.velocity, view.mass, view.kinetic_energy);
+    view.potential_energy += potential_energy(view, *start, physics.gravity);
+    view.temperature = temperature_of(*start, physics, view.velocity, view.mass, view.kinetic_energy);
     writer.append_frame(view);
   };
   run_.file->post_frame(std::move(job), bytes);
@@ -100,7 +110,7 @@ void StageRun::store_events() {
 
 StageResult StageRun::results(const Totals& totals, double run_seconds) {
   const Progress& progress = engine_.progress();
-  const std::size_t particles = start_->size();
+  const std::size_t particles = mobile_count(*start_);
   const auto collisions = static_cast<double>(progress.counts.collisions);
   StageSummary summary;
   summary.name = stage_.name;
@@ -114,7 +124,8 @@ StageResult StageRun::results(const Totals& totals, double run_seconds) {
   summary.step_events = progress.counts.step_events;
   const double pair_events = collisions + static_cast<double>(summary.step_events);
   summary.events_per_second = run_seconds > 0 ? pair_events / run_seconds : 0;
-  summary.packing_fraction = packing_fraction(*start_) * std::pow(engine_.scale(), start_->box.dimensions);
+  summary.packing_fraction = packing_fraction(*start_) * std::pow(engine_.scale(), start_->box.dimensions) *
+                             (start_->box.volume() / engine_.box().volume());
   if (pair_events > 0)
     summary.mean_free_time = static_cast<double>(particles) * progress.time / (2 * pair_events);
   // Binding can cancel the kinetic energy, so the scale is the sum of the terms' magnitudes.
@@ -127,9 +138,23 @@ StageResult StageRun::results(const Totals& totals, double run_seconds) {
         ledger_.drift ? ledger_.drift->last_lap_compressibility : progress.last_lap_compressibility;
   }
 
+  if (!start_->interactions.pairs.empty())
+    summary.final_pair_energy = totals.pair_energy / static_cast<double>(particles);
+  if (physics_.is_rough())
+    summary.final_rotational_temperature = 2 * totals.rotational_energy / spin_freedom(*start_);
+  if (const Integrals& sums = totals.integrals; sums.energy_put_in != 0 || sums.energy_dissipated != 0) {
+    summary.energy_put_in = sums.energy_put_in;
+    summary.energy_dissipated = sums.energy_dissipated;
+  }
+  if (progress.swap_attempts > 0)
+    summary.swap_acceptance =
+        static_cast<double>(progress.swaps_accepted) / static_cast<double>(progress.swap_attempts);
+  if (ledger_.has_met_stop != 0) summary.stop_time = progress.time;
+
   const Thermodynamics thermodynamics(ledger_, mark(), stage_, *start_, physics_);
   thermodynamics.summarize(summary);
-  for (const Scalar& scalar : measurements_.scalars()) summary.measured[scalar.name] = scalar.estimate;
+  for (const Scalar& scalar : measurements_.scalars())
+    summary.add_measured(scalar.name, scalar.species, scalar.estimate);
   for (std::string& warning : measurements_.warnings()) summary.warnings.push_back(std::move(warning));
 
   std::vector<Table> tables = measurements_.tables();
@@ -146,8 +171,8 @@ StageResult StageRun::report_so_far() {
   const Totals totals = engine_.totals();
   StageResult result = results(totals, seconds());
   const Snapshot snapshot = engine_.snapshot();
-  result.summary.final_temperature = temperature_of(
-      start_->box, physics_, download(snapshot, snapshot.velocity), start_->mass, totals.kinetic_energy);
+  result.summary.final_temperature = temperature_of(*start_, physics_, download(snapshot, snapshot.velocity),
+                                                    masses_in(snapshot, *start_), totals.kinetic_energy);
   enter_in_summary(result.summary);
   return result;
 }
@@ -160,6 +185,7 @@ Checkpoint StageRun::checkpoint(State state) const {
   checkpoint.measurements = measurements_.save();
   checkpoint.species_names = start_->species_names;
   checkpoint.species = start_->species;
+  if (state.spins.empty()) checkpoint.idle_spins = start_->spin;
   checkpoint.state = std::move(state);
   return checkpoint;
 }

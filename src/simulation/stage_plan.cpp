@@ -7,39 +7,75 @@
 #include "carom/errors.hpp"
 #include "carom/measure/measurements.hpp"
 #include "io/result_reader.hpp"
+#include "setup/config_interactions.hpp"
 #include "setup/geometry.hpp"
+#include "simulation/drift.hpp"
 #include "simulation/scales.hpp"
 
 namespace carom {
 namespace {
 
-/// In units of the time to fly one diameter: a thousandth of the mean free time of a dense gas.
-constexpr double default_contact_time = 1e-4;
+/// The defaults of the windows, in thermal times.
+constexpr double barostat_window = 0.5;
+constexpr double barostat_response = 3;
+constexpr double swap_window = 0.1;
 
-bool gravity_meets_wall(const Box& box, Vec3 gravity) {
-  for (int axis = 0; axis < box.dimensions; ++axis) {
-    if (box.walled[axis] && gravity[axis] != 0) return true;
+bool gravity_meets_surface(const System& system, Vec3 gravity) {
+  for (int axis = 0; axis < system.box.dimensions; ++axis) {
+    if ((system.box.walled[axis] || system.is_obstructed()) && gravity[axis] != 0) return true;
   }
   return false;
 }
 
+void settle_compression(const StageConfig& stage, const System& system, const Scales& scales,
+                        Physics& physics) {
+  const Compression& compress = *stage.compress;
+  const bool expands = compress.packing_fraction.value_or(never) < packing_fraction(system) * (1 - 1e-12);
+  const double rate =
+      (expands ? -1 : 1) * compress.rate * std::sqrt(scales.temperature / scales.mass) / scales.diameter;
+  if (!compresses_along_axes(stage)) physics.growth_rate = rate;
+  for (int axis = 0; axis < 3; ++axis)
+    physics.stretching[axis] = compress.axes[axis] ? -rate * system.box.length[axis] : 0;
+}
+
 Physics settled_physics(const StageConfig& stage, const System& system) {
   Physics physics = stage_physics(stage);
-  if (physics.contact_time == 0 && !stage.compress) return physics;
+  if (physics.contact_time == 0 && !stage.compress && !stage.barostat && !stage.swap) return physics;
   const Scales scales(system, physics);
+  const double thermal_time = scales.diameter / scales.speed;
   physics.contact_time =
-      stage.restitution < 1 || gravity_meets_wall(system.box, stage.gravity)
+      may_collapse(stage) || gravity_meets_surface(system, stage.gravity)
           ? stage.contact_time.value_or(default_contact_time * scales.diameter / scales.speed)
           : 0;
-  if (stage.compress) {
+  if (stage.compress ||
+      (stage.barostat && !stage.thermostat && std::ranges::max(stage.wall_temperature) == 0)) {
     if (scales.temperature == 0) {
       throw RunError(fmt::format("stage {} cannot compress particles that are at rest", stage.name));
     }
     physics.held_temperature = scales.temperature;
-    physics.growth_rate =
-        stage.compress->rate * std::sqrt(scales.temperature / scales.mass) / scales.diameter;
   }
+  if (stage.compress) settle_compression(stage, system, scales, physics);
+  if (stage.barostat) {
+    physics.barostat.response_time = stage.barostat->response_time.value_or(barostat_response * thermal_time);
+    physics.barostat.every = physics.barostat.response_time * (barostat_window / barostat_response);
+  }
+  if (stage.swap) physics.swaps.every = stage.swap->every.value_or(swap_window * thermal_time);
   return physics;
+}
+
+/// When a compression or expansion reaches `target`. Negative if it leads away from it.
+double time_to_reach(double target, const System& system, const Physics& physics) {
+  const double ratio = target / packing_fraction(system);
+  if (physics.growth_rate != 0)
+    return (dimension_root(system.box.dimensions, ratio) - 1) / physics.growth_rate;
+  int axes = 0;
+  double rate = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (physics.stretching[axis] == 0) continue;
+    ++axes;
+    rate = physics.stretching[axis] / system.box.length[axis];
+  }
+  return ((axes == 1 ? 1 / ratio : dimension_root(axes, 1 / ratio)) - 1) / rate;
 }
 
 System load_result_frame(const std::filesystem::path& path, std::int64_t frame) {
@@ -53,34 +89,14 @@ System load_result_frame(const std::filesystem::path& path, std::int64_t frame) 
 
 }  // namespace
 
-Physics stage_physics(const StageConfig& stage) {
-  Physics physics;
-  physics.gravity = stage.gravity;
-  physics.restitution = stage.restitution;
-  physics.wall_temperature = stage.wall_temperature;
-  if (stage.thermostat) {
-    physics.kick_rate = stage.thermostat->kick_rate;
-    physics.kick_temperature = stage.thermostat->temperature;
-    if (const auto last = stage.thermostat->final_temperature) {
-      physics.kick_temperature_slope = (*last - physics.kick_temperature) /
-                                       stage.thermostat->ramp_time.value_or(stage.time.value_or(never));
-    }
-  }
-  if (stage.restitution < 1 || stage.gravity != Vec3{}) {
-    physics.contact_time = stage.contact_time.value_or(default_contact_time);
-  }
-  if (stage.compress) physics.growth_rate = stage.compress->rate;
-  return physics;
-}
-
 Stop stop_of(const StageConfig& stage, const System& system, const Physics& physics) {
   Stop stop;
   stop.time = stage.time.value_or(never);
   stop.collisions = stage.collisions.value_or(stop.collisions);
   if (stage.collisions_per_particle) {
     // The factor keeps a product such as 1.1 x 100 / 2 from rounding up past 55.
-    const double count =
-        std::ceil(*stage.collisions_per_particle * static_cast<double>(system.size()) / 2 * (1 - 0x1p-50));
+    const double count = std::ceil(*stage.collisions_per_particle *
+                                   static_cast<double>(mobile_count(system)) / 2 * (1 - 0x1p-50));
     if (count < static_cast<double>(stop.collisions)) stop.collisions = static_cast<std::int64_t>(count);
   }
   if (!stage.compress) return stop;
@@ -88,19 +104,30 @@ Stop stop_of(const StageConfig& stage, const System& system, const Physics& phys
   stop.compressibility = stage.compress->until_z.value_or(never);
   if (const auto target = stage.compress->packing_fraction) {
     const double fraction = packing_fraction(system);
-    if (*target < fraction * (1 - 1e-12)) {
-      throw RunError(fmt::format("stage {} cannot compress to packing fraction {}: it starts at {:.12g}",
-                                 stage.name, *target, fraction));
+    const double time = time_to_reach(*target, system, physics);
+    if (time < 0 && std::abs(*target - fraction) > 1e-12 * fraction) {
+      throw RunError(fmt::format(
+          "stage {} cannot reach packing fraction {}: it started at {:.12g}, and goes the other way",
+          stage.name, *target, fraction));
     }
-    const double growth = std::max(dimension_root(system.box.dimensions, *target / fraction) - 1, 0.0);
-    stop.time = std::min(stop.time, growth / physics.growth_rate);
+    stop.time = std::min(stop.time, time > 0 ? time : 0);
   }
   return stop;
 }
 
 State begin_planned_stage(const Config& config, std::size_t index, const System& system) {
-  return begin_stage(system, settled_physics(config.stages.at(index), system), config.seed,
-                     static_cast<std::uint32_t>(index));
+  const StageConfig& stage = config.stages.at(index);
+  const auto begin = [&](const System& start) {
+    return begin_stage(start, settled_physics(stage, start), config.seed, static_cast<std::uint32_t>(index),
+                       pair_restitutions(config, index, start.species_names));
+  };
+  const Physics physics = stage_physics(stage);
+  if (!physics.has_flow() || !conserves_momentum(system, physics)) return begin(system);
+  // A box that deforms would work on a common drift, and turn it into heat.
+  System at_rest = system;
+  const Vec3 drift = mean_velocity(system.velocity, system.mass);
+  for (Vec3& velocity : at_rest.velocity) velocity = velocity - drift;
+  return begin(at_rest);
 }
 
 void check_measurements(const Config& config, const SystemOutline& outline) {
@@ -108,6 +135,8 @@ void check_measurements(const Config& config, const SystemOutline& outline) {
   const auto [diameter, mass] = mean_particle(outline);
   System stand_in{outline.box, {Vec3{}}, {Wraps{}}, {Vec3{}}, {diameter / 2}, {mass}, {0}, {"A"}};
   stand_in.interactions.pairs = outline.pairs;
+  stand_in.materials = outline.materials;
+  stand_in.obstacles = outline.obstacles;
   if (outline.bonds > 0) stand_in.interactions.bonds.emplace_back();
   for (std::size_t stage = 0; stage < config.stages.size(); ++stage)
     check_measurements(config, stage, stand_in);

@@ -2,12 +2,9 @@
 
 #include "carom/simulation.hpp"
 #include "setup/build_system.hpp"
+#include "setup/stage_physics.hpp"
 
 namespace carom {
-
-/// The physics that a stage's keys give. Where `contact_time` or growth may act they are nonzero, but only
-/// the particles settle their values.
-Physics stage_physics(const StageConfig& stage);
 
 /// The state at the start of `config.stages[index]`, with its physics settled and its own random stream.
 State begin_planned_stage(const Config& config, std::size_t index, const System& system);
@@ -29,7 +26,7 @@ inline bool is_set(const std::atomic<bool>* flag) { return flag != nullptr && *f
 
 /// Whether the output of this stage shows growth as a shrinking box.
 inline bool shrinks_box(const StageConfig& stage) {
-  return stage.compress && stage.compress->by == Compression::By::box;
+  return stage.compress && stage.compress->by == Compression::By::box && !compresses_along_axes(stage);
 }
 
 }  // namespace carom

@@ -6,8 +6,10 @@
 
 #include <algorithm>
 
+#include "engine/mobile_ids.hpp"
 #include "formats/limits.hpp"
 #include "setup/geometry.hpp"
+#include "simulation/contact_forces.hpp"
 #include "simulation/particles.hpp"
 #include "simulation/scales.hpp"
 #include "simulation/thermodynamics.hpp"
@@ -18,8 +20,17 @@ namespace {
 /// In mean free times. Each boundary stops the engine, and shorter blocks would be correlated anyway.
 constexpr double first_block_length = 4;
 
-Engine& started_engine(Run& run, const State& state, bool record_events, Drift& drift) {
+Measurements measurements_of(const StageConfig& stage, const System& start, const Run& run,
+                             const std::vector<std::uint64_t>* saved) {
+  Measurements measurements(stage, start, run.device);
+  if (saved != nullptr) measurements.restore(*saved);
+  return measurements;
+}
+
+Engine& started_engine(Run& run, const State& state, bool record_events, const Measurements& measurements,
+                       Drift& drift) {
   EngineOptions options = run.options.engine;
+  measurements.prepare(options);
   options.record_events = record_events;
   options.on_lap_end = [&drift, &callers = run.options.engine.on_lap_end](const LapEnd& lap) {
     drift.end_lap(lap);
@@ -41,18 +52,32 @@ System starting_system_of(const Checkpoint& checkpoint) {
   system.box = state.box;
   system.species = checkpoint.species;
   system.species_names = checkpoint.species_names;
-  system.wraps = state.wraps;
+  system.materials = state.materials;
+  system.obstacles = state.obstacles;
+  system.spin = checkpoint.idle_spins;
+  const std::vector<std::int32_t> ids = system_ids(state);
   system.interactions = state.interactions;
-  for (std::size_t i = 0; i < state.flights.size(); ++i) {
-    system.position.push_back(state.flights[i].position);
-    system.velocity.push_back(state.flights[i].velocity);
-    system.radius.push_back(state.bodies[i].radius);
-    system.mass.push_back(state.bodies[i].mass);
+  if (!state.fixed.empty()) renumber(system.interactions, ids);
+  const auto resize = [&](auto&... arrays) { (arrays.resize(ids.size()), ...); };
+  resize(system.position, system.wraps, system.velocity, system.radius, system.mass);
+  for (std::size_t own = 0; own < state.flights.size(); ++own) {
+    const std::int32_t id = ids[own];
+    system.position[id] = state.flights[own].position;
+    if (!state.wraps.empty()) system.wraps[id] = state.wraps[own];
+    system.velocity[id] = state.flights[own].velocity;
+    system.radius[id] = state.bodies[own].radius;
+    system.mass[id] = state.bodies[own].mass;
+  }
+  for (const FixedParticle& fixed : state.fixed) {
+    system.position[fixed.id] = fixed.position;
+    system.radius[fixed.id] = fixed.radius;
+    system.mass[fixed.id] = fixed.mass;
   }
   return system;
 }
 
-StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start, const State& state)
+StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start, const State& state,
+                   const std::vector<std::uint64_t>* saved)
     : run_(run),
       index_(index),
       stage_(run.config.stages.at(index)),
@@ -60,11 +85,13 @@ StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> st
       physics_(state.physics),
       stop_(stop_of(stage_, *start_, physics_)),
       drift_(ledger_, *start_, physics_),
-      engine_(started_engine(run, state, logs_events(), drift_)),
-      measurements_(stage_, *start_, run.device) {}
+      measurements_(measurements_of(stage_, *start_, run, saved)),
+      engine_(started_engine(run, state, logs_events(), measurements_, drift_)) {
+  if (stage_.stop) stop_test_.emplace(*stage_.stop, *start_, *run.device);
+}
 
 StageRun::StageRun(Run& run, std::size_t index, const std::shared_ptr<const System>& start)
-    : StageRun(run, index, start, begin_planned_stage(run.config, index, *start)) {
+    : StageRun(run, index, start, begin_planned_stage(run.config, index, *start), nullptr) {
   const Totals totals = engine_.totals();
   ledger_.start_energy = total_energy(totals);
   ledger_.start_binding = std::min(totals.potential_energy, 0.0) + std::min(totals.pair_energy, 0.0);
@@ -75,8 +102,7 @@ StageRun::StageRun(Run& run, std::size_t index, const std::shared_ptr<const Syst
 
 StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start,
                    const Checkpoint& checkpoint)
-    : StageRun(run, index, std::move(start), checkpoint.state) {
-  measurements_.restore(checkpoint.measurements);
+    : StageRun(run, index, std::move(start), checkpoint.state, &checkpoint.measurements) {
   ledger_ = checkpoint.ledger;
   // Format 1 kept no account of the drift.
   if (!ledger_.drift) drift_.begin(start_->velocity, engine_.progress());
@@ -123,7 +149,7 @@ std::optional<Outcome> StageRun::end_reached() const {
   const Progress& progress = engine_.progress();
   if (progress.counts.collisions >= stop_.collisions) return Outcome::collisions_reached;
   if (progress.last_lap_compressibility >= stop_.compressibility) return Outcome::compressibility_reached;
-  if (progress.time >= stop_.time) return Outcome::time_reached;
+  if (progress.time >= stop_.time || ledger_.has_met_stop != 0) return Outcome::time_reached;
   return std::nullopt;
 }
 
@@ -134,10 +160,19 @@ double StageRun::next_frame_time() const {
   return stage_.collision_log && ledger_.next_frame == 0 ? 0 : never;
 }
 
+double StageRun::next_stop_test() const {
+  if (!stage_.stop) return never;
+  return schedule_time(stage_.stop->criterion.schedule.value_or(Schedule{1, 0, 0, {}}),
+                       ledger_.stop_tests + 1);
+}
+
 double StageRun::shrinkage() const { return shrinks_box(stage_) ? engine_.scale() : 1; }
 
 BlockMark StageRun::mark() {
-  return {engine_.progress().time, shrinkage(), drift_.thermal_integrals(engine_)};
+  BlockMark mark{engine_.progress().time, shrinkage(), drift_.thermal_integrals(engine_)};
+  mark.volume_integral = engine_.totals().volume_integral;
+  if (mark.volume_integral > 0) mark.length = engine_.box().length;
+  return mark;
 }
 
 double StageRun::seconds() const {
@@ -162,8 +197,14 @@ void StageRun::take_samples() {
 
 Outcome StageRun::advance() {
   Stop next = stop_;
-  next.time = std::min({stop_.time, next_frame_time(), next_block_time(ledger_), measurements_.next_time()});
+  next.time = std::min(
+      {stop_.time, next_frame_time(), next_block_time(ledger_), measurements_.next_time(), next_stop_test()});
   const Outcome outcome = engine_.advance(next);
+  measurements_.collect(engine_);
+  if (next_stop_test() <= engine_.progress().time) {
+    ++ledger_.stop_tests;
+    ledger_.has_met_stop = stop_test_->is_met(engine_.snapshot()) ? 1 : 0;
+  }
   if (logs_events()) store_events();
   if (outcome == Outcome::time_reached && has_only_step_events()) return Outcome::idle;
   // The moment of a pause depends on the machine, so no stage may end there.
@@ -186,12 +227,12 @@ bool StageRun::has_only_step_events() const {
 void StageRun::warn_if_endless() {
   // Days on the fastest GPU.
   constexpr double most_events = 1e14;
-  if (has_warned_ || stage_.compress || stop_.collisions != Stop{}.collisions) return;
+  if (has_warned_ || stage_.compress || stage_.stop || stop_.collisions != Stop{}.collisions) return;
   const Progress& progress = engine_.progress();
   const auto so_far = static_cast<double>(progress.counts.events());
   if (progress.laps < 8 || so_far * (stop_.time / progress.time) < most_events) return;
   // Cooling slows the events down, unless they come so fast that the TC rule makes them elastic.
-  if (physics_.restitution < 1 && physics_.gravity == Vec3{} && !is_driven(physics_) &&
+  if (dissipates(stage_) && physics_.gravity == Vec3{} && !is_driven(physics_) &&
       so_far * physics_.contact_time < static_cast<double>(start_->size()) * progress.time) {
     return;
   }
@@ -244,13 +285,22 @@ std::optional<StageRun::Report> StageRun::finish(Outcome outcome, const std::ato
   StageSummary& summary = result.summary;
   summary.finished = end->failure.empty();
   summary.final_temperature =
-      temperature_of(system.box, physics_, system.velocity, system.mass, totals.kinetic_energy);
+      temperature_of(*start_, physics_, system.velocity, system.mass, totals.kinetic_energy);
   summary.packing_fraction = packing_fraction(system);
   summary.worst_overlap = end->worst_overlap;
   summary.jamming = end->jamming;
   summary.warnings.insert(summary.warnings.end(), end->warnings.begin(), end->warnings.end());
 
-  if (run_.file) store_last_frame(system);
+  std::vector<Property> properties;
+  if (stage_.measure.contacts && end->jamming) {
+    properties = contact_properties(end->contacts, system.size());
+    for (Table& table : contact_tables(system, end->contacts, *stage_.measure.contacts, run_.device))
+      result.tables.push_back(std::move(table));
+  } else if (stage_.measure.contacts) {
+    summary.warnings.emplace_back("contacts: the packing is not jammed; compress until Z is 1e5 or more");
+  }
+
+  if (run_.file) store_last_frame(system, std::move(properties));
   enter_in_summary(summary);
   run_.summary.finished = is_last && summary.finished;
   if (run_.summary.finished) run_.summary.digest = digest;

@@ -2,6 +2,7 @@
 
 #include "carom/measure/measurements.hpp"
 #include "io/result_reader.hpp"
+#include "measure/crystal.hpp"
 #include "simulation/drift.hpp"
 #include "simulation/result_file.hpp"
 #include "simulation/stage_end.hpp"
@@ -73,13 +74,16 @@ class StageRun {
  private:
   using Clock = std::chrono::steady_clock;
 
-  StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start, const State& state);
+  /// `saved` is the state of the measurements, or null at the start.
+  StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start, const State& state,
+           const std::vector<std::uint64_t>* saved);
 
   /// The outcome, if the stage is at its end.
   [[nodiscard]] std::optional<Outcome> end_reached() const;
   /// Whether only a count can end the stage, and step events have long gone on without a collision.
   [[nodiscard]] bool has_only_step_events() const;
   [[nodiscard]] double next_frame_time() const;
+  [[nodiscard]] double next_stop_test() const;
   [[nodiscard]] double shrinkage() const;
   [[nodiscard]] BlockMark mark();
   [[nodiscard]] double seconds() const;
@@ -93,9 +97,10 @@ class StageRun {
   std::optional<Report> finish(Outcome outcome, const std::atomic<bool>* stop, bool may_hold_checkpoint);
 
   void store_snapshot();
-  void store_last_frame(const System& system);
-  /// `frame` holds what differs from `start_`: a box, unwrapped positions, velocities and perhaps radii.
-  void store_frame(System frame);
+  void store_last_frame(const System& system, std::vector<Property> properties);
+  /// `frame` holds what differs from `start_`: see `changes_in`. The properties of the measurements are
+  /// added.
+  void store_frame(System frame, std::vector<Property> properties = {});
   void store_events();
   /// As far as the stage has come, without the values that need the particles.
   StageResult results(const Totals& totals, double run_seconds);
@@ -110,8 +115,10 @@ class StageRun {
   Stop stop_;
   StageLedger ledger_;
   Drift drift_;
-  Engine& engine_;
   Measurements measurements_;
+  Engine& engine_;
+  /// For the stage's `stop`.
+  std::optional<measure::StopTest> stop_test_;
   bool has_warned_ = false;
   /// Set while `go_on` runs; the time before that is in the ledger.
   std::optional<Clock::time_point> began_;

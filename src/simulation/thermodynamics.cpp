@@ -7,6 +7,9 @@
 
 #include "measure/interacting.hpp"
 #include "measure/observable.hpp"
+#include "setup/geometry.hpp"
+#include "setup/stage_physics.hpp"
+#include "simulation/scales.hpp"
 
 namespace carom {
 namespace {
@@ -17,11 +20,19 @@ constexpr std::array<const char*, 6> component_names{"xx", "yy", "zz", "xy", "xz
 constexpr std::array<const char*, wall_count> wall_names{"x_low",  "x_high", "y_low",
                                                          "y_high", "z_low",  "z_high"};
 
-}  // namespace
-
-bool is_driven(const Physics& physics) {
-  return physics.kick_rate > 0 || std::ranges::max(physics.wall_temperature) > 0;
+std::string surface_key(int index) {
+  if (index < wall_count) return wall_names[index];
+  if (index >= surface::first_obstacle) return fmt::format("obstacle{}", index - surface::first_obstacle);
+  return index == surface::container ? "container" : "fixed_particles";
 }
+
+/// The box with its mean sides between two marks.
+Box mean_box(Box box, const BlockMark& from, const BlockMark& to) {
+  if (to.volume_integral > 0) box.length = 0.5 * ((from.time > 0 ? from.length : box.length) + to.length);
+  return box;
+}
+
+}  // namespace
 
 double next_block_time(const StageLedger& ledger) {
   return static_cast<double>(ledger.marks.size()) * ledger.block_length;
@@ -38,22 +49,25 @@ void end_block(StageLedger& ledger, const BlockMark& mark) {
 
 Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, const StageConfig& stage,
                                const System& start, const Physics& physics)
-    : can_settle_(physics.growth_rate == 0 && physics.kick_temperature_slope == 0 &&
-                  (physics.restitution == 1 || is_driven(physics))),
+    : can_settle_(!stage.compress && !stage.stop && !physics.has_piston() &&
+                  physics.kick_temperature_slope == 0 && (!dissipates(stage) || is_driven(physics))),
       whole_blocks_(ledger.marks.size() - 1) {
-  const Box& box = start.box;
-  const std::size_t particles = start.size();
+  const std::size_t particles = mobile_count(start);
+  const double filled = now.volume_integral > 0 ? packing_fraction(start) * start.box.volume() : 0;
   const bool has_steps = measure::has_steps(start.interactions.pairs);
-  const int dimensions = box.dimensions;
+  const int dimensions = start.box.dimensions;
   const double coordinates = dimensions * static_cast<double>(particles);
-  const double freedom = degrees_of_freedom(box, physics, particles);
+  const double freedom = degrees_of_freedom(start, physics);
   for (std::size_t block = 0; block <= whole_blocks_; ++block) {
     const BlockMark& from = ledger.marks[block];
     const BlockMark& to = block < whole_blocks_ ? ledger.marks[block + 1] : now;
     const double duration = to.time - from.time;
     if (!(duration > 0)) continue;
     const double shrinkage = (from.shrinkage + to.shrinkage) / 2;
-    const double volume = box.volume() / (shrinkage * shrinkage * (dimensions == 3 ? shrinkage : 1));
+    const Box box = mean_box(start.box, from, to);
+    const double volume =
+        (filled > 0 ? (to.volume_integral - from.volume_integral) / duration : box.volume()) /
+        (shrinkage * shrinkage * (dimensions == 3 ? shrinkage : 1));
 
     Tensor kinetic{};
     Tensor virial{};
@@ -65,11 +79,13 @@ Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, 
       // that the trace gives the pressure.
       tensor_[component_names[k]].push_back((kinetic[k] * coordinates / freedom + virial[k]) / volume);
     }
-    for (int wall = 0; wall < 2 * dimensions; ++wall) {
-      if (!box.walled[wall / 2]) continue;
-      const double impulse = to.integrals.wall_impulse[wall] - from.integrals.wall_impulse[wall];
-      walls_[wall_names[wall]].push_back(impulse / duration * box.length[wall / 2] / volume);
-    }
+    add_surfaces(from, to, now, box, volume);
+    if (filled > 0) packing_fraction_.push_back(filled / volume);
+    if (physics.shear_rate != 0) viscosity_.push_back(-tensor_["xy"].back() / physics.shear_rate);
+    if (physics.is_rough())
+      rotational_temperature_.push_back(2 *
+                                        (to.integrals.rotational_energy - from.integrals.rotational_energy) /
+                                        duration / spin_freedom(start));
     middle_.push_back(from.time + duration / 2);
     duration_.push_back(duration);
     temperature_.push_back(trace(kinetic) / freedom);
@@ -92,6 +108,30 @@ Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, 
     }
   }
   whole_blocks_ = std::min(whole_blocks_, duration_.size());
+}
+
+void Thermodynamics::add_surfaces(const BlockMark& from, const BlockMark& to, const BlockMark& now,
+                                  const Box& box, double volume) {
+  const double duration = to.time - from.time;
+  int enclosed = 0;
+  for (int wall = 0; wall < 2 * box.dimensions; ++wall) {
+    enclosed += box.container.encloses(wall / 2) ? 1 : 0;
+    if (!box.has_flat_walls(wall / 2)) continue;
+    const double impulse = to.integrals.wall_impulse[wall] - from.integrals.wall_impulse[wall];
+    walls_[wall_names[wall]].push_back(impulse / duration * box.length[wall / 2] / volume);
+  }
+  if (enclosed > 0) {
+    // The container's area is its volume times the number of flat walls that it replaces, over its diameter.
+    const double impulse = to.integrals.container_impulse - from.integrals.container_impulse;
+    walls_["container"].push_back(impulse / duration * box.container.diameter / enclosed / volume);
+  }
+  for (int index = 0; index < surface::count; ++index) {
+    if (now.integrals.surface_impulse[index] == Vec3{}) continue;
+    const Vec3 impulse = to.integrals.surface_impulse[index] - from.integrals.surface_impulse[index];
+    for (int axis = 0; axis < box.dimensions; ++axis)
+      forces_[surface_key(index) + '_' + "xyz"[axis]].push_back(impulse[axis] / duration *
+                                                                (from.shrinkage + to.shrinkage) / 2);
+  }
 }
 
 double Thermodynamics::mean(const Series& series) const {
@@ -134,10 +174,16 @@ void Thermodynamics::summarize(StageSummary& summary) const {
   for (const auto& [name, series] : walls_) summary.wall_pressure[name] = estimate(series);
   if (!pair_energy_.empty()) summary.pair_energy = estimate(pair_energy_);
   if (!surface_tension_.empty()) summary.measured["surface_tension"] = estimate(surface_tension_);
+  for (const auto& [name, series] : forces_) summary.force[name] = estimate(series);
+  if (!viscosity_.empty()) summary.measured["viscosity"] = estimate(viscosity_);
+  if (!rotational_temperature_.empty()) summary.rotational_temperature = estimate(rotational_temperature_);
+  if (!packing_fraction_.empty()) summary.mean_packing_fraction = estimate(packing_fraction_);
   if (!can_settle_) return;
 
   std::string drift = drift_warning("pressure", pressure_);
   if (drift.empty() && summary.pair_energy) drift = drift_warning("pair energy", pair_energy_);
+  if (drift.empty() && !packing_fraction_.empty())
+    drift = drift_warning("packing fraction", packing_fraction_);
   if (!drift.empty()) {
     summary.warnings.push_back(std::move(drift));
   } else if (!pressure.error || (summary.pair_energy && !summary.pair_energy->error)) {
@@ -184,8 +230,13 @@ std::vector<Table> Thermodynamics::tables() const {
                    {"Z", {}, compressibility}};
   for (const auto& [name, series] : tensor_) table.columns.push_back({"pressure_" + name, {}, series});
   for (const auto& [name, series] : walls_) table.columns.push_back({"wall_pressure_" + name, {}, series});
-  if (!pair_energy_.empty()) table.columns.push_back({"pair_energy", {}, pair_energy_});
-  if (!surface_tension_.empty()) table.columns.push_back({"surface_tension", {}, surface_tension_});
+  for (const auto& [name, series] : forces_) table.columns.push_back({"force_" + name, {}, series});
+  for (const auto& [name, series] : {std::pair{"pair_energy", &pair_energy_},
+                                     {"surface_tension", &surface_tension_},
+                                     {"rotational_temperature", &rotational_temperature_},
+                                     {"packing_fraction", &packing_fraction_}}) {
+    if (!series->empty()) table.columns.push_back({name, {}, *series});
+  }
   if (ramp_energy_.empty()) return {table};
   return {ramp_table(), table};
 }

@@ -6,9 +6,6 @@
 
 namespace carom {
 
-/// Whether a thermostat or a wall heats the particles.
-bool is_driven(const Physics& physics);
-
 /// The stage's time at which the current block ends.
 double next_block_time(const StageLedger& ledger);
 
@@ -32,6 +29,11 @@ class Thermodynamics {
   /// One value a block.
   using Series = std::vector<double>;
 
+  /// The pressure on each wall and the force on each surface, up to `to`. Those that `now` shows no force on
+  /// are left out.
+  void add_surfaces(const BlockMark& from, const BlockMark& to, const BlockMark& now, const Box& box,
+                    double volume);
+
   [[nodiscard]] double mean(const Series& series) const;
   [[nodiscard]] std::optional<double> error(const Series& series) const;
   [[nodiscard]] Estimate estimate(const Series& series) const { return {mean(series), error(series)}; }
@@ -47,8 +49,9 @@ class Thermodynamics {
   /// (Z - 1) kT.
   Series excess_;
   /// Each is empty where it does not apply. Energies are for each particle.
-  Series pair_energy_, surface_tension_, ramp_temperature_, ramp_energy_;
-  std::map<std::string, Series> tensor_, walls_;
+  Series pair_energy_, surface_tension_, ramp_temperature_, ramp_energy_, viscosity_, rotational_temperature_,
+      packing_fraction_;
+  std::map<std::string, Series> tensor_, walls_, forces_;
 };
 
 }  // namespace carom

@@ -1,5 +1,7 @@
 #include "sweep/folder.hpp"
 
+#include "sweep/curves.hpp"
+
 #include <fmt/format.h>
 
 #include <set>
@@ -126,9 +128,16 @@ Tables Folder::write_tables(const Effort& effort) {
     for (const Member& member : plan_.members) results.push_back(result_of(plan_, member, recorded));
     tables = make_tables(plan_, results, effort);
     if (journal_.read_only()) return;
+    std::filesystem::remove(path_ / "curves.json");
     replace_file(path_ / "results.csv", tables.results);
     replace_file(path_ / "averages.csv", tables.averages);
     replace_file(path_ / "sweep.json", tables.json);
+    // They take a pass over every result, so only the process that sees the sweep's end makes them.
+    const auto has_ended = [](const MemberResult& result) {
+      return result.status == Status::finished || result.status == Status::failed;
+    };
+    if (!std::ranges::all_of(results, has_ended)) return;
+    for (const auto& [name, text] : curve_files(plan_, results, path_)) replace_file(path_ / name, text);
   });
   return tables;
 }

@@ -7,30 +7,19 @@
 #include <nlohmann/json.hpp>
 
 #include "base/interruption.hpp"
-#include "sweep/grid.hpp"
+#include "setup/stage_physics.hpp"
+#include "sweep/averaging.hpp"
 
 namespace carom::sweep {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-/// TOML's numbers, booleans, arrays and basic strings are JSON too. Anything else stays text.
-Json swept_value(const std::string& toml) {
-  Json value = Json::parse(toml, nullptr, false);
-  if (!value.is_discarded()) return value;
-  return toml.size() >= 2 && toml.front() == '\'' ? toml.substr(1, toml.size() - 2) : toml;
-}
-
-Json swept_values(const Plan& plan, const Point& point) {
-  Json values = Json::object();
-  for (std::size_t k = 0; k < plan.keys.size(); ++k) values[plan.keys[k]] = swept_value(point.values[k]);
-  return values;
-}
+/// A species may be called "mean", but its value is then no number.
+bool is_estimate(const Json& value) { return value.contains("mean") && !value.at("mean").is_object(); }
 
 /// Gives each number of a stage's summary, or {mean, error} pair, one name: "Z", "pressure_tensor_xx".
 void flatten(const Json& object, const std::string& prefix, Json& flat) {
   for (const auto& [name, value] : object.items()) {
-    if (value.is_number() || value.contains("mean")) {
+    if (value.is_number() || is_estimate(value)) {
       flat[prefix + name] = value;
     } else if (value.is_object()) {
       flatten(value, prefix + name + "_", flat);
@@ -38,48 +27,25 @@ void flatten(const Json& object, const std::string& prefix, Json& flat) {
   }
 }
 
-void set_cells(Grid& grid, const Json& cells) {
-  for (const auto& [column, value] : cells.items()) {
-    if (value.contains("mean")) {
-      set_cells(grid, {{column, value.at("mean")}, {column + "_error", value.at("error")}});
-    } else if (value.is_string()) {
-      grid.set_text(column, value.get<std::string>());
-    } else {
-      grid.set(column, value.is_null() ? "" : value.dump());
-    }
-  }
-}
-
-/// Replicas are independent, so their scatter gives the error. A few can agree by chance, so their own errors
-/// set a floor.
-Json average(const Json& samples) {
-  if (samples.size() == 1) {
-    return samples[0].is_object() ? samples[0] : Json{{"mean", samples[0]}, {"error", nullptr}};
-  }
-  const auto value_of = [](const Json& sample) {
-    return (sample.is_object() ? sample.at("mean") : sample).get<double>();
-  };
-  // Measured from the first sample, so that equal samples give exactly their value, with no error.
-  const double origin = value_of(samples[0]);
-  const auto count = static_cast<double>(samples.size());
-  double shift = 0;
-  double squares = 0;
-  for (const Json& sample : samples) shift += (value_of(sample) - origin) / count;
-  for (const Json& sample : samples) squares += std::pow(value_of(sample) - origin - shift, 2);
-  double own_squares = 0;
+Json average_of(const Json& samples) {
+  std::vector<Estimate> replicas;
   for (const Json& sample : samples) {
+    replicas.push_back({(sample.is_object() ? sample.at("mean") : sample).get<double>(), {}});
     if (sample.is_object() && sample.at("error").is_number())
-      own_squares += std::pow(sample.at("error").get<double>(), 2);
+      replicas.back().error = sample.at("error").get<double>();
   }
-  return {{"mean", origin + shift},
-          {"error", std::sqrt(std::max(squares / (count - 1), own_squares / count) / count)}};
+  const Estimate mean = average(replicas);
+  // A lone count stays a whole number.
+  return {{"mean", samples.size() == 1 && samples[0].is_number() ? samples[0] : Json(mean.mean)},
+          {"error", mean.error ? Json(*mean.error) : Json()}};
 }
 
 /// Whether the stage is one that a bulk equation of state for equal elastic particles describes.
 bool is_simple_bulk(const Point& point, const StageConfig& stage) {
   const SystemOutline& outline = point.outline;
   return outline.smallest_diameter == outline.largest_diameter && !outline.box.has_walls() &&
-         !stage.compress && stage.restitution == 1;
+         !stage.compress && !dissipates(stage) && outline.range == 0 && !outline.is_obstructed() &&
+         !stage_physics(stage).has_flow();
 }
 
 std::string with_error(const Json& quantities, const char* name) {
@@ -138,7 +104,7 @@ class TableBuilder {
       const Json& samples = samples_.at(stage.name);
       const Json identity{{"stage", stage.name}, {"replicas", samples.at("collisions").size()}};
       Json quantities = Json::object();
-      for (const auto& [name, list] : samples.items()) quantities[name] = average(list);
+      for (const auto& [name, list] : samples.items()) quantities[name] = average_of(list);
 
       averages_.add_row();
       for (const Json& cells : {values, identity, quantities}) set_cells(averages_, cells);

@@ -224,15 +224,15 @@ TEST(Profiles, BinByPositionAndSpeciesWithAShortLastSlab) {
   system.position = {{0, 0.5, 0}, {0, 3.2, 0}, {0, -0.1, 0}};
   system.velocity = {{1e-15, 0, 0}, {0, 3e-15, 0}, {0, 0, 6e-15}};
   const Bench bench(system);
-  const ProfileOptions along_y{{}, 1, 1.0};
+  const Bins along_y = profile_bins({{}, 1, 1.0}, system.box, {}, 0);
 
-  const Table density = bench.once(make_density_profile(bench.subject(), along_y, {}), system);
+  const Table density = bench.once(make_density_profile(bench.subject(), along_y), system);
   EXPECT_EQ(density.columns[0].values, (std::vector{0.5, 1.5, 2.25}));
   EXPECT_DOUBLE_EQ(entry(density, "density", 0), 2.0 / 6);
   EXPECT_DOUBLE_EQ(entry(density, "density", 0, "B"), 1.0 / 6);
   EXPECT_DOUBLE_EQ(entry(density, "density", 2), 1.0 / 3);
 
-  const Table heat = bench.once(make_temperature_profile(bench.subject(), along_y, {}), system);
+  const Table heat = bench.once(make_temperature_profile(bench.subject(), along_y), system);
   EXPECT_NEAR(entry(heat, "temperature", 0), 2e-30, 1e-44);
   EXPECT_NEAR(entry(heat, "temperature", 0, "B"), 1e-30, 1e-44);
   EXPECT_TRUE(std::isnan(entry(heat, "temperature", 1)));
@@ -240,10 +240,12 @@ TEST(Profiles, BinByPositionAndSpeciesWithAShortLastSlab) {
 }
 
 TEST(Profiles, RunAcrossTheWallsOrElseAlongGravity) {
+  StageConfig falling;
+  falling.gravity = {-1, 0, 0};
   EXPECT_EQ(profile_axis({}, boxes[0], {}), 2);
   EXPECT_EQ(profile_axis({}, boxes[4], {}), 1);
-  EXPECT_EQ(profile_axis({}, boxes[3], {-1, 0, 0}), 0);
-  EXPECT_EQ(profile_axis({}, {3, {5, 5, 5}, {false, true, false}}, {-1, 0, 0}), 1);
+  EXPECT_EQ(profile_axis({}, boxes[3], falling), 0);
+  EXPECT_EQ(profile_axis({}, {3, {5, 5, 5}, {false, true, false}}, falling), 1);
 }
 
 }  // namespace

@@ -16,6 +16,8 @@ namespace carom {
 struct Scalar {
   std::string name;
   Estimate estimate;
+  /// Only the chemical potentials of a mixture have one.
+  std::string species{};
 
   bool operator==(const Scalar&) const = default;
 };
@@ -33,7 +35,11 @@ inline constexpr std::array scalar_names{"self_diffusion",
                                          "mean_bonded_cluster",
                                          "liquid_density",
                                          "vapour_density",
-                                         "surface_tension"};
+                                         "surface_tension",
+                                         "chemical_potential",
+                                         "solid_fraction",
+                                         "largest_cluster",
+                                         "relaxation_time"};
 
 /// Throws `InputError` if a stage asks for a measurement that cannot be made. It looks only at what earlier
 /// stages do not change, so the run's first system serves for every stage.
@@ -62,6 +68,19 @@ class Measurements {
   [[nodiscard]] double next_time() const;
   /// Takes the samples that are due at the engine's time, if any. The engine must be on the same device.
   void sample(Engine& engine);
+  /// As that, for the same particles at another moment. Measurements that need a running engine must not be
+  /// asked for.
+  /// `origins` is as in `State`.
+  void sample(const System& system, double time, std::span<const std::uint32_t> origins = {});
+
+  /// A stress profile needs these two: the first before the engine is made, and the second before each
+  /// `save`.
+  void prepare(EngineOptions& options) const;
+  void collect(Engine& engine);
+
+  /// What `crystal` finds for each mobile particle; nothing if it is not asked for.
+  [[nodiscard]] std::vector<Property> properties(const Snapshot& snapshot);
+  [[nodiscard]] std::vector<Property> properties(const System& system);
 
   /// The results so far. What has not been measured is left out.
   [[nodiscard]] std::vector<Table> tables() const;

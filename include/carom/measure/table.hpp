@@ -34,4 +34,15 @@ struct Table {
   [[nodiscard]] std::size_t rows() const { return columns.empty() ? 0 : columns.front().values.size(); }
 };
 
+/// Whether its rows are things, such as contacts, and not the points of a curve.
+inline bool is_list(const std::string& table_name) {
+  return table_name == "contacts" || table_name == "bragg_peaks";
+}
+
+/// A number for each particle, which is stored with a frame: "q6", "solid", "rattler", ...
+struct Property {
+  std::string name;
+  std::vector<double> values;
+};
+
 }  // namespace carom

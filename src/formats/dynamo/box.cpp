@@ -12,17 +12,18 @@ namespace {
 std::array<bool, 3> periodic_axes(const ConfigFile& file) {
   const Node node = file.child(file.simulation(), "BC");
   const std::string_view type = file.type(node);
-  if (type == "PBC") return {true, true, true};
+  if (type == "PBC" || type == "LE") return {true, true, true};
   if (type == "NoXPBC") return {false, true, true};
   if (type == "OnlyXPBC") return {true, false, false};
   if (type == "None" || type == "Null") return {};
-  file.lacks(node, type == "LE" ? "shear (Lees-Edwards boundaries)" : "the type " + in_quotes(type));
+  file.lacks(node, "the type " + in_quotes(type));
 }
 
 /// The planes on one side of the box. Coordinates count along their normal.
 struct Side {
   Node node;
   double temperature = 0;
+  double restitution = 1;
   /// For each particle, where its surface is stopped.
   std::vector<double> stop;
 };
@@ -30,8 +31,7 @@ struct Side {
 void read_wall(ConfigFile& file, Node node, const Frame& frame, std::array<Side, wall_count>& sides) {
   if (file.type(node) != "Wall") file.lacks(node, "the type " + in_quotes(file.type(node)));
   const double temperature = file.real_or(node, "Temperature", 0);
-  if (temperature == 0 && file.real_or(node, "Elasticity", 1) != 1)
-    file.lacks(node, "an inelastic wall (an Elasticity other than 1)");
+  const double restitution = temperature == 0 ? file.real_or(node, "Elasticity", 1) : 1;
   if (file.real_or(node, "Slip", 0) != 0) file.lacks(node, "a thermal wall with Slip");
   if (file.real_or(node, "Amplitude", 0) != 0) file.lacks(node, "a wall whose temperature oscillates");
 
@@ -44,10 +44,11 @@ void read_wall(ConfigFile& file, Node node, const Frame& frame, std::array<Side,
   const double origin = std::copysign(1.0, along) * file.vector(file.child(node, "Origin"))[axis];
 
   Side& side = sides[2 * axis + (along < 0 ? 1 : 0)];
-  if (!side.node.empty() && side.temperature != temperature)
-    file.lacks(node, "a wall whose temperature depends on the particle");
+  if (!side.node.empty() && (side.temperature != temperature || side.restitution != restitution))
+    file.lacks(node, "a wall whose temperature or Elasticity depends on the particle");
   side.node = node;
   side.temperature = temperature;
+  side.restitution = restitution;
   side.stop.resize(frame.size(), -never);
   const Quantity diameter = file.quantity(node, "Diameter");
   for (const std::uint32_t id : ids_in(file, node))
@@ -72,12 +73,24 @@ double open_side(const Frame& frame, int axis, double inwards, double cell_side)
   return side;
 }
 
+/// DynamO's velocities include the flow, which is 0 in the middle of its cell.
+void read_shear(const ConfigFile& file, Node node, Vec3 cell, Frame& frame) {
+  const double rate = file.real_or(node, "Rate", 1);
+  frame.tilt.xy = std::remainder(file.real_or(node, "DXD", 0), cell.x);
+  for (std::size_t id = 0; id < frame.size(); ++id) frame.velocity[id].x -= rate * frame.position[id].y;
+  if (rate != 0)
+    frame.stage_settings.push_back(
+        {StageSetting::Key::shear_rate, "shear", fmt::format("shear_rate = {}", rate)});
+}
+
 }  // namespace
 
 void read_box(ConfigFile& file, Frame& frame) {
   const Node size = file.child(file.simulation(), "SimulationSize");
   const Vec3 cell{file.positive(size, "x"), file.positive(size, "y"), file.positive(size, "z")};
   const std::array<bool, 3> periodic = periodic_axes(file);
+  if (const Node node = file.child(file.simulation(), "BC"); file.type(node) == "LE")
+    read_shear(file, node, cell, frame);
   std::array<Side, wall_count> sides;
   for (const Node node : file.section("Locals").children("Local")) read_wall(file, node, frame, sides);
 
@@ -102,6 +115,9 @@ void read_box(ConfigFile& file, Frame& frame) {
       file.fail(side.node.empty() ? sides[wall - 1].node : side.node,
                 "the walls along {} leave no room between them", "xyz"[axis]);
     }
+    if (side.restitution != 1)
+      frame.stage_settings.push_back({StageSetting::Key::wall, "an inelastic wall",
+                                      fmt::format("wall.{}.restitution = {}", name, side.restitution)});
     if (side.temperature == 0) continue;
     frame.stage_settings.push_back({StageSetting::Key::wall_temperature, "a thermal wall",
                                     fmt::format("wall_temperature.{} = {}", name, side.temperature)});

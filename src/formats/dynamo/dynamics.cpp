@@ -9,25 +9,39 @@ using Key = StageSetting::Key;
 
 void read_restitution(const ConfigFile& file, const Kinds& kinds, Frame& frame) {
   const Rule* first = nullptr;
+  std::vector<std::string> others;
   for (std::size_t a = 0; a < kinds.all().size(); ++a) {
     for (std::size_t b = kinds.all()[a].count > 1 ? a : a + 1; b < kinds.all().size(); ++b) {
       const Rule* rule = kinds.between(a, b);
       if (rule == nullptr || rule->core == 0) continue;
       if (first == nullptr) first = rule;
+      if (rule->tangential_restitution != first->tangential_restitution)
+        file.lacks(rule->node, "a TangentialElasticity that differs from that of " + title(first->node));
       if (rule->elasticity != first->elasticity)
-        file.lacks(rule->node, "an Elasticity that differs from that of " + title(first->node));
+        others.push_back(fmt::format("[{}, {}, {}]", in_quotes(frame.species_names[a]),
+                                     in_quotes(frame.species_names[b]), rule->elasticity));
     }
   }
-  if (first == nullptr || first->elasticity == 1) return;
-  frame.stage_settings.push_back(
-      {Key::restitution, "inelastic collisions", fmt::format("restitution = {}", first->elasticity)});
+  if (first == nullptr) return;
+  if (first->elasticity != 1 || !others.empty()) {
+    const std::string pairs =
+        others.empty() ? "" : fmt::format(" and pair_restitution = [{}]", joined(others, ", "));
+    frame.stage_settings.push_back({Key::restitution, "inelastic collisions",
+                                    fmt::format("restitution = {}{}", first->elasticity, pairs)});
+  }
+  if (first->tangential_restitution != -1)
+    frame.stage_settings.push_back(
+        {Key::tangential_restitution, "rough particles",
+         fmt::format("tangential_restitution = {}", first->tangential_restitution + 0.0)});
 }
 
 void read_gravity(const ConfigFile& file, Node node, Frame& frame) {
   const Vec3 g = file.vector(file.child(node, "g"));
   if (g == Vec3{}) return;
+  std::size_t id = 0;
   for (const Node particle : file.particles()) {
-    if (!particle.attribute("Static").empty())
+    const bool is_fixed = frame.materials[frame.species[id++]].fixed;
+    if (!particle.attribute("Static").empty() && !is_fixed)
       file.lacks(particle, "a particle that gravity spares (Static)");
   }
   std::string keys = frame.dimensions == 2 ? fmt::format("gravity = [{}, {}]", g.x, g.y)

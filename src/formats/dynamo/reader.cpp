@@ -20,8 +20,13 @@ void read_particles(const ConfigFile& file, Frame& frame) {
     is_in_order = is_in_order && file.real_or(particle, "ID", place) == place;
     frame.position.push_back(file.vector(file.child(particle, "P")));
     frame.velocity.push_back(file.vector(file.child(particle, "V")));
+    if (const Node spin = particle.child("O")) {
+      frame.spin.resize(frame.size());
+      frame.spin.back() = file.vector(spin);
+    }
     frame.line.push_back(file.line_of(particle));
   }
+  if (!frame.spin.empty()) frame.spin.resize(frame.size());
   if (is_in_order) return;
   frame.account.warnings.emplace_back(
       "the IDs are out of order; as in DynamO, a particle's id is its place in the file");
@@ -36,10 +41,13 @@ void read_species(ConfigFile& file, Frame& frame) {
     const Ids ids = ids_in(file, node);
     if (ids.empty()) continue;
     const std::string_view type = file.type(node);
-    if (type == "SphericalTop") file.lacks(node, "spin (the type 'SphericalTop')");
-    if (type == "FixedCollider" || parse_number(file.text(node, "Mass")) == never)
-      file.lacks(node, "fixed particles");
-    if (type != "Point") file.lacks(node, "the type " + in_quotes(type));
+    const bool is_fixed = type == "FixedCollider" || parse_number(file.text(node, "Mass")) == never;
+    if (type != "Point" && type != "SphericalTop" && type != "FixedCollider")
+      file.lacks(node, "the type " + in_quotes(type));
+    // DynamO's constant is I / (m d^2).
+    frame.materials.push_back(
+        {type == "SphericalTop" ? 4 * file.positive(node, "InertiaConstant") : 0, is_fixed});
+
     const std::string_view name = file.text(node, "Name");
     if (!is_printable_name(name))
       file.fail(node, "the species {} is not a name of up to {} bytes of UTF-8", in_quotes(name),
@@ -47,11 +55,12 @@ void read_species(ConfigFile& file, Frame& frame) {
     if (std::ranges::count(frame.species_names, name) > 0)
       file.fail(node, "two species have the name {}", in_quotes(name));
     if (frame.species_names.size() == max_species) file.fail(node, "the limit is {} species", max_species);
-    const Quantity mass = file.quantity(node, "Mass");
+    const Quantity mass = is_fixed ? Quantity{1} : file.quantity(node, "Mass");
     for (const std::uint32_t id : ids) {
       if (frame.species[id] >= 0) file.fail(node, "particle {} belongs to two species", id);
       frame.species[id] = static_cast<std::int32_t>(frame.species_names.size());
       frame.mass[id] = mass.of(id);
+      if (is_fixed && frame.velocity[id] != Vec3{}) file.lacks(node, "particles of infinite mass that move");
     }
     frame.species_names.emplace_back(name);
   }
@@ -62,11 +71,13 @@ void read_species(ConfigFile& file, Frame& frame) {
 /// The kinds within one of DynamO's species get its name and a number.
 void split_species(const Kinds& kinds, Frame& frame) {
   const std::vector<std::string> whole = std::exchange(frame.species_names, {});
+  const std::vector<Material> materials = std::exchange(frame.materials, {});
   std::vector<int> parts(whole.size());
   for (const Kinds::Kind& kind : kinds.all()) ++parts[kind.genus];
   std::set<std::string> taken(whole.begin(), whole.end());
   std::vector<int> numbers(whole.size());
   for (const Kinds::Kind& kind : kinds.all()) {
+    frame.materials.push_back(materials[kind.genus]);
     const std::string& stem = whole[kind.genus];
     std::string& name = frame.species_names.emplace_back(stem);
     if (parts[kind.genus] == 1) continue;
@@ -96,6 +107,8 @@ bool read_dynamo(LineReader& lines, Frame* frame) {
   dynamo::read_interactions(file, rules, kinds, *frame);
   dynamo::read_box(file, *frame);
   dynamo::read_dynamics(file, kinds, *frame);
+  if (std::ranges::count(frame->materials, Material{}) == std::ssize(frame->materials))
+    frame->materials.clear();
   return true;
 }
 

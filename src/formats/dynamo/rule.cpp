@@ -88,8 +88,8 @@ Rule read_rule(ConfigFile& file, Node node) {
     file.lacks(node, "the type " + in_quotes(type));
   }
   // For DynamO, 1 is smooth.
-  if (file.real_or(node, "TangentialElasticity", 1) != 1)
-    file.lacks(node, "rough surfaces and spin (TangentialElasticity)");
+  rule.tangential_restitution = -file.real_or(node, "TangentialElasticity", 1);
+  if (std::abs(rule.tangential_restitution) > 1) file.fail(node, "TangentialElasticity must be from -1 to 1");
   if (!node.attribute("Elasticity").empty()) rule.elasticity = uniform_value(file, node, "Elasticity");
   if (rule.elasticity < 0 || rule.elasticity > 1)
     file.fail(node, "Elasticity is {}, and must be from 0 to 1", rule.elasticity);

@@ -17,6 +17,7 @@ struct Rule {
   /// A bond has one, at its greatest length.
   std::vector<Step> steps;
   double elasticity = 1;
+  double tangential_restitution = -1;
   /// Of a square well whose depth goes by letters: those that repeat along the particles, and the depths.
   std::vector<std::uint32_t> letters;
   std::map<std::pair<std::uint32_t, std::uint32_t>, double> depths;

@@ -53,71 +53,110 @@ struct Steinhardt {
   }
 };
 
+/// The same of degree 4.
+struct Cubatic {
+  static constexpr int components = 9;
+
+  CAROM_HD static void add(Vec3 bond, std::array<double, components>& sum) {
+    const Vec3 unit = (1 / std::sqrt(square(bond))) * bond;
+    const double z = unit.z;
+    const double zz = z * z;
+    sum[0] += ((35 * zz - 30) * zz + 3) / 8;
+    const std::array<double, 4> polar{std::sqrt(10.0) / 4 * (7 * zz - 3) * z,
+                                      std::sqrt(5.0) / 4 * (7 * zz - 1), std::sqrt(70.0) / 4 * z,
+                                      std::sqrt(35.0) / 8};
+    Complex azimuthal{1, 0};
+    for (std::size_t m = 0; m < 4; ++m) {
+      azimuthal = azimuthal * Complex{unit.x, unit.y};
+      sum[2 * m + 1] += polar[m] * azimuthal.real;
+      sum[2 * m + 2] += polar[m] * azimuthal.imaginary;
+    }
+  }
+};
+
 /// The shortest bonds offered so far, in order. Ties go by direction, so the order of the offers is
 /// immaterial.
 template <int Most>
 struct ShortestBonds {
-  std::array<Vec3, Most> bonds;
+  int wanted = Most;
   int count = 0;
+  std::array<Vec3, Most> bonds{};
+  std::array<std::int32_t, Most> ids{};
 
   CAROM_HD static bool precedes(Vec3 a, Vec3 b) {
     if (square(a) != square(b)) return square(a) < square(b);
     return a.x != b.x ? a.x < b.x : a.y != b.y ? a.y < b.y : a.z < b.z;
   }
 
-  CAROM_HD void offer(Vec3 bond) {
-    if (count == Most && !precedes(bond, bonds[Most - 1])) return;
-    int place = count < Most ? count++ : Most - 1;
-    for (; place > 0 && precedes(bond, bonds[place - 1]); --place) bonds[place] = bonds[place - 1];
+  CAROM_HD void offer(Vec3 bond, std::int32_t id) {
+    if (count == wanted && !precedes(bond, bonds[wanted - 1])) return;
+    int place = count < wanted ? count++ : wanted - 1;
+    for (; place > 0 && precedes(bond, bonds[place - 1]); --place) {
+      bonds[place] = bonds[place - 1];
+      ids[place] = ids[place - 1];
+    }
     bonds[place] = bond;
+    ids[place] = id;
   }
 };
 
-/// Sums each particle's mean over its bonds in slots [species, the components and then their norm]. A
-/// particle whose neighbours are too far away waits for a pass with wider cells, and the slot after those
-/// counts them.
-template <class Order>
-struct SumBondOrder {
-  static constexpr int slots = Order::components + 1;
+/// One pass of the search for each particle's nearest neighbours. A particle whose neighbours are too far
+/// away waits for a pass with wider cells.
+struct NearestSearch {
   /// The search widens so many times, by this factor, until it has enough neighbours.
   static constexpr int widenings = 3;
   static constexpr double widening = 1.3;
 
   SortedSites cells;
-  int species;
   double first_radius;
   /// A search that has passed this radius makes do with the neighbours that it has.
   double last_radius;
   /// By id.
   std::uint8_t* done;
 
+  /// False if the particle is done, or must wait, which slot 0 counts.
+  template <int Most, class Sums>
+  CAROM_HD bool find(const Site& self, ShortestBonds<Most>& shortest, Sums& sums) const {
+    if (done[self.id] != 0) return false;
+    double radius = first_radius;
+    for (int widened = 0; widened <= widenings; ++widened, radius *= widening) {
+      shortest.count = 0;
+      cells.around(self.position, radius, 0, [&](const Site& other, Vec3 bond) {
+        const double squared = square(bond);
+        if (squared > 0 && squared < radius * radius) shortest.offer(bond, other.id);
+      });
+      if (shortest.count < shortest.wanted && radius <= last_radius) continue;
+      done[self.id] = 1;
+      return true;
+    }
+    sums.add(0, 1);
+    return false;
+  }
+};
+
+/// Sums each particle's mean over its bonds, after the search's slot, as [species, the components and then
+/// their norm].
+template <class Order>
+struct SumBondOrder {
+  static constexpr int slots = Order::components + 1;
+
+  NearestSearch search;
+
   template <class Sums>
   CAROM_HD void operator()(std::size_t item, Sums& sums) const {
-    const Site self = cells.sites[item];
-    if (done[self.id] != 0) return;
+    const Site self = search.cells.sites[item];
     ShortestBonds<Order::neighbours> shortest;
-    double radius = first_radius;
-    for (int widened = 0;; ++widened, radius *= widening) {
-      shortest.count = 0;
-      cells.around(self.position, radius, 0, [&](const Site&, Vec3 bond) {
-        const double squared = square(bond);
-        if (squared > 0 && squared < radius * radius) shortest.offer(bond);
-      });
-      if (shortest.count == Order::neighbours || radius > last_radius) break;
-      if (widened == widenings) return sums.add(species * slots, 1);
-    }
-    done[self.id] = 1;
-    if (shortest.count == 0) return;
+    if (!search.find(self, shortest, sums) || shortest.count == 0) return;
 
     std::array<double, Order::components> sum{};
     for (int k = 0; k < shortest.count; ++k) Order::add(shortest.bonds[k], sum);
     const double weight = fixed_one / shortest.count;
     double squared = 0;
     for (int k = 0; k < Order::components; ++k) {
-      sums.add(self.species * slots + k, nearest_integer(weight * sum[k]));
+      sums.add(1 + self.species * slots + k, nearest_integer(weight * sum[k]));
       squared += sum[k] * sum[k];
     }
-    sums.add(self.species * slots + Order::components, nearest_integer(weight * std::sqrt(squared)));
+    sums.add(1 + self.species * slots + Order::components, nearest_integer(weight * std::sqrt(squared)));
   }
 };
 

@@ -62,4 +62,37 @@ struct SumCosines {
   }
 };
 
+/// Exact sums of the squared displacement of each species and of the fourth power of all, then a slot of
+/// cos(q dx) for each wavelength. Only the chosen axes count.
+struct SumRelaxation {
+  Displacements moved;
+  std::array<bool, 3> axes;
+  int species_count;
+  const double* wavelengths;
+  int wavelength_count;
+
+  template <class Sums>
+  CAROM_HD void operator()(std::size_t id, Sums& sums) const {
+    Vec3 step = moved.of(id);
+    for (int axis = 0; axis < 3; ++axis) step[axis] = axes[axis] ? step[axis] : 0;
+    add_exactly(sums, species_of(moved.species, id), square(step));
+    add_exactly(sums, species_count, square(step) * square(step));
+    for (int k = 0; k < wavelength_count; ++k) {
+      double sum = 0;
+      for (int axis = 0; axis < 3; ++axis)
+        if (axes[axis]) sum += phasor(angle_of(step[axis] / wavelengths[k])).cosine;
+      sums.add((species_count + 1) * exact_slots + k, nearest_integer(fixed_one * sum));
+    }
+  }
+};
+
+/// Puts each particle's value where its body is listed.
+struct OrderByBody {
+  const std::uint32_t* origins;
+  const Vec3* from;
+  Vec3* to;
+
+  CAROM_HD void operator()(std::size_t id) const { to[origins[id]] = from[id]; }
+};
+
 }  // namespace carom::measure

@@ -9,6 +9,13 @@ namespace carom::measure {
 struct Wave {
   std::int32_t x, y, z;
 
+  /// The wave vector over 2 pi.
+  [[nodiscard]] CAROM_HD Vec3 in(const Box& box) const {
+    const double along_x = x / box.length.x;
+    const double along_y = (y - along_x * box.tilt.xy) / box.length.y;
+    return {along_x, along_y,
+            box.dimensions == 3 ? (z - along_x * box.tilt.xz - along_y * box.tilt.yz) / box.length.z : 0};
+  }
   bool operator==(const Wave&) const = default;
 };
 
@@ -31,9 +38,8 @@ struct FindAngles {
   Angle* angles;
 
   CAROM_HD void operator()(std::size_t k) const {
-    const Vec3 at = position[ids[k]];
-    for (int axis = 0; axis < box.dimensions; ++axis)
-      angles[axis * size + k] = angle_of(at[axis] / box.length[axis]);
+    const Vec3 at = box.edges().fractions(position[ids[k]]);
+    for (int axis = 0; axis < box.dimensions; ++axis) angles[axis * size + k] = angle_of(at[axis]);
   }
 };
 
@@ -64,6 +70,48 @@ struct SumWaves {
     const int slot = 2 * (which * species + batch.species);
     sums.add(slot, real);
     sums.add(slot + 1, imaginary);
+  }
+};
+
+/// As `SumWaves`, with each particle weighted by the transform of its solid, in slots [wave, real and
+/// imaginary].
+struct SumSolidWaves {
+  /// The fixed-point 1, for the largest particle's volume.
+  static constexpr float one = 0x1p30F;
+
+  std::size_t size;
+  int dimensions;
+  const Angle* angles;
+  /// Over the largest.
+  const float* radii;
+  const Wave* waves;
+  /// For each wave: where the largest particle is in `form_factor`.
+  const float* places;
+  std::size_t wave_count;
+  const float* form_factor;
+
+  template <class Sums>
+  CAROM_HD void operator()(std::size_t item, Sums& sums) const {
+    const std::size_t begin = item / wave_count * Batch::most;
+    const auto which = static_cast<int>(item % wave_count);
+    const Wave wave = waves[which];
+    std::int64_t real = 0;
+    std::int64_t imaginary = 0;
+    for (std::size_t k = begin; k < lesser(begin + Batch::most, size); ++k) {
+      const float radius = radii[k];
+      const float place = places[which] * radius;
+      const auto below = static_cast<int>(place);
+      const float form = form_factor[below] +
+                         (place - static_cast<float>(below)) * (form_factor[below + 1] - form_factor[below]);
+      const float weight = one * form * radius * radius * (dimensions == 3 ? radius : 1);
+      const Phasor term =
+          phasor(static_cast<Angle>(wave.x) * angles[k] + static_cast<Angle>(wave.y) * angles[size + k] +
+                 static_cast<Angle>(wave.z) * angles[2 * size + k]);
+      real += static_cast<std::int32_t>(term.cosine * weight);
+      imaginary += static_cast<std::int32_t>(term.sine * weight);
+    }
+    sums.add(2 * which, real);
+    sums.add(2 * which + 1, imaginary);
   }
 };
 

@@ -67,7 +67,7 @@ OutputConfig read_output(const Value& table) {
   return output;
 }
 
-/// Keys never carry over from stage to stage, and these two are the ones that people expect to.
+/// Keys never carry over from stage to stage, and these are the ones that people expect to.
 void warn_of_lapses(const StageConfig& before, const StageConfig& stage, const Value& table,
                     std::vector<std::string>& warnings) {
   const auto warn = [&](const char* key, const char* neutral) {
@@ -78,6 +78,8 @@ void warn_of_lapses(const StageConfig& before, const StageConfig& stage, const V
   };
   if (before.gravity != Vec3{}) warn("gravity", "[0, 0, 0]");
   if (before.restitution != 1) warn("restitution", "1");
+  if (before.tangential_restitution > -1 && !stage.friction) warn("tangential_restitution", "-1");
+  if (before.friction > 0 && !stage.tangential_restitution) warn("friction", "0");
 }
 
 void warn_of_late_times(const StageConfig& stage, const Value& table, std::vector<std::string>& warnings) {
@@ -109,6 +111,13 @@ double decimal_multiple(double step, double k) {
 double schedule_time(const Schedule& schedule, std::int64_t k) {
   if (k <= 0) return 0;
   if (schedule.every > 0) return decimal_multiple(schedule.every, static_cast<double>(k));
+  if (schedule.repeat > 0) {
+    Schedule block = schedule;
+    block.repeat = 0;
+    const std::int64_t length = block_length(schedule);
+    const std::int64_t blocks = k / length;
+    return decimal_multiple(schedule.repeat, static_cast<double>(blocks)) + schedule_time(block, k % length);
+  }
   if (schedule.first == 0) return k <= std::ssize(schedule.at) ? schedule.at[k - 1] : never;
   double power = 1;
   double square = schedule.factor;
@@ -116,6 +125,14 @@ double schedule_time(const Schedule& schedule, std::int64_t k) {
     if (exponent % 2 == 1) power *= square;
   }
   return schedule.first * power;
+}
+
+std::int64_t block_length(const Schedule& schedule) {
+  Schedule block = schedule;
+  block.repeat = 0;
+  std::int64_t length = 1;
+  while (schedule_time(block, length) < schedule.repeat * (1 - 1e-9)) ++length;
+  return length;
 }
 
 std::string Config::where(std::string_view key) const {
@@ -141,7 +158,8 @@ std::vector<std::string> Config::input_files() const {
 
 void read_settings(const Setting& settings, Config& config) {
   const Value root(settings, "");
-  root.expect_keys({"seed", "system", "species", "pair", "chain", "bond", "stage", "output", "sweep"});
+  root.expect_keys(
+      {"seed", "system", "species", "pair", "chain", "bond", "obstacle", "stage", "output", "sweep"});
 
   if (const auto seed = root.get("seed"))
     config.seed = seed->integer(0, std::numeric_limits<std::int64_t>::max());
@@ -153,6 +171,7 @@ void read_settings(const Setting& settings, Config& config) {
   config.pairs = read_unnamed(root, "pair", read_pair);
   config.chains = read_unnamed(root, "chain", read_chain);
   config.bonds = read_unnamed(root, "bond", read_bond);
+  config.obstacles = read_unnamed(root, "obstacle", read_obstacle);
   config.stages = read_list(root, "stage", read_stage);
   if (config.stages.empty() && config.source.needs_stages)
     refuse(root.origin(), "there is nothing to run: add a [[stage]] with a time");

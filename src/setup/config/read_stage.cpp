@@ -5,7 +5,7 @@
 namespace carom {
 namespace {
 
-const Fields schedule_keys{"every", "first", "factor", "at"};
+const Fields schedule_keys{"every", "first", "factor", "at", "repeat"};
 
 std::optional<Schedule> read_schedule(const Value& table) {
   table.at_most_one_of({"every", "first", "at"});
@@ -24,22 +24,40 @@ std::optional<Schedule> read_schedule(const Value& table) {
     schedule.factor = table.get("factor", &Value::number).value_or(2);
     if (schedule.factor <= 1) table.require("factor").fail_type("above 1");
   } else {
+    if (const auto repeat = table.get("repeat"))
+      repeat->fail("needs the times of a block: first with factor, or at");
     return std::nullopt;
+  }
+  table.at_most_one_of({"every", "repeat"});
+  if (const auto repeat = table.get("repeat")) {
+    schedule.repeat = repeat->positive();
+    if (schedule.first >= schedule.repeat || (!schedule.at.empty() && schedule.at.back() > schedule.repeat))
+      repeat->fail("is shorter than its block's times");
+    if (schedule.first > 0 && std::log(schedule.repeat / schedule.first) > 1000 * std::log(schedule.factor))
+      repeat->fail("makes a block of over 1,000 times");
   }
   return schedule;
 }
 
 void read_option(const Value& value, std::optional<double>& option) { option = value.positive(); }
-void read_option(const Value& value, std::optional<int>& axis) { axis = value.choice(axis_words); }
+void read_option(const Value& value, std::optional<int>& axis) { axis = value.choice(profile_axis_words); }
+void read_option(const Value& value, std::optional<bool>& option) { option = value.boolean(); }
+void read_option(const Value& value, std::optional<std::int64_t>& count) {
+  count = value.integer(1, max_particles);
+}
+void read_option(const Value& value, std::vector<double>& numbers) {
+  for (const Value& number : value.is(Setting::Kind::array) ? value.list() : std::vector{value})
+    numbers.push_back(number.positive());
+}
 
 template <class Options>
-void read_measurement(const Value& table, std::optional<Options>& options) {
+void read_measurement(const Value& table, std::optional<Options>& options, Fields keys = {}) {
   if (table.is(Setting::Kind::boolean)) {
     if (table.boolean()) options = Options{};
     return;
   }
   options = Options{};
-  Fields keys = schedule_keys;
+  keys.insert(keys.end(), schedule_keys.begin(), schedule_keys.end());
   for_each_option(*options, [&](const char* key, const auto&) { keys.emplace_back(key); });
   table.expect_keys(keys);
   options->schedule = read_schedule(table);
@@ -59,8 +77,19 @@ MeasureConfig read_measure(const Value& table) {
   return measure;
 }
 
+StopConfig read_stop(const Value& table) {
+  if (!table.is(Setting::Kind::table))
+    table.fail_type("a table, such as { largest_cluster = 200, every = 1 }");
+  std::optional<CrystalOptions> criterion;
+  read_measurement(table, criterion, {"largest_cluster", "solid_fraction"});
+  StopConfig stop{{}, table.get("solid_fraction", &Value::fraction), criterion.value()};
+  if (const auto size = table.get("largest_cluster")) stop.largest_cluster = size->integer(1, max_particles);
+  if (!stop.largest_cluster && !stop.solid_fraction) table.fail("needs largest_cluster or solid_fraction");
+  return stop;
+}
+
 Compression read_compression(const Value& table) {
-  table.expect_keys({"packing_fraction", "until_Z", "rate", "by"});
+  table.expect_keys({"packing_fraction", "until_Z", "rate", "by", "axes"});
   Compression compress;
   compress.packing_fraction = table.get("packing_fraction", &Value::fraction);
   compress.until_z = table.get("until_Z", &Value::number);
@@ -70,6 +99,10 @@ Compression read_compression(const Value& table) {
   compress.rate = table.get("rate", &Value::positive).value_or(compress.rate);
   if (const auto by = table.get("by"))
     compress.by = static_cast<Compression::By>(by->choice(compress_by_words));
+  if (const auto axes = table.get("axes")) {
+    if (compress.by == Compression::By::diameters) axes->fail("cannot go with by = \"diameters\"");
+    compress.axes = read_axes(*axes);
+  }
   return compress;
 }
 
@@ -95,25 +128,32 @@ Thermostat read_thermostat(const Value& table, const StageConfig& stage) {
 }  // namespace
 
 StageConfig read_stage(const Value& table) {
-  table.expect_keys({"name", "time", "collisions", "collisions_per_particle", "compress", "restitution",
-                     "contact_time", "gravity", "thermostat", "wall_temperature", "frames", "collision_log",
-                     "measure"});
+  table.expect_keys({"name",         "time",
+                     "collisions",   "collisions_per_particle",
+                     "compress",     "restitution",
+                     "contact_time", "gravity",
+                     "thermostat",   "wall_temperature",
+                     "frames",       "collision_log",
+                     "measure",      "tangential_restitution",
+                     "friction",     "pair_restitution",
+                     "shear_rate",   "wall",
+                     "barostat",     "swap",
+                     "stop"});
   StageConfig stage;
   stage.time = table.get("time", &Value::positive);
   if (const auto value = table.get("collisions"))
     stage.collisions = value->integer(1, std::numeric_limits<std::int64_t>::max());
   stage.collisions_per_particle = table.get("collisions_per_particle", &Value::positive);
   if (const auto value = table.get("compress")) stage.compress = read_compression(*value);
-  if (!stage.time && !stage.collisions && !stage.collisions_per_particle && !stage.compress) {
-    table.fail("needs an end: time, collisions, collisions_per_particle or compress");
+  if (const auto value = table.get("stop")) stage.stop = read_stop(*value);
+  if (!stage.time && !stage.collisions && !stage.collisions_per_particle && !stage.compress && !stage.stop) {
+    table.fail("needs an end: time, collisions, collisions_per_particle, compress or stop");
   }
 
   if (const auto value = table.get("restitution")) stage.restitution = value->between(0, 1);
   stage.contact_time = table.get("contact_time", &Value::at_least_zero);
-  if (const auto list = table.get("gravity")) {
-    int axis = 0;
-    for (const Value& component : list->per_axis()) stage.gravity[axis++] = component.number();
-  }
+  if (const auto list = table.get("gravity")) stage.gravity = read_vector(*list);
+  read_driving(table, stage);
   if (const auto value = table.get("thermostat")) stage.thermostat = read_thermostat(*value, stage);
   if (const auto walls = table.get("wall_temperature")) {
     walls->expect_keys(wall_words);

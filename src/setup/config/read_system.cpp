@@ -15,19 +15,44 @@ std::vector<double> read_lengths(const Value& table, std::string_view key) {
   return lengths;
 }
 
+Start read_start(const Value& value) {
+  Fields words = start_words;
+  std::erase(words, "file");
+  return static_cast<Start>(std::ranges::find(start_words, words[value.choice(words)]) - start_words.begin());
+}
+
+std::vector<std::int64_t> read_cells(const Value& table) {
+  std::vector<std::int64_t> counts;
+  if (const auto list = table.get("cells")) {
+    for (const Value& cells : list->per_axis()) counts.push_back(cells.integer(1, max_particles));
+  }
+  return counts;
+}
+
+Tilt read_tilt(const Value& table) {
+  table.expect_keys({"xy", "xz", "yz"});
+  const auto part = [&](const char* key) { return table.get(key, &Value::number).value_or(0); };
+  return {part("xy"), part("xz"), part("yz")};
+}
+
+bool has_crystal_slab(const SystemConfig& system) {
+  return system.slab && system.slab->start != Start::random;
+}
+
 int dimensions_of(Start start) {
   if (start == Start::random || start == Start::file) return 0;
   return start == Start::hex || start == Start::square ? 2 : 3;
 }
 
 /// Each key with the number of dimensions that it implies, or 0.
-std::array<std::pair<const char*, std::size_t>, 6> dimension_votes(const SystemConfig& system) {
+std::array<std::pair<const char*, std::size_t>, 7> dimension_votes(const SystemConfig& system) {
   return {{{"dimensions", system.dimensions.value_or(0)},
            {"start", dimensions_of(system.start)},
            {"cells", system.cells.size()},
            {"box", system.box.size()},
            {"aspect", system.aspect.size()},
-           {"boundary", system.walled.size()}}};
+           {"boundary", system.walled.size()},
+           {"slab", system.slab ? system.slab->cells.size() : 0}}};
 }
 
 void check_dimensions(const Value& table, const SystemConfig& system) {
@@ -53,13 +78,25 @@ void check_start(const Value& table, const SystemConfig& system) {
     for (const char* key : {"frame", "overlap_tolerance"})
       forbid(key, "applies only to a start from system.file");
     if (system.velocities == Velocities::keep) forbid("velocities", "can be kept only from system.file");
-    if (!system.packing_fraction && !system.number_density && system.box.empty()) {
+    const auto& container = system.container;
+    const bool is_closed = container && container->diameter &&
+                           (container->shape == Shape::sphere || implied_dimensions(system) == 2);
+    if (is_closed || has_crystal_slab(system)) {
+      for (const char* key : {"packing_fraction", "number_density", "aspect"})
+        forbid(key, is_closed
+                        ? "contradicts the container's diameter, which sets the volume; leave one of them out"
+                        : "contradicts system.slab, whose cells and densities set the box");
+    } else if (!system.packing_fraction && !system.number_density && system.box.empty()) {
       table.fail("needs one of packing_fraction, number_density and box, or a file to start from");
     }
   }
-  if (system.start != Start::random) forbid("slab", "needs start = \"random\"");
+  if (system.start != Start::random)
+    forbid("slab", "needs start = \"random\"; for a crystal, give the slab a start");
+  if (system.tilt || system.container) forbid("slab", "cannot go with a tilt or a container");
+  if (has_crystal_slab(system))
+    forbid("box", "contradicts system.slab, whose cells and densities set the box");
   if (dimensions_of(system.start) == 0)
-    forbid("cells", "needs a lattice: set system.start to fcc, bcc, sc, hex or square");
+    forbid("cells", "needs a lattice: set system.start to fcc, hcp, bcc, sc, hex or square");
   if (system.velocities == Velocities::keep) forbid("temperature", "contradicts velocities = \"keep\"");
 }
 
@@ -72,7 +109,7 @@ Density read_density(const Value& table) {
 }
 
 Slab read_slab(const Value& table) {
-  table.expect_keys({"axis", "packing_fraction", "number_density", "outside"});
+  table.expect_keys({"axis", "packing_fraction", "number_density", "outside", "start", "cells"});
   Slab slab;
   if (const auto axis = table.get("axis")) slab.axis = axis->choice(axis_words);
   slab.inside = read_density(table);
@@ -80,6 +117,12 @@ Slab read_slab(const Value& table) {
     outside->expect_keys({"packing_fraction", "number_density"});
     slab.outside = read_density(*outside);
   }
+  if (const auto start = table.get("start")) slab.start = read_start(*start);
+  slab.cells = read_cells(table);
+  if (std::ssize(slab.cells) != dimensions_of(slab.start))
+    table.fail("needs both a lattice as its start and cells for each of its axes, or neither");
+  if (slab.start != Start::random && slab.outside == Density{})
+    table.fail("needs the density outside the crystal");
   return slab;
 }
 
@@ -140,7 +183,7 @@ std::optional<int> implied_dimensions(const SystemConfig& system) {
 SystemConfig read_system(const Value& table) {
   table.expect_keys({"dimensions", "particles", "cells", "packing_fraction", "number_density", "box",
                      "aspect", "start", "file", "frame", "velocities", "temperature", "boundary",
-                     "overlap_tolerance", "slab"});
+                     "overlap_tolerance", "slab", "tilt", "container"});
   table.at_most_one_of({"particles", "cells"});
   table.at_most_one_of({"packing_fraction", "number_density", "box"});
   table.at_most_one_of({"box", "aspect"});
@@ -149,9 +192,7 @@ SystemConfig read_system(const Value& table) {
   SystemConfig system;
   if (const auto value = table.get("dimensions")) system.dimensions = value->integer(2, 3);
   if (const auto value = table.get("particles")) system.particles = value->integer(1, max_particles);
-  if (const auto list = table.get("cells")) {
-    for (const Value& cells : list->per_axis()) system.cells.push_back(cells.integer(1, max_particles));
-  }
+  system.cells = read_cells(table);
   system.packing_fraction = table.get("packing_fraction", &Value::fraction);
   system.number_density = table.get("number_density", &Value::positive);
   system.box = read_lengths(table, "box");
@@ -159,7 +200,7 @@ SystemConfig read_system(const Value& table) {
   if (const auto list = table.get("boundary")) {
     for (const Value& axis : list->per_axis()) system.walled.push_back(axis.choice(boundary_words) == 1);
   }
-  if (const auto value = table.get("start")) system.start = static_cast<Start>(value->choice(start_words));
+  if (const auto value = table.get("start")) system.start = read_start(*value);
   if (const auto value = table.get("file")) {
     system.start = Start::file;
     system.file = value->text();
@@ -171,6 +212,8 @@ SystemConfig read_system(const Value& table) {
   system.temperature = table.get("temperature", &Value::at_least_zero);
   if (const auto value = table.get("overlap_tolerance")) system.overlap_tolerance = value->between(0, 0.9);
   if (const auto value = table.get("slab")) system.slab = read_slab(*value);
+  if (const auto value = table.get("tilt")) system.tilt = read_tilt(*value);
+  if (const auto value = table.get("container")) system.container = read_container(*value);
 
   check_dimensions(table, system);
   check_start(table, system);
@@ -178,7 +221,8 @@ SystemConfig read_system(const Value& table) {
 }
 
 SpeciesConfig read_species(const Value& table) {
-  table.expect_keys({"name", "number_fraction", "count", "diameter", "mass", "mass_density", "sizes"});
+  table.expect_keys(
+      {"name", "number_fraction", "count", "diameter", "mass", "mass_density", "sizes", "inertia", "fixed"});
   table.at_most_one_of({"number_fraction", "count"});
   table.at_most_one_of({"mass", "mass_density"});
   SpeciesConfig species;
@@ -189,6 +233,10 @@ SpeciesConfig read_species(const Value& table) {
   species.mass = table.get("mass", &Value::positive);
   species.mass_density = table.get("mass_density", &Value::positive);
   if (const auto value = table.get("sizes")) species.sizes = read_sizes(*value);
+  species.inertia = table.get("inertia", &Value::positive);
+  if (species.inertia > 1)
+    table.require("inertia").fail_type("at most 1, which is a ring's: it is I / (m r^2)");
+  if (const auto value = table.get("fixed")) species.fixed = value->boolean();
   return species;
 }
 

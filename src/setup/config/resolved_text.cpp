@@ -16,6 +16,13 @@ std::string text_of(BondLimits limits) {
   return fmt::format("[{}, {}]", text_of(limits.shortest), text_of(limits.longest));
 }
 
+std::string text_of(Vec3 value) {
+  return fmt::format("[{}, {}, {}]", text_of(value.x), text_of(value.y), text_of(value.z));
+}
+std::string text_of(const PairRestitutionConfig& pair) {
+  return fmt::format("[{}, {}, {}]", text_of(pair.first), text_of(pair.second), text_of(pair.restitution));
+}
+
 template <class T>
 std::string text_of(const std::vector<T>& values) {
   std::vector<std::string> items;
@@ -58,8 +65,21 @@ class Entries {
 Entries schedule_entries(const std::optional<Schedule>& schedule) {
   if (!schedule) return {};
   if (schedule->every > 0) return Entries().add("every", schedule->every);
-  if (schedule->first > 0) return Entries().add("first", schedule->first).add("factor", schedule->factor);
-  return Entries().add("at", schedule->at.empty() ? std::vector{0.0} : schedule->at);
+  Entries entries;
+  if (schedule->first > 0) {
+    entries.add("first", schedule->first).add("factor", schedule->factor);
+  } else {
+    entries.add("at", schedule->at.empty() ? std::vector{0.0} : schedule->at);
+  }
+  return schedule->repeat > 0 ? entries.add("repeat", schedule->repeat) : entries;
+}
+
+Fields words_of(std::array<bool, 3> axes) {
+  Fields words;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axes[axis]) words.push_back(axis_words[axis]);
+  }
+  return words;
 }
 
 Entries density_entries(const Density& density) {
@@ -71,6 +91,8 @@ Entries density_entries(const Density& density) {
 Entries slab_entries(const Slab& slab) {
   Entries entries = density_entries(slab.inside);
   if (slab.axis) entries.add("axis", axis_words[*slab.axis]);
+  if (slab.start != Start::random)
+    entries.add("start", start_words[static_cast<int>(slab.start)]).add("cells", slab.cells);
   if (slab.outside != Density{}) entries.raw("outside", density_entries(slab.outside).in_line());
   return entries;
 }
@@ -90,6 +112,14 @@ std::string system_text(const SystemConfig& system) {
     entries.add("start", start_words[static_cast<int>(system.start)]);
   }
   if (system.slab) entries.raw("slab", slab_entries(*system.slab).in_line());
+  if (const auto& tilt = system.tilt)
+    entries.raw("tilt", Entries().add("xy", tilt->xy).add("xz", tilt->xz).add("yz", tilt->yz).in_line());
+  if (const auto& container = system.container) {
+    Entries table;
+    table.add("shape", shape_words[static_cast<int>(container->shape)]).add("diameter", container->diameter);
+    if (container->shape == Shape::cylinder) table.add("axis", axis_words[container->axis]);
+    entries.raw("container", table.in_line());
+  }
   if (system.velocities) entries.add("velocities", velocities_words[static_cast<int>(*system.velocities)]);
   Fields boundary;
   for (const bool walled : system.walled) boundary.push_back(boundary_words[walled ? 1 : 0]);
@@ -119,7 +149,17 @@ std::string species_text(const SpeciesConfig& species) {
       .add("mass", species.mass)
       .add("mass_density", species.mass_density);
   if (species.sizes.kind != Sizes::Kind::equal) entries.raw("sizes", sizes_entries(species.sizes).in_line());
-  return entries.under("[[species]]");
+  if (species.fixed) entries.raw("fixed", *species.fixed ? "true" : "false");
+  return entries.add("inertia", species.inertia).under("[[species]]");
+}
+
+std::string obstacle_text(const ObstacleConfig& obstacle) {
+  Entries entries;
+  entries.add("shape", shape_words[static_cast<int>(obstacle.shape)]).add("centre", obstacle.centre);
+  if (obstacle.shape != Shape::plane) entries.add("diameter", obstacle.diameter);
+  if (obstacle.shape != Shape::sphere)
+    entries.add(obstacle.shape == Shape::plane ? "normal" : "axis", obstacle.direction);
+  return entries.under("[[obstacle]]");
 }
 
 std::string interactions_text(const Config& config) {
@@ -152,12 +192,60 @@ Entries thermostat_entries(const Thermostat& thermostat) {
   return entries.add("kick_rate", thermostat.kick_rate).add("ramp_time", thermostat.ramp_time);
 }
 
-void add_option(Entries& entries, const char* key, const std::optional<double>& value) {
+template <class T>
+void add_option(Entries& entries, const char* key, const T& value) {
   entries.add(key, value);
 }
 
 void add_option(Entries& entries, const char* key, const std::optional<int>& axis) {
-  if (axis) entries.add(key, axis_words[*axis]);
+  if (axis) entries.add(key, profile_axis_words[*axis]);
+}
+void add_option(Entries& entries, const char* key, const std::optional<bool>& flag) {
+  if (flag) entries.raw(key, *flag ? "true" : "false");
+}
+
+template <class Options>
+Entries option_entries(const Options& options) {
+  Entries table = schedule_entries(options.schedule);
+  for_each_option(options, [&](const char* key, const auto& value) { add_option(table, key, value); });
+  return table;
+}
+
+void add_driving(Entries& entries, const StageConfig& stage) {
+  entries.add("tangential_restitution", stage.tangential_restitution)
+      .add("friction", stage.friction)
+      .add("pair_restitution", stage.pair_restitutions);
+  if (stage.shear_rate != 0) entries.add("shear_rate", stage.shear_rate);
+  for (std::size_t index = 0; index < stage.walls.size(); ++index) {
+    const WallConfig& wall = stage.walls[index];
+    if (wall == WallConfig{}) continue;
+    Entries table;
+    table.add("restitution", wall.restitution)
+        .add("tangential_restitution", wall.tangential_restitution)
+        .add("friction", wall.friction)
+        .add("velocity", wall.velocity);
+    if (wall.amplitude > 0)
+      table.raw("vibration",
+                Entries().add("amplitude", wall.amplitude).add("frequency", wall.frequency).in_line());
+    entries.raw(fmt::format("wall.{}", surface_words[index]), table.in_line());
+  }
+  if (const auto& barostat = stage.barostat) {
+    Entries table;
+    table.add("pressure", barostat->pressure)
+        .add("axes", words_of(barostat->axes))
+        .add("response_time", barostat->response_time);
+    entries.raw("barostat", table.in_line());
+  }
+  if (const auto& swap = stage.swap)
+    entries.raw("swap", Entries()
+                            .add("every", swap->every)
+                            .add("attempts_per_particle", swap->attempts_per_particle)
+                            .in_line());
+  if (const auto& stop = stage.stop)
+    entries.raw("stop", option_entries(stop->criterion)
+                            .add("largest_cluster", stop->largest_cluster)
+                            .add("solid_fraction", stop->solid_fraction)
+                            .in_line());
 }
 
 }  // namespace
@@ -170,10 +258,11 @@ std::string stage_keys(const StageConfig& stage) {
     Entries table;
     table.add("packing_fraction", compress->packing_fraction).add("until_Z", compress->until_z);
     table.add("rate", compress->rate).add("by", compress_by_words[static_cast<int>(compress->by)]);
-    entries.raw("compress", table.in_line());
+    entries.raw("compress", table.add("axes", words_of(compress->axes)).in_line());
   }
   entries.add("restitution", stage.restitution).add("contact_time", stage.contact_time);
-  entries.add("gravity", std::vector{stage.gravity.x, stage.gravity.y, stage.gravity.z});
+  entries.add("gravity", stage.gravity);
+  add_driving(entries, stage);
   if (stage.thermostat) entries.raw("thermostat", thermostat_entries(*stage.thermostat).in_line());
   for (int wall = 0; wall < wall_count; ++wall) {
     const double temperature = stage.wall_temperature[wall];
@@ -182,10 +271,7 @@ std::string stage_keys(const StageConfig& stage) {
   if (stage.frames) entries.raw("frames", schedule_entries(stage.frames).in_line());
   entries.raw("collision_log", stage.collision_log ? "true" : "false");
   for_each_measurement(stage.measure, [&](const char* name, const auto& options) {
-    if (!options) return;
-    Entries table = schedule_entries(options->schedule);
-    for_each_option(*options, [&](const char* key, const auto& value) { add_option(table, key, value); });
-    entries.raw(fmt::format("measure.{}", name), table.in_line());
+    if (options) entries.raw(fmt::format("measure.{}", name), option_entries(*options).in_line());
   });
   return entries.lines();
 }
@@ -194,6 +280,7 @@ std::string resolved_text(const Config& config) {
   std::string text = fmt::format("seed = {}\n", config.seed) + system_text(config.system);
   for (const SpeciesConfig& species : config.species) text += species_text(species);
   text += interactions_text(config);
+  for (const ObstacleConfig& obstacle : config.obstacles) text += obstacle_text(obstacle);
   for (const StageConfig& stage : config.stages) text += "\n[[stage]]\n" + stage_keys(stage);
   text += Entries()
               .add("file", config.output.file)

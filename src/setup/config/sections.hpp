@@ -8,7 +8,7 @@
 namespace carom {
 
 /// The words of the config, in the order of what they stand for.
-inline const Fields start_words{"random", "fcc", "bcc", "sc", "hex", "square"};
+inline const Fields start_words{"random", "fcc", "bcc", "sc", "hex", "square", "file", "hcp"};
 inline const Fields velocities_words{"keep", "draw"};
 inline const Fields boundary_words{"periodic", "wall"};
 inline const Fields size_kind_words{"equal", "lognormal",     "normal",   "uniform",
@@ -16,6 +16,10 @@ inline const Fields size_kind_words{"equal", "lognormal",     "normal",   "unifo
 inline const Fields compress_by_words{"box", "diameters"};
 inline const Fields axis_words{"x", "y", "z"};
 inline const Fields wall_words{"x_low", "x_high", "y_low", "y_high", "z_low", "z_high"};
+inline const Fields surface_words{"x_low", "x_high", "y_low",     "y_high",
+                                  "z_low", "z_high", "container", "obstacles"};
+inline const Fields profile_axis_words{"x", "y", "z", "r"};
+inline const Fields shape_words{"none", "sphere", "cylinder", "plane"};
 
 /// Reads every table into `config`, whose `source` is set.
 void read_settings(const Setting& settings, Config& config);
@@ -25,6 +29,13 @@ PairConfig read_pair(const Value& table);
 ChainConfig read_chain(const Value& table);
 BondConfig read_bond(const Value& table);
 StageConfig read_stage(const Value& table);
+ContainerConfig read_container(const Value& table);
+ObstacleConfig read_obstacle(const Value& table);
+/// The keys of roughness, shear, walls, the barostat and swaps.
+void read_driving(const Value& table, StageConfig& stage);
+std::array<bool, 3> read_axes(const Value& list);
+/// Of two or three numbers.
+Vec3 read_vector(const Value& list);
 
 /// A stage's resolved text below its [[stage]] line, as `parse_stage` takes it.
 std::string stage_keys(const StageConfig& stage);
@@ -49,6 +60,17 @@ void for_each_measurement(Measure& measure, Visit visit) {
   visit("chain_size", measure.chain_size);
   visit("bonded_clusters", measure.bonded_clusters);
   visit("slab", measure.slab);
+  visit("velocity_profile", measure.velocity_profile);
+  visit("stress_profile", measure.stress_profile);
+  visit("porosity_profile", measure.porosity_profile);
+  visit("velocity_distribution", measure.velocity_distribution);
+  visit("velocity_autocorrelation", measure.velocity_autocorrelation);
+  visit("time_series", measure.time_series);
+  visit("chemical_potential", measure.chemical_potential);
+  visit("crystal", measure.crystal);
+  visit("relaxation", measure.relaxation);
+  visit("spectral_density", measure.spectral_density);
+  visit("contacts", measure.contacts);
 }
 
 /// Calls `visit(key, value)` for each option of a measurement but its schedule.
@@ -59,6 +81,13 @@ void for_each_option(Options& options, [[maybe_unused]] Visit visit) {
   if constexpr (requires { options.range; }) visit("range", options.range);
   if constexpr (requires { options.q_max; }) visit("q_max", options.q_max);
   if constexpr (requires { options.q; }) visit("q", options.q);
+  if constexpr (requires { options.grid; }) visit("grid", options.grid);
+  if constexpr (requires { options.neighbours; }) visit("neighbours", options.neighbours);
+  if constexpr (requires { options.connections; }) visit("connections", options.connections);
+  if constexpr (requires { options.threshold; }) visit("threshold", options.threshold);
+  if constexpr (requires { options.insertions; }) visit("insertions", options.insertions);
+  if constexpr (requires { options.collisions_per_particle; })
+    visit("collisions_per_particle", options.collisions_per_particle);
 }
 
 }  // namespace carom

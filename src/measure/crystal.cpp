@@ -1,0 +1,125 @@
+#include "measure/crystal.hpp"
+
+#include "measure/nearest_neighbours.hpp"
+#include "measure/time_series.hpp"
+#include "measure/work/order.hpp"
+
+namespace carom::measure {
+namespace {
+
+class Crystal final : public Observable {
+ public:
+  explicit Crystal(CrystalFinder& finder)
+      : finder_(&finder), series_({"solid_fraction", "largest_cluster", "clusters", "order"}, {}) {}
+
+  void sample(const Moment& moment) override {
+    const CrystalFinder::Census census = finder_->examine(moment.snapshot);
+    series_.add(moment.time, {{census.solid_fraction},
+                              {static_cast<double>(census.largest_cluster)},
+                              {static_cast<double>(census.clusters)},
+                              {census.order}});
+  }
+
+  [[nodiscard]] Table table() const override {
+    return series_.table("crystal", "Solid particles and their clusters");
+  }
+  [[nodiscard]] std::vector<Scalar> scalars() const override {
+    return {{"solid_fraction", {series_.of_all(0).back(), {}}},
+            {"largest_cluster", {series_.of_all(1).back(), {}}}};
+  }
+  [[nodiscard]] bool has_error_bars() const override { return false; }
+  void transfer(Archive& archive) override { series_.transfer(archive); }
+
+ private:
+  CrystalFinder* finder_;
+  TimeSeries series_;
+};
+
+}  // namespace
+
+CrystalOptions with_defaults(CrystalOptions options, int dimensions) {
+  const std::int64_t neighbours = options.neighbours.value_or(dimensions == 3 ? 12 : 6);
+  // Sixfold order has so few components in a plane that a fluid's bonds often agree by chance.
+  return {options.schedule, neighbours,
+          options.connections.value_or(dimensions == 3 ? neighbours / 2 + 1 : neighbours),
+          options.threshold.value_or(0.7)};
+}
+
+struct CrystalFinder::Memory {
+  const Subject& subject;
+  LabelSolid labelling;
+  NearestNeighbours neighbours{subject};
+  Device& device = *subject.device;
+  Buffer<std::int32_t> neighbour_ids{device, subject.size* labelling.arrays.neighbours};
+  Buffer<float> components{device, subject.size* labelling.arrays.width()};
+  Buffer<std::array<float, 4>> norms{device, subject.size};
+  Buffer<std::int32_t> links{device, subject.size};
+  Buffer<std::uint32_t> sizes{device, subject.size};
+  Buffer<std::uint32_t> largest{device, 1};
+  Reduction reduce{device, 2};
+
+  Memory(const Subject& of, const CrystalOptions& options)
+      : subject(of),
+        labelling{{of.box.dimensions, static_cast<int>(options.neighbours.value_or(0)), nullptr, nullptr,
+                   nullptr, nullptr, nullptr},
+                  static_cast<int>(options.connections.value_or(0)),
+                  static_cast<float>(options.threshold.value_or(0))} {
+    OrderArrays& arrays = labelling.arrays;
+    arrays = {arrays.dimensions, arrays.neighbours, neighbour_ids.data(), components.data(),
+              norms.data(),      links.data(),      sizes.data()};
+  }
+};
+
+CrystalFinder::CrystalFinder(const Subject& subject, const CrystalOptions& options)
+    : memory_(std::make_unique<Memory>(subject, with_defaults(options, subject.box.dimensions))) {}
+
+CrystalFinder::~CrystalFinder() = default;
+
+CrystalFinder::Census CrystalFinder::examine(const Snapshot& snapshot) {
+  Memory& memory = *memory_;
+  const OrderArrays arrays = memory.labelling.arrays;
+  memory.neighbours.sum(snapshot, memory.reduce, [&](const NearestSearch& search) {
+    return FindOrder{search, arrays};
+  });
+  const auto sums = memory.reduce(snapshot.size, memory.labelling);
+  for_each(memory.device, snapshot.size, JoinSolid{arrays});
+  for_each(memory.device, snapshot.size, CountClusters{arrays});
+  memory.largest.zero();
+  const std::int64_t clusters =
+      memory.reduce(snapshot.size, FindLargest{arrays.cluster_sizes, memory.largest.data()}).front();
+  const auto count = static_cast<double>(snapshot.size);
+  return {static_cast<double>(sums[0]) / count, memory.largest.download().front(), clusters,
+          static_cast<double>(sums[1]) / fixed_one / count};
+}
+
+std::vector<Property> CrystalFinder::properties() const {
+  std::vector<Property> properties{{"psi6", {}}};
+  if (memory_->subject.box.dimensions == 3)
+    properties = {{"q6", {}}, {"q6_average", {}}, {"q4", {}}, {"q4_average", {}}};
+  for (const std::array<float, 4>& norms : memory_->norms.download()) {
+    for (std::size_t k = 0; k < properties.size(); ++k) properties[k].values.push_back(norms[k]);
+  }
+
+  const std::vector<std::uint32_t> sizes = memory_->sizes.download();
+  std::vector<std::size_t> roots;
+  for (std::size_t id = 0; id < sizes.size(); ++id) {
+    if (sizes[id] > 0) roots.push_back(id);
+  }
+  std::stable_sort(roots.begin(), roots.end(),
+                   [&](std::size_t a, std::size_t b) { return sizes[a] > sizes[b]; });
+  std::vector<double> numbers(sizes.size());
+  for (std::size_t rank = 0; rank < roots.size(); ++rank) numbers[roots[rank]] = static_cast<double>(rank);
+  Property solid{"solid", {}};
+  Property cluster{"cluster", {}};
+  for (const std::int32_t root : memory_->links.download()) {
+    solid.values.push_back(root >= 0 ? 1 : 0);
+    cluster.values.push_back(root >= 0 ? numbers[root] : -1);
+  }
+  properties.push_back(std::move(solid));
+  properties.push_back(std::move(cluster));
+  return properties;
+}
+
+ObservablePointer make_crystal(CrystalFinder& finder) { return std::make_unique<Crystal>(finder); }
+
+}  // namespace carom::measure

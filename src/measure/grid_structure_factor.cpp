@@ -1,0 +1,204 @@
+// S(q) at every wave vector up to q_max, so that no Bragg peak is missed and the box may change.
+
+#include <algorithm>
+#include <tuple>
+
+#include "dynamics/sine.hpp"
+#include "measure/block_average.hpp"
+#include "measure/launch.hpp"
+#include "measure/observable.hpp"
+#include "measure/work/mesh.hpp"
+#include "setup/stage_physics.hpp"
+
+namespace carom::measure {
+namespace {
+
+/// Mesh points in the shortest wave. Aliasing then changes an amplitude by under 1 part in 300.
+constexpr double points_per_wave = 3.6;
+/// No fluid's noise reaches this S.
+constexpr float least_peak = 100;
+constexpr std::uint32_t most_peaks = 1000;
+
+double grid_q_max(const StructureFactorOptions& options, double diameter) {
+  return options.q_max.value_or(10 / diameter);
+}
+
+/// Empty if the length has a factor above 5.
+std::vector<std::uint32_t> radices_of(std::uint32_t length) {
+  std::vector<std::uint32_t> radices;
+  for (const std::uint32_t radix : {4, 5, 3, 2}) {
+    for (; length % radix == 0; length /= radix) radices.push_back(radix);
+  }
+  return length == 1 ? radices : std::vector<std::uint32_t>{};
+}
+
+/// What the transform needs along one axis.
+struct MeshAxis {
+  Buffer<Amplitude> roots;
+  Buffer<float> corrections;
+
+  MeshAxis(Device& device, int length) {
+    std::vector<Amplitude> phases;
+    std::vector<float> factors;
+    for (int k = 0; k < length; ++k) {
+      const auto [sine, cosine] = portable_sine(static_cast<double>(k) / length);
+      phases.push_back({static_cast<float>(cosine), static_cast<float>(-sine)});
+      const double turns = 0.5 * std::min(k, length - k) / length;
+      double factor = 1;
+      for (int power = 0; k > 0 && power < 2 * SpreadOnMesh::order; ++power)
+        factor *= 2 * pi * turns / portable_sine(turns).sine;
+      factors.push_back(static_cast<float>(factor));
+    }
+    roots = {device, phases};
+    corrections = {device, factors};
+  }
+};
+
+class GridStructureFactor final : public Observable {
+ public:
+  GridStructureFactor(const Subject& subject, const StructureFactorOptions& options)
+      : subject_(&subject),
+        options_(options),
+        q_max_(grid_q_max(options, subject.diameter)),
+        width_(options.bin_width.value_or(q_max_ / 200)),
+        bins_(static_cast<int>(std::ceil(q_max_ / width_ * (1 - 1e-12)))),
+        found_(*subject.device, most_peaks),
+        found_count_(*subject.device, 1),
+        reduce_(*subject.device, 3 * static_cast<std::size_t>(bins_)),
+        average_(3 * static_cast<std::size_t>(bins_)) {}
+
+  void sample(const Moment& moment) override {
+    box_ = moment.snapshot.box;
+    const MeshPoints points = mesh_points(options_, box_, subject_->diameter);
+    Device& device = *subject_->device;
+    const std::array axes{MeshAxis(device, points[0]), MeshAxis(device, points[1]),
+                          MeshAxis(device, points[2])};
+    const Buffer<Amplitude> amplitudes = transform(moment.snapshot, points, axes);
+    SumMeshWaves work{box_,
+                      points,
+                      amplitudes.data(),
+                      {axes[0].corrections.data(), axes[1].corrections.data(), axes[2].corrections.data()},
+                      static_cast<double>(subject_->size),
+                      q_max_,
+                      width_,
+                      bins_,
+                      least_peak,
+                      found_.data(),
+                      found_count_.data(),
+                      most_peaks};
+    for (;; work.threshold *= 2) {
+      found_count_.zero();
+      const auto sums = reduce_(amplitudes.size(), work);
+      const std::uint32_t count = found_count_.download().front();
+      if (count > most_peaks) continue;
+      average_.add(std::vector<double>(sums.begin(), sums.end()));
+      peaks_ = found_.download();
+      peaks_.resize(count);
+      break;
+    }
+    const auto rank = [](const Peak& peak) {
+      return std::tuple(-peak.height, peak.wave.x, peak.wave.y, peak.wave.z);
+    };
+    std::sort(peaks_.begin(), peaks_.end(), [&](const Peak& a, const Peak& b) { return rank(a) < rank(b); });
+  }
+
+  [[nodiscard]] Table table() const override {
+    Table result = empty_table("structure_factor", "Static structure factor", average_.samples());
+    result.columns.push_back({"q", {}, {}});
+    std::vector<Estimate> estimates;
+    for (std::size_t count = 0; count < 3 * static_cast<std::size_t>(bins_); count += 3) {
+      if (average_.mean(count).mean == 0) continue;
+      result.columns[0].values.push_back(average_.ratio(count + 1, count).mean * width_ / SumMeshWaves::one);
+      estimates.push_back(divided(average_.ratio(count + 2, count), SumMeshWaves::one));
+    }
+    add_estimates(result, "S", {"all"}, estimates);
+    return result;
+  }
+
+  [[nodiscard]] std::vector<Table> tables() const override {
+    Table list = empty_table("bragg_peaks", "Bragg peaks of the last sample", 1);
+    for (const char* name : {"q", "S", "q_x", "q_y", "q_z"}) list.columns.push_back({name, {}, {}});
+    for (const Peak& peak : peaks_) {
+      const Vec3 q = 2 * pi * peak.wave.in(box_);
+      const std::array<double, 5> row{norm(q), peak.height, q.x, q.y, q.z};
+      for (std::size_t k = 0; k < row.size(); ++k) list.columns[k].values.push_back(row[k]);
+    }
+    return {table(), list};
+  }
+
+  void transfer(Archive& archive) override {
+    average_.transfer(archive);
+    archive.value(box_.length);
+    archive.value(box_.tilt);
+    archive.growing(peaks_);
+  }
+
+ private:
+  /// The mesh lives only as long as a sample, as it is far larger than the particles.
+  [[nodiscard]] Buffer<Amplitude> transform(const Snapshot& snapshot, MeshPoints points,
+                                            const std::array<MeshAxis, 3>& axes) const {
+    Device& device = *subject_->device;
+    const std::size_t size = static_cast<std::size_t>(points[0]) * points[1] * points[2];
+    Buffer<Amplitude> from(device, size);
+    {
+      Buffer<unsigned long long> mesh(device, size);
+      for_each(device, snapshot.size, SpreadOnMesh{snapshot.box, points, snapshot.position, mesh.data()});
+      for_each(
+          device, size,
+          ReadMesh{mesh.data(), static_cast<double>(snapshot.size) / static_cast<double>(size), from.data()});
+    }
+    Buffer<Amplitude> to(device, size);
+    std::size_t stride = 1;
+    for (int axis = 0; axis < 3; stride *= points[axis++]) {
+      const auto length = static_cast<std::uint32_t>(points[axis]);
+      std::uint32_t done = 1;
+      for (const std::uint32_t radix : radices_of(length)) {
+        for_each(device, size / radix,
+                 FourierPass{from.data(), to.data(), axes[axis].roots.data(), stride, length, radix, done});
+        std::swap(from, to);
+        done *= radix;
+      }
+    }
+    return from;
+  }
+
+  const Subject* subject_;
+  StructureFactorOptions options_;
+  double q_max_;
+  double width_;
+  int bins_;
+  Buffer<Peak> found_;
+  Buffer<std::uint32_t> found_count_;
+  Reduction reduce_;
+  BlockAverage average_;
+  /// Of the last sample.
+  Box box_ = subject_->box;
+  std::vector<Peak> peaks_;
+};
+
+}  // namespace
+
+bool uses_grid(const StageConfig& stage) {
+  const auto& options = stage.measure.structure_factor;
+  return options && options->grid.value_or(stage.shear_rate != 0 || changes_volume(stage));
+}
+
+std::array<int, 3> mesh_points(const StructureFactorOptions& options, const Box& box, double diameter) {
+  const bool is_closed = !box.periodic(0) && !box.periodic(1) && !box.periodic(2);
+  std::array<int, 3> points{1, 1, 1};
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (!is_closed && !box.periodic(axis)) continue;
+    Vec3 one;
+    one[axis] = 1;
+    const double waves = grid_q_max(options, diameter) * norm(box.edges().times(one)) / (2 * pi);
+    points[axis] = static_cast<int>(std::clamp(std::ceil(points_per_wave * waves), 2.0, 0x1p20));
+    while (radices_of(points[axis]).empty()) ++points[axis];
+  }
+  return points;
+}
+
+ObservablePointer make_grid_structure_factor(const Subject& subject, const StructureFactorOptions& options) {
+  return std::make_unique<GridStructureFactor>(subject, options);
+}
+
+}  // namespace carom::measure

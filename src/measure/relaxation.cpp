@@ -1,0 +1,147 @@
+// How a liquid forgets its positions, over many time origins.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "measure/lags.hpp"
+#include "setup/size_distribution.hpp"
+
+namespace carom::measure {
+namespace {
+
+class Relaxation final : public Observable {
+ public:
+  Relaxation(const Subject& subject, const RelaxationOptions& options, const Schedule& schedule)
+      : subject_(&subject),
+        q_(options.q.empty() ? std::vector{2 * pi / subject.diameter} : options.q),
+        labels_(subject.species_labels()),
+        axes_(static_cast<double>(std::ranges::count(subject.free_axes(), true))),
+        tracker_(subject),
+        reduce_(*subject.device, (subject.counts.size() + 1) * exact_slots + q_.size()),
+        lags_(subject, schedule, scattering(q_.size()), 31) {
+    std::vector<double> wavelengths;
+    for (const double q : q_) wavelengths.push_back(2 * pi / q);
+    wavelengths_ = {*subject.device, wavelengths};
+  }
+
+  void sample(const Moment& moment) override {
+    lags_.sample(tracker_.locate(moment), [&](const Displacements& moved) { return compare(moved); });
+  }
+
+  [[nodiscard]] Table table() const override {
+    const auto particles = static_cast<double>(subject_->size);
+    Column lag{"lag", {}, {}};
+    Column origins{"origins", {}, {}};
+    std::vector<Estimate> self;
+    std::vector<Estimate> squared;
+    std::vector<Estimate> susceptibility;
+    std::vector<Estimate> non_gaussian;
+    for (const auto& [time, average] : lags_.rows()) {
+      if (time == 0) continue;
+      lag.values.push_back(time);
+      origins.values.push_back(static_cast<double>(average.samples()));
+      for (std::size_t label = 0; label < labels_.size(); ++label) squared.push_back(average.mean(label));
+      for (std::size_t k = 0; k < q_.size(); ++k) {
+        self.push_back(average.mean(scattering(k)));
+        const double mean = self.back().mean;
+        const Estimate variance{average.mean(scattering(k) + 1).mean - mean * mean,
+                                average.error(scattering(k) + 1, 2 * mean, scattering(k))};
+        susceptibility.push_back(
+            divided(variance, (origins.values.back() - 1) / origins.values.back() / particles));
+      }
+      const double second = average.mean(0).mean;
+      const double fourth = average.mean(labels_.size()).mean;
+      non_gaussian.push_back(divided({fourth, average.error(labels_.size(), quotient(2 * fourth, second), 0)},
+                                     (axes_ + 2) / axes_ * second * second));
+      non_gaussian.back().mean -= 1;
+    }
+    std::vector<std::string> waves;
+    for (const double q : q_) waves.push_back(fmt::format("q = {:.6g}", q));
+    Table result = empty_table("relaxation", "Relaxation, over many time origins", lags_.samples());
+    result.log_x = true;
+    result.columns.push_back(std::move(lag));
+    add_estimates(result, "F_s", waves, self);
+    add_estimates(result, "msd", labels_, squared);
+    add_estimates(result, "chi_4", waves, susceptibility);
+    add_estimates(result, "non_gaussian", {}, non_gaussian);
+    result.columns.push_back(std::move(origins));
+    return result;
+  }
+
+  [[nodiscard]] std::vector<Scalar> scalars() const override {
+    const std::optional<Estimate> time = relaxation_time();
+    if (!time) return {};
+    return {{"relaxation_time", *time}};
+  }
+
+  [[nodiscard]] std::optional<std::string> warning() const override {
+    if (relaxation_time() || lags_.rows().size() < 2) return std::nullopt;
+    const Lags::Row& last = lags_.rows().back();
+    return fmt::format(
+        "relaxation: F_s is still {:.3g} at a lag of {:.6g}, so there is no relaxation time yet",
+        last.average.mean(scattering(0)).mean, last.lag);
+  }
+
+  void transfer(Archive& archive) override { lags_.transfer(archive); }
+
+ private:
+  /// The quantities are the squared displacement for each label, the fourth power, and F_s and its square for
+  /// each q.
+  [[nodiscard]] std::size_t scattering(std::size_t which) const { return labels_.size() + 1 + 2 * which; }
+
+  std::vector<double> compare(const Displacements& moved) {
+    const int species = subject_->species_count();
+    const auto particles = static_cast<double>(subject_->size);
+    const auto slots =
+        reduce_(subject_->size, SumRelaxation{moved, subject_->free_axes(), species, wavelengths_.data(),
+                                              static_cast<int>(q_.size())});
+    std::vector<double> values(species);
+    for (int kind = 0; kind < species; ++kind) values[kind] = exact_sum(slots, kind);
+    values = subject_->per_particle(values);
+    values.push_back(exact_sum(slots, species) / particles);
+    for (const std::int64_t sum : std::span(slots).last(q_.size())) {
+      const double mean = static_cast<double>(sum) / (fixed_one * axes_ * particles);
+      values.insert(values.end(), {mean, mean * mean});
+    }
+    return values;
+  }
+
+  /// Where F_s at the first q falls to 1 / e, along the stretched exponential through the lags on either
+  /// side.
+  [[nodiscard]] std::optional<Estimate> relaxation_time() const {
+    const std::vector<Lags::Row>& rows = lags_.rows();
+    const double level = portable_exp(-1);
+    const auto self = [&](const Lags::Row& row) { return row.average.mean(scattering(0)); };
+    const auto after =
+        std::ranges::find_if(rows, [&](const Lags::Row& row) { return self(row).mean < level; });
+    if (after == rows.end() || after == rows.begin()) return std::nullopt;
+    const Lags::Row& before = *(after - 1);
+    const auto height = [&](const Lags::Row& row) {
+      return portable_log(-portable_log(std::clamp(self(row).mean, 1e-3, 1 - 1e-9)));
+    };
+    const double exponent =
+        before.lag > 0 ? (height(*after) - height(before)) / portable_log(after->lag / before.lag) : 1;
+    Estimate time{after->lag * portable_exp(-height(*after) / exponent), {}};
+    if (const auto error = self(*after).error) time.error = time.mean * *error / (level * exponent);
+    return time;
+  }
+
+  const Subject* subject_;
+  std::vector<double> q_;
+  std::vector<std::string> labels_;
+  double axes_;
+  Buffer<double> wavelengths_;
+  Tracker tracker_;
+  Reduction reduce_;
+  Lags lags_;
+};
+
+}  // namespace
+
+ObservablePointer make_relaxation(const Subject& subject, const RelaxationOptions& options,
+                                  const Schedule& schedule) {
+  return std::make_unique<Relaxation>(subject, options, schedule);
+}
+
+}  // namespace carom::measure

@@ -1,0 +1,108 @@
+// The distribution of the velocities, and their autocorrelation.
+
+#include "measure/lags.hpp"
+#include "measure/work/velocities.hpp"
+
+namespace carom::measure {
+namespace {
+
+class VelocityDistribution final : public Observable {
+ public:
+  explicit VelocityDistribution(const Subject& subject)
+      : subject_(&subject),
+        slots_(static_cast<std::size_t>(bins) * subject.box.dimensions),
+        reduce_(*subject.device, slots_),
+        average_(slots_) {}
+
+  [[nodiscard]] Parts parts() const override { return {.totals = true, .snapshot = true}; }
+
+  void sample(const Moment& moment) override {
+    const Snapshot& now = moment.snapshot;
+    const double temperature = subject_->temperature(moment.totals);
+    if (!(temperature > 0)) return;
+    const Vec3 flow =
+        subject_->conserves_momentum() ? (1 / subject_->total_mass) * moment.totals.momentum : Vec3{};
+    const auto counts = reduce_(now.size, CountVelocities{now.box.dimensions, bins, width, temperature, flow,
+                                                          now.velocity, now.bodies});
+    average_.add(std::vector<double>(counts.begin(), counts.end()));
+  }
+
+  [[nodiscard]] Table table() const override {
+    Table result =
+        empty_table("velocity_distribution", "Distribution of v / sqrt(kT / m)", average_.samples());
+    if (average_.samples() == 0) return result;
+    result.log_y = true;
+    result.columns.push_back({"c", {}, {}});
+    for (int bin = 0; bin < bins; ++bin) result.columns[0].values.push_back((bin + 0.5 - 0.5 * bins) * width);
+    std::vector<Estimate> density;
+    while (density.size() < slots_)
+      density.push_back(divided(average_.mean(density.size()), width * static_cast<double>(subject_->size)));
+    std::vector<std::string> axes{"x", "y", "z"};
+    axes.resize(subject_->box.dimensions);
+    add_estimates(result, "probability", axes, density);
+    return result;
+  }
+
+  void transfer(Archive& archive) override { average_.transfer(archive); }
+
+ private:
+  static constexpr int bins = 200;
+  static constexpr double width = 0.1;
+
+  const Subject* subject_;
+  std::size_t slots_;
+  Reduction reduce_;
+  BlockAverage average_;
+};
+
+class VelocityAutocorrelation final : public Observable {
+ public:
+  VelocityAutocorrelation(const Subject& subject, const Schedule& schedule)
+      : subject_(&subject),
+        labels_(subject.species_labels()),
+        reduce_(*subject.device, subject.counts.size() * exact_slots),
+        lags_(subject, schedule, labels_.size(), schedule.every > 0 ? 4 : 1) {}
+
+  void sample(const Moment& moment) override {
+    lags_.sample({moment.snapshot.velocity, {}}, [&](const Displacements& both) {
+      const auto slots =
+          reduce_(subject_->size, SumVelocityProducts{both.now, both.then, subject_->flow, both.species});
+      std::vector<double> sums(subject_->counts.size());
+      for (int kind = 0; kind < subject_->species_count(); ++kind) sums[kind] = exact_sum(slots, kind);
+      return subject_->per_particle(sums);
+    });
+  }
+
+  [[nodiscard]] Table table() const override {
+    Table result = empty_table("velocity_autocorrelation", "Velocity autocorrelation", lags_.samples());
+    result.log_x = true;
+    result.columns.push_back({"lag", {}, {}});
+    std::vector<Estimate> products;
+    for (const auto& [lag, average] : lags_.rows()) {
+      result.columns[0].values.push_back(lag);
+      for (std::size_t label = 0; label < labels_.size(); ++label) products.push_back(average.mean(label));
+    }
+    add_estimates(result, "C", labels_, products);
+    return result;
+  }
+
+  void transfer(Archive& archive) override { lags_.transfer(archive); }
+
+ private:
+  const Subject* subject_;
+  std::vector<std::string> labels_;
+  Reduction reduce_;
+  Lags lags_;
+};
+
+}  // namespace
+
+ObservablePointer make_velocity_distribution(const Subject& subject) {
+  return std::make_unique<VelocityDistribution>(subject);
+}
+
+ObservablePointer make_velocity_autocorrelation(const Subject& subject, const Schedule& schedule) {
+  return std::make_unique<VelocityAutocorrelation>(subject, schedule);
+}
+
+}  // namespace carom::measure

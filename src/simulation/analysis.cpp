@@ -1,0 +1,194 @@
+#include "simulation/analysis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "carom/errors.hpp"
+#include "setup/config/sections.hpp"
+#include "setup/geometry.hpp"
+#include "simulation/drift.hpp"
+#include "simulation/given_system.hpp"
+#include "simulation/particles.hpp"
+#include "simulation/scales.hpp"
+
+namespace carom {
+namespace {
+
+bool has(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::count(names, name) > 0;
+}
+
+/// The schedule of the frames' times. With `wants_origins` it repeats if they do, and a last frame that is
+/// out of step is dropped: a stage's end is stored whenever it comes.
+Schedule schedule_of(std::vector<double>& times, bool wants_origins) {
+  Schedule schedule;
+  for (std::size_t k = 1; k < times.size(); ++k) schedule.at.push_back(times[k] - times[0]);
+  for (std::size_t block = 1; wants_origins && 2 * block < times.size(); ++block) {
+    const double period = times[block] - times[0];
+    std::size_t last = block;
+    while (last + 1 < times.size() && std::abs(times[last + 1] - times[last + 1 - block] - period) <=
+                                          1e-6 * schedule.at[0] + 1e-14 * std::abs(times.back()))
+      ++last;
+    if (last + 2 < times.size() || last < 2 * block) continue;
+    times.resize(last + 1);
+    schedule.at.resize(block - 1);
+    return block == 1 ? Schedule{period, 0, 0, {}} : Schedule{0, 0, 0, schedule.at, period};
+  }
+  if (schedule.at.empty()) schedule.every = 1;
+  return schedule;
+}
+
+Config config_for(const std::vector<std::string>& names, const std::vector<std::string>& overrides,
+                  const System& first) {
+  ConfigSource source{
+      fmt::format("[system]\nparticles = 100\npacking_fraction = 0.1\n[[stage]]\nname = '{}'\ntime = 1\n",
+                  Analysis::stage_name),
+      "analyse",
+      {}};
+  for (const std::string& name : names) {
+    if (has({"viscosity", "thermal_conductivity", "heat_capacity", "stress_profile", "time_series",
+             "contacts"},
+            name))
+      throw InputError(fmt::format(
+          "{} needs the events between the frames: ask for it in a stage that starts from this file", name));
+    source.overrides.push_back(fmt::format("stage.0.measure.{}={{}}", name));
+  }
+  for (const std::string& given : overrides)
+    source.overrides.push_back((given.starts_with("measure.") ? "stage.0." : "stage.0.measure.") + given);
+  Config config = parse_config(source);
+  for_each_measurement(config.stages[0].measure, [&](const char* name, const auto& options) {
+    if (options && !has(names, name))
+      throw InputError(fmt::format("--set names {}, which --measure does not", name));
+    if (options && options->schedule)
+      throw InputError(fmt::format("{} takes no schedule here: --frames chooses the frames", name));
+  });
+  describe_given_system(config, first);
+  check_measurements(config, 0, first);
+  return config;
+}
+
+StageConfig on_schedule(StageConfig stage, const Schedule& schedule) {
+  for_each_measurement(stage.measure, [&](const char* /*name*/, auto& options) {
+    if (options) options->schedule = schedule;
+  });
+  return stage;
+}
+
+/// Ids by species, radius and mass.
+std::vector<std::uint32_t> ranked_ids(const System& system) {
+  std::vector<std::uint32_t> ids(system.size());
+  std::iota(ids.begin(), ids.end(), 0);
+  const auto rank = [&](std::uint32_t id) {
+    return std::tuple(system.species[id], system.radius[id], system.mass[id]);
+  };
+  std::stable_sort(ids.begin(), ids.end(),
+                   [&](std::uint32_t a, std::uint32_t b) { return rank(a) < rank(b); });
+  return ids;
+}
+
+}  // namespace
+
+Analysis::Analysis(const std::vector<std::string>& names, const std::vector<std::string>& overrides,
+                   const System& first, std::vector<double> times, const std::shared_ptr<Device>& device)
+    : names_(names),
+      times_(std::move(times)),
+      schedule_(schedule_of(times_, has(names, "relaxation") || has(names, "velocity_autocorrelation"))),
+      first_(mobile_part(first)),
+      particles_(first.size()),
+      config_(config_for(names, overrides, first)),
+      device_name_(device->name()),
+      measurements_(on_schedule(config_.stages[0], schedule_), first, device) {}
+
+void Analysis::allow_only(std::vector<std::string> allowed, const char* what) const {
+  allowed.insert(allowed.end(), {"crystal", "psi6", "Q6", "velocity_distribution"});
+  for (const std::string& name : names_) {
+    if (has(allowed, name)) continue;
+    throw InputError(
+        fmt::format("{} cannot be measured across these frames, as {} at time {:.9g}; choose others with "
+                    "--frames or --stage",
+                    name, what, times_[added_]));
+  }
+}
+
+std::vector<std::uint32_t> Analysis::origins_of(const System& system) const {
+  if (system.radius == first_.radius && system.mass == first_.mass && system.species == first_.species)
+    return {};
+  const std::vector<std::uint32_t> before = ranked_ids(first_);
+  const std::vector<std::uint32_t> now = ranked_ids(system);
+  std::vector<std::uint32_t> origins(now.size());
+  for (std::size_t k = 0; k < now.size(); ++k) {
+    origins[now[k]] = before[k];
+    if (system.radius[now[k]] == first_.radius[before[k]] &&
+        system.species[now[k]] == first_.species[before[k]])
+      continue;
+    allow_only({}, "the sizes or species have changed");
+    return {};
+  }
+  if (has(names_, "velocity_autocorrelation")) allow_only({}, "particles have been swapped");
+  return origins;
+}
+
+void Analysis::add(const System& system, ResultWriter* writer) {
+  const System mobile = mobile_part(system);
+  if (system.size() != particles_ || mobile.size() != first_.size() ||
+      system.box.dimensions != first_.box.dimensions || system.box.walled != first_.box.walled) {
+    throw InputError(fmt::format("the frame at time {:.9g} has other particles or boundaries than the first",
+                                 times_[added_]));
+  }
+  if (system.box != first_.box) {
+    std::vector<std::string> allowed{"density_profile", "temperature_profile", "porosity_profile",
+                                     "chain_size",      "bonded_clusters",     "chemical_potential"};
+    if (!system.box.has_walls()) allowed.emplace_back("rdf");
+    if (const auto& factor = config_.stages[0].measure.structure_factor; factor && factor->grid == true)
+      allowed.emplace_back("structure_factor");
+    allow_only(allowed, "the box has changed");
+  }
+  measurements_.sample(system, schedule_time(schedule_, added_), origins_of(mobile));
+
+  FrameView view{times_[added_++], 0, 0, system.box, {}, system.velocity, system.radius, system.mass,
+                 system.species};
+  view.packing_fraction = packing_fraction_ = packing_fraction(system);
+  view.kinetic_energy = kinetic_energy(system.velocity, system.mass);
+  view.temperature = temperature_ =
+      temperature_of(system, {}, system.velocity, system.mass, view.kinetic_energy);
+  if (writer == nullptr) return;
+  const std::vector<Vec3> positions = unwrapped_positions(system);
+  std::vector<Property> properties = measurements_.properties(system);
+  for (Property& property : properties) property = among_fixed(std::move(property), system);
+  view.position = positions;
+  view.properties = properties;
+  view.bonds = system.interactions.bonds;
+  view.spin = system.spin;
+  view.obstacles = system.obstacles;
+  view.materials = system.materials;
+  view.species_count = system.species_names.size();
+  writer->append_frame(view);
+}
+
+ResultHeader Analysis::header(const System& first) const {
+  return {particles_, first.box, first.species_names, resolved_text(config_), {}, first.interactions};
+}
+
+Summary Analysis::summary() const {
+  StageSummary stage;
+  stage.name = stage_name;
+  stage.time = times_.back() - times_.front();
+  stage.packing_fraction = packing_fraction_;
+  stage.final_temperature = temperature_;
+  for (const Scalar& scalar : measurements_.scalars())
+    stage.add_measured(scalar.name, scalar.species, scalar.estimate);
+  stage.warnings = measurements_.warnings();
+  return {static_cast<std::int64_t>(particles_),
+          first_.box.dimensions,
+          config_.seed,
+          "none",
+          device_name_,
+          "",
+          true,
+          {stage}};
+}
+
+}  // namespace carom

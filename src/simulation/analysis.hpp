@@ -1,0 +1,48 @@
+#pragma once
+
+#include "carom/measure/measurements.hpp"
+#include "carom/summary.hpp"
+#include "io/result_writer.hpp"
+
+namespace carom {
+
+/// Measures stored frames with the code that measures a run.
+class Analysis {
+ public:
+  /// `overrides` are KEY=VALUE, with keys such as "rdf.range". `times` rise, one for each frame that will be
+  /// added. Throws `InputError`.
+  Analysis(const std::vector<std::string>& names, const std::vector<std::string>& overrides,
+           const System& first, std::vector<double> times, const std::shared_ptr<Device>& device);
+
+  /// Fewer than were offered, if the last one would break the rhythm that time origins need.
+  [[nodiscard]] std::size_t frame_count() const { return times_.size(); }
+  /// With a writer, it stores the frame and its particles' properties. Throws `InputError` if the frame is
+  /// unlike the first.
+  void add(const System& system, ResultWriter* writer);
+
+  [[nodiscard]] ResultHeader header(const System& first) const;
+  [[nodiscard]] Summary summary() const;
+  [[nodiscard]] std::vector<Table> tables() const { return measurements_.tables(); }
+
+  static constexpr const char* stage_name = "analysis";
+
+ private:
+  [[nodiscard]] std::vector<std::uint32_t> origins_of(const System& system) const;
+  /// Refuses any measurement but these, as `what` has changed.
+  void allow_only(std::vector<std::string> allowed, const char* what) const;
+
+  std::vector<std::string> names_;
+  std::vector<double> times_;
+  Schedule schedule_;
+  /// The mobile particles of the first frame, and how many there are in all.
+  System first_;
+  std::size_t particles_;
+  double packing_fraction_ = 0;
+  double temperature_ = 0;
+  Config config_;
+  std::string device_name_;
+  Measurements measurements_;
+  std::int64_t added_ = 0;
+};
+
+}  // namespace carom

@@ -1,0 +1,131 @@
+#include "sweep/curves.hpp"
+
+#include <algorithm>
+
+#include "base/interruption.hpp"
+#include "io/result_reader.hpp"
+#include "sweep/averaging.hpp"
+
+namespace carom::sweep {
+namespace {
+
+/// One table of each replica.
+using Replicas = std::vector<Table>;
+
+/// Those in which all replicas stand at the same abscissa. Stages that end at different times have no more in
+/// common.
+std::size_t shared_rows(const Replicas& tables) {
+  const std::vector<double>& first = tables[0].columns[0].values;
+  std::size_t rows = first.size();
+  for (const Table& table : tables) {
+    const std::vector<double>& own = table.columns[0].values;
+    const auto agree = [](double a, double b) { return std::abs(a - b) <= 0.01 * std::abs(a); };
+    rows = std::min<std::size_t>(
+        rows, std::mismatch(first.begin(), first.end(), own.begin(), own.end(), agree).first - first.begin());
+  }
+  return rows;
+}
+
+/// As {"mean": [...], "error": [...]}. Unknown values are left out of the mean, and null stands for none.
+Json averaged_series(const Replicas& tables, std::size_t column, std::size_t series, std::size_t rows) {
+  const std::vector<Column>& columns = tables[0].columns;
+  const bool has_errors =
+      column + 1 < columns.size() && columns[column + 1].name == columns[column].name + "_error";
+  Json curve{{"mean", Json::array()}, {"error", Json::array()}};
+  for (std::size_t row = 0; row < rows; ++row) {
+    const std::size_t at = row * columns[column].width() + series;
+    std::vector<Estimate> known;
+    for (const Table& table : tables) {
+      Estimate own{table.columns[column].values[at], {}};
+      if (has_errors && std::isfinite(table.columns[column + 1].values[at]))
+        own.error = table.columns[column + 1].values[at];
+      if (std::isfinite(own.mean)) known.push_back(own);
+    }
+    const Estimate mean = known.empty() ? Estimate{} : average(known);
+    curve["mean"].push_back(known.empty() ? Json() : Json(mean.mean));
+    curve["error"].push_back(mean.error ? Json(*mean.error) : Json());
+  }
+  return curve;
+}
+
+Json averaged_table(const Replicas& tables) {
+  const Table& first = tables[0];
+  const std::size_t rows = shared_rows(tables);
+  Json curve{{"table", first.name},
+             {"title", first.title},
+             {"log_x", first.log_x},
+             {"log_y", first.log_y},
+             {"replicas", tables.size()},
+             {"abscissa", first.columns[0].name},
+             {"x", averaged_series(tables, 0, 0, rows)["mean"]}};
+  for (std::size_t index = 1; index < first.columns.size(); ++index) {
+    const Column& column = first.columns[index];
+    for (std::size_t k = 0; k < column.width() && !column.name.ends_with("_error"); ++k) {
+      const bool is_plain = column.width() == 1 || (k == 0 && column.series[k] == "all");
+      curve["columns"][is_plain ? column.name : column.name + "[" + column.series[k] + "]"] =
+          averaged_series(tables, index, k, rows);
+    }
+  }
+  return curve;
+}
+
+void add_rows(const Json& curve, Grid& grid) {
+  for (std::size_t row = 0; row < curve.at("x").size(); ++row) {
+    Json cells = curve.at("values");
+    cells.update({{"stage", curve.at("stage")},
+                  {"replicas", curve.at("replicas")},
+                  {curve.at("abscissa").get<std::string>(), curve.at("x")[row]}});
+    for (const auto& [name, series] : curve.at("columns").items())
+      cells[name] = {{"mean", series.at("mean")[row]}, {"error", series.at("error")[row]}};
+    grid.add_row();
+    set_cells(grid, cells);
+  }
+}
+
+/// By the stage's index and the table's name.
+using PointTables = std::map<std::pair<std::size_t, std::string>, Replicas>;
+
+void read_tables(const std::filesystem::path& file, const Config& config, PointTables& tables) {
+  std::optional<ResultReader> reader;
+  for (std::size_t index = 0; index < config.stages.size(); ++index) {
+    const StageConfig& stage = config.stages[index];
+    if (stage.measure == MeasureConfig{}) continue;
+    if (!reader) reader.emplace(file);
+    for (const std::string& name : reader->measurement_names(stage.name)) {
+      if (name != "thermodynamics" && !is_list(name))
+        tables[{index, name}].push_back(reader->measurement(stage.name, name));
+    }
+  }
+}
+
+}  // namespace
+
+std::map<std::string, std::string> curve_files(const Plan& plan, std::span<const MemberResult> results,
+                                               const std::filesystem::path& folder) {
+  Json curves = Json::array();
+  std::map<std::string, Grid> grids;
+  PointTables tables;
+  for (std::size_t index = 0; index < plan.members.size(); ++index) {
+    allow_interruption();
+    const Member& member = plan.members[index];
+    const Point& point = plan.points[member.point];
+    // Results may have been deleted to save space.
+    if (results[index].status == Status::finished && exists(folder / member.file))
+      read_tables(folder / member.file, point.config, tables);
+    if (index + 1 < plan.members.size() && plan.members[index + 1].point == member.point) continue;
+    for (const auto& [key, replicas] : tables) {
+      Json& curve = curves.emplace_back(
+          Json{{"values", swept_values(plan, point)}, {"stage", point.config.stages[key.first].name}});
+      curve.update(averaged_table(replicas));
+      add_rows(curve, grids.try_emplace(key.second, plan.keys).first->second);
+    }
+    tables.clear();
+  }
+  std::map<std::string, std::string> files;
+  for (const auto& [name, grid] : grids) files["curves_" + name + ".csv"] = grid.csv();
+  if (!files.empty())
+    files["curves.json"] = curves.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+  return files;
+}
+
+}  // namespace carom::sweep
