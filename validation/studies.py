@@ -161,8 +161,10 @@ def dense_disks(bench: Bench) -> Iterator[Result]:
             dx, dy = tile % 4 * length, tile // 4 * length
             file.writelines(f"{x + dx},{y + dy},0.5\n" for x, y in disks)
     system = f"dimensions = 2\nfile = 'tiled.csv'\nbox = [{4 * length}, {4 * length}]"
-    pressure = segmented_pressure(bench, "tiled", system, 4e9, 14)
-    yield Result(disk_key("0.698", 1048576), 16 * edge**2, *pressure)
+    mean, error = segmented_pressure(bench, "tiled", system, 4e9, 14)
+    # The run is shorter for each disk than one of the small system's eight stages, so it keeps such a stage's offset.
+    inherited = math.sqrt(8) * (pressure[1] or 0)
+    yield Result(disk_key("0.698", 1048576), 16 * edge**2, mean, error and math.hypot(error, inherited))
 
 
 def wall(bench: Bench) -> Iterator[Result]:

@@ -106,7 +106,7 @@ struct Snapshot {
   const Vec3* position = nullptr;
   /// Relative to the flow.
   const Vec3* velocity = nullptr;
-  /// Radii as at the start of the stage: multiply them by `scale`.
+  /// With the swaps so far, but without growth: multiply the radii by `scale`.
   const Body* bodies = nullptr;
   double scale = 1;
   /// Each of these is null where it plays no part.

@@ -88,6 +88,8 @@ class Frame:
         names = None if species_names is None else _arrays.to_words(species_names, "species_names")
         species, names = _arrays.to_species(species, count, names)
         bonds = _arrays.to_bonds(bonds, count)
+        if not isinstance(properties, Mapping | None):
+            raise InputError(f"properties must be a dict of arrays, not {type(properties).__name__}")
         vars(self).update(
             positions=positions,
             box=box,

@@ -52,6 +52,8 @@ struct StageLedger {
   /// How often the stage's `stop` has been tested, and nonzero once it has been met.
   std::int64_t stop_tests = 0;
   std::int64_t has_met_stop = 0;
+  /// 0 if the stage began in a program that did not add up the energy put in and dissipated.
+  std::int64_t has_energy_budget = 0;
 };
 
 /// All that the rest of a run depends on. checkpoint_sections.hpp lists what is stored of it.

@@ -172,6 +172,7 @@ constexpr auto sections_of(const StageLedger*) {
                     Section("start_binding", &StageLedger::start_binding),
                     Section("at_last_collision", &StageLedger::at_last_collision),
                     Section("stop_tests", &StageLedger::stop_tests),
+                    Section("has_energy_budget", &StageLedger::has_energy_budget),
                     Section("has_met_stop", &StageLedger::has_met_stop)};
 }
 

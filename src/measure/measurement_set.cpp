@@ -78,12 +78,15 @@ void Measurements::Set::sample(measure::Moment moment, const Box& box, double sc
   moment.packing_fraction = solid_volume_ * growth / box.volume();
   Snapshot& now = moment.snapshot;
   moment.path = now.unconvected != nullptr ? now.unconvected : now.position;
-  for (const auto& [values, ordered] :
-       {std::pair{&now.position, &positions_}, {&now.velocity, &velocities_}}) {
-    if (now.origins == nullptr) break;
-    if (ordered->size() == 0) *ordered = Buffer<Vec3>(*device_, now.size);
-    measure::for_each(*device_, now.size, measure::OrderByBody{now.origins, *values, ordered->data()});
-    *values = ordered->data();
+  const auto undo_swaps = [&]<class Value>(const Value*& values, Buffer<Value>& ordered) {
+    if (ordered.size() == 0) ordered = Buffer<Value>(*device_, now.size);
+    measure::for_each(*device_, now.size, measure::OrderByOrigin<Value>{now.origins, values, ordered.data()});
+    values = ordered.data();
+  };
+  if (now.origins != nullptr) {
+    undo_swaps(now.position, positions_);
+    undo_swaps(now.velocity, velocities_);
+    undo_swaps(now.bodies, bodies_);
   }
   for (Scheduled& one : all_) {
     if (one.next_time() > moment.time) continue;

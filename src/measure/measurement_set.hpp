@@ -58,8 +58,9 @@ class Measurements::Set {
   std::unique_ptr<measure::CrystalFinder> crystal_;
   measure::FlowProfile* stress_profile_ = nullptr;
   std::vector<Scheduled> all_;
-  /// After swaps, in the order of the bodies.
+  /// After swaps: see `Moment::snapshot`.
   Buffer<Vec3> positions_, velocities_;
+  Buffer<Body> bodies_;
 };
 
 }  // namespace carom

@@ -25,7 +25,7 @@ struct Uploaded {
     for (std::size_t id = 0; id < system.size(); ++id) {
       if (!system.wraps.empty())
         system.position[id] = unwrap(system.box, system.position[id], system.wraps[id]);
-      sizes[swaps.empty() ? id : swaps[id]] = {system.radius[id], system.mass[id]};
+      sizes[id] = {system.radius[id], system.mass[id]};
       moment.totals.kinetic_energy += system.mass[id] * dot(system.velocity[id], system.velocity[id]) / 2;
       moment.totals.momentum = moment.totals.momentum + system.mass[id] * system.velocity[id];
     }

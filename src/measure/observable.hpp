@@ -16,7 +16,7 @@ struct Moment {
   /// The volume of the particles over that.
   double packing_fraction = 0;
   Totals totals;
-  /// After swaps its order is that of `bodies`, so that each index keeps its size, mass and species.
+  /// After swaps it is reordered, so that each index keeps its size, mass and species.
   Snapshot snapshot;
   /// Positions that change continuously: no swap exchanges them, and no flow carries them.
   const Vec3* path = nullptr;

@@ -1,6 +1,7 @@
 // How a liquid forgets its positions, over many time origins.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -58,7 +59,9 @@ class Relaxation final : public Observable {
     }
     std::vector<std::string> waves;
     for (const double q : q_) waves.push_back(fmt::format("q = {:.6g}", q));
-    Table result = empty_table("relaxation", "Relaxation, over many time origins", lags_.samples());
+    if (waves.size() == 1) waves.clear();
+    Table result = empty_table("relaxation", fmt::format("Relaxation at q = {:.4g}", fmt::join(q_, ", ")),
+                               lags_.samples());
     result.log_x = true;
     result.columns.push_back(std::move(lag));
     add_estimates(result, "F_s", waves, self);

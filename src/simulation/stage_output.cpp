@@ -142,9 +142,9 @@ StageResult StageRun::results(const Totals& totals, double run_seconds) {
     summary.final_pair_energy = totals.pair_energy / static_cast<double>(particles);
   if (physics_.is_rough())
     summary.final_rotational_temperature = 2 * totals.rotational_energy / spin_freedom(*start_);
-  if (const Integrals& sums = totals.integrals; sums.energy_put_in != 0 || sums.energy_dissipated != 0) {
-    summary.energy_put_in = sums.energy_put_in;
-    summary.energy_dissipated = sums.energy_dissipated;
+  if (ledger_.has_energy_budget != 0 && (dissipates(stage_) || is_driven(physics_))) {
+    summary.energy_put_in = totals.integrals.energy_put_in;
+    summary.energy_dissipated = totals.integrals.energy_dissipated;
   }
   if (progress.swap_attempts > 0)
     summary.swap_acceptance =

@@ -96,6 +96,7 @@ StageRun::StageRun(Run& run, std::size_t index, const std::shared_ptr<const Syst
   ledger_.start_energy = total_energy(totals);
   ledger_.start_binding = std::min(totals.potential_energy, 0.0) + std::min(totals.pair_energy, 0.0);
   ledger_.block_length = first_block_length * Scales(*start_, physics_).mean_free_time;
+  ledger_.has_energy_budget = 1;
   ledger_.marks.emplace_back();
   drift_.begin(start_->velocity, engine_.progress());
 }

@@ -80,7 +80,7 @@ Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, 
       tensor_[component_names[k]].push_back((kinetic[k] * coordinates / freedom + virial[k]) / volume);
     }
     add_surfaces(from, to, now, box, volume);
-    if (filled > 0) packing_fraction_.push_back(filled / volume);
+    if (filled > 0 && (stage.compress || changes_volume(stage))) packing_fraction_.push_back(filled / volume);
     if (physics.shear_rate != 0) viscosity_.push_back(-tensor_["xy"].back() / physics.shear_rate);
     if (physics.is_rough())
       rotational_temperature_.push_back(2 *

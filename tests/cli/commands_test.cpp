@@ -160,7 +160,7 @@ TEST_F(Commands, ExportSaysWhatAConversionLoses) {
   folder.write(
       "a.xyz",
       "1\nLattice=\"9 0 0 0 9 0 0 0 9\" Properties=pos:R:3:radius:R:1:momenta:R:3\n1 1 1 0.5 1 0 0\n");
-  expect_exit(carom({"export", "a.xyz", "a.csv"}), 0, "the export has no velocities");
+  expect_exit(carom({"export", "a.xyz", "a.csv"}), 0, "its velocities are left out");
 }
 
 TEST_F(Commands, AnExportThatDoesNotFitLeavesTheOldFileAndNoOther) {

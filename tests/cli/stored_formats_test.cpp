@@ -51,7 +51,9 @@ TEST_P(EachStoredFormat, ContinuesToTheUnbrokenResult) {
   succeeds(execute(run_line("run.toml", {"--set", "stage.bath.time=10"})));
   expect_exit(execute(run_line("run.toml", {"--set", "stage.bath.time=10", "-o", name, "--continue"})), 0,
               "from time 3 of stage bath");
-  expect_same_result(folder / name, folder / "run.h5md");
+  expect_same_result(folder / name, folder / "run.h5md", false);
+  EXPECT_FALSE(ResultReader(folder / name).summary().stages.back().energy_put_in)
+      << "the file has no such sum to go on from";
 }
 
 TEST_F(StoredFormats, ARunBegunInFormat1StartsAgainOnlyIfItShowsNoCheckpoint) {

@@ -98,7 +98,8 @@ TEST(Scenarios, HoldTiesFullLapsAndJams) {
   EXPECT_EQ(run("closed_ring").outcome, Outcome::jammed);
   EXPECT_GT(run("taut_chains").ties, 10);
   EXPECT_EQ(run("ring_on_a_step").outcome, Outcome::jammed);
-  const Progress swapped = run("swaps").state.progress;
+  const oracle::Scenario swapping = oracle::make_scenario("swaps", 1);
+  const Progress swapped = oracle::run(swapping.start(), swapping.stop).state.progress;
   EXPECT_GT(swapped.swaps_accepted, 0);
   EXPECT_LT(swapped.swaps_accepted, swapped.swap_attempts);
 }

@@ -45,17 +45,22 @@ TEST(Columns, ThoseThatMayHoldPhysicsAreUsedOrNamed) {
   const Frame dump = first_frame({"a.dump", dump_head + "ITEM: ATOMS x y z v_x v_y v_z omegax fx ix c_r[1]\n"
                                                         "0 0 0 1 1 1 1 1 1 1\n1 1 1 1 1 1 1 1 1 1\n"});
   EXPECT_THAT(dump.velocity, IsEmpty());
-  EXPECT_THAT(dump.account.warnings, ElementsAre(HasSubstr(": 'v_x', 'v_y', 'v_z', 'omegax', 'c_r[1]'")));
-  for (const File& file : std::vector<File>{
-           {"a.csv", "x,y,u,v,rho,note\n1,2,3,4,5,ok\n", "it: 'u', 'v', 'rho'"},
-           {"a.csv", "x,y,r,g,b,diameter\n1,2,255,0,0,1\n", "it: 'r', 'g', 'b'"},
-           {"a.csv", "x,y,radius,sigma\n1,2,1,3\n", "it: 'sigma'"},
-           {"a.sph", "1\n4 4 4\na 1 1 1 0.5 7\n", "it: column 6"},
-           {"a.xyz", "1\n\nX 1 1 1 0.5\n", "it: column 5"},
-           {"a.data",
-            data_head + "Atoms\n1 1 1 1 0 0 0\n2 1 1 1 1 1 1\nVelocities\n1 0 0 0 0 0 1\n2 0 0 0 0 0 0\n",
-            "angular velocities"}})
+  EXPECT_THAT(dump.account.warnings, ElementsAre(HasSubstr(": 'v_x', 'v_y', 'v_z', 'c_r[1]'")));
+  EXPECT_THAT(dump.spin, ElementsAre(Vec3{1, 0, 0}, Vec3{1, 0, 0}));
+  for (const File& file :
+       std::vector<File>{{"a.csv", "x,y,u,v,rho,note\n1,2,3,4,5,ok\n", "it: 'u', 'v', 'rho'"},
+                         {"a.csv", "x,y,r,g,b,diameter\n1,2,255,0,0,1\n", "it: 'r', 'g', 'b'"},
+                         {"a.csv", "x,y,radius,sigma\n1,2,1,3\n", "it: 'sigma'"},
+                         {"a.sph", "1\n4 4 4\na 1 1 1 0.5 7\n", "it: column 6"},
+                         {"a.xyz", "1\n\nX 1 1 1 0.5\n", "it: column 5"}})
     EXPECT_THAT(first_frame(file).account.warnings, ElementsAre(HasSubstr(file.refusal)));
+}
+
+TEST(Columns, ADataFileBringsItsSpins) {
+  const Frame frame = first_frame(
+      {"a.data",
+       data_head + "Atoms\n1 1 1 1 0 0 0\n2 1 1 1 1 1 1\nVelocities\n1 0 0 0 0 0 1\n2 0 0 0 0 0 0\n"});
+  EXPECT_THAT(frame.spin, ElementsAre(Vec3{0, 0, 1}, Vec3{}));
 }
 
 TEST(Columns, TwoThatGiveOneQuantityShouldAgree) {

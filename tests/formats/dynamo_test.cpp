@@ -212,6 +212,25 @@ TEST(Dynamo, WhatAStageSetsIsNamedWithItsKey) {
                                 "thermostat = { temperature = 1.5, kick_rate = 0.25 }"));
 }
 
+TEST(Dynamo, ShearRoughnessAndInelasticWallsAreNamedWithTheirKeys) {
+  const auto keys_of = [](const DynamoText& text) {
+    std::string keys;
+    for (const StageSetting& setting : read(text).stage_settings) keys += setting.keys + ";";
+    return keys;
+  };
+  const std::string along_x = "x='1' y='0' z='0'";
+  EXPECT_THAT(keys_of({.boundary = "LE"}), HasSubstr("shear_rate = 1"));
+  EXPECT_THAT(keys_of({.interactions = rule("Type='HardSphere' Diameter='1' TangentialElasticity='-1'")}),
+              HasSubstr("tangential_restitution = 1"));
+  EXPECT_THAT(keys_of({.interactions = rule("Type='HardSphere' Diameter='1' Elasticity='0.5'",
+                                            "Type='Single'>" + ids(0, 1)) +
+                                       hard_rule()}),
+              HasSubstr("pair_restitution"));
+  EXPECT_THAT(
+      keys_of({.more = "<Locals>" + wall("Diameter='1' Elasticity='0.5'", along_x, along_x) + "</Locals>"}),
+      HasSubstr("restitution = 0.5"));
+}
+
 TEST(Dynamo, WhatCannotBeRepresentedIsRefusedByName) {
   const auto locals = [](const std::string& text) {
     return DynamoText{.more = "<Locals>" + text + "</Locals>"}.text();
@@ -220,19 +239,14 @@ TEST(Dynamo, WhatCannotBeRepresentedIsRefusedByName) {
   const std::string plain = DynamoText{}.text();
   const std::string along_x = "x='1' y='0' z='0'";
   const std::vector<std::pair<std::string, const char*>> cases{
-      {DynamoText{.boundary = "LE"}.text(),
-       "a.xml:5: the BC element has shear (Lees-Edwards boundaries), which Carom"},
-      {replaced(plain, "'Point'", "'SphericalTop'"), "a.xml:4: the Species 'Bulk' has spin"},
-      {replaced(plain, "'Point'", "'FixedCollider'"), "fixed particles"},
+      {replaced(plain, "'Point'", "'SphericalTop'"),
+       "a.xml:4: the Species 'Bulk' lacks the attribute InertiaConstant"},
+      {replaced(plain, "'Point'", "'FixedCollider'"), "infinite mass that move"},
       {replaced(plain, "Newtonian", "Viscous"), "the type 'Viscous'"},
       {rules(rule("Type='Dumbbells'")), "a.xml:6: the Interaction 'Rule' has the type 'Dumbbells'"},
-      {rules(rule("Type='HardSphere' Diameter='1' TangentialElasticity='-1'")), "rough surfaces"},
       {rules(rule("Type='SquareWell' Diameter='1' Lambda='1.5' WellDepth='M'")),
        "a WellDepth for each particle"},
       {rules(rule("Type='Stepped'", "Type='All'>", "<Potential Type='LennardJones'/>")), "'LennardJones'"},
-      {rules(rule("Type='HardSphere' Diameter='1' Elasticity='0.5'", "Type='Single'>" + ids(0, 1)) +
-             hard_rule()),
-       "an Elasticity that differs"},
       {rules(rule("Type='HardSphere' Diameter='D'", "Type='Single'>" + ids(0, 1)) + hard_rule()),
        "no fixed multiple"},
       {rules(rule("Type='HardSphere' Diameter='1'", "Type='Single'>" + ids(0, 1))),
@@ -240,7 +254,6 @@ TEST(Dynamo, WhatCannotBeRepresentedIsRefusedByName) {
       {rules(rule("Type='HardSphere' Diameter='1'", "Type='Single'>" + ids(0, 4))),
        "End is 4, and must be from 0 to 3"},
       {locals(wall("Diameter='1'", "x='1' y='1' z='0'", along_x)), "not square to an axis"},
-      {locals(wall("Diameter='1' Elasticity='0.5'", along_x, along_x)), "an inelastic wall"},
       {locals(wall("Diameter='D'", along_x, along_x)), "at different planes"},
       {locals(wall("Diameter='1'", along_x, along_x, ids(0, 2))), "lets some particles through"},
       {locals("<Local Type='Cylinder' Name='Pipe'/>"), "the Local 'Pipe' has the type 'Cylinder'"},

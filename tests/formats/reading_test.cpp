@@ -2,6 +2,9 @@
 
 #include <numbers>
 
+#include <sstream>
+
+#include "formats/frame_writer.hpp"
 #include "formats/limits.hpp"
 #include "formats/refusal.hpp"
 #include "formats/text_files.hpp"
@@ -63,6 +66,27 @@ TEST(Reading, EveryFormatGivesTheSameSpheresHoweverItIsSaved) {
   }
 }
 
+TEST(Reading, TiltedBoxesComeBackFromEveryFormatThatHoldsThem) {
+  System system{{3, {4, 5, 6}, {}, {1, -0.5, 2}},
+                {{1, 1, 1}, {3, 4, 5}},
+                {{}, {}},
+                {{1, 0, 0}, {0, 1, 0}},
+                {0.5, 0.4},
+                {1, 2},
+                {0, 0},
+                {"A"}};
+  system.spin = {{1, 2, 3}, {0, 0, -1}};
+  for (const std::string name : {"a.xyz", "a.dump", "a.data", "a.csv"}) {
+    SCOPED_TRACE(name);
+    std::ostringstream text;
+    write_frame(text, export_format(name).value(), system, {}, {.tilt_columns = true});
+    const System read = to_system(first_frame({name.c_str(), text.str()}), name);
+    EXPECT_EQ(read.box, system.box);
+    EXPECT_EQ(read.spin, system.spin);
+    EXPECT_LT(norm(read.position[1] - system.position[1]), 1e-14);
+  }
+}
+
 TEST(Reading, RefusalsNameTheFileLineAndCause) {
   const std::vector<File> files{
       {"a.xyz", "", "a.xyz: the file is empty"},
@@ -79,7 +103,6 @@ TEST(Reading, RefusalsNameTheFileLineAndCause) {
       {"a.xyz", xyz_head + "X 1 2 3 0.5\nX 1 2 3 4 0.5\n", "a.xyz:4: particle 2 of 2 should have 5 columns"},
       {"a.xyz", xyz_head + "X 1,234 2 3 0.5\n",
        "a.xyz:3: the radius is '0.5', but earlier numbers have the other decimal mark"},
-      {"a.xyz", replaced(xyz_head, "4 0 0 0", "4 0 0 1"), "a.xyz:2: the box is tilted"},
       {"a.xyz", "1\n\nX 1 2 3\n", "a.xyz: the file gives no box; add system.box"},
       {"a.xyz", "1\nLattice=\"4 4 4\"\nX 1 2 3 0.5\n",
        "column 5 has no name, so it may hold radii or diameters"},
@@ -98,8 +121,6 @@ TEST(Reading, RefusalsNameTheFileLineAndCause) {
       {"a.dump", dump_head + "ITEM: ATOMS x y z\n0 0 0\n1 1 1\n2 2 2\n",
        "a.dump:12: the frame has more than the 2 atoms"},
       {"a.dump", dump_head + "ITEM: ATOMS x y zs\n", "a.dump:9: some positions are scaled"},
-      {"a.dump", replaced(dump_head, "pp\n-2 2", "pp\n-2 2 0.5"), "a.dump:6: the box is tilted"},
-      {"a.data", data_head + "0.5 0 0 xy xz yz\n", "a.data:8: the box is tilted"},
       {"a.data", data_head + "Atoms # ellipsoid\n", "a.data:8: the atom style is 'ellipsoid'"},
       {"a.data", data_head + "Masses\n1 1\n2 1\nAtoms\n", "a.data:11: the atom style is unclear"},
       {"a.data", data_head + "Atoms # sphere\n1 1 0 0 0\n", "a.data:9: atom style 'sphere' has the columns"},
@@ -117,8 +138,6 @@ TEST(Reading, RefusalsNameTheFileLineAndCause) {
       {"a.csv", "x,y,boundary\n1,2,plate free\n", "a.csv:2: the boundary flag 'plate' is neither"},
       {"a.csv", "x,y,lx,ly\n1,2,4,4\n2,1,5,4\n", "a.csv:3: the box length 5 differs"},
       {"a.csv", "x,y,species\n1,2,glass\n3,4,glass\u200B\n", "may be one"},
-      {"a.dump", "ITEM: BOX BOUNDS abc origin pp pp pp\n4 0 0 0\n1 4 0 0\n", "a.dump:3: the box is tilted"},
-      {"a.data", "\n4 0 0 avec\n0 4 0 bvec\n0 1 4 cvec\n", "a.data:4: the box is tilted"},
   };
   for (const File& file : files)
     EXPECT_THAT(refusal([&] { to_system(first_frame(file), file.name); }), HasSubstr(file.refusal));

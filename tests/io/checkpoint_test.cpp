@@ -91,6 +91,7 @@ TEST(CheckpointFormat, KeepsThePreviousFile) {
 TEST(CheckpointFormat, KeepsEveryMember) {
   Checkpoint checkpoint = sample_checkpoint();
   fill_words(checkpoint.state.physics);
+  checkpoint.state.physics.barostat = {1, 2, 3, {true, false, true}};
   fill_words(checkpoint.state.progress);
   fill_words(checkpoint.state.timers[1]);
   fill_words(checkpoint.ledger.marks[1]);
@@ -99,7 +100,7 @@ TEST(CheckpointFormat, KeepsEveryMember) {
   const auto expect_same = [](const auto& a, const auto& b) {
     EXPECT_EQ(as_text(bytes_of(a)), as_text(bytes_of(b)));
   };
-  expect_same(read.state.physics, checkpoint.state.physics);
+  EXPECT_EQ(read.state.physics, checkpoint.state.physics);
   expect_same(read.state.progress, checkpoint.state.progress);
   expect_same(read.state.timers.at(1), checkpoint.state.timers[1]);
   expect_same(read.ledger.marks.at(0), checkpoint.ledger.marks[0]);

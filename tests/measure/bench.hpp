@@ -47,6 +47,7 @@ class Bench {
     moment.snapshot = {
         device_.get(), system.box, system.size(), system.position.data(), system.velocity.data(),
         bodies.data(), 1};
+    moment.path = system.position.data();
     observable.sample(moment);
   }
 

@@ -8,7 +8,10 @@ Config shrunk(const Config& config) {
   std::vector<std::string> overrides;
   if (!config.chains.empty()) {
     overrides.emplace_back("chain.0.count=5");
+  } else if (config.system.container) {
+    overrides = {"system.particles=100", "system.container.diameter=4"};
   } else if (config.system.slab) {
+    if (!config.system.slab->cells.empty()) overrides.emplace_back("system.slab.cells=[3, 3, 3]");
     overrides.emplace_back("system.particles=200");
   } else if (config.system.cells.empty()) {
     overrides.emplace_back(config.system.start == Start::fcc ? "system.particles=256"
@@ -18,9 +21,15 @@ Config shrunk(const Config& config) {
                                                            : "system.cells=[4, 4, 4]");
   }
   for (std::size_t k = 0; k < config.stages.size(); ++k) {
+    if (config.stages[k].collisions_per_particle.value_or(100) < 100)
+      overrides.push_back(fmt::format("stage.{}.collisions_per_particle=", k));
     overrides.push_back(
         fmt::format("stage.{}.{}", k, config.stages[k].compress ? "compress.rate=0.02" : "collisions=20000"));
   }
+  // So few of them would jam before they were as dense as the glass.
+  if (config.stages[0].swap)
+    overrides.insert(overrides.end(), {"stage.history.compress.packing_fraction=0.55",
+                                       "stage.arrive.compress.packing_fraction=0.56"});
   return with_overrides(config, overrides);
 }
 

@@ -24,7 +24,7 @@ def result(mixture):
 def assert_same(frame, expected, tolerance):
     for field in dataclasses.fields(frame):
         value, wanted = getattr(frame, field.name), getattr(expected, field.name)
-        if isinstance(wanted, tuple):
+        if wanted is None or isinstance(wanted, tuple | dict):
             assert value == wanted
         else:
             assert_allclose(value, wanted, atol=tolerance, err_msg=field.name)
@@ -52,7 +52,7 @@ def test_a_crystal_from_ase_runs():
     sim = carom.Simulation(carom.Frame.from_ase(atoms, diameters=1.5))
     assert sim.run(collisions=100).summary["temperature"]["mean"] == pytest.approx(1)
     assert sim.frame.to_ase().get_chemical_symbols() == atoms.get_chemical_symbols()
-    with pytest.raises(carom.InputError, match="tilted"):
+    with pytest.raises(carom.InputError, match="turned"):
         carom.Frame.from_ase(bulk("Cu"), diameters=1)
 
 
@@ -108,3 +108,44 @@ def test_a_missing_extra_is_named(fluid, monkeypatch):
     monkeypatch.setitem(sys.modules, "freud", None)
     with pytest.raises(ImportError, match="pip install freud-analysis"):
         carom.Simulation(fluid).frame.to_freud()
+
+
+@pytest.fixture(params=[2, 3], ids=["disks", "spheres"])
+def sheared(request):
+    """A tilted frame with spins, and a crystal that has half melted."""
+    start = {"start": "fcc", "cells": [4, 4, 4]} if request.param == 3 else {"start": "hex", "cells": [14, 8]}
+    stage = {"time": 0.7, "shear_rate": 0.3, "friction": 0.2, "measure": {"crystal": {}}}
+    fraction = 0.47 if request.param == 3 else 0.66
+    return carom.run({"system": {**start, "packing_fraction": fraction}, "stage": stage}).frames[-1]
+
+
+def test_tilt_and_spin_go_both_ways(sheared):
+    bare = dataclasses.replace(sheared, properties={})
+    assert bare.tilt[0] > 1
+    assert np.abs(bare.spins).max() > 0.1
+    assert_same(carom.Frame.from_ase(sheared.to_ase(unwrapped=True)), bare, 1e-12)
+    assert_same(carom.Frame.from_gsd(sheared.to_gsd()), bare, 1e-5)
+    assert sheared.to_ase().get_all_distances(mic=True)[np.triu_indices(len(bare), 1)].min() > 1 - 1e-9
+    universe = sheared.to_mdanalysis()
+    assert_allclose(universe.trajectory.ts.triclinic_dimensions[1, :2], bare.edges[1, :2], rtol=1e-5)
+
+
+def test_each_particles_order_equals_freuds(sheared):
+    system, found = sheared.to_freud(), sheared.properties
+    if sheared.dimensions == 2:
+        assert_allclose(found["psi6"], abs(freud.order.Hexatic(6).compute(system).particle_order), atol=1e-4)
+        return
+    query = freud.locality.AABBQuery(*system).query(system[1], {"num_neighbors": 12, "exclude_ii": True})
+    bonds = query.toNeighborList()
+    for degree in (4, 6):
+        for name, average in ((f"q{degree}", False), (f"q{degree}_average", True)):
+            order = freud.order.Steinhardt(degree, average=average).compute(system, bonds).particle_order
+            assert_allclose(found[name], order, atol=1e-4, err_msg=name)
+    solid = freud.order.SolidLiquid(6, 0.7, 7).compute(system, bonds).num_connections >= 7
+    assert 0.05 < solid.mean() < 0.95
+    assert_array_equal(found["solid"], solid)
+    bonds.filter(solid[bonds.query_point_indices] & solid[bonds.point_indices])
+    clusters = freud.cluster.Cluster().compute(system, neighbors=bonds).cluster_idx[solid]
+    assert sorted(np.unique(clusters, return_counts=True)[1])[::-1] == list(
+        np.bincount(found["cluster"][solid].astype(int))
+    )

@@ -137,7 +137,7 @@ TEST_F(Species, WhatCannotBeBuiltIsRefused) {
       {dilute + "[[species]]\n[[species]]", "c.toml:5: species 'B' needs number_fraction or count"},
       {dilute + "[[species]]\nnumber_fraction = 0.01\n[[species]]", "species 'A' gets none of the 10"},
       {dilute + "temperature = 0", "c.toml:4: system.temperature is 0"},
-      {dilute + "[[stage]]\ncompress.packing_fraction = 0.05",
+      {dilute + "[[stage]]\ncompress = { packing_fraction = 0.05, until_Z = 10 }",
        "c.toml:5: stage.0.compress cannot lower the packing fraction"},
       {dilute + "[[stage]]\ntime = 1\nwall_temperature.z_low = 1",
        "c.toml:6: stage.0.wall_temperature.z_low needs a wall"},

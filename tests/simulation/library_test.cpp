@@ -90,7 +90,7 @@ TEST_F(Library, ARefusedStageChangesNothing) {
   refuses("name = 'first'\ntime = 1", "an earlier stage has the name");
   refuses("time = 1\nwall_temperature.z_low = 1", "needs a wall");
   refuses("time = 1\nmeasure.psi6 = {}", "needs two dimensions");
-  refuses("compress.packing_fraction = 0.2", "cannot lower");
+  refuses("compress = { packing_fraction = 0.2, until_Z = 9 }", "cannot lower");
   StageConfig by_hand;
   refuses(by_hand, "needs an end");
   by_hand.time = std::nan("");

@@ -133,8 +133,9 @@ TEST_F(Stages, ATargetBeyondJammingFailsAndKeepsTheFrame) {
 
 TEST_F(Stages, AFailureKeepsTheStagesBeforeIt) {
   const std::string stages =
-      "compress = { until_Z = 20, rate = 0.02 }\n[[stage]]\ncompress.packing_fraction = 0.35";
-  EXPECT_THAT([&] { run_stage(stages); }, ThrowsMessage<RunError>(HasSubstr("cannot compress")));
+      "compress = { until_Z = 20, rate = 0.02 }\n[[stage]]\ncompress = { packing_fraction = 0.74, rate = 0.1 "
+      "}";
+  EXPECT_THAT([&] { run_stage(stages); }, ThrowsMessage<RunError>(HasSubstr("short of the target")));
   EXPECT_GT(packing_fraction(last_frame()), 0.5);
   EXPECT_TRUE(ResultReader(output).summary().stages.at(0).finished);
 }

@@ -49,7 +49,9 @@ class Steps {
     Approach inwards = approach;
     if (is_nearer_outer(rules, seen.offset, approach.time)) inwards.shared_birth = Approach{}.shared_birth;
     const double contact = inner() > 0 ? HardSpheres(inner()).next_event(rules, inwards, image) : never;
-    if (contact < never || outer() == never) return contact;
+    // A surface that shrinks has a second root after it has vanished, which must not hide the outer surface.
+    const bool is_real = contact < never && !(rules.may_use(Feature::growth) && rules.scale(contact) <= 0);
+    if (is_real || outer() == never) return contact;
 
     const Gap gap(rules, seen, outer());
     if (gap.a <= 0 && gap.b <= 0) return never;

@@ -86,11 +86,12 @@ struct SumRelaxation {
   }
 };
 
-/// Puts each particle's value where its body is listed.
-struct OrderByBody {
+/// Puts each particle's value where its body was at the stage's start.
+template <class Value>
+struct OrderByOrigin {
   const std::uint32_t* origins;
-  const Vec3* from;
-  Vec3* to;
+  const Value* from;
+  Value* to;
 
   CAROM_HD void operator()(std::size_t id) const { to[origins[id]] = from[id]; }
 };
