@@ -104,6 +104,10 @@ StageRun::StageRun(Run& run, std::size_t index, const std::shared_ptr<const Syst
 StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start,
                    const Checkpoint& checkpoint)
     : StageRun(run, index, std::move(start), checkpoint.state, &checkpoint.measurements) {
+  if (stage_.compress && engine_.progress().time > stop_.time * (1 + 1e-12)) {
+    throw InputError(fmt::format("stage {} has already expanded past packing fraction {}", stage_.name,
+                                 stage_.compress->packing_fraction.value_or(0)));
+  }
   ledger_ = checkpoint.ledger;
   // Format 1 kept no account of the drift.
   if (!ledger_.drift) drift_.begin(start_->velocity, engine_.progress());
