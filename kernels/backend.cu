@@ -102,11 +102,12 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] RunnerMaker* maker_for(const Job<>& job) const {
-    return Models::choose(job.world.rules.features, [&]<Model M>(M /*model*/) -> RunnerMaker* {
-      if (shared_) return merged_runner<M>;
-      if (job.blocks < 0 || (job.blocks == 0 && !resident(job.world.particles.count)))
-        return phased_runner<M>;
-      return resident_runner<M>;
+    const Features features = job.world.rules.features;
+    if (!shared_ && (job.blocks < 0 || (job.blocks == 0 && !resident(job.world.particles.count))))
+      return PhasedModels::choose(features,
+                                  []<Model M>(M /*model*/) -> RunnerMaker* { return phased_runner<M>; });
+    return Models::choose(features, [&]<Model M>(M /*model*/) -> RunnerMaker* {
+      return shared_ ? merged_runner<M> : resident_runner<M>;
     });
   }
 

@@ -100,6 +100,23 @@ struct SteppedModel {
   CAROM_HD static constexpr Features features() { return undriven(DrivenSteppedModel::features()); }
 };
 
+/// Rough, inelastic or sheared spheres in a periodic box.
+struct BulkGrainModel {
+  using Pair = HardSpheres;
+  CAROM_HD static constexpr Features features() {
+    return {Features::bit(Feature::spin) | Features::bit(Feature::deformation) |
+            Features::bit(Feature::timers)};
+  }
+};
+
+/// Smooth spheres among any surfaces.
+struct SurfaceModel {
+  using Pair = HardSpheres;
+  CAROM_HD static constexpr Features features() {
+    return DrivenModel::features().without(Feature::spin, Feature::deformation, Feature::binned_virial);
+  }
+};
+
 /// A model has shells always or never.
 template <Model M>
 inline constexpr bool has_shells = M::features().has(Feature::shells);

@@ -22,6 +22,10 @@ struct ModelList {
 
 /// The fastest first.
 using Models = ModelList<PlainModel, GeneralModel, SteppedModel, DrivenModel, DrivenSteppedModel>;
+/// For large systems on a GPU, where `DrivenModel` spills registers. Elsewhere the two further ones would
+/// gain too little for the time they take to compile.
+using PhasedModels = ModelList<PlainModel, GeneralModel, SteppedModel, BulkGrainModel, SurfaceModel,
+                               DrivenModel, DrivenSteppedModel>;
 /// `argmin` waits for its launches, so a plain model would gain it little.
 using ArgminModels = ModelList<GeneralModel, DrivenModel, DrivenSteppedModel>;
 

@@ -29,7 +29,6 @@ CAROM_HD void set_flight(const World<M>& world, const Epoch& epoch, int slot, co
                          UpperBound top_speed, std::uint32_t state, Write how) {
   world.particles.put(slot, mover, how);
   deposit(world.sketches + slot, sketch_of(world, epoch, mover.flight, mover.body, top_speed), how);
-  note_solo_time(world, epoch, slot, mover);
   world.agendas[slot].history = {static_cast<std::uint16_t>(epoch.round), top_speed};
   // An undo notice that arrives in this same phase must survive.
   atomic_min(world.dues + slot, state);
@@ -64,9 +63,11 @@ CAROM_HD bool refutes(const World<M>& world, const Epoch& epoch, int slot, const
 template <Model M>
 CAROM_COLD void act_alone(const World<M>& world, Epoch epoch, int slot, Encounter event, int entry) {
   const Mover before = world.particles.mover(slot);
-  set_flight(world, epoch, slot, fire_solo_event(world, entry, slot, event, before),
+  const Mover after = fire_solo_event(world, entry, slot, event, before);
+  set_flight(world, epoch, slot, after,
              top_speed_after(world, epoch, before.flight, world.agendas[slot].history.top_speed),
              due::unsearched, Write::alone);
+  note_solo_time(world, epoch, slot, after);
 }
 
 CAROM_HD bool is_solo(const Plan& plan) { return !plan.undoes() && !plan.partner.is_particle(); }
@@ -171,12 +172,18 @@ requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Ep
   if (entry >= world.log.capacity) return;
   rewind(world, epoch, partner, b, event.time);
   const UpperBound partners_speed = top_speed_after(world, epoch, b.flight, partners_history.top_speed);
+  const bool has_solo_events = world.rules.uses(Feature::solo_events);
+  Rover own;
   if (!undoes) {
     const UpperBound speed = top_speed_after(world, epoch, a.flight, history.top_speed);
     fire_listed_pair(world, entry, slot, event, a, b, own_entry, shell, G::writes);
     set_flight(world, epoch, slot, a, speed, due::fresh + partner, G::writes);
+    if (has_solo_events) own = note_kick(world, epoch, slot, a);
   }
   set_flight(world, epoch, partner, b, partners_speed, undoes ? due::restored : due::fresh + slot, G::writes);
+  if (!has_solo_events) return;
+  if (const Rover other = note_kick(world, epoch, partner, b); own.slot >= 0 || other.slot >= 0)
+    note_hits(world, epoch, own, other);
 }
 
 }  // namespace carom::rounds
