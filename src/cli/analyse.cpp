@@ -12,6 +12,7 @@
 #include "cli/summary_text.hpp"
 #include "io/journaled_file.hpp"
 #include "io/table_csv.hpp"
+#include "setup/stage_physics.hpp"
 #include "simulation/analysis.hpp"
 #include "simulation/output_path.hpp"
 
@@ -51,6 +52,7 @@ class AnalyseCommand final : public Command {
     };
     const Interruptible interruptible(check);
     FrameSource source(file_, stage_);
+    if (source.result() != nullptr) stages_ = parse_config({source.result()->config(), file_, {}}).stages;
     std::vector<std::int64_t> indices = source.choose(frames_);
     std::ranges::sort(indices);
     const std::vector<double> times = keep_distinct_times(source, indices);
@@ -84,8 +86,14 @@ class AnalyseCommand final : public Command {
   }
 
   System load(FrameSource& source, std::int64_t index) const {
-    System system = source.load(index).system;
+    StoredFrame frame = source.load(index);
+    System system = std::move(frame.system);
+    const bool flows = frame.stage < stages_.size() && stage_physics(stages_[frame.stage]).has_flow();
     for (const std::string& name : names_) {
+      if (flows && (name == "msd" || name == "self_scattering" || name == "relaxation"))
+        throw InputError(fmt::format(
+            "the frames of stage {} move with a flow, which {} must leave out: ask for it in that stage",
+            stages_[frame.stage].name, name));
       if (system.velocity.empty() && (name.starts_with("velocity") || name.starts_with("temperature")))
         throw InputError(fmt::format("{} has no velocities, which {} needs", file_, name));
     }
@@ -139,7 +147,7 @@ class AnalyseCommand final : public Command {
       });
     }
     if (json_) return fmt::print("{}\n", to_json(summary));
-    const std::string numbers = fmt::format("{} frames of {} particles\n{}", analysis.frame_count(),
+    const std::string numbers = fmt::format("{1} particles, frames: {0}\n{2}", analysis.frame_count(),
                                             summary.particles, measured_text(summary.stages[0]));
     fmt::print(output_.empty() ? stderr : stdout, "{}", numbers);
     for (std::size_t k = 0; output_.empty() && k < tables.size(); ++k) {
@@ -157,6 +165,8 @@ class AnalyseCommand final : public Command {
   bool force_ = false;
   bool json_ = false;
   DeviceRequest device_;
+  /// Of a result.
+  std::vector<StageConfig> stages_;
 };
 
 }  // namespace
