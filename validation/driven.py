@@ -34,7 +34,7 @@ def slowly_sheared(bench: Bench) -> Iterator[Result]:
 def rough_cooling(bench: Bench) -> Iterator[Result]:
     forces = "restitution = 0.9\ntangential_restitution = 0.5"
     sweep = f"{forces}\n[sweep]\nreplicas = {bench.count(64)}"
-    config = bench.config("rough", "particles = 4000\nnumber_density = 0.02", (2e4, forces), (1e4, sweep))
+    config = bench.config("rough", "particles = 4000\nnumber_density = 0.02", (5e4, forces), (1e4, sweep))
     ratios = [
         float(row["final_rotational_temperature"]) / float(row["final_temperature"])
         for row in bench.replicas(config, 10)

@@ -149,15 +149,16 @@ void check_fixed(const State& state) {
     if (!state.materials[species].fixed) continue;
     // A later entry overrides an earlier one, so only the last for each partner counts.
     std::vector<std::int32_t> settled;
-    for (auto pair = state.interactions.pairs.rbegin(); pair != state.interactions.pairs.rend(); ++pair) {
+    for (std::size_t index = state.interactions.pairs.size(); index-- > 0;) {
+      const PairPotential& pair = state.interactions.pairs[index];
       const auto names = [&](std::int32_t one) {
         return one == species || one == PairPotential::any_species;
       };
-      if (!names(pair->first) && !names(pair->second)) continue;
-      const std::int32_t other = names(pair->first) && pair->second != species ? pair->second : pair->first;
+      if (!names(pair.first) && !names(pair.second)) continue;
+      const std::int32_t other = names(pair.first) && pair.second != species ? pair.second : pair.first;
       if (std::ranges::count(settled, other) + std::ranges::count(settled, PairPotential::any_species) > 0)
         continue;
-      demand(pair->core == 1 && pair->steps.empty(),
+      demand(pair.core == 1 && pair.steps.empty(),
              "fixed particles are plain hard spheres: give each [[pair]] with steps or a core the species "
              "that it is for");
       settled.push_back(other);

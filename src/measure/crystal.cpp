@@ -37,7 +37,7 @@ class Crystal final : public Observable {
 
 }  // namespace
 
-CrystalOptions with_defaults(CrystalOptions options, int dimensions) {
+CrystalOptions with_defaults(const CrystalOptions& options, int dimensions) {
   const std::int64_t neighbours = options.neighbours.value_or(dimensions == 3 ? 12 : 6);
   // Sixfold order has so few components in a plane that a fluid's bonds often agree by chance.
   return {options.schedule, neighbours,

@@ -29,7 +29,7 @@ class CrystalFinder {
 };
 
 /// The options with their defaults filled in.
-CrystalOptions with_defaults(CrystalOptions options, int dimensions);
+CrystalOptions with_defaults(const CrystalOptions& options, int dimensions);
 
 /// `finder` must outlive it.
 ObservablePointer make_crystal(CrystalFinder& finder);
