@@ -68,7 +68,7 @@ struct Scatter {
         has_shells<M> ? radius_bound(world.frame, world.particles.reach(slot)) : sketch.bounds;
     world.anchors[to] = {sketch.position, static_cast<std::uint16_t>(reach),
                          upper_bound_of(0.5F * world.frame.half_skin)};
-    world.cell_sizes[cells_of(world)[slot]] = 0;
+    store_shared(world.cell_sizes + cells_of(world)[slot], 0);
     if (slot == 0) {
       world.counters->signals = {ordered(never), 0, 0};
       world.counters->logged = 0;
