@@ -17,6 +17,47 @@ double largest_scale(const Rules<>& rules, const BodyStatistics& statistics, dou
                   rules.features.has(Feature::shells) ? in_one_image : never);
 }
 
+/// Whether a moving wall has squeezed the particles until its pressure is a thousand times an ideal gas's.
+/// Further on, it would heat them faster than time can advance.
+bool is_crushed(const Rules<>& rules, const BodyStatistics& statistics, const Integrals& lap,
+                double duration) {
+  const Box box = standing_box(rules, rules.lap_length).box;
+  const Walls& walls = rules.physics.walls;
+  for (int wall = 0; wall < wall_count; ++wall) {
+    const auto motion = [&](int of) {
+      return std::array{walls[of].velocity[wall / 2], walls[of].amplitude, walls[of].frequency};
+    };
+    if (motion(wall) == std::array<double, 3>{} || (motion(wall) == motion(wall ^ 1) && !rules.is_obstructed))
+      continue;
+    const double length = box.length[wall / 2];
+    const double speed = walls[wall].top_speed();
+    const double acceleration = norm(rules.physics.gravity) + full_turn * walls[wall].frequency * speed;
+    // A wall may also carry the particles' weight, or sweep them up from rest.
+    const double uncrushed = trace(lap.kinetic) / box.dimensions +
+                             statistics.total_mass * (speed * speed + acceleration * length) * duration;
+    if (lap.wall_impulse[wall] * length > 1000 * uncrushed) return true;
+  }
+  return false;
+}
+
+/// Whether a compression's progress in a lap has been lost in rounding.
+bool is_growth_lost(const Rules<>& rules, const BodyStatistics& statistics, double end, double speed) {
+  const Physics& physics = rules.physics;
+  const bool compresses = physics.growth_rate > 0 ||
+                          std::min({physics.stretching.x, physics.stretching.y, physics.stretching.z}) < 0;
+  return compresses && rules.scale(end) == rules.lap_start_scale &&
+         rules.edges_at(end).length == rules.box.length &&
+         (end - rules.lap_length) * speed < 0x1p-20 * statistics.mean_radius * rules.scale(end);
+}
+
+/// Particles at rest on a floor, or growing, count as moving: they too may never meet.
+double travel_speed(const Rules<>& rules, const BodyStatistics& statistics, double speed) {
+  Physics unheated = rules.physics;
+  unheated.kick_rate = unheated.kick_temperature_slope = unheated.held_temperature = 0;
+  unheated.wall_temperature = {};
+  return std::max(speed, driven_speed(rules.box, unheated, statistics, never));
+}
+
 }  // namespace
 
 double crowded_clock(const Rules<>& rules, const BodyStatistics& statistics) {
@@ -40,41 +81,28 @@ double crowded_clock(const Rules<>& rules, const BodyStatistics& statistics) {
   return std::min(low, vanishing);
 }
 
-bool is_crushed(const Rules<>& rules, const BodyStatistics& statistics, const Integrals& lap,
-                double duration) {
-  const Box box = standing_box(rules, rules.lap_length).box;
-  const Walls& walls = rules.physics.walls;
-  for (int wall = 0; wall < wall_count; ++wall) {
-    const auto motion = [&](int of) {
-      return std::array{walls[of].velocity[wall / 2], walls[of].amplitude, walls[of].frequency};
-    };
-    if (motion(wall) == std::array<double, 3>{} || (motion(wall) == motion(wall ^ 1) && !rules.is_obstructed))
-      continue;
-    const double length = box.length[wall / 2];
-    const double speed = walls[wall].top_speed();
-    const double acceleration = norm(rules.physics.gravity) + full_turn * walls[wall].frequency * speed;
-    // A wall may also carry the particles' weight, or sweep them up from rest.
-    const double uncrushed = trace(lap.kinetic) / box.dimensions +
-                             statistics.total_mass * (speed * speed + acceleration * length) * duration;
-    if (lap.wall_impulse[wall] * length > 1000 * uncrushed) return true;
-  }
-  return false;
-}
+void judge_lap(const Rules<>& rules, const BodyStatistics& statistics, const Integrals& lap,
+               const LapChange& change, double speed, Progress& progress) {
+  const double duration = change.end - rules.lap_length;
+  const double freedom = degrees_of_freedom(rules, statistics.count) /
+                         (rules.box.dimensions * static_cast<double>(statistics.count));
+  const double kinetic = trace(lap.kinetic);
+  progress.last_lap_compressibility = kinetic > 0 ? 1 + freedom * trace(lap.virial) / kinetic : 0;
 
-bool is_growth_lost(const Rules<>& rules, const BodyStatistics& statistics, double end, double speed) {
-  const Physics& physics = rules.physics;
-  const bool compresses = physics.growth_rate > 0 ||
-                          std::min({physics.stretching.x, physics.stretching.y, physics.stretching.z}) < 0;
-  return compresses && rules.scale(end) == rules.lap_start_scale &&
-         rules.edges_at(end).length == rules.box.length &&
-         (end - rules.lap_length) * speed < 0x1p-20 * statistics.mean_radius * rules.scale(end);
-}
+  // The quiet time stands for a distance, so it changes with the speed, as when a hot wall is first hit.
+  const double before = travel_speed(rules, statistics, progress.lap_start_speed);
+  const double after = travel_speed(rules, statistics, speed);
+  progress.quiet_time =
+      progress.lap_collisions > 0 ? 0 : (progress.quiet_time + duration) * (after > 0 ? before / after : 1);
 
-double travel_speed(const Rules<>& rules, const BodyStatistics& statistics, double speed) {
-  Physics unheated = rules.physics;
-  unheated.kick_rate = unheated.kick_temperature_slope = unheated.held_temperature = 0;
-  unheated.wall_temperature = {};
-  return std::max(speed, driven_speed(rules.box, unheated, statistics, never));
+  const double fastest =
+      std::max(speed, driven_speed(rules.box, rules.physics, statistics, change.next_length));
+  const bool is_stuck =
+      stalled(rules.box, change.next_length, fastest) || is_crushed(rules, statistics, lap, duration);
+  progress.jammed =
+      progress.lap_events >= lap_event_limit(rules.physics, statistics.count) && is_stuck ? 1 : 0;
+  progress.laps_without_growth =
+      is_growth_lost(rules, statistics, change.end, speed) ? progress.laps_without_growth + 1 : 0;
 }
 
 bool is_idle(const Rules<>& rules, const BodyStatistics& statistics, const Progress& progress) {

@@ -284,7 +284,7 @@ class Engine::Laps {
     run(Task::start_lap, change);
 
     const BulkMotion motion(rules, statistics_, seen.totals);
-    judge_lap(seen.lap, change, speed);
+    judge_lap(rules, statistics_, seen.lap, change, speed, progress_);
     progress_.frozen = motion.is_frozen(change.next_length) ? 1 : 0;
     store_.drift = factor * motion.drift_to_follow();
     carry_over(rules, change, progress_);
@@ -307,31 +307,6 @@ class Engine::Laps {
     observation_.reset();
     stepper_->lap_started();
     if (on_lap_end_) on_lap_end_({duration, seen.lap, factor});
-  }
-
-  /// Notes what the lap that is ending says of the stage's prospects.
-  void judge_lap(const Integrals& lap, const LapChange& change, double speed) {
-    const Rules<>& rules = store_.rules;
-    const double duration = change.end - rules.lap_length;
-    const double freedom = degrees_of_freedom(rules, statistics_.count) /
-                           (rules.box.dimensions * static_cast<double>(statistics_.count));
-    const double kinetic = trace(lap.kinetic);
-    progress_.last_lap_compressibility = kinetic > 0 ? 1 + freedom * trace(lap.virial) / kinetic : 0;
-
-    // The quiet time stands for a distance, so it changes with the speed, as when a hot wall is first hit.
-    const double before = travel_speed(rules, statistics_, progress_.lap_start_speed);
-    const double after = travel_speed(rules, statistics_, speed);
-    progress_.quiet_time = progress_.lap_collisions > 0
-                               ? 0
-                               : (progress_.quiet_time + duration) * (after > 0 ? before / after : 1);
-
-    const double fastest =
-        std::max(speed, driven_speed(rules.box, rules.physics, statistics_, change.next_length));
-    const bool is_stuck =
-        stalled(rules.box, change.next_length, fastest) || is_crushed(rules, statistics_, lap, duration);
-    progress_.jammed = progress_.lap_events >= event_limit_ && is_stuck ? 1 : 0;
-    progress_.laps_without_growth =
-        is_growth_lost(rules, statistics_, change.end, speed) ? progress_.laps_without_growth + 1 : 0;
   }
 
   void swap() {

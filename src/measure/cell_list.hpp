@@ -30,7 +30,7 @@ class CellList {
   Buffer<std::uint32_t> rank_;
   Buffer<Site> sites_;
   Buffer<std::byte> scratch_;
-  Buffer<unsigned long long> crowded_pairs_;
+  Buffer<std::uint64_t> crowded_pairs_;
 };
 
 }  // namespace carom::measure

@@ -141,7 +141,7 @@ class GridStructureFactor final : public Observable {
     const std::size_t size = static_cast<std::size_t>(points[0]) * points[1] * points[2];
     Buffer<Amplitude> from(device, size);
     {
-      Buffer<unsigned long long> mesh(device, size);
+      Buffer<std::uint64_t> mesh(device, size);
       for_each(device, snapshot.size, SpreadOnMesh{snapshot.box, points, snapshot.position, mesh.data()});
       for_each(
           device, size,

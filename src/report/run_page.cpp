@@ -8,59 +8,13 @@
 #include "report/pages.hpp"
 #include "report/picture.hpp"
 #include "report/plot.hpp"
+#include "report/summary_rows.hpp"
 
 namespace carom::report {
 namespace {
 
-/// A stage's results, as text.
-std::vector<Tile> results_of(const StageSummary& stage) {
-  std::vector<Tile> results{{"time", number(stage.time)},
-                            {"collisions", count(stage.collisions)},
-                            {"packing fraction", fmt::format("{:.8g}", stage.packing_fraction)}};
-  const auto add_average = [&](const std::string& name, const std::optional<Estimate>& average) {
-    if (average) results.push_back({words(name), number(average->mean, average->error)});
-  };
-  const auto add_number = [&](const char* name, std::optional<double> value) {
-    if (value) results.push_back({name, number(*value)});
-  };
-  add_number("final Z", stage.final_compressibility);
-  add_average("Z", stage.compressibility);
-  add_average("pressure", stage.pressure);
-  add_average("temperature", stage.temperature);
-  add_average("pair energy", stage.pair_energy);
-  add_average("rotational temperature", stage.rotational_temperature);
-  add_average("mean packing fraction", stage.mean_packing_fraction);
-  for (const auto& [name, average] : stage.measured) add_average(name, average);
-  for (const auto& [name, average] : stage.chemical_potentials)
-    add_average("chemical potential of " + name, average);
-  for (const auto& [name, average] : stage.force) {
-    if (average.mean != 0) add_average("force on " + name, average);
-  }
-  add_number("swap acceptance", stage.swap_acceptance);
-  add_number("stop met at time", stage.stop_time);
-  add_number("energy put in", stage.energy_put_in);
-  add_number("energy dissipated", stage.energy_dissipated);
-  for (const auto& [wall, average] : stage.wall_pressure) add_average("pressure on " + wall, average);
-  for (const auto& [part, average] : stage.pressure_tensor) {
-    if (part.front() == part.back() || (part == "xy" && stage.measured.contains("viscosity")))
-      add_average("pressure " + part, average);
-  }
-  if (stage.jamming) {
-    results.push_back({"contacts", count(stage.jamming->contacts)});
-    add_number("mean contact number", stage.jamming->mean_contact_number);
-    results.push_back({"rattlers", count(stage.jamming->rattlers)});
-  }
-  add_number("final temperature", stage.final_temperature);
-  add_number("mean free time", stage.mean_free_time);
-  add_number("relative energy change", stage.energy_change);
-  add_number("worst overlap", stage.worst_overlap);
-  results.push_back({"collisions a second", fmt::format("{:.3g}", stage.collisions_per_second)});
-  if (stage.step_events > 0) {
-    results.push_back({"step events", count(stage.step_events)});
-    results.push_back({"events a second", fmt::format("{:.3g}", stage.events_per_second)});
-  }
-  return results;
-}
+constexpr NumberStyle page_style{[](const Estimate& value) { return number(value.mean, value.error); },
+                                 count};
 
 /// A column a stage.
 Html summary_table(const Summary& summary) {
@@ -68,10 +22,10 @@ Html summary_table(const Summary& summary) {
   for (const StageSummary& stage : summary.stages) {
     const std::size_t column = rows[0].size();
     rows[0].push_back(stage.finished ? stage.name : stage.name + " (unfinished)");
-    for (const Tile& result : results_of(stage)) {
+    for (const SummaryRow& result : summary_rows(stage, page_style)) {
       auto row =
-          std::find_if(rows.begin(), rows.end(), [&](const auto& each) { return each[0] == result.label; });
-      if (row == rows.end()) row = rows.insert(row, {result.label});
+          std::find_if(rows.begin(), rows.end(), [&](const auto& each) { return each[0] == result.name; });
+      if (row == rows.end()) row = rows.insert(row, {result.name});
       row->resize(column);
       row->push_back(result.value);
     }

@@ -12,7 +12,10 @@ namespace carom {
 __device__ inline unsigned long long* native(std::uint64_t* word) {
   return reinterpret_cast<unsigned long long*>(word);
 }
-__device__ inline int* native(int* word) { return word; }
+template <class T>
+__device__ T* native(T* word) {
+  return word;
+}
 #endif
 
 template <class T>
@@ -42,6 +45,17 @@ CAROM_HD T atomic_add(T* word, T value) {
   return atomicAdd(native(word), value);
 #else
   return __atomic_fetch_add(word, value, __ATOMIC_RELAXED);
+#endif
+}
+
+/// Sets a word to `value` if it holds `expected`, and returns what it held.
+template <class T>
+CAROM_HD T exchange_if(T* word, T expected, T value) {
+#ifdef __CUDA_ARCH__
+  return atomicCAS(native(word), expected, value);
+#else
+  __atomic_compare_exchange_n(word, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
 #endif
 }
 

@@ -27,6 +27,18 @@ struct Hexatic {
   }
 };
 
+/// Adds the cosine and sine harmonics of each order m > 0, given their polar factors.
+template <std::size_t Degree>
+CAROM_HD void add_harmonics(Vec3 unit, const std::array<double, Degree>& polar,
+                            std::array<double, 2 * Degree + 1>& sum) {
+  Complex azimuthal{1, 0};
+  for (std::size_t m = 0; m < Degree; ++m) {
+    azimuthal = azimuthal * Complex{unit.x, unit.y};
+    sum[2 * m + 1] += polar[m] * azimuthal.real;
+    sum[2 * m + 2] += polar[m] * azimuthal.imaginary;
+  }
+}
+
 /// The real spherical harmonics of degree 6, scaled so that their squares add up to 1.
 struct Steinhardt {
   static constexpr int neighbours = 12;
@@ -44,12 +56,7 @@ struct Steinhardt {
                                       std::sqrt(63.0) / 16 * (11 * zz - 1),
                                       std::sqrt(1386.0) / 16 * z,
                                       std::sqrt(462.0) / 32};
-    Complex azimuthal{1, 0};
-    for (std::size_t m = 0; m < 6; ++m) {
-      azimuthal = azimuthal * Complex{unit.x, unit.y};
-      sum[2 * m + 1] += polar[m] * azimuthal.real;
-      sum[2 * m + 2] += polar[m] * azimuthal.imaginary;
-    }
+    add_harmonics(unit, polar, sum);
   }
 };
 
@@ -65,12 +72,7 @@ struct Cubatic {
     const std::array<double, 4> polar{std::sqrt(10.0) / 4 * (7 * zz - 3) * z,
                                       std::sqrt(5.0) / 4 * (7 * zz - 1), std::sqrt(70.0) / 4 * z,
                                       std::sqrt(35.0) / 8};
-    Complex azimuthal{1, 0};
-    for (std::size_t m = 0; m < 4; ++m) {
-      azimuthal = azimuthal * Complex{unit.x, unit.y};
-      sum[2 * m + 1] += polar[m] * azimuthal.real;
-      sum[2 * m + 2] += polar[m] * azimuthal.imaginary;
-    }
+    add_harmonics(unit, polar, sum);
   }
 };
 

@@ -1,21 +1,12 @@
 #pragma once
 
 #include "base/cell_grid.hpp"
+#include "engine/store/atomics.hpp"
 #include "measure/work/sums.hpp"
 
 // A counting sort by cell. The order within a cell differs from run to run.
 
 namespace carom::measure {
-
-/// Returns what was there before.
-template <class Count>
-CAROM_HD Count add_atomically(Count* count, Count amount) {
-#ifdef __CUDA_ARCH__
-  return atomicAdd(count, amount);
-#else
-  return __atomic_fetch_add(count, amount, __ATOMIC_RELAXED);
-#endif
-}
 
 /// Counts each bucket's particles, and gives each its rank within the bucket.
 struct CountCells {
@@ -27,11 +18,11 @@ struct CountCells {
   std::uint32_t* counts;
   std::uint32_t* rank;
   /// Gains the ranks from `crowd` on: about the number of pairs that share a crowded bucket.
-  unsigned long long* crowded_pairs;
+  std::uint64_t* crowded_pairs;
 
   CAROM_HD void operator()(std::size_t id) const {
-    rank[id] = add_atomically(counts + grid.address(grid.wrapped(position[id])).bucket, 1U);
-    if (rank[id] >= crowd) add_atomically<unsigned long long>(crowded_pairs, rank[id]);
+    rank[id] = atomic_add(counts + grid.address(grid.wrapped(position[id])).bucket, 1U);
+    if (rank[id] >= crowd) atomic_add<std::uint64_t>(crowded_pairs, rank[id]);
   }
 };
 

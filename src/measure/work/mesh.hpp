@@ -22,7 +22,7 @@ struct SpreadOnMesh {
   Box box;
   MeshPoints points;
   const Vec3* position;
-  unsigned long long* mesh;
+  std::uint64_t* mesh;
 
   CAROM_HD void operator()(std::size_t id) const {
     const Vec3 fractions = box.edges().fractions(position[id]);
@@ -48,7 +48,7 @@ struct SpreadOnMesh {
         const std::size_t row =
             static_cast<std::size_t>((first[2] + z) % points[2]) * points[1] + (first[1] + y) % points[1];
         for (int x = 0; x < reach[0]; ++x) {
-          add_atomically<unsigned long long>(
+          atomic_add<std::uint64_t>(
               mesh + row * points[0] + (first[0] + x) % points[0],
               nearest_integer(fixed_one * weights[2][z] * weights[1][y] * weights[0][x]));
         }
@@ -58,7 +58,7 @@ struct SpreadOnMesh {
 };
 
 struct ReadMesh {
-  const unsigned long long* mesh;
+  const std::uint64_t* mesh;
   /// Taken away, so that rounding is relative to the fluctuations.
   double mean;
   Amplitude* amplitudes;
@@ -148,7 +148,7 @@ struct SumMeshWaves {
     sums.add(3 * bin + 1, nearest_integer(one * q / bin_width));
     sums.add(3 * bin + 2, nearest_integer(one * height));
     if (height < threshold) return;
-    if (const std::uint32_t place = add_atomically(peak_count, 1U); place < most_peaks)
+    if (const std::uint32_t place = atomic_add(peak_count, 1U); place < most_peaks)
       peaks[place] = {wave, static_cast<float>(height)};
   }
 };

@@ -99,30 +99,10 @@ struct LabelSolid {
   }
 };
 
-/// Sets `*place` to `value` if it holds `expected`, and returns what it held.
-template <class Value>
-CAROM_HD Value exchange_if(Value* place, Value expected, Value value) {
-#ifdef __CUDA_ARCH__
-  return atomicCAS(place, expected, value);
-#else
-  __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-  return expected;
-#endif
-}
-
-template <class Value>
-CAROM_HD Value load_atomically(const Value* place) {
-#ifdef __CUDA_ARCH__
-  return *static_cast<const volatile Value*>(place);
-#else
-  return __atomic_load_n(place, __ATOMIC_RELAXED);
-#endif
-}
-
 /// Links only ever lead to lower ids, so threads may join clusters in any order. Each search halves its path.
 CAROM_HD std::int32_t cluster_root(std::int32_t* links, std::int32_t id) {
-  for (std::int32_t next = load_atomically(links + id); next != id; next = load_atomically(links + id)) {
-    const std::int32_t further = load_atomically(links + next);
+  for (std::int32_t next = load_shared(links + id); next != id; next = load_shared(links + id)) {
+    const std::int32_t further = load_shared(links + next);
     if (further != next) exchange_if(links + id, next, further);
     id = further;
   }
@@ -133,11 +113,11 @@ struct JoinSolid {
   OrderArrays arrays;
 
   CAROM_HD void operator()(std::size_t id) const {
-    if (load_atomically(arrays.links + id) < 0) return;
+    if (load_shared(arrays.links + id) < 0) return;
     for (int k = 0; k < arrays.neighbours; ++k) {
       auto a = static_cast<std::int32_t>(id);
       std::int32_t b = arrays.neighbours_of(id)[k];
-      if (b < 0 || load_atomically(arrays.links + b) < 0) continue;
+      if (b < 0 || load_shared(arrays.links + b) < 0) continue;
       do {
         a = cluster_root(arrays.links, a);
         b = cluster_root(arrays.links, b);
@@ -152,11 +132,11 @@ struct CountClusters {
   OrderArrays arrays;
 
   CAROM_HD void operator()(std::size_t id) const {
-    std::int32_t link = load_atomically(arrays.links + id);
+    std::int32_t link = load_shared(arrays.links + id);
     if (link < 0) return;
     const std::int32_t root = cluster_root(arrays.links, link);
     while (link != root) link = exchange_if(arrays.links + id, link, root);
-    add_atomically(arrays.cluster_sizes + root, 1U);
+    atomic_add(arrays.cluster_sizes + root, 1U);
   }
 };
 
@@ -169,8 +149,7 @@ struct FindLargest {
   CAROM_HD void operator()(std::size_t id, Sums& sums) const {
     if (sizes[id] == 0) return;
     sums.add(0, 1);
-    for (std::uint32_t seen = load_atomically(largest); seen < sizes[id];)
-      seen = exchange_if(largest, seen, sizes[id]);
+    atomic_max(largest, sizes[id]);
   }
 };
 
