@@ -7,6 +7,7 @@
 #define CAROM_CPU_TEAM_INL
 #endif
 
+#include "engine/cpu/audit-inl.hpp"
 #include "engine/cpu/group-inl.hpp"
 #include "engine/cpu/list_filler-inl.hpp"
 
@@ -50,6 +51,12 @@ class ThreadTeam {
       phase(world, backwards ? share.first + share.last - 1 - index : index);
     sync();
   }
+
+#if HWY_TARGET != HWY_SCALAR
+  void each(const rounds::World<M>& world, int count, const rounds::ListPairs<1>& phase) {
+    each(world, count, ListPairsByVector{phase});
+  }
+#endif
 
   template <class Phase>
   HWY_NOINLINE HWY_FLATTEN void sum(const rounds::World<M>& world, int count, const Phase phase,

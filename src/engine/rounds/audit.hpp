@@ -67,6 +67,11 @@ CAROM_HD void audit_pair(const World<M>& world, const Epoch& epoch, int a_slot, 
   if (time <= epoch.end) atomic_min(&world.counters->missed, ordered(greater(time, just_after(epoch.start))));
 }
 
+/// No less than how far a particle went from its anchor.
+CAROM_HD float strayed(const FloatFrame& frame, const Anchor& anchor) {
+  return lesser(value_of(anchor.excursion), frame.displacement_limit) + frame.margin;
+}
+
 /// Lists the particles beyond a stray's list that it may have met. Of a pair, the one that went further does.
 /// `Side` squared threads share each stray.
 template <int Side>
@@ -80,21 +85,22 @@ struct ListPairs {
     const FloatFrame& frame = world.frame;
     const int slot = strays_of(world)[index / (Side * Side)];
     const Anchor own = fetch(world.anchors + slot);
-    const auto strayed = [&](const Anchor& party) {
-      return lesser(value_of(party.excursion), frame.displacement_limit) + frame.margin;
-    };
     const auto reaching = [&](float gap) { return ListOwner::of(epoch, slot, own, gap); };
     const auto suspect = [&](const Anchor& other) {
       // Without the margin that lists have, so that a pair which rounding put in only one list counts too.
       return !reaching(2 * frame.half_skin).reaches(world, other) &&
-             reaching(strayed(own) + lesser(strayed(own), strayed(other))).reaches(world, other);
+             reaching(strayed(frame, own) + lesser(strayed(frame, own), strayed(frame, other)))
+                 .reaches(world, other);
     };
-    for_each_chosen<Side>(
-        world, epoch, reaching(2 * strayed(own)), index % (Side * Side), suspect, [&](int other) {
-          const std::uint64_t pair = atomic_add(&world.counters->stray_pairs, std::uint64_t{1});
-          if (pair >= static_cast<std::uint64_t>(capacity)) return audit_pair(world, epoch, slot, other);
-          pairs_of(world)[pair] = {slot, other};
-        });
+    for_each_chosen<Side>(world, epoch, reaching(2 * strayed(frame, own)), index % (Side * Side), suspect,
+                          [&](int other) { add(world, slot, other); });
+  }
+
+  template <Model M>
+  CAROM_HD void add(const World<M>& world, int slot, int other) const {
+    const std::uint64_t pair = atomic_add(&world.counters->stray_pairs, std::uint64_t{1});
+    if (pair >= static_cast<std::uint64_t>(capacity)) return audit_pair(world, epoch, slot, other);
+    pairs_of(world)[pair] = {slot, other};
   }
 };
 
