@@ -166,7 +166,8 @@ TEST_F(Interruptions, AFullDiskLeavesARunThatCanBeContinued) {
   succeeds(execute(run_line("busy.toml", {"--output", "unbroken.h5md"})));
   const Words command = run_line("busy.toml", {"--continue", "--set", "output.checkpoint_minutes=0.0002"});
   const std::uintmax_t needed = fs::file_size(folder / "unbroken.h5md");
-  for (const std::uintmax_t room : {std::uintmax_t{1000}, needed / 2, needed * 3 / 4}) {
+  // LLVM's OpenMP runtime cannot start with less than 1,024 bytes.
+  for (const std::uintmax_t room : {std::uintmax_t{1024}, needed / 2, needed * 3 / 4}) {
     Words limited{"prlimit", "--fsize=" + std::to_string(room)};
     limited.insert(limited.end(), command.begin(), command.end());
     expect_exit(execute(limited), 1, "cannot write busy.h5md: File too large");
