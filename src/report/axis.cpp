@@ -80,8 +80,10 @@ void Axis::include(double value) {
   high_ = std::max(high_, value);
 }
 
-// Over a shorter span, a logarithmic axis would have one tick or none.
-bool Axis::is_logarithmic() const { return log_ && high_ > 30 * low_; }
+// A logarithmic axis has ticks only at powers of ten, and needs two of them.
+bool Axis::is_logarithmic() const {
+  return log_ && high_ > 30 * low_ && decade_of(high_) > std::ceil(std::log10(low_));
+}
 
 std::pair<double, double> Axis::range() const {
   if (is_logarithmic()) {

@@ -86,13 +86,13 @@ Html stage_section(const ResultReader& reader, const StageSummary& stage) {
   for (const std::string& name : reader.measurement_names(stage.name)) {
     if (name == "thermodynamics" || is_list(name)) continue;
     const Table table = reader.measurement(stage.name, name);
+    std::vector<const Column*> quantities;
     for (std::size_t index = 1; index < table.columns.size(); ++index) {
-      const Column& column = table.columns[index];
-      if (index == 1) {
-        main += column_figure(table, column, table.title);
-      } else if (!column.name.ends_with("_error")) {
-        more += column_figure(table, column, table.title + ": " + words(column.name));
-      }
+      if (!table.columns[index].name.ends_with("_error")) quantities.push_back(&table.columns[index]);
+    }
+    for (const Column* column : quantities) {
+      const std::string title = table.title + (quantities.size() > 1 ? ": " + words(column->name) : "");
+      (column == quantities.front() ? main : more) += column_figure(table, *column, title);
     }
   }
   if (main.markup.empty()) return {};

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "report/axis.hpp"
 #include "report/compression.hpp"
 #include "report/equation_of_state.hpp"
 #include "report/picture.hpp"
@@ -52,6 +53,17 @@ TEST(ReportEquations, MatchPublishedPressuresToTheirKnownAccuracy) {
   // Number densities 0.5 in 3D (Pieprzyk et al. 2019) and 0.4 in 2D (Kolafa and Rottner 2006).
   EXPECT_NEAR(fluid_equation(3).compressibility(0.5 * M_PI / 6), 3.269361, 0.01);
   EXPECT_NEAR(fluid_equation(2).compressibility(0.4 * M_PI / 4), 2.1514393, 0.002);
+}
+
+TEST(ReportPlots, HaveTwoTicksOrMoreWhereALogarithmicAxisIsAskedFor) {
+  for (const double low : {1e-3, 1.3e-3, 2e-3, 3e-3, 6e-3, 9.9e-3}) {
+    for (const double span : {2, 31, 50, 99, 1000}) {
+      Axis axis(true, 0.06);
+      axis.include(low);
+      axis.include(low * span);
+      EXPECT_GE(axis.ticks(250, true).size(), 2) << low << " times " << span;
+    }
+  }
 }
 
 TEST(ReportPlots, TakeDegenerateData) {
@@ -149,7 +161,7 @@ TEST_F(Report, OfARunHasItsSummaryPlotsPictureAndConfig) {
   const std::string digest = summary.substr(summary.find("\"digest\": \"") + 11, 16);
   const std::string html = page("run.h5md", "run.html");
   for (const char* part : {"<figcaption>pressure", "<figcaption>temperature", "Radial distribution function",
-                           "Mean squared displacement", "&#60;u&#62;A", "packing_fraction = 0.3"}) {
+                           "Mean squared displacement: msd", "&#60;u&#62;A", "packing_fraction = 0.3"}) {
     EXPECT_THAT(html, HasSubstr(part));
   }
   EXPECT_THAT(html, HasSubstr(digest));
