@@ -116,7 +116,7 @@ class ListFiller {
     rounds::for_slots_within<1>(world, epoch, place_, reach, 0, [&](int first, int last) {
       gathered_.make_room(count + last - first);
       for (; first < last; first += width) {
-        std::array<Floats, 4> fields;
+        std::array<Floats, 4> fields{};
         auto& [x, y, z, radius] = fields;
         transpose([&](int k) { return world.anchors + first + k; }, x, y, z, radius);
         radius = radius_steps_in(radius) * hn::Set(floats, epoch.radius_step);

@@ -26,6 +26,10 @@ using Mask = hn::Mask<decltype(floats)>;
 struct Wide {
   Floats lanes;
 
+  // GCC compiles an implicit constructor for no particular set either, and Arm's vectors have one to call.
+  Wide() : lanes(hn::Zero(floats)) {}
+  Wide(Floats values) : lanes(values) {}
+
   static Wide all(float value) { return {hn::Set(floats, value)}; }
   static Wide max(const Wide& a, const Wide& b) { return {hn::Max(a.lanes, b.lanes)}; }
   static Wide fma(const Wide& a, const Wide& b, const Wide& c) {
