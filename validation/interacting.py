@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from studies import Bench, Result
+from studies import Bench, Result, mean_and_error
 
 # Our names for the published quantities.
 KEYS = {
@@ -35,6 +35,8 @@ class Model:
     kick_rate: float = 0
     beads: int = 1
     measure: str = ""
+    # Several give the error from their scatter, where one run is too short to know its own.
+    seeds: int = 1
 
 
 def simulate(model: Model, bench: Bench) -> Iterator[Result]:
@@ -49,13 +51,14 @@ def simulate(model: Model, bench: Bench) -> Iterator[Result]:
         + stage(model.production, model.kick_rate)
         + model.measure
     )
-    summary = bench.run(config, 10)[0]
+    summaries = [bench.run(config, 10, f"seed={1 + k}")[0] for k in range(model.seeds)]
     for quantity in model.quantities:
-        estimate = summary[KEYS[quantity]]
+        estimates = [summary[KEYS[quantity]] for summary in summaries]
+        mean, scatter = mean_and_error([estimate["mean"] for estimate in estimates])
+        error = scatter if model.seeds > 1 else estimates[0]["error"]
         factor = model.beads if quantity.endswith("a chain") else 1
-        error = estimate["error"] and factor * estimate["error"]
         key = (model.system, model.state, "", quantity)
-        yield Result(key, model.particles, factor * estimate["mean"], error)
+        yield Result(key, model.particles, factor * mean, error and factor * error)
 
 
 def step(energy: float) -> str:
@@ -97,6 +100,7 @@ MODELS = {
         ("liquid density", "vapour density"),
         kick_rate=0.05,
         measure="measure.slab = {}",
+        seeds=8,
     ),
     "shoulder": Model(
         "square shoulder",

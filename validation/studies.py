@@ -47,9 +47,9 @@ class Bench:
     def edge(self, cells: int, dimensions: int) -> int:
         return max(4, round(cells * math.pow(self.size, 1 / dimensions)))
 
-    def run(self, config: Path, seconds: float) -> list[dict[str, Any]]:
+    def run(self, config: Path, seconds: float, *overrides: str) -> list[dict[str, Any]]:
         """The stages after the first, which is for settling."""
-        stages = self.program.run(config, seconds * self.patience)["stages"][1:]
+        stages = self.program.run(config, seconds * self.patience, *overrides)["stages"][1:]
         if not stages:
             raise RunFailed("it was still settling when its time ran out")
         return list(stages)
