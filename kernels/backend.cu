@@ -28,11 +28,11 @@ __global__ void do_nothing() {}
 
 class CudaBackend final : public Backend {
  public:
-  CudaBackend(int gpu, bool shared)
+  CudaBackend(int gpu, const DeviceRequest& request)
       : gpu_(gpu),
-        shared_(shared),
+        shared_(request.shared),
         stream_(open_stream(gpu)),
-        context_{*this, gpu, properties_of(gpu), stream_.get()} {}
+        context_{*this, gpu, properties_of(gpu), stream_.get(), request.multiprocessors} {}
 
   [[nodiscard]] std::string name() const override { return "cuda:" + std::to_string(gpu_); }
   [[nodiscard]] std::string hardware() const override { return context_.properties.name; }
@@ -53,11 +53,17 @@ class CudaBackend final : public Backend {
   }
 
   JobCounters run(const Job<>& job) override {
-    activate();
     count_download(sizeof(JobCounters));
     RunnerMaker* const maker = maker_for(job);
     std::unique_ptr<Runner>& runner = runners_[maker];
+    if (!shared_ || !runner) activate();
     if (!runner) runner = maker(context_);
+    // A shared GPU takes the job on another stream, so what is queued on this one must be done first.
+    if (shared_ && may_be_busy_) {
+      activate();
+      context_.wait("preparing a job");
+      may_be_busy_ = false;
+    }
     return runner->run(job);
   }
 
@@ -76,6 +82,7 @@ class CudaBackend final : public Backend {
 
   cudaStream_t activate() const {
     check(cudaSetDevice(gpu_), "selecting the GPU");
+    may_be_busy_ = true;
     return stream_.get();
   }
   [[nodiscard]] const Context& context() const { return context_; }
@@ -134,6 +141,8 @@ class CudaBackend final : public Backend {
 
   int gpu_;
   bool shared_;
+  /// Whether the stream has been handed out since the last job.
+  mutable bool may_be_busy_ = false;
   Stream stream_;
   Context context_;
   std::map<RunnerMaker*, std::unique_ptr<Runner>> runners_;
@@ -189,8 +198,8 @@ int gpu_shared_slots(int gpu) {
   return std::min(cuda::merged_jobs_per_multiprocessor * cuda::properties_of(gpu).multiProcessorCount,
                   cuda::most_merged_jobs);
 }
-std::shared_ptr<Backend> open_gpu(int index, bool shared) {
-  return std::make_shared<cuda::CudaBackend>(index, shared);
+std::shared_ptr<Backend> open_gpu(int index, const DeviceRequest& request) {
+  return std::make_shared<cuda::CudaBackend>(index, request);
 }
 
 }  // namespace carom

@@ -101,6 +101,8 @@ struct Context {
   int gpu;
   const cudaDeviceProp& properties;
   cudaStream_t stream;
+  /// As in `DeviceRequest`.
+  int multiprocessors;
 
   void wait(const char* doing) const {
     const Stopwatch stopwatch;

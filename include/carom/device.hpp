@@ -116,6 +116,8 @@ struct DeviceRequest {
   /// Set when many small runs use one GPU at once, each from its own thread and through its own `Device`.
   /// Each then gets one thread block, and their launches are merged.
   bool shared = false;
+  /// Set when a few small runs use one GPU at once: how many of its multiprocessors each may take.
+  int multiprocessors = 0;
 };
 
 /// The number of GPUs: 0 without a driver, or in a build without CUDA.

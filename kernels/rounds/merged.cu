@@ -15,7 +15,7 @@
 namespace carom::cuda {
 namespace {
 
-constexpr int threads = 256;
+constexpr int merged_threads = 256;
 /// A launch holds its stream until its slowest job ends. GPUs run up to 128 kernels at once.
 constexpr int stream_count = 96;
 
@@ -30,18 +30,18 @@ struct Mailbox {
 using Mailboxes = std::array<Mailbox, most_merged_jobs>;
 using MailboxNumbers = std::array<std::uint16_t, most_merged_jobs>;
 
-__global__ void __launch_bounds__(threads, merged_jobs_per_multiprocessor)
+__global__ void __launch_bounds__(merged_threads, merged_jobs_per_multiprocessor)
     merged_jobs(Mailbox* mailboxes, const __grid_constant__ MailboxNumbers numbers) {
   Mailbox& mailbox = mailboxes[numbers[blockIdx.x]];
   __shared__ uint4 words[sizeof(ModelJob) / sizeof(uint4)];
   static_assert(sizeof words == sizeof(ModelJob));
   // The mailbox is used again and again, so its copy in a cache may be another job's.
-  for (unsigned word = threadIdx.x; word < std::size(words); word += threads) {
+  for (unsigned word = threadIdx.x; word < std::size(words); word += merged_threads) {
     words[word] = __ldcv(reinterpret_cast<const uint4*>(&mailbox.job) + word);
   }
   __syncthreads();
   const auto& job = *reinterpret_cast<const ModelJob*>(words);
-  ResidentTeam<CAROM_MODEL, threads> team(job, {Scope::block, nullptr});
+  ResidentTeam<CAROM_MODEL, merged_threads> team(job, {Scope::block, nullptr});
   perform(team, job);
   team.hand_over(&mailbox.report);
   __threadfence_system();
@@ -49,44 +49,74 @@ __global__ void __launch_bounds__(threads, merged_jobs_per_multiprocessor)
   if (threadIdx.x == 0) store_shared(&mailbox.done, 1);
 }
 
+/// Tens of thousands of jobs a second pass through its one thread, so that never waits for a lock.
 class Dispatcher {
  public:
   explicit Dispatcher(int gpu) : gpu_(gpu), free_mailboxes_(most_merged_jobs), lanes_(stream_count) {
-    std::iota(free_mailboxes_.begin(), free_mailboxes_.end(), 0);
+    std::iota(free_mailboxes_.rbegin(), free_mailboxes_.rend(), 0);
     for (Lane& lane : lanes_) lane.stream = make_stream();
     thread_ = std::jthread([this](const std::stop_token& stop) { dispatch(stop); });
   }
 
   JobCounters run(const Job<>& job) {
-    std::unique_lock lock(mutex_);
-    mailbox_freed_.wait(lock, [&] { return !free_mailboxes_.empty(); });
-    const int number = free_mailboxes_.back();
-    free_mailboxes_.pop_back();
+    const int number = take_mailbox();
     Mailbox& mailbox = (*mailboxes_)[number];
     mailbox.job = for_model<CAROM_MODEL>(job);
     mailbox.done = 0;
-    waiting_.push_back(number);
-    posted_.notify_one();
-    finished_[number].wait(lock, [&] { return answered_[number] || !failure_.empty(); });
-    answered_[number] = false;
-    free_mailboxes_.push_back(number);
-    mailbox_freed_.notify_one();
-    if (!failure_.empty()) throw RunError(failure_);
-    return mailbox.report;
+    std::atomic<Status>& status = statuses_[number];
+    add_work();
+    status = Status::posted;
+    for (Status seen = status; seen == Status::posted || seen == Status::running; seen = status)
+      status.wait(seen);
+    const bool failed = status == Status::failed;
+    const JobCounters report = mailbox.report;
+    give_mailbox_back(number);
+    if (failed) throw RunError(failure_);
+    return report;
   }
 
  private:
+  enum class Status { answered, posted, running, failed };
   struct Lane {
     Stream stream;
     std::vector<int> running;
   };
 
+  int take_mailbox() {
+    std::unique_lock lock(mutex_);
+    mailbox_freed_.wait(lock, [&] { return !free_mailboxes_.empty(); });
+    const int number = free_mailboxes_.back();
+    free_mailboxes_.pop_back();
+    return number;
+  }
+
+  void give_mailbox_back(int number) {
+    const std::lock_guard lock(mutex_);
+    free_mailboxes_.push_back(number);
+    mailbox_freed_.notify_one();
+  }
+
+  void add_work() {
+    if (unanswered_++ == 0) unanswered_.notify_one();
+  }
+
+  void answer(int number, Status status) {
+    --unanswered_;
+    statuses_[number] = status;
+    statuses_[number].notify_one();
+  }
+
   void dispatch(const std::stop_token& stop) {
+    const std::stop_callback waking(stop, [this] { add_work(); });
+    const auto goes_on = [&] {
+      unanswered_.wait(0);
+      return !stop.stop_requested();
+    };
     try {
       check(cudaSetDevice(gpu_), "selecting the GPU");
-      for (Stopwatch unchecked; !stop.stop_requested();) {
+      for (Stopwatch unchecked; goes_on();) {
         collect();
-        launch(stop);
+        launch();
         // A kernel that fails never says that it is done.
         if (unchecked.seconds() < 0.1) continue;
         const cudaError_t status = cudaStreamQuery(lanes_[0].stream.get());
@@ -94,9 +124,13 @@ class Dispatcher {
         unchecked.restart();
       }
     } catch (const RunError& error) {
-      const std::lock_guard lock(mutex_);
       failure_ = error.what();
-      for (std::condition_variable& finished : finished_) finished.notify_all();
+    }
+    while (goes_on()) {
+      for (int number = 0; number < most_merged_jobs; ++number) {
+        if (const Status status = statuses_[number]; status == Status::posted || status == Status::running)
+          answer(number, Status::failed);
+      }
     }
   }
 
@@ -104,29 +138,27 @@ class Dispatcher {
     for (Lane& lane : lanes_) {
       std::erase_if(lane.running, [&](int number) {
         if (std::atomic_ref((*mailboxes_)[number].done).load(std::memory_order_acquire) == 0) return false;
-        {
-          const std::lock_guard lock(mutex_);
-          answered_[number] = true;
-        }
-        finished_[number].notify_one();
+        answer(number, Status::answered);
         return true;
       });
     }
   }
 
-  void launch(const std::stop_token& stop) {
-    const auto is_free = [](const Lane& lane) { return lane.running.empty(); };
-    const auto lane = std::ranges::find_if(lanes_, is_free);
-    if (lane == lanes_.end()) return;
-    {
-      std::unique_lock lock(mutex_);
-      if (std::ranges::all_of(lanes_, is_free)) posted_.wait(lock, stop, [&] { return !waiting_.empty(); });
-      lane->running.swap(waiting_);
+  void launch() {
+    // Streams take turns, since a kernel may linger after its last job is done.
+    for (int tries = 0; !lanes_[next_lane_].running.empty(); next_lane_ = (next_lane_ + 1) % stream_count) {
+      if (++tries > stream_count) return;
     }
-    if (lane->running.empty()) return std::this_thread::yield();
+    Lane& lane = lanes_[next_lane_];
+    for (int number = 0; number < most_merged_jobs; ++number) {
+      if (statuses_[number] != Status::posted) continue;
+      statuses_[number] = Status::running;
+      lane.running.push_back(number);
+    }
+    if (lane.running.empty()) return std::this_thread::yield();
     MailboxNumbers numbers{};
-    std::ranges::copy(lane->running, numbers.begin());
-    merged_jobs<<<lane->running.size(), threads, 0, lane->stream.get()>>>(mailboxes_->data(), numbers);
+    std::ranges::copy(lane.running, numbers.begin());
+    merged_jobs<<<lane.running.size(), merged_threads, 0, lane.stream.get()>>>(mailboxes_->data(), numbers);
     check(cudaGetLastError(), "launching jobs");
   }
 
@@ -134,14 +166,14 @@ class Dispatcher {
   Pinned<Mailboxes> mailboxes_ = make_pinned<Mailboxes>();
   std::mutex mutex_;
   std::condition_variable mailbox_freed_;
-  std::condition_variable_any posted_;
-  std::array<std::condition_variable, most_merged_jobs> finished_;
-  std::array<bool, most_merged_jobs> answered_{};
   std::vector<int> free_mailboxes_;
-  std::vector<int> waiting_;
+  std::array<std::atomic<Status>, most_merged_jobs> statuses_{};
+  std::atomic<int> unanswered_ = 0;
+  /// Set once, before any status says `failed`.
   std::string failure_;
   /// Only the dispatcher's thread uses these.
   std::vector<Lane> lanes_;
+  int next_lane_ = 0;
   std::jthread thread_;
 };
 
@@ -161,8 +193,6 @@ class MergedRunner final : public Runner {
       : context_(context), dispatcher_(dispatcher_of(context.gpu)) {}
 
   JobCounters run(const Job<>& job) override {
-    // The job goes to another stream, so what this run has queued on its own must be done first.
-    context_.wait("preparing a job");
     context_.backend.count_upload(sizeof job);
     return dispatcher_->run(job);
   }

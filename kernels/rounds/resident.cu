@@ -39,9 +39,9 @@ class ResidentRunner final : public Runner {
 
   JobCounters run(const Job<>& job) override {
     const Range range(job.task == Task::run_epochs ? "epochs" : "output");
-    const int blocks =
-        std::min(job.blocks > 0 ? job.blocks : blocks_for(job.world.particles.count, smallest_tile),
-                 context_.properties.multiProcessorCount);
+    int blocks = std::min(job.blocks > 0 ? job.blocks : blocks_for(job.world.particles.count, smallest_tile),
+                          context_.properties.multiProcessorCount);
+    if (context_.multiprocessors > 0) blocks = std::min(blocks, context_.multiprocessors);
     const Scope scope = blocks == 1 ? Scope::block : blocks <= cluster_limit_ ? Scope::cluster : Scope::grid;
     cudaLaunchAttribute attribute{};
     if (scope == Scope::cluster) {

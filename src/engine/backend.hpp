@@ -60,7 +60,7 @@ class Backend : public Device {
 };
 
 std::shared_ptr<Backend> open_cpu(int threads, std::string why_not_gpu = {});
-std::shared_ptr<Backend> open_gpu(int index, bool shared);
+std::shared_ptr<Backend> open_gpu(int index, const DeviceRequest& request);
 /// The driver's reason, when `gpu_count` is 0.
 std::string why_no_gpu();
 

@@ -42,7 +42,7 @@ std::shared_ptr<Device> open_device(const DeviceRequest& request, std::size_t pa
 #if CAROM_HAS_CUDA
   if (index < gpu_count()) {
     const std::string problem = gpu_problem(index);
-    if (problem.empty()) return open_gpu(index, request.shared);
+    if (problem.empty()) return open_gpu(index, request);
     if (automatic) return open_cpu(request.threads, problem);
     throw InputError(fmt::format("device {} was asked for, but {}", request.name, problem));
   }

@@ -136,7 +136,7 @@ void Simulation::Parts::set_options(RunOptions options) {
   options.output = run_.options.output;
   options.if_exists = run_.options.if_exists;
   const auto keys = [](const DeviceRequest& request) {
-    return std::tie(request.name, request.threads, request.shared);
+    return std::tie(request.name, request.threads, request.shared, request.multiprocessors);
   };
   const bool moves = keys(options.device) != keys(run_.options.device);
   std::shared_ptr<Device> device = moves ? open_device(options.device, run_.summary.particles) : run_.device;

@@ -264,8 +264,8 @@ TEST(GpuLibrary, ASimulationMovesBetweenDevicesAndItsSnapshotStaysThere) {
   options.device.name = "cpu";
   Simulation on_cpu(config, options);
   Simulation moving = on_cpu.copy();
-  for (const bool shared : {false, true, false}) {
-    options.device = {.name = "cuda", .threads = 1, .shared = shared};
+  for (const auto& [shared, multiprocessors] : {std::pair(false, 0), {true, 0}, {false, 2}}) {
+    options.device = {.name = "cuda", .threads = 1, .shared = shared, .multiprocessors = multiprocessors};
     moving.set_options(options);
     moving.run();
     on_cpu.run();

@@ -274,9 +274,10 @@ using GpuSweep = Sweep;
 
 TEST_F(GpuSweep, MembersEqualTheCpus) {
   CAROM_NEEDS_GPU();
-  // Many members share the GPU, and a lone one has it whole.
+  // Many members take a block each, a few take several multiprocessors, and large ones the whole GPU.
   for (const Words& size : {Words{"--set", "sweep.replicas=20", "--set", "stage.measure.measure.rdf={}"},
-                            Words{"--set", "sweep.replicas=1", "--set", "system.particles=4000"}}) {
+                            Words{"--set", "sweep.replicas=2", "--set", "system.particles=4000"},
+                            Words{"--set", "sweep.replicas=1", "--set", "system.particles=32000"}}) {
     sweep("cpu", size + Words{"--force"});
     run(command("gpu", size + Words{"--force", "--device", "cuda"}));
     EXPECT_THAT(stored("gpu").at("members").at(0).at("device").get<std::string>(), HasSubstr("cuda"));
