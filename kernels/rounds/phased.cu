@@ -73,6 +73,11 @@ class PhasedRunner final : public Runner {
   }
 
   template <class Phase>
+  void each_list(const World& world, const Phase& phase) {
+    launch(list_kernel<Phase>, blocks_for(world.particles.count, lists_per_block), world, phase);
+  }
+
+  template <class Phase>
   void sum(const World& world, int count, const Phase& phase, Counter* counters) {
     // A block's reduction is dear when it is wide, so then each thread takes several items first.
     const int limit = context_.properties.multiProcessorCount * (Phase::width > 2 ? 8 : 64);

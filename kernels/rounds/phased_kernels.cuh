@@ -6,6 +6,7 @@
 
 #include "runners.cuh"
 #include "selection.cuh"
+#include "shared_lists.cuh"
 
 namespace carom::cuda {
 // Each model has its own copy of these.
@@ -28,6 +29,15 @@ __global__ void __launch_bounds__(threads)
     each_kernel(const __grid_constant__ World world, int count, const Phase phase) {
   if (const int index = static_cast<int>(blockIdx.x) * threads + Group::lane(); index < count)
     phase(world, index);
+}
+
+inline constexpr int lists_per_block = threads / ListLanes::count;
+
+template <class Phase>
+__global__ void __launch_bounds__(threads)
+    list_kernel(const __grid_constant__ World world, const Phase phase) {
+  const int slot = static_cast<int>(blockIdx.x) * lists_per_block + Group::lane() / ListLanes::count;
+  if (slot < world.particles.count) phase(world, slot, ListLanes{});
 }
 
 template <class Phase>

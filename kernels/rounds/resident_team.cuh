@@ -55,6 +55,15 @@ class ResidentTeam {
     sync();
   }
 
+  template <class Phase>
+  __device__ void each_list(const rounds::World<M>& world, const Phase& phase) const {
+    const Share tile = shared().tile;
+    for (int slot = tile.first + Group::lane() / ListLanes::count; slot < tile.last;
+         slot += Threads / ListLanes::count)
+      phase(world, slot, ListLanes{});
+    sync();
+  }
+
   /// Each block adds up all that precedes its share, which is cheaper than a second barrier.
   __device__ void scan(const int* sizes, int* starts, int count) const {
     using BlockScan = cub::BlockScan<int, Threads, cub::BLOCK_SCAN_WARP_SCANS>;
@@ -80,10 +89,10 @@ class ResidentTeam {
   __device__ void build_lists(const rounds::World<M>& world, const rounds::Epoch& epoch) const {
     const Share tile = shared().tile;
     Sums<1> entries{};
-    if ((tile.last - tile.first) * lanes_per_list <= Threads) {
-      if (const int slot = tile.first + Group::lane() / lanes_per_list; slot < tile.last) {
+    if ((tile.last - tile.first) * ListLanes::count <= Threads) {
+      if (const int slot = tile.first + Group::lane() / ListLanes::count; slot < tile.last) {
         const rounds::ListSize size = fill_list_together(world, epoch, slot);
-        if (Group::lane() % lanes_per_list == 0) rounds::open_agenda(world, epoch, slot, size, entries);
+        if (Group::lane() % ListLanes::count == 0) rounds::open_agenda(world, epoch, slot, size, entries);
       }
     } else {
       for (int slot = tile.first + Group::lane(); slot < tile.last; slot += Threads)

@@ -11,12 +11,7 @@ double skin_share_after(int jobs, int strays, int forfeited) {
   Tuner tuner({}, {}, 3, 10'000, 1.05, 0.03);
   JobCounters counters;
   counters.strays = strays;
-  counters.counts = {.epochs = 1,
-                     .rounds = 30,
-                     .strayed_epochs = 1,
-                     .strayed_events = 19'000,
-                     .fired = 20'000,
-                     .forfeited = forfeited};
+  counters.counts = {.epochs = 1, .rounds = 30, .strayed_epochs = 1, .fired = 20'000, .forfeited = forfeited};
   for (int job = 0; job < jobs; ++job) tuner.learn(counters, 19'000, 0.4, 0.1, 0.01);
   return tuner.skin_share();
 }
@@ -27,6 +22,18 @@ TEST(Tuner, TheSkinThickensWhenAuditsAreDear) {
   EXPECT_GT(skin_share_after(20, 100, 900), 1.2 * first);
   // As in a clustering gas, where nothing is missed but nearly all stray.
   EXPECT_GT(skin_share_after(20, 4000, 0), 1.2 * first);
+}
+
+TEST(Tuner, AShortEpochAfterEachLongOneWidensTheSkin) {
+  const auto limit_after = [](int epochs, int events) {
+    Tuner tuner({}, {}, 3, 10'000, 1.05, 0.03);
+    JobCounters counters;
+    counters.counts = {.epochs = epochs, .rounds = 30, .strayed_epochs = 1, .fired = events};
+    counters.list_entries.add(std::uint64_t{160'000} * epochs);
+    tuner.learn(counters, events, 0.4, 0.1, 0.01);
+    return tuner.displacement_limit();
+  };
+  EXPECT_GT(limit_after(2, 21'000), 1.05 * limit_after(1, 20'000));
 }
 
 }  // namespace

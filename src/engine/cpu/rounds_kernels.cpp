@@ -1,5 +1,5 @@
 // The CPU's code for the model CAROM_MODEL. The shared phases are inlined into the functions marked
-// HWY_FLATTEN, and so get each instruction set's instructions too.
+// CAROM_PHASE, and so get each instruction set's instructions too.
 
 #include <algorithm>
 #include <numeric>

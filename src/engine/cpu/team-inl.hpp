@@ -11,6 +11,15 @@
 #include "engine/cpu/group-inl.hpp"
 #include "engine/cpu/list_filler-inl.hpp"
 
+// Inlining gives the shared phases this instruction set. The scalar fallback has none to give, and compiles
+// much faster without.
+#undef CAROM_PHASE
+#if HWY_TARGET == HWY_SCALAR
+#define CAROM_PHASE HWY_NOINLINE
+#else
+#define CAROM_PHASE HWY_NOINLINE HWY_FLATTEN
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace carom::cpu::HWY_NAMESPACE {
 
@@ -44,12 +53,18 @@ class ThreadTeam {
   }
 
   template <class Phase>
-  HWY_NOINLINE HWY_FLATTEN void each(const rounds::World<M>& world, int count, const Phase phase) {
+  CAROM_PHASE void each(const rounds::World<M>& world, int count, const Phase phase) {
     const Share share = share_of(count);
     const bool backwards = shuffles_ && random_() % 2 == 0;
     for (int index = share.first; index < share.last; ++index)
       phase(world, backwards ? share.first + share.last - 1 - index : index);
     sync();
+  }
+
+  template <class Phase>
+  void each_list(const rounds::World<M>& world, const Phase phase) {
+    each(world, particles_,
+         [phase](const rounds::World<M>& own, int slot) { phase(own, slot, rounds::ListLanes{}); });
   }
 
 #if HWY_TARGET != HWY_SCALAR
@@ -59,8 +74,7 @@ class ThreadTeam {
 #endif
 
   template <class Phase>
-  HWY_NOINLINE HWY_FLATTEN void sum(const rounds::World<M>& world, int count, const Phase phase,
-                                    Counter* counters) {
+  CAROM_PHASE void sum(const rounds::World<M>& world, int count, const Phase phase, Counter* counters) {
     const Share share = share_of(count);
     Sums<Phase::width> sums{};
     for (int index = share.first; index < share.last; ++index) phase(world, index, sums);
@@ -69,14 +83,14 @@ class ThreadTeam {
   }
 
   /// Each thread adds up all that precedes its share, which is cheaper than a second barrier.
-  HWY_NOINLINE HWY_FLATTEN void scan(const int* sizes, int* starts, int count) {
+  CAROM_PHASE void scan(const int* sizes, int* starts, int count) {
     const Share share = share_of(count);
     std::exclusive_scan(sizes + share.first, sizes + share.last, starts + share.first,
                         std::reduce(sizes, sizes + share.first));
     sync();
   }
 
-  HWY_NOINLINE HWY_FLATTEN void build_lists(const rounds::World<M>& world, const rounds::Epoch epoch) {
+  CAROM_PHASE void build_lists(const rounds::World<M>& world, const rounds::Epoch epoch) {
     const Share share = share_of(particles_);
     Sums<1> entries{};
     for (int slot = share.first; slot < share.last; ++slot)
@@ -85,7 +99,7 @@ class ThreadTeam {
     sync();
   }
 
-  HWY_NOINLINE HWY_FLATTEN void plan(const rounds::World<M>& world, const rounds::Epoch epoch) {
+  CAROM_PHASE void plan(const rounds::World<M>& world, const rounds::Epoch epoch) {
     ThreadGroup group;
     std::array<int, largest_tile> unsure;
     std::array<int, largest_tile> searchers;
@@ -103,7 +117,7 @@ class ThreadTeam {
     sync();
   }
 
-  HWY_NOINLINE HWY_FLATTEN Signals act(const rounds::World<M>& world, const rounds::Epoch epoch) {
+  CAROM_PHASE Signals act(const rounds::World<M>& world, const rounds::Epoch epoch) {
     const Signals signals = counters_.signals;
     ThreadGroup group(threads_ == 1 ? 1 : std::clamp(particles_ / threads_ / 1024, 1, 64));
     int* slots = world.scratch + slots_.first;

@@ -2,7 +2,7 @@
 
 // The end of an epoch: finding the key before which everything is final, and undoing the rest.
 
-#include "engine/rounds/shells.hpp"
+#include "engine/rounds/team.hpp"
 
 namespace carom::rounds {
 

@@ -5,6 +5,7 @@
 #include "engine/rounds/act.hpp"
 #include "engine/rounds/audit.hpp"
 #include "engine/rounds/close.hpp"
+#include "engine/rounds/keep_captures.hpp"
 
 namespace carom::rounds {
 
@@ -139,7 +140,7 @@ CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Bu
     team.scan(world.cell_sizes, world.cell_starts, world.cell_count + 1);
     team.each(world, particles, Scatter{epoch});
     team.build_lists(world, epoch);
-    if constexpr (has_shells<M>) team.each(world, particles, OpenShells{});
+    if constexpr (has_shells<M>) team.each_list(world, OpenShells{});
 
     // Events beyond the budget would only be undone. Some of those before it will be too.
     const auto wanted =
@@ -166,10 +167,7 @@ CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Bu
     const std::int64_t events_left = budget.events - totals.collisions.value() - totals.wall_hits.value() -
                                      totals.kicks.value() - (has_shells<M> ? totals.step_events.value() : 0);
     overflowed = totals.overflowed != 0;
-    if (finish.strayed && !finish.filled && !overflowed) {
-      ++counts.strayed_epochs;
-      counts.strayed_events += left.events - events_left;
-    }
+    counts.strayed_epochs += finish.strayed && !finish.filled && !overflowed ? 1 : 0;
     counts.filled_epochs += finish.filled ? 1 : 0;
     if (available >= 0) counts.surplus += available - (left.events - events_left);
     counts.fired += entries;

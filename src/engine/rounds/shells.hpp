@@ -4,7 +4,7 @@
 // its list. A pair's event ends both flights, so a searcher's copy holds along the neighbour's whole path.
 // Between epochs the shells are kept as `Captures`.
 
-#include "engine/rounds/team.hpp"
+#include "engine/rounds/neighbour_lists.hpp"
 
 namespace carom::rounds {
 
@@ -62,85 +62,44 @@ CAROM_HD void restore_shell(const World<M>& world, int slot, const Flight& undon
   }
 }
 
+/// Calls `visit(place, left)` for this lane's share of a list, four entries at a time. Their place counts
+/// from the first list's start, and `left` entries remain from there on.
+template <Model M, class Lanes, class Visit>
+CAROM_HD void for_each_quad(const World<M>& world, int slot, Lanes lanes, Visit visit) {
+  const std::ptrdiff_t start = world.list(slot).entries - world.neighbours;
+  const int length = fetch(&world.agendas[slot].list_length);
+  for (int first = 4 * lanes.index; first < length; first += 4 * Lanes::count)
+    visit(start + first, length - first);
+}
+
+struct alignas(8) FourShells {
+  std::array<ShellIndex, 4> shells;
+};
+
 /// Gives a new list its shells.
 struct OpenShells {
-  template <Model M>
-  CAROM_HD void operator()(const World<M>& world, int slot) const {
-    struct alignas(8) FourShells {
-      std::array<ShellIndex, 4> shells;
-    };
+  template <Model M, class Lanes>
+  CAROM_HD void operator()(const World<M>& world, int slot, Lanes lanes) const {
     const std::uint32_t id = world.particles.ids[slot];
     const CaptureRow captured = world.captures.row(id);
     const Body body = world.particles.body(slot);
-    const std::ptrdiff_t start = world.list(slot).entries - world.neighbours;
-    const std::ptrdiff_t end = start + world.agendas[slot].list_length;
-    for (std::ptrdiff_t first = start; first < end; first += 4) {
-      const Quad others = fetch(reinterpret_cast<const Quad*>(world.neighbours + first));
+    for_each_quad(world, slot, lanes, [&](std::ptrdiff_t place, int /*left*/) {
+      const Quad others = fetch(reinterpret_cast<const Quad*>(world.neighbours + place));
+      std::array<std::uint32_t, 4> ids{};
+      CAROM_UNROLL
+      for (int k = 0; k < 4; ++k) ids[k] = fetch(world.particles.ids + others.slots[k]);
       FourShells four{};
       Quad surfaces{};
       CAROM_UNROLL
       for (int k = 0; k < 4; ++k) {
-        const std::uint32_t other = world.particles.ids[others.slots[k]];
-        four.shells[k] = captured.shell_with(other, world.potentials.outermost_of(id, other));
+        four.shells[k] = captured.shell_with(ids[k], world.potentials.outermost_of(id, ids[k]));
         const Steps pair = world.pair_in(four.shells[k], body, world.particles.body(others.slots[k]));
         surfaces.slots[k] = static_cast<int>(surfaces_of(world.frame, pair));
       }
-      *reinterpret_cast<FourShells*>(world.list_shells + first) = four;
-      *reinterpret_cast<Quad*>(world.list_surfaces + first) = surfaces;
-    }
+      *reinterpret_cast<FourShells*>(world.list_shells + place) = four;
+      *reinterpret_cast<Quad*>(world.list_surfaces + place) = surfaces;
+    });
   }
 };
-
-/// Calls `visit(entry)` for the neighbours that a particle has captured or is tethered to.
-template <Model M, class Visit>
-CAROM_HD void for_each_captured(const World<M>& world, int slot, Visit visit) {
-  const int* list = world.list(slot).entries;
-  const int length = world.agendas[slot].list_length;
-  const Surfaces* surfaces = world.list_surfaces + (list - world.neighbours);
-  for (int first = 0; first < length; first += 32) {
-    std::uint32_t captured = 0;
-    for (int k = 0; k < lesser(length - first, 32); ++k)
-      captured |= surfaces[first + k] >> 16 != no_outer_surface ? 1U << k : 0;
-    for (; captured != 0; captured &= captured - 1) visit(list + first + lowest_bit(captured));
-  }
-}
-
-struct SizeCaptureRow {
-  template <Model M>
-  CAROM_HD void operator()(const World<M>& world, int slot) const {
-    int partners = 0;
-    for_each_captured(world, slot, [&](const int* /*entry*/) { ++partners; });
-    world.scratch[world.particles.ids[slot]] = CaptureRow::size_for(partners);
-  }
-};
-
-struct FillCaptureRow {
-  int entries;
-
-  template <Model M>
-  CAROM_HD void operator()(const World<M>& world, int slot) const {
-    if (entries > world.captures.capacity) {
-      if (slot == 0) world.counters->capture_entries = entries;
-      return;
-    }
-    const CaptureRow row = world.captures.row(world.particles.ids[slot]);
-    for (int index = 0; index < row.size; ++index) row.entries[index] = {};
-    for_each_captured(
-        world, slot, [&](const int* entry) { row.set(world.particles.ids[*entry], shell_at(world, entry)); });
-  }
-};
-
-/// Copies a closed epoch's shells out of its lists. Returns false if they do not fit: the host must then make
-/// room and call this again, before the next epoch.
-CAROM_TEAM_CODE
-template <Model M, Team<M> T>
-CAROM_HD bool keep_captures(T& team, const World<M>& world) {
-  const int particles = world.particles.count;
-  team.each(world, particles, SizeCaptureRow{});
-  team.scan(world.scratch, world.captures.starts, particles + 1);
-  const int entries = team.read(world.captures.starts + particles);
-  team.each(world, particles, FillCaptureRow{entries});
-  return entries <= world.captures.capacity;
-}
 
 }  // namespace carom::rounds

@@ -32,7 +32,7 @@ std::size_t most_list_entries(std::size_t particles) {
 using Capacities = std::array<int, max_size_classes>;
 
 /// What a stage's jobs have cost.
-struct Account {
+struct Costs {
   Profile profile;
   std::array<std::int64_t, work_count> nanoseconds{};
   std::array<std::int64_t, work_count> calls{};
@@ -83,7 +83,7 @@ class RoundsStepper final : public Stepper {
     occupied_ = crowding.occupied;
     filled_volume_ = static_cast<double>(statistics.count) * std::pow(crowding.spacing, dimensions_);
     first_lap_length_ = state.progress.lap_length;
-    account_ = {};
+    costs_ = {};
   }
 
   Stride advance(const Store<>& store, double now, const Budget& budget) override {
@@ -103,7 +103,7 @@ class RoundsStepper final : public Stepper {
     job.world.step = tuner_->step();
     // The records have room for one epoch.
     job.world.epoch_limit = store.records != nullptr ? 1 : tuner_->epoch_limit();
-    job.world.salt = static_cast<std::uint32_t>((account_.profile.rounds + tuning_.shuffle) * 0x9E3779B9);
+    job.world.salt = static_cast<std::uint32_t>((costs_.profile.rounds + tuning_.shuffle) * 0x9E3779B9);
 
     const JobCounters counters = backend_.run(job);
     if (counters.capture_entries > 0) keep_captures(job, counters.capture_entries);
@@ -111,7 +111,7 @@ class RoundsStepper final : public Stepper {
     const std::int64_t collisions = counters.event_counts().collisions;
     const std::int64_t events = counters.event_counts().events();
     tuner_->learn(counters, events, half_skin / diameter, counters.clock - now, stopwatch.seconds());
-    account(counters, events);
+    add_costs(counters, events);
     return {counters,
             counters.clock >= job.budget.until || collisions == budget.collisions || events == budget.events};
   }
@@ -122,12 +122,12 @@ class RoundsStepper final : public Stepper {
   [[nodiscard]] Profile profile(double output_seconds, std::int64_t output_calls) const override {
     const auto phase = [&](const char* name, Work work, double share = 1) {
       const auto index = static_cast<int>(work);
-      return Profile::Phase{name, account_.calls[index],
-                            share * 1e-9 * static_cast<double>(account_.nanoseconds[index])};
+      return Profile::Phase{name, costs_.calls[index],
+                            share * 1e-9 * static_cast<double>(costs_.nanoseconds[index])};
     };
     const double triage_share =
-        account_.triage_ticks / std::max(account_.triage_ticks + account_.search_ticks, 1.0);
-    Profile profile = account_.profile;
+        costs_.triage_ticks / std::max(costs_.triage_ticks + costs_.search_ticks, 1.0);
+    Profile profile = costs_.profile;
     profile.phases = {phase("rows", Work::lists), phase("triage", Work::plan, triage_share),
                       phase("search", Work::plan, 1 - triage_share), phase("act", Work::act),
                       phase("output", Work::output)};
@@ -207,17 +207,17 @@ class RoundsStepper final : public Stepper {
     return entries;
   }
 
-  void account(const JobCounters& counters, std::int64_t events) {
-    account_.profile.epochs += counters.counts.epochs;
-    account_.profile.rounds += counters.counts.rounds;
-    account_.profile.searches += static_cast<std::int64_t>(counters.searches);
-    account_.profile.undone += counters.counts.fired - events;
+  void add_costs(const JobCounters& counters, std::int64_t events) {
+    costs_.profile.epochs += counters.counts.epochs;
+    costs_.profile.rounds += counters.counts.rounds;
+    costs_.profile.searches += static_cast<std::int64_t>(counters.searches);
+    costs_.profile.undone += counters.counts.fired - events;
     for (int work = 0; work < work_count; ++work) {
-      account_.nanoseconds[work] += counters.nanoseconds[work];
-      account_.calls[work] += counters.calls[work];
+      costs_.nanoseconds[work] += counters.nanoseconds[work];
+      costs_.calls[work] += counters.calls[work];
     }
-    account_.triage_ticks += static_cast<double>(counters.triage_ticks);
-    account_.search_ticks += static_cast<double>(counters.search_ticks);
+    costs_.triage_ticks += static_cast<double>(counters.triage_ticks);
+    costs_.search_ticks += static_cast<double>(counters.search_ticks);
   }
 
   Backend& backend_;
@@ -249,14 +249,14 @@ class RoundsStepper final : public Stepper {
   Buffer<float> solo_times_;
   Buffer<int> scratch_;
 
-  Account account_;
+  Costs costs_;
 };
 
 }  // namespace
 
 Needs rounds_needs(std::size_t particles, const Tuning& tuning, std::optional<double> neighbours) {
   // Small systems gain from long epochs; huge ones must fit.
-  const double usual = particles <= 200'000 ? 8 : particles > 20'000'000 ? 1.6 : neighbours ? 3 : 4;
+  const double usual = particles <= 200'000 ? 8 : particles > 20'000'000 ? 1.6 : neighbours ? 2.5 : 4;
   const double per_particle = tuning.log_size > 0 ? std::clamp(tuning.log_size, 1.0, usual) : usual;
   constexpr std::size_t usual_list = 32;
   constexpr std::size_t per_slot = sizeof(rounds::Anchor) + sizeof(rounds::Sketch) + sizeof(rounds::Agenda) +

@@ -1,8 +1,18 @@
 #pragma once
 
-#include "engine/rounds/neighbour_lists.hpp"
+#include "engine/rounds/shells.hpp"
 
 namespace carom::rounds {
+
+/// The threads that go through one neighbour list together; here, a single one. A GPU has several, so that
+/// they read and write neighbouring words.
+struct ListLanes {
+  static constexpr int count = 1;
+  int index = 0;
+
+  static void sync() {}
+  static int sum(int value) { return value; }
+};
 
 /// What runs the loop over epochs: all the threads of a kernel or of an OpenMP region in step, or one host
 /// thread that launches a kernel for each phase. Every member of a team makes the same calls, and those that
@@ -14,6 +24,8 @@ concept Team = requires(T team, const World<M>& world, const Epoch& epoch, int c
   team.each(world, count, CountCells{epoch});
   // Calls phase(world, i, sums) likewise, and adds the `width` sums to the counters.
   team.sum(world, count, BuildList{epoch}, counters);
+  // Calls phase(world, slot, lanes) for every slot, on each of its `ListLanes`.
+  requires !has_shells<M> || requires { team.each_list(world, OpenShells{}); };
   // An exclusive prefix sum.
   team.scan(numbers, numbers, count);
   // `BuildList`, or a faster version of it, for every slot.

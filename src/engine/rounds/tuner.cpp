@@ -47,7 +47,6 @@ void Tuner::learn(const JobCounters& counters, std::int64_t events, double half_
   window_.counts.epochs += counts.epochs;
   window_.counts.rounds += counts.rounds;
   window_.counts.strayed_epochs += counts.strayed_epochs;
-  window_.counts.strayed_events += counts.strayed_events;
   window_.counts.filled_epochs += counts.filled_epochs;
   window_.counts.fired += counts.fired;
   window_.counts.forfeited += counts.forfeited;
@@ -88,8 +87,9 @@ void Tuner::adjust_skin(double half_skin) {
         static_cast<double>(window_.list_entries) / (static_cast<double>(counts.epochs) * particles_);
     const double loss = (list + 1) / (list + targets_.search_overhead) * dimensions_ * 2 * half_skin /
                         (range_ + 2 * half_skin);
-    const double events = static_cast<double>(counts.strayed_events) /
-                          (static_cast<double>(counts.strayed_epochs) * particles_);
+    // Short epochs that end at a stop count too: a little more skin may spare them.
+    const double events =
+        static_cast<double>(window_.events) / (static_cast<double>(counts.epochs) * particles_);
     const double gain =
         epoch_exponent * targets_.epoch_overhead / (targets_.epoch_overhead + searches_per_event * events);
     factor = std::clamp(std::pow(gain / loss, 0.2), 0.85, 1.15);

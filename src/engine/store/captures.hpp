@@ -3,6 +3,7 @@
 // Which shell each pair is in, by id. Pairs that are not listed are beyond their last step.
 
 #include "dynamics/pairs/steps.hpp"
+#include "engine/store/atomics.hpp"
 #include "engine/store/memory.hpp"
 
 namespace carom {
@@ -21,13 +22,25 @@ struct CaptureRow {
 
   CAROM_HD static int size_for(int partners) { return 2 * partners + 1; }
 
+  [[nodiscard]] CAROM_HD int first_try(std::uint32_t other) const {
+    const std::uint32_t hash = other * 0x9E3779B9U;
+    return static_cast<int>(std::uint64_t{hash} * static_cast<std::uint32_t>(size) >> 32);
+  }
+  [[nodiscard]] CAROM_HD int next_try(int index) const { return index + 1 < size ? index + 1 : 0; }
+
   /// The entry that holds a partner, or else the free one where it belongs.
   [[nodiscard]] CAROM_HD CaptureEntry& place_of(std::uint32_t other) const {
-    const std::uint32_t hash = other * 0x9E3779B9U;
-    auto index = static_cast<int>(std::uint64_t{hash} * static_cast<std::uint32_t>(size) >> 32);
-    while (entries[index].other != other && !entries[index].is_free())
-      index = index + 1 < size ? index + 1 : 0;
+    int index = first_try(other);
+    while (entries[index].other != other && !entries[index].is_free()) index = next_try(index);
     return entries[index];
+  }
+  /// Adds a new partner, while other threads may do the same.
+  CAROM_HD void add_atomically(CaptureEntry entry) const {
+    const auto free = bits_as<std::uint64_t>(CaptureEntry{});
+    auto* words = reinterpret_cast<std::uint64_t*>(entries);
+    for (int index = first_try(entry.other);
+         exchange_if(words + index, free, bits_as<std::uint64_t>(entry)) != free;)
+      index = next_try(index);
   }
   [[nodiscard]] CAROM_HD ShellIndex shell_with(std::uint32_t other, ShellIndex outermost) const {
     const CaptureEntry entry = place_of(other);

@@ -44,9 +44,8 @@ struct Workload {
 struct RoundsCounts {
   std::int64_t epochs = 0;
   std::int64_t rounds = 0;
-  /// Epochs that a limit exit ended, and the events in them; and epochs that the log ended.
+  /// Epochs that a limit exit ended, and those that the log ended.
   std::int64_t strayed_epochs = 0;
-  std::int64_t strayed_events = 0;
   std::int64_t filled_epochs = 0;
   /// Events that fired, undone ones included.
   std::int64_t fired = 0;
