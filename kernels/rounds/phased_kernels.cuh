@@ -87,7 +87,7 @@ __global__ void __launch_bounds__(triage_threads)
   for (int index = threadIdx.x, count = unsure.close(); index < count; index += triage_threads) {
     const int slot = first + unsure[index];
     const rounds::Next next =
-        rounds::triage(world, epoch, slot, fetch(world.dues + slot), fetch(&world.agendas[slot].plan));
+        rounds::triage<true>(world, epoch, slot, fetch(world.dues + slot), fetch(&world.agendas[slot].plan));
     if (next == rounds::Next::search) searchers.add(slot - first);
     busy = busy || next == rounds::Next::act;
   }

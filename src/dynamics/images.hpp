@@ -53,7 +53,7 @@ CAROM_HD Approach in_image(const Rules<M>& rules, const Approach& approach, Vec3
 template <Model M>
 CAROM_HD Vec3 upright(const Rules<M>& rules, Vec3 offset, double time) {
   if (!rules.uses(Feature::deformation)) return offset;
-  const Vec3 shares = rules.edges_at(time).fractions(offset);
+  const Vec3 shares = rules.rough_fractions(offset, time);
   return {shares.x * rules.period.x, shares.y * rules.period.y, shares.z * rules.period.z};
 }
 

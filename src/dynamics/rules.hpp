@@ -48,6 +48,16 @@ struct Rules {
     return box.edges().after(time - lap_length, edge_rates);
   }
 
+  /// As `Edges::fractions` to a few roundings, and quicker: its one division does not wait for the place.
+  [[nodiscard]] CAROM_HD Vec3 rough_fractions(Vec3 place, double time) const {
+    const auto [length, tilt] = edges_at(time);
+    const double depth = length.z != 0 ? length.z : 1;
+    const double inverse = 1 / (length.x * length.y * depth);
+    const double z = place.z * (inverse * length.x * length.y);
+    const double y = std::fma(-tilt.yz, z, place.y) * (inverse * length.x * depth);
+    return {std::fma(-tilt.xy, y, std::fma(-tilt.xz, z, place.x)) * (inverse * length.y * depth), y, z};
+  }
+
   /// The velocity with which a deforming box carries a place along.
   [[nodiscard]] CAROM_HD Vec3 flow(Vec3 place, double time) const {
     return edge_rates.times(edges_at(time).fractions(place));

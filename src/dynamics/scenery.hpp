@@ -14,7 +14,7 @@ struct SpeciesTable {
   const double* restitutions = nullptr;
 };
 
-/// One image of a fixed particle, in one of the cells that it overlaps.
+/// One image of a fixed particle, in one of the cells that it overlaps when padded.
 struct alignas(8) FixedEntry {
   std::int32_t index = 0;
   std::array<std::int8_t, 3> image{};
@@ -32,8 +32,13 @@ struct Scenery {
   std::array<int, 3> cells{1, 1, 1};
   Vec3 cells_per_length;
   double cell_width = 0;
+  /// It holds each particle as this much larger, so that a flight of that radius need only look where its
+  /// centre goes.
+  double padding = 0;
   const int* cell_starts = nullptr;
   const FixedEntry* entries = nullptr;
+  /// For each cell, how many layers of cells are empty, up to a few. The first layer is the cell itself.
+  const std::uint8_t* empty_layers = nullptr;
 };
 
 }  // namespace carom

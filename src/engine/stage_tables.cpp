@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "carom/errors.hpp"
+#include "dynamics/laps.hpp"
 
 namespace carom {
 
@@ -13,6 +14,7 @@ StageTables::StageTables(const State& state, double cells_per_particle)
   if (fixed_.empty()) return;
   lay_out_grid(state, cells_per_particle);
   fill_grid(state.box);
+  count_empty_layers();
 }
 
 void StageTables::list_species(const State& state) {
@@ -36,6 +38,8 @@ void StageTables::lay_out_grid(const State& state, double cells_per_particle) {
   const auto along = [&](int axis) { return std::max(1.0, std::floor(box.length[axis] / grid_.cell_width)); };
   for (grid_.cell_width = 2 * mean_radius; along(0) * along(1) * along(2) > most_cells;)
     grid_.cell_width *= 1.1;
+  const double smallest = std::ranges::min(state.bodies, {}, &Body::radius).radius;
+  grid_.padding = std::min({smallest, grid_.cell_width / 2, shortest_period(box) / 2});
   for (int axis = 0; axis < box.dimensions; ++axis) {
     grid_.cells[axis] = static_cast<int>(along(axis));
     grid_.cells_per_length[axis] = along(axis) / box.length[axis];
@@ -49,8 +53,9 @@ void StageTables::fill_grid(const Box& box) {
   const auto for_each_entry = [&](const auto& use) {
     for (std::int32_t index = 0; index < std::ssize(fixed_); ++index) {
       const auto cell_at = [&](int axis, double side) {
-        const double whole = std::floor((fixed_[index].position[axis] + side * 1.001 * fixed_[index].radius) *
-                                        grid_.cells_per_length[axis]);
+        const double whole = std::floor(
+            (fixed_[index].position[axis] + side * 1.001 * (fixed_[index].radius + grid_.padding)) *
+            grid_.cells_per_length[axis]);
         return static_cast<int>(box.periodic(axis) ? whole : std::clamp(whole, 0.0, cells[axis] - 1.0));
       };
       const std::array low{cell_at(0, -1), cell_at(1, -1), cell_at(2, -1)};
@@ -77,6 +82,32 @@ void StageTables::fill_grid(const Box& box) {
   std::partial_sum(cell_starts_.begin(), cell_starts_.end(), cell_starts_.begin());
   entries_.resize(cell_starts_.back());
   for_each_entry([&](int& filled_from, FixedEntry entry) { entries_[--filled_from] = entry; });
+}
+
+void StageTables::count_empty_layers() {
+  constexpr int most_layers = 4;
+  const std::size_t count = cell_starts_.size() - 1;
+  std::vector<std::uint8_t> empty(count);
+  for (std::size_t cell = 0; cell < count; ++cell)
+    empty[cell] = cell_starts_[cell] == cell_starts_[cell + 1] ? 1 : 0;
+  empty_layers_ = empty;
+  // Each pass takes a layer off the empty regions. It goes round through walls too, which only understates.
+  for (int layer = 1; layer < most_layers; ++layer) {
+    std::size_t stride = 1;
+    for (const int cells : grid_.cells) {
+      const std::vector<std::uint8_t> before = empty;
+      const std::size_t period = stride * cells;
+      for (std::size_t first = 0; first < count; first += period) {
+        for (std::size_t place = 0; place < period; ++place) {
+          const std::size_t next = place + stride < period ? place + stride : place + stride - period;
+          empty[first + place] &= before[first + next];
+          empty[first + next] &= before[first + place];
+        }
+      }
+      stride = period;
+    }
+    std::ranges::transform(empty_layers_, empty, empty_layers_.begin(), std::plus<std::uint8_t>());
+  }
 }
 
 }  // namespace carom

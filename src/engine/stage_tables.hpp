@@ -21,12 +21,14 @@ class StageTables {
     scenery.fixed = place(fixed_);
     scenery.cell_starts = place(cell_starts_);
     scenery.entries = place(entries_);
+    scenery.empty_layers = place(empty_layers_);
   }
 
  private:
   void list_species(const State& state);
   void lay_out_grid(const State& state, double cells_per_particle);
   void fill_grid(const Box& box);
+  void count_empty_layers();
 
   std::vector<double> inertias_;
   std::vector<double> restitutions_;
@@ -35,6 +37,7 @@ class StageTables {
   Scenery grid_;
   std::vector<int> cell_starts_;
   std::vector<FixedEntry> entries_;
+  std::vector<std::uint8_t> empty_layers_;
 };
 
 }  // namespace carom

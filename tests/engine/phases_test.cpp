@@ -79,9 +79,31 @@ TEST_F(TwoSpheres, ALaterUndoNoticeKeepsTheOrphanThatWaitsForTheHorizon) {
   world.agendas = &agenda;
   world.dues = &state;
 
-  EXPECT_EQ(triage(world, epoch, 0, state, Plan{agenda.plan}), Next::rest);
+  EXPECT_EQ(triage<true>(world, epoch, 0, state, Plan{agenda.plan}), Next::rest);
   EXPECT_TRUE(agenda.plan.undoes());
   EXPECT_EQ(agenda.plan.time, 1.3);
+}
+
+TEST_F(TwoSpheres, ASearchWaitsOnlyIfThePartnerTurnedAwayInTime) {
+  // The draft is of round 1, for a contact at 1.2 or later, and nothing else can happen before 1.5.
+  const auto next = [&](double horizon, float turned, bool restored) {
+    const Plan draft{1.2, Partner::of(1), Plan::mark_of(0.5F, 1)};
+    std::array<Agenda, 2> agendas{Agenda{draft, 0, 0, {}}, Agenda{{}, 0, 0, {2, restored, {}}}};
+    std::array<Sketch, 2> sketches{Sketch{}, Sketch{.time = turned}};
+    std::uint32_t state = due_word(world, epoch, draft.time);
+    world.agendas = agendas.data();
+    world.sketches = sketches.data();
+    world.dues = &state;
+    epoch.horizon = horizon;
+    const Next result = triage<true>(world, epoch, 0, state, draft);
+    EXPECT_NEAR(agendas[0].plan.time, result == Next::rest ? 1.5 : 1.2, 1e-4);
+    return result;
+  };
+  EXPECT_EQ(next(1.3, 0.1F, false), Next::rest);
+  EXPECT_EQ(next(1.6, 0.1F, false), Next::search);
+  // In these two the contact may still stand, and this plan is its only record.
+  EXPECT_EQ(next(1.3, 0.25F, false), Next::search);
+  EXPECT_EQ(next(1.3, 0.1F, true), Next::search);
 }
 
 /// The sizes of the shares, which must follow each other without a gap.

@@ -82,28 +82,6 @@ CAROM_HD RoundGap gap_to_container(const Rules<M>& rules, const Flight& flight, 
       -radius * rules.physics.growth_rate, -1};
 }
 
-/// False only if a flight surely stays clear of every surface until a time. It is far cheaper than their
-/// times.
-template <Model M>
-CAROM_HD bool may_reach_surface(const Rules<M>& rules, const Flight& flight, double radius, double until) {
-  const double duration = 1.001 * greater(until - flight.time, 0.0);
-  const double slack = 0.001 * radius * rules.scale(flight.time);
-  bool may = rules.scenery.obstacle_count > 0 || rules.scenery.fixed != nullptr;
-  CAROM_UNROLL
-  for (int wall = 0; wall < wall_count; ++wall) {
-    if (!rules.box.has_flat_walls(wall / 2)) continue;
-    const FlatGap gap = gap_to_wall(rules, flight, radius, wall);
-    const double fall = lesser(gap.speed, 0.0) + 0.5 * duration * lesser(gap.acceleration, 0.0);
-    may = may || std::fma(duration, fall, gap.height) <= std::fabs(gap.amplitude) + slack;
-  }
-  if (may || !rules.box.container.exists()) return may;
-  const RoundGap gap = gap_to_container(rules, flight, radius);
-  const double room =
-      gap.distance - slack - duration * (std::fabs(gap.growth) + duration * norm(gap.gravity));
-  const Vec3 last = scaled_add(duration, gap.velocity, gap.offset);
-  return room <= 0 || greater(dot(gap.offset, gap.offset), dot(last, last)) >= room * room;
-}
-
 /// A surface with the properties of one of `Physics::walls`. Along itself it moves with the flow.
 template <Model M>
 CAROM_HD Touch touch_of(const Rules<M>& rules, const Mover& mover, int wall, int surface, Vec3 normal) {

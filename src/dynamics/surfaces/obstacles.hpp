@@ -56,7 +56,7 @@ class HitSearch {
     const Scenery& scenery = rules_.scenery;
     // The grid holds them at their first size.
     const double reach = radius_ * largest_scale_ + scenery.largest_radius * greater(largest_scale_ - 1, 0.0);
-    for_each_stretch(scenery.cell_width, reach, [&](Vec3 low, Vec3 high) {
+    for_each_stretch(scenery.cell_width, greater(reach - scenery.padding, 0.0), [&](Vec3 low, Vec3 high) {
       const Cell first = cell_at(low);
       const Cell last = cell_at(high);
       for (int z = first[2]; z <= last[2]; ++z) {

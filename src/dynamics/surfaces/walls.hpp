@@ -37,23 +37,6 @@ CAROM_HD double wall_time(const Rules<M>& rules, const Flight& flight, double ra
   return greater(flight.time + wait, just_after(flight.time));
 }
 
-/// False only if a flight surely stays clear of every wall until a time. It is far cheaper than `wall_time`.
-template <Model M>
-CAROM_HD bool may_reach_wall(const Rules<M>& rules, const Flight& flight, double radius, double until) {
-  const double duration = greater(until - flight.time, 0.0);
-  const double largest_radius = radius * greater(rules.scale(until), rules.scale(flight.time));
-  bool may = false;
-  CAROM_UNROLL
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!rules.box.walled[axis]) continue;
-    const double speed =
-        std::fma(duration, std::fabs(rules.physics.gravity[axis]), std::fabs(flight.velocity[axis]));
-    const double height = lesser(flight.position[axis], rules.box.length[axis] - flight.position[axis]);
-    may = may || height <= 1.001 * std::fma(speed, duration, largest_radius);
-  }
-  return may;
-}
-
 /// Gives a particle that has just reached a wall its new velocity.
 template <Model M>
 CAROM_HD void leave_wall(const Rules<M>& rules, Mover& mover, std::uint32_t id, int wall) {

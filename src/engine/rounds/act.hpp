@@ -29,7 +29,9 @@ CAROM_HD void set_flight(const World<M>& world, const Epoch& epoch, int slot, co
                          UpperBound top_speed, std::uint32_t state, Write how) {
   world.particles.put(slot, mover, how);
   deposit(world.sketches + slot, sketch_of(world, epoch, mover.flight, mover.body, top_speed), how);
-  world.agendas[slot].history = {static_cast<std::uint16_t>(epoch.round), top_speed};
+  note_solo_time(world, epoch, slot, mover);
+  world.agendas[slot].history = {static_cast<std::uint16_t>(epoch.round & last_round), state == due::restored,
+                                 top_speed};
   // An undo notice that arrives in this same phase must survive.
   atomic_min(world.dues + slot, state);
 }
@@ -67,7 +69,6 @@ CAROM_COLD void act_alone(const World<M>& world, Epoch epoch, int slot, Encounte
   set_flight(world, epoch, slot, after,
              top_speed_after(world, epoch, before.flight, world.agendas[slot].history.top_speed),
              due::unsearched, Write::alone);
-  note_solo_time(world, epoch, slot, after);
 }
 
 CAROM_HD bool is_solo(const Plan& plan) { return !plan.undoes() && !plan.partner.is_particle(); }
@@ -144,8 +145,6 @@ requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Ep
   Encounter event = plan.event();
 
   if (world.rules.may_use(Feature::solo_events) && is_solo(plan)) {
-    if (drafted) event = with_solo_events(world, slot, {}, epoch.end);
-    if (drafted && refutes(world, epoch, slot, plan, event)) return;
     const int entry = group.take(&world.counters->logged);
     if (entry < world.log.capacity) act_alone(world, epoch, slot, event, entry);
     return;
@@ -172,18 +171,12 @@ requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Ep
   if (entry >= world.log.capacity) return;
   rewind(world, epoch, partner, b, event.time);
   const UpperBound partners_speed = top_speed_after(world, epoch, b.flight, partners_history.top_speed);
-  const bool has_solo_events = world.rules.uses(Feature::solo_events);
-  Rover own;
   if (!undoes) {
     const UpperBound speed = top_speed_after(world, epoch, a.flight, history.top_speed);
     fire_listed_pair(world, entry, slot, event, a, b, own_entry, shell, G::writes);
     set_flight(world, epoch, slot, a, speed, due::fresh + partner, G::writes);
-    if (has_solo_events) own = note_kick(world, epoch, slot, a);
   }
   set_flight(world, epoch, partner, b, partners_speed, undoes ? due::restored : due::fresh + slot, G::writes);
-  if (!has_solo_events) return;
-  if (const Rover other = note_kick(world, epoch, partner, b); own.slot >= 0 || other.slot >= 0)
-    note_hits(world, epoch, own, other);
 }
 
 }  // namespace carom::rounds

@@ -13,6 +13,9 @@ CAROM_HD bool may_draft(const World<M>& world) {
   return !world.is_multi_image(0);
 }
 
+/// Makes a hit or kick a suspect. Neighbours that share the bit are searched too, which does no harm.
+inline constexpr std::uint32_t solo_suspect = 1U << 31;
+
 /// A plan that takes no account of the suspects.
 struct Draft {
   Plan plan;
@@ -38,15 +41,16 @@ CAROM_HD Draft draft(G& group, const World<M>& world, const Epoch& epoch, int sl
                    filtered.least < unreachable ? input.list[first + filtered.likeliest()] : slot, suspects});
   }
   earliest = group.joined(earliest, lane_bits);
-  // `act` finds out which kind of solo event it is.
-  if (world.rules.may_use(Feature::solo_events)) earliest.join({solo, far_future, Partner::kick, 0});
   if (input.refuted || world.is_multi_image(slot)) return {{never, {}, Plan::refuted}};
 
   const double time = clock_at(world, epoch, surely_before(earliest.first));
-  if (earliest.first >= unreachable || input.exit <= time)
-    return {Plan::exact({input.exit, {}}, epoch.round), earliest.suspects, input.from};
-  const float valid_until = surely_before(lesser(earliest.second, elapsed(world, epoch, input.exit)));
-  return {{time, Partner::of(earliest.partner), Plan::mark_of(valid_until, epoch.round)},
+  const bool exits = earliest.first >= unreachable || input.exit <= time;
+  const bool solo_is_suspect = solo_may_lead(world, epoch, solo, exits ? input.exit : time);
+  if (solo_is_suspect) earliest.suspects |= solo_suspect;
+  if (exits) return {Plan::exact({input.exit, {}}, epoch.round), earliest.suspects, input.from};
+  float valid_until = lesser(earliest.second, elapsed(world, epoch, input.exit));
+  if (world.rules.may_use(Feature::solo_events) && !solo_is_suspect) valid_until = lesser(valid_until, solo);
+  return {{time, Partner::of(earliest.partner), Plan::mark_of(surely_before(valid_until), epoch.round)},
           earliest.suspects,
           input.from};
 }
@@ -72,6 +76,10 @@ CAROM_HD Plan vetted(const World<M>& world, const Epoch& epoch, int slot, const 
       }
       paths.step();
     }
+  }
+  if (world.rules.uses(Feature::solo_events) && (draft.suspects & solo_suspect) != 0) {
+    const double valid_until = plan.is_draft() ? clock_at(world, epoch, 1.001F * plan.valid_until()) : 0;
+    found = with_solo_events(world, slot, found, lesser(greater(valid_until, plan.time), epoch.end));
   }
   if (found.time < plan.time) return Plan::exact(found, epoch.round);
   if (plan.is_draft())

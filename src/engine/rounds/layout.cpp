@@ -88,6 +88,15 @@ double lay_out_deformation(rounds::World<>& world) {
   return magnification;
 }
 
+double surface_speed(const Rules<>& rules, const BodyStatistics& statistics) {
+  double fastest = 0;
+  for (int wall = 0; wall < wall_count; ++wall) {
+    if (rules.box.has_flat_walls(wall / 2)) fastest = std::max(fastest, std::fabs(wall_speed(rules, wall)));
+  }
+  return fastest +
+         std::fabs(rules.physics.growth_rate) * (statistics.longest_reach + rules.scenery.largest_radius);
+}
+
 }  // namespace
 
 std::vector<SizeRange> size_ranges(std::span<const Body> bodies, const BodyStatistics& statistics,
@@ -160,8 +169,14 @@ double lay_out(rounds::World<>& world, std::span<const SizeRange> ranges, const 
                                                  rounding_margin(statistics.narrowest_contact * least_scale,
                                                                  displacement_limit, longest));
   frame.drift_acceleration = BulkMotion::common_acceleration(rules);
-  frame.deformation.flow_speed = static_cast<float>(1.5 * steepest_flow(rules) * rules.lap_length *
-                                                    (widest + 4 * displacement_limit) / unit);
+  // Two neighbours' flights begin within this of each other, as the strain of an epoch may stretch it.
+  const double shrinkage = frame.deformation.shrinkage;
+  const double apart =
+      1.02 * (widest + 2 * (half_skin + displacement_limit + 2 * margin)) / (shrinkage * shrinkage);
+  frame.deformation.flow_speed = static_cast<float>(steepest_flow(rules) * apart * rules.lap_length / unit);
+  frame.surface_speed = static_cast<float>(surface_speed(rules, statistics) * rules.lap_length / unit);
+  frame.fall = static_cast<float>(norm(rules.physics.gravity) * rules.lap_length * rules.lap_length / unit);
+  frame.unit = unit;
   frame.units_per_length = 1 / unit;
   frame.laps_per_time = 1 / world.rules.lap_length;
   frame.displacement_limit = static_cast<float>(displacement_limit / unit);

@@ -114,9 +114,9 @@ requires Group<G, M> CAROM_HD Encounter search(const World<M>& world, const Epoc
       waiting &= waiting - 1;
     }
   }
-  const bool solo_may_lead =
-      world.rules.uses(Feature::solo_events) && solo <= elapsed(world, epoch, best.time);
-  return solo_may_lead && lane == 0 ? with_solo_events(world, slot, best, epoch.end) : best;
+  return lane == 0 && solo_may_lead(world, epoch, solo, best.time)
+             ? with_solo_events(world, slot, best, epoch.end)
+             : best;
 }
 
 }  // namespace carom::rounds

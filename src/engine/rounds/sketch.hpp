@@ -99,7 +99,7 @@ CAROM_HD FramedFlight in_frame(const World<M>& world, const Epoch& epoch, const 
   const Vec3 velocity = velocity_in_free_fall(world, epoch, flight);
   position = scaled_add(since_birth, velocity, position);
   if (!rules.uses(Feature::deformation)) return {time, position, velocity};
-  const Vec3 shares = rules.edges_at(epoch.start + since_start).fractions(position);
+  const Vec3 shares = rules.rough_fractions(position, epoch.start + since_start);
   const Vec3& sides = world.frame.deformation.upright_sides;
   return {time,
           {shares.x * sides.x, shares.y * sides.y, shares.z * sides.z},

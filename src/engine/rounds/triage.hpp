@@ -32,8 +32,23 @@ CAROM_HD Plan first_orphan(const World<M>& world, const Epoch& epoch, int slot, 
   return orphan;
 }
 
-/// What a particle that has an undo notice, or whose plan has come due, does in this round.
+/// A stale draft still rules out all other events while it is valid. So if its partner has turned away before
+/// their contact, the search can wait until then, and a collision often spares it. Returns whether it waits.
 template <Model M>
+CAROM_HD bool postpone_search(const World<M>& world, const Epoch& epoch, int slot, Plan draft) {
+  if (!draft.is_draft()) return false;
+  const double until = clock_at(world, epoch, surely_before(draft.valid_until()));
+  if (until < epoch.horizon) return false;
+  const float turned = fetch(&world.sketches[draft.partner.index()].time);
+  if (turned >= surely_before(elapsed(world, epoch, draft.time))) return false;
+  // It keeps its round, and so stays stale.
+  draft.time = until;
+  adopt(world, epoch, slot, draft);
+  return true;
+}
+
+/// What a particle that has an undo notice, or whose plan has come due, does in this round.
+template <bool Drafts, Model M>
 CAROM_HD Next triage(const World<M>& world, const Epoch& epoch, int slot, std::uint32_t state,
                      const Plan& plan) {
   if (state < due::unsearched) {
@@ -43,11 +58,13 @@ CAROM_HD Next triage(const World<M>& world, const Epoch& epoch, int slot, std::u
     // Whatever lies past the end is undone when the epoch closes.
     return orphan.time < epoch.end ? adopt(world, epoch, slot, orphan) : Next::search;
   }
+  if (!plan.partner.is_particle()) return claim_if_due(world, epoch, slot, plan);
   // A refuted draft counts as made in round 0, so it is stale too.
-  const bool stale = plan.partner.is_particle()
-                         ? world.agendas[plan.partner.index()].history.changed >= plan.round()
-                         : world.rules.may_use(Feature::solo_events) && plan.is_refuted();
-  return stale ? Next::search : claim_if_due(world, epoch, slot, plan);
+  const History partners = fetch(&world.agendas[plan.partner.index()].history);
+  if (partners.changed < plan.round()) return claim_if_due(world, epoch, slot, plan);
+  // A restored flight may be the very one that the plan is about.
+  return Drafts && partners.restored == 0 && postpone_search(world, epoch, slot, plan) ? Next::rest
+                                                                                       : Next::search;
 }
 
 /// Sorts a tile's due particles into searchers and claimants, which keeps a group's lanes on one kind of
@@ -59,7 +76,8 @@ CAROM_HD void triage_tile(G& group, const World<M>& world, const Epoch& epoch, c
     const std::uint32_t state = fetch(world.dues + slot);
     const Plan plan = fetch(&world.agendas[slot].plan);
     if (state > limit) return;
-    const Next next = due::needs_search(state) ? Next::search : triage(world, epoch, slot, state, plan);
+    const Next next =
+        due::needs_search(state) ? Next::search : triage<G::drafts>(world, epoch, slot, state, plan);
     if (next == Next::search) group.push(tile.searchers, slot);
     if (next == Next::act) group.push(tile.claimants, slot);
   };

@@ -86,7 +86,9 @@ struct alignas(16) Plan {
 /// What a particle's events in this epoch have left behind.
 struct alignas(4) History {
   /// The last round in which its flight changed. Plans with it from that round or before are stale.
-  std::uint16_t changed = 0;
+  std::uint16_t changed : 15 = 0;
+  /// Whether that change brought an older flight back.
+  std::uint16_t restored : 1 = 0;
   /// No flight that it has ended was faster.
   UpperBound top_speed{};
 };
@@ -165,6 +167,7 @@ struct FloatFrame {
   Vec3 lsb_per_length;
   Float3 units_per_lsb{};
   Float3 lsb_per_unit{};
+  double unit = 0;
   double units_per_length = 0;
   double laps_per_time = 0;
   /// How far a particle may go from its anchor before the epoch ends.
@@ -173,6 +176,9 @@ struct FloatFrame {
   float half_skin = 0;
   /// Covers every rounding error of the sketches.
   float margin = 0;
+  /// The most by which walls and growth can close a gap to a surface, and the strength of gravity.
+  float surface_speed = 0;
+  float fall = 0;
   /// 1/65535 of the longest reach at the start of the stage, rounded up.
   double radius_step = 0;
   double steps_per_radius = 0;
