@@ -17,7 +17,7 @@ bool is_finite(Vec3 value) {
 bool is_positive(double value) { return value > 0 && value < never; }
 bool is_size(double value) { return value >= 0 && value < never; }
 
-void require(bool condition, const char* otherwise) {
+void require_input(bool condition, const char* otherwise) {
   if (!condition) throw InputError(otherwise);
 }
 
@@ -30,7 +30,7 @@ void require_of_particle(std::size_t id, bool condition, const char* otherwise) 
 }
 
 void require_count(std::size_t count) {
-  require(count > 0 && count <= max_particles, "a system needs from 1 to 500,000,000 particles");
+  require_input(count > 0 && count <= max_particles, "a system needs from 1 to 500,000,000 particles");
 }
 
 void require_length(std::string_view name, std::size_t length, std::size_t particles) {
@@ -43,14 +43,14 @@ void require_optional_length(std::string_view name, std::size_t length, std::siz
 }
 
 void check_box(const Box& box) {
-  require(box.dimensions == 2 || box.dimensions == 3, "a box has 2 or 3 dimensions");
-  require(is_positive(box.length.x) && is_positive(box.length.y) &&
-              (box.dimensions == 3 ? is_positive(box.length.z) : is_size(box.length.z)),
-          "the sides of a box must be positive and finite");
+  require_input(box.dimensions == 2 || box.dimensions == 3, "a box has 2 or 3 dimensions");
+  require_input(is_positive(box.length.x) && is_positive(box.length.y) &&
+                    (box.dimensions == 3 ? is_positive(box.length.z) : is_size(box.length.z)),
+                "the sides of a box must be positive and finite");
 }
 
 void check_physics(const Physics& physics) {
-  require(is_finite(physics.gravity), "gravity must be finite");
+  require_input(is_finite(physics.gravity), "gravity must be finite");
   for (const auto& [name, value] : {std::pair{"restitution", physics.restitution},
                                     {"contact_time", physics.contact_time},
                                     {"kick_rate", physics.kick_rate},
@@ -59,9 +59,10 @@ void check_physics(const Physics& physics) {
     if (!(value >= 0) || (value == never && name != std::string_view("contact_time")))
       throw InputError(fmt::format("`{}` must be a number of 0 or more, not {}", name, value));
   }
-  require(std::isfinite(physics.growth_rate), "`growth_rate` must be finite");
-  require(std::isfinite(physics.kick_temperature_slope), "`kick_temperature_slope` must be finite");
-  require(std::ranges::all_of(physics.wall_temperature, is_size), "a wall's temperature must be 0 or more");
+  require_input(std::isfinite(physics.growth_rate), "`growth_rate` must be finite");
+  require_input(std::isfinite(physics.kick_temperature_slope), "`kick_temperature_slope` must be finite");
+  require_input(std::ranges::all_of(physics.wall_temperature, is_size),
+                "a wall's temperature must be 0 or more");
 }
 
 }  // namespace
@@ -102,11 +103,11 @@ void check_setting(const State& state) {
 void check_state(const State& state) {
   check_setting(state);
   const Progress& progress = state.progress;
-  require(is_positive(progress.lap_length) && progress.clock >= progress.lap_length &&
-              progress.clock <= 2 * progress.lap_length && is_size(progress.time) &&
-              is_size(progress.lap_start_time) && is_positive(progress.lap_start_scale) &&
-              is_size(progress.lap_start_speed),
-          "the state's clock is impossible: make a state with begin_stage");
+  require_input(is_positive(progress.lap_length) && progress.clock >= progress.lap_length &&
+                    progress.clock <= 2 * progress.lap_length && is_size(progress.time) &&
+                    is_size(progress.lap_start_time) && is_positive(progress.lap_start_scale) &&
+                    is_size(progress.lap_start_speed),
+                "the state's clock is impossible: make a state with begin_stage");
   check_driven_progress(state);
   for (std::size_t id = 0; id < state.flights.size(); ++id) {
     const Flight& flight = state.flights[id];
@@ -127,13 +128,13 @@ void check_bins(const EngineOptions& options, const Box& box) {
   if (bins.count == 0) return;
   const bool has_axis =
       bins.axis == Bins::radial ? box.container.exists() : bins.axis >= 0 && bins.axis < box.dimensions;
-  require(has_axis && bins.count > 0 && is_positive(bins.width) && is_positive(bins.length) &&
-              is_positive(options.virial_quantum),
-          "the bins of the virial are impossible");
+  require_input(has_axis && bins.count > 0 && is_positive(bins.width) && is_positive(bins.length) &&
+                    is_positive(options.virial_quantum),
+                "the bins of the virial are impossible");
 }
 
 void check_stop(const Stop& stop) {
-  require(!std::isnan(stop.time) && !std::isnan(stop.compressibility), "a stop is not a number");
+  require_input(!std::isnan(stop.time) && !std::isnan(stop.compressibility), "a stop is not a number");
 }
 
 }  // namespace carom

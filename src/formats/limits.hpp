@@ -13,7 +13,7 @@ inline constexpr std::size_t max_line_bytes = std::size_t{1} << 20;
 inline constexpr int max_title_lines = 1000;
 inline constexpr std::size_t max_species = 1000;
 /// Rows of a histogram or a sieve curve.
-inline constexpr std::size_t max_size_classes = 100'000;
+inline constexpr std::size_t max_size_rows = 100'000;
 inline constexpr std::size_t max_name_bytes = 100;
 /// Products of six such numbers, as collision times need, stay within a double's range.
 inline constexpr double largest_magnitude = 1e50;

@@ -14,33 +14,33 @@ struct OtherFormat {
   std::size_t offset = 0;
 };
 
-constexpr std::string_view convert = "convert it to extended XYZ or a LAMMPS dump, with OVITO or ASE";
+constexpr std::string_view how_to_convert = "convert it to extended XYZ or a LAMMPS dump, with OVITO or ASE";
 constexpr std::string_view save = "save it as CSV";
 constexpr std::string_view unpack = "unpack it first";
 constexpr std::size_t anywhere = std::string_view::npos;
 
 /// The first match counts, so a special case comes before its container.
 constexpr OtherFormat other_formats[] = {
-    {"a GSD file (HOOMD-blue)", convert, ".gsd", "\xDF\x65\xDF\x65\xDF\x65\xDF\x65"},
-    {"a DCD trajectory", convert, ".dcd", "\x54\0\0\0CORD"sv},
-    {"a DCD trajectory", convert, "",
+    {"a GSD file (HOOMD-blue)", how_to_convert, ".gsd", "\xDF\x65\xDF\x65\xDF\x65\xDF\x65"},
+    {"a DCD trajectory", how_to_convert, ".dcd", "\x54\0\0\0CORD"sv},
+    {"a DCD trajectory", how_to_convert, "",
      "\0\0\0\x54"
      "CORD"sv},
-    {"a GROMACS XTC trajectory", convert, ".xtc", "\0\0\x07\xCB"sv},
-    {"a GROMACS TRR trajectory", convert, ".trr", "\0\0\x07\xC9"sv},
-    {"a GROMACS GRO file", convert, ".gro"},
-    {"a PDB file", convert, ".pdb .pqr", "CRYST1 "},
-    {"a PDB file", convert, "", "ATOM      1 "},
-    {"a PDB file", convert, "", "\nATOM      1 ", anywhere},
-    {"a PDB file", convert, "", "\nHETATM    1 ", anywhere},
-    {"a CIF file", convert, ".cif .mmcif"},
-    {"a MOL2 file", convert, ".mol2", "@<TRIPOS>MOLECULE\n", anywhere},
-    {"a VASP file", convert, ".vasp .poscar", "\nCartesian\n", anywhere},
-    {"a VASP file", convert, "", "\nDirect\n", anywhere},
-    {"an ASE trajectory", convert, "", "- of Ulm"},
-    {"a NetCDF file", convert, ".nc .ncdf", "CDF\x01"},
-    {"a NetCDF file", convert, "", "CDF\x02"},
-    {"a NetCDF file", convert, "", "CDF\x05"},
+    {"a GROMACS XTC trajectory", how_to_convert, ".xtc", "\0\0\x07\xCB"sv},
+    {"a GROMACS TRR trajectory", how_to_convert, ".trr", "\0\0\x07\xC9"sv},
+    {"a GROMACS GRO file", how_to_convert, ".gro"},
+    {"a PDB file", how_to_convert, ".pdb .pqr", "CRYST1 "},
+    {"a PDB file", how_to_convert, "", "ATOM      1 "},
+    {"a PDB file", how_to_convert, "", "\nATOM      1 ", anywhere},
+    {"a PDB file", how_to_convert, "", "\nHETATM    1 ", anywhere},
+    {"a CIF file", how_to_convert, ".cif .mmcif"},
+    {"a MOL2 file", how_to_convert, ".mol2", "@<TRIPOS>MOLECULE\n", anywhere},
+    {"a VASP file", how_to_convert, ".vasp .poscar", "\nCartesian\n", anywhere},
+    {"a VASP file", how_to_convert, "", "\nDirect\n", anywhere},
+    {"an ASE trajectory", how_to_convert, "", "- of Ulm"},
+    {"a NetCDF file", how_to_convert, ".nc .ncdf", "CDF\x01"},
+    {"a NetCDF file", how_to_convert, "", "CDF\x02"},
+    {"a NetCDF file", how_to_convert, "", "CDF\x05"},
     {"a LAMMPS restart file", "write a data file from it with write_data", "", "LammpS RestartT"},
     {"a binary LAMMPS dump", "write the dump as text", ".lammpsbin",
      "\xFF\xFF\xFF"

@@ -38,7 +38,7 @@ TableSurvey survey_table(TableReader& rows, Role size_role) {
   const Columns& columns = rows.columns();
   TableSurvey survey{std::vector<Candidate>(columns.all().size())};
   std::vector<double> sizes;
-  while (sizes.size() < max_size_classes && rows.next_row()) {
+  while (sizes.size() < max_size_rows && rows.next_row()) {
     const std::string_view size = columns.in(rows.row(), size_role);
     sizes.push_back(parse_number(size.substr(0, size.find_last_of("0123456789") + 1)).value_or(0));
     survey.candidates.resize(columns.all().size());

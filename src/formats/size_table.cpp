@@ -119,7 +119,7 @@ class SizeTableReader {
     bool has_decimals = false;
     bool has_bare_digits = false;
     while (rows_.next_row()) {
-      if (rows.size() == max_size_classes) lines_.fail("the limit is {} classes of sizes", max_size_classes);
+      if (rows.size() == max_size_rows) lines_.fail("the limit is {} classes of sizes", max_size_rows);
       const std::string_view cell = column.field < rows_.row().size() ? rows_.row()[column.field] : "";
       const double size = diameter();
       // Nothing passes the pan, and sheets leave that cell empty.
