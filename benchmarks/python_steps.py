@@ -48,5 +48,5 @@ if __name__ == "__main__":
     warnings.simplefilter("ignore", carom.CaromWarning)
     step_cost(sys.argv[1])
     if len(sys.argv) > 2:
-        together_rate(sys.argv[1], int(sys.argv[2]), particles=500, steps=20)
-        together_rate(sys.argv[1], int(sys.argv[2]), particles=4000, steps=3)
+        together_rate(sys.argv[1], int(sys.argv[2]), particles=500, steps=12)
+        together_rate(sys.argv[1], max(int(sys.argv[2]) // 16, 1), particles=4000, steps=6)
