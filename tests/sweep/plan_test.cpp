@@ -117,9 +117,11 @@ TEST(SweepLane, FollowsTheWorkload) {
   EXPECT_EQ(lane({256, 500}, both), std::tuple(256, "cuda:1", 1, true));
   EXPECT_EQ(lane({999, 4000}, both), std::tuple(264, "cuda:1", 1, true));
   EXPECT_EQ(lane({8, 100}, both), std::tuple(8, "cpu", 2, true));
+  EXPECT_EQ(lane({8, 500}, both), std::tuple(8, "cuda:1", 2, false));
   EXPECT_EQ(lane({3, 20'000}, both), std::tuple(1, "cuda:1", 16, false));
   EXPECT_EQ(lane({300, 1'000'000}, both), std::tuple(1, "cuda:1", 16, false));
   EXPECT_EQ(lane({8, 100}, {"cuda:0", 264, false, 16, 1000}), std::tuple(8, "cuda:0", 1, true));
+  EXPECT_EQ(lane({8, 500}, {"cuda:0", 264, false, 16, 1000}), std::tuple(8, "cuda:0", 2, false));
   EXPECT_EQ(lane({300, 1'000'000}, {"", 0, true, 16, 4}), std::tuple(4, "cpu", 4, false));
 }
 
