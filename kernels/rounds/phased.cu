@@ -129,7 +129,10 @@ class PhasedRunner final : public Runner {
   Signals act(const World& world, const Epoch& epoch) {
     Post& post = host_->post;
     const int tile = act_tile(world.particles.count);
-    follow(act_kernel, 1 + blocks_for(world.particles.count, tile), world, epoch, tile, &post, ++posts_);
+    const int solo_blocks =
+        world.rules.uses(Feature::solo_events) ? 8 + blocks_for(usual_solos_ + usual_solos_ / 2, threads) : 0;
+    follow(act_kernel, 1 + solo_blocks + blocks_for(world.particles.count, tile), world, epoch, solo_blocks,
+           tile, &post, ++posts_);
     const Stopwatch stopwatch;
     for (unsigned spins = 1; std::atomic_ref(post.number).load(std::memory_order_acquire) != posts_;
          ++spins) {
@@ -141,6 +144,7 @@ class PhasedRunner final : public Runner {
     context_.backend.count_download(sizeof post);
     searches_ += post.workload.searchers;
     if (epoch.round > 1 && expected_ == world.particles.count) usual_searchers_ = post.workload.searchers + 1;
+    usual_solos_ = greater(post.workload.solos, usual_solos_ - usual_solos_ / 32);
     // Near jamming the sketches decide nothing.
     if (epoch.round == 1 && 2 * (post.workload.vetted + post.workload.hard) > post.workload.searchers)
       drafts_pay_ = false;
@@ -211,6 +215,8 @@ class PhasedRunner final : public Runner {
   int expected_ = 0;
   /// How many searched in the last round with a moving horizon, an epoch's first aside.
   int usual_searchers_ = std::numeric_limits<int>::max();
+  /// The most claims for hits and kicks in a round of late.
+  int usual_solos_ = 0;
   bool drafts_pay_ = true;
 
   bool profile_ = false;

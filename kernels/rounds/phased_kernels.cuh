@@ -65,6 +65,12 @@ inline Lists lists_of(const World& world, int round) {
           &world.counters->workloads[round % 2]};
 }
 
+/// Hits and kicks take a long path of their own, so their claimants are listed for warps of their own.
+__device__ inline void list_if_solo(const World& world, const Lists& lists, int slot) {
+  if (world.rules.uses(Feature::solo_events) && rounds::is_solo(world.agendas[slot].plan))
+    world.solo_claimants[Group::take(&lists.sizes->solos)] = slot;
+}
+
 __global__ void __launch_bounds__(triage_threads)
     triage_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists) {
   __shared__ Selection<triage_threads, tile_size> searchers;
@@ -89,6 +95,7 @@ __global__ void __launch_bounds__(triage_threads)
     const rounds::Next next =
         rounds::triage<true>(world, epoch, slot, fetch(world.dues + slot), fetch(&world.agendas[slot].plan));
     if (next == rounds::Next::search) searchers.add(slot - first);
+    if (next == rounds::Next::act) list_if_solo(world, lists, slot);
     busy = busy || next == rounds::Next::act;
   }
   const int count = searchers.close();
@@ -100,18 +107,24 @@ __global__ void __launch_bounds__(triage_threads)
 
 /// Stands for the list of claimants, whom the act kernel finds by their due words.
 struct Claimants {
-  int* busy_round;
+  const World& world;
+  const Lists& lists;
   int round;
   /// Triage has nearly always said so, which spares the word a store from every warp.
   bool known;
 
-  __device__ Claimants(const World& world, const Epoch& epoch)
-      : busy_round(&world.counters->signals.busy_round),
+  __device__ Claimants(const World& own_world, const Epoch& epoch, const Lists& own_lists)
+      : world(own_world),
+        lists(own_lists),
         round(epoch.round),
-        known(fetch(busy_round) == round) {}
+        known(fetch(&world.counters->signals.busy_round) == round) {}
 
-  __device__ void add() const {
-    if (!known) *busy_round = round;
+  __device__ void add_pair() const {
+    if (!known) world.counters->signals.busy_round = round;
+  }
+  __device__ void add(int slot) const {
+    add_pair();
+    list_if_solo(world, lists, slot);
   }
 };
 
@@ -126,7 +139,7 @@ struct GridGroup : Group {
 
   __device__ static int lane() { return static_cast<int>(blockIdx.x * threads + threadIdx.x); }
   [[nodiscard]] __device__ int lanes() const { return blocks * threads; }
-  __device__ static void push(const Claimants& claimants, int /*slot*/) { claimants.add(); }
+  __device__ static void push(const Claimants& claimants, int slot) { claimants.add(slot); }
   [[nodiscard]] __device__ int lane_bits_per_search(int searchers) const {
     return spare_lane_bits(lesser(resident_lanes, lanes()), searchers);
   }
@@ -150,7 +163,7 @@ __global__ void __launch_bounds__(threads, resident_draft_blocks)
     draft_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists) {
   await_previous_phase();
   DraftGroup<LaneBits> group{{{}, static_cast<int>(gridDim.x), 0}};
-  const Claimants claimants(world, epoch);
+  const Claimants claimants(world, epoch, lists);
   rounds::for_each_searcher(
       group, world, lists.searchers, lists.sizes->searchers,
       [&](int index, int lane, int lane_bits, bool leads) {
@@ -166,7 +179,7 @@ __global__ void __launch_bounds__(threads, resident_draft_blocks)
           world.agendas[slot].plan = made.plan;
           world.dues[slot] = rounds::due_word(world, epoch, made.from);
         } else if (rounds::adopt(world, epoch, slot, made.plan) == rounds::Next::act) {
-          claimants.add();
+          claimants.add_pair();
         }
       });
 }
@@ -175,7 +188,7 @@ __global__ void __launch_bounds__(threads, resident_draft_blocks)
 __global__ void __launch_bounds__(threads, resident_blocks)
     vet_kernel(const __grid_constant__ World world, const Epoch epoch, const Lists lists, int hard_blocks) {
   await_previous_phase();
-  const Claimants claimants(world, epoch);
+  const Claimants claimants(world, epoch, lists);
   const int block = static_cast<int>(blockIdx.x) - hard_blocks;
   if (block < 0) {
     GridGroup group{{}, hard_blocks, hard_blocks * threads};
@@ -200,7 +213,7 @@ __global__ void __launch_bounds__(threads, resident_blocks)
       const rounds::Draft made{fetch(&world.agendas[slot].plan), lists.suspects[index],
                                rounds::clock_at(world, epoch, bits_as<float>(world.dues[slot]))};
       if (rounds::adopt(world, epoch, slot, rounds::vetted(world, epoch, slot, made)) == rounds::Next::act)
-        claimants.add();
+        claimants.add(slot);
     }
   }
 }
@@ -210,7 +223,8 @@ __global__ void __launch_bounds__(threads, resident_blocks)
                   int resident_lanes) {
   await_previous_phase();
   GridGroup group{{}, static_cast<int>(gridDim.x), resident_lanes};
-  rounds::search_all(group, world, epoch, lists.searchers, lists.sizes->searchers, Claimants(world, epoch));
+  rounds::search_all(group, world, epoch, lists.searchers, lists.sizes->searchers,
+                     Claimants(world, epoch, lists));
 }
 
 /// What the plan phase found. The act kernel posts it as it starts, so the next launches are queued by its
@@ -223,15 +237,13 @@ struct Post {
 
 inline constexpr int largest_act_tile = 2048;
 
-/// The first block posts. Each of the others picks the winners from a tile, so that its warps are full.
+/// The first block posts, and the next `solo_blocks` fire hits and kicks. Each of the others picks the
+/// winning pairs from a tile, so that its warps are full.
 __global__ void __launch_bounds__(threads, resident_blocks)
-    act_kernel(const __grid_constant__ World world, const Epoch epoch, int tile, Post* post, int number) {
+    act_kernel(const __grid_constant__ World world, const Epoch epoch, int solo_blocks, int tile, Post* post,
+               int number) {
   __shared__ Selection<threads, largest_act_tile> claimants;
   __shared__ Selection<threads, largest_act_tile> winners;
-  __shared__ std::uint16_t
-      solo_winners[CAROM_MODEL::features().has(Feature::solo_events) ? largest_act_tile : 1];
-  __shared__ int solo_count;
-  if (threadIdx.x == 0) solo_count = 0;
   claimants.clear();
   winners.clear();
   __syncthreads();
@@ -245,7 +257,18 @@ __global__ void __launch_bounds__(threads, resident_blocks)
     __threadfence_system();
     return store_shared(&post->number, number);
   }
-  const int first = (static_cast<int>(blockIdx.x) - 1) * tile;
+  GridGroup group{};
+  const int block = static_cast<int>(blockIdx.x) - 1;
+  if (world.rules.may_use(Feature::solo_events) && block < solo_blocks) {
+    const int count = world.counters->workloads[epoch.round % 2].solos;
+    for (int index = block * threads + Group::lane(); index < count; index += solo_blocks * threads) {
+      const int slot = world.solo_claimants[index];
+      if (rounds::holds_itself(world, epoch, slot))
+        rounds::act_alone(group, world, epoch, slot, fetch(&world.agendas[slot].plan).event());
+    }
+    return;
+  }
+  const int first = (block - solo_blocks) * tile;
   const std::uint32_t limit = rounds::due_word(world, epoch, epoch.horizon);
   // Other blocks are acting already. They may notify a claimant, but they change only losers.
   Group::for_each_wanted(
@@ -254,23 +277,12 @@ __global__ void __launch_bounds__(threads, resident_blocks)
       [&](int slot, std::uint32_t /*state*/) { claimants.add(slot - first); });
   for (int index = Group::lane(), count = claimants.close(); index < count; index += threads) {
     const int slot = first + claimants[index];
-    if (!rounds::holds_itself(world, epoch, slot)) continue;
-    if (world.rules.uses(Feature::solo_events) && rounds::is_solo(fetch(&world.agendas[slot].plan))) {
-      solo_winners[atomicAdd(&solo_count, 1)] = static_cast<std::uint16_t>(slot - first);
-    } else {
-      winners.add(slot - first);
-    }
+    const bool is_solo =
+        world.rules.may_use(Feature::solo_events) && rounds::is_solo(fetch(&world.agendas[slot].plan));
+    if (rounds::holds_itself(world, epoch, slot) && !is_solo) winners.add(slot - first);
   }
-  GridGroup group{};
-  const int pairs = winners.close();
-  // Solo events take a long path of their own, so they go to the last warp, which pairs seldom reach.
-  const int solos = world.rules.uses(Feature::solo_events) ? solo_count : 0;
-  const int places = greater(pairs + solos, threads);
-  for (int index = Group::lane(); index < places; index += threads) {
-    if (index >= pairs && index < places - solos) continue;
-    const int slot = first + (index < pairs ? winners[index] : solo_winners[places - 1 - index]);
-    rounds::act(group, world, epoch, rounds::Parties::of(world, slot));
-  }
+  for (int index = Group::lane(), count = winners.close(); index < count; index += threads)
+    rounds::act<false>(group, world, epoch, rounds::Parties::of(world, first + winners[index]));
 }
 
 }  // namespace

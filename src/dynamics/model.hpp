@@ -18,6 +18,8 @@ enum class Feature : std::uint32_t {
   solo_events,
   /// See side_arrays.hpp.
   timers,
+  /// Some collisions are inelastic, so every one notes its time for the TC rule.
+  contact_times,
   /// Steps, tethers, or cores other than the sum of the radii.
   shells,
   /// Rough particles, or a restitution that goes by species.
@@ -105,7 +107,7 @@ struct BulkGrainModel {
   using Pair = HardSpheres;
   CAROM_HD static constexpr Features features() {
     return {Features::bit(Feature::spin) | Features::bit(Feature::deformation) |
-            Features::bit(Feature::timers)};
+            Features::bit(Feature::timers) | Features::bit(Feature::contact_times)};
   }
 };
 

@@ -11,6 +11,7 @@
 namespace carom {
 
 CAROM_HD constexpr Feature feature_of(std::type_identity<PairEnergy> /*side*/) { return Feature::shells; }
+CAROM_HD constexpr Feature pair_feature_of(std::type_identity<PairEnergy> side) { return feature_of(side); }
 
 CAROM_HD void move_clock(PairEnergy& /*energy*/, double /*from*/, double /*to*/) {}
 

@@ -26,6 +26,7 @@ struct Rules {
     features.set(Feature::growth, physics.growth_rate != 0);
     features.set(Feature::solo_events, box.has_walls() || physics.kick_rate > 0);
     features.set(Feature::timers, needs_timers(physics));
+    features.set(Feature::contact_times, needs_contact_times(physics));
     features.set(Feature::spin, physics.is_rough());
     features.set(Feature::deformation, box.tilt.any() || physics.has_flow());
     features.set(Feature::surfaces, box.container.exists() || physics.walls != Walls{} ||

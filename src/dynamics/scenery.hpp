@@ -15,11 +15,14 @@ struct SpeciesTable {
 };
 
 /// One image of a fixed particle, in one of the cells that it overlaps when padded.
-struct alignas(8) FixedEntry {
+struct alignas(16) FixedEntry {
   std::int32_t index = 0;
   std::array<std::int8_t, 3> image{};
   /// A bit for each axis along which this is the lowest of those cells.
   std::uint8_t lowest = 0;
+  /// A sphere that holds it, in `Scenery::step` from the middle of the cell. This rules most contacts out.
+  std::array<std::int16_t, 3> centre{};
+  std::uint16_t radius = 0;
 };
 
 struct Scenery {
@@ -31,7 +34,9 @@ struct Scenery {
   /// A grid over the box, which only speeds the search up.
   std::array<int, 3> cells{1, 1, 1};
   Vec3 cells_per_length;
+  Vec3 cell_sides;
   double cell_width = 0;
+  double step = 0;
   /// It holds each particle as this much larger, so that a flight of that radius need only look where its
   /// centre goes.
   double padding = 0;

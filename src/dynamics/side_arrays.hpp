@@ -5,6 +5,7 @@
 // and the checkpoint all follow it. Each type in it has these functions, in a file of its own:
 //
 //   feature_of(side)              the `Feature` of the stages that have it
+//   pair_feature_of(side)         that of the stages in which a pair's event reads or changes it
 //   move_clock(value, from, to)   a new lap's clock reads `to` where the last one's read `from`
 //   is_possible(value)            false for a value that a caller must not pass
 //   digest_word(value)            its share of the digest, which is 0 for the default value
@@ -52,26 +53,32 @@ template <class Value>
 struct ArrayView {
   /// Null if the stage does not need it.
   Value* values = nullptr;
+  bool serves_pairs = true;
 };
+
+/// A pair's event leaves the other arrays where they are, and out of the log.
+enum class SideSet { all, of_pairs };
 
 /// The side arrays of some particles, in a device's memory.
 template <Model M>
 struct SideViews {
   PerSide<ArrayView> arrays;
 
-  [[nodiscard]] CAROM_HD Sides load(int index) const {
+  [[nodiscard]] CAROM_HD Sides load(int index, SideSet set = SideSet::all) const {
     Sides sides;
-    for_each_present([&](auto side) { sides[side] = arrays[side].values[index]; });
+    for_each_present(set, [&](auto side) { sides[side] = arrays[side].values[index]; });
     return sides;
   }
-  CAROM_HD void store(int index, const Sides& sides) const {
-    for_each_present([&](auto side) { arrays[side].values[index] = sides[side]; });
+  CAROM_HD void store(int index, const Sides& sides, SideSet set = SideSet::all) const {
+    for_each_present(set, [&](auto side) { arrays[side].values[index] = sides[side]; });
   }
 
   template <class Visit>
-  CAROM_HD void for_each_present(Visit visit) const {
+  CAROM_HD void for_each_present(SideSet set, Visit visit) const {
     Sides::for_each([&](auto side) {
-      if (M::features().has(feature_of(side)) && arrays[side].values != nullptr) visit(side);
+      if (M::features().has(feature_of(side)) && arrays[side].values != nullptr &&
+          (set == SideSet::all || arrays[side].serves_pairs))
+        visit(side);
     });
   }
 };

@@ -7,9 +7,9 @@
 
 namespace carom {
 
-/// `until` is as for `first_touch`.
+/// `from` and `until` are as for `HitSearch`.
 template <Model M>
-CAROM_HD Encounter next_surface_event(const Rules<M>& rules, const Flight& flight, double radius,
+CAROM_HD Encounter next_surface_event(const Rules<M>& rules, const Flight& flight, double radius, double from,
                                       double until) {
   Encounter first;
   const auto offer = [&](double time, std::uint32_t partner) {
@@ -25,21 +25,22 @@ CAROM_HD Encounter next_surface_event(const Rules<M>& rules, const Flight& fligh
     offer(first_touch(rules, flight.time, until, gap_to_container(rules, flight, radius)),
           Partner::container);
   if (rules.scenery.obstacle_count > 0)
-    offer(first_hit(rules, flight, radius, false, flight.time, until).time, Partner::obstacle);
+    offer(first_hit(rules, flight, radius, false, from, until).time, Partner::obstacle);
   if (rules.scenery.fixed != nullptr)
-    offer(first_hit(rules, flight, radius, true, flight.time, until).time, Partner::fixed_particle);
+    offer(first_hit(rules, flight, radius, true, from, until).time, Partner::fixed_particle);
   return first;
 }
 
-/// The first hit or kick of a flight. If that comes after `until` or the lap's end, any later event may be
-/// given.
+/// The first hit or kick of a flight, which has none before `from`. If it comes after `until` or the lap's
+/// end, any later event may be given.
 template <Model M>
 CAROM_COLD Encounter next_solo_event(const Rules<M>& rules, Flight flight, double radius, double next_kick,
-                                     double until = never) {
+                                     double from = 0, double until = never) {
   const Encounter kick{greater(next_kick, just_after(flight.time)), Partner::of(Partner::kick)};
   Encounter first;
   if (rules.uses(Feature::surfaces)) {
-    first = next_surface_event(rules, flight, radius, lesser(lesser(until, kick.time), 2 * rules.lap_length));
+    first = next_surface_event(rules, flight, radius, greater(from, flight.time),
+                               lesser(lesser(until, kick.time), 2 * rules.lap_length));
     if (kick.time == first.time && first.time < never && kick.partner.code < first.partner.code) return kick;
   } else {
     for (int wall = 0; wall < wall_count; ++wall) {

@@ -8,6 +8,7 @@
 namespace carom {
 
 CAROM_HD constexpr Feature feature_of(std::type_identity<Spin> /*side*/) { return Feature::spin; }
+CAROM_HD constexpr Feature pair_feature_of(std::type_identity<Spin> side) { return feature_of(side); }
 
 CAROM_HD void move_clock(Spin& /*spin*/, double /*from*/, double /*to*/) {}
 

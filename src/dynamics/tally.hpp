@@ -200,7 +200,7 @@ CAROM_HD Impact tally_pair_event(const AnyAccumulator& tally, const Rules<M>& ru
   tally.add(tallied::virial, virial, std::fabs(virial[0] + virial[1] + virial[2]));
   tally.sums[tallied::collisions] += impact.passage == Passage::collision ? 1 : 0;
   tally.sums[tallied::step_events] += impact.passage == Passage::collision ? 0 : 1;
-  if (rules.uses(Feature::timers) || rules.uses(Feature::spin))
+  if (rules.uses(Feature::contact_times) || rules.uses(Feature::spin))
     tally.sums[tallied::energy_dissipated] += whole(resolution.energy * impact.dissipated);
   if (rules.uses(Feature::growth) || rules.uses(Feature::deformation))
     tally.sums[tallied::energy_put_in] += whole(resolution.energy * work_of(rules, impact, time));
@@ -223,9 +223,10 @@ CAROM_HD void tally_solo_event(const AnyAccumulator& tally, SharedCounter* surfa
   if (rules.uses(Feature::surfaces) && after.partner.index() != Partner::kick) {
     tally.sums[tallied::energy_dissipated] += whole(resolution.energy * touch.dissipated);
     const Vec3 taken = -resolution.wall_impulse * before.body.mass * change;
-    if (touch.surface == surface::container) surfaces->add(whole(-dot(taken, touch.normal)));
+    if (touch.surface == surface::container) surfaces->add_together(whole(-dot(taken, touch.normal)));
     CAROM_UNROLL
-    for (int axis = 0; axis < 3; ++axis) surfaces[1 + 3 * touch.surface + axis].add(whole(taken[axis]));
+    for (int axis = 0; axis < 3; ++axis)
+      surfaces[1 + 3 * touch.surface + axis].add_together(whole(taken[axis]));
     tally.sums[tallied::collisions] += touch.surface == surface::fixed_particles ? 1 : 0;
     tally.sums[tallied::wall_hits] +=
         touch.surface >= wall_count && touch.surface != surface::fixed_particles ? 1 : 0;

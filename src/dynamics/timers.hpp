@@ -11,11 +11,18 @@
 namespace carom {
 
 CAROM_HD constexpr Feature feature_of(std::type_identity<Timers> /*side*/) { return Feature::timers; }
+CAROM_HD constexpr Feature pair_feature_of(std::type_identity<Timers> /*side*/) {
+  return Feature::contact_times;
+}
+
+inline bool needs_contact_times(const Physics& physics) {
+  return physics.restitution < 1 ||
+         physics.any_wall([](const WallPhysics& wall) { return wall.restitution < 1; });
+}
 
 inline bool needs_timers(const Physics& physics) {
-  return physics.restitution < 1 || physics.kick_rate > 0 ||
-         physics.wall_temperature != std::array<double, wall_count>{} ||
-         physics.any_wall([](const WallPhysics& wall) { return wall.restitution < 1; });
+  return needs_contact_times(physics) || physics.kick_rate > 0 ||
+         physics.wall_temperature != std::array<double, wall_count>{};
 }
 
 /// A pending kick moves with the clock: drawing it again would bias the rate.

@@ -171,7 +171,7 @@ void check_fixed(const State& state) {
 void check_shapes(const Box& box, const std::vector<Obstacle>& obstacles, bool has_fixed_particles) {
   check_tilt(box);
   if (box.container.exists()) check_container(box);
-  demand(obstacles.size() <= max_obstacles, "the limit is {} obstacles; fixed particles can be any number",
+  demand(obstacles.size() <= max_obstacles, "the limit is {} obstacles; fixed particles can be millions",
          max_obstacles);
   for (std::size_t index = 0; index < obstacles.size(); ++index) check_obstacle(box, obstacles[index], index);
   demand(!box.tilt.any() || (!box.container.exists() && obstacles.empty() && !has_fixed_particles),

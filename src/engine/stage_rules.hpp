@@ -28,7 +28,8 @@ inline Rules<> rules_of(const State& state) {
   const auto add = [&](Feature feature, bool present) {
     features.set(feature, present || features.has(feature));
   };
-  for (const Feature feature : {Feature::spin, Feature::timers}) add(feature, !state.restitutions.empty());
+  for (const Feature feature : {Feature::spin, Feature::timers, Feature::contact_times})
+    add(feature, !state.restitutions.empty());
   for (const Feature feature : {Feature::surfaces, Feature::solo_events}) add(feature, is_obstructed(state));
   rules.is_obstructed = is_obstructed(state);
   return rules;

@@ -8,8 +8,10 @@ namespace carom {
 /// The tables behind a stage's `SpeciesTable` and `Scenery`.
 class StageTables {
  public:
-  /// The grid of the fixed particles has up to so many cells for each of them.
-  explicit StageTables(const State& state, double cells_per_particle = 16);
+  /// A `blind` grid of the fixed particles rules none of them out.
+  enum class Grid { fine, blind };
+
+  explicit StageTables(const State& state, Grid kind = Grid::fine);
 
   /// `place(vector)` returns where the rules will find its values, or null if it is empty.
   template <class Place>
@@ -26,7 +28,8 @@ class StageTables {
 
  private:
   void list_species(const State& state);
-  void lay_out_grid(const State& state, double cells_per_particle);
+  void lay_out_grid(const State& state, Grid kind);
+  [[nodiscard]] double longest_offset(const Box& box) const;
   void fill_grid(const Box& box);
   void count_empty_layers();
 

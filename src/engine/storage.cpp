@@ -22,9 +22,11 @@ void fill(Buffer<T>& buffer, Device& device, std::size_t size, const std::vector
   buffer.upload(values);
 }
 
-SideViews<DrivenModel> views_of(const PerSide<Buffer>& buffers) {
+SideViews<DrivenModel> views_of(const PerSide<Buffer>& buffers, Features features) {
   SideViews<DrivenModel> views;
-  Sides::for_each([&](auto side) { views.arrays[side].values = buffers[side].data(); });
+  Sides::for_each([&](auto side) {
+    views.arrays[side] = {buffers[side].data(), features.has(pair_feature_of(side))};
+  });
   return views;
 }
 
@@ -50,8 +52,9 @@ void Storage::load(Device& device, const State& state, const ShellTable& table,
   fill(wraps_by_id_, device, count, state.wraps);
   log_entries_.fit(device, log_capacity);
   log_flights_.fit(device, logged_flights(count, log_capacity));
+  features_ = rules_of(state).features;
   Sides::for_each([&](auto side) {
-    const bool needed = rules_of(state).features.has(feature_of(side));
+    const bool needed = features_.has(feature_of(side));
     fill(sides_[side], device, needed ? count : 0, array_of(state, side));
     log_sides_[side].fit(device, needed ? log_flights_.size() : 0);
   });
@@ -93,7 +96,7 @@ void Storage::attach(Store<>& store) const {
   store.particles = {static_cast<int>(flights_.size()),
                      flights_.data(),
                      ids_.data(),
-                     views_of(sides_),
+                     views_of(sides_, features_),
                      bodies_.data(),
                      common_body_,
                      bodies_by_id_.data(),
@@ -103,7 +106,7 @@ void Storage::attach(Store<>& store) const {
                      wanders_by_id_.data(),
                      origins_by_id_.data()};
   store.log = {static_cast<int>(log_entries_.size()), log_entries_.data(), log_flights_.data(),
-               views_of(log_sides_), log_shells_.data()};
+               views_of(log_sides_, features_), log_shells_.data()};
   store.potentials = {shells_.data(), outermost_shells_.data(), kind_count_, kinds_by_id_.data()};
   store.counters = counters_.data();
   store.records = records_.data();

@@ -57,6 +57,7 @@ class Storage {
   Buffer<std::int64_t> binned_virial_;
   SpeciesTable species_;
   Scenery scenery_;
+  Features features_;
   /// What those two point to.
   std::vector<Buffer<std::byte>> tables_;
 };

@@ -88,7 +88,7 @@ TEST_F(TwoSpheres, ASearchWaitsOnlyIfThePartnerTurnedAwayInTime) {
   // The draft is of round 1, for a contact at 1.2 or later, and nothing else can happen before 1.5.
   const auto next = [&](double horizon, float turned, bool restored) {
     const Plan draft{1.2, Partner::of(1), Plan::mark_of(0.5F, 1)};
-    std::array<Agenda, 2> agendas{Agenda{draft, 0, 0, {}}, Agenda{{}, 0, 0, {2, restored, {}}}};
+    std::array<Agenda, 2> agendas{Agenda{draft, 0, 0, {}}, Agenda{{}, 0, 0, {2, restored, 0, {}}}};
     std::array<Sketch, 2> sketches{Sketch{}, Sketch{.time = turned}};
     std::uint32_t state = due_word(world, epoch, draft.time);
     world.agendas = agendas.data();
@@ -104,6 +104,16 @@ TEST_F(TwoSpheres, ASearchWaitsOnlyIfThePartnerTurnedAwayInTime) {
   // In these two the contact may still stand, and this plan is its only record.
   EXPECT_EQ(next(1.3, 0.25F, false), Next::search);
   EXPECT_EQ(next(1.3, 0.1F, true), Next::search);
+}
+
+TEST_F(TwoSpheres, AnAnchorLiesAheadButWithinTheHalfSkin) {
+  world.frame.lead = 0.25F;
+  for (const auto& [speed, ahead] : {std::pair{0.0, 0.0}, {8, 2}, {1e6, 0.9 * world.frame.half_skin}}) {
+    const Sketch sketch = sketch_of(world, epoch, {{100, 1, 100}, 1, {0, -speed, 0}, {}, -1}, {0.5, 1}, {});
+    const Anchor anchor = anchor_of(world.frame, sketch, 0);
+    EXPECT_NEAR(separation(world.frame, anchor.position, sketch.position)[1], -ahead, 1e-4);
+    EXPECT_GT(value_of(anchor.excursion), ahead);
+  }
 }
 
 /// The sizes of the shares, which must follow each other without a gap.

@@ -158,6 +158,23 @@ void add_surface_recipes(Recipes& recipes) {
     b.grow(0.01);
     b.stop.time = 2;
   };
+  // Most of the box is far from any surface.
+  recipes["fixed_slab"] = [](Builder& b) {
+    size_box(b, 7, 12);
+    b.some_walls();
+    fill(b, 50);
+    mix_species(b);
+    const Vec3 drift = any_vector(b, b.pick(0, 2));
+    for (std::size_t id = 0; id < b.system.size(); ++id) {
+      b.system.species[id] = id > 1 && b.system.position[id].x < 2.5 ? 1 : 0;
+      if (b.system.species[id] == 0) b.system.velocity[id] = b.system.velocity[id] + drift;
+    }
+    b.system.materials[1].fixed = true;
+    fall_sometimes(b);
+    if (b.coin()) return;
+    b.physics.kick_rate = 0.5;
+    b.physics.kick_temperature = 1;
+  };
   recipes["shaken"] = [](Builder& b) {
     size_box(b, 3, 5);
     const int axis = b.floor_axis();

@@ -24,7 +24,7 @@ class Oracle {
         state_(result_.state),
         progress_(state_.progress),
         rules_(rules_of(start)),
-        tables_(start, 0),
+        tables_(start, StageTables::Grid::blind),
         statistics_(start.bodies),
         count_(static_cast<std::uint32_t>(start.flights.size())),
         table_(std::size_t{count_} * count_),
@@ -342,7 +342,7 @@ class Oracle {
   State& state_;
   Progress& progress_;
   Rules<> rules_;
-  /// With one cell, so every fixed particle is tried.
+  /// With a blind grid, so every fixed particle is tried.
   StageTables tables_;
   BodyStatistics statistics_;
   std::uint32_t count_;

@@ -84,12 +84,13 @@ class HardSpheres {
     double closing = dot(offset, contact.velocity);
     if (rules.uses(Feature::growth)) closing -= std::sqrt(square) * (contact_ * rules.physics.growth_rate);
     const double restitution =
-        rules.uses(Feature::timers) ? restitution_at(rules, a.sides, b.sides, contact.time) : 1;
+        rules.uses(Feature::contact_times) ? restitution_at(rules, a.sides, b.sides, contact.time) : 1;
     const double push = -(1 + restitution) * lesser(closing, 0.0) / (square * (a.body.mass + b.body.mass));
     a.flight.velocity = scaled_add(push * b.body.mass, offset, a.flight.velocity);
     b.flight.velocity = scaled_add(-push * a.body.mass, offset, b.flight.velocity);
     Impact impact{offset, push * (a.body.mass * b.body.mass)};
-    if (rules.uses(Feature::timers)) impact.dissipated = -0.5 * (1 - restitution) * impact.strength * closing;
+    if (rules.uses(Feature::contact_times))
+      impact.dissipated = -0.5 * (1 - restitution) * impact.strength * closing;
     if (rules.uses(Feature::spin) && rules.physics.roughness.is_rough())
       rub(rules, a, b, contact.velocity, impact);
     return impact;

@@ -5,6 +5,7 @@
 // it.
 
 #include "dynamics/surfaces/boundary.hpp"
+#include "dynamics/surfaces/fixed_grid.hpp"
 
 namespace carom {
 
@@ -45,8 +46,11 @@ class HitSearch {
       if (obstacle.shape == Shape::plane) {
         try_plane(obstacle, index);
       } else {
-        for_each_stretch(period, obstacle.radius + radius_ * largest_scale_,
-                         [&](Vec3 low, Vec3 high) { try_images(obstacle, index, low, high); });
+        const double reach = 1.001 * (obstacle.radius + radius_ * largest_scale_);
+        for_each_stretch(period, [&](const Stretch& stretch) {
+          const auto [low, high] = stretch.box(reach);
+          try_images(obstacle, index, low, high);
+        });
       }
     }
     return first_;
@@ -55,46 +59,44 @@ class HitSearch {
   CAROM_HD Hit among_fixed_particles() {
     const Scenery& scenery = rules_.scenery;
     // The grid holds them at their first size.
-    const double reach = radius_ * largest_scale_ + scenery.largest_radius * greater(largest_scale_ - 1, 0.0);
-    for_each_stretch(scenery.cell_width, greater(reach - scenery.padding, 0.0), [&](Vec3 low, Vec3 high) {
-      const Cell first = cell_at(low);
-      const Cell last = cell_at(high);
-      for (int z = first[2]; z <= last[2]; ++z) {
-        for (int y = first[1]; y <= last[1]; ++y) {
-          for (int x = first[0]; x <= last[0]; ++x)
-            try_cell({x, y, z}, (x == first[0] ? 1 : 0) | (y == first[1] ? 2 : 0) | (z == first[2] ? 4 : 0));
-        }
-      }
-    });
+    const double reach =
+        1.001 * (radius_ * largest_scale_ + scenery.largest_radius * greater(largest_scale_ - 1, 0.0));
+    // What the padding has to spare lets a short stretch do with one cell.
+    const double spare = scenery.padding - reach;
+    for_each_stretch(
+        8 * spare > scenery.cell_width ? 2 * spare : scenery.cell_width, [&](const Stretch& stretch) {
+          const auto [low, high] = stretch.box(-spare);
+          const FixedCell first = cell_at(rules_, low);
+          const FixedCell last = cell_at(rules_, high);
+          for (int z = first[2]; z <= last[2]; ++z) {
+            for (int y = first[1]; y <= last[1]; ++y) {
+              for (int x = first[0]; x <= last[0]; ++x) {
+                try_cell({x, y, z},
+                         (x == first[0] ? 1 : 0) | (y == first[1] ? 2 : 0) | (z == first[2] ? 4 : 0), stretch,
+                         reach);
+              }
+            }
+          }
+        });
     return first_;
   }
 
  private:
-  using Cell = std::array<int, 3>;
-
-  /// Calls `visit(low, high)` with boxes that hold all within `reach` of the path, for about `length` of it
-  /// each.
+  /// Calls `visit(stretch)` for about `length` of the path at a time.
   template <class Visit>
-  CAROM_HD void for_each_stretch(double length, double reach, Visit visit) {
+  CAROM_HD void for_each_stretch(double length, Visit visit) {
     const Vec3 gravity = rules_.physics.gravity;
     const double gained = length < never ? std::sqrt(length * norm(gravity)) : 0;
     for (double from = from_; from <= until_;) {
       const Vec3 velocity = velocity_at(rules_, flight_, from);
       const double to = just_after(lesser(from + length / (norm(velocity) + gained), until_));
-      const Vec3 begin = position_at(rules_, flight_, from);
       const Vec3 end = position_at(rules_, flight_, to);
-      Vec3 low;
-      Vec3 high;
-      CAROM_UNROLL
-      for (int axis = 0; axis < 3; ++axis) {
-        const double rounding =
-            0x1p-44 * (std::fabs(end[axis]) + std::fabs(velocity[axis]) * rules_.lap_length);
-        const double margin =
-            1.001 * reach + rounding + std::fabs(gravity[axis]) * (to - from) * (to - from) / 8;
-        low[axis] = lesser(begin[axis], end[axis]) - margin;
-        high[axis] = greater(begin[axis], end[axis]) + margin;
-      }
-      visit(low, high);
+      const auto size = [](Vec3 vector) {
+        return std::fabs(vector.x) + std::fabs(vector.y) + std::fabs(vector.z);
+      };
+      const double rounding = 0x1p-44 * (size(end) + size(velocity) * rules_.lap_length);
+      visit(Stretch{position_at(rules_, flight_, from), end,
+                    rounding + size(gravity) * (to - from) * (to - from) / 8});
       from = to;
     }
   }
@@ -153,39 +155,25 @@ class HitSearch {
     }
   }
 
-  /// Counts on through the images of a periodic box.
-  [[nodiscard]] CAROM_HD Cell cell_at(Vec3 place) const {
-    Cell cell{};
-    CAROM_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      const double whole = std::floor(place[axis] * rules_.scenery.cells_per_length[axis]);
-      cell[axis] = static_cast<int>(
-          rules_.box.periodic(axis) ? whole : lesser(greater(whole, 0.0), rules_.scenery.cells[axis] - 1.0));
-    }
-    return cell;
-  }
-
-  /// `lowest` is as in `FixedEntry`, for the cells of the stretch. Each particle is tried in one cell of
-  /// those it shares with it.
-  CAROM_HD void try_cell(Cell cell, int lowest) {
+  /// Tries the particles within `reach` of a stretch. `lowest` is as in `FixedEntry`, for the stretch's
+  /// cells: each particle is tried in one of those that it shares with it.
+  CAROM_HD void try_cell(FixedCell cell, int lowest, const Stretch& stretch, double reach) {
     const Scenery& scenery = rules_.scenery;
-    Vec3 turns;
-    CAROM_UNROLL
-    for (int axis = 0; axis < 3; ++axis) {
-      for (; cell[axis] < 0; cell[axis] += scenery.cells[axis]) --turns[axis];
-      for (; cell[axis] >= scenery.cells[axis]; cell[axis] -= scenery.cells[axis]) ++turns[axis];
-    }
-    const int* start =
-        scenery.cell_starts + (cell[2] * scenery.cells[1] + cell[1]) * scenery.cells[0] + cell[0];
-    for (int place = start[0], end = start[1]; place < end; ++place) {
-      const FixedEntry entry = scenery.entries[place];
-      if ((entry.lowest | lowest) != 7) continue;
-      const FixedParticle& fixed = scenery.fixed[entry.index];
-      const Vec3 image = turns + Vec3{1.0 * entry.image[0], 1.0 * entry.image[1], 1.0 * entry.image[2]};
-      const double contact = fixed.radius + radius_;
-      try_round({offset_from(fixed.position, image), flight_.velocity, rules_.physics.gravity,
-                 contact * rules_.scale(flight_.time), contact * rules_.physics.growth_rate, 1},
-                entry.index);
+    const auto [number, turns] = wrapped(scenery, cell);
+    const int end = scenery.cell_starts[number + 1];
+    // Few are chosen, so a warp saves by trying them in a loop of their own.
+    for (int first = scenery.cell_starts[number]; first < end; first += 32) {
+      for (std::uint32_t chosen = entries_near(scenery, cell, first, lesser(end - first, 32), stretch, reach);
+           chosen != 0; chosen &= chosen - 1) {
+        const FixedEntry entry = scenery.entries[first + lowest_bit(chosen)];
+        if ((entry.lowest | lowest) != 7) continue;
+        const FixedParticle& fixed = scenery.fixed[entry.index];
+        const Vec3 image = turns + Vec3{1.0 * entry.image[0], 1.0 * entry.image[1], 1.0 * entry.image[2]};
+        const double contact = fixed.radius + radius_;
+        try_round({offset_from(fixed.position, image), flight_.velocity, rules_.physics.gravity,
+                   contact * rules_.scale(flight_.time), contact * rules_.physics.growth_rate, 1},
+                  entry.index);
+      }
     }
   }
 

@@ -8,30 +8,35 @@
 namespace carom::rounds {
 
 /// Takes a particle back to before its events at or after `time`. Their other parties belong to other
-/// threads, so they only get an undo notice, and go back in a later round.
+/// threads, so they only get an undo notice, and go back in a later round. Returns whether a hit or kick was
+/// among them.
 template <Model M>
-CAROM_HD void rewind(const World<M>& world, const Epoch& epoch, int slot, Mover& mover, double time) {
+CAROM_HD bool rewind(const World<M>& world, const Epoch& epoch, int slot, Mover& mover, double time) {
+  bool undid_solo = false;
   while (mover.flight.time >= time && mover.flight.previous >= 0) {
     const Flight undone = mover.flight;
     CAROM_ASSERT(undone.previous / 2 < world.log.capacity && undone.time >= epoch.start);
-    mover = world.log.mover(undone.previous, mover.body);
+    mover = world.log.mover(undone.previous, mover.body, SideSet::of_pairs);
     restore_shell(world, slot, undone);
+    undid_solo = restore_after_solo(world, slot, undone) || undid_solo;
     double* logged_time = &world.log.entries[undone.previous / 2].time;
     // An entry that is void already was undone by the partner, which needs no notice.
     if (undone.partner.is_particle() && load_shared(logged_time) != never)
       atomic_min(world.dues + undone.partner.index(), undo_notice(world, epoch, undone.time));
     store_shared(logged_time, never);
   }
+  return undid_solo;
 }
 
+/// `history` has the particle's new top speed.
 template <Model M>
 CAROM_HD void set_flight(const World<M>& world, const Epoch& epoch, int slot, const Mover& mover,
-                         UpperBound top_speed, std::uint32_t state, Write how) {
-  world.particles.put(slot, mover, how);
-  deposit(world.sketches + slot, sketch_of(world, epoch, mover.flight, mover.body, top_speed), how);
-  note_solo_time(world, epoch, slot, mover);
+                         History history, std::uint32_t state, Write how, SideSet set) {
+  world.particles.put(slot, mover, how, set);
+  deposit(world.sketches + slot, sketch_of(world, epoch, mover.flight, mover.body, history.top_speed), how);
   world.agendas[slot].history = {static_cast<std::uint16_t>(epoch.round & last_round), state == due::restored,
-                                 top_speed};
+                                 world.rules.may_use(Feature::solo_events) && history.is_clear != 0,
+                                 history.top_speed};
   // An undo notice that arrives in this same phase must survive.
   atomic_min(world.dues + slot, state);
 }
@@ -63,12 +68,20 @@ CAROM_HD bool refutes(const World<M>& world, const Epoch& epoch, int slot, const
 }
 
 template <Model M>
-CAROM_COLD void act_alone(const World<M>& world, Epoch epoch, int slot, Encounter event, int entry) {
+CAROM_COLD void fire_alone(const World<M>& world, Epoch epoch, int slot, Encounter event, int entry) {
   const Mover before = world.particles.mover(slot);
   const Mover after = fire_solo_event(world, entry, slot, event, before);
-  set_flight(world, epoch, slot, after,
-             top_speed_after(world, epoch, before.flight, world.agendas[slot].history.top_speed),
-             due::unsearched, Write::alone);
+  History history = world.agendas[slot].history;
+  history.top_speed = top_speed_after(world, epoch, before.flight, history.top_speed);
+  set_flight(world, epoch, slot, after, history, due::unsearched, Write::alone, SideSet::all);
+  note_solo_time(world, epoch, slot, after, history.is_clear != 0);
+}
+
+/// Carries out a hit or kick whose claim has won.
+template <Model M, Group<M> G>
+CAROM_HD void act_alone(G& group, const World<M>& world, const Epoch& epoch, int slot, Encounter event) {
+  const int entry = group.take(&world.counters->logged);
+  if (entry < world.log.capacity) fire_alone(world, epoch, slot, event, entry);
 }
 
 CAROM_HD bool is_solo(const Plan& plan) { return !plan.undoes() && !plan.partner.is_particle(); }
@@ -110,8 +123,8 @@ struct Parties {
   CAROM_HD static Parties of(const World<M>& world, int slot) {
     const Plan plan = fetch(&world.agendas[slot].plan);
     const History history = fetch(&world.agendas[slot].history);
-    const Mover own = world.particles.mover(slot);
-    return {slot, plan, history, own, world.particles.mover(second_party(slot, plan))};
+    const Mover own = world.particles.mover(slot, SideSet::of_pairs);
+    return {slot, plan, history, own, world.particles.mover(second_party(slot, plan), SideSet::of_pairs)};
   }
 };
 
@@ -133,22 +146,19 @@ CAROM_HD void fire_listed_pair(const World<M>& world, int entry, int slot, Encou
 }
 
 /// Carries a particle's plan out, if its claim has won.
-template <class G, Model M>
+template <bool MayBeSolo = true, class G, Model M>
 requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Epoch& epoch, Parties parties) {
   auto& [slot, plan, history, a, b] = parties;
   const int partner = second_party(slot, plan);
   const Plan partners_plan = fetch(&world.agendas[partner].plan);
-  const History partners_history = fetch(&world.agendas[partner].history);
+  History partners_history = fetch(&world.agendas[partner].history);
   if (!has_won(world, epoch, slot, plan)) return;
   const bool undoes = plan.undoes();
   const bool drafted = G::drafts && plan.is_draft();
   Encounter event = plan.event();
 
-  if (world.rules.may_use(Feature::solo_events) && is_solo(plan)) {
-    const int entry = group.take(&world.counters->logged);
-    if (entry < world.log.capacity) act_alone(world, epoch, slot, event, entry);
-    return;
-  }
+  if (MayBeSolo && world.rules.may_use(Feature::solo_events) && is_solo(plan))
+    return act_alone(group, world, epoch, slot, event);
 
   // Triage has sent every stale plan back to search, so the partner's path is the one that was searched.
   CAROM_ASSERT(undoes || partners_history.changed < plan.round());
@@ -169,14 +179,21 @@ requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Ep
   // With the log full nothing fires, and the next plan phase ends the epoch.
   const int entry = undoes ? 0 : group.take(&world.counters->logged);
   if (entry >= world.log.capacity) return;
-  rewind(world, epoch, partner, b, event.time);
-  const UpperBound partners_speed = top_speed_after(world, epoch, b.flight, partners_history.top_speed);
+  const bool undid_solo = rewind(world, epoch, partner, b, event.time);
+  partners_history.top_speed = top_speed_after(world, epoch, b.flight, partners_history.top_speed);
   if (!undoes) {
-    const UpperBound speed = top_speed_after(world, epoch, a.flight, history.top_speed);
+    history.top_speed = top_speed_after(world, epoch, a.flight, history.top_speed);
     fire_listed_pair(world, entry, slot, event, a, b, own_entry, shell, G::writes);
-    set_flight(world, epoch, slot, a, speed, due::fresh + partner, G::writes);
+    set_flight(world, epoch, slot, a, history, due::fresh + partner, G::writes, SideSet::of_pairs);
   }
-  set_flight(world, epoch, partner, b, partners_speed, undoes ? due::restored : due::fresh + slot, G::writes);
+  set_flight(world, epoch, partner, b, partners_history, undoes ? due::restored : due::fresh + slot,
+             G::writes, SideSet::of_pairs);
+
+  // Far from all surfaces the next kick stands, unless one was undone.
+  if (!world.rules.uses(Feature::solo_events)) return;
+  if (!undoes && history.is_clear == 0) note_solo_time(world, epoch, slot, a, false);
+  if (undid_solo || partners_history.is_clear == 0)
+    note_solo_time(world, epoch, partner, b, partners_history.is_clear != 0);
 }
 
 }  // namespace carom::rounds

@@ -158,8 +158,11 @@ struct Close {
          flight = world.log.flights + restored) {
       restored = flight->previous;
       restore_shell(world, index, *flight);
+      restore_after_solo(world, index, *flight);
     }
-    if (restored >= 0) world.particles.put(index, world.log.mover(restored, {}));
+    if (restored >= 0)
+      world.particles.put(index, world.log.mover(restored, {}, SideSet::of_pairs), Write::alone,
+                          SideSet::of_pairs);
   }
 };
 
@@ -172,7 +175,7 @@ struct AssertNothingMissed {
     const Flight own = world.particles.flights[slot];
     CAROM_ASSERT(own.time <= end);
     CAROM_ASSERT(!world.rules.uses(Feature::solo_events) ||
-                 with_solo_events(world, slot, {}, end).time >= end);
+                 with_solo_events(world, slot, {}, 0, end).time >= end);
     for (int index = 0; index < world.agendas[slot].list_length; ++index) {
       const int& other = world.list(slot).entries[index];
       const Approach approach = approach_of(world.rules, own, slot, world.particles.flights[other], other);

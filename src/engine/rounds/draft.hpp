@@ -58,28 +58,25 @@ CAROM_HD Draft draft(G& group, const World<M>& world, const Epoch& epoch, int sl
 /// Completes a draft with an exact search of its suspects alone.
 template <Model M>
 CAROM_HD Plan vetted(const World<M>& world, const Epoch& epoch, int slot, const Draft& draft) {
-  const int* list = world.list(slot).entries;
+  const ListShare list{world.list(slot).entries, 1};
   const int length = fetch(&world.agendas[slot].list_length);
+  const float solo = solo_time(world, slot);
   Plan plan = draft.plan;
   Encounter found;
   PathSearch<M, false> paths(world, slot, draft.from, found);
   for (int first = 0; first < length; first += 32) {
-    // One loop over all flights of all suspects keeps the lanes of a warp together.
-    for (std::uint32_t waiting = draft.suspects & ~0U >> greater(first + 32 - length, 0);
-         waiting != 0 || paths.walking();) {
-      if (!paths.walking()) {
-        const int& neighbour = list[first + lowest_bit(waiting)];
-        waiting &= waiting - 1;
-        // The draft's partner may share a suspect's bit, and must not cut its own validity short.
-        if (neighbour == static_cast<int>(plan.partner.index())) continue;
-        paths.begin(neighbour);
-      }
-      paths.step();
+    std::uint32_t waiting = draft.suspects & ~0U >> greater(first + 32 - length, 0);
+    // In a long list the draft's partner may share a suspect's bit. It must not cut its own validity short.
+    for (std::uint32_t left = length >= 32 ? waiting : 0; left != 0; left &= left - 1) {
+      if (list[first + lowest_bit(left)] == static_cast<int>(plan.partner.index()))
+        waiting ^= 1U << lowest_bit(left);
     }
+    if (waiting != 0) paths.walk(list, first, waiting, waiting);
   }
   if (world.rules.uses(Feature::solo_events) && (draft.suspects & solo_suspect) != 0) {
     const double valid_until = plan.is_draft() ? clock_at(world, epoch, 1.001F * plan.valid_until()) : 0;
-    found = with_solo_events(world, slot, found, lesser(greater(valid_until, plan.time), epoch.end));
+    found = with_solo_events(world, slot, found, clock_at(world, epoch, solo),
+                             lesser(greater(valid_until, plan.time), epoch.end));
   }
   if (found.time < plan.time) return Plan::exact(found, epoch.round);
   if (plan.is_draft())

@@ -46,11 +46,10 @@ struct FillCaptureRow {
     for (int index = lanes.index; index < row.size; index += Lanes::count) row.entries[index] = {};
     lanes.sync();
     for_each_captured(world, slot, lanes, [&](const int* entry) {
-      const CaptureEntry captured{world.particles.ids[*entry], shell_at(world, entry)};
       if constexpr (Lanes::count == 1) {
-        row.place_of(captured.other) = captured;
+        row.set(world.particles.ids[*entry], shell_at(world, entry));
       } else {
-        row.add_atomically(captured);
+        row.add_atomically({world.particles.ids[*entry], shell_at(world, entry)});
       }
     });
   }

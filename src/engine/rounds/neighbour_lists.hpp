@@ -2,6 +2,7 @@
 
 // Each particle's neighbour list, built once the particles are sorted.
 
+#include "engine/rounds/solo_time.hpp"
 #include "engine/rounds/sort.hpp"
 
 namespace carom::rounds {
@@ -115,9 +116,16 @@ CAROM_HD void open_agenda(const World<M>& world, const Epoch& epoch, int slot, L
                           Sums<1>& entries) {
   const Particles<M>& particles = world.particles;
   const int id = sorted_ids(world)[slot];
-  particles.put(slot, world.log.mover(slot, {}), Write::paired);
+  const Mover mover =
+      world.log.mover(slot, particles.bodies != nullptr ? particles.bodies_by_id[id] : particles.common_body);
+  particles.put(slot, mover, Write::paired);
   particles.ids[slot] = id;
-  if (particles.bodies != nullptr) particles.bodies[slot] = particles.bodies_by_id[id];
+  if (particles.bodies != nullptr) particles.bodies[slot] = mover.body;
+  History history;
+  if (world.rules.uses(Feature::solo_events)) {
+    history.is_clear = is_clear_of_surfaces(world, epoch, mover) ? 1 : 0;
+    note_solo_time(world, epoch, slot, mover, history.is_clear != 0);
+  }
 
   if (size.length > world.list(slot).capacity) {
     // An exit at the very start leaves the epoch empty, and the host makes room.
@@ -126,7 +134,7 @@ CAROM_HD void open_agenda(const World<M>& world, const Epoch& epoch, int slot, L
     atomic_min(&world.counters->signals.exit, ordered(epoch.start));
     size = {};
   }
-  deposit(world.agendas + slot, Agenda{{}, ~std::uint64_t{0}, size.length, {}}, Write::paired);
+  deposit(world.agendas + slot, Agenda{{}, ~std::uint64_t{0}, size.length, history}, Write::paired);
   world.dues[slot] = due::opening + size.lower;
   entries[0] += size.length;
 }

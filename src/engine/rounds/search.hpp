@@ -10,7 +10,7 @@
 
 namespace carom::rounds {
 
-/// The exact part of a search. It walks a neighbour's path back from its latest flight, a flight at a time.
+/// The exact part of a search. It walks neighbours' paths back from their latest flights.
 template <Model M, bool MultiImage>
 class PathSearch {
  public:
@@ -23,52 +23,64 @@ class PathSearch {
         slot_(slot),
         best_(best) {}
 
-  [[nodiscard]] CAROM_HD bool walking() const { return walking_; }
-
-  /// Takes an entry of the searcher's list.
-  CAROM_HD void begin(const int& entry) {
-    neighbour_ = entry;
-    next_ = fetch(world_.particles.flights + neighbour_);
-    pair_ = world_.pair_in(shell_at(world_, &entry), body_, world_.particles.body(neighbour_));
-    walking_ = true;
-    ended_ = {};
+  /// Takes the entries from `first` on that have a bit in `waiting`, which is not 0. Of those without one in
+  /// `near`, the latest flight is enough.
+  CAROM_HD void walk(const ListShare& list, int first, std::uint32_t waiting, std::uint32_t near) {
+    Path next;
+    const auto begin_path = [&] {
+      const int number = lowest_bit(waiting);
+      waiting &= waiting - 1;
+      const int& entry = list[first + number];
+      next = {entry, shell_at(world_, &entry), world_.particles.body(entry), (near >> number & 1) != 0, {}};
+      return world_.particles.flights + next.neighbour;
+    };
+    Flight flight = fetch(begin_path());
+    const double from = greater(from_, own_.time);
+    // One loop over all flights of all neighbours keeps the lanes of a warp together.
+    for (bool more = true; more;) {
+      const Path path = next;
+      const Approach approach = approach_of(world_.rules, own_, slot_, flight, path.neighbour);
+      const bool goes_back = path.is_near && flight.previous >= 0 && flight.time >= from &&
+                             !(has_shells<M> && flight.time == own_.time);
+      next.ended = {flight.time, flight.partner};
+      more = goes_back || waiting != 0;
+      // The next flight arrives while this contact is worked out.
+      if (more) flight = fetch(goes_back ? world_.log.flights + flight.previous : begin_path());
+      try_contact(path, approach, from);
+    }
   }
 
-  /// Takes one flight, and keeps its contact if that is the earliest so far and comes before the flight
-  /// ended.
-  CAROM_HD void step() {
-    const Particles<M>& particles = world_.particles;
-    const double from = greater(from_, own_.time);
-    const Approach approach = approach_of(world_.rules, own_, slot_, next_, neighbour_);
-    const Encounter ended = ended_;
-    ended_ = {next_.time, next_.partner};
-    // The flight before this one arrives while the contact is worked out.
-    walking_ = next_.previous >= 0 && next_.time >= from;
-    if (has_shells<M> && next_.time == own_.time) walking_ = false;
-    if (walking_) next_ = fetch(world_.log.flights + next_.previous);
+ private:
+  struct Path {
+    int neighbour = 0;
+    ShellIndex shell = 0;
+    Body body;
+    bool is_near = false;
+    /// The event that ended the flight at hand.
+    Encounter ended;
+  };
 
+  /// Keeps a contact that is the earliest so far, and comes before the neighbour's flight ended.
+  CAROM_HD void try_contact(const Path& path, const Approach& approach, double from) {
+    const Particles<M>& particles = world_.particles;
+    const typename M::Pair pair = world_.pair_in(path.shell, body_, path.body);
     const Vec3 image = image_at(world_.rules, approach, from);
-    const Encounter contact = MultiImage ? next_around_image(world_.rules, pair_, approach, image, neighbour_)
-                                         : next_in_image(world_.rules, pair_, approach, image, neighbour_);
+    const Encounter contact = MultiImage
+                                  ? next_around_image(world_.rules, pair, approach, image, path.neighbour)
+                                  : next_in_image(world_.rules, pair, approach, image, path.neighbour);
     if (contact.time < never && particles.before(slot_, contact, slot_, best_) &&
-        !particles.before(neighbour_, ended, neighbour_,
+        !particles.before(path.neighbour, path.ended, path.neighbour,
                           {contact.time, Partner::of(slot_, contact.partner.parity())})) {
       best_ = contact;
     }
   }
 
- private:
   const World<M>& world_;
   Flight own_;
   Body body_;
   double from_;
   int slot_;
   Encounter& best_;
-  int neighbour_ = 0;
-  typename M::Pair pair_;
-  bool walking_ = false;
-  Flight next_;
-  Encounter ended_;
 };
 
 /// Searches the neighbours that may be met in more than one image, which sketches cannot rule out.
@@ -77,8 +89,7 @@ CAROM_COLD Encounter search_all_images(const World<M>& world, int slot, double f
                                        int count, Encounter best) {
   PathSearch<M, true> paths(world, slot, from, best);
   for (int index = 0; index < count; ++index) {
-    if (!world.is_multi_image(list[index])) continue;
-    for (paths.begin(list[index]); paths.walking();) paths.step();
+    if (world.is_multi_image(list[index])) paths.walk(list, index, 1, 1);
   }
   return best;
 }
@@ -102,20 +113,13 @@ requires Group<G, M> CAROM_HD Encounter search(const World<M>& world, const Epoc
     // These matter only if nothing is found before the second of the sketches' times.
     std::uint32_t reserve = filtered.possible & ~waiting;
     if (waiting == 0) continue;
-    // One loop over all flights of all neighbours keeps the lanes of a warp together.
-    for (PathSearch<M, false> paths(world, slot, input.from, best);; paths.step()) {
-      if (paths.walking()) continue;
-      if (waiting == 0 && surely_before(filtered.second) <= elapsed(world, epoch, best.time)) {
-        waiting = reserve;
-        reserve = 0;
-      }
-      if (waiting == 0) break;
-      paths.begin(input.list[first + lowest_bit(waiting)]);
-      waiting &= waiting - 1;
+    for (PathSearch<M, false> paths(world, slot, input.from, best); waiting != 0; reserve = 0) {
+      paths.walk(input.list, first, waiting, filtered.near);
+      waiting = surely_before(filtered.second) <= elapsed(world, epoch, best.time) ? reserve : 0;
     }
   }
   return lane == 0 && solo_may_lead(world, epoch, solo, best.time)
-             ? with_solo_events(world, slot, best, epoch.end)
+             ? with_solo_events(world, slot, best, clock_at(world, epoch, solo), epoch.end)
              : best;
 }
 

@@ -46,18 +46,18 @@ CAROM_HD SearchInput read_search_input(const World<M>& world, const Epoch& epoch
   };
   const std::uint32_t state = fetch(world.dues + slot);
   const Sketch sketch = fetch(world.sketches + slot);
+  const Anchor anchor = fetch(world.anchors + slot);
   list.read_ahead<Batch>(0);
   if (epoch.round == 1) {
     // Of two flights that begin an epoch, it is enough that the one in the higher slot searches the other.
     return {list,        share_of(static_cast<int>(state - due::opening)),
-            epoch.start, limit_exit(world, epoch, sketch, {sketch.position}),
+            epoch.start, limit_exit(world, epoch, sketch, anchor),
             false,       self_of(world, epoch, sketch, 0, slot, slot)};
   }
 
   const double planned = fetch(&world.agendas[slot].plan.time);
   const std::uint32_t mark = fetch(&world.agendas[slot].plan.mark);
   const int list_length = fetch(&world.agendas[slot].list_length);
-  const Anchor anchor = fetch(world.anchors + slot);
   const UpperBound excursion = excursion_at(world, epoch, sketch, anchor, sketch.time);
   if (lane == 0 && excursion > anchor.excursion) world.anchors[slot].excursion = excursion;
 

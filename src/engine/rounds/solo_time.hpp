@@ -1,13 +1,19 @@
 #pragma once
 
-// When a flight is made, a time is noted before which it has no hit or kick. It takes only the distance to
-// the nearest surface, so it is cheap. A search works the real event out if it finds nothing before that
-// time.
+// When a flight is made, a time is noted before which it has no hit or kick. It takes little more than the
+// distance to the nearest surface, so it is cheap. A search works the real event out if it finds nothing
+// before that time.
 
+#include "engine/rounds/fixed_time.hpp"
 #include "engine/rounds/surface_distance.hpp"
 #include "engine/store/fire.hpp"
 
 namespace carom::rounds {
+
+template <Model M>
+CAROM_HD bool has_fixed_particles(const Rules<M>& rules) {
+  return rules.uses(Feature::surfaces) && rules.scenery.fixed != nullptr;
+}
 
 /// No later than a flight's first hit, in laps since the epoch began.
 template <Model M>
@@ -15,26 +21,47 @@ CAROM_HD float earliest_hit(const World<M>& world, const Epoch& epoch, const Fli
   const Rules<M>& rules = world.rules;
   const FloatFrame& frame = world.frame;
   const double time = greater(flight.time, epoch.start);
-  const double distance = distance_to_surfaces(world, position_at(rules, flight, time), time);
-  if (distance == never) return far_future;
-  const auto gap =
-      static_cast<float>((distance - radius * rules.scale(time)) * frame.units_per_length) - frame.margin;
-  if (gap <= 0) return elapsed(world, epoch, time);
-  const Vec3 velocity = rules.lap_length * frame.units_per_length * velocity_at(rules, flight, time);
-  const float speed = rough_root(static_cast<float>(dot(velocity, velocity))) + frame.surface_speed;
-  // As if it flew and fell straight at the surface. The last term keeps a particle at rest from dividing by
-  // 0.
-  const float wait =
-      rough_quotient(2 * gap, speed + rough_root(std::fma(speed, speed, 2 * frame.fall * gap)) + 1e-15F);
+  const Vec3 place = position_at(rules, flight, time);
+  const double distance = distance_to_surfaces(world, place, time);
+  const bool has_fixed = has_fixed_particles(rules);
+  if (distance == never && !has_fixed) return far_future;
+  const Float3 velocity = rough_velocity(world, {0, {}, velocity_at(rules, flight, time)});
+  float wait = has_fixed ? wait_for_fixed(world, place, velocity, radius, time) : far_future;
+  if (distance < never) {
+    const auto gap =
+        static_cast<float>((distance - radius * rules.scale(time)) * frame.units_per_length) - frame.margin;
+    // As if it flew and fell straight at the surface.
+    wait =
+        lesser(wait, least_wait(greater(gap, 0.0F), length_of(velocity) + frame.surface_speed, frame.fall));
+  }
   return (elapsed(world, epoch, time) + wait) * (1 - 0x1p-16F);
 }
 
+/// Whether no surface is within a particle's displacement limit, at any time in the epoch that is opening.
 template <Model M>
-CAROM_HD void note_solo_time(const World<M>& world, const Epoch& epoch, int slot, const Mover& mover) {
-  if (!world.rules.uses(Feature::solo_events)) return;
-  const Timers& timers = mover.sides;
-  world.solo_times[slot] = lesser(elapsed(world, epoch, timers.next_kick),
-                                  earliest_hit(world, epoch, mover.flight, mover.body.radius));
+CAROM_HD bool is_clear_of_surfaces(const World<M>& world, const Epoch& epoch, const Mover& mover) {
+  const Rules<M>& rules = world.rules;
+  const FloatFrame& frame = world.frame;
+  const Vec3 place = position_at(rules, mover.flight, epoch.start);
+  double distance = distance_to_surfaces(world, place, epoch.start);
+  if (has_fixed_particles(rules)) distance = lesser(distance, distance_to_fixed(rules, place, epoch.start));
+  // In a box that deforms, the limit travels with the flow.
+  if (rules.uses(Feature::deformation)) return distance == never;
+  const float duration = elapsed(world, epoch, epoch.end);
+  const float drift = length_of(rough_velocity(world, {0, {}, frame_velocity(world, epoch)}));
+  // The anchor may be most of a half skin ahead.
+  const float travel = frame.displacement_limit + frame.half_skin + 2 * frame.margin +
+                       duration * (drift + frame.surface_speed + 0.5F * frame.fall * duration);
+  return distance - mover.body.radius * rules.scale(epoch.start) > 1.001 * travel * frame.unit;
+}
+
+/// The particle's timers must be in memory.
+template <Model M>
+CAROM_HD void note_solo_time(const World<M>& world, const Epoch& epoch, int slot, const Mover& mover,
+                             bool is_clear) {
+  const Timers timers = world.particles.sides.load(slot);
+  const float hit = is_clear ? far_future : earliest_hit(world, epoch, mover.flight, mover.body.radius);
+  world.solo_times[slot] = lesser(elapsed(world, epoch, timers.next_kick), hit);
 }
 
 template <Model M>
@@ -49,11 +76,13 @@ CAROM_HD bool solo_may_lead(const World<M>& world, const Epoch& epoch, float sol
          solo_time <= elapsed(world, epoch, lesser(time, epoch.end));
 }
 
-/// The earlier of `best` and a particle's exact wall hit or kick, if that comes by `until`.
+/// The earlier of `best` and a particle's exact wall hit or kick, if that comes by `until`. None comes before
+/// `from`.
 template <Model M>
-CAROM_COLD Encounter with_solo_events(const World<M>& world, int slot, Encounter best, double until) {
+CAROM_COLD Encounter with_solo_events(const World<M>& world, int slot, Encounter best, double from,
+                                      double until) {
   const Encounter solo = next_solo_event(world, slot, world.particles.flights[slot],
-                                         world.particles.body(slot).radius, lesser(until, best.time));
+                                         world.particles.body(slot).radius, from, lesser(until, best.time));
   return solo.time < best.time ? solo : best;
 }
 

@@ -71,6 +71,7 @@ class RoundsStepper final : public Stepper {
       list_capacities_ = {};
     }
     solo_times_.fit(backend_, rules_of(state).uses(Feature::solo_events) ? statistics.count : 0);
+    solo_claimants_.fit(backend_, solo_times_.size());
     captures_.load(backend_, state.interactions, table, 0);
     has_shells_ = !table.empty();
     fit_lists();
@@ -155,6 +156,7 @@ class RoundsStepper final : public Stepper {
     world.agendas = agendas_.data();
     world.dues = dues_.data();
     world.solo_times = solo_times_.data();
+    world.solo_claimants = solo_claimants_.data();
     world.scratch = scratch_.data();
   }
 
@@ -247,6 +249,7 @@ class RoundsStepper final : public Stepper {
   Buffer<rounds::Agenda> agendas_;
   Buffer<std::uint32_t> dues_;
   Buffer<float> solo_times_;
+  Buffer<int> solo_claimants_;
   Buffer<int> scratch_;
 
   Costs costs_;

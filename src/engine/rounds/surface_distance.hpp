@@ -1,6 +1,6 @@
 #pragma once
 
-// Cheap lower bounds on the distance from a place to the walls, the container and what stands in the box.
+// Cheap lower bounds on the distance from a place to the walls, the container and the obstacles.
 
 #include "dynamics/surfaces/boundary.hpp"
 #include "engine/rounds/sketch.hpp"
@@ -25,26 +25,7 @@ CAROM_HD double distance_to(const World<M>& world, const Obstacle& obstacle, Vec
   return (1 - rough_error) * rough_norm(world.frame, offset) - obstacle.radius;
 }
 
-/// The same for the fixed particles.
-template <Model M>
-CAROM_HD double distance_to_fixed(const Rules<M>& rules, Vec3 place, double time) {
-  const Scenery& scenery = rules.scenery;
-  int cell = 0;
-  CAROM_UNROLL
-  for (int axis = 2; axis >= 0; --axis) {
-    const double inside =
-        std::fma(-std::floor(place[axis] * rules.inverse_period[axis]), rules.period[axis], place[axis]);
-    const auto along = static_cast<int>(inside * scenery.cells_per_length[axis]);
-    cell = cell * scenery.cells[axis] + lesser(greater(along, 0), scenery.cells[axis] - 1);
-  }
-  const int layers = scenery.empty_layers[cell];
-  if (layers == 0) return 0;
-  // The grid holds them at their first size.
-  return scenery.padding + (layers - 1) * scenery.cell_width -
-         scenery.largest_radius * greater(rules.scale(time) - 1, 0.0);
-}
-
-/// The same for all surfaces, with vibrating walls at the end of their swing.
+/// The same for all surfaces but the fixed particles, with vibrating walls at the end of their swing.
 template <Model M>
 CAROM_HD double distance_to_surfaces(const World<M>& world, Vec3 place, double time) {
   const Rules<M>& rules = world.rules;
@@ -66,7 +47,7 @@ CAROM_HD double distance_to_surfaces(const World<M>& world, Vec3 place, double t
   }
   for (int index = 0; index < rules.scenery.obstacle_count; ++index)
     distance = lesser(distance, distance_to(world, rules.scenery.obstacles[index], place, time));
-  return rules.scenery.fixed != nullptr ? lesser(distance, distance_to_fixed(rules, place, time)) : distance;
+  return distance;
 }
 
 }  // namespace carom::rounds

@@ -20,7 +20,7 @@ CAROM_HD UpperBound upper_bound_of(float value) {
 }
 CAROM_HD float value_of(UpperBound bound) { return bits_as<float>(static_cast<std::uint32_t>(bound) << 16); }
 
-/// Where a particle was when the epoch began, and the neighbour lists were built.
+/// The place that stands for a particle in this epoch's cells and neighbour lists.
 struct alignas(16) Anchor {
   FixedPosition position{};
   /// Its reach, in `FloatFrame::radius_step`.
@@ -86,9 +86,11 @@ struct alignas(16) Plan {
 /// What a particle's events in this epoch have left behind.
 struct alignas(4) History {
   /// The last round in which its flight changed. Plans with it from that round or before are stale.
-  std::uint16_t changed : 15 = 0;
+  std::uint16_t changed : 14 = 0;
   /// Whether that change brought an older flight back.
   std::uint16_t restored : 1 = 0;
+  /// Whether it can reach no surface in this epoch.
+  std::uint16_t is_clear : 1 = 0;
   /// No flight that it has ended was faster.
   UpperBound top_speed{};
 };
@@ -174,6 +176,8 @@ struct FloatFrame {
   float displacement_limit = 0;
   /// The part of that which the neighbour lists allow for; see audit.hpp.
   float half_skin = 0;
+  /// Anchors lie this many laps ahead on their particles' flights; see `anchor_of`.
+  float lead = 0;
   /// Covers every rounding error of the sketches.
   float margin = 0;
   /// The most by which walls and growth can close a gap to a surface, and the strength of gravity.
@@ -233,6 +237,8 @@ struct World : Store<M> {
   /// With `Feature::solo_events`: no later than each flight's wall hit or kick, in laps since the epoch
   /// began.
   float* solo_times = nullptr;
+  /// With `Feature::solo_events`: room for a list of all the particles.
+  int* solo_claimants = nullptr;
   /// Three numbers a particle, which the sort, the rounds and the audit use in turn.
   int* scratch = nullptr;
 

@@ -4,7 +4,7 @@
 
 #include <type_traits>
 
-#include "carom/dynamics/portable.hpp"
+#include "engine/store/memory.hpp"
 
 namespace carom {
 
@@ -63,8 +63,8 @@ template <class T>
 CAROM_HD void atomic_min(T* word, T value) {
 #ifdef __CUDA_ARCH__
   if constexpr (std::is_same_v<T, std::uint32_t>) {
-    // These are all in main memory. In a kernel with a fence, atomicMin would wait for the old value.
-    asm volatile("red.relaxed.gpu.global.min.u32 [%0], %1;" ::"l"(__cvta_generic_to_global(word)), "r"(value)
+    // In a kernel with a fence, atomicMin would wait for the old value.
+    asm volatile("red.relaxed.gpu" CAROM_SPACE ".min.u32 [%0], %1;" ::"l"(CAROM_ADDRESS(word)), "r"(value)
                  : "memory");
   } else {
     atomicMin(native(word), value);
@@ -104,6 +104,17 @@ struct Counter {
     if (value == 0) return;
     atomic_add(&low, value & 0xFFFFFFFF);
     atomic_add(&high, static_cast<std::uint64_t>(static_cast<std::int64_t>(value) >> 32));
+  }
+  /// The same, where the threads of a GPU would queue up for one counter. A warp first adds its own up.
+  CAROM_HD void add_together(std::uint64_t value) {
+#ifdef __CUDA_ARCH__
+    const unsigned peers = __match_any_sync(__activemask(), reinterpret_cast<std::uintptr_t>(this));
+    std::uint64_t sum = 0;
+    for (unsigned left = peers; left != 0; left &= left - 1)
+      sum += __shfl_sync(peers, value, lowest_bit(left));
+    value = static_cast<int>(threadIdx.x % 32) == lowest_bit(peers) ? sum : 0;
+#endif
+    add(value);
   }
   /// The sum, if it fits 64 bits.
   [[nodiscard]] CAROM_HD std::int64_t value() const { return static_cast<std::int64_t>((high << 32) + low); }

@@ -9,9 +9,9 @@ namespace carom {
 
 template <Model M>
 CAROM_HD Encounter next_solo_event(const Store<M>& store, int slot, const Flight& flight, double radius,
-                                   double until = never) {
+                                   double from = 0, double until = never) {
   const Timers timers = store.particles.sides.load(slot);
-  return next_solo_event(store.rules, flight, radius, timers.next_kick, until);
+  return next_solo_event(store.rules, flight, radius, timers.next_kick, from, until);
 }
 
 /// Logs a pair's event as `entry`, and turns `a` and `b` into the particles just after it. `shells` are their
@@ -21,8 +21,8 @@ CAROM_HD Passage fire_pair_event(const Store<M>& store, int entry, int slot, Enc
                                  Mover& b, std::array<ShellIndex, 2> shells, Write how = Write::alone) {
   CAROM_ASSERT(entry < store.log.capacity && event.time > a.flight.time && event.time > b.flight.time);
   store.log.entries[entry] = {event.time, slot, event.partner};
-  store.log.put(2 * entry, a, how);
-  store.log.put(2 * entry + 1, b, how);
+  store.log.put(2 * entry, a, how, SideSet::of_pairs);
+  store.log.put(2 * entry + 1, b, how, SideSet::of_pairs);
   const Passage passage = store.pair_in(shells[0], a.body, b.body)
                               .apply(store.rules, a, b, event.time, event.partner.parity())
                               .passage;
@@ -43,6 +43,14 @@ CAROM_HD Mover fire_solo_event(const Store<M>& store, int entry, int slot, Encou
   Mover after = after_solo_event(store.rules, before, store.particles.ids[slot], event);
   after.flight.previous = 2 * entry;
   return after;
+}
+
+/// If `undone` began with a hit or kick, puts all the particle's side arrays back, and returns true.
+template <Model M>
+CAROM_HD bool restore_after_solo(const Store<M>& store, int slot, const Flight& undone) {
+  if (!store.rules.may_use(Feature::solo_events) || undone.partner.is_particle()) return false;
+  store.particles.sides.store(slot, store.log.sides.load(undone.previous));
+  return true;
 }
 
 /// The record's time is on the lap's clock, and fixed particles are numbered on from the others. `index` is a
@@ -97,11 +105,13 @@ struct Commit {
     const Accumulator<width, Counter> tally{sums, store.counters->remainders.data()};
     const LogEntry event = store.log.entries[entry];
     if (!store.particles.before(event.slot, {event.time, event.partner}, end)) return;
-    Mover a = store.log.mover(2 * entry, store.particles.body(event.slot));
+    const bool is_solo = store.rules.may_use(Feature::solo_events) && !event.partner.is_particle();
+    Mover a = store.log.mover(2 * entry, store.particles.body(event.slot),
+                              is_solo ? SideSet::all : SideSet::of_pairs);
     Vec3 partner_velocity;
     Passage passage = Passage::collision;
     int index = 0;
-    if (store.rules.may_use(Feature::solo_events) && !event.partner.is_particle()) {
+    if (is_solo) {
       Touch touch;
       const Mover after =
           after_solo_event(store.rules, a, store.particles.ids[event.slot], {event.time, event.partner},
@@ -111,7 +121,8 @@ struct Commit {
       a.flight = after.flight;
       index = touch.index;
     } else {
-      Mover b = store.log.mover(2 * entry + 1, store.particles.body(static_cast<int>(event.partner.index())));
+      Mover b = store.log.mover(2 * entry + 1, store.particles.body(static_cast<int>(event.partner.index())),
+                                SideSet::of_pairs);
       const ShellIndex shell = has_shells<M> ? store.log.shells[entry].before[0] : 0;
       const Impact impact =
           tally_pair_event(tally, store.rules, store.resolution, store.pair_in(shell, a.body, b.body), a, b,

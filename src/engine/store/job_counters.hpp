@@ -38,6 +38,8 @@ struct Workload {
   /// The searchers for which a draft will not do, and those whose draft has suspects.
   int hard = 0;
   int vetted = 0;
+  /// The claims for hits and kicks.
+  int solos = 0;
 };
 
 /// What the `rounds` engine measures of itself, to tune by.

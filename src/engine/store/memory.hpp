@@ -4,28 +4,38 @@
 
 #include "carom/dynamics/portable.hpp"
 
+// A source file whose kernels move arrays to a block's shared memory defines CAROM_ANY_MEMORY. The others
+// address the GPU's main memory directly.
+#ifdef CAROM_ANY_MEMORY
+#define CAROM_SPACE ""
+#define CAROM_ADDRESS(pointer) reinterpret_cast<std::size_t>(pointer)
+#else
+#define CAROM_SPACE ".global"
+#define CAROM_ADDRESS(pointer) __cvta_generic_to_global(pointer)
+#endif
+
 namespace carom {
 
-/// Reads a record from the device's main memory, whole and at this point of the program. Left to itself the
+/// Reads a record from the device's memory, whole and at this point of the program. Left to itself the
 /// GPU compiler reads each member where it is first used, and so turns one wait for memory into several.
 template <class T>
 CAROM_HD T fetch(const T* record) {
 #ifdef __CUDA_ARCH__
-  const std::size_t address = __cvta_generic_to_global(record);
+  const std::size_t address = CAROM_ADDRESS(record);
   if constexpr (sizeof(T) == 4) {
     std::uint32_t word;
-    asm volatile("ld.global.u32 %0, [%1];" : "=r"(word) : "l"(address));
+    asm volatile("ld" CAROM_SPACE ".u32 %0, [%1];" : "=r"(word) : "l"(address));
     return bits_as<T>(word);
   } else if constexpr (sizeof(T) == 8) {
     std::uint64_t word;
-    asm volatile("ld.global.u64 %0, [%1];" : "=l"(word) : "l"(address));
+    asm volatile("ld" CAROM_SPACE ".u64 %0, [%1];" : "=l"(word) : "l"(address));
     return bits_as<T>(word);
   } else {
     static_assert(alignof(T) % 16 == 0);
     std::array<uint4, sizeof(T) / 16> words;
     CAROM_UNROLL
     for (std::size_t k = 0; k < words.size(); ++k) {
-      asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
+      asm volatile("ld" CAROM_SPACE ".v4.u32 {%0, %1, %2, %3}, [%4];"
                    : "=r"(words[k].x), "=r"(words[k].y), "=r"(words[k].z), "=r"(words[k].w)
                    : "l"(address + 16 * k));
     }
@@ -70,7 +80,7 @@ __device__ __forceinline__ void write_paired(T* record, const T& value) {
 /// Writes a record that no thread reads before the next barrier.
 template <class T>
 CAROM_HD void deposit(T* record, const T& value, [[maybe_unused]] Write how) {
-#ifdef __CUDA_ARCH__
+#if defined(__CUDA_ARCH__) && !defined(CAROM_ANY_MEMORY)
   if (how == Write::paired) return write_paired(record, value);
 #endif
   *record = value;
@@ -78,7 +88,7 @@ CAROM_HD void deposit(T* record, const T& value, [[maybe_unused]] Write how) {
 
 CAROM_HD void prefetch(const void* memory) {
 #ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(memory)));
+  asm volatile("prefetch" CAROM_SPACE ".L2 [%0];" ::"l"(CAROM_ADDRESS(memory)));
 #else
   __builtin_prefetch(memory);
   // GCC takes a function that only prefetches for one without effect, and drops its calls.

@@ -32,12 +32,13 @@ struct Particles {
   std::uint32_t* origins_by_id = nullptr;
 
   [[nodiscard]] CAROM_HD Body body(int slot) const { return bodies != nullptr ? bodies[slot] : common_body; }
-  [[nodiscard]] CAROM_HD Mover mover(int slot) const {
-    return {fetch(flights + slot), sides.load(slot), body(slot)};
+  [[nodiscard]] CAROM_HD Mover mover(int slot, SideSet set = SideSet::all) const {
+    return {fetch(flights + slot), sides.load(slot, set), body(slot)};
   }
-  CAROM_HD void put(int slot, const Mover& mover, Write how = Write::alone) const {
+  CAROM_HD void put(int slot, const Mover& mover, Write how = Write::alone,
+                    SideSet set = SideSet::all) const {
     deposit(flights + slot, mover.flight, how);
-    sides.store(slot, mover.sides);
+    sides.store(slot, mover.sides, set);
   }
   /// See `PairRule`.
   [[nodiscard]] CAROM_HD double reach(int slot) const {
@@ -91,12 +92,13 @@ struct Log {
       return M::features().has(Feature::surfaces) && partner.index() == Partner::fixed_particle;
     return !has_shells<M> || shells[entry].passage == Passage::collision;
   }
-  [[nodiscard]] CAROM_HD Mover mover(int index, Body body) const {
-    return {fetch(flights + index), sides.load(index), body};
+  [[nodiscard]] CAROM_HD Mover mover(int index, Body body, SideSet set = SideSet::all) const {
+    return {fetch(flights + index), sides.load(index, set), body};
   }
-  CAROM_HD void put(int index, const Mover& mover, Write how = Write::alone) const {
+  CAROM_HD void put(int index, const Mover& mover, Write how = Write::alone,
+                    SideSet set = SideSet::all) const {
     deposit(flights + index, mover.flight, how);
-    sides.store(index, mover.sides);
+    sides.store(index, mover.sides, set);
   }
 };
 
