@@ -21,6 +21,8 @@ struct TuningTargets {
   double epoch_overhead = 2.5;
   /// How long a job should last.
   double job_seconds = 0.03;
+  /// The most by which `undone_share` is multiplied where epochs have few events, as in a gas.
+  double gas_factor = 1;
 };
 
 enum class StepPhase { select, copy, move, collide, predict };

@@ -102,6 +102,9 @@ class RoundsStepper final : public Stepper {
     if (list_capacities_[0] == 0) guess_lists(scale, half_skin, diameter);
     attach(job.world);
     job.world.step = tuner_->step();
+    // Where the box deforms, anchors ride the flow instead.
+    if (!store.rules.uses(Feature::deformation))
+      job.world.frame.lead = static_cast<float>(tuner_->lead() / store.rules.lap_length);
     // The records have room for one epoch.
     job.world.epoch_limit = store.records != nullptr ? 1 : tuner_->epoch_limit();
     job.world.salt = static_cast<std::uint32_t>((costs_.profile.rounds + tuning_.shuffle) * 0x9E3779B9);

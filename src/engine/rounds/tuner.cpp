@@ -35,6 +35,14 @@ void Tuner::begin_stage(const Tuning& fixed, double time_factor) {
   epoch_limit_ = std::min(epoch_limit_, 8);
 }
 
+double Tuner::lead() const {
+  // A particle forgets its direction in about this many free times.
+  constexpr double memory = 1.5;
+  const double mean_travel = memory * -std::expm1(-free_times_per_epoch_ / memory);
+  // A little short of half way is best, since some turn back.
+  return 0.45 * mean_travel * free_time_;
+}
+
 void Tuner::limit_half_skin(double half_skin) { widest_half_skin_ = std::max(half_skin, thinnest_half_skin); }
 
 void Tuner::learn(const JobCounters& counters, std::int64_t events, double half_skin, double duration,
@@ -67,12 +75,16 @@ void Tuner::adjust_step() {
   if (window_.duration > 0)
     free_time_ = window_.duration * particles_ / static_cast<double>(2 * window_.events + 1);
   const double epoch = window_.duration / static_cast<double>(window_.counts.epochs);
-  free_times_per_epoch_ = std::max(1.6 * epoch / free_time_, 0.05);
+  free_times_per_epoch_ = std::max(epoch / free_time_, 0.03);
   // A shorter step would not have saved the events that the audit or the budget cut off.
   const auto fired =
       static_cast<double>(window_.counts.fired - window_.counts.forfeited - window_.counts.surplus);
   const double undone = (std::max(fired - static_cast<double>(window_.events), 0.0) + 1) / (fired + 1);
-  step_ = std::clamp(step_ * std::clamp(std::pow(targets_.undone_share / undone, 0.3), 0.6, 1.2), 1e-4, 2.0);
+  // Where epochs have few events, as in a gas, opening them is the main cost, and undone events matter less.
+  const double epochs_per_event = static_cast<double>(window_.counts.epochs) * particles_ / (fired + 1);
+  const double wanted =
+      targets_.undone_share * std::clamp(std::sqrt((1 + epochs_per_event) / 1.6), 1.0, targets_.gas_factor);
+  step_ = std::clamp(step_ * std::clamp(std::pow(wanted / undone, 0.3), 0.6, 1.2), 1e-4, 2.0);
 }
 
 void Tuner::adjust_skin(double half_skin) {

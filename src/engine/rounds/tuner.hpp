@@ -27,7 +27,9 @@ class Tuner {
   [[nodiscard]] double skin_share() const { return fixed_.cover > 0 ? fixed_.cover : skin_share_; }
   [[nodiscard]] int epoch_limit() const { return epoch_limit_; }
   /// Few epochs last longer.
-  [[nodiscard]] double longest_epoch() const { return free_time_ * free_times_per_epoch_; }
+  [[nodiscard]] double longest_epoch() const { return 1.6 * free_time_ * free_times_per_epoch_; }
+  /// The time by which anchors lie ahead of their particles.
+  [[nodiscard]] double lead() const;
 
   /// Goes on with what it has learnt, in a stage whose times are longer by a factor.
   void begin_stage(const Tuning& fixed, double time_factor);
@@ -60,7 +62,7 @@ class Tuner {
   double range_;
   double free_time_;
   double step_ = 0.2;
-  double free_times_per_epoch_ = 4;
+  double free_times_per_epoch_ = 2.5;
   double half_skin_;
   double widest_half_skin_ = never;
   double skin_share_ = 0.62;
