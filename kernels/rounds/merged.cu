@@ -1,6 +1,8 @@
 // Many small runs on one GPU. Each run's thread posts its jobs here; one dispatcher launches all that are
 // waiting as a single kernel with a block each, and wakes each thread as soon as its own block is done.
 
+#define CAROM_ANY_MEMORY
+
 #include <algorithm>
 #include <condition_variable>
 #include <map>
@@ -11,6 +13,7 @@
 
 #include "resident_team.cuh"
 #include "runners.cuh"
+#include "shared_arrays.cuh"
 
 namespace carom::cuda {
 namespace {
@@ -25,6 +28,7 @@ using ModelJob = Job<CAROM_MODEL>;
 struct Mailbox {
   ModelJob job;
   JobCounters report;
+  int shared_bytes = 0;
   int done = 0;
 };
 using Mailboxes = std::array<Mailbox, most_merged_jobs>;
@@ -40,19 +44,41 @@ __global__ void __launch_bounds__(merged_threads, merged_jobs_per_multiprocessor
     words[word] = __ldcv(reinterpret_cast<const uint4*>(&mailbox.job) + word);
   }
   __syncthreads();
-  const auto& job = *reinterpret_cast<const ModelJob*>(words);
-  ResidentTeam<CAROM_MODEL, merged_threads> team(job, {Scope::block, nullptr});
+  extern __shared__ __align__(alignof(Flight)) std::byte memory[];
+  auto& job = *reinterpret_cast<ModelJob*>(words);
+  const SharedArrays arrays(job, memory, __ldcv(&mailbox.shared_bytes));
+  ResidentTeam<CAROM_MODEL, merged_threads, Worklists::in_scratch> team(job, {Scope::block, nullptr});
   perform(team, job);
+  arrays.write_back();
   team.hand_over(&mailbox.report);
   __threadfence_system();
   __syncthreads();
   if (threadIdx.x == 0) store_shared(&mailbox.done, 1);
 }
 
+/// Lets blocks have as much shared memory as leaves room for their number, and returns how much that is.
+int allow_shared_memory(int gpu) {
+  const cudaDeviceProp& properties = properties_of(gpu);
+  cudaFuncAttributes kernel{};
+  check(cudaFuncGetAttributes(&kernel, merged_jobs), "sizing a kernel");
+  // The rest is left to the cache, which holds the neighbour lists and the log.
+  constexpr std::size_t most = 96 << 10;
+  const std::size_t each = properties.sharedMemPerMultiprocessor / merged_jobs_per_multiprocessor;
+  const auto bytes =
+      static_cast<int>(std::min(each, most) - properties.reservedSharedMemPerBlock - kernel.sharedSizeBytes);
+  check(cudaFuncSetAttribute(merged_jobs, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
+        "allowing shared memory");
+  return bytes;
+}
+
 /// Tens of thousands of jobs a second pass through its one thread, so that never waits for a lock.
 class Dispatcher {
  public:
-  explicit Dispatcher(int gpu) : gpu_(gpu), free_mailboxes_(most_merged_jobs), lanes_(stream_count) {
+  explicit Dispatcher(int gpu)
+      : gpu_(gpu),
+        shared_bytes_(allow_shared_memory(gpu)),
+        free_mailboxes_(most_merged_jobs),
+        lanes_(stream_count) {
     std::iota(free_mailboxes_.rbegin(), free_mailboxes_.rend(), 0);
     for (Lane& lane : lanes_) lane.stream = make_stream();
     thread_ = std::jthread([this](const std::stop_token& stop) { dispatch(stop); });
@@ -62,6 +88,7 @@ class Dispatcher {
     const int number = take_mailbox();
     Mailbox& mailbox = (*mailboxes_)[number];
     mailbox.job = for_model<CAROM_MODEL>(job);
+    mailbox.shared_bytes = shared_bytes_for(job.world.particles.count, shared_bytes_);
     mailbox.done = 0;
     std::atomic<Status>& status = statuses_[number];
     add_work();
@@ -145,24 +172,29 @@ class Dispatcher {
   }
 
   void launch() {
-    // Streams take turns, since a kernel may linger after its last job is done.
+    // A launch would wait for the jobs that its stream still has.
     for (int tries = 0; !lanes_[next_lane_].running.empty(); next_lane_ = (next_lane_ + 1) % stream_count) {
       if (++tries > stream_count) return;
     }
     Lane& lane = lanes_[next_lane_];
+    int bytes = 0;
     for (int number = 0; number < most_merged_jobs; ++number) {
       if (statuses_[number] != Status::posted) continue;
       statuses_[number] = Status::running;
       lane.running.push_back(number);
+      bytes = std::max(bytes, (*mailboxes_)[number].shared_bytes);
     }
     if (lane.running.empty()) return std::this_thread::yield();
     MailboxNumbers numbers{};
     std::ranges::copy(lane.running, numbers.begin());
-    merged_jobs<<<lane.running.size(), merged_threads, 0, lane.stream.get()>>>(mailboxes_->data(), numbers);
+    merged_jobs<<<lane.running.size(), merged_threads, bytes, lane.stream.get()>>>(mailboxes_->data(),
+                                                                                   numbers);
     check(cudaGetLastError(), "launching jobs");
   }
 
   int gpu_;
+  /// The most that a block may have.
+  int shared_bytes_;
   Pinned<Mailboxes> mailboxes_ = make_pinned<Mailboxes>();
   std::mutex mutex_;
   std::condition_variable mailbox_freed_;

@@ -14,7 +14,10 @@
 
 namespace carom::cuda {
 
-template <Model M, int Threads>
+/// Where a block keeps its worklists: in shared memory of its own while they fit, or in `World::scratch`.
+enum class Worklists { own, in_scratch };
+
+template <Model M, int Threads, Worklists Where = Worklists::own>
 class ResidentTeam {
  public:
   __device__ ResidentTeam(const Job<M>& job, TeamBarrier barrier) : world_(job.world), barrier_(barrier) {
@@ -157,16 +160,16 @@ class ResidentTeam {
 
  private:
   using Group = BlockGroup<Threads>;
-  static constexpr int worklist_capacity = 2048;
+  static constexpr int worklist_capacity = Where == Worklists::own ? 2048 : 1;
   /// Up to this many are read while the block waits for the claims. With more, the losers' reads cost too
-  /// much. A model with features has no registers to keep them in.
-  static constexpr int few_claimants = M::features().bits == 0 ? 96 : 0;
+  /// much. A model with features has no registers to keep them in, and a block alone no wait to hide.
+  static constexpr int few_claimants = M::features().bits == 0 && Where == Worklists::own ? 96 : 0;
 
   using Share = rounds::Share;
   struct Shared {
     int worklists[3][worklist_capacity];
     int sizes[3];
-    /// The block's slots, and where its worklists are: here, or in main memory if they are too long.
+    /// The block's slots, and where its worklists are: here, or in `World::scratch`.
     Share tile;
     int* worklist_starts[3];
     Signals signals;

@@ -3,7 +3,7 @@ set(model_sources ${CMAKE_CURRENT_SOURCE_DIR}/cpu/rounds_kernels.cpp)
 list(REMOVE_ITEM sources ${model_sources})
 if(CAROM_HAS_CUDA)
   file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
-  file(GLOB rounds_kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/rounds/*.cu)
+  set(rounds_kernels ${PROJECT_SOURCE_DIR}/kernels/rounds/phased.cu ${PROJECT_SOURCE_DIR}/kernels/rounds/resident.cu)
   list(APPEND sources ${kernels})
   # Together they read their headers once. With many cores it is quicker to compile them side by side.
   cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
@@ -13,7 +13,8 @@ if(CAROM_HAS_CUDA)
     set(rounds_kernels ${CMAKE_CURRENT_BINARY_DIR}/rounds.cu)
     file(CONFIGURE OUTPUT ${rounds_kernels} CONTENT "${includes}" @ONLY)
   endif()
-  list(APPEND model_sources ${rounds_kernels})
+  # This one sets a macro that those headers read.
+  list(APPEND model_sources ${rounds_kernels} ${PROJECT_SOURCE_DIR}/kernels/rounds/merged.cu)
 endif()
 carom_layer(engine ${sources})
 # Highway includes such a file again for each instruction set.

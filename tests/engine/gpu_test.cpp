@@ -76,6 +76,17 @@ TEST(GpuAgainstCpu, EveryLaunchShapeAt32000Spheres) {
     expect_same_bits(run_to(start, stop, {gpu(), {.tuning = {.blocks = blocks}}}), expected);
 }
 
+TEST(GpuAgainstCpu, RunsThatShareTheGpuMayFitItsSharedMemoryOrNot) {
+  CAROM_NEEDS_GPU();
+  std::vector<std::jthread> threads;
+  for (const int cells : {2, 4, 5, 6, 8, 9}) {
+    threads.emplace_back([cells] {
+      const Stop stop{.collisions = 50'000};
+      expect_same_bits(run_to(fluid(cells), stop, {gpu(true), {}}), run_to(fluid(cells), stop, {cpu(), {}}));
+    });
+  }
+}
+
 TEST(GpuAgainstCpu, EveryLaunchShapeOnLargeMixtures) {
   CAROM_NEEDS_GPU();
   const Stop stop{.collisions = 100'000};
@@ -168,6 +179,14 @@ TEST_P(GpuSanitizedShape, Rounds) {
 INSTANTIATE_TEST_SUITE_P(GpuSanitized, GpuSanitizedShape, ::testing::Values(1, 2, 17, -1));
 
 TEST(GpuSanitized, RoundsSharingTheGpu) {
+  CAROM_NEEDS_GPU();
+  // Of 864 spheres, only the worklists fit into a block's shared memory.
+  const State start = fluid(6);
+  const Stop stop{.time = run_to(start, {.collisions = 40}, {cpu(), {}}).progress.time};
+  expect_same_bits(run_to(start, stop, {gpu(true), {}}), run_to(start, stop, {cpu(), {}}));
+}
+
+TEST(GpuSanitized, RoundsInSharedMemory) {
   CAROM_NEEDS_GPU();
   expect_the_cpus_short_runs({gpu(true), {}}, true);
 }
