@@ -73,11 +73,11 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] TuningTargets tuning_targets(int particles) const override {
-    if (shared_) return {0.03, 40, 2.5, 0.02};
+    if (shared_) return {0.03, 40, 2.5, 0.02, 2};
     if (!resident(particles)) return {0.03, 32, 3, 0.05, 3};
     // With few particles a round takes as long as its slowest thread, so longer lists cost little.
-    if (particles < 20'000) return {0.03, 200, 4, 0.02};
-    return {0.022, particles < 60'000 ? 100.0 : 55.0, 3, 0.02};
+    if (particles < 20'000) return {0.03, 200, 4, 0.02, 3};
+    return {0.022, particles < 60'000 ? 100.0 : 55.0, 3, 0.02, 3};
   }
 
   cudaStream_t activate() const {

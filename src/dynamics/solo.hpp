@@ -34,8 +34,8 @@ CAROM_HD Encounter next_surface_event(const Rules<M>& rules, const Flight& fligh
 /// The first hit or kick of a flight, which has none before `from`. If it comes after `until` or the lap's
 /// end, any later event may be given.
 template <Model M>
-CAROM_COLD Encounter next_solo_event(const Rules<M>& rules, Flight flight, double radius, double next_kick,
-                                     double from = 0, double until = never) {
+CAROM_HD Encounter next_solo_event(const Rules<M>& rules, Flight flight, double radius, double next_kick,
+                                   double from = 0, double until = never) {
   const Encounter kick{greater(next_kick, just_after(flight.time)), Partner::of(Partner::kick)};
   Encounter first;
   if (rules.uses(Feature::surfaces)) {
@@ -84,8 +84,8 @@ CAROM_HD Touch touch_at(const Rules<M>& rules, const Mover& mover, const Flight&
 /// The particle just after a hit or kick. With `Feature::surfaces`, a hit is described in `touch` if that is
 /// given.
 template <Model M>
-CAROM_COLD Mover after_solo_event(const Rules<M>& rules, Mover mover, std::uint32_t id, Encounter event,
-                                  Touch* touch = nullptr) {
+CAROM_HD Mover after_solo_event(const Rules<M>& rules, Mover mover, std::uint32_t id, Encounter event,
+                                Touch* touch = nullptr) {
   const Flight before = mover.flight;
   mover.flight = advanced(rules, before, event.time);
   mover.flight.partner = event.partner;

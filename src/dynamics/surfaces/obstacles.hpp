@@ -188,8 +188,8 @@ class HitSearch {
 
 /// The search that finds a contact's time finds what was hit too, so the two cannot disagree.
 template <Model M>
-CAROM_COLD Hit first_hit(const Rules<M>& rules, const Flight& flight, double radius, bool is_fixed,
-                         double from, double until) {
+CAROM_HD Hit first_hit(const Rules<M>& rules, const Flight& flight, double radius, bool is_fixed, double from,
+                       double until) {
   HitSearch<M> search(rules, flight, radius, from, until);
   Hit hit = is_fixed ? search.among_fixed_particles() : search.among_obstacles();
   if (hit.time < never) hit.normal = (1 / norm(hit.normal)) * hit.normal;

@@ -52,6 +52,19 @@ CAROM_HD ShellIndex shell_of(const World<M>& world, int a, int b) {
   return has_shells<M> ? world.captures.row(a).shell_with(b, world.outermost_shell(a, b)) : 0;
 }
 
+// Hits and kicks are long and rare. As calls they take no registers from the loop.
+
+template <Model M>
+CAROM_COLD Encounter predict_alone(const World<M>& world, int id, Flight flight) {
+  const Timers timers = world.particles.sides.load(id);
+  return next_solo_event(world.rules, flight, world.particles.body(id).radius, timers.next_kick);
+}
+
+template <Model M>
+CAROM_COLD Mover fire_alone(const World<M>& world, int entry, int id, Encounter event, Mover before) {
+  return fire_solo_event(world, entry, id, event, before);
+}
+
 /// One thread fires the event.
 template <Model M>
 CAROM_HD void collide(const World<M>& world, const Arrays& arrays, Key key) {
@@ -86,7 +99,7 @@ CAROM_HD void collide(const World<M>& world, const Arrays& arrays, Key key) {
     if (passage == Passage::collision) --left.collisions;
     --left.events;
   } else if (event.partner.index() != look_ahead) {
-    put(first, fire_solo_event(world, control.logged++, first, event, mover(first)));
+    put(first, fire_alone(world, control.logged++, first, event, mover(first)));
     if (event.partner.index() == Partner::fixed_particle) --left.collisions;
     --left.events;
   }
@@ -138,7 +151,7 @@ CAROM_HD Encounter predict_alone(const World<M>& world, const Arrays& arrays, in
     first = {greater(now + room / top_speed, just_after(now)), Partner::of(look_ahead)};
   }
   if (!rules.uses(Feature::solo_events)) return first;
-  return Earlier{}(first, next_solo_event(world, target, flight, world.particles.body(target).radius));
+  return Earlier{}(first, predict_alone(world, target, flight));
 }
 
 /// False only if two particles are sure to miss in their nearest image. It costs a third of the exact test.

@@ -46,27 +46,29 @@ CAROM_HD float wait_for_fixed(const World<M>& world, Vec3 place, const Float3& v
   const float beyond =
       in_units(room_around_cell(world.rules, scenery.empty_layers[number], time) - radius * scale);
   // The path is taken as straight, for as long as gravity and growth bring nothing nearer than this.
-  const float bend = frame.fall > 0 || frame.surface_speed > 0 ? 0.03F * in_units(radius * scale) : 0;
+  const float tolerance = greater(0.03F * in_units(radius * scale), first == last ? 0.5F * beyond : 0);
+  const float bend = frame.fall > 0 || frame.surface_speed > 0 ? tolerance : 0;
   float wait = bend > 0 ? least_wait(bend, frame.surface_speed, frame.fall) : far_future;
   const float allowance = bend + frame.margin;
+  const float step = in_units(scenery.step);
 
   const Vec3 from_middle = place - middle_of(scenery, cell);
   const Float3 offset{in_units(from_middle.x), in_units(from_middle.y), in_units(from_middle.z)};
   CAROM_UNROLL
   for (int axis = 0; axis < 3; ++axis) {
     if (axis >= world.rules.box.dimensions) continue;
-    const float room = in_units(scenery.cell_sides[axis] / 2) + beyond - allowance;
+    // A step covers the rounding of the offset, however large the cell.
+    const float room = in_units(scenery.cell_sides[axis] / 2) + beyond - (allowance + step);
     if (std::fabs(offset[axis]) >= room) return 0;
     const float ahead = room - (velocity[axis] < 0 ? -offset[axis] : offset[axis]);
     wait = lesser(wait, rough_quotient(ahead, std::fabs(velocity[axis]) + 1e-15F));
   }
 
-  const float step = in_units(scenery.step);
   const float radius_step = in_units(scenery.step * scale);
   const float own = in_units(radius * scale) + allowance;
   const float speed_squared = dot(velocity, velocity);
   // On a straight path, one that it has just bounced off is left behind.
-  const float leaving = bend > 0 ? far_future : rough_root(speed_squared) * (step + frame.margin);
+  const float leaving = bend > 0 ? far_future : (rough_root(speed_squared) + 1e-15F) * (step + frame.margin);
   const auto take = [&](const FixedEntry& entry) {
     const auto along = [&](int axis) {
       return std::fma(-step, static_cast<float>(entry.centre[axis]), offset[axis]);

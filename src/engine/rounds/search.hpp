@@ -94,6 +94,13 @@ CAROM_COLD Encounter search_all_images(const World<M>& world, int slot, double f
   return best;
 }
 
+/// As a call, this long and rare code takes no registers from a search.
+template <Model M>
+CAROM_COLD Encounter search_solo_events(const World<M>& world, int slot, Encounter best, double from,
+                                        double until) {
+  return with_solo_events(world, slot, best, from, until);
+}
+
 /// The first event in this lane's share of the list, when 2^`lane_bits` lanes search it together.
 template <class G, Model M>
 requires Group<G, M> CAROM_HD Encounter search(const World<M>& world, const Epoch& epoch, int slot, int lane,
@@ -119,7 +126,7 @@ requires Group<G, M> CAROM_HD Encounter search(const World<M>& world, const Epoc
     }
   }
   return lane == 0 && solo_may_lead(world, epoch, solo, best.time)
-             ? with_solo_events(world, slot, best, clock_at(world, epoch, solo), epoch.end)
+             ? search_solo_events(world, slot, best, clock_at(world, epoch, solo), epoch.end)
              : best;
 }
 

@@ -79,10 +79,12 @@ CAROM_HD bool solo_may_lead(const World<M>& world, const Epoch& epoch, float sol
 /// The earlier of `best` and a particle's exact wall hit or kick, if that comes by `until`. None comes before
 /// `from`.
 template <Model M>
-CAROM_COLD Encounter with_solo_events(const World<M>& world, int slot, Encounter best, double from,
-                                      double until) {
-  const Encounter solo = next_solo_event(world, slot, world.particles.flights[slot],
-                                         world.particles.body(slot).radius, from, lesser(until, best.time));
+CAROM_HD Encounter with_solo_events(const World<M>& world, int slot, Encounter best, double from,
+                                    double until) {
+  const Mover own = world.particles.mover(slot);
+  const Timers& timers = own.sides;
+  const Encounter solo = next_solo_event(world.rules, own.flight, own.body.radius, timers.next_kick, from,
+                                         lesser(until, best.time));
   return solo.time < best.time ? solo : best;
 }
 

@@ -7,13 +7,6 @@
 
 namespace carom {
 
-template <Model M>
-CAROM_HD Encounter next_solo_event(const Store<M>& store, int slot, const Flight& flight, double radius,
-                                   double from = 0, double until = never) {
-  const Timers timers = store.particles.sides.load(slot);
-  return next_solo_event(store.rules, flight, radius, timers.next_kick, from, until);
-}
-
 /// Logs a pair's event as `entry`, and turns `a` and `b` into the particles just after it. `shells` are their
 /// copies of the pair's shell, of which the first counts.
 template <Model M>
