@@ -22,7 +22,7 @@ struct TuningTargets {
   /// How long a job should last.
   double job_seconds = 0.03;
   /// The most by which `undone_share` is multiplied where epochs have few events, as in a gas.
-  double gas_factor = 1;
+  double most_gas_factor = 1;
 };
 
 enum class StepPhase { select, copy, move, collide, predict };

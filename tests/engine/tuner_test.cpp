@@ -37,15 +37,16 @@ TEST(Tuner, AShortEpochAfterEachLongOneWidensTheSkin) {
 }
 
 TEST(Tuner, AGasTakesLongerStepsWhereRoundsAreDear) {
-  const auto step_after = [](double gas_factor, int events) {
-    Tuner tuner({.undone_share = 0.03, .gas_factor = gas_factor}, {}, 3, 100'000, 1.05, 0.03);
+  const auto step_after = [](double gas_factor, int events, int rounds = 300) {
+    Tuner tuner({.undone_share = 0.03, .most_gas_factor = gas_factor}, {}, 3, 100'000, 1.05, 0.03);
     JobCounters counters;
-    counters.counts = {.epochs = 10, .rounds = 300, .fired = events + events / 20};
+    counters.counts = {.epochs = 10, .rounds = rounds, .fired = events + events / 20};
     tuner.learn(counters, events, 0.4, 0.1, 0.01);
     return tuner.step();
   };
   EXPECT_GT(step_after(3, 100'000), 1.2 * step_after(1, 100'000));
   EXPECT_EQ(step_after(3, 2'000'000), step_after(1, 2'000'000));
+  EXPECT_EQ(step_after(3, 100'000, 900), step_after(1, 100'000, 900));
 }
 
 }  // namespace

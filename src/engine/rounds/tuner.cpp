@@ -71,6 +71,16 @@ void Tuner::learn(const JobCounters& counters, std::int64_t events, double half_
   window_ = {};
 }
 
+/// Where epochs have few events, opening them is the main cost, and undone events matter less.
+double Tuner::gas_factor() const {
+  const RoundsCounts& counts = window_.counts;
+  // Epochs of more rounds than this are bound by chains of collisions, which no step shortens.
+  if (counts.rounds > 50 * counts.epochs) return 1;
+  const double events =
+      static_cast<double>(window_.events + 1) / (static_cast<double>(counts.epochs) * particles_);
+  return std::clamp(std::sqrt((1 + 1 / events) / 1.6), 1.0, targets_.most_gas_factor);
+}
+
 void Tuner::adjust_step() {
   if (window_.duration > 0)
     free_time_ = window_.duration * particles_ / static_cast<double>(2 * window_.events + 1);
@@ -80,10 +90,7 @@ void Tuner::adjust_step() {
   const auto fired =
       static_cast<double>(window_.counts.fired - window_.counts.forfeited - window_.counts.surplus);
   const double undone = (std::max(fired - static_cast<double>(window_.events), 0.0) + 1) / (fired + 1);
-  // Where epochs have few events, as in a gas, opening them is the main cost, and undone events matter less.
-  const double epochs_per_event = static_cast<double>(window_.counts.epochs) * particles_ / (fired + 1);
-  const double wanted =
-      targets_.undone_share * std::clamp(std::sqrt((1 + epochs_per_event) / 1.6), 1.0, targets_.gas_factor);
+  const double wanted = targets_.undone_share * gas_factor();
   step_ = std::clamp(step_ * std::clamp(std::pow(wanted / undone, 0.3), 0.6, 1.2), 1e-4, 2.0);
 }
 

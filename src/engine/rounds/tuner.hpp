@@ -51,6 +51,7 @@ class Tuner {
     double duration = 0;
   };
 
+  [[nodiscard]] double gas_factor() const;
   void adjust_step();
   void adjust_skin(double half_skin);
   void adjust_skin_share();
