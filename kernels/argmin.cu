@@ -177,7 +177,7 @@ class ArgminLauncher final : public StepLauncher {
 
 std::unique_ptr<StepLauncher> argmin_launcher(const Context& context, const EngineOptions& options,
                                               Features features) {
-  return ArgminModels::choose(features, [&]<Model M>(M /*model*/) -> std::unique_ptr<StepLauncher> {
+  return GpuArgminModels::choose(features, [&]<Model M>(M /*model*/) -> std::unique_ptr<StepLauncher> {
     return std::make_unique<ArgminLauncher<M>>(context, options);
   });
 }

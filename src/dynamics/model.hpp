@@ -72,6 +72,12 @@ struct PlainModel {
   CAROM_HD static constexpr Features features() { return {}; }
 };
 
+/// The same in a box of any size, which `argmin` tells only as it runs.
+struct PeriodicModel {
+  using Pair = HardSpheres;
+  CAROM_HD static constexpr Features features() { return {Features::bit(Feature::multi_image)}; }
+};
+
 /// Hard spheres with any feature. Host code uses this one.
 struct DrivenModel {
   using Pair = HardSpheres;

@@ -26,7 +26,8 @@ using Models = ModelList<PlainModel, GeneralModel, SteppedModel, DrivenModel, Dr
 /// gain too little for the time they take to compile.
 using PhasedModels = ModelList<PlainModel, GeneralModel, SteppedModel, BulkGrainModel, SurfaceModel,
                                DrivenModel, DrivenSteppedModel>;
-/// `argmin` waits for its launches, so a plain model would gain it little.
-using ArgminModels = ModelList<GeneralModel, DrivenModel, DrivenSteppedModel>;
+/// For `argmin`. On a CPU, where it is only a check, it does without the first.
+using GpuArgminModels = ModelList<PeriodicModel, GeneralModel, DrivenModel, DrivenSteppedModel>;
+using CpuArgminModels = ModelList<GeneralModel, DrivenModel, DrivenSteppedModel>;
 
 }  // namespace carom

@@ -55,7 +55,7 @@ CAROM_HD ShellIndex shell_of(const World<M>& world, int a, int b) {
 // Hits and kicks are long and rare. As calls they take no registers from the loop.
 
 template <Model M>
-CAROM_COLD Encounter predict_alone(const World<M>& world, int id, Flight flight) {
+CAROM_COLD Encounter next_hit_or_kick(const World<M>& world, int id, Flight flight) {
   const Timers timers = world.particles.sides.load(id);
   return next_solo_event(world.rules, flight, world.particles.body(id).radius, timers.next_kick);
 }
@@ -151,7 +151,7 @@ CAROM_HD Encounter predict_alone(const World<M>& world, const Arrays& arrays, in
     first = {greater(now + room / top_speed, just_after(now)), Partner::of(look_ahead)};
   }
   if (!rules.uses(Feature::solo_events)) return first;
-  return Earlier{}(first, predict_alone(world, target, flight));
+  return Earlier{}(first, next_hit_or_kick(world, target, flight));
 }
 
 /// False only if two particles are sure to miss in their nearest image. It costs a third of the exact test.

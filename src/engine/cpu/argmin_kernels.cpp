@@ -57,13 +57,13 @@ HWY_FLATTEN void step_in(const argmin::World<M>& world, StepLauncher& launcher) 
 }
 
 void predict_one(const argmin::World<>& world, int target, double now) {
-  ArgminModels::choose(world.rules.features, [&]<Model M>(M /*model*/) {
+  CpuArgminModels::choose(world.rules.features, [&]<Model M>(M /*model*/) {
     predict_in(std::bit_cast<argmin::World<M>>(world), target, now);
   });
 }
 
 void take_step(const argmin::World<>& world, StepLauncher& launcher) {
-  ArgminModels::choose(world.rules.features, [&]<Model M>(M /*model*/) {
+  CpuArgminModels::choose(world.rules.features, [&]<Model M>(M /*model*/) {
     step_in(std::bit_cast<argmin::World<M>>(world), launcher);
   });
 }
