@@ -129,7 +129,7 @@ class ResidentTeam {
     clear_worklists();
     for (int index = Group::lane(); index < count; index += Threads) {
       if (count > few_claimants) {
-        if (!rounds::holds_itself(world, epoch, claimants.slots[index])) continue;
+        if (!may_have_won(world, epoch, claimants.slots[index])) continue;
         parties_ = rounds::Parties::of(world, claimants.slots[index]);
       }
       rounds::act(group, world, epoch, parties_);
@@ -201,6 +201,12 @@ class ResidentTeam {
                                             ? shared().worklists[which]
                                             : world_.scratch + std::ptrdiff_t{which} * count + tile.first;
     }
+  }
+
+  /// A block alone has its claims near, so it can afford to be sure before it reads the parties.
+  __device__ static bool may_have_won(const rounds::World<M>& world, const rounds::Epoch& epoch, int slot) {
+    if constexpr (Where == Worklists::own) return rounds::holds_itself(world, epoch, slot);
+    return rounds::has_won(world, epoch, slot, fetch(&world.agendas[slot].plan));
   }
 
   __device__ static rounds::Worklist worklist(int which) {
