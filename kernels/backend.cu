@@ -110,12 +110,11 @@ class CudaBackend final : public Backend {
 
   [[nodiscard]] RunnerMaker* maker_for(const Job<>& job) const {
     const Features features = job.world.rules.features;
-    if (!shared_ && (job.blocks < 0 || (job.blocks == 0 && !resident(job.world.particles.count))))
+    if (shared_) return merged_runner;
+    if (job.blocks < 0 || (job.blocks == 0 && !resident(job.world.particles.count)))
       return PhasedModels::choose(features,
                                   []<Model M>(M /*model*/) -> RunnerMaker* { return phased_runner<M>; });
-    return Models::choose(features, [&]<Model M>(M /*model*/) -> RunnerMaker* {
-      return shared_ ? merged_runner<M> : resident_runner<M>;
-    });
+    return Models::choose(features, []<Model M>(M /*model*/) -> RunnerMaker* { return resident_runner<M>; });
   }
 
   // Stream-ordered allocation does not wait for the kernels of other runs, as cudaFree would.

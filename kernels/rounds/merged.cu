@@ -22,32 +22,32 @@ constexpr int merged_threads = 256;
 /// A launch holds its stream until its slowest job ends. GPUs run up to 128 kernels at once.
 constexpr int stream_count = 96;
 
-using ModelJob = Job<CAROM_MODEL>;
-
 /// Where a job and its result pass between the host and a block.
 struct Mailbox {
-  ModelJob job;
+  Job<> job;
   JobCounters report;
   int shared_bytes = 0;
   int done = 0;
 };
 using Mailboxes = std::array<Mailbox, most_merged_jobs>;
 using MailboxNumbers = std::array<std::uint16_t, most_merged_jobs>;
+using MergedKernel = void (*)(Mailbox* mailboxes, MailboxNumbers numbers);
 
+template <Model M>
 __global__ void __launch_bounds__(merged_threads, merged_jobs_per_multiprocessor)
     merged_jobs(Mailbox* mailboxes, const __grid_constant__ MailboxNumbers numbers) {
   Mailbox& mailbox = mailboxes[numbers[blockIdx.x]];
-  __shared__ uint4 words[sizeof(ModelJob) / sizeof(uint4)];
-  static_assert(sizeof words == sizeof(ModelJob));
+  __shared__ uint4 words[sizeof(Job<M>) / sizeof(uint4)];
+  static_assert(sizeof words == sizeof(Job<M>));
   // The mailbox is used again and again, so its copy in a cache may be another job's.
   for (unsigned word = threadIdx.x; word < std::size(words); word += merged_threads) {
     words[word] = __ldcv(reinterpret_cast<const uint4*>(&mailbox.job) + word);
   }
   __syncthreads();
   extern __shared__ __align__(alignof(Flight)) std::byte memory[];
-  auto& job = *reinterpret_cast<ModelJob*>(words);
+  auto& job = *reinterpret_cast<Job<M>*>(words);
   const SharedArrays arrays(job, memory, __ldcv(&mailbox.shared_bytes));
-  ResidentTeam<CAROM_MODEL, merged_threads, Worklists::in_scratch> team(job, {Scope::block, nullptr});
+  ResidentTeam<M, merged_threads, Worklists::in_scratch> team(job, {Scope::block, nullptr});
   perform(team, job);
   arrays.write_back();
   team.hand_over(&mailbox.report);
@@ -57,16 +57,16 @@ __global__ void __launch_bounds__(merged_threads, merged_jobs_per_multiprocessor
 }
 
 /// Lets blocks have as much shared memory as leaves room for their number, and returns how much that is.
-int allow_shared_memory(int gpu) {
+int allow_shared_memory(int gpu, MergedKernel kernel) {
   const cudaDeviceProp& properties = properties_of(gpu);
-  cudaFuncAttributes kernel{};
-  check(cudaFuncGetAttributes(&kernel, merged_jobs), "sizing a kernel");
+  cudaFuncAttributes own{};
+  check(cudaFuncGetAttributes(&own, kernel), "sizing a kernel");
   // The rest is left to the cache, which holds the neighbour lists and the log.
   constexpr std::size_t most = 96 << 10;
   const std::size_t each = properties.sharedMemPerMultiprocessor / merged_jobs_per_multiprocessor;
   const auto bytes =
-      static_cast<int>(std::min(each, most) - properties.reservedSharedMemPerBlock - kernel.sharedSizeBytes);
-  check(cudaFuncSetAttribute(merged_jobs, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
+      static_cast<int>(std::min(each, most) - properties.reservedSharedMemPerBlock - own.sharedSizeBytes);
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
         "allowing shared memory");
   return bytes;
 }
@@ -74,9 +74,10 @@ int allow_shared_memory(int gpu) {
 /// Tens of thousands of jobs a second pass through its one thread, so that never waits for a lock.
 class Dispatcher {
  public:
-  explicit Dispatcher(int gpu)
+  Dispatcher(int gpu, MergedKernel kernel)
       : gpu_(gpu),
-        shared_bytes_(allow_shared_memory(gpu)),
+        kernel_(kernel),
+        shared_bytes_(allow_shared_memory(gpu, kernel)),
         free_mailboxes_(most_merged_jobs),
         lanes_(stream_count) {
     std::iota(free_mailboxes_.rbegin(), free_mailboxes_.rend(), 0);
@@ -87,7 +88,7 @@ class Dispatcher {
   JobCounters run(const Job<>& job) {
     const int number = take_mailbox();
     Mailbox& mailbox = (*mailboxes_)[number];
-    mailbox.job = for_model<CAROM_MODEL>(job);
+    mailbox.job = job;
     mailbox.shared_bytes = shared_bytes_for(job.world.particles.count, shared_bytes_);
     mailbox.done = 0;
     std::atomic<Status>& status = statuses_[number];
@@ -187,12 +188,12 @@ class Dispatcher {
     if (lane.running.empty()) return std::this_thread::yield();
     MailboxNumbers numbers{};
     std::ranges::copy(lane.running, numbers.begin());
-    merged_jobs<<<lane.running.size(), merged_threads, bytes, lane.stream.get()>>>(mailboxes_->data(),
-                                                                                   numbers);
+    kernel_<<<lane.running.size(), merged_threads, bytes, lane.stream.get()>>>(mailboxes_->data(), numbers);
     check(cudaGetLastError(), "launching jobs");
   }
 
   int gpu_;
+  MergedKernel kernel_;
   /// The most that a block may have.
   int shared_bytes_;
   Pinned<Mailboxes> mailboxes_ = make_pinned<Mailboxes>();
@@ -209,35 +210,40 @@ class Dispatcher {
   std::jthread thread_;
 };
 
-/// The GPU's dispatcher, which lives as long as some run uses it.
-std::shared_ptr<Dispatcher> dispatcher_of(int gpu) {
+/// The GPU's dispatcher for a kernel, which lives as long as some run uses it.
+std::shared_ptr<Dispatcher> dispatcher_of(int gpu, MergedKernel kernel) {
   static std::mutex mutex;
-  static std::map<int, std::weak_ptr<Dispatcher>> known;
+  static std::map<int, std::map<MergedKernel, std::weak_ptr<Dispatcher>>> known;
   const std::lock_guard lock(mutex);
-  std::shared_ptr<Dispatcher> dispatcher = known[gpu].lock();
-  if (!dispatcher) known[gpu] = dispatcher = std::make_shared<Dispatcher>(gpu);
+  std::shared_ptr<Dispatcher> dispatcher = known[gpu][kernel].lock();
+  if (!dispatcher) known[gpu][kernel] = dispatcher = std::make_shared<Dispatcher>(gpu, kernel);
   return dispatcher;
 }
 
 class MergedRunner final : public Runner {
  public:
-  explicit MergedRunner(const Context& context)
-      : context_(context), dispatcher_(dispatcher_of(context.gpu)) {}
+  explicit MergedRunner(const Context& context) : context_(context) {}
 
   JobCounters run(const Job<>& job) override {
+    const MergedKernel kernel = Models::choose(
+        job.world.rules.features, []<Model M>(M /*model*/) -> MergedKernel { return merged_jobs<M>; });
+    std::shared_ptr<Dispatcher>& dispatcher = dispatchers_[kernel];
+    if (!dispatcher) {
+      activate(context_.backend);
+      dispatcher = dispatcher_of(context_.gpu, kernel);
+    }
     context_.backend.count_upload(sizeof job);
-    return dispatcher_->run(job);
+    return dispatcher->run(job);
   }
 
  private:
   Context context_;
-  std::shared_ptr<Dispatcher> dispatcher_;
+  std::map<MergedKernel, std::shared_ptr<Dispatcher>> dispatchers_;
 };
 
 }  // namespace
 
-template <>
-std::unique_ptr<Runner> merged_runner<CAROM_MODEL>(const Context& context) {
+std::unique_ptr<Runner> merged_runner(const Context& context) {
   return std::make_unique<MergedRunner>(context);
 }
 

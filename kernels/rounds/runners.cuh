@@ -1,6 +1,6 @@
 #pragma once
 
-// The three ways to get a job done on a GPU. Each .cu file beside this one is compiled once for each model.
+// The three ways to get a job done on a GPU. The first two are compiled once for each model.
 
 #include "gpu.cuh"
 
@@ -27,7 +27,6 @@ std::unique_ptr<Runner> resident_runner(const Context& context);
 template <Model M>
 std::unique_ptr<Runner> phased_runner(const Context& context);
 /// A block a job, in a kernel shared with the jobs of other threads.
-template <Model M>
 std::unique_ptr<Runner> merged_runner(const Context& context);
 
 }  // namespace carom::cuda

@@ -1,21 +1,28 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 set(model_sources ${CMAKE_CURRENT_SOURCE_DIR}/cpu/rounds_kernels.cpp)
 list(REMOVE_ITEM sources ${model_sources})
-if(CAROM_HAS_CUDA)
-  file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cu)
-  set(rounds_kernels ${PROJECT_SOURCE_DIR}/kernels/rounds/phased.cu ${PROJECT_SOURCE_DIR}/kernels/rounds/resident.cu)
-  list(APPEND sources ${kernels})
-  # Together they read their headers once. With many cores it is quicker to compile them side by side.
+
+# Appends CUDA sources to LIST. As the one file NAME they read their headers once, but with many cores it is quicker
+# to compile them side by side.
+function(carom_add_kernels list name)
+  set(kernels ${ARGN})
+  list(TRANSFORM kernels PREPEND ${PROJECT_SOURCE_DIR}/kernels/)
   cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
   if(CAROM_UNITY AND cores LESS_EQUAL 4)
-    list(TRANSFORM rounds_kernels REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE includes)
+    list(TRANSFORM kernels REPLACE ".+" "#include \"\\0\"\n" OUTPUT_VARIABLE includes)
     string(JOIN "" includes ${includes})
-    set(rounds_kernels ${CMAKE_CURRENT_BINARY_DIR}/rounds.cu)
-    file(CONFIGURE OUTPUT ${rounds_kernels} CONTENT "${includes}" @ONLY)
+    set(kernels ${CMAKE_CURRENT_BINARY_DIR}/${name})
+    file(CONFIGURE OUTPUT ${kernels} CONTENT "${includes}" @ONLY)
   endif()
-  # This one sets a macro that those headers read.
-  list(APPEND model_sources ${rounds_kernels} ${PROJECT_SOURCE_DIR}/kernels/rounds/merged.cu)
+  set(${list} ${${list}} ${kernels} PARENT_SCOPE)
+endfunction()
+if(CAROM_HAS_CUDA)
+  # This one sets a macro that the headers read, so it must be alone.
+  list(PREPEND sources ${PROJECT_SOURCE_DIR}/kernels/rounds/merged.cu)
+  carom_add_kernels(sources device.cu argmin.cu backend.cu foreign_work.cu)
+  carom_add_kernels(model_sources rounds.cu rounds/phased.cu rounds/resident.cu)
 endif()
+
 carom_layer(engine ${sources})
 # Highway includes such a file again for each instruction set.
 set_source_files_properties(cpu/argmin_kernels.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
