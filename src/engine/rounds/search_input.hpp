@@ -59,6 +59,8 @@ CAROM_HD SearchInput read_search_input(const World<M>& world, const Epoch& epoch
   const std::uint32_t mark = fetch(&world.agendas[slot].plan.mark);
   const int list_length = fetch(&world.agendas[slot].list_length);
   const UpperBound excursion = excursion_at(world, epoch, sketch, anchor, sketch.time);
+  // The other lanes of this search read the anchor too.
+  sync_lanes();
   if (lane == 0 && excursion > anchor.excursion) world.anchors[slot].excursion = excursion;
 
   // A stale plan was the first event among the flights of its day, and every flight since has searched this

@@ -38,6 +38,13 @@ CAROM_HD void store_shared(T* word, T value) {
 #endif
 }
 
+/// Orders the reads and writes of lanes that run in step. On a GPU, all the lanes of a warp must call it.
+CAROM_HD void sync_lanes() {
+#ifdef __CUDA_ARCH__
+  __syncwarp();
+#endif
+}
+
 /// Returns the value before the addition.
 template <class T>
 CAROM_HD T atomic_add(T* word, T value) {
