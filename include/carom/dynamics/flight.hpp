@@ -40,6 +40,7 @@ struct alignas(16) Flight {
 
 /// The part of a flight that only the TC rule, kicks and thermal walls use.
 struct Timers {
+  /// For the TC rule. A pair's collision sets it only if the stage has inelastic ones.
   double last_collision = -never;
   double next_kick = never;
   std::uint64_t draws = 0;
