@@ -27,6 +27,11 @@ if(CAROM_CUDA)
 endif()
 message(STATUS "Carom's CUDA back end: ${CAROM_HAS_CUDA}")
 
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+if(cores LESS_EQUAL 4)
+  set(CAROM_HAS_FEW_CORES ON)
+endif()
+
 # Adds the static library carom_NAME, made of the given sources or else of this folder's.
 function(carom_layer name)
   set(sources ${ARGN})
@@ -42,7 +47,11 @@ endfunction()
 # Most of a source's time goes on the libraries' headers, which a batch reads once. Names that are local to a file
 # must then differ within a target.
 function(carom_batch_sources target)
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CAROM_UNITY} UNITY_BUILD_BATCH_SIZE 12)
+  set(size 12)
+  if(CAROM_HAS_FEW_CORES)
+    set(size 40)
+  endif()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CAROM_UNITY} UNITY_BUILD_BATCH_SIZE ${size})
   # GCC takes each source of a batch for a header.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
 endfunction()

@@ -19,4 +19,8 @@ cudaStream_t activate(Device& device);
 
 const cudaDeviceProp& properties(Device& device);
 
+/// Queues a prefix sum, which may be in place. `scratch` grows as needed.
+cudaError_t exclusive_sum(Device& device, const std::uint32_t* values, std::uint32_t* sums, int count,
+                          Buffer<std::byte>& scratch);
+
 }  // namespace carom::cuda

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cub/device/device_scan.cuh>
 
 #include "cuda_device.cuh"
 #include "measure/gpu.hpp"
@@ -101,14 +100,8 @@ void tally(Device& device, std::size_t items, const Work& work, std::int64_t* su
 }
 
 void exclusive_scan(Device& device, Buffer<std::uint32_t>& values, Buffer<std::byte>& scratch) {
-  const cudaStream_t stream = cuda::activate(device);
-  const auto count = static_cast<int>(values.size());
-  std::size_t bytes = 0;
-  cuda::check(cub::DeviceScan::ExclusiveSum(nullptr, bytes, values.data(), values.data(), count, stream),
-              "sizing a measurement's scan");
-  if (scratch.size() < bytes) scratch = Buffer<std::byte>(device, bytes);
   cuda::check(
-      cub::DeviceScan::ExclusiveSum(scratch.data(), bytes, values.data(), values.data(), count, stream),
+      cuda::exclusive_sum(device, values.data(), values.data(), static_cast<int>(values.size()), scratch),
       "sorting particles for a measurement");
 }
 

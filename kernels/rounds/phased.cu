@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <cub/device/device_scan.cuh>
 #include <limits>
 #include <vector>
 
@@ -86,11 +85,9 @@ class PhasedRunner final : public Runner {
   }
 
   void scan(const int* sizes, int* starts, int count) {
-    std::size_t bytes = 0;
-    check(cub::DeviceScan::ExclusiveSum(nullptr, bytes, sizes, starts, count), "sizing a scan");
-    if (bytes > scratch_.size()) scratch_ = Buffer<std::byte>(context_.backend, 2 * bytes);
     timed([&] {
-      return cub::DeviceScan::ExclusiveSum(scratch_.data(), bytes, sizes, starts, count, context_.stream);
+      return exclusive_sum(context_.backend, reinterpret_cast<const std::uint32_t*>(sizes),
+                           reinterpret_cast<std::uint32_t*>(starts), count, scratch_);
     });
   }
 

@@ -3,7 +3,6 @@
 // All the threads of one kernel as a `rounds::Team`. The kernel stays resident for a whole job, so a round
 // costs two barriers instead of two launches, and the host is not asked between epochs.
 
-#include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 
 #include "block_group.cuh"
