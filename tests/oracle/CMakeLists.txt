@@ -1,5 +1,6 @@
 add_library(carom_oracle STATIC driven_scenarios.cpp geometry.cpp large_mixtures.cpp oracle.cpp scenarios.cpp stepped_scenarios.cpp)
 carom_compile_settings(carom_oracle)
+carom_batch_sources(carom_oracle)
 target_include_directories(carom_oracle PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(carom_oracle PRIVATE -O2)
 target_link_libraries(carom_oracle PUBLIC carom_engine)
