@@ -36,6 +36,21 @@ TEST(Tuner, AShortEpochAfterEachLongOneWidensTheSkin) {
   EXPECT_GT(limit_after(2, 21'000), 1.05 * limit_after(1, 20'000));
 }
 
+TEST(Tuner, ASkinThatStopsLeaveUnusedGetsThinner) {
+  const auto limit_after = [](int jobs, int strays) {
+    Tuner tuner({}, {.cover = 0.6}, 3, 10'000, 1.05, 0.03);
+    JobCounters counters;
+    counters.strays = strays;
+    counters.counts = {.epochs = 1, .rounds = 10, .fired = 4000};
+    for (int job = 0; job < jobs; ++job) tuner.learn(counters, 4000, 0.4, 0.01, 0.01);
+    return tuner.displacement_limit();
+  };
+  EXPECT_LT(limit_after(20, 0), 0.8 * limit_after(0, 0));
+  EXPECT_EQ(limit_after(20, 300), limit_after(0, 0));
+  // Any run has a few short epochs.
+  EXPECT_EQ(limit_after(5, 0), limit_after(0, 0));
+}
+
 TEST(Tuner, AGasTakesLongerStepsWhereRoundsAreDear) {
   const auto step_after = [](double gas_factor, int events, int rounds = 300) {
     Tuner tuner({.undone_share = 0.03, .most_gas_factor = gas_factor}, {}, 3, 100'000, 1.05, 0.03);

@@ -96,22 +96,27 @@ void Tuner::adjust_step() {
 
 void Tuner::adjust_skin(double half_skin) {
   const RoundsCounts& counts = window_.counts;
+  const double particle_epochs = static_cast<double>(counts.epochs) * particles_;
+  const double events = static_cast<double>(window_.events) / particle_epochs;
+  const bool is_cut_short = counts.strayed_epochs == 0 && events < 0.5 &&
+                            static_cast<double>(window_.strays) < 0.005 * particle_epochs;
+  short_epochs_ = is_cut_short ? short_epochs_ + counts.epochs : 0;
   double factor = 1;
   if (counts.filled_epochs > counts.strayed_epochs) {
     factor = 0.93;
   } else if (counts.strayed_epochs > 0) {
     // A wider half skin makes every search dearer and epochs rarer. Move towards where the two effects
     // balance.
-    const double list =
-        static_cast<double>(window_.list_entries) / (static_cast<double>(counts.epochs) * particles_);
+    const double list = static_cast<double>(window_.list_entries) / particle_epochs;
     const double loss = (list + 1) / (list + targets_.search_overhead) * dimensions_ * 2 * half_skin /
                         (range_ + 2 * half_skin);
     // Short epochs that end at a stop count too: a little more skin may spare them.
-    const double events =
-        static_cast<double>(window_.events) / (static_cast<double>(counts.epochs) * particles_);
     const double gain =
         epoch_exponent * targets_.epoch_overhead / (targets_.epoch_overhead + searches_per_event * events);
     factor = std::clamp(std::pow(gain / loss, 0.2), 0.85, 1.15);
+  } else if (short_epochs_ > 12) {
+    // Stops end every epoch before the skin is used up, as the short laps of a fast fall do.
+    factor = 0.93;
   }
   half_skin_ = std::max(half_skin * factor, thinnest_half_skin);
   // Crowds disperse, so the limit is tried again now and then.

@@ -68,6 +68,8 @@ class Tuner {
   double widest_half_skin_ = never;
   double skin_share_ = 0.62;
   int epoch_limit_ = 1;
+  /// How many in a row have ended with few events and hardly a stray.
+  std::int64_t short_epochs_ = 0;
   Window window_;
 };
 
