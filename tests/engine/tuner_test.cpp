@@ -42,7 +42,8 @@ TEST(Tuner, ASkinThatStopsLeaveUnusedGetsThinner) {
     JobCounters counters;
     counters.strays = strays;
     counters.counts = {.epochs = 1, .rounds = 10, .fired = 4000};
-    for (int job = 0; job < jobs; ++job) tuner.learn(counters, 4000, 0.4, 0.01, 0.01);
+    for (int job = 0; job < jobs; ++job)
+      tuner.learn(counters, 4000, 0.6 * tuner.displacement_limit(), 0.01, 0.01);
     return tuner.displacement_limit();
   };
   EXPECT_LT(limit_after(20, 0), 0.8 * limit_after(0, 0));
