@@ -102,7 +102,8 @@ void Tuner::adjust_skin(double half_skin) {
                             static_cast<double>(window_.strays) < 0.005 * particle_epochs;
   short_epochs_ = is_cut_short ? short_epochs_ + counts.epochs : 0;
   double factor = 1;
-  if (counts.filled_epochs > counts.strayed_epochs) {
+  // Epochs end before the skin is used up if the log fills, or at stops such as a fast fall's short laps.
+  if (counts.filled_epochs > counts.strayed_epochs || short_epochs_ > 12) {
     factor = 0.93;
   } else if (counts.strayed_epochs > 0) {
     // A wider half skin makes every search dearer and epochs rarer. Move towards where the two effects
@@ -114,9 +115,6 @@ void Tuner::adjust_skin(double half_skin) {
     const double gain =
         epoch_exponent * targets_.epoch_overhead / (targets_.epoch_overhead + searches_per_event * events);
     factor = std::clamp(std::pow(gain / loss, 0.2), 0.85, 1.15);
-  } else if (short_epochs_ > 12) {
-    // Stops end every epoch before the skin is used up, as the short laps of a fast fall do.
-    factor = 0.93;
   }
   half_skin_ = std::max(half_skin * factor, thinnest_half_skin);
   // Crowds disperse, so the limit is tried again now and then.
