@@ -37,7 +37,7 @@ void expect_pinned_configs(const std::string& device_name) {
     options.device = {device_name, 1};
     expect_pinned("config/" + path.stem().string(), simulate(load_config(path), options).digest);
   }
-  EXPECT_GE(count, 16);
+  EXPECT_GE(count, 23);
 }
 
 TEST(Release, ScenariosKeepTheirDigests) { expect_pinned_scenarios("cpu"); }
