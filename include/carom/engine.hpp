@@ -31,15 +31,6 @@ struct Tuning {
   double cover = 0;
 };
 
-/// A lap that has ended.
-struct LapEnd {
-  double duration = 0;
-  /// Over this lap alone.
-  Integrals integrals;
-  /// The factor on all velocities that restored the held temperature.
-  double velocity_factor = 1;
-};
-
 struct EngineOptions {
   EngineKind kind = EngineKind::rounds;
   /// For `argmin`; 0 takes the default.
@@ -50,7 +41,7 @@ struct EngineOptions {
   bool profile = false;
   Tuning tuning;
   /// Called by `Engine::advance` at the end of each lap. It must not use the engine.
-  std::function<void(const LapEnd&)> on_lap_end{};
+  std::function<void()> on_lap_end{};
   /// For `Engine::take_binned_virial`, which counts in units of the quantum.
   Bins virial_bins{};
   double virial_quantum = 1;
@@ -60,7 +51,7 @@ struct EngineOptions {
 struct Stop {
   double time = never;
   std::int64_t collisions = std::numeric_limits<std::int64_t>::max();
-  /// Z over one lap.
+  /// Z over one lap, from the pairs alone.
   double compressibility = never;
 };
 
@@ -92,8 +83,7 @@ struct Totals {
   /// Of all the pairs that are inside a step.
   double pair_energy = 0;
   double rotational_energy = 0;
-  /// Over time, if stretching or a piston changes the volume; else 0.
-  double volume_integral = 0;
+  VolumeIntegrals by_volume{};
 };
 
 /// Every particle that is not fixed, at one moment, in id order, in the memory of `device`. Valid until the
@@ -116,6 +106,14 @@ struct Snapshot {
   /// As in `State`.
   const std::uint32_t* origins = nullptr;
 };
+
+/// One of a snapshot's arrays, on the host. Null gives none.
+template <class Value>
+std::vector<Value> download(const Snapshot& snapshot, const Value* values) {
+  std::vector<Value> copy(values != nullptr ? snapshot.size : 0);
+  if (!copy.empty()) snapshot.device->download(copy.data(), values, copy.size() * sizeof(Value));
+  return copy;
+}
 
 /// What an engine has done since it was made or restarted.
 struct Profile {

@@ -14,6 +14,14 @@ namespace carom {
 /// A 128-bit two's-complement integer, low word first.
 using WideSum = std::array<std::uint64_t, 2>;
 
+/// Time integrals that are 0 unless the box deforms or has a piston.
+struct VolumeIntegrals {
+  /// Of 1 / V.
+  double inverse_volume = 0;
+  /// `Integrals::virial`, with each lap's share over its volume.
+  Tensor virial{};
+};
+
 /// Where a stage stands. Every member is eight bytes wide, so it can be stored as plain words.
 struct Progress {
   /// T: the lap's clock runs from T to 2 T.
@@ -27,13 +35,16 @@ struct Progress {
   double lap_start_scale = 1;
   /// The root-mean-square speed at the start of the lap. It sets the unit of `lap_sums`.
   double lap_start_speed = 0;
-  /// Z over the last whole lap.
+  /// Z over the last whole lap from the pairs alone, which is what ends a compression; and what surfaces add.
   double last_lap_compressibility = 0;
+  double last_lap_surface_share = 0;
   /// The distance flown since the last lap that held a pair collision, as a time at the present speed.
   double quiet_time = 0;
   std::int64_t laps = 0;
   std::int64_t lap_events = 0;
   std::int64_t lap_collisions = 0;
+  /// If positive, this lap ends after so many events, and not after the usual number.
+  std::int64_t lap_events_allowed = 0;
   /// Nonzero once the laps have become too short to move a particle.
   std::int64_t jammed = 0;
   EventCounts counts;
@@ -53,18 +64,19 @@ struct Progress {
   Vec3 stretching{};
   /// Of each wall's vibration at the start of the lap, in turns.
   std::array<double, wall_count> wall_phases{};
-  /// Of the finished laps, if the volume changes.
-  double volume_integral = 0;
+  /// Of the finished laps.
+  VolumeIntegrals by_volume{};
 
-  /// The barostat's windows that have ended, and its sums over the laps of the present one: of time, of
-  /// collisions, of kT, and of the normal pressures.
+  /// The barostat's windows that have ended, the counts when the present one began, and its sums over laps:
+  /// of time, of kT, and of the normal pressures.
   std::int64_t barostat_windows = 0;
+  EventCounts window_start_counts{};
   double window_time = 0;
-  double window_collisions = 0;
   double window_temperature = 0;
   Vec3 window_stress{};
-  /// An estimate of the bulk modulus, from the window before.
+  /// An estimate of the bulk modulus, and the number of windows that it is the mean of.
   double stiffness = 0;
+  std::int64_t stiffness_windows = 0;
 
   std::int64_t swap_windows = 0;
   std::int64_t swap_attempts = 0;
@@ -103,6 +115,9 @@ struct State {
   std::vector<Wander> wanders{};
   /// With swaps: the index in `bodies` and `species` of what each particle now has.
   std::vector<std::uint32_t> origins{};
+  /// For exact displacements under shear: the integral of y over the flights that have ended in this lap, in
+  /// units of `height_quantum`.
+  std::vector<std::int64_t> height_integrals{};
 };
 
 /// An array of a `State` with what only some physics needs of each particle. If empty, it stands for default
@@ -134,7 +149,8 @@ State begin_stage(const System& system, const Physics& physics, std::uint64_t se
 
 /// Brings `system` to the state's time. Growth shows in the radii and bonds, and `Physics::held_temperature`
 /// is applied. The box is where its walls then stand, with positions counted from the low ones.
-void end_stage(const State& state, System& system);
+/// Returns the factor of that rescaling.
+double end_stage(const State& state, System& system);
 
 /// A hash of every flight, by id.
 std::uint64_t digest(const State& state);

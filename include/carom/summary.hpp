@@ -35,6 +35,9 @@ struct StageSummary {
   double collisions_per_second = 0;
   /// At the stage's end.
   double packing_fraction = 0;
+  /// Of the volume that obstacles leave open.
+  std::optional<double> open_packing_fraction;
+  /// NaN if a flow cannot be told from heat. The temperature, the pressure and Z are then empty.
   double final_temperature = 0;
   /// Between a particle's collisions and step events.
   std::optional<double> mean_free_time;
@@ -46,6 +49,8 @@ struct StageSummary {
   /// The TC rule's time, given or by default; empty where the rule plays no part.
   std::optional<double> contact_time;
   std::optional<Estimate> temperature;
+  /// For each particle, with the flow; only where there is no temperature.
+  std::optional<Estimate> kinetic_energy;
   std::optional<Estimate> pressure;
   /// Z = P V / (N kT).
   std::optional<Estimate> compressibility;

@@ -24,6 +24,18 @@ struct Material {
   bool operator==(const Material&) const = default;
 };
 
+/// Where a flat wall is in its vibration. Both lengths count from its rest position, along its axis.
+struct Swing {
+  /// In turns.
+  double phase = 0;
+  double displacement = 0;
+  /// Where the box's face is shown: at `displacement` between stages, and at 0 during a vibration.
+  double face = 0;
+
+  bool operator==(const Swing&) const = default;
+};
+using Swings = std::array<Swing, wall_count>;
+
 /// Particles at one moment, in id order and the user's units: what a stage starts from and ends with.
 struct System {
   Box box;
@@ -44,6 +56,7 @@ struct System {
   /// By species. Those that it leaves out have the default.
   std::vector<Material> materials{};
   std::vector<Obstacle> obstacles{};
+  Swings swings{};
 
   [[nodiscard]] std::size_t size() const { return position.size(); }
   [[nodiscard]] Material material_of(std::size_t id) const {

@@ -4,6 +4,7 @@
 #include "measure/gpu.hpp"
 #include "measure/work/bonds.hpp"
 #include "measure/work/displacements.hpp"
+#include "measure/work/heat.hpp"
 #include "measure/work/insertions.hpp"
 #include "measure/work/mesh.hpp"
 #include "measure/work/order.hpp"
@@ -116,6 +117,9 @@ template void for_each(Device&, std::size_t, const ReadMesh&);
 template void for_each(Device&, std::size_t, const FourierPass&);
 template void for_each(Device&, std::size_t, const JoinSolid&);
 template void for_each(Device&, std::size_t, const CountClusters&);
+template void for_each(Device&, std::size_t, const TakeFlowOff&);
+template void tally(Device&, std::size_t, const SumKinetic&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const SumLayers&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const CountPairs&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const SumWaves&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const SumBondOrder<Hexatic>&, std::int64_t*, std::size_t);

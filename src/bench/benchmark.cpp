@@ -91,8 +91,9 @@ Course::Course(const Config& config, const RunOptions& options) : stage(config.s
   simulation.set_options(untimed);
   const std::size_t last = config.stages.size() - 1;
   for (std::size_t index = 0; index < last; ++index) simulation.run();
-  start = begin_planned_stage(config, last, simulation.system());
-  stop = stop_of(config.stages[last], simulation.system(), start.physics);
+  const auto system = taken_over(config.stages[last], std::make_shared<const System>(simulation.system()));
+  start = begin_planned_stage(config, last, *system, config.seed);
+  stop = stop_of(config.stages[last], *system, start.physics);
 }
 
 Benchmark measure(const Course& course, const RunOptions& options, int repeats) {

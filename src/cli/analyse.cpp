@@ -10,6 +10,7 @@
 #include "cli/export_target.hpp"
 #include "cli/frame_source.hpp"
 #include "cli/summary_text.hpp"
+#include "engine/swings.hpp"
 #include "io/journaled_file.hpp"
 #include "io/table_csv.hpp"
 #include "setup/stage_physics.hpp"
@@ -57,7 +58,8 @@ class AnalyseCommand final : public Command {
     std::ranges::sort(indices);
     const std::vector<double> times = keep_distinct_times(source, indices);
     const System first = load(source, indices.front());
-    Analysis analysis(names_, overrides_, first, times, open_device(device_, first.size()));
+    Analysis analysis(names_, overrides_, first, times, stages_of(source, indices),
+                      open_device(device_, first.size()));
     const auto add_frames = [&](ResultWriter* writer) {
       for (std::size_t k = 0; k < analysis.frame_count(); ++k) {
         check();
@@ -88,7 +90,9 @@ class AnalyseCommand final : public Command {
   System load(FrameSource& source, std::int64_t index) const {
     StoredFrame frame = source.load(index);
     System system = std::move(frame.system);
-    const bool flows = frame.stage < stages_.size() && stage_physics(stages_[frame.stage]).has_flow();
+    // A stage's last frame shows its vibrating walls where they stand, and the others show them at rest.
+    if (frame.stage < stages_.size()) settle_faces(system, stage_physics(stages_[frame.stage]));
+    const bool flows = frame.stage < stages_.size() && kind_of(stages_[frame.stage]).deforms;
     for (const std::string& name : names_) {
       if (flows && (name == "msd" || name == "self_scattering" || name == "relaxation"))
         throw InputError(fmt::format(
@@ -99,6 +103,18 @@ class AnalyseCommand final : public Command {
     }
     system.velocity.resize(system.size());
     return system;
+  }
+
+  [[nodiscard]] std::vector<StageConfig> stages_of(FrameSource& source,
+                                                   const std::vector<std::int64_t>& indices) const {
+    std::vector<StageConfig> stages;
+    const Table stored = source.result() != nullptr ? source.result()->observables() : Table{};
+    for (std::size_t k = 0; k < indices.size() && stored.rows() > 0; ++k) {
+      const auto stage = static_cast<std::size_t>(stored.columns[1].values[indices[k]]);
+      if (stage < stages_.size() && (stages.empty() || stages.back().name != stages_[stage].name))
+        stages.push_back(stages_[stage]);
+    }
+    return stages;
   }
 
   /// A stage's first frame repeats the last of the stage before. A file with no times gets 0, 1, 2 and so on.

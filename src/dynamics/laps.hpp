@@ -23,8 +23,10 @@ inline double shortest_period(const Box& box) {
   return shortest;
 }
 
-/// A lap ends after this many events, if not at 2 T. Growth heats, so a held temperature needs short laps.
-inline std::int64_t lap_event_limit(const Physics& physics, std::size_t particles) {
+/// A lap ends after this many events, if not at 2 T. Growth heats, so a held temperature needs short laps,
+/// and among grains it may need shorter ones: see engine/held_temperature.hpp.
+inline std::int64_t lap_event_limit(const Physics& physics, const Progress& progress, std::size_t particles) {
+  if (progress.lap_events_allowed > 0) return progress.lap_events_allowed;
   return (physics.held_temperature > 0 ? 8 : 128) * (static_cast<std::int64_t>(particles) + 8);
 }
 
@@ -82,48 +84,89 @@ inline bool growth_has_ended(std::int64_t laps_without_growth, std::int64_t even
   return laps_without_growth >= std::max<std::int64_t>(256, (1 << 20) / event_limit);
 }
 
+/// What restores a held temperature: `rotation` about the container's centre is taken away, and velocities
+/// relative to `drift` are multiplied by `factor`.
+struct Rescaling {
+  double factor = 1;
+  Vec3 drift{};
+  Vec3 rotation{};
+
+  [[nodiscard]] CAROM_HD Vec3 of(Vec3 velocity) const { return scaled_add(factor, velocity - drift, drift); }
+};
+
 /// The end of one lap and the start of the next.
 struct LapChange {
   double end = 0;
   double next_length = 0;
-  double velocity_factor = 1;
+  Rescaling rescaling{};
   /// With `Feature::deformation`: the next lap's box and its rates, and `folds_of` that.
   Box box{};
   Edges edge_rates{};
   double folds = 0;
 };
 
-/// By the trapezoidal rule within a lap, which overstates diffusion along the flow by 2% at the most.
+/// The unit of `State::height_integrals`.
 template <Model M>
-CAROM_HD Vec3 unconvected_position(const Rules<M>& rules, const Wander& wander, Vec3 position, double time) {
-  const Vec3 flow = rules.flow(wander.lap_start_position, rules.lap_length) + rules.flow(position, time);
-  return wander.sum +
-         scaled_add(-0.5 * (time - rules.lap_length), flow, position - wander.lap_start_position);
+CAROM_HD double height_quantum(const Rules<M>& rules) {
+  return 0x1p-44 * rules.box.length.y * rules.lap_length;
+}
+
+/// The integral of y over a flight under shear, where no gravity acts along y.
+CAROM_HD double height_integral(const Flight& flight, double until) {
+  const double duration = until - flight.time;
+  return duration * std::fma(0.5 * duration, flight.velocity.y, flight.position.y);
+}
+
+/// What a particle keeps of its way through a lap in which the box deforms. Each is null if it is not kept.
+struct Path {
+  Wander* wander = nullptr;
+  std::int64_t* height_integral = nullptr;
+};
+
+/// Where a particle would be if the flow had not carried it. Shear takes its exact mean height. A box that
+/// stretches changes so little in a lap that the mean of the two ends serves.
+template <Model M>
+CAROM_HD Vec3 unconvected_position(const Rules<M>& rules, Path path, const Flight& flight, double time) {
+  const Wander& wander = *path.wander;
+  const Vec3 position = position_at(rules, flight, time);
+  Vec3 carried = 0.5 * (time - rules.lap_length) *
+                 (rules.flow(wander.lap_start_position, rules.lap_length) + rules.flow(position, time));
+  if (path.height_integral != nullptr)
+    carried.x =
+        rules.physics.shear_rate * std::fma(height_quantum(rules), static_cast<double>(*path.height_integral),
+                                            height_integral(flight, time));
+  return wander.sum + ((position - wander.lap_start_position) - carried);
 }
 
 template <Model M>
 CAROM_HD void restart_clock(const Rules<M>& rules, const LapChange& change, Flight& flight, Wraps& wraps,
-                            Wander* wander) {
+                            Path path) {
+  const bool follows = rules.uses(Feature::deformation) && path.wander != nullptr;
+  if (follows) path.wander->sum = unconvected_position(rules, path, flight, change.end);
   flight = advanced(rules, flight, change.end);
+  const Rescaling& rescaling = change.rescaling;
+  if (rules.uses(Feature::surfaces) && rules.box.container.exists())
+    flight.velocity = flight.velocity - cross(rescaling.rotation, rules.box.from_centre(flight.position));
   if (rules.uses(Feature::deformation)) {
     const Vec3 peculiar = peculiar_velocity_at(rules, flight, change.end);
-    if (wander != nullptr) wander->sum = unconvected_position(rules, *wander, flight.position, change.end);
     fold(wraps, change.folds);
     flight.position = wrap(change.box, flight.position, wraps);
-    flight.velocity = scaled_add(change.velocity_factor, peculiar,
-                                 change.edge_rates.times(change.box.edges().fractions(flight.position)));
-    if (wander != nullptr) wander->lap_start_position = flight.position;
+    flight.velocity =
+        scaled_add(rescaling.factor, peculiar - rescaling.drift,
+                   rescaling.drift + change.edge_rates.times(change.box.edges().fractions(flight.position)));
   } else {
     flight.position = wrap(rules.box, flight.position, wraps);
-    flight.velocity = change.velocity_factor * flight.velocity;
+    flight.velocity = rescaling.of(flight.velocity);
   }
   flight.time = change.next_length;
+  if (follows) path.wander->lap_start_position = flight.position;
+  if (follows && path.height_integral != nullptr) *path.height_integral = 0;
 }
 
 CAROM_HD void restart_clock(const LapChange& change, Sides& sides) {
   Sides::for_each([&](auto side) { move_clock(sides[side], change.end, change.next_length); });
   Vec3& spin = static_cast<Spin&>(sides).angular_velocity;
-  spin = change.velocity_factor * spin;
+  spin = change.rescaling.factor * spin;
 }
 
 }  // namespace carom

@@ -18,7 +18,7 @@ enum class Feature : std::uint32_t {
   solo_events,
   /// See side_arrays.hpp.
   timers,
-  /// Some collisions are inelastic, so every one notes its time for the TC rule.
+  /// Some collisions lose energy, so every one notes its time for the TC rule.
   contact_times,
   /// Steps, tethers, or cores other than the sum of the radii.
   shells,

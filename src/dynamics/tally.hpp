@@ -24,6 +24,8 @@ inline constexpr int energy_put_in = 22;
 inline constexpr int energy_dissipated = 23;
 inline constexpr int rotational_energy = 24;
 inline constexpr int by_threads = 25;
+inline constexpr int surface_virial = integral_count - 2;
+inline constexpr int fixed_hits = integral_count - 1;
 inline constexpr int collisions = by_threads;
 inline constexpr int wall_hits = collisions + 1;
 inline constexpr int kicks = collisions + 2;
@@ -46,6 +48,7 @@ struct Resolution {
   double energy = 1;
 
   [[nodiscard]] double of(int index) const {
+    if (index >= tallied::surface_virial) return index == tallied::surface_virial ? virial : 1;
     if (index >= tallied::by_threads) return wall_impulse;
     if (index == tallied::energy_put_in || index == tallied::energy_dissipated) return energy;
     return index < tallied::kinetic          ? virial
@@ -151,10 +154,9 @@ CAROM_HD void add_carried(const AnyAccumulator& tally, const Resolution& resolut
 }
 
 /// r (x) dp, made symmetric, times a factor.
-template <Model M>
-CAROM_HD Tensor virial_of(const Rules<M>& rules, double factor, const Impact& impact) {
+CAROM_HD Tensor virial_of(double factor, const Impact& impact, bool has_tangential_part) {
   Tensor virial = outer_square(factor * impact.strength, impact.offset);
-  if (!rules.uses(Feature::spin)) return virial;
+  if (!has_tangential_part) return virial;
   const Vec3 r = 0.5 * factor * impact.offset;
   const Vec3 p = impact.tangential;
   const Tensor rough{2 * r.x * p.x,         2 * r.y * p.y,         2 * r.z * p.z,
@@ -196,7 +198,7 @@ CAROM_HD Impact tally_pair_event(const AnyAccumulator& tally, const Rules<M>& ru
   flow.work += other.work;
   add_carried<M>(tally, resolution, flow);
 
-  const Tensor virial = virial_of(rules, resolution.virial, impact);
+  const Tensor virial = virial_of(resolution.virial, impact, rules.uses(Feature::spin));
   tally.add(tallied::virial, virial, std::fabs(virial[0] + virial[1] + virial[2]));
   tally.sums[tallied::collisions] += impact.passage == Passage::collision ? 1 : 0;
   tally.sums[tallied::step_events] += impact.passage == Passage::collision ? 0 : 1;
@@ -205,6 +207,28 @@ CAROM_HD Impact tally_pair_event(const AnyAccumulator& tally, const Rules<M>& ru
   if (rules.uses(Feature::growth) || rules.uses(Feature::deformation))
     tally.sums[tallied::energy_put_in] += whole(resolution.energy * work_of(rules, impact, time));
   return impact;
+}
+
+/// A hit on a surface, as `Integrals::virial` counts it. `change` is that of the particle's velocity.
+template <Model M>
+CAROM_HD Impact impact_of_hit(const Rules<M>& rules, const Mover& moved, Vec3 change, const Touch& touch) {
+  Vec3 normal = touch.normal;
+  double lever = moved.body.radius;
+  bool is_thermal = touch.temperature > 0;
+  if (rules.uses(Feature::surfaces)) {
+    if (touch.surface == surface::fixed_particles) lever += rules.scenery.fixed[touch.index].radius;
+  } else {
+    const auto wall = static_cast<int>(moved.flight.partner.index() - Partner::first_wall);
+    normal = {wall / 2 == 0 ? inward_sign(wall) : 0, wall / 2 == 1 ? inward_sign(wall) : 0,
+              wall / 2 == 2 ? inward_sign(wall) : 0};
+    is_thermal = true;
+  }
+  lever *= rules.scale(moved.flight.time);
+  const double push = dot(change, normal);
+  // Making the tensor symmetric halves the tangential part. Friction's torque makes up for that, and a
+  // thermal wall has none.
+  return {lever * normal, moved.body.mass * push / lever, Passage::collision,
+          (is_thermal ? 2 : 1) * moved.body.mass * scaled_add(-push, normal, change)};
 }
 
 /// `surfaces` are the shared counters of the integrals from `tallied::by_threads` on.
@@ -227,10 +251,20 @@ CAROM_HD void tally_solo_event(const AnyAccumulator& tally, SharedCounter* surfa
     CAROM_UNROLL
     for (int axis = 0; axis < 3; ++axis)
       surfaces[1 + 3 * touch.surface + axis].add_together(whole(taken[axis]));
-    tally.sums[tallied::collisions] += touch.surface == surface::fixed_particles ? 1 : 0;
+    if (touch.surface == surface::fixed_particles) {
+      ++tally.sums[tallied::collisions];
+      surfaces[tallied::fixed_hits - tallied::by_threads].add_together(1);
+    }
     tally.sums[tallied::wall_hits] +=
         touch.surface >= wall_count && touch.surface != surface::fixed_particles ? 1 : 0;
   }
+  if (after.partner.index() != Partner::kick) {
+    const Tensor virial = virial_of(resolution.virial, impact_of_hit(rules, moved, change, touch), true);
+    const double size = virial[0] + virial[1] + virial[2];
+    tally.add(tallied::virial, virial, std::fabs(size));
+    surfaces[tallied::surface_virial - tallied::by_threads].add_together(whole(size));
+  }
+
   // A loop with constant indices keeps the tally in registers.
   for (int wall = 0; wall < wall_count; ++wall) {
     if (after.partner.index() != Partner::first_wall + wall) continue;

@@ -16,8 +16,9 @@ CAROM_HD constexpr Feature pair_feature_of(std::type_identity<Timers> /*side*/) 
 }
 
 inline bool needs_contact_times(const Physics& physics) {
-  return physics.restitution < 1 ||
-         physics.any_wall([](const WallPhysics& wall) { return wall.restitution < 1; });
+  return physics.restitution < 1 || physics.roughness.rubs() || physics.any_wall([](const WallPhysics& wall) {
+    return wall.restitution < 1 || wall.roughness.rubs();
+  });
 }
 
 inline bool needs_timers(const Physics& physics) {

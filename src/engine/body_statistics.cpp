@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "dynamics/laps.hpp"
+#include "engine/stage_kind.hpp"
 
 namespace carom {
 
@@ -17,10 +18,12 @@ BodyStatistics::BodyStatistics(std::span<const Body> bodies, const ShellTable& t
     largest_radius = std::max(largest_radius, body.radius);
     mean_radius += body.radius;
     total_mass += body.mass;
+    mean_mobility += 1 / std::sqrt(body.mass);
     all_alike = all_alike && body.radius == bodies[0].radius && body.mass == bodies[0].mass;
   }
   mean_radius /= static_cast<double>(count);
   mean_reach /= static_cast<double>(count);
+  mean_mobility /= static_cast<double>(count);
   narrowest_contact = std::min(2 * shortest_reach, table.narrowest_surface());
   step_speed = std::sqrt(2 * table.highest_step() * static_cast<double>(count) / total_mass);
 }
@@ -37,12 +40,10 @@ double driven_speed(const Box& box, const Physics& physics, const BodyStatistics
   const double gravity = norm(physics.gravity);
   const double falling =
       gravity > 0 ? std::min(gravity * duration, std::sqrt(2 * gravity * longest_side(box))) : 0;
-  double pushed =
-      2 * statistics.mean_radius * std::max(std::fabs(physics.growth_rate), std::fabs(physics.shear_rate));
-  for (const WallPhysics& wall : physics.walls) pushed = std::max(pushed, wall.top_speed());
+  const double diameter = 2 * statistics.mean_radius;
+  double pushed = std::max(diameter * std::fabs(physics.growth_rate), stirring_speed(physics, diameter));
   for (int axis = 0; axis < box.dimensions; ++axis)
-    pushed =
-        std::max(pushed, 2 * statistics.mean_radius * std::fabs(physics.stretching[axis]) / box.length[axis]);
+    pushed = std::max(pushed, diameter * std::fabs(physics.stretching[axis]) / box.length[axis]);
   return std::max({thermal, falling, pushed});
 }
 

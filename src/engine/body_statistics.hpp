@@ -25,6 +25,8 @@ struct BodyStatistics {
   /// About what a fall down the highest step gives.
   double step_speed = 0;
   double total_mass = 0;
+  /// The mean of 1 / sqrt(m), which sets the rate of collisions.
+  double mean_mobility = 0;
   bool all_alike = true;
 };
 

@@ -27,14 +27,9 @@ Vec3 BulkMotion::common_acceleration(const Rules<>& rules) {
 
 Vec3 BulkMotion::drift_to_follow() const { return norm(drift_) > 0.25 * agitation_ ? drift_ : Vec3{}; }
 
-bool BulkMotion::is_frozen(double lap_length) const {
-  const Physics& physics = rules_.physics;
-  const bool is_stirred = physics.kick_rate > 0 || physics.growth_rate > 0 || physics.has_flow() ||
-                          physics.any_wall([](const WallPhysics& wall) { return wall.top_speed() > 0; }) ||
-                          common_acceleration(rules_) != physics.gravity;
-  const bool loses_energy = physics.restitution < 1 || rules_.uses(Feature::spin) ||
-                            physics.any_wall([](const WallPhysics& wall) { return wall.restitution < 1; });
-  const bool dies_out = !is_stirred && (loses_energy || rules_.uses(Feature::gravity));
+bool BulkMotion::is_frozen(const StageKind& kind, double lap_length) const {
+  const bool is_kept_going = kind.is_driven || kind.changes_density || kind.is_pressed;
+  const bool dies_out = !is_kept_going && (kind.dissipates || kind.fall != Vec3{});
   return dies_out && lap_length >= longest_lap(rules_.box, speed_) &&
          lap_length * agitation_ < 0x1p-16 * longest_travel(rules_.box);
 }

@@ -3,6 +3,7 @@
 #include "carom/engine.hpp"
 #include "dynamics/rules.hpp"
 #include "engine/body_statistics.hpp"
+#include "engine/stage_kind.hpp"
 
 namespace carom {
 
@@ -21,7 +22,7 @@ class BulkMotion {
   [[nodiscard]] Vec3 drift_to_follow() const;
   /// Whether the agitation is dying out, and is already so slow that a lap of this length does next to
   /// nothing. Laps cannot grow further, since the drift or the range of a double limits them.
-  [[nodiscard]] bool is_frozen(double lap_length) const;
+  [[nodiscard]] bool is_frozen(const StageKind& kind, double lap_length) const;
 
  private:
   const Rules<>& rules_;

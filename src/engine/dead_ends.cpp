@@ -40,6 +40,16 @@ bool is_crushed(const Rules<>& rules, const BodyStatistics& statistics, const In
   return false;
 }
 
+/// Whether shear has strained the particles until they have no room, and made nearly all their heat doing so.
+/// From there on it heats them faster than time can advance.
+bool is_jammed_by_shear(const Rules<>& rules, const BodyStatistics& statistics, const Totals& totals,
+                        double compressibility, double speed) {
+  const double rate = std::fabs(rules.physics.shear_rate);
+  const double gained = totals.integrals.energy_put_in - totals.integrals.energy_dissipated;
+  return rate > 0 && compressibility > 1e4 && speed > 200 * rate * statistics.mean_radius &&
+         gained > 0.99 * totals.kinetic_energy;
+}
+
 /// Whether a compression's progress in a lap has been lost in rounding.
 bool is_growth_lost(const Rules<>& rules, const BodyStatistics& statistics, double end, double speed) {
   const Physics& physics = rules.physics;
@@ -81,13 +91,19 @@ double crowded_clock(const Rules<>& rules, const BodyStatistics& statistics) {
   return std::min(low, vanishing);
 }
 
-void judge_lap(const Rules<>& rules, const BodyStatistics& statistics, const Integrals& lap,
-               const LapChange& change, double speed, Progress& progress) {
+void judge_lap(const Rules<>& rules, const StageKind& kind, const BodyStatistics& statistics,
+               const Observation& seen, const LapChange& change, double speed, Progress& progress) {
+  const Integrals& lap = seen.lap;
   const double duration = change.end - rules.lap_length;
-  const double freedom = degrees_of_freedom(rules, statistics.count) /
-                         (rules.box.dimensions * static_cast<double>(statistics.count));
-  const double kinetic = trace(lap.kinetic);
-  progress.last_lap_compressibility = kinetic > 0 ? 1 + freedom * trace(lap.virial) / kinetic : 0;
+  const double freedom = kind.freedom / (rules.box.dimensions * static_cast<double>(statistics.count));
+  const Vec3 drift =
+      scaled_add(-0.5 * duration, kind.fall, kind.drift_of(1 / statistics.total_mass * seen.totals.momentum));
+  const double heat =
+      trace(lap.kinetic) - statistics.total_mass * duration *
+                               (dot(drift, drift) + dot(kind.fall, kind.fall) * duration * duration / 12);
+  progress.last_lap_compressibility =
+      heat > 0 ? 1 + freedom * (trace(lap.virial) - lap.surface_virial) / heat : 0;
+  progress.last_lap_surface_share = heat > 0 ? freedom * lap.surface_virial / heat : 0;
 
   // The quiet time stands for a distance, so it changes with the speed, as when a hot wall is first hit.
   const double before = travel_speed(rules, statistics, progress.lap_start_speed);
@@ -98,9 +114,10 @@ void judge_lap(const Rules<>& rules, const BodyStatistics& statistics, const Int
   const double fastest =
       std::max(speed, driven_speed(rules.box, rules.physics, statistics, change.next_length));
   const bool is_stuck =
-      stalled(rules.box, change.next_length, fastest) || is_crushed(rules, statistics, lap, duration);
+      stalled(rules.box, change.next_length, fastest) || is_crushed(rules, statistics, lap, duration) ||
+      is_jammed_by_shear(rules, statistics, seen.totals, progress.last_lap_compressibility, speed);
   progress.jammed =
-      progress.lap_events >= lap_event_limit(rules.physics, statistics.count) && is_stuck ? 1 : 0;
+      progress.lap_events >= lap_event_limit(rules.physics, progress, statistics.count) && is_stuck ? 1 : 0;
   progress.laps_without_growth =
       is_growth_lost(rules, statistics, change.end, speed) ? progress.laps_without_growth + 1 : 0;
 }

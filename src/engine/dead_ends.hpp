@@ -5,6 +5,8 @@
 #include "carom/state.hpp"
 #include "dynamics/laps.hpp"
 #include "engine/body_statistics.hpp"
+#include "engine/lap_sums.hpp"
+#include "engine/stage_kind.hpp"
 #include "engine/stage_rules.hpp"
 
 namespace carom {
@@ -14,8 +16,8 @@ namespace carom {
 double crowded_clock(const Rules<>& rules, const BodyStatistics& statistics);
 
 /// Notes what a lap that is ending says of the stage's prospects. `speed` is the thermal one at its end.
-void judge_lap(const Rules<>& rules, const BodyStatistics& statistics, const Integrals& lap,
-               const LapChange& change, double speed, Progress& progress);
+void judge_lap(const Rules<>& rules, const StageKind& kind, const BodyStatistics& statistics,
+               const Observation& seen, const LapChange& change, double speed, Progress& progress);
 
 /// Whether the particles have flown a thousand mean free paths without a collision, or cannot move at all.
 bool is_idle(const Rules<>& rules, const BodyStatistics& statistics, const Progress& progress);

@@ -214,6 +214,9 @@ void check_driven_progress(const State& state) {
   demand(state.wanders.size() == (state.physics.has_flow() ? count : 0) &&
              state.origins.size() == (state.physics.swaps.every > 0 ? count : 0),
          "the state lacks the arrays of its flow or swaps: make it with begin_stage");
+  demand(state.height_integrals.empty() ||
+             (state.physics.shear_rate != 0 && state.height_integrals.size() == count),
+         "the state's paths are impossible");
   std::vector<bool> taken(state.origins.size());
   for (const std::uint32_t origin : state.origins) {
     demand(origin < count && !taken[origin], "the state's swaps are impossible");

@@ -14,6 +14,7 @@
 #include "engine/bulk_motion.hpp"
 #include "engine/captures.hpp"
 #include "engine/dead_ends.hpp"
+#include "engine/held_temperature.hpp"
 #include "engine/input_checks.hpp"
 #include "engine/lap_sums.hpp"
 #include "engine/mobile_ids.hpp"
@@ -112,9 +113,10 @@ class Engine::Laps {
     swaps_.load(*backend_, state);
     stepper_->begin_stage(state, table_, statistics_, options);
     progress_ = state.progress;
-    event_limit_ = lap_event_limit(state.physics, statistics_.count);
+
     tuning_ = options.tuning;
     on_lap_end_ = options.on_lap_end;
+    stage_kind_ = kind_of(state);
     store_.rules = rules_of(state);
     store_.resolution = resolution_of(store_.rules, statistics_, progress_);
     store_.profile = options.profile;
@@ -204,20 +206,20 @@ class Engine::Laps {
         return Outcome::time_reached;
       }
       if (progress_.jammed != 0 || progress_.clock >= crowded_clock_ ||
-          (!counts_collisions && growth_has_ended(progress_.laps_without_growth, event_limit_)))
+          (!counts_collisions && growth_has_ended(progress_.laps_without_growth, event_limit())))
         return Outcome::jammed;
       if (stopwatch.seconds() > seconds_between_pauses) {
         progress_.time = std::min(progress_.time, std::nextafter(stop.time, 0.0));
         return Outcome::paused;
       }
-      if (progress_.lap_events >= event_limit_ || progress_.clock >= store_.lap_end) {
+      if (progress_.lap_events >= event_limit() || progress_.clock >= store_.lap_end) {
         end_lap();
         if ((counts_collisions && is_idle(store_.rules, statistics_, progress_)) || frozen_before(stop))
           return Outcome::idle;
         continue;
       }
       stride({std::min(stop_clock, store_.lap_end), stop.collisions - progress_.counts.collisions,
-              event_limit_ - progress_.lap_events});
+              event_limit() - progress_.lap_events});
     }
   }
 
@@ -237,6 +239,10 @@ class Engine::Laps {
     output_seconds_ += 1e-9 * static_cast<double>(counters.nanoseconds[static_cast<int>(Work::output)]);
     ++output_calls_;
     return counters;
+  }
+
+  [[nodiscard]] std::int64_t event_limit() const {
+    return lap_event_limit(store_.rules.physics, progress_, statistics_.count);
   }
 
   void find_lap_end() {
@@ -273,32 +279,32 @@ class Engine::Laps {
     const Observation seen = observation();
     const double end = progress_.clock;
     const double duration = end - progress_.lap_length;
-    const double factor = holding_factor(rules, statistics_.count, seen.totals.kinetic_energy);
-    const double speed = factor * std::sqrt(2 * seen.totals.kinetic_energy / statistics_.total_mass);
+    const Holding holding = hold(stage_kind_, rules, statistics_, seen.totals, seen.lap, progress_, whirl());
+    const double speed = holding.speed;
     const double wanted_length =
-        std::min(next_lap_length(progress_.lap_length, duration, progress_.lap_events, event_limit_),
+        std::min(next_lap_length(progress_.lap_length, duration, progress_.lap_events, event_limit()),
                  longest_lap(rules.box, speed));
     const bool swaps = end >= window_end(rules, rules.physics.swaps.every, progress_.swap_windows);
-    const LapChange change = change_of_lap(rules, end, wanted_length, factor,
-                                           follow_barostat(rules, statistics_, seen.lap, progress_));
+    const LapChange change = change_of_lap(
+        rules, end, wanted_length, holding.rescaling,
+        follow_barostat(rules, stage_kind_, statistics_, seen.lap, seen.totals.potential_energy, progress_));
     run(Task::start_lap, change);
 
     const BulkMotion motion(rules, statistics_, seen.totals);
-    judge_lap(rules, statistics_, seen.lap, change, speed, progress_);
-    progress_.frozen = motion.is_frozen(change.next_length) ? 1 : 0;
-    store_.drift = factor * motion.drift_to_follow();
+    judge_lap(rules, stage_kind_, statistics_, seen, change, speed, progress_);
+    progress_.frozen = motion.is_frozen(stage_kind_, change.next_length) ? 1 : 0;
+    store_.drift = motion.drift_to_follow();
     carry_over(rules, change, progress_);
     progress_.time = progress_.lap_start_time;
     progress_.lap_start_speed = speed;
-    progress_.lap_start_rim_speed =
-        factor * std::sqrt(2 * seen.totals.rotational_energy / statistics_.total_mass);
+    progress_.lap_start_rim_speed = holding.rim_speed;
     ++progress_.laps;
+    progress_.lap_events_allowed = holding.lap_events_allowed;
     progress_.lap_events = progress_.lap_collisions = 0;
     progress_.lap_sums = progress_.lap_remainders = {};
-    progress_.volume_integral = seen.totals.volume_integral;
+    progress_.by_volume = seen.totals.by_volume;
     progress_.finished = seen.totals.integrals;
-    progress_.finished.energy_put_in +=
-        (factor * factor - 1) * (seen.totals.kinetic_energy + seen.totals.rotational_energy);
+    progress_.finished.energy_put_in += holding.energy_put_in;
 
     enter_lap(rules, progress_);
     store_.resolution = resolution_of(rules, statistics_, progress_);
@@ -306,7 +312,15 @@ class Engine::Laps {
     find_lap_end();
     observation_.reset();
     stepper_->lap_started();
-    if (on_lap_end_) on_lap_end_({duration, seen.lap, factor});
+    if (on_lap_end_) on_lap_end_();
+  }
+
+  /// It is summed on the host, since few stages need it.
+  Whirl whirl() {
+    if (!loses_its_whirl(stage_kind_, store_.rules.box)) return {};
+    const Snapshot now = snapshot();
+    return whirl_of(now.box, download(now, now.position), download(now, now.velocity),
+                    download(now, now.bodies));
   }
 
   void swap() {
@@ -328,10 +342,11 @@ class Engine::Laps {
   SwapBuffers swaps_;
   std::unique_ptr<Stepper> stepper_;
   Progress progress_;
-  std::int64_t event_limit_ = 0;
+
   double crowded_clock_ = never;
   Tuning tuning_;
-  std::function<void(const LapEnd&)> on_lap_end_;
+  std::function<void()> on_lap_end_;
+  StageKind stage_kind_;
   Store<> store_;
   /// Of the present moment, once it has been made.
   std::optional<Observation> observation_;

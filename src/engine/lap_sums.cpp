@@ -85,12 +85,15 @@ Observation observation_of(const Progress& progress, const Store<>& store, const
   totals.rotational_energy =
       two_words(counters, observed::rotational_energy, energy_resolution(counters.largest_energy[3]));
   if (const Rules<>& rules = store.rules; rules.physics.has_flow() || rules.physics.has_piston()) {
-    // Simpson's rule is exact for a product of three sides.
-    const auto volume_at = [&](double time) { return standing_box(rules, time).box.volume(); };
-    const double mean = (volume_at(rules.lap_length) +
-                         4 * volume_at((rules.lap_length + progress.clock) / 2) + volume_at(progress.clock)) /
-                        6;
-    totals.volume_integral = progress.volume_integral + mean * (progress.clock - rules.lap_length);
+    const auto inverse_at = [&](double time) { return 1 / standing_box(rules, time).box.volume(); };
+    // Simpson's rule.
+    const double mean =
+        (inverse_at(rules.lap_length) + 4 * inverse_at((rules.lap_length + progress.clock) / 2) +
+         inverse_at(progress.clock)) /
+        6;
+    totals.by_volume = progress.by_volume;
+    totals.by_volume.inverse_volume += mean * (progress.clock - rules.lap_length);
+    for (int k = 0; k < 6; ++k) totals.by_volume.virial[k] += mean * lap[tallied::virial + k];
   }
   const double resolution = momentum_resolution(counters.largest_energy[0], store.particles.total_mass);
   for (int axis = 0; axis < 3; ++axis)

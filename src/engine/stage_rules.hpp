@@ -35,17 +35,6 @@ inline Rules<> rules_of(const State& state) {
   return rules;
 }
 
-inline double degrees_of_freedom(const Rules<>& rules, std::size_t particles) {
-  return degrees_of_freedom(rules.box, rules.physics, particles, rules.is_obstructed);
-}
-
-/// The factor on all velocities that restores the held temperature, if there is one.
-inline double holding_factor(const Rules<>& rules, std::size_t particles, double kinetic_energy) {
-  if (rules.physics.held_temperature == 0 || kinetic_energy == 0) return 1;
-  return std::sqrt(rules.physics.held_temperature * degrees_of_freedom(rules, particles) /
-                   (2 * kinetic_energy));
-}
-
 /// The clock's reading at the end of the window that follows so many.
 inline double window_end(const Rules<>& rules, double every, std::int64_t ended) {
   return every > 0 ? rules.lap_length + (static_cast<double>(ended + 1) * every - rules.lap_start_time)
@@ -60,8 +49,8 @@ inline double lap_end(const Rules<>& rules, const Progress& progress) {
 }
 
 /// The box at `end`, with a lap that is no longer than its deformation allows.
-inline LapChange change_of_lap(const Rules<>& rules, double end, double wanted_length, double factor,
-                               Vec3 stretching) {
+inline LapChange change_of_lap(const Rules<>& rules, double end, double wanted_length,
+                               const Rescaling& rescaling, Vec3 stretching) {
   Box box = rules.box;
   Edges edges = rules.edges_at(end);
   box.length = edges.length;
@@ -70,7 +59,7 @@ inline LapChange change_of_lap(const Rules<>& rules, double end, double wanted_l
   const double folds = folds_of(edges, rules.physics.shear_rate, length / 2);
   edges.tilt.xy = std::fma(-folds, edges.length.x, edges.tilt.xy);
   box.tilt = edges.tilt;
-  return {end, length, factor, box, rates_of(edges, stretching, rules.physics.shear_rate), folds};
+  return {end, length, rescaling, box, rates_of(edges, stretching, rules.physics.shear_rate), folds};
 }
 
 /// Sets what the next lap's rules are made from.

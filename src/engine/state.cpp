@@ -9,9 +9,11 @@
 #include "dynamics/models.hpp"
 #include "engine/body_statistics.hpp"
 #include "engine/captures.hpp"
+#include "engine/held_temperature.hpp"
 #include "engine/input_checks.hpp"
 #include "engine/mobile_ids.hpp"
 #include "engine/stage_rules.hpp"
+#include "engine/swings.hpp"
 
 namespace carom {
 namespace {
@@ -139,6 +141,8 @@ State first_state(const System& system, std::vector<FixedParticle> fixed, const 
   progress.lap_length =
       std::min(progress.lap_length, longest_driven_lap(system.box, physics, physics.stretching));
   progress.clock = progress.lap_length;
+  for (int wall = 0; wall < wall_count; ++wall)
+    progress.wall_phases[wall] = physics.walls[wall].amplitude > 0 ? system.swings[wall].phase : 0;
 
   for (std::size_t id = 0; id < count; ++id) {
     state.flights[id].time = progress.clock;
@@ -147,6 +151,7 @@ State first_state(const System& system, std::vector<FixedParticle> fixed, const 
     Random random(seed, stream, static_cast<std::uint32_t>(id), timers.draws++);
     timers.next_kick = progress.clock + random.exponential() / physics.kick_rate;
   }
+  progress.lap_events_allowed = first_lap_events(kind_of(state), count);
   if (physics.has_flow()) add_flow(state);
   if (physics.swaps.every > 0) {
     state.species = system.species;
@@ -162,13 +167,18 @@ State first_state(const System& system, std::vector<FixedParticle> fixed, const 
 State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream,
                   const std::vector<PairRestitution>& restitutions) {
   check_arrays(system);
+  if (has_unsettled_face(system, physics)) {
+    System settled = system;
+    settle_faces(settled, physics);
+    return begin_stage(settled, physics, seed, stream, restitutions);
+  }
   if (!system.has_fixed_species()) return first_state(system, {}, physics, seed, stream, restitutions);
   const System mobile = mobile_part(system);
   if (mobile.size() == 0) throw InputError("every particle is fixed, so nothing can move");
   return first_state(mobile, fixed_particles(system), physics, seed, stream, restitutions);
 }
 
-void end_stage(const State& state, System& system) {
+double end_stage(const State& state, System& system) {
   const Rules<> rules = rules_of(state);
   const double now = state.progress.clock;
   const double scale = rules.scale(now);
@@ -210,6 +220,10 @@ void end_stage(const State& state, System& system) {
     system.velocity[fixed.id] = {};
     system.radius[fixed.id] = fixed.radius * scale;
   }
+  // A box that has deformed has no rest position to go back to.
+  const bool keeps_shape = !state.physics.has_flow() && state.physics.growth_rate == 0;
+  system.swings = swings_at(state.physics, state.progress, keeps_shape ? system.swings : Swings{});
+  for (Swing& swing : system.swings) swing.face = swing.displacement;
   system.obstacles = state.obstacles;
   for (Obstacle& obstacle : system.obstacles) obstacle.centre = obstacle.centre - standing.corner;
   if (!state.interactions.plain()) {
@@ -220,11 +234,11 @@ void end_stage(const State& state, System& system) {
       bond.longest *= scale;
     }
   }
-  if (state.physics.held_temperature == 0) return;
-  const double factor = holding_factor(rules, count, twice_kinetic_energy(system) / 2);
-  for (Vec3& velocity : system.velocity) velocity = factor * velocity;
-  if (state.spins.empty()) return;
-  for (Vec3& spin : system.spin) spin = factor * spin;
+  if (state.physics.held_temperature == 0) return 1;
+  const double factor = restore_temperature(kind_of(state), state.physics.held_temperature, system);
+  for (std::size_t own = 0; own < state.spins.size(); ++own)
+    system.spin[ids[own]] = factor * system.spin[ids[own]];
+  return factor;
 }
 
 std::uint64_t digest(const State& state) {

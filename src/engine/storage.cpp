@@ -49,6 +49,7 @@ void Storage::load(Device& device, const State& state, const ShellTable& table,
   fill(bodies_by_id_, device, count, bodies);
   fill(origins_by_id_, device, state.origins.size(), state.origins);
   fill(wanders_by_id_, device, state.wanders.size(), state.wanders);
+  fill(height_integrals_by_id_, device, state.height_integrals.size(), state.height_integrals);
   fill(wraps_by_id_, device, count, state.wraps);
   log_entries_.fit(device, log_capacity);
   log_flights_.fit(device, logged_flights(count, log_capacity));
@@ -104,7 +105,8 @@ void Storage::attach(Store<>& store) const {
                      total_mass_,
                      reaches_by_id_.data(),
                      wanders_by_id_.data(),
-                     origins_by_id_.data()};
+                     origins_by_id_.data(),
+                     height_integrals_by_id_.data()};
   store.log = {static_cast<int>(log_entries_.size()), log_entries_.data(), log_flights_.data(),
                views_of(log_sides_, features_), log_shells_.data()};
   store.potentials = {shells_.data(), outermost_shells_.data(), kind_count_, kinds_by_id_.data()};
@@ -126,6 +128,7 @@ void Storage::download_gathered(State& state) const {
   state.wraps = wraps_by_id_.download();
   state.bodies = bodies_by_id_.download();
   state.wanders = wanders_by_id_.download();
+  state.height_integrals = height_integrals_by_id_.download();
   state.origins = origins_by_id_.download();
   if (state.origins.empty()) return;
   const std::vector<Body> swapped = state.bodies;

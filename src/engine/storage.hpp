@@ -52,6 +52,7 @@ class Storage {
   Buffer<EventRecord> records_;
   Buffer<Wander> wanders_by_id_;
   Buffer<std::uint32_t> origins_by_id_;
+  Buffer<std::int64_t> height_integrals_by_id_;
   Buffer<Vec3> snapshot_spins_;
   Buffer<Vec3> snapshot_unconvected_;
   Buffer<std::int64_t> binned_virial_;

@@ -93,7 +93,8 @@ System to_system(Frame frame, const std::string& file) {
                 .interactions = std::move(frame.interactions),
                 .spin = std::move(frame.spin),
                 .materials = std::move(frame.materials),
-                .obstacles = std::move(frame.obstacles)};
+                .obstacles = std::move(frame.obstacles),
+                .swings = frame.swings};
   if (std::ranges::count(system.spin, Vec3{}) == std::ssize(system.spin)) system.spin.clear();
   for (int axis = 0; axis < 3; ++axis) {
     if (system.box.walled[axis] && !frame.corner_known) undo_centring(system, axis);

@@ -67,6 +67,7 @@ struct Frame {
   Interactions interactions;
   std::vector<Material> materials;
   std::vector<Obstacle> obstacles;
+  Swings swings{};
   /// Of a file that gives each bond a type and no limits.
   std::vector<std::int64_t> bond_types;
   std::vector<StageSetting> stage_settings;

@@ -6,6 +6,7 @@
 
 #include "carom/state.hpp"
 #include "carom/summary.hpp"
+#include "engine/stage_kind.hpp"
 #include "io/disk_file.hpp"
 
 namespace carom {
@@ -18,18 +19,42 @@ struct BlockMark {
   /// The factor by which the output's lengths are smaller than the engine's.
   double shrinkage = 1;
   Integrals integrals;
-  /// If the volume changes other than by growth: the sides of the box, and `Totals::volume_integral`.
+  /// If the box deforms or has a piston.
   Vec3 length{};
-  double volume_integral = 0;
+  VolumeIntegrals by_volume{};
 };
 
-/// The motion of the centre of mass, where momentum is conserved.
+/// The motion of the centre of mass, along the axes that keep their momentum.
 struct DriftLedger {
+  /// At the stage's start.
   Vec3 velocity;
-  Tensor carried{};
-  double last_lap_compressibility = 0;
   double thermal_at_mark = 0;
 };
+
+/// Samples of the sum of m v (x) v about the mean flow.
+struct HeatSamples {
+  double first_interval = 0;
+  double next_time = 0;
+  /// The latest one, and the time integral up to it.
+  double time = 0;
+  Tensor latest{};
+  Tensor integral{};
+};
+
+/// What tells whether a stage can still reach its end.
+struct Prospects {
+  /// At the start of the stretch that is being watched. Halts are swaps, tests of `stop`, frames and samples.
+  double time = 0;
+  EventCounts counts{};
+  std::int64_t halts = 0;
+  /// The most solid particles that a test of `stop` has found, and the number of tests up to then.
+  std::int64_t most_solid = 0;
+  std::int64_t tests_at_record = 0;
+};
+
+/// Counts the changes to the rules by which a stage runs and is averaged. simulation/corrections.hpp takes a
+/// stored stage from one to the next.
+inline constexpr std::int64_t rules_revision = 1;
 
 /// How far a stage's output and averages have come.
 struct StageLedger {
@@ -41,19 +66,21 @@ struct StageLedger {
   std::int64_t stored_frames = 0;
   std::int64_t stored_events = 0;
   double block_length = 0;
-  /// At 0, `block_length`, twice that, and so on.
+  /// `block_length` apart. The first is at 0, unless the averages have begun anew.
   std::vector<BlockMark> marks;
-  /// Checkpoints of format 1 have none.
+  /// Empty if no axis keeps its momentum, and in checkpoints of format 1.
   std::optional<DriftLedger> drift{};
   /// The sum of those terms of `start_energy` that are negative.
   double start_binding = 0;
-  /// At the end of the last block that had a collision. Kept only if there are step events.
-  EventCounts at_last_collision{};
+  Prospects prospects{};
   /// How often the stage's `stop` has been tested, and nonzero once it has been met.
   std::int64_t stop_tests = 0;
   std::int64_t has_met_stop = 0;
   /// 0 if the stage began in a program that did not add up the energy put in and dissipated.
   std::int64_t has_energy_budget = 0;
+  StartFlow start_flow{};
+  HeatSamples heat{};
+  std::int64_t revision = 0;
 };
 
 /// All that the rest of a run depends on. checkpoint_sections.hpp lists what is stored of it.
@@ -70,6 +97,8 @@ struct Checkpoint {
   State state;
   /// Those of the system, through a stage that is smooth and so leaves them alone.
   std::vector<Vec3> idle_spins;
+  /// As at the start of the stage.
+  Swings swings{};
 };
 
 /// Hands the checkpoint's bytes to `sink`, piece by piece.

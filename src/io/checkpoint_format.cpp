@@ -59,6 +59,10 @@ void validate(const Checkpoint& checkpoint) {
   require(ledger.block_length > 0 && !ledger.marks.empty() &&
               std::min({ledger.next_frame, ledger.stored_frames, ledger.stored_events}) >= 0,
           "its counts are impossible");
+  const std::int64_t coordinate = ledger.start_flow.coordinate;
+  require(coordinate >= 0 &&
+              (coordinate < state.box.dimensions || (coordinate == 3 && state.box.container.exists())),
+          "its flow is impossible");
 }
 
 }  // namespace

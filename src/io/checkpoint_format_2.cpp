@@ -152,7 +152,8 @@ struct Decoder {
       if (const auto found = unread.extract(name)) Decoder{found.mapped(), file, below(name)}.get(member);
     });
     for (const auto& section : unread) {
-      if (!section.first.starts_with(note_prefix)) refuse("the section " + below(section.first));
+      if (!section.first.starts_with(note_prefix) && std::ranges::count(retired, below(section.first)) == 0)
+        refuse("the section " + below(section.first));
     }
   }
 

@@ -16,6 +16,14 @@ namespace carom::stored {
 
 inline constexpr std::string_view note_prefix = "note_";
 
+/// Sections that earlier releases wrote and that nothing needs any more. They are passed over.
+inline constexpr std::array<std::string_view, 6> retired{"progress.volume_integral",
+                                                         "progress.window_collisions",
+                                                         "ledger.marks.volume_integral",
+                                                         "ledger.drift.carried",
+                                                         "ledger.drift.last_lap_compressibility",
+                                                         "ledger.at_last_collision"};
+
 template <class Struct, class Value>
 struct Section {
   constexpr Section(const char* its_name, Value Struct::*its_member) : name(its_name), member(its_member) {}
@@ -40,7 +48,14 @@ constexpr auto sections_of(const Integrals*) {
                     Section("energy_dissipated", &Integrals::energy_dissipated),
                     Section("rotational_energy", &Integrals::rotational_energy),
                     Section("container_impulse", &Integrals::container_impulse),
-                    Section("surface_impulse", &Integrals::surface_impulse)};
+                    Section("surface_impulse", &Integrals::surface_impulse),
+                    Section("surface_virial", &Integrals::surface_virial),
+                    Section("fixed_hits", &Integrals::fixed_hits)};
+}
+
+constexpr auto sections_of(const VolumeIntegrals*) {
+  return std::tuple{Section("inverse_volume", &VolumeIntegrals::inverse_volume),
+                    Section("virial", &VolumeIntegrals::virial)};
 }
 
 constexpr auto sections_of(const Tilt*) {
@@ -121,10 +136,12 @@ constexpr auto sections_of(const Progress*) {
                     Section("lap_start_scale", &Progress::lap_start_scale),
                     Section("lap_start_speed", &Progress::lap_start_speed),
                     Section("last_lap_compressibility", &Progress::last_lap_compressibility),
+                    Section("last_lap_surface_share", &Progress::last_lap_surface_share),
                     Section("quiet_time", &Progress::quiet_time),
                     Section("laps", &Progress::laps),
                     Section("lap_events", &Progress::lap_events),
                     Section("lap_collisions", &Progress::lap_collisions),
+                    Section("lap_events_allowed", &Progress::lap_events_allowed),
                     Section("jammed", &Progress::jammed),
                     Section("counts", &Progress::counts),
                     Section("finished", &Progress::finished),
@@ -136,13 +153,14 @@ constexpr auto sections_of(const Progress*) {
                     Section("lap_start_edges", &Progress::lap_start_edges),
                     Section("stretching", &Progress::stretching),
                     Section("wall_phases", &Progress::wall_phases),
-                    Section("volume_integral", &Progress::volume_integral),
+                    Section("by_volume", &Progress::by_volume),
                     Section("barostat_windows", &Progress::barostat_windows),
                     Section("window_time", &Progress::window_time),
-                    Section("window_collisions", &Progress::window_collisions),
+                    Section("window_start_counts", &Progress::window_start_counts),
                     Section("window_temperature", &Progress::window_temperature),
                     Section("window_stress", &Progress::window_stress),
                     Section("stiffness", &Progress::stiffness),
+                    Section("stiffness_windows", &Progress::stiffness_windows),
                     Section("swap_windows", &Progress::swap_windows),
                     Section("swap_attempts", &Progress::swap_attempts),
                     Section("swaps_accepted", &Progress::swaps_accepted)};
@@ -151,13 +169,29 @@ constexpr auto sections_of(const Progress*) {
 constexpr auto sections_of(const BlockMark*) {
   return std::tuple{Section("time", &BlockMark::time), Section("shrinkage", &BlockMark::shrinkage),
                     Section("integrals", &BlockMark::integrals), Section("length", &BlockMark::length),
-                    Section("volume_integral", &BlockMark::volume_integral)};
+                    Section("by_volume", &BlockMark::by_volume)};
 }
 
 constexpr auto sections_of(const DriftLedger*) {
-  return std::tuple{Section("velocity", &DriftLedger::velocity), Section("carried", &DriftLedger::carried),
-                    Section("last_lap_compressibility", &DriftLedger::last_lap_compressibility),
+  return std::tuple{Section("velocity", &DriftLedger::velocity),
                     Section("thermal_at_mark", &DriftLedger::thermal_at_mark)};
+}
+
+constexpr auto sections_of(const StartFlow*) {
+  return std::tuple{Section("drifts", &StartFlow::drifts), Section("layers", &StartFlow::layers),
+                    Section("coordinate", &StartFlow::coordinate)};
+}
+
+constexpr auto sections_of(const HeatSamples*) {
+  return std::tuple{Section("first_interval", &HeatSamples::first_interval),
+                    Section("next_time", &HeatSamples::next_time), Section("time", &HeatSamples::time),
+                    Section("latest", &HeatSamples::latest), Section("integral", &HeatSamples::integral)};
+}
+
+constexpr auto sections_of(const Prospects*) {
+  return std::tuple{Section("time", &Prospects::time), Section("counts", &Prospects::counts),
+                    Section("halts", &Prospects::halts), Section("most_solid", &Prospects::most_solid),
+                    Section("tests_at_record", &Prospects::tests_at_record)};
 }
 
 constexpr auto sections_of(const StageLedger*) {
@@ -170,10 +204,13 @@ constexpr auto sections_of(const StageLedger*) {
                     Section("marks", &StageLedger::marks),
                     Section("drift", &StageLedger::drift),
                     Section("start_binding", &StageLedger::start_binding),
-                    Section("at_last_collision", &StageLedger::at_last_collision),
+                    Section("prospects", &StageLedger::prospects),
                     Section("stop_tests", &StageLedger::stop_tests),
                     Section("has_energy_budget", &StageLedger::has_energy_budget),
-                    Section("has_met_stop", &StageLedger::has_met_stop)};
+                    Section("has_met_stop", &StageLedger::has_met_stop),
+                    Section("start_flow", &StageLedger::start_flow),
+                    Section("heat", &StageLedger::heat),
+                    Section("note_revision", &StageLedger::revision)};
 }
 
 /// Calls `visit(name, member)` for each section at the top of a checkpoint. The members of its state are
@@ -203,7 +240,9 @@ void for_each_top_section(AnyCheckpoint& checkpoint, const Visit& visit) {
   visit("fixed", state.fixed);
   visit("wanders", state.wanders);
   visit("origins", state.origins);
+  visit("height_integrals", state.height_integrals);
   visit("idle_spins", checkpoint.idle_spins);
+  visit("swings", checkpoint.swings);
   for_each_side_array(state, visit);
 }
 
@@ -212,6 +251,6 @@ static_assert(sizeof(Flight) == 64 && sizeof(Body) == 16 && sizeof(Wraps) == 12 
               sizeof(PairEnergy) == 8);
 static_assert(sizeof(Step) == 16 && sizeof(Bond) == 24 && sizeof(Capture) == 12);
 static_assert(sizeof(Spin) == 32 && sizeof(Wander) == 48 && sizeof(FixedParticle) == 48 &&
-              sizeof(PairRestitution) == 16 && sizeof(WallPhysics) == 64);
+              sizeof(PairRestitution) == 16 && sizeof(WallPhysics) == 64 && sizeof(Swing) == 24);
 
 }  // namespace carom::stored

@@ -11,6 +11,7 @@ namespace {
 constexpr const char* container_path = "carom/container";
 constexpr const char* obstacles_path = "carom/obstacles";
 constexpr const char* materials_path = "carom/materials";
+constexpr const char* swings_path = "carom/vibration";
 constexpr const char* spin_name = "angular_velocity";
 constexpr std::array property_names{"q6_average", "q4_average", "q6",       "q4",     "psi6",
                                     "solid",      "cluster",    "contacts", "rattler"};
@@ -19,7 +20,8 @@ constexpr std::array property_names{"q6_average", "q4_average", "q6",       "q4"
 using ObstacleRow = std::array<double, 8>;
 
 std::vector<std::string> extra_paths() {
-  std::vector<std::string> paths{container_path, obstacles_path, materials_path, layout::element(spin_name)};
+  std::vector<std::string> paths{container_path, obstacles_path, materials_path, swings_path,
+                                 layout::element(spin_name)};
   for (const char* name : property_names) paths.push_back(layout::element(name));
   return paths;
 }
@@ -80,6 +82,7 @@ void append_extras(hid_t file, std::int64_t step, const FrameView& frame) {
   if (std::ranges::count(frame.materials, Material{}) < std::ssize(frame.materials))
     append(materials_path, {frame.species_count, 2}, materials.data());
 
+  if (frame.swings != Swings{}) append(swings_path, {wall_count, 3}, frame.swings.data());
   if (!frame.spin.empty()) append(layout::element(spin_name), {frame.spin.size(), 3}, frame.spin.data());
   for (const Property& property : frame.properties)
     append(layout::element(property.name), {property.values.size()}, property.values.data());
@@ -108,6 +111,11 @@ void read_extras(hid_t file, std::int64_t step, StoredFrame& frame) {
   for (const auto& [inertia, fixed] :
        read_extra<std::array<double, 2>>(file, materials_path, step, {system.species_names.size(), 2}))
     system.materials.push_back({inertia, fixed != 0});
+  std::ranges::copy(read_extra<Swing>(file, swings_path, step, {wall_count, 3}), system.swings.begin());
+  for (const auto& [phase, displacement, face] : system.swings) {
+    if (!(phase >= 0 && phase <= 1) || !std::isfinite(displacement + face))
+      throw RunError("a wall's vibration is impossible");
+  }
   system.spin = read_extra<Vec3>(file, layout::element(spin_name), step, {system.size(), 3});
   for (const char* name : property_names) {
     if (auto values = read_extra<double>(file, layout::element(name), step, {system.size()}); !values.empty())

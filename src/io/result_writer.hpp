@@ -50,6 +50,7 @@ struct FrameView {
   std::span<const Obstacle> obstacles{};
   std::span<const Material> materials{};
   std::size_t species_count = 0;
+  Swings swings{};
 };
 
 /// Writes an H5MD result. Nothing counts as stored before `commit`, and every failure is a `RunError`.

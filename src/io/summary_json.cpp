@@ -102,6 +102,8 @@ void for_each_later_field(Stage& stage, const Visit& visit) {
   visit("swap_acceptance", stage.swap_acceptance);
   visit("stop_time", stage.stop_time);
   visit("force", stage.force);
+  visit("open_packing_fraction", stage.open_packing_fraction);
+  visit("kinetic_energy", stage.kinetic_energy);
 }
 
 template <class Network, class Visit>

@@ -108,7 +108,7 @@ class BondedClusters final : public Observable {
     if (reaches_.empty()) return clusters;
     System now;
     now.box = snapshot.box;
-    now.position = host_positions(snapshot);
+    now.position = download(snapshot, snapshot.position);
     const PairSearch search(now, reaches_, 1);
     for (std::size_t slot = 0; slot < now.size(); ++slot) {
       search.pairs_of(slot, [&](std::int32_t a, std::int32_t b, double squared) {

@@ -72,7 +72,7 @@ class ChainSize final : public Observable {
 
   void sample(const Moment& moment) override {
     box_ = moment.snapshot.box;
-    std::vector<Vec3> position = host_positions(moment.snapshot);
+    std::vector<Vec3> position = download(moment.snapshot, moment.snapshot.position);
     KindSquares gyration(std::max<std::size_t>(kinds_.size(), 1));
     KindSquares ends = gyration;
     for (const Molecules::Molecule& molecule : molecules_.all) {

@@ -87,7 +87,7 @@ class Checker {
 
   void fixed_volume(std::string_view name) const {
     fixed_sizes(name);
-    if (changes_volume(*stage_))
+    if (kind_of(*stage_).changes_volume)
       refuse(name, "cannot be taken here while a barostat or a piston changes the volume");
   }
 
@@ -96,9 +96,9 @@ class Checker {
     if (stage_->shear_rate != 0) refuse(name, "cannot be taken like this under shear");
   }
 
-  [[nodiscard]] bool is_stirred() const {
-    return dissipates(*stage_) || stage_->shear_rate != 0 ||
-           stage_physics(*stage_).any_wall([](const WallPhysics& wall) { return wall.top_speed() > 0; });
+  [[nodiscard]] bool is_out_of_equilibrium() const {
+    const StageKind kind = kind_of(*stage_);
+    return kind.dissipates || kind.is_stirred;
   }
 
   void mesh(const StructureFactorOptions& options) const {
@@ -116,7 +116,7 @@ class Checker {
     fixed_sizes(name);
     if (!system_->interactions.plain() || system_->is_obstructed())
       refuse(name, "needs plain hard particles: no [[pair]], bonds, obstacles or fixed particles");
-    if (is_stirred() || stage_->gravity != Vec3{})
+    if (is_out_of_equilibrium() || stage_->gravity != Vec3{})
       refuse(name, "needs equilibrium: elastic collisions, and no gravity, shear or moving wall");
   }
 
@@ -149,7 +149,8 @@ class Checker {
     if (stage_->swap) refuse(name, "cannot be taken while swaps move momentum and energy about");
     if (name != "viscosity" && stage_physics(*stage_).is_rough())
       refuse(name, "leaves out the energy of spin, so it needs smooth particles");
-    if (system_->box.has_walls() || system_->is_obstructed() || is_stirred() || stage_->gravity != Vec3{})
+    if (system_->box.has_walls() || system_->is_obstructed() || is_out_of_equilibrium() ||
+        stage_->gravity != Vec3{})
       refuse(name, "needs a bulk in equilibrium: periodic boundaries, elastic collisions and no gravity");
     if (options.schedule && options.schedule->every == 0)
       refuse(name, "needs evenly spaced samples; give it `every`, or no schedule");
@@ -158,7 +159,8 @@ class Checker {
   void heat_capacity() const {
     constexpr std::string_view name = "heat_capacity";
     fixed_volume(name);
-    if (is_stirred()) refuse(name, "needs equilibrium, so elastic collisions and nothing that drives a flow");
+    if (is_out_of_equilibrium())
+      refuse(name, "needs equilibrium, so elastic collisions and nothing that drives a flow");
     if (stage_physics(*stage_).is_rough())
       refuse(name, "leaves out the energy of spin, so it needs smooth particles");
     for (int axis = 0; axis < 3; ++axis) {

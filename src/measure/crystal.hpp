@@ -40,8 +40,9 @@ class StopTest {
   StopTest(const StopConfig& stop, const System& system, Device& device)
       : stop_(stop), subject_(mobile_part(system), device), finder_(subject_, stop.criterion) {}
 
-  bool is_met(const Snapshot& snapshot) {
-    const CrystalFinder::Census census = finder_.examine(snapshot);
+  CrystalFinder::Census examine(const Snapshot& snapshot) { return finder_.examine(snapshot); }
+
+  [[nodiscard]] bool is_met(const CrystalFinder::Census& census) const {
     return (stop_.largest_cluster && census.largest_cluster >= *stop_.largest_cluster) ||
            census.solid_fraction >= stop_.solid_fraction.value_or(never);
   }

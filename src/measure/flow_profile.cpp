@@ -10,8 +10,6 @@ namespace {
 constexpr int flux_trace = SumFlow::slots;
 constexpr int first_stress = flux_trace + 1;
 constexpr int flow_slots = first_stress + 6;
-/// The two axes of each component of a `Tensor`.
-constexpr std::array<std::array<int, 2>, 6> tensor_axes{{{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}};
 
 }  // namespace
 
@@ -19,12 +17,14 @@ FlowProfile::FlowProfile(const Subject& subject, Kind kind, const Bins& bins, do
     : subject_(&subject),
       kind_(kind),
       bins_(bins),
+      volumes_(bin_volumes(bins, subject)),
       shear_rate_(shear_rate),
       quantum_(0x1p-26 * subject.total_mass / static_cast<double>(subject.size) * subject.diameter *
                subject.diameter / unit),
       labels_(subject.species_labels()),
       reduce_(*subject.device, SumFlow::slots * subject.counts.size() * bins.count),
       average_(place(bins.count, 0, 0) + 1),
+      last_time_(subject.start_time),
       virial_(kind == Kind::stress ? 6 * static_cast<std::size_t>(bins.count) : 0) {}
 
 std::size_t FlowProfile::place(int bin, std::size_t label, int slot) const {
@@ -50,7 +50,8 @@ void FlowProfile::sample(const Moment& moment) {
                            : 1;
   const auto sums =
       reduce_(now.size, SumFlow{now.box, bins_, subject_->species_count(), 1 / mass, 1 / speed,
-                                subject_->species.data(), now.position, now.velocity, now.bodies});
+                                subject_->species.data(), now.position,
+                                kind_ == Kind::stress ? moment.heat.velocity : now.velocity, now.bodies});
 
   const double weight = kind_ == Kind::stress ? (moment.time - last_time_) : 1;
   const double squeeze = subject_->box.volume() / now.box.volume();
@@ -112,24 +113,6 @@ void FlowProfile::add_velocities(Table& table) const {
   }
 }
 
-void FlowProfile::add_temperatures(Table& table) const {
-  std::vector<Estimate> estimates;
-  for (int bin = 0; bin < bins_.count; ++bin) {
-    const Vec3 flow = mean_velocity(bin);
-    for (std::size_t label = 0; label < labels_.size(); ++label) {
-      const auto each = [&](int slot) {
-        return average_.ratio(place(bin, label, slot), place(bin, label, 0));
-      };
-      Estimate twice_energy = each(flux_trace);
-      for (int axis = 0; axis < 3; ++axis)
-        twice_energy.mean +=
-            flow[axis] * (each(SumFlow::mass).mean * flow[axis] - 2 * each(SumFlow::momentum + axis).mean);
-      estimates.push_back(divided(twice_energy, subject_->box.dimensions));
-    }
-  }
-  add_estimates(table, "temperature", labels_, estimates);
-}
-
 void FlowProfile::add_stresses(Table& table) const {
   const std::size_t time = place(bins_.count, 0, 0);
   const std::vector<std::string> names = component_names();
@@ -141,7 +124,7 @@ void FlowProfile::add_stresses(Table& table) const {
       Estimate stress = average_.ratio(place(bin, 0, first_stress + k), time);
       const Vec3 flow = mean_velocity(bin);
       stress.mean -= average_.ratio(place(bin, 0, SumFlow::mass), time).mean * flow[a] * flow[b];
-      estimates.push_back(divided(stress, subject_->box.volume() * bin_share(bins_, subject_->box, bin)));
+      estimates.push_back(divided(stress, volumes_[bin]));
     }
     add_estimates(table, "pressure_" + names[a] + (bins_.axis == Bins::radial ? "_" : "") + names[b], {},
                   estimates);
@@ -151,13 +134,12 @@ void FlowProfile::add_stresses(Table& table) const {
 Table FlowProfile::table() const {
   Table result = kind_ == Kind::velocity
                      ? empty_table("velocity_profile", "Velocity profile", average_.samples())
-                 : kind_ == Kind::temperature
-                     ? empty_table("temperature_profile", "Temperature profile", average_.samples())
+
                      : empty_table("stress_profile", "Profile of the pressure tensor", average_.samples());
   if (average_.samples() == 0) return result;
   result.columns.push_back(bin_column(bins_));
   if (kind_ == Kind::velocity) add_velocities(result);
-  if (kind_ == Kind::temperature) add_temperatures(result);
+
   if (kind_ == Kind::stress) add_stresses(result);
   return result;
 }

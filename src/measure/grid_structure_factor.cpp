@@ -180,7 +180,7 @@ class GridStructureFactor final : public Observable {
 
 bool uses_grid(const StageConfig& stage) {
   const auto& options = stage.measure.structure_factor;
-  return options && options->grid.value_or(stage.shear_rate != 0 || changes_volume(stage));
+  return options && options->grid.value_or(stage.shear_rate != 0 || kind_of(stage).changes_volume);
 }
 
 std::array<int, 3> mesh_points(const StructureFactorOptions& options, const Box& box, double diameter) {

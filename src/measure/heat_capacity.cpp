@@ -17,7 +17,7 @@ class HeatCapacity final : public Observable {
     if (average_.samples() == 0) {
       first_potential_ = potential;
       first_kinetic_ =
-          moment.totals.kinetic_energy - subject_->total_mass * dot(subject_->flow, subject_->flow) / 2;
+          moment.totals.kinetic_energy - subject_->total_mass * dot(subject_->drift, subject_->drift) / 2;
     }
     const double fall = first_potential_ - potential;
     const double kinetic = first_kinetic_ + fall;
@@ -32,7 +32,7 @@ class HeatCapacity final : public Observable {
     const std::optional<Estimate> capacity = scalar();
     if (!capacity) return result;
     const double kinetic = first_kinetic_ + average_.mean(0).mean;
-    result.columns.push_back({"temperature", {}, {bath_ > 0 ? bath_ : 2 * kinetic / subject_->freedom}});
+    result.columns.push_back({"temperature", {}, {bath_ > 0 ? bath_ : 2 * kinetic / subject_->kind.freedom}});
     add_estimates(result, "heat_capacity", {}, {*capacity});
     return result;
   }
@@ -70,7 +70,7 @@ class HeatCapacity final : public Observable {
 
   /// 1 / C = 1 - (1 - 2 / f) <K> <1 / K>, for f degrees of freedom (Pearson, Halicioglu and Tiller, 1985).
   [[nodiscard]] Estimate microcanonical() const {
-    const double freedom = subject_->freedom;
+    const double freedom = subject_->kind.freedom;
     if (freedom <= 2) return {std::nan(""), std::nullopt};
     const double shift = average_.mean(0).mean / first_kinetic_;
     const double second = average_.mean(1).mean;

@@ -24,7 +24,7 @@ Vec3 energy_moment(const Integrals& integrals) { return integrals.energy_current
 
 /// What the integrals would be for an observer who moves with the centre of mass.
 Integrals comoving(Integrals sums, const Subject& subject, double time) {
-  const Vec3 v = subject.flow;
+  const Vec3 v = subject.drift;
   const Tensor outer{v.x * v.x, v.y * v.y, v.z * v.z, v.x * v.y, v.x * v.z, v.y * v.z};
   Tensor stress{};
   for (std::size_t k = 0; k < stress.size(); ++k) {
@@ -93,7 +93,7 @@ class Helfand final : public Observable {
   [[nodiscard]] std::vector<Windows::Slope> coefficients() const {
     std::vector<Windows::Slope> levels = windows_.slopes(0);
     if (levels.empty() || trace(latest_.kinetic) == 0) return {};
-    const double temperature = trace(latest_.kinetic) / (time_ * subject_->freedom);
+    const double temperature = trace(latest_.kinetic) / (time_ * subject_->kind.freedom);
     const double divisor = 2 * transport_.components * subject_->box.volume() * temperature *
                            (transport_.divides_by_temperature_twice ? temperature : 1);
     // A steady flux, as in a sheared crystal, is no fluctuation. Estimating it from the

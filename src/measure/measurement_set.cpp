@@ -4,10 +4,13 @@
 
 #include <algorithm>
 
+#include "engine/held_temperature.hpp"
 #include "measure/interacting.hpp"
 #include "measure/molecules.hpp"
+#include "measure/sampling_unit.hpp"
 #include "measure/work/displacements.hpp"
 #include "setup/geometry.hpp"
+#include "setup/open_space.hpp"
 #include "setup/stage_physics.hpp"
 
 namespace carom {
@@ -17,22 +20,7 @@ using measure::Archive;
 namespace {
 
 /// The layout of `Measurements::save`.
-constexpr std::uint64_t state_version = 1;
-
-/// Whether the particles lose energy and nothing restores it, so that the mean free time grows without bound.
-bool cools_freely(const StageConfig& stage) {
-  return dissipates(stage) && !stage.thermostat && stage.gravity == Vec3{} &&
-         !is_driven(stage_physics(stage));
-}
-
-/// Whether walls or obstacles hold back a flow, which then differs from layer to layer.
-bool has_uneven_flow(const StageConfig& stage, const measure::Subject& subject) {
-  const Physics physics = stage_physics(stage);
-  bool falls = false;
-  for (int axis = 0; axis < 3; ++axis) falls |= stage.gravity[axis] != 0 && subject.box.periodic(axis);
-  return (falls && (subject.is_obstructed || subject.box.container.exists() || physics.is_rough())) ||
-         physics.any_wall([](const WallPhysics& wall) { return wall.velocity != Vec3{}; });
-}
+constexpr std::uint64_t state_version = 2;
 
 /// Whether the particles or molecules are not all alike.
 bool is_mixture(const System& system) {
@@ -52,18 +40,25 @@ Schedule geometric(double first, double factor) { return {0, first, factor, {}};
 
 }  // namespace
 
-Measurements::Set::Set(const StageConfig& stage, const System& system, std::shared_ptr<Device> device)
+Measurements::Set::Set(const StageConfig& stage, const StageKind& kind, const System& system,
+                       std::shared_ptr<Device> device, double start_time)
     : device_(std::move(device)), stage_(stage), species_(system.species_names.size()) {
   const MeasureConfig& asked = stage.measure;
   if (asked == MeasureConfig{}) return;
   if (system.has_fixed_species()) system_ = mobile_part(system);
   const System& mobile = system.has_fixed_species() ? system_ : system;
-  subject_ = std::make_unique<measure::Subject>(mobile, *device_, stage);
-  subject_->flow = measure::conserved_flow(mobile, stage);
-  unit_ = measure::sampling_unit(mobile, stage);
+  subject_ = std::make_unique<measure::Subject>(mobile, *device_, kind);
+  subject_->start_time = start_time;
+  const Vec3 drift = kind.drift_of(measure::mean_velocity(mobile));
+  if (subject_->total_mass * dot(drift, drift) > rounding_share * kinetic_energy(mobile))
+    subject_->drift = drift;
+  unit_ = measure::sampling_unit(system, stage, kind);
   is_mixture_ = asked.thermal_conductivity && is_mixture(mobile);
   has_steps_ = measure::has_steps(system.interactions.pairs);
-  if (asked.time_series) solid_volume_ = packing_fraction(system) * system.box.volume();
+  if (asked.time_series) {
+    solid_volume_ = packing_fraction(system) * system.box.volume();
+    closed_volume_ = (1 - OpenSpace(system.box, system.obstacles).share()) * system.box.volume();
+  }
   if (asked.chain_size || asked.bonded_clusters || asked.chemical_potential || asked.spectral_density)
     system_ = mobile;
   if (asked.porosity_profile && system.has_fixed_species()) with_fixed_ = system;
@@ -71,10 +66,15 @@ Measurements::Set::Set(const StageConfig& stage, const System& system, std::shar
   build();
 }
 
+bool Measurements::Set::needs(bool measure::Parts::*part, double time) const {
+  return std::ranges::any_of(
+      all_, [&](const Scheduled& one) { return next_time(one) <= time && one.observable->parts().*part; });
+}
+
 void Measurements::Set::sample(measure::Moment moment, const Box& box, double scale) {
   const double growth = scale * scale * (box.dimensions == 3 ? scale : 1);
-  moment.volume =
-      box.volume() / (stage_.compress && stage_.compress->by == Compression::By::box ? growth : 1);
+  moment.volume = (box.volume() - closed_volume_) /
+                  (stage_.compress && stage_.compress->by == Compression::By::box ? growth : 1);
   moment.packing_fraction = solid_volume_ * growth / box.volume();
   Snapshot& now = moment.snapshot;
   moment.path = now.unconvected != nullptr ? now.unconvected : now.position;
@@ -88,8 +88,12 @@ void Measurements::Set::sample(measure::Moment moment, const Box& box, double sc
     undo_swaps(now.velocity, velocities_);
     undo_swaps(now.bodies, bodies_);
   }
+  if (needs(&measure::Parts::heat, moment.time)) {
+    if (!thermal_motion_) thermal_motion_.emplace(*subject_);
+    moment.heat = thermal_motion_->of(now);
+  }
   for (Scheduled& one : all_) {
-    if (one.next_time() > moment.time) continue;
+    if (next_time(one) > moment.time) continue;
     one.observable->sample(moment);
     ++one.taken;
   }
@@ -98,7 +102,7 @@ void Measurements::Set::sample(measure::Moment moment, const Box& box, double sc
 void Measurements::Set::transfer(Archive& archive) {
   std::uint64_t version = state_version;
   archive.value(version);
-  Archive::require(version == state_version);
+  Archive::require(version == 1 || version == state_version);
   archive.value(unit_);
   if (archive.restoring() && subject_) build();
   Archive::require(archive.count(all_.size()) == all_.size());
@@ -107,9 +111,10 @@ void Measurements::Set::transfer(Archive& archive) {
     one.observable->transfer(archive);
   }
   if (!subject_) return;
-  // Last, and left out when it is 0, so that a state saved without it reads as one at rest.
-  if (archive.restoring()) subject_->flow = {};
-  if (archive.restoring() ? !archive.exhausted() : subject_->flow != Vec3{}) archive.value(subject_->flow);
+  // Version 1 ends here, or after a drift that is not 0.
+  if (version == 1) subject_->drift = {};
+  if (version > 1 || !archive.exhausted()) archive.value(subject_->drift);
+  if (version > 1) archive.value(subject_->start_time);
 }
 
 std::vector<std::string> Measurements::Set::caveats() const {
@@ -121,6 +126,10 @@ std::vector<std::string> Measurements::Set::caveats() const {
   if (stage_.thermostat && (asked.msd || asked.viscosity || asked.thermal_conductivity))
     lines.emplace_back(
         "the thermostat's kicks alter transport coefficients; measure them in a stage without it");
+  if (asked.msd && subject_->diffusive_axes() == Axes{} &&
+      subject_->free_axes() != Axes{true, true, subject_->box.dimensions == 3})
+    lines.emplace_back(
+        "msd: the flow spreads the particles along every periodic axis, so there is no self_diffusion");
   if (is_mixture_)
     lines.emplace_back(
         "thermal_conductivity: in a mixture it includes the energy that interdiffusion carries");
@@ -128,7 +137,7 @@ std::vector<std::string> Measurements::Set::caveats() const {
 }
 
 Schedule Measurements::Set::spaced(double units) const {
-  return cools_freely(stage_) ? geometric(units * unit_, 1.25) : regular(units * unit_);
+  return subject_->kind.cools_freely() ? geometric(units * unit_, 1.25) : regular(units * unit_);
 }
 
 void Measurements::Set::add(measure::ObservablePointer observable, const std::optional<Schedule>& given,
@@ -168,8 +177,7 @@ void Measurements::Set::build() {
   }
   if (asked.msd) {
     add(make_msd(subject), asked.msd->schedule, doubling);
-    const bool open = subject.box.periodic(0) || subject.box.periodic(1) || subject.box.periodic(2);
-    if (open && !cools_freely(stage_))
+    if (subject.diffusive_axes() != Axes{} && !subject.kind.cools_freely())
       all_.push_back({make_self_diffusion(subject, unit_), regular(unit_), true});
   }
   if (const auto& scattering = asked.self_scattering)
@@ -178,11 +186,8 @@ void Measurements::Set::build() {
   if (asked.q6) add(make_q6(subject), asked.q6->schedule, spaced(4));
   if (const auto& profile = asked.density_profile)
     add(make_density_profile(subject, bins_of(*profile, 20)), profile->schedule, spaced(1));
-  if (const auto& profile = asked.temperature_profile; profile && has_uneven_flow(stage_, subject)) {
-    add_flow_profile(measure::FlowProfile::Kind::temperature, *profile);
-  } else if (profile) {
+  if (const auto& profile = asked.temperature_profile)
     add(make_temperature_profile(subject, bins_of(*profile, 2)), profile->schedule, spaced(1));
-  }
   // Under shear the stage's own stress gives it.
   if (asked.viscosity && stage_.shear_rate == 0) add_transport(*asked.viscosity, measure::make_viscosity);
   if (asked.thermal_conductivity)

@@ -15,11 +15,17 @@ class Measurements::Set {
     /// One that no option sets, so that stored frames cannot serve it.
     bool has_own_schedule = false;
     std::int64_t taken = 0;
-
-    [[nodiscard]] double next_time() const { return schedule_time(schedule, taken); }
   };
 
-  Set(const StageConfig& stage, const System& system, std::shared_ptr<Device> device);
+  Set(const StageConfig& stage, const StageKind& kind, const System& system, std::shared_ptr<Device> device,
+      double start_time);
+
+  [[nodiscard]] double next_time(const Scheduled& one) const {
+    return subject_->start_time + schedule_time(one.schedule, one.taken);
+  }
+  /// Whether one that is due at this time needs a part of the moment.
+  [[nodiscard]] bool needs(bool measure::Parts::*part, double time) const;
+  [[nodiscard]] bool can_settle() const { return !subject_ || subject_->kind.has_steady_state; }
 
   std::vector<Scheduled>& all() { return all_; }
   [[nodiscard]] Device& device() const { return *device_; }
@@ -50,12 +56,14 @@ class Measurements::Set {
   bool is_mixture_ = false;
   bool has_steps_ = false;
   double unit_ = 0;
-  /// Of all the particles, at the stage's start.
+  /// Of all the particles, at the stage's start, and of the obstacles.
   double solid_volume_ = 0;
+  double closed_volume_ = 0;
   std::unique_ptr<measure::Subject> subject_;
   /// Kept only for the measurements that need more than a `Subject`: the mobile particles, and all of them.
   System system_, with_fixed_;
   std::unique_ptr<measure::CrystalFinder> crystal_;
+  std::optional<measure::ThermalMotion> thermal_motion_;
   measure::FlowProfile* stress_profile_ = nullptr;
   std::vector<Scheduled> all_;
   /// After swaps: see `Moment::snapshot`.

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "measure/measurement_set.hpp"
+#include "measure/start_flow.hpp"
+#include "setup/stage_physics.hpp"
 
 namespace carom {
 
@@ -40,29 +42,34 @@ struct Uploaded {
 }  // namespace
 
 Measurements::Measurements(const StageConfig& stage, const System& system, std::shared_ptr<Device> device)
-    : set_(std::make_unique<Set>(stage, system, std::move(device))) {}
+    : Measurements(stage, kind_of(stage, stage_physics(stage), system, measure::find_flow(system)), system,
+                   std::move(device), 0) {}
+Measurements::Measurements(const StageConfig& stage, const StageKind& kind, const System& system,
+                           std::shared_ptr<Device> device, double start_time)
+    : set_(std::make_unique<Set>(stage, kind, system, std::move(device), start_time)) {}
 Measurements::Measurements(Measurements&&) noexcept = default;
 Measurements& Measurements::operator=(Measurements&&) noexcept = default;
 Measurements::~Measurements() = default;
 
 double Measurements::next_time() const {
   double time = never;
-  for (const Set::Scheduled& one : set_->all()) time = std::min(time, one.next_time());
+  for (const Set::Scheduled& one : set_->all()) time = std::min(time, set_->next_time(one));
   return time;
+}
+
+std::int64_t Measurements::samples_taken() const {
+  std::int64_t samples = 0;
+  for (const Set::Scheduled& one : set_->all()) samples += one.taken;
+  return samples;
 }
 
 void Measurements::sample(Engine& engine) {
   collect(engine);
   measure::Moment moment;
   moment.time = engine.progress().time;
-  const auto due = [&](const Set::Scheduled& one) { return one.next_time() <= moment.time; };
-  const auto needed = [&](bool measure::Parts::*part) {
-    return std::ranges::any_of(
-        set_->all(), [&](const Set::Scheduled& one) { return due(one) && one.observable->parts().*part; });
-  };
-  if (needed(&measure::Parts::totals)) moment.totals = engine.totals();
+  if (set_->needs(&measure::Parts::totals, moment.time)) moment.totals = engine.totals();
   // Last, since any other use of the engine would invalidate it.
-  if (needed(&measure::Parts::snapshot)) moment.snapshot = engine.snapshot();
+  if (set_->needs(&measure::Parts::snapshot, moment.time)) moment.snapshot = engine.snapshot();
   set_->sample(moment, engine.box(), engine.scale());
 }
 
@@ -98,6 +105,12 @@ std::vector<Table> Measurements::tables() const {
     for (Table& table : one.observable->tables()) tables.push_back(std::move(table));
   }
   std::erase_if(tables, [](const Table& table) { return table.rows() == 0; });
+  for (Table& table : tables) {
+    for (Column& column : table.columns) {
+      if (!set_->can_settle() && column.name.ends_with("_error"))
+        std::ranges::fill(column.values, std::nan(""));
+    }
+  }
   return tables;
 }
 
@@ -106,6 +119,9 @@ std::vector<Scalar> Measurements::scalars() const {
   for (const Set::Scheduled& one : set_->all()) {
     if (one.taken == 0) continue;
     for (Scalar& scalar : one.observable->scalars()) scalars.push_back(std::move(scalar));
+  }
+  for (Scalar& scalar : scalars) {
+    if (!set_->can_settle()) scalar.estimate.error.reset();
   }
   return scalars;
 }
@@ -120,7 +136,7 @@ std::vector<std::string> Measurements::warnings() const {
       const auto lacks_error = [](const Scalar& scalar) { return !scalar.estimate.error; };
       if (table.rows() == 0)
         lines.push_back(table.name + ": the stage is too short to measure it");
-      else if (one.observable->has_error_bars() &&
+      else if (set_->can_settle() && one.observable->has_error_bars() &&
                std::ranges::any_of(one.observable->scalars(), lacks_error))
         lines.push_back(table.name +
                         ": the stage is too short for an error bar, or the value has not settled");

@@ -5,26 +5,32 @@
 #include "carom/measure/measurements.hpp"
 #include "measure/archive.hpp"
 #include "measure/subject.hpp"
+#include "measure/thermal_motion.hpp"
 
 namespace carom::measure {
 
 /// The system at one moment. Only the parts that the observables due then need are filled.
 struct Moment {
   double time = 0;
-  /// As the user sees it: a compression may shrink it, where the engine grows the particles.
+  /// What obstacles leave open, as the user sees it: a compression may shrink it, where the engine grows the
+  /// particles.
   double volume = 0;
-  /// The volume of the particles over that.
+  /// The volume of the particles over that of the whole box.
   double packing_fraction = 0;
   Totals totals;
   /// After swaps it is reordered, so that each index keeps its size, mass and species.
   Snapshot snapshot;
   /// Positions that change continuously: no swap exchanges them, and no flow carries them.
   const Vec3* path = nullptr;
+  /// In the order of the snapshot.
+  Heat heat;
 };
 
 struct Parts {
   bool totals = false;
   bool snapshot = true;
+  /// It needs the snapshot.
+  bool heat = false;
 };
 
 /// One measurement. It is sampled first at time 0, and is asked for results only after that. Its `Subject`
@@ -101,16 +107,10 @@ bool uses_grid(const StageConfig& stage);
 std::array<int, 3> mesh_points(const StructureFactorOptions& options, const Box& box, double diameter);
 int slab_axis(const ProfileOptions& options, const Box& box);
 
-/// The share of the box's volume, or its container's, that a bin has.
-double bin_share(const Bins& bins, const Box& box, int bin);
+/// The volume of each bin that is inside the container, and that obstacles leave open.
+std::vector<double> bin_volumes(const Bins& bins, const Subject& subject);
 /// The middles of the bins, named after their axis.
 Column bin_column(const Bins& bins);
-
-inline std::vector<Vec3> host_positions(const Snapshot& snapshot) {
-  std::vector<Vec3> copy(snapshot.size);
-  snapshot.device->download(copy.data(), snapshot.position, copy.size() * sizeof(Vec3));
-  return copy;
-}
 
 inline Table empty_table(std::string name, std::string title, std::int64_t samples) {
   Table table;

@@ -13,10 +13,13 @@ Tracker::Tracker(const Subject& subject)
       squares_(*subject.device, subject.counts.size() * 3 * exact_slots) {}
 
 Positions Tracker::locate(const Moment& moment) {
-  if (subject_->is_obstructed) return {moment.path, {}};
+  const StageKind& kind = subject_->kind;
   const auto slots = moments_(subject_->size, SumMoments{moment.path, moment.snapshot.bodies});
   Vec3 centre;
-  for (int axis = 0; axis < 3; ++axis) centre[axis] = exact_sum(slots, axis) / subject_->total_mass;
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool is_followed = !subject_->is_obstructed || kind.flows[axis] || kind.keeps_momentum[axis];
+    if (is_followed && !kind.is_lone) centre[axis] = exact_sum(slots, axis) / subject_->total_mass;
+  }
   return {moment.path, centre};
 }
 

@@ -40,7 +40,7 @@ class Tracker {
  public:
   explicit Tracker(const Subject& subject);
 
-  /// Obstacles hold the frame, so with them the centre of mass is left at 0.
+  /// Obstacles hold the frame, so with them the centre of mass is followed only where it drifts or flows.
   Positions locate(const Moment& moment);
   /// The mean squared displacement along each axis, for each of the subject's species labels.
   std::array<std::vector<double>, 3> mean_squares(const Displacements& moved);

@@ -16,20 +16,21 @@ class Profile final : public Observable {
       : subject_(&subject),
         thermal_(quantity == Quantity::temperature),
         bins_(bins),
+        volumes_(bin_volumes(bins, subject)),
         labels_(subject.species_labels()),
         reduce_(*subject.device, 2 * subject.counts.size() * bins.count),
         average_((thermal_ ? 2 : 1) * labels_.size() * bins.count) {}
 
-  [[nodiscard]] Parts parts() const override { return {.totals = thermal_, .snapshot = true}; }
+  [[nodiscard]] Parts parts() const override { return {.heat = thermal_}; }
 
   void sample(const Moment& moment) override {
     // No slab holds more than the whole energy, so this scale cannot overflow, however cold the system.
-    const double energy = thermal_ ? moment.totals.kinetic_energy : 0;
+    const double energy = thermal_ ? trace(moment.heat.tensor) / 2 : 0;
     const double scale = energy > 0 ? 0x1p60 / energy : 0;
     const Snapshot& now = moment.snapshot;
     const auto sums =
         reduce_(now.size, SumSlabs{now.box, bins_, subject_->species_count(), scale, subject_->species.data(),
-                                   now.position, now.velocity, now.bodies, subject_->flow});
+                                   now.position, moment.heat.velocity, now.bodies});
     std::vector<double> values;
     append(sums, 0, thermal_ ? 1 : subject_->box.volume() / now.box.volume(), values);
     if (thermal_) append(sums, 1, energy * 0x1p-60 / now.box.dimensions, values);
@@ -39,17 +40,24 @@ class Profile final : public Observable {
   [[nodiscard]] Table table() const override {
     std::vector<Estimate> estimates;
     for (int bin = 0; bin < bins_.count; ++bin) {
-      const double volume = subject_->box.volume() * bin_share(bins_, subject_->box, bin);
       for (std::size_t label = 0; label < labels_.size(); ++label) {
         const std::size_t count = estimates.size();
         estimates.push_back(thermal_ ? average_.ratio(labels_.size() * bins_.count + count, count)
-                                     : divided(average_.mean(count), volume));
+                                     : divided(average_.mean(count), volumes_[bin]));
       }
     }
     Table result = thermal_ ? empty_table("temperature_profile", "Temperature profile", average_.samples())
                             : empty_table("density_profile", "Number density profile", average_.samples());
     result.columns.push_back(bin_column(bins_));
-    add_estimates(result, thermal_ ? "temperature" : "density", labels_, estimates);
+    if (thermal_ && subject_->kind.flow == Flow::general) {
+      // What was summed has the flow in it.
+      add_estimates(result, "temperature", labels_,
+                    std::vector(estimates.size(), Estimate{std::nan(""), {}}));
+      for (Estimate& estimate : estimates) estimate = divided(estimate, 2.0 / subject_->box.dimensions);
+      add_estimates(result, "kinetic_energy", labels_, estimates);
+    } else {
+      add_estimates(result, thermal_ ? "temperature" : "density", labels_, estimates);
+    }
     return result;
   }
 
@@ -70,6 +78,7 @@ class Profile final : public Observable {
   const Subject* subject_;
   bool thermal_;
   Bins bins_;
+  std::vector<double> volumes_;
   std::vector<std::string> labels_;
   Reduction reduce_;
   BlockAverage average_;
@@ -80,6 +89,7 @@ class PorosityProfile final : public Observable {
   PorosityProfile(const Subject& subject, const Bins& bins, const System& system)
       : subject_(&subject),
         bins_(bins),
+        volumes_(bin_volumes(bins, subject)),
         reduce_(*subject.device, bins.count),
         of_fixed_(bins.count),
         average_(bins.count) {
@@ -105,7 +115,7 @@ class PorosityProfile final : public Observable {
   [[nodiscard]] Table table() const override {
     std::vector<Estimate> porosity;
     for (int bin = 0; bin < bins_.count; ++bin) {
-      const Estimate filled = divided(average_.mean(bin), bin_share(bins_, subject_->box, bin));
+      const Estimate filled = divided(average_.mean(bin), volumes_[bin] / subject_->box.volume());
       porosity.push_back({1 - filled.mean, filled.error});
     }
     Table result = empty_table("porosity_profile", "Porosity profile", average_.samples());
@@ -129,6 +139,7 @@ class PorosityProfile final : public Observable {
 
   const Subject* subject_;
   Bins bins_;
+  std::vector<double> volumes_;
   Reduction reduce_;
   std::vector<double> of_fixed_;
   BlockAverage average_;

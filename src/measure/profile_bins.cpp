@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "measure/observable.hpp"
+#include "setup/open_space.hpp"
 
 namespace carom::measure {
 
@@ -28,6 +29,9 @@ Bins profile_bins(const ProfileOptions& options, const Box& box, const StageConf
   return {axis, static_cast<int>(std::ceil(std::min(length / width, 1e9) * (1 - 1e-9))), width, length};
 }
 
+namespace {
+
+/// The share of the box's volume, or its container's, that a bin has.
 double bin_share(const Bins& bins, const Box& box, int bin) {
   const double low = bin * bins.width;
   const double thickness = std::min(bins.width, bins.length - low);
@@ -47,6 +51,15 @@ double bin_share(const Bins& bins, const Box& box, int bin) {
     sum += is_ball ? 0.75 * squared : std::sqrt(squared) / 1.5707963267948966;
   }
   return sum / points * thickness / radius;
+}
+
+}  // namespace
+
+std::vector<double> bin_volumes(const Bins& bins, const Subject& subject) {
+  std::vector<double> volumes = OpenSpace(subject.box, subject.obstacles).shares(bins);
+  for (int bin = 0; bin < bins.count; ++bin)
+    volumes[bin] *= subject.box.volume() * bin_share(bins, subject.box, bin);
+  return volumes;
 }
 
 Column bin_column(const Bins& bins) {

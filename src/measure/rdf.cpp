@@ -9,6 +9,7 @@
 #include "measure/observable.hpp"
 #include "measure/work/circle.hpp"
 #include "measure/work/pairs.hpp"
+#include "setup/open_space.hpp"
 
 namespace carom::measure {
 namespace {
@@ -111,6 +112,8 @@ class Rdf final : public Observable {
         width_(std::min(range_, options.bin_width.value_or(std::max(subject.diameter / 50, range_ / 2000)))),
         bins_(static_cast<int>(range_ / width_ * (1 + 1e-12))),
         pairs_(static_cast<std::size_t>(subject.species_count() * (subject.species_count() + 1) / 2)),
+        openness_(
+            OpenSpace(subject.box, subject.obstacles, subject.diameter / 2).pair_factors(bins_, width_)),
         cells_(subject),
         reduce_(*subject.device, bins_ * pairs_),
         average_(bins_ * subject.pair_labels().size()) {}
@@ -142,7 +145,7 @@ class Rdf final : public Observable {
     std::vector<Estimate> g;
     for (int bin = 0; bin < bins_; ++bin) {
       distance.values.push_back((bin + 0.5) * width_);
-      const double chance = ideal.chance(bin * width_, (bin + 1) * width_);
+      const double chance = openness_[bin] * ideal.chance(bin * width_, (bin + 1) * width_);
       for (const double number : pairs) g.push_back(divided(average_.mean(g.size()), number * chance));
     }
     Table result = empty_table("rdf", "Radial distribution function", average_.samples());
@@ -166,6 +169,8 @@ class Rdf final : public Observable {
   double width_;
   int bins_;
   std::size_t pairs_;
+  /// The factor by which obstacles change each bin of the ideal gas.
+  std::vector<double> openness_;
   CellList cells_;
   Reduction reduce_;
   BlockAverage average_;

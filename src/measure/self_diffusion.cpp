@@ -66,14 +66,14 @@ class SelfDiffusion final : public Observable {
 
  private:
   [[nodiscard]] double twice_dimensions() const {
-    return 2 * static_cast<double>(std::ranges::count(subject_->free_axes(), true));
+    return 2 * static_cast<double>(std::ranges::count(subject_->diffusive_axes(), true));
   }
 
   std::vector<double> free_mean_squares(const Displacements& moved) {
     const auto along = tracker_.mean_squares(moved);
     std::vector<double> total(along[0].size());
     for (int axis = 0; axis < 3; ++axis)
-      if (subject_->box.periodic(axis))
+      if (subject_->diffusive_axes()[axis])
         for (std::size_t k = 0; k < total.size(); ++k) total[k] += along[axis][k];
     return total;
   }

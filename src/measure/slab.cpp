@@ -36,8 +36,7 @@ class SlabProfile final : public Observable {
                                                  subject_->species.data(),
                                                  now.position,
                                                  now.velocity,
-                                                 now.bodies,
-                                                 {}});
+                                                 now.bodies});
     std::vector<double> densities;
     std::vector<double> by_species(subject_->counts.size());
     for (std::size_t first = 0; first < sums.size(); first += 2 * by_species.size()) {

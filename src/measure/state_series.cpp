@@ -1,6 +1,7 @@
 // The table `time_series`: energies at each time of the user's schedule, and pressures since the time before.
 
 #include "measure/time_series.hpp"
+#include "measure/work/sums.hpp"
 #include "setup/stage_physics.hpp"
 
 namespace carom::measure {
@@ -12,17 +13,20 @@ class StateSeries final : public Observable {
       : subject_(&subject),
         physics_(stage_physics(stage)),
         has_steps_(has_steps),
-        changes_density_(stage.compress || changes_volume(stage)),
-        exchanges_energy_(dissipates(stage) || is_driven(physics_)),
+        is_sampled_(needs_heat_samples(subject.kind, subject.box.dimensions)),
+        last_{subject.start_time},
         series_(names(), {}) {}
 
-  [[nodiscard]] Parts parts() const override { return {.totals = true, .snapshot = false}; }
+  [[nodiscard]] Parts parts() const override {
+    return {.totals = true, .snapshot = is_sampled_, .heat = is_sampled_};
+  }
 
   void sample(const Moment& moment) override {
     std::vector<std::vector<double>> row;
     for_each_value(moment, [&](const std::string& /*name*/, double value) { row.push_back({value}); });
     series_.add(moment.time, row);
     last_ = {moment.time, moment.volume, moment.totals.integrals.kinetic, moment.totals.integrals.virial};
+    last_heat_ = moment.heat.tensor;
   }
 
   [[nodiscard]] Table table() const override {
@@ -32,6 +36,7 @@ class StateSeries final : public Observable {
   void transfer(Archive& archive) override {
     series_.transfer(archive);
     archive.value(last_);
+    if (is_sampled_) archive.value(last_heat_);
   }
 
  private:
@@ -43,18 +48,30 @@ class StateSeries final : public Observable {
   [[nodiscard]] Tensor pressure_until(const Moment& moment) const {
     const Integrals& now = moment.totals.integrals;
     const double duration = moment.time - last_.time;
-    const Vec3 drift = subject_->conserves_momentum() ? moment.totals.momentum : Vec3{};
-    const Tensor carried{drift.x * drift.x, drift.y * drift.y, drift.z * drift.z,
-                         drift.x * drift.y, drift.x * drift.z, drift.y * drift.z};
-    const double restoring =
-        subject_->box.dimensions * static_cast<double>(subject_->size) / subject_->freedom;
+    const StageKind& kind = subject_->kind;
+    const Tensor carried = carried_by_drift(kind, subject_->total_mass,
+                                            drift_in(moment) - duration * kind.drift_of(kind.fall), duration);
+    const double restoring = subject_->box.dimensions * static_cast<double>(subject_->size) / kind.freedom;
     Tensor pressure{};
     for (std::size_t k = 0; k < pressure.size(); ++k) {
-      const double kinetic = now.kinetic[k] - last_.kinetic[k] - duration * carried[k] / subject_->total_mass;
+      const double kinetic = kind.is_sampled(tensor_axes[k][0], tensor_axes[k][1])
+                                 ? duration * (last_heat_[k] + moment.heat.tensor[k]) / 2
+                                 : now.kinetic[k] - last_.kinetic[k] - carried[k];
       pressure[k] = quotient(restoring * kinetic + now.virial[k] - last_.virial[k],
-                             duration * (last_.volume + moment.volume) / 2);
+                             kind.flow == Flow::general ? 0 : duration * (last_.volume + moment.volume) / 2);
     }
     return pressure;
+  }
+
+  [[nodiscard]] Vec3 drift_in(const Moment& moment) const {
+    return subject_->kind.drift_of(1 / subject_->total_mass * moment.totals.momentum);
+  }
+
+  [[nodiscard]] double temperature_at(const Moment& moment) const {
+    const double twice_heat =
+        2 * moment.totals.kinetic_energy - subject_->total_mass * square(drift_in(moment));
+    return temperature_of(subject_->kind,
+                          is_sampled_ ? moment.heat.tensor : Tensor{std::max(twice_heat, 0.0)});
   }
 
   template <class Visit>
@@ -63,16 +80,16 @@ class StateSeries final : public Observable {
     const int dimensions = subject_->box.dimensions;
     const Tensor pressure = pressure_until(moment);
     visit("pressure", trace(pressure) / dimensions);
-    visit("temperature", subject_->temperature(totals));
+    visit("temperature", temperature_at(moment));
     visit("kinetic_energy", totals.kinetic_energy);
     if (physics_.is_rough()) visit("rotational_energy", totals.rotational_energy);
     if (physics_.gravity != Vec3{}) visit("potential_energy", totals.potential_energy);
     if (has_steps_) visit("pair_energy", totals.pair_energy);
-    if (exchanges_energy_) {
+    if (subject_->kind.exchanges_energy()) {
       visit("energy_put_in", totals.integrals.energy_put_in);
       visit("energy_dissipated", totals.integrals.energy_dissipated);
     }
-    if (changes_density_) visit("packing_fraction", moment.packing_fraction);
+    if (subject_->kind.changes_density) visit("packing_fraction", moment.packing_fraction);
     const std::array<std::string, 6> components{"xx", "yy", "zz", "xy", "xz", "yz"};
     for (std::size_t k = 0; k < components.size(); ++k) {
       if (dimensions == 3 || components[k][1] != 'z') visit("pressure_" + components[k], pressure[k]);
@@ -87,8 +104,9 @@ class StateSeries final : public Observable {
 
   const Subject* subject_;
   Physics physics_;
-  bool has_steps_, changes_density_, exchanges_energy_;
+  bool has_steps_, is_sampled_;
   Mark last_;
+  Tensor last_heat_{};
   TimeSeries series_;
 };
 

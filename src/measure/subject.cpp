@@ -3,69 +3,14 @@
 #include <algorithm>
 #include <numeric>
 
-#include "carom/dynamics/physics.hpp"
 #include "measure/distinct_names.hpp"
 #include "measure/interacting.hpp"
-#include "setup/enskog.hpp"
-#include "setup/geometry.hpp"
-#include "setup/stage_physics.hpp"
 
 namespace carom::measure {
 namespace {
 
 double sum_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
-}
-
-Vec3 centre_of_mass_velocity(const System& system) {
-  Vec3 momentum;
-  for (std::size_t id = 0; id < system.size(); ++id)
-    momentum = momentum + system.mass[id] * system.velocity[id];
-  // A lone particle's motion is all the temperature that it has.
-  return system.size() > 1 ? (1 / sum_of(system.mass)) * momentum : Vec3{};
-}
-
-/// kT / m as it is, or as the stage's baths and gravity will soon make it.
-double squared_thermal_speed(const System& system, const StageConfig& stage) {
-  const double bath = hottest_bath(stage);
-  // A common motion causes no collisions, unless it meets a wall or kicks break it up.
-  Vec3 common = centre_of_mass_velocity(system);
-  for (int axis = 0; axis < 3; ++axis)
-    if (stage.thermostat || !system.box.periodic(axis)) common[axis] = 0;
-  double present = 0;
-  double heated = 0;
-  for (std::size_t id = 0; id < system.size(); ++id) {
-    const Vec3 own = system.velocity[id] - common;
-    present += dot(own, own) / system.box.dimensions;
-    heated += bath / system.mass[id];
-  }
-  double driving = std::abs(stage.shear_rate) * mean_diameter(system);
-  for (const WallPhysics& wall : stage_physics(stage).walls) driving = std::max(driving, wall.top_speed());
-  return std::max({std::max(present, heated) / static_cast<double>(system.size()),
-                   norm(stage.gravity) * mean_diameter(system), driving * driving});
-}
-
-double collision_rate(const System& system, const StageConfig& stage) {
-  const int dimensions = system.box.dimensions;
-  const auto size = static_cast<double>(system.size());
-  const double diameter = mean_diameter(system);
-  // Unequal particles meet as often as equal ones of the same mean cross-section would.
-  double widening = 1;
-  if (dimensions == 3) {
-    const double squares =
-        std::inner_product(system.radius.begin(), system.radius.end(), system.radius.begin(), 0.0);
-    widening = (1 + 4 * squares / (size * diameter * diameter)) / 2;
-  }
-  const double if_equal = size * particle_volume(dimensions, diameter / 2) / system.box.volume();
-  const double filled = std::min(packing_fraction(system), dimensions == 3 ? 0.75 : 0.9);
-  const double per_thermal_time =
-      system.interactions.plain() ? enskog_collision_rate(dimensions, filled) * widening * if_equal / filled
-                                  : enskog_collision_rate(dimensions, equivalent_fraction(system));
-  return per_thermal_time * std::sqrt(squared_thermal_speed(system, stage)) / diameter;
-}
-
-double freedom_of(const System& system, const StageConfig& stage) {
-  return degrees_of_freedom(system.box, stage_physics(stage), system.size(), system.is_obstructed());
 }
 
 }  // namespace
@@ -83,50 +28,48 @@ double hottest_bath(const StageConfig& stage) {
   return std::max({wall, stage.thermostat->temperature, stage.thermostat->final_temperature.value_or(0)});
 }
 
-Vec3 conserved_flow(const System& system, const StageConfig& stage) {
-  // The centre of mass has no share in the temperature exactly where momentum is conserved.
-  if (freedom_of(system, stage) == system.box.dimensions * static_cast<double>(system.size())) return {};
-  if (stage_physics(stage).has_flow()) return {};
-  const Vec3 flow = centre_of_mass_velocity(system);
-  double twice_energy = 0;
-  for (std::size_t id = 0; id < system.size(); ++id)
-    twice_energy += system.mass[id] * dot(system.velocity[id], system.velocity[id]);
-  return sum_of(system.mass) * dot(flow, flow) > 1e-20 * twice_energy ? flow : Vec3{};
+Vec3 mean_velocity(const System& system) {
+  Vec3 momentum;
+  double mass = 0;
+  for (std::size_t id = 0; id < system.size(); ++id) {
+    if (system.is_fixed(id)) continue;
+    momentum = momentum + system.mass[id] * system.velocity[id];
+    mass += system.mass[id];
+  }
+  return (1 / mass) * momentum;
 }
 
-double sampling_unit(const System& system, const StageConfig& stage) {
-  const double rate = collision_rate(system, stage);
-  if (!(rate > 0)) return 1;
-  const double free_times = system.size() < large_system ? 4 : 32;
-  return std::ldexp(2.0, std::ilogb(free_times / rate));
-}
-
-Subject::Subject(const System& system, Device& on, const StageConfig& stage)
+Subject::Subject(const System& system, Device& on, StageKind of_stage)
     : device(&on),
       box(system.box),
+      obstacles(system.obstacles),
+      kind(std::move(of_stage)),
       is_obstructed(system.is_obstructed()),
       size(system.size()),
       diameter(mean_diameter(system)),
       outermost_distance(measure::outermost_distance(system.interactions.pairs)),
       total_mass(sum_of(system.mass)),
-      freedom(freedom_of(system, stage)),
+
       counts{static_cast<double>(size)} {
   if (system.species_names.size() < 2 || system.species_names.size() > most_species) return;
   names = system.species_names;
   counts.assign(names.size(), 0);
-  for (const std::int32_t kind : system.species) ++counts[kind];
+  for (const std::int32_t own : system.species) ++counts[own];
   species = Buffer<std::int32_t>(on, system.species);
 }
 
-double Subject::temperature(const Totals& totals) const {
-  const double of_drift = conserves_momentum() ? dot(totals.momentum, totals.momentum) / total_mass : 0;
-  return std::max(2 * totals.kinetic_energy - of_drift, 0.0) / freedom;
+Axes Subject::diffusive_axes() const {
+  Axes axes{};
+  for (int axis = 0; axis < 3; ++axis)
+    axes[axis] = box.periodic(axis) && (!kind.flows[axis] || kind.flow == Flow::uniform);
+  return axes;
 }
 
-std::array<bool, 3> Subject::free_axes() const {
-  const std::array<bool, 3> periodic{box.periodic(0), box.periodic(1), box.periodic(2)};
-  if (periodic == std::array<bool, 3>{}) return {true, true, box.dimensions == 3};
-  return periodic;
+Axes Subject::free_axes() const {
+  for (const Axes axes : {diffusive_axes(), Axes{box.periodic(0), box.periodic(1), box.periodic(2)}}) {
+    if (axes != Axes{}) return axes;
+  }
+  return {true, true, box.dimensions == 3};
 }
 
 std::vector<std::string> Subject::species_labels() const {

@@ -14,16 +14,15 @@ class VelocityDistribution final : public Observable {
         reduce_(*subject.device, slots_),
         average_(slots_) {}
 
-  [[nodiscard]] Parts parts() const override { return {.totals = true, .snapshot = true}; }
+  [[nodiscard]] Parts parts() const override { return {.heat = true}; }
 
   void sample(const Moment& moment) override {
     const Snapshot& now = moment.snapshot;
-    const double temperature = subject_->temperature(moment.totals);
+    const double temperature = temperature_of(subject_->kind, moment.heat.tensor);
     if (!(temperature > 0)) return;
-    const Vec3 flow =
-        subject_->conserves_momentum() ? (1 / subject_->total_mass) * moment.totals.momentum : Vec3{};
-    const auto counts = reduce_(now.size, CountVelocities{now.box.dimensions, bins, width, temperature, flow,
-                                                          now.velocity, now.bodies});
+
+    const auto counts = reduce_(now.size, CountVelocities{now.box.dimensions, bins, width, temperature,
+                                                          moment.heat.velocity, now.bodies});
     average_.add(std::vector<double>(counts.begin(), counts.end()));
   }
 
@@ -41,6 +40,11 @@ class VelocityDistribution final : public Observable {
     axes.resize(subject_->box.dimensions);
     add_estimates(result, "probability", axes, density);
     return result;
+  }
+
+  [[nodiscard]] std::optional<std::string> warning() const override {
+    if (subject_->kind.flow != Flow::general) return std::nullopt;
+    return "velocity_distribution: it is scaled by the temperature, which this flow hides";
   }
 
   void transfer(Archive& archive) override { average_.transfer(archive); }
@@ -63,12 +67,18 @@ class VelocityAutocorrelation final : public Observable {
         reduce_(*subject.device, subject.counts.size() * exact_slots),
         lags_(subject, schedule, labels_.size(), schedule.every > 0 ? 4 : 1) {}
 
+  [[nodiscard]] Parts parts() const override { return {.totals = true}; }
+
   void sample(const Moment& moment) override {
-    lags_.sample({moment.snapshot.velocity, {}}, [&](const Displacements& both) {
-      const auto slots =
-          reduce_(subject_->size, SumVelocityProducts{both.now, both.then, subject_->flow, both.species});
+    const StageKind& kind = subject_->kind;
+    Vec3 drift = 1 / subject_->total_mass * moment.totals.momentum;
+    for (int axis = 0; axis < 3; ++axis)
+      drift[axis] = kind.flows[axis] ? drift[axis] : kind.drift_of(drift)[axis];
+    lags_.sample({moment.snapshot.velocity, drift}, [&](const Displacements& both) {
+      const auto slots = reduce_(
+          subject_->size, SumVelocityProducts{both.now, both.then, drift, drift - both.drift, both.species});
       std::vector<double> sums(subject_->counts.size());
-      for (int kind = 0; kind < subject_->species_count(); ++kind) sums[kind] = exact_sum(slots, kind);
+      for (int own = 0; own < subject_->species_count(); ++own) sums[own] = exact_sum(slots, own);
       return subject_->per_particle(sums);
     });
   }

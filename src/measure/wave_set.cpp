@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "carom/dynamics/random.hpp"
+#include "measure/sampling_unit.hpp"
 
 namespace carom::measure {
 namespace {

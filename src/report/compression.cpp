@@ -7,6 +7,7 @@
 #include "carom/config.hpp"
 #include "carom/dynamics/physics.hpp"
 #include "setup/geometry.hpp"
+#include "setup/stage_physics.hpp"
 
 namespace carom::report {
 namespace {
@@ -25,8 +26,7 @@ std::optional<double> first_packing_fraction(const ResultReader& reader) {
   double twice_energy = 0;
   for (std::size_t id = 0; id < system.size(); ++id)
     twice_energy += system.mass[id] * dot(system.velocity[id], system.velocity[id]);
-  const double temperature =
-      twice_energy / degrees_of_freedom(system.box, {.gravity = stage.gravity}, system.size());
+  const double temperature = twice_energy / kind_of(system, stage_physics(stage)).freedom;
   const double mass = std::accumulate(system.mass.begin(), system.mass.end(), 0.0) / count;
   const double diameter = 2 * std::accumulate(system.radius.begin(), system.radius.end(), 0.0) / count;
   const double growth = stage.compress->rate * std::sqrt(temperature / mass) * frame.time / diameter;

@@ -1,6 +1,7 @@
 #include "report/summary_rows.hpp"
 
 #include <fmt/format.h>
+#include <cmath>
 
 namespace carom::report {
 
@@ -16,7 +17,7 @@ std::vector<SummaryRow> measured_rows(const StageSummary& stage, const NumberSty
 std::vector<SummaryRow> summary_rows(const StageSummary& stage, const NumberStyle& style) {
   std::vector<SummaryRow> rows;
   const auto number = [&](const char* name, std::optional<double> value, int digits = 6) {
-    if (value) rows.push_back({name, fmt::format("{:.{}g}", *value, digits)});
+    if (value && !std::isnan(*value)) rows.push_back({name, fmt::format("{:.{}g}", *value, digits)});
   };
   const auto estimate = [&](const std::string& name, const std::optional<Estimate>& value) {
     if (value) rows.push_back({name, style.estimate(*value)});
@@ -35,6 +36,8 @@ std::vector<SummaryRow> summary_rows(const StageSummary& stage, const NumberStyl
   if (stage.wall_hits > 0) count("wall hits", stage.wall_hits);
   if (stage.kicks > 0) count("thermostat kicks", stage.kicks);
   number("packing fraction", stage.packing_fraction, 12);
+  if (stage.open_packing_fraction != stage.packing_fraction)
+    number("open packing fraction", stage.open_packing_fraction, 4);
   estimate("mean packing fraction", stage.mean_packing_fraction);
   estimate("Z", stage.compressibility);
   number("final Z", stage.final_compressibility, 4);
@@ -48,6 +51,7 @@ std::vector<SummaryRow> summary_rows(const StageSummary& stage, const NumberStyl
     if (value.mean != 0) estimate("force " + name, value);
   }
   estimate("temperature", stage.temperature);
+  estimate("kinetic energy", stage.kinetic_energy);
   number("final temperature", stage.final_temperature);
   estimate("pair energy", stage.pair_energy);
   estimate("rotational temperature", stage.rotational_temperature);

@@ -27,8 +27,7 @@ namespace {
 
 bool can_start_at_rest(const StageConfig& stage) {
   return !stage.compress && !stage.barostat &&
-         (stage.gravity != Vec3{} || stage.thermostat || stage.shear_rate != 0 ||
-          stage_physics(stage).any_wall([](const WallPhysics& wall) { return wall.top_speed() > 0; }));
+         (stage.gravity != Vec3{} || stage.thermostat || kind_of(stage).is_stirred);
 }
 
 }  // namespace

@@ -284,7 +284,8 @@ void check_stages(const Config& config, const SystemOutline& outline, const Setu
   SystemOutline later = outline;
   for (std::size_t index = 0; index < config.stages.size(); ++index) {
     check_stage(config, index, later, hooks);
-    if (changes_volume(config.stages[index])) later.packing_fraction = 0;
+    if (kind_of(config.stages[index]).changes_volume && !config.stages[index].compress)
+      later.packing_fraction = 0;
     if (const auto target = sure_target(config.stages[index])) {
       if (later.packing_fraction > 0 && !compresses_along_axes(config.stages[index]))
         later.range = range_at(later, *target);

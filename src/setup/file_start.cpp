@@ -35,6 +35,7 @@ Frame as_frame(System system) {
   frame.spin = std::move(system.spin);
   frame.materials = std::move(system.materials);
   frame.obstacles = std::move(system.obstacles);
+  frame.swings = system.swings;
   return frame;
 }
 

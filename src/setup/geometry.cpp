@@ -124,6 +124,13 @@ double packing_fraction(const System& system) {
   return volume.value() / system.box.volume();
 }
 
+double kinetic_energy(const System& system) {
+  double twice = 0;
+  for (std::size_t id = 0; id < system.size(); ++id)
+    twice += system.mass[id] * dot(system.velocity[id], system.velocity[id]);
+  return twice / 2;
+}
+
 double dimension_root(int dimensions, double x) {
   if (dimensions == 2) return std::sqrt(x);
   if (x == 0 || !std::isfinite(x)) return x;

@@ -17,6 +17,8 @@ double particle_volume(int dimensions, double radius);
 /// Has the same bits on every machine.
 double packing_fraction(const System& system);
 
+double kinetic_energy(const System& system);
+
 /// x^(1 / dimensions), with the same bits on every machine: the factor on lengths for a factor x on volumes.
 double dimension_root(int dimensions, double x);
 

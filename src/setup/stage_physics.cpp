@@ -43,42 +43,28 @@ Physics stage_physics(const StageConfig& stage) {
                                        stage.thermostat->ramp_time.value_or(stage.time.value_or(never));
     }
   }
-  if (may_collapse(stage) || stage.gravity != Vec3{}) {
-    physics.contact_time = stage.contact_time.value_or(default_contact_time);
-  }
+
   if (stage.compress && !compresses_along_axes(stage)) physics.growth_rate = stage.compress->rate;
   for (int axis = 0; stage.compress && axis < 3; ++axis)
     physics.stretching[axis] = stage.compress->axes[axis] ? -stage.compress->rate : 0;
   if (stage.barostat) physics.barostat = {stage.barostat->pressure, 1, 6, stage.barostat->axes};
   if (stage.swap)
     physics.swaps = {stage.swap->every.value_or(1), std::llround(2 * stage.swap->attempts_per_particle)};
+  if (stage.compress || (stage.barostat && physics.kick_rate == 0 && bath_temperature(physics) == 0))
+    physics.held_temperature = 1;
+  if (stage.gravity != Vec3{} || kind_of(stage, physics, {}, {}).may_collapse)
+    physics.contact_time = stage.contact_time.value_or(default_contact_time);
   return physics;
 }
 
-bool may_collapse(const StageConfig& stage) {
-  return stage.restitution < 1 ||
-         std::ranges::any_of(stage.pair_restitutions,
-                             [](const PairRestitutionConfig& pair) { return pair.restitution < 1; }) ||
-         std::ranges::any_of(
-             stage.walls, [](const WallConfig& wall) { return wall.restitution < 1 || wall.amplitude > 0; });
+StageKind kind_of(const StageConfig& stage, const Physics& physics, const System& system,
+                  const StartFlow& flow) {
+  const auto is_lossy = [](const PairRestitutionConfig& pair) { return pair.restitution < 1; };
+  return kind_of(
+      StageFacts{system.box, physics, mobile_count(system), system.obstacles, system.has_fixed_species(),
+                 std::ranges::any_of(stage.pair_restitutions, is_lossy), stage.stop.has_value(), flow});
 }
 
-bool dissipates(const StageConfig& stage) {
-  const Physics physics = stage_physics(stage);
-  const auto rubs = [](Roughness roughness) {
-    return roughness.is_rough() && roughness != Roughness{1, never};
-  };
-  return stage.restitution < 1 || rubs(physics.roughness) ||
-         std::ranges::any_of(stage.pair_restitutions,
-                             [](const PairRestitutionConfig& pair) { return pair.restitution < 1; }) ||
-         physics.any_wall(
-             [&](const WallPhysics& wall) { return wall.restitution < 1 || rubs(wall.roughness); });
-}
-
-bool is_driven(const Physics& physics) {
-  return physics.kick_rate > 0 || std::ranges::max(physics.wall_temperature) > 0 || physics.shear_rate != 0 ||
-         physics.barostat.every > 0 ||
-         physics.any_wall([](const WallPhysics& wall) { return wall.top_speed() > 0; });
-}
+StageKind kind_of(const StageConfig& stage) { return kind_of(stage, stage_physics(stage), {}, {}); }
 
 }  // namespace carom

@@ -2,6 +2,7 @@
 
 #include "base/interruption.hpp"
 #include "carom/dynamics/random.hpp"
+#include "engine/stage_kind.hpp"
 #include "setup/compensated_sum.hpp"
 
 namespace carom {
@@ -41,9 +42,7 @@ void draw_velocities(System& system, double temperature, const Physics& physics,
     system.velocity[i] = system.velocity[i] - drift;
     twice_energy += system.mass[i] * dot(system.velocity[i], system.velocity[i]);
   }
-  const double factor =
-      std::sqrt(temperature * degrees_of_freedom(system.box, physics, system.size(), system.is_obstructed()) /
-                twice_energy.value());
+  const double factor = std::sqrt(temperature * kind_of(system, physics).freedom / twice_energy.value());
   for (std::size_t i = 0; i < system.size(); ++i) {
     allow_interruption(i);
     system.velocity[i] = factor * system.velocity[i];

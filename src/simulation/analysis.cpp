@@ -7,12 +7,14 @@
 #include <tuple>
 
 #include "carom/errors.hpp"
+#include "measure/start_flow.hpp"
+#include "measure/thermal_motion.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/geometry.hpp"
-#include "simulation/drift.hpp"
+#include "setup/open_space.hpp"
+#include "setup/stage_physics.hpp"
 #include "simulation/given_system.hpp"
 #include "simulation/particles.hpp"
-#include "simulation/scales.hpp"
 
 namespace carom {
 namespace {
@@ -77,6 +79,36 @@ StageConfig on_schedule(StageConfig stage, const Schedule& schedule) {
   return stage;
 }
 
+/// What is known of the flow in frames from elsewhere: between walls there may be one.
+StageKind kind_of_unknown_stage(const System& first) {
+  StartFlow flow = measure::find_flow(first);
+  const Box& box = first.box;
+  const auto walls = std::ranges::count(box.walled, true);
+  if (flow.layers == Axes{} && (walls == 1 || box.container.exists())) {
+    flow.layers = {true, true, box.dimensions == 3};
+    flow.coordinate =
+        box.container.exists() ? Bins::radial : std::ranges::find(box.walled, true) - box.walled.begin();
+  }
+  return kind_of({}, {}, first, flow);
+}
+
+/// A kind that takes off the flow of each of these stages.
+StageKind kind_of_frames(std::span<const StageConfig> stages, const System& first) {
+  if (stages.empty()) return kind_of_unknown_stage(first);
+  const StartFlow flow = measure::find_flow(first);
+  StageKind kind = kind_of(stages[0], stage_physics(stages[0]), first, flow);
+  for (const StageConfig& stage : stages.subspan(1)) {
+    const StageKind own = kind_of(stage, stage_physics(stage), first, flow);
+    const bool clashes = kind.flow == Flow::layered && own.flow == Flow::layered &&
+                         kind.flow_coordinate != own.flow_coordinate;
+    if (own.flow == Flow::layered) kind.flow_coordinate = own.flow_coordinate;
+    kind.flow = clashes ? Flow::general : std::max(kind.flow, own.flow);
+    for (int axis = 0; axis < 3; ++axis) kind.flows[axis] |= own.flows[axis];
+    kind.has_steady_state &= own.has_steady_state;
+  }
+  return kind;
+}
+
 /// Ids by species, radius and mass.
 std::vector<std::uint32_t> ranked_ids(const System& system) {
   std::vector<std::uint32_t> ids(system.size());
@@ -92,15 +124,17 @@ std::vector<std::uint32_t> ranked_ids(const System& system) {
 }  // namespace
 
 Analysis::Analysis(const std::vector<std::string>& names, const std::vector<std::string>& overrides,
-                   const System& first, std::vector<double> times, const std::shared_ptr<Device>& device)
+                   const System& first, std::vector<double> times, std::span<const StageConfig> stages,
+                   const std::shared_ptr<Device>& device)
     : names_(names),
       times_(std::move(times)),
       schedule_(schedule_of(times_, has(names, "relaxation") || has(names, "velocity_autocorrelation"))),
       first_(mobile_part(first)),
       particles_(first.size()),
       config_(config_for(names, overrides, first)),
+      kind_(kind_of_frames(stages, first)),
       device_name_(device->name()),
-      measurements_(on_schedule(config_.stages[0], schedule_), first, device) {}
+      measurements_(on_schedule(config_.stages[0], schedule_), kind_, first, device, 0) {}
 
 void Analysis::allow_only(std::vector<std::string> allowed, const char* what) const {
   allowed.insert(allowed.end(), {"crystal", "psi6", "Q6", "velocity_distribution"});
@@ -151,9 +185,10 @@ void Analysis::add(const System& system, ResultWriter* writer) {
   FrameView view{times_[added_++], 0, 0, system.box, {}, system.velocity, system.radius, system.mass,
                  system.species};
   view.packing_fraction = packing_fraction_ = packing_fraction(system);
-  view.kinetic_energy = kinetic_energy(system.velocity, system.mass);
-  view.temperature = temperature_ =
-      temperature_of(system, {}, system.velocity, system.mass, view.kinetic_energy);
+  if (added_ == std::ssize(times_))
+    open_packing_fraction_ = packing_fraction_ / OpenSpace(system.box, system.obstacles).share();
+  view.kinetic_energy = kinetic_energy(system);
+  view.temperature = temperature_ = measure::temperature_of(kind_, system);
   if (writer == nullptr) return;
   const std::vector<Vec3> positions = unwrapped_positions(system);
   std::vector<Property> properties = measurements_.properties(system);
@@ -177,6 +212,7 @@ Summary Analysis::summary() const {
   stage.name = stage_name;
   stage.time = times_.back() - times_.front();
   stage.packing_fraction = packing_fraction_;
+  stage.open_packing_fraction = open_packing_fraction_;
   stage.final_temperature = temperature_;
   for (const Scalar& scalar : measurements_.scalars())
     stage.add_measured(scalar.name, scalar.species, scalar.estimate);

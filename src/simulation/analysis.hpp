@@ -2,6 +2,7 @@
 
 #include "carom/measure/measurements.hpp"
 #include "carom/summary.hpp"
+#include "engine/stage_kind.hpp"
 #include "io/result_writer.hpp"
 
 namespace carom {
@@ -10,9 +11,10 @@ namespace carom {
 class Analysis {
  public:
   /// `overrides` are KEY=VALUE, with keys such as "rdf.range". `times` rise, one for each frame that will be
-  /// added. Throws `InputError`.
+  /// added. `stages` are those that the frames come from, if they are a result's. Throws `InputError`.
   Analysis(const std::vector<std::string>& names, const std::vector<std::string>& overrides,
-           const System& first, std::vector<double> times, const std::shared_ptr<Device>& device);
+           const System& first, std::vector<double> times, std::span<const StageConfig> stages,
+           const std::shared_ptr<Device>& device);
 
   /// Fewer than were offered, if the last one would break the rhythm that time origins need.
   [[nodiscard]] std::size_t frame_count() const { return times_.size(); }
@@ -38,8 +40,10 @@ class Analysis {
   System first_;
   std::size_t particles_;
   double packing_fraction_ = 0;
+  double open_packing_fraction_ = 0;
   double temperature_ = 0;
   Config config_;
+  StageKind kind_;
   std::string device_name_;
   Measurements measurements_;
   std::int64_t added_ = 0;

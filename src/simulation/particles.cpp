@@ -23,10 +23,6 @@ Property among_fixed(Property mobile, const System& system) {
   return {mobile.name, among_fixed(std::move(mobile.values), absent, system)};
 }
 
-std::vector<double> masses_in(const Snapshot& snapshot, const System& start) {
-  return snapshot.origins != nullptr ? swapped(start.mass, download(snapshot, snapshot.origins)) : start.mass;
-}
-
 System changes_in(const Snapshot& snapshot, const System& start, Vec3 corner, bool shows_growth) {
   System frame;
   frame.box = snapshot.box;

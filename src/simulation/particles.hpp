@@ -7,14 +7,6 @@
 
 namespace carom {
 
-/// One of a snapshot's arrays, on the host. Null gives none.
-template <class Value>
-std::vector<Value> download(const Snapshot& snapshot, const Value* values) {
-  std::vector<Value> copy(values != nullptr ? snapshot.size : 0);
-  if (!copy.empty()) snapshot.device->download(copy.data(), values, copy.size() * sizeof(Value));
-  return copy;
-}
-
 /// Puts one value for each mobile particle in its place among `all`, which has one for every particle.
 template <class Value>
 std::vector<Value> among_fixed(std::vector<Value> mobile, std::vector<Value> all, const System& system) {
@@ -28,9 +20,6 @@ std::vector<Value> among_fixed(std::vector<Value> mobile, std::vector<Value> all
 
 /// Fixed particles get 0, and no cluster.
 Property among_fixed(Property mobile, const System& system);
-
-/// The masses after the swaps so far. `start` is the system at the stage's start.
-std::vector<double> masses_in(const Snapshot& snapshot, const System& start);
 
 /// What has changed since `start`: the box, unwrapped positions, velocities and obstacles, and whichever of
 /// spins, radii, masses, species and bonds have. Positions count from `corner`, which is where pistons have

@@ -2,16 +2,13 @@
 
 #include <algorithm>
 
+#include "engine/held_temperature.hpp"
 #include "measure/interacting.hpp"
+#include "measure/subject.hpp"
 #include "setup/enskog.hpp"
+#include "setup/geometry.hpp"
 
 namespace carom {
-
-double kinetic_energy(std::span<const Vec3> velocity, std::span<const double> mass) {
-  double twice = 0;
-  for (std::size_t i = 0; i < velocity.size(); ++i) twice += mass[i] * dot(velocity[i], velocity[i]);
-  return twice / 2;
-}
 
 MeanParticle mean_particle(const SystemOutline& outline) {
   MeanParticle mean;
@@ -27,25 +24,31 @@ MeanParticle mean_particle(const SystemOutline& outline) {
 Scales::Scales(const System& system, const Physics& physics) {
   const Box& box = system.box;
   const auto count = static_cast<double>(mobile_count(system));
+  double mobility = 0;
   for (std::size_t id = 0; id < system.size(); ++id) {
     if (system.is_fixed(id)) continue;
     diameter += system.radius[id];
     mass += system.mass[id];
+    mobility += 1 / std::sqrt(system.mass[id]);
   }
   diameter = 2 * diameter / count;
   mass /= count;
-  temperature = 2 * kinetic_energy(system.velocity, system.mass) / degrees_of_freedom(system, physics);
+  const StageKind kind = kind_of(system, physics);
+  const Vec3 drift = kind.drift_of(measure::mean_velocity(system));
+  temperature = 2 * kinetic_energy(system) / kind.freedom;
+  if (const double of_drift = count * mass * dot(drift, drift); of_drift > temperature) {
+    const double heat = temperature_to_hold(kind, system);
+    if (of_drift > 40 * heat) temperature = heat;
+  }
 
-  double driving = std::abs(physics.shear_rate) * diameter;
-  for (const WallPhysics& wall : physics.walls) driving = std::max(driving, wall.top_speed());
-  const double hottest =
-      std::max({temperature, physics.kick_temperature, std::ranges::max(physics.wall_temperature),
-                mass * norm(physics.gravity) * diameter, mass * driving * driving});
+  const double stirring = stirring_speed(physics, diameter);
+  const double hottest = std::max({temperature, bath_temperature(physics),
+                                   mass * norm(physics.gravity) * diameter, mass * stirring * stirring});
   speed = hottest > 0 ? std::sqrt(hottest / mass) : 1;
-
-  const double rate =
-      enskog_collision_rate(box.dimensions, measure::equivalent_fraction(system)) * speed / diameter;
-  mean_free_time = std::min(1 / rate, norm(box.length) / speed);
+  collision_time = diameter / (speed * (std::sqrt(mass) * mobility / count));
+  mean_free_time = collision_time *
+                   std::min(1 / enskog_collision_rate(box.dimensions, measure::equivalent_fraction(system)),
+                            norm(box.length) / diameter);
 }
 
 }  // namespace carom

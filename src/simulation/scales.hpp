@@ -7,25 +7,13 @@
 
 namespace carom {
 
-double kinetic_energy(std::span<const Vec3> velocity, std::span<const double> mass);
-
 inline double total_energy(const Totals& totals) {
   return totals.kinetic_energy + totals.potential_energy + totals.pair_energy + totals.rotational_energy;
-}
-
-inline double degrees_of_freedom(const System& system, const Physics& physics) {
-  return degrees_of_freedom(system.box, physics, mobile_count(system), system.is_obstructed());
 }
 
 /// Twice the rotational energy over this is the rotational kT.
 inline double spin_freedom(const System& system) {
   return (system.box.dimensions == 3 ? 3 : 1) * static_cast<double>(mobile_count(system));
-}
-
-/// Whether the centre of mass then has no share in the temperature.
-inline bool conserves_momentum(const System& system, const Physics& physics) {
-  return degrees_of_freedom(system, physics) <
-         system.box.dimensions * static_cast<double>(mobile_count(system));
 }
 
 struct MeanParticle {
@@ -41,11 +29,15 @@ struct Scales {
 
   double diameter = 0;
   double mass = 0;
+  /// Without a drift that is faster than heat would make it.
   double temperature = 0;
   /// The greatest speed that the temperature, the baths, gravity, shear or the walls make typical; positive
   /// even at rest.
   double speed = 0;
-  /// By `enskog_collision_rate` at that speed, and at most the time to cross the box.
+  /// The mean diameter over the mean of the particles' own speeds at that energy, so that a few heavy ones do
+  /// not set it.
+  double collision_time = 0;
+  /// By `enskog_collision_rate` in that time, and at most the time to cross the box.
   double mean_free_time = 0;
 };
 

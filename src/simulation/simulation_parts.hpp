@@ -30,6 +30,8 @@ class Simulation::Parts {
  private:
   void start(std::optional<System> given);
   void resume(Checkpoint checkpoint);
+  /// Logs them, unless the open stage had ended before: then it stays as it was stored.
+  void tell_of(const Corrections& corrections);
   void use_device(std::shared_ptr<Device> device);
   /// Also refuses a run that does not fit it, and logs it.
   void choose_device(const SystemOutline& outline);

@@ -8,6 +8,7 @@
 #include "simulation/given_system.hpp"
 #include "simulation/particles.hpp"
 #include "simulation/simulation_parts.hpp"
+#include "simulation/start_noise.hpp"
 
 namespace carom {
 namespace {
@@ -80,11 +81,11 @@ void Simulation::Parts::open_next() {
   std::shared_ptr<const System> start = present_.system;
   if (has_drawn_velocities_) {
     System system = *start;
-    draw_velocities(system, config.system.temperature.value_or(1), stage_physics(stage), config.seed,
+    draw_velocities(system, config.system.temperature.value_or(1), stage_physics(stage), run_.seed,
                     streams::velocities);
     start = std::make_shared<const System>(std::move(system));
   }
-  stage_.emplace(run_, ended_, start);
+  stage_.emplace(run_, ended_, taken_over(stage, start));
   present_ = {};
   has_drawn_velocities_ = false;
   names_.insert(stage.name);
@@ -205,6 +206,9 @@ void Simulation::Parts::set_system(System system) {
   has_drawn_velocities_ = has_drawn_velocities_ && same_motion;
   if (!same_motion || !same_geometry(system, *before) || system.wraps != before->wraps)
     present_.digest.clear();
+  // Before the first stage, these particles are the run's start.
+  if (ended_ == 0 && (system.position != before->position || system.velocity != before->velocity))
+    run_.seed = seed_for_start(run_.config.seed, system, !has_drawn_velocities_);
   run_.summary.particles = static_cast<std::int64_t>(system.size());
   run_.summary.dimensions = system.box.dimensions;
   present_.system = std::make_shared<const System>(std::move(system));

@@ -11,13 +11,14 @@
 #include "simulation/needs.hpp"
 #include "simulation/output_path.hpp"
 #include "simulation/simulation_parts.hpp"
+#include "simulation/start_noise.hpp"
 
 namespace carom {
 
 Simulation::Parts::Parts(Config config, RunOptions options, std::optional<System> given) {
   run_.config = std::move(config);
   run_.options = std::move(options);
-  run_.summary.seed = run_.config.seed;
+  run_.seed = run_.summary.seed = run_.config.seed;
   run_.summary.finished = false;
   if (given) describe_given_system(run_.config, *given);
   std::optional<Checkpoint> checkpoint;
@@ -45,6 +46,7 @@ Simulation::Parts::Parts(Parts& original)
   run_.options = from.options;
   run_.options.output.clear();
   run_.summary = from.summary;
+  run_.seed = from.seed;
   run_.earlier_time = from.earlier_time;
   run_.earlier_collisions = from.earlier_collisions;
   DeviceRequest request = from.options.device;
@@ -52,7 +54,7 @@ Simulation::Parts::Parts(Parts& original)
   use_device(open_device(request, from.summary.particles));
   if (!original.stage_) return;
   stage_.emplace(run_, ended_, original.stage_->start(),
-                 original.stage_->checkpoint(original.run_.engine->state()));
+                 original.stage_->checkpoint(original.run_.engine->state()), Corrections{});
 }
 
 void Simulation::Parts::use_device(std::shared_ptr<Device> device) {
@@ -91,9 +93,7 @@ void Simulation::Parts::start(std::optional<System> given) {
     has_drawn_velocities_ = given->velocity.empty();
     if (has_drawn_velocities_) given->velocity.resize(given->size());
     accept_system(*given, config, hooks);
-    if (has_drawn_velocities_) {
-      draw_velocities(*given, config.system.temperature.value_or(1), {}, config.seed, streams::velocities);
-    }
+
     check_stages(config, outline_of(*given), hooks);
   } else {
     has_drawn_velocities_ = plan.emplace(config, hooks).draws_velocities();
@@ -106,7 +106,24 @@ void Simulation::Parts::start(std::optional<System> given) {
     if (!shortage.empty()) log_to(run_.options, LogLevel::warning, shortage);
   }
   // The start is the same whichever engine makes it, so take the fast one.
-  present_.system = std::make_shared<const System>(given ? std::move(*given) : plan->build(run_.device));
+  System system = given ? std::move(*given) : plan->build(run_.device);
+  if (config.system.start == Start::file) {
+    run_.seed = seed_for_start(config.seed, system, !has_drawn_velocities_);
+    const Physics physics = config.stages.empty() ? Physics{} : stage_physics(config.stages[0]);
+    if (has_drawn_velocities_)
+      draw_velocities(system, config.system.temperature.value_or(1), physics, run_.seed, streams::velocities);
+  }
+  present_.system = std::make_shared<const System>(std::move(system));
+}
+
+void Simulation::Parts::tell_of(const Corrections& corrections) {
+  if (stage_->is_at_end()) {
+    const Summary stored = ResultReader(run_.file->path()).summary();
+    if (ended_ < stored.stages.size() && stored.stages[ended_].finished)
+      return stage_->keep_as_stored(stored.stages[ended_]);
+  }
+  log_to(run_.options, LogLevel::warning,
+         fmt::format("stage {} goes on {}", run_.config.stages[ended_].name, corrections.notice));
 }
 
 void Simulation::Parts::resume(Checkpoint checkpoint) {
@@ -125,7 +142,10 @@ void Simulation::Parts::resume(Checkpoint checkpoint) {
          fmt::format("continuing {} from time {:.9g} of stage {}", run_.file->path().string(),
                      checkpoint.state.progress.time, run_.config.stages[ended_].name));
 
-  stage_.emplace(run_, ended_, system, checkpoint);
+  run_.seed = checkpoint.state.seed;
+  const Corrections corrections = correct_rules(run_.config.stages[ended_], *system, checkpoint);
+  stage_.emplace(run_, ended_, system, checkpoint, corrections);
+  if (!corrections.notice.empty()) tell_of(corrections);
   checkpoint.state = {};
   run_.file->reopen(*system, run_.options, checkpoint.ledger, stage_->report_so_far().tables);
   // A finished result must not turn unfinished by being opened.
@@ -158,7 +178,7 @@ void Simulation::Parts::set_options(RunOptions options) {
   run_.options = std::move(options);
   use_device(std::move(device));
   if (!checkpoint) return;
-  stage_.emplace(run_, ended_, start, *checkpoint);
+  stage_.emplace(run_, ended_, start, *checkpoint, Corrections{});
   present_ = {};
 }
 

@@ -75,36 +75,42 @@ std::string rigidity_warning(const Jamming& jamming, const System& system) {
       isostatic);
 }
 
-std::string why_idle(const StageConfig& stage, const Progress& progress) {
-  if (progress.frozen == 0) {
-    return fmt::format("the particles no longer collide{}, so its count cannot be reached; give it a time",
-                       progress.counts.step_events > 0 ? ", and step events do not count" : "");
-  }
-  if (dissipates(stage)) {
-    return "the particles have cooled until double precision hardly resolves their relative motion; end the "
-           "stage sooner, or go on from here with new velocities";
-  }
-  return "the particles move together so fast that double precision hardly resolves their relative motion; "
-         "end the stage sooner, or take their common velocity away";
+/// An overlap beyond this is no rounding, and the trajectory is wrong.
+double greatest_overlap(const System& system) {
+  const double resolution =
+      std::numeric_limits<double>::epsilon() * norm(system.box.length) / std::ranges::min(system.radius);
+  return std::max(1e-6, 1000 * resolution);
 }
 
-void diagnose(const StageConfig& stage, const Progress& progress, Outcome outcome, const System& system,
-              StageEnd& end) {
+void diagnose(const StageConfig& stage, const Progress& progress, Outcome outcome,
+              const std::string& dead_end, const System& system, StageEnd& end) {
   const std::string when = fmt::format("stage {} stopped at time {:.9g}, after {} collisions", stage.name,
                                        progress.time, progress.counts.collisions);
-  if (outcome == Outcome::idle) end.failure = when + ": " + why_idle(stage, progress);
+  if (outcome == Outcome::idle) end.failure = when + ": " + dead_end;
+  if (!falls_short(outcome) && end.worst_overlap > greatest_overlap(system)) {
+    const bool is_bond = worst_bond_excess(system).relative >= end.worst_overlap;
+    end.failure = fmt::format(
+        "{}: {} by {:.3g}%, so the trajectory is wrong; double precision cannot follow speeds or masses that "
+        "differ this much",
+        when, is_bond ? "a bond is outside its limits" : "particles overlap", 100 * end.worst_overlap);
+  }
   if (outcome != Outcome::jammed) return;
 
   const double fraction = packing_fraction(system);
   const double compressibility = progress.last_lap_compressibility;
-  if (changes_volume(stage)) {
+  const StageKind kind = kind_of(stage);
+  if (kind.changes_volume && !stage.compress) {
     end.failure = fmt::format("{}: at packing fraction {:.9g} {} has run out of room", when, fraction,
                               stage.barostat ? "the barostat" : "a piston");
+  } else if (stage.shear_rate != 0 && compressibility > 1000) {
+    end.failure = fmt::format(
+        "{}: at packing fraction {:.9g} the particles have jammed under shear, at a strain of {:.6g}", when,
+        fraction, std::fabs(stage.shear_rate) * progress.time);
   } else if (!stage.compress) {
     end.failure = fmt::format(
         "{}: time cannot advance at packing fraction {:.9g}, because {}", when, fraction,
-        may_collapse(stage) ? "the particles are jammed or have collapsed; try a longer contact_time"
-                            : "the particles are jammed");
+        kind.may_collapse ? "the particles are jammed or have collapsed; try a longer contact_time"
+                          : "the particles are jammed");
   } else if (!end.jamming) {
     end.failure = fmt::format("{}: at packing fraction {:.9g} a particle has no room to grow in the box",
                               when, fraction);
@@ -129,7 +135,8 @@ void move_to_state(const StageConfig& stage, const State& state, System& system)
 }
 
 std::optional<StageEnd> finish_stage(const StageConfig& stage, const State& state, Outcome outcome,
-                                     System& system, int threads, const std::atomic<bool>* stop) try {
+                                     const std::string& dead_end, System& system, int threads,
+                                     const std::atomic<bool>* stop) try {
   using namespace std::chrono_literals;
   // An end that is quick anyway is worth having.
   const std::function<void()> check_stop = [stop, patience = std::chrono::steady_clock::now() + 200ms] {
@@ -138,8 +145,8 @@ std::optional<StageEnd> finish_stage(const StageConfig& stage, const State& stat
   const Interruptible interruptible(check_stop);
   const auto overlap = [&] { return worst_overlap(system, threads).relative; };
 
-  end_stage(state, system);
   StageEnd end;
+  end.velocity_factor = end_stage(state, system);
   if (stage.compress) {
     const double compressibility = state.progress.last_lap_compressibility;
     if (compressibility >= jammed_compressibility) {
@@ -154,7 +161,7 @@ std::optional<StageEnd> finish_stage(const StageConfig& stage, const State& stat
     show_growth(stage, state, is_tight ? overlap_free_factor(system, overlap()) : 1, system);
   }
   end.worst_overlap = overlap();
-  diagnose(stage, state.progress, outcome, system, end);
+  diagnose(stage, state.progress, outcome, dead_end, system, end);
   return end;
 } catch (const EndGivenUp&) {
   return std::nullopt;

@@ -19,6 +19,8 @@ void move_to_state(const StageConfig& stage, const State& state, System& system)
 /// What the end of a stage found.
 struct StageEnd {
   double worst_overlap = 0;
+  /// The factor on the velocities that restored a held temperature.
+  double velocity_factor = 1;
   std::optional<Jamming> jamming;
   /// Empty unless there is `jamming`.
   Contacts contacts;
@@ -28,8 +30,9 @@ struct StageEnd {
 };
 
 /// Takes `system` from the stage's start to its end, in the output's lengths, and examines it. If that takes
-/// long and `stop` is set, it gives up and returns nothing.
+/// long and `stop` is set, it gives up and returns nothing. `dead_end` is why an idle stage cannot end.
 std::optional<StageEnd> finish_stage(const StageConfig& stage, const State& state, Outcome outcome,
-                                     System& system, int threads, const std::atomic<bool>* stop);
+                                     const std::string& dead_end, System& system, int threads,
+                                     const std::atomic<bool>* stop);
 
 }  // namespace carom

@@ -1,6 +1,8 @@
 // What a stage stores: frames, events, tables and checkpoints.
 
+#include "engine/swings.hpp"
 #include "setup/geometry.hpp"
+#include "setup/open_space.hpp"
 #include "simulation/particles.hpp"
 #include "simulation/scales.hpp"
 #include "simulation/stage_run.hpp"
@@ -39,6 +41,7 @@ void StageRun::store_snapshot() {
     corner[wall / 2] = physics_.walls[wall].velocity[wall / 2] * engine_.progress().time;
   System frame = changes_in(snapshot, *start_, corner, physics_.growth_rate != 0 && !shrinks_box(stage_));
   if (shrinks_box(stage_)) shrink_box(snapshot.scale, frame);
+  frame.swings = swings_at(physics_, engine_.progress(), start_->swings);
   store_frame(std::move(frame));
 }
 
@@ -54,7 +57,8 @@ void StageRun::store_last_frame(const System& system, std::vector<Property> prop
                {{}, system.interactions.bonds, {}},
                system.spin,
                {},
-               system.obstacles};
+               system.obstacles,
+               system.swings};
   if (stage_.swap) {
     frame.mass = system.mass;
     frame.species = system.species;
@@ -75,14 +79,18 @@ void StageRun::store_frame(System frame, std::vector<Property> properties) {
   const std::size_t bytes = frame.size() * (2 * sizeof(Vec3) + (1 + properties.size()) * sizeof(double)) +
                             frame.spin.size() * sizeof(Vec3) + frame.interactions.bonds.size() * sizeof(Bond);
   auto job = [view = stamp, frame = std::move(frame), properties = std::move(properties), start = start_,
-              physics = physics_](ResultWriter& writer) mutable {
+              gravity = physics_.gravity, kind = kind_](ResultWriter& writer) mutable {
     if (frame.radius.empty()) frame.radius = start->radius;
+    if (frame.mass.empty()) frame.mass = start->mass;
+    if (frame.species.empty()) frame.species = start->species;
+    frame.materials = start->materials;
     view.box = frame.box;
     view.position = frame.position;
     view.velocity = frame.velocity;
     view.radius = frame.radius;
-    view.mass = frame.mass.empty() ? start->mass : frame.mass;
-    view.species = frame.species.empty() ? start->species : frame.species;
+    view.mass = frame.mass;
+    view.species = frame.species;
+    view.swings = frame.swings;
     view.spin = frame.spin.empty() ? start->spin : frame.spin;
     view.properties = properties;
     view.obstacles = frame.obstacles;
@@ -90,9 +98,9 @@ void StageRun::store_frame(System frame, std::vector<Property> properties) {
     view.species_count = start->species_names.size();
     view.bonds = frame.interactions.bonds.empty() ? start->interactions.bonds : frame.interactions.bonds;
     view.packing_fraction = packing_fraction(frame);
-    view.kinetic_energy = kinetic_energy(view.velocity, view.mass);
-    view.potential_energy += potential_energy(view, *start, physics.gravity);
-    view.temperature = temperature_of(*start, physics, view.velocity, view.mass, view.kinetic_energy);
+    view.kinetic_energy = kinetic_energy(frame);
+    view.potential_energy += potential_energy(view, *start, gravity);
+    view.temperature = measure::temperature_of(kind, frame);
     writer.append_frame(view);
   };
   run_.file->post_frame(std::move(job), bytes);
@@ -124,25 +132,24 @@ StageResult StageRun::results(const Totals& totals, double run_seconds) {
   summary.step_events = progress.counts.step_events;
   const double pair_events = collisions + static_cast<double>(summary.step_events);
   summary.events_per_second = run_seconds > 0 ? pair_events / run_seconds : 0;
-  summary.packing_fraction = packing_fraction(*start_) * std::pow(engine_.scale(), start_->box.dimensions) *
-                             (start_->box.volume() / engine_.box().volume());
-  if (pair_events > 0)
-    summary.mean_free_time = static_cast<double>(particles) * progress.time / (2 * pair_events);
+  // A collision with a fixed particle ends one flight. Averages that began anew have no count of the earlier
+  // ones.
+  if (pair_events > 0 && (ledger_.marks[0].time == 0 || !start_->has_fixed_species()))
+    summary.mean_free_time =
+        static_cast<double>(particles) * progress.time / (2 * pair_events - totals.integrals.fixed_hits);
   // Binding can cancel the kinetic energy, so the scale is the sum of the terms' magnitudes.
   if (const double scale = std::abs(ledger_.start_energy - 2 * ledger_.start_binding); scale != 0) {
     summary.energy_change = (total_energy(totals) - ledger_.start_energy) / scale;
   }
   if (physics_.contact_time > 0) summary.contact_time = physics_.contact_time;
-  if (stage_.compress && progress.laps > 0) {
-    summary.final_compressibility =
-        ledger_.drift ? ledger_.drift->last_lap_compressibility : progress.last_lap_compressibility;
-  }
+  if (stage_.compress && progress.laps > 0 && kind_.flow != Flow::general)
+    summary.final_compressibility = progress.last_lap_compressibility + progress.last_lap_surface_share;
 
   if (!start_->interactions.pairs.empty())
     summary.final_pair_energy = totals.pair_energy / static_cast<double>(particles);
   if (physics_.is_rough())
     summary.final_rotational_temperature = 2 * totals.rotational_energy / spin_freedom(*start_);
-  if (ledger_.has_energy_budget != 0 && (dissipates(stage_) || is_driven(physics_))) {
+  if (ledger_.has_energy_budget != 0 && (kind_.exchanges_energy() || kind_.holds_temperature)) {
     summary.energy_put_in = totals.integrals.energy_put_in;
     summary.energy_dissipated = totals.integrals.energy_dissipated;
   }
@@ -151,15 +158,31 @@ StageResult StageRun::results(const Totals& totals, double run_seconds) {
         static_cast<double>(progress.swaps_accepted) / static_cast<double>(progress.swap_attempts);
   if (ledger_.has_met_stop != 0) summary.stop_time = progress.time;
 
-  const Thermodynamics thermodynamics(ledger_, mark(), stage_, *start_, physics_);
-  thermodynamics.summarize(summary);
   for (const Scalar& scalar : measurements_.scalars())
     summary.add_measured(scalar.name, scalar.species, scalar.estimate);
+  const Thermodynamics thermodynamics(ledger_, mark(), {stage_, physics_, kind_, *start_, open_});
+  thermodynamics.summarize(summary);
   for (std::string& warning : measurements_.warnings()) summary.warnings.push_back(std::move(warning));
 
   std::vector<Table> tables = measurements_.tables();
   for (Table& table : thermodynamics.tables()) tables.push_back(std::move(table));
   return {std::move(summary), std::move(tables)};
+}
+
+void StageRun::describe(const System& system, StageSummary& summary) const {
+  summary.final_temperature = measure::temperature_of(kind_, system);
+  summary.packing_fraction = packing_fraction(system);
+  const double open = kind_.changes_volume ? OpenSpace(system.box, system.obstacles).share() : open_.volume;
+  summary.open_packing_fraction = summary.packing_fraction / open;
+  if (!physics_.is_rough() || physics_.shear_rate == 0) return;
+  // The flow's own rotation is no heat.
+  double twice_energy = 0;
+  for (std::size_t id = 0; id < system.size(); ++id) {
+    const Vec3 rim = system.radius[id] * (system.spin[id] + Vec3{0, 0, physics_.shear_rate / 2});
+    twice_energy +=
+        system.material_of(id).inertia_in(system.box.dimensions) * system.mass[id] * dot(rim, rim);
+  }
+  summary.final_rotational_temperature = twice_energy / spin_freedom(system);
 }
 
 void StageRun::enter_in_summary(const StageSummary& summary) {
@@ -168,11 +191,8 @@ void StageRun::enter_in_summary(const StageSummary& summary) {
 }
 
 StageResult StageRun::report_so_far() {
-  const Totals totals = engine_.totals();
-  StageResult result = results(totals, seconds());
-  const Snapshot snapshot = engine_.snapshot();
-  result.summary.final_temperature = temperature_of(*start_, physics_, download(snapshot, snapshot.velocity),
-                                                    masses_in(snapshot, *start_), totals.kinetic_energy);
+  StageResult result = as_stored_ ? StageResult{*as_stored_, {}} : results(engine_.totals(), seconds());
+  if (!as_stored_) describe(*present().system, result.summary);
   enter_in_summary(result.summary);
   return result;
 }
@@ -185,6 +205,7 @@ Checkpoint StageRun::checkpoint(State state) const {
   checkpoint.measurements = measurements_.save();
   checkpoint.species_names = start_->species_names;
   checkpoint.species = start_->species;
+  checkpoint.swings = start_->swings;
   if (state.spins.empty()) checkpoint.idle_spins = start_->spin;
   checkpoint.state = std::move(state);
   return checkpoint;

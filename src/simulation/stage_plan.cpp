@@ -3,29 +3,26 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "carom/errors.hpp"
 #include "carom/measure/measurements.hpp"
+#include "engine/barostat.hpp"
+#include "engine/held_temperature.hpp"
+#include "engine/swings.hpp"
 #include "io/result_reader.hpp"
+#include "measure/subject.hpp"
 #include "setup/config_interactions.hpp"
 #include "setup/geometry.hpp"
-#include "simulation/drift.hpp"
 #include "simulation/scales.hpp"
 
 namespace carom {
 namespace {
 
 /// The defaults of the windows, in thermal times.
-constexpr double barostat_window = 0.5;
+
 constexpr double barostat_response = 3;
 constexpr double swap_window = 0.1;
-
-bool gravity_meets_surface(const System& system, Vec3 gravity) {
-  for (int axis = 0; axis < system.box.dimensions; ++axis) {
-    if ((system.box.walled[axis] || system.is_obstructed()) && gravity[axis] != 0) return true;
-  }
-  return false;
-}
 
 void settle_compression(const StageConfig& stage, const System& system, const Scales& scales,
                         Physics& physics) {
@@ -42,24 +39,21 @@ Physics settled_physics(const StageConfig& stage, const System& system) {
   Physics physics = stage_physics(stage);
   if (physics.contact_time == 0 && !stage.compress && !stage.barostat && !stage.swap) return physics;
   const Scales scales(system, physics);
-  const double thermal_time = scales.diameter / scales.speed;
-  physics.contact_time =
-      may_collapse(stage) || gravity_meets_surface(system, stage.gravity)
-          ? stage.contact_time.value_or(default_contact_time * scales.diameter / scales.speed)
-          : 0;
-  if (stage.compress ||
-      (stage.barostat && !stage.thermostat && std::ranges::max(stage.wall_temperature) == 0)) {
-    if (scales.temperature == 0) {
+  const StageKind kind = kind_of(stage, physics, system, {});
+  physics.contact_time = contact_time_of(stage, kind, scales);
+  if (kind.holds_temperature) {
+    physics.held_temperature = temperature_to_hold(kind, system);
+    if (physics.held_temperature == 0)
       throw RunError(fmt::format("stage {} cannot compress particles that are at rest", stage.name));
-    }
-    physics.held_temperature = scales.temperature;
   }
   if (stage.compress) settle_compression(stage, system, scales, physics);
   if (stage.barostat) {
-    physics.barostat.response_time = stage.barostat->response_time.value_or(barostat_response * thermal_time);
-    physics.barostat.every = physics.barostat.response_time * (barostat_window / barostat_response);
+    physics.barostat.response_time =
+        stage.barostat->response_time.value_or(barostat_response * scales.collision_time);
+    physics.barostat.every = physics.barostat.response_time / barostat_windows_per_response;
   }
-  if (stage.swap) physics.swaps.every = stage.swap->every.value_or(swap_window * thermal_time);
+  if (stage.swap)
+    physics.swaps.every = stage.swap->every.value_or(swap_window * (scales.diameter / scales.speed));
   return physics;
 }
 
@@ -84,7 +78,9 @@ System load_result_frame(const std::filesystem::path& path, std::int64_t frame) 
   if (frame >= count || frame < -count) {
     throw InputError(fmt::format("{} has no frame {}: it has {} in all", path.string(), frame, count));
   }
-  return result.frame(frame < 0 ? count + frame : frame).system;
+  System system = result.frame(frame < 0 ? count + frame : frame).system;
+  settle_faces(system, {});
+  return system;
 }
 
 }  // namespace
@@ -115,19 +111,32 @@ Stop stop_of(const StageConfig& stage, const System& system, const Physics& phys
   return stop;
 }
 
-State begin_planned_stage(const Config& config, std::size_t index, const System& system) {
-  const StageConfig& stage = config.stages.at(index);
-  const auto begin = [&](const System& start) {
-    return begin_stage(start, settled_physics(stage, start), config.seed, static_cast<std::uint32_t>(index),
-                       pair_restitutions(config, index, start.species_names));
-  };
+double contact_time_of(const StageConfig& stage, const StageKind& kind, const Scales& scales) {
+  if (!kind.may_collapse && !kind.is_pressed) return 0;
+  return stage.contact_time.value_or(default_contact_time * scales.diameter / scales.speed);
+}
+
+std::shared_ptr<const System> taken_over(const StageConfig& stage, std::shared_ptr<const System> system) {
   const Physics physics = stage_physics(stage);
-  if (!physics.has_flow() || !conserves_momentum(system, physics)) return begin(system);
+  if (!physics.has_flow() && !has_unsettled_face(*system, physics)) return system;
+  System taken = *system;
+  settle_faces(taken, physics);
+  const StageKind kind = kind_of(taken, physics);
   // A box that deforms would work on a common drift, and turn it into heat.
-  System at_rest = system;
-  const Vec3 drift = mean_velocity(system.velocity, system.mass);
-  for (Vec3& velocity : at_rest.velocity) velocity = velocity - drift;
-  return begin(at_rest);
+  const Vec3 drift = kind.deforms ? kind.drift_of(measure::mean_velocity(taken)) : Vec3{};
+  const double mass = std::accumulate(taken.mass.begin(), taken.mass.end(), 0.0);
+  if (!kind.has_surfaces || mass * dot(drift, drift) > rounding_share * kinetic_energy(taken)) {
+    for (Vec3& velocity : taken.velocity) velocity = velocity - drift;
+  }
+  return std::make_shared<const System>(std::move(taken));
+}
+
+State begin_planned_stage(const Config& config, std::size_t index, const System& system, std::uint64_t seed) {
+  const StageConfig& stage = config.stages.at(index);
+  State state = begin_stage(system, settled_physics(stage, system), seed, static_cast<std::uint32_t>(index),
+                            pair_restitutions(config, index, system.species_names));
+  if (follows_sheared_paths(stage)) state.height_integrals.resize(state.flights.size());
+  return state;
 }
 
 void check_measurements(const Config& config, const SystemOutline& outline) {

@@ -6,8 +6,23 @@
 
 namespace carom {
 
-/// The state at the start of `config.stages[index]`, with its physics settled and its own random stream.
-State begin_planned_stage(const Config& config, std::size_t index, const System& system);
+struct Scales;
+
+/// The system as a stage takes it over: with its vibrating walls shown at rest, and without a drift if the
+/// box is to deform.
+std::shared_ptr<const System> taken_over(const StageConfig& stage, std::shared_ptr<const System> system);
+
+/// The state at the start of `config.stages[index]`, with its physics settled and its own random stream of
+/// `seed`.
+State begin_planned_stage(const Config& config, std::size_t index, const System& system, std::uint64_t seed);
+
+/// The TC rule's time, given or by default; 0 where the rule plays no part.
+double contact_time_of(const StageConfig& stage, const StageKind& kind, const Scales& scales);
+
+inline bool follows_sheared_paths(const StageConfig& stage) {
+  const MeasureConfig& asked = stage.measure;
+  return stage.shear_rate != 0 && (asked.msd || asked.self_scattering || asked.relaxation);
+}
 
 /// Where the stage ends, given that physics. Only the box and radii of `system` count.
 Stop stop_of(const StageConfig& stage, const System& system, const Physics& physics);

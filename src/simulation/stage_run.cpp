@@ -8,6 +8,8 @@
 
 #include "engine/mobile_ids.hpp"
 #include "formats/limits.hpp"
+#include "measure/sampling_unit.hpp"
+#include "measure/start_flow.hpp"
 #include "setup/geometry.hpp"
 #include "simulation/contact_forces.hpp"
 #include "simulation/particles.hpp"
@@ -20,22 +22,26 @@ namespace {
 /// In mean free times. Each boundary stops the engine, and shorter blocks would be correlated anyway.
 constexpr double first_block_length = 4;
 
-Measurements measurements_of(const StageConfig& stage, const System& start, const Run& run,
-                             const std::vector<std::uint64_t>* saved) {
-  Measurements measurements(stage, start, run.device);
+StageLedger new_ledger(const System& start) {
+  StageLedger ledger;
+  ledger.has_energy_budget = 1;
+  ledger.start_flow = measure::find_flow(start);
+  ledger.revision = rules_revision;
+  return ledger;
+}
+
+Measurements measurements_of(const StageConfig& stage, const StageKind& kind, const System& start,
+                             const Run& run, double now, const std::vector<std::uint64_t>* saved) {
+  Measurements measurements(stage, kind, start, run.device, now);
   if (saved != nullptr) measurements.restore(*saved);
   return measurements;
 }
 
-Engine& started_engine(Run& run, const State& state, bool record_events, const Measurements& measurements,
-                       Drift& drift) {
+Engine& started_engine(Run& run, const State& state, bool record_events, const Measurements& measurements) {
   EngineOptions options = run.options.engine;
   measurements.prepare(options);
   options.record_events = record_events;
-  options.on_lap_end = [&drift, &callers = run.options.engine.on_lap_end](const LapEnd& lap) {
-    drift.end_lap(lap);
-    if (callers) callers(lap);
-  };
+
   if (run.engine) {
     run.engine->restart(state, options);
   } else {
@@ -55,6 +61,7 @@ System starting_system_of(const Checkpoint& checkpoint) {
   system.materials = state.materials;
   system.obstacles = state.obstacles;
   system.spin = checkpoint.idle_spins;
+  system.swings = checkpoint.swings;
   const std::vector<std::int32_t> ids = system_ids(state);
   system.interactions = state.interactions;
   if (!state.fixed.empty()) renumber(system.interactions, ids);
@@ -77,40 +84,59 @@ System starting_system_of(const Checkpoint& checkpoint) {
 }
 
 StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start, const State& state,
-                   const std::vector<std::uint64_t>* saved)
+                   StageLedger ledger, const std::vector<std::uint64_t>* saved)
     : run_(run),
       index_(index),
       stage_(run.config.stages.at(index)),
       start_(std::move(start)),
       physics_(state.physics),
       stop_(stop_of(stage_, *start_, physics_)),
-      drift_(ledger_, *start_, physics_),
-      measurements_(measurements_of(stage_, *start_, run, saved)),
-      engine_(started_engine(run, state, logs_events(), measurements_, drift_)) {
+      ledger_(std::move(ledger)),
+      kind_(kind_of(stage_, physics_, *start_, ledger_.start_flow)),
+      open_(*start_),
+      heat_(ledger_, kind_, *start_, *run.device),
+      measurements_(measurements_of(stage_, kind_, *start_, run, state.progress.time, saved)),
+      engine_(started_engine(run, state, logs_events(), measurements_)) {
   if (stage_.stop) stop_test_.emplace(*stage_.stop, *start_, *run.device);
 }
 
 StageRun::StageRun(Run& run, std::size_t index, const std::shared_ptr<const System>& start)
-    : StageRun(run, index, start, begin_planned_stage(run.config, index, *start), nullptr) {
+    : StageRun(run, index, start, begin_planned_stage(run.config, index, *start, run.seed),
+               new_ledger(*start), nullptr) {
   const Totals totals = engine_.totals();
   ledger_.start_energy = total_energy(totals);
   ledger_.start_binding = std::min(totals.potential_energy, 0.0) + std::min(totals.pair_energy, 0.0);
-  ledger_.block_length = first_block_length * Scales(*start_, physics_).mean_free_time;
-  ledger_.has_energy_budget = 1;
-  ledger_.marks.emplace_back();
-  drift_.begin(start_->velocity, engine_.progress());
+  begin_averages();
 }
 
 StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start,
-                   const Checkpoint& checkpoint)
-    : StageRun(run, index, std::move(start), checkpoint.state, &checkpoint.measurements) {
+                   const Checkpoint& checkpoint, const Corrections& corrections)
+    : StageRun(run, index, std::move(start), checkpoint.state, checkpoint.ledger,
+               corrections.restarts_measurements ? nullptr : &checkpoint.measurements) {
   if (stage_.compress && engine_.progress().time > stop_.time * (1 + 1e-12)) {
     throw InputError(fmt::format("stage {} has already expanded past packing fraction {}", stage_.name,
                                  stage_.compress->packing_fraction.value_or(0)));
   }
-  ledger_ = checkpoint.ledger;
-  // Format 1 kept no account of the drift.
-  if (!ledger_.drift) drift_.begin(start_->velocity, engine_.progress());
+  if (corrections.restarts_averages) {
+    begin_averages();
+  } else if (!ledger_.drift && !measure::needs_heat_samples(kind_, start_->box.dimensions)) {
+    // Format 1 kept no account of the drift.
+    heat_.begin(engine_, measure::mean_velocity(*start_), 0);
+    for (BlockMark& mark : ledger_.marks) heat_.take_drift_off(mark.integrals, mark.time);
+  }
+}
+
+void StageRun::begin_averages() {
+  const Scales scales(*start_, physics_);
+  double length = std::max(first_block_length * scales.mean_free_time, physics_.barostat.response_time);
+  // Whole periods, or the swing of a shaker would pass for noise.
+  if (const double period = kind_.shaker_period; period > 0) length = period * std::ceil(length / period);
+  ledger_.block_length = length;
+  const double free_times = start_->size() < measure::large_system ? 4 : 32;
+  heat_.begin(engine_, measure::mean_velocity(*start_),
+              measure::out_of_step(free_times * scales.mean_free_time, kind_));
+  ledger_.marks.clear();
+  ledger_.marks.push_back(mark());
 }
 
 StageRun::Report StageRun::go_on(const std::atomic<bool>* stop, bool may_hold_checkpoint) {
@@ -174,9 +200,10 @@ double StageRun::next_stop_test() const {
 double StageRun::shrinkage() const { return shrinks_box(stage_) ? engine_.scale() : 1; }
 
 BlockMark StageRun::mark() {
-  BlockMark mark{engine_.progress().time, shrinkage(), drift_.thermal_integrals(engine_)};
-  mark.volume_integral = engine_.totals().volume_integral;
-  if (mark.volume_integral > 0) mark.length = engine_.box().length;
+  BlockMark mark{engine_.progress().time, shrinkage(), heat_.integrals(engine_)};
+  if (!kind_.changes_volume) return mark;
+  mark.length = engine_.box().length;
+  mark.by_volume = engine_.totals().by_volume;
   return mark;
 }
 
@@ -186,12 +213,10 @@ double StageRun::seconds() const {
 
 void StageRun::take_samples() {
   const double now = engine_.progress().time;
+  if (heat_.next_time() <= now) heat_.sample(engine_);
   if (next_block_time(ledger_) <= now) {
     end_block(ledger_, mark());
-    drift_.end_block(engine_);
-    const EventCounts& counts = engine_.progress().counts;
-    if (counts.step_events > 0 && counts.collisions > ledger_.at_last_collision.collisions)
-      ledger_.at_last_collision = counts;
+    heat_.end_block(engine_);
   }
   if (measurements_.next_time() <= now) measurements_.sample(engine_);
   if (next_frame_time() <= now && !end_reached()) {
@@ -202,16 +227,19 @@ void StageRun::take_samples() {
 
 Outcome StageRun::advance() {
   Stop next = stop_;
-  next.time = std::min(
-      {stop_.time, next_frame_time(), next_block_time(ledger_), measurements_.next_time(), next_stop_test()});
+  next.time = std::min({stop_.time, next_frame_time(), next_block_time(ledger_), heat_.next_time(),
+                        measurements_.next_time(), next_stop_test()});
   const Outcome outcome = engine_.advance(next);
   measurements_.collect(engine_);
-  if (next_stop_test() <= engine_.progress().time) {
-    ++ledger_.stop_tests;
-    ledger_.has_met_stop = stop_test_->is_met(engine_.snapshot()) ? 1 : 0;
-  }
+  if (next_stop_test() <= engine_.progress().time) test_stop();
   if (logs_events()) store_events();
-  if (outcome == Outcome::time_reached && has_only_step_events()) return Outcome::idle;
+  if (const Progress& progress = engine_.progress();
+      dead_end_.empty() && next_block_time(ledger_) <= progress.time) {
+    const std::int64_t halts =
+        progress.swap_windows + ledger_.stop_tests + ledger_.next_frame + measurements_.samples_taken();
+    dead_end_ = judge_block(outlook(), halts, ledger_.prospects);
+  }
+  if (!dead_end_.empty() && !end_reached()) return Outcome::idle;
   // The moment of a pause depends on the machine, so no stage may end there.
   if (outcome != Outcome::idle && outcome != Outcome::time_reached) return outcome;
   if (!end_reached() && engine_.frozen_before(stop_)) return Outcome::idle;
@@ -219,14 +247,13 @@ Outcome StageRun::advance() {
   return outcome == Outcome::idle && stop_.time != never ? Outcome::paused : outcome;
 }
 
-bool StageRun::has_only_step_events() const {
-  // In a large box the engine would wait for millions of a molecule's vibrations. Only the ends of blocks are
-  // tested, as no output setting moves them.
-  const Progress& progress = engine_.progress();
-  if (stop_.time != never || stage_.compress || progress.time < next_block_time(ledger_)) return false;
-  const EventCounts& before = ledger_.at_last_collision;
-  return progress.counts.collisions == before.collisions &&
-         progress.counts.step_events - before.step_events > 1000 * (std::ssize(start_->position) + 1000);
+void StageRun::test_stop() {
+  const measure::CrystalFinder::Census census = stop_test_->examine(engine_.snapshot());
+  ++ledger_.stop_tests;
+  ledger_.has_met_stop = stop_test_->is_met(census) ? 1 : 0;
+  const std::int64_t solid = std::llround(census.solid_fraction * static_cast<double>(mobile_count(*start_)));
+  dead_end_ =
+      judge_stop_test(outlook(), solid, ledger_.stop_tests, next_stop_test() == never, ledger_.prospects);
 }
 
 void StageRun::warn_if_endless() {
@@ -237,7 +264,7 @@ void StageRun::warn_if_endless() {
   const auto so_far = static_cast<double>(progress.counts.events());
   if (progress.laps < 8 || so_far * (stop_.time / progress.time) < most_events) return;
   // Cooling slows the events down, unless they come so fast that the TC rule makes them elastic.
-  if (dissipates(stage_) && physics_.gravity == Vec3{} && !is_driven(physics_) &&
+  if (kind_.cools_freely() &&
       so_far * physics_.contact_time < static_cast<double>(start_->size()) * progress.time) {
     return;
   }
@@ -272,26 +299,32 @@ std::optional<StageRun::Report> StageRun::finish(Outcome outcome, const std::ato
   const int threads = run_.device->is_gpu() && !run_.options.device.shared ? run_.options.device.threads
                                                                            : run_.device->threads();
   System system = *start_;
-  std::optional<StageEnd> end = finish_stage(stage_, state, outcome, system, threads, stop);
+  std::optional<StageEnd> end =
+      finish_stage(stage_, state, outcome, dead_end_.empty() ? why_idle(kind_, state.progress) : dead_end_,
+                   system, threads, stop);
   if (!end) return std::nullopt;
   const std::string digest = digest_text(state);
 
   // Before anything that only an ending does, so that a longer stage can go on from here.
   const bool is_last = index_ + 1 == run_.config.stages.size();
-  if (is_last && run_.file) {
+  if (is_last && run_.file && !as_stored_) {
     run_.file->hold_checkpoint(checkpoint(std::move(state)), index_);
     if (!may_hold_checkpoint) run_.file->flush();
   }
   if (!falls_short(outcome)) take_samples();
   Totals totals = engine_.totals();
-  if (physics_.held_temperature > 0) totals.kinetic_energy = kinetic_energy(system.velocity, system.mass);
+  if (kind_.holds_temperature) {
+    // The last rescaling comes after the engine's sums.
+    const double before = total_energy(totals);
+    totals.kinetic_energy = kinetic_energy(system);
+    totals.rotational_energy *= end->velocity_factor * end->velocity_factor;
+    totals.integrals.energy_put_in += total_energy(totals) - before;
+  }
 
   StageResult result = results(totals, run_seconds);
   StageSummary& summary = result.summary;
   summary.finished = end->failure.empty();
-  summary.final_temperature =
-      temperature_of(*start_, physics_, system.velocity, system.mass, totals.kinetic_energy);
-  summary.packing_fraction = packing_fraction(system);
+  describe(system, summary);
   summary.worst_overlap = end->worst_overlap;
   summary.jamming = end->jamming;
   summary.warnings.insert(summary.warnings.end(), end->warnings.begin(), end->warnings.end());
@@ -305,6 +338,7 @@ std::optional<StageRun::Report> StageRun::finish(Outcome outcome, const std::ato
     summary.warnings.emplace_back("contacts: the packing is not jammed; compress until Z is 1e5 or more");
   }
 
+  if (as_stored_) result = {*as_stored_, {}};
   if (run_.file) store_last_frame(system, std::move(properties));
   enter_in_summary(summary);
   run_.summary.finished = is_last && summary.finished;

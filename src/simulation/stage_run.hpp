@@ -3,10 +3,13 @@
 #include "carom/measure/measurements.hpp"
 #include "io/result_reader.hpp"
 #include "measure/crystal.hpp"
-#include "simulation/drift.hpp"
+#include "simulation/corrections.hpp"
+#include "simulation/heat_account.hpp"
+#include "simulation/prospects.hpp"
 #include "simulation/result_file.hpp"
 #include "simulation/stage_end.hpp"
 #include "simulation/stage_plan.hpp"
+#include "simulation/thermodynamics.hpp"
 
 namespace carom {
 
@@ -16,6 +19,8 @@ struct Run {
   RunOptions options;
   /// Of the stages that have ended, and of an open one as far as it was last reported.
   Summary summary;
+  /// Of the stages' random numbers: the config's, or `seed_for_start`.
+  std::uint64_t seed = 0;
   /// Sums over the stages that have ended.
   double earlier_time = 0;
   std::int64_t earlier_collisions = 0;
@@ -51,7 +56,8 @@ class StageRun {
 
   /// Both write nothing. `index` is the stage's in the config.
   StageRun(Run& run, std::size_t index, const std::shared_ptr<const System>& start);
-  StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start, const Checkpoint& checkpoint);
+  StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start, const Checkpoint& checkpoint,
+           const Corrections& corrections);
   StageRun(const StageRun&) = delete;
   StageRun& operator=(const StageRun&) = delete;
 
@@ -59,6 +65,8 @@ class StageRun {
   /// checkpoint. So does the end of the last stage, at once unless `may_hold_checkpoint`.
   Report go_on(const std::atomic<bool>* stop, bool may_hold_checkpoint);
   [[nodiscard]] bool is_at_end() const { return end_reached().has_value(); }
+  /// For a stage that ended under earlier rules: it keeps this summary, its stored tables and its checkpoint.
+  void keep_as_stored(StageSummary summary) { as_stored_ = std::move(summary); }
   /// Moves the stage's end, in the config too, to the present moment.
   void cut_short();
 
@@ -76,12 +84,14 @@ class StageRun {
 
   /// `saved` is the state of the measurements, or null at the start.
   StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start, const State& state,
-           const std::vector<std::uint64_t>* saved);
+           StageLedger ledger, const std::vector<std::uint64_t>* saved);
+
+  /// From the present moment on.
+  void begin_averages();
 
   /// The outcome, if the stage is at its end.
   [[nodiscard]] std::optional<Outcome> end_reached() const;
-  /// Whether only a count can end the stage, and step events have long gone on without a collision.
-  [[nodiscard]] bool has_only_step_events() const;
+  [[nodiscard]] Outlook outlook() const { return {stage_, kind_, *start_, stop_, engine_.progress()}; }
   [[nodiscard]] double next_frame_time() const;
   [[nodiscard]] double next_stop_test() const;
   [[nodiscard]] double shrinkage() const;
@@ -90,6 +100,7 @@ class StageRun {
   [[nodiscard]] bool logs_events() const { return stage_.collision_log && run_.file; }
 
   void take_samples();
+  void test_stop();
   Outcome advance();
   void warn_if_endless();
   void show_progress() const;
@@ -104,6 +115,8 @@ class StageRun {
   void store_events();
   /// As far as the stage has come, without the values that need the particles.
   StageResult results(const Totals& totals, double run_seconds);
+  /// Sets the values that need the particles.
+  void describe(const System& system, StageSummary& summary) const;
   void enter_in_summary(const StageSummary& summary);
 
   Run& run_;
@@ -114,11 +127,16 @@ class StageRun {
   const Physics physics_;
   Stop stop_;
   StageLedger ledger_;
-  Drift drift_;
+  const StageKind kind_;
+  const OpenShares open_;
+  HeatAccount heat_;
   Measurements measurements_;
   Engine& engine_;
   /// For the stage's `stop`.
   std::optional<measure::StopTest> stop_test_;
+  /// Why the stage cannot end, once that is known.
+  std::string dead_end_;
+  std::optional<StageSummary> as_stored_;
   bool has_warned_ = false;
   /// Set while `go_on` runs; the time before that is in the ledger.
   std::optional<Clock::time_point> began_;

@@ -4,10 +4,13 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
+#include "engine/barostat.hpp"
 #include "measure/interacting.hpp"
 #include "measure/observable.hpp"
 #include "setup/geometry.hpp"
+#include "setup/open_space.hpp"
 #include "setup/stage_physics.hpp"
 #include "simulation/scales.hpp"
 
@@ -26,16 +29,24 @@ std::string surface_key(int index) {
   return index == surface::container ? "container" : "fixed_particles";
 }
 
-/// The box with its mean sides between two marks.
-Box mean_box(Box box, const BlockMark& from, const BlockMark& to) {
-  if (to.volume_integral > 0) box.length = 0.5 * ((from.time > 0 ? from.length : box.length) + to.length);
-  return box;
+/// The mean area of a box's cross-section across an axis. `middle` has the mean of the sides at two marks,
+/// and `volume` is the true mean between them.
+double mean_area(const Box& middle, int axis, const BlockMark& from, const BlockMark& to, double volume) {
+  double changing = 0;
+  double across = 0;
+  for (int other = 0; other < 3; ++other) {
+    if (from.length[other] == to.length[other]) continue;
+    ++changing;
+    across += other != axis ? 1 : 0;
+  }
+  return middle.volume() / middle.length[axis] *
+         (1 + (across > 0 ? across / changing * (volume / middle.volume() - 1) : 0));
 }
 
 }  // namespace
 
 double next_block_time(const StageLedger& ledger) {
-  return static_cast<double>(ledger.marks.size()) * ledger.block_length;
+  return ledger.marks[0].time + static_cast<double>(ledger.marks.size()) * ledger.block_length;
 }
 
 void end_block(StageLedger& ledger, const BlockMark& mark) {
@@ -47,90 +58,109 @@ void end_block(StageLedger& ledger, const BlockMark& mark) {
   ledger.block_length *= 2;
 }
 
-Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, const StageConfig& stage,
-                               const System& start, const Physics& physics)
-    : can_settle_(!stage.compress && !stage.stop && !physics.has_piston() &&
-                  physics.kick_temperature_slope == 0 && (!dissipates(stage) || is_driven(physics))),
-      whole_blocks_(ledger.marks.size() - 1) {
-  const std::size_t particles = mobile_count(start);
-  const double filled = now.volume_integral > 0 ? packing_fraction(start) * start.box.volume() : 0;
-  const bool has_steps = measure::has_steps(start.interactions.pairs);
-  const int dimensions = start.box.dimensions;
-  const double coordinates = dimensions * static_cast<double>(particles);
-  const double freedom = degrees_of_freedom(start, physics);
-  for (std::size_t block = 0; block <= whole_blocks_; ++block) {
-    const BlockMark& from = ledger.marks[block];
-    const BlockMark& to = block < whole_blocks_ ? ledger.marks[block + 1] : now;
-    const double duration = to.time - from.time;
-    if (!(duration > 0)) continue;
-    const double shrinkage = (from.shrinkage + to.shrinkage) / 2;
-    const Box box = mean_box(start.box, from, to);
-    const double volume =
-        (filled > 0 ? (to.volume_integral - from.volume_integral) / duration : box.volume()) /
-        (shrinkage * shrinkage * (dimensions == 3 ? shrinkage : 1));
-
-    Tensor kinetic{};
-    Tensor virial{};
-    for (std::size_t k = 0; k < kinetic.size(); ++k) {
-      kinetic[k] = (to.integrals.kinetic[k] - from.integrals.kinetic[k]) / duration;
-      virial[k] = (to.integrals.virial[k] - from.integrals.virial[k]) / duration;
-      if (dimensions == 2 && component_names[k][1] == 'z') continue;
-      // The marks leave the centre of mass out where momentum is conserved; the factor restores its share, so
-      // that the trace gives the pressure.
-      tensor_[component_names[k]].push_back((kinetic[k] * coordinates / freedom + virial[k]) / volume);
-    }
-    add_surfaces(from, to, now, box, volume);
-    if (filled > 0 && (stage.compress || changes_volume(stage))) packing_fraction_.push_back(filled / volume);
-    if (physics.shear_rate != 0) viscosity_.push_back(-tensor_["xy"].back() / physics.shear_rate);
-    if (physics.is_rough())
-      rotational_temperature_.push_back(2 *
-                                        (to.integrals.rotational_energy - from.integrals.rotational_energy) /
-                                        duration / spin_freedom(start));
-    middle_.push_back(from.time + duration / 2);
-    duration_.push_back(duration);
-    temperature_.push_back(trace(kinetic) / freedom);
-    excess_.push_back(trace(virial) / coordinates);
-    pressure_.push_back((temperature_.back() + excess_.back()) * static_cast<double>(particles) / volume);
-
-    const double pair_energy =
-        (to.integrals.pair_energy - from.integrals.pair_energy) / duration / static_cast<double>(particles);
-    if (has_steps) pair_energy_.push_back(pair_energy);
-    if (const auto& slab = stage.measure.slab) {
-      // Kirkwood and Buff: the normal pressure less the tangential one, over two interfaces.
-      const int axis = measure::slab_axis(*slab, box);
-      const double normal = tensor_[component_names[axis]].back();
-      surface_tension_.push_back(box.length[axis] / 2 * (normal - pressure_.back()) * dimensions /
-                                 (dimensions - 1));
-    }
-    if (stage.thermostat && stage.thermostat->final_temperature) {
-      ramp_temperature_.push_back(physics.kick_temperature + physics.kick_temperature_slope * middle_.back());
-      ramp_energy_.push_back(dimensions * temperature_.back() / 2 + pair_energy);
-    }
+OpenShares::OpenShares(const System& system) {
+  const OpenSpace space(system.box, system.obstacles);
+  volume = space.share();
+  for (int wall = 0; wall <= wall_count; ++wall) {
+    if (wall < wall_count ? system.box.has_flat_walls(wall / 2) : system.box.container.exists())
+      walls[wall] = space.share_of_wall(wall);
   }
+}
+
+Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, const Stage& stage)
+    : stage_(stage),
+      whole_blocks_(ledger.marks.size() - 1),
+      particles_(static_cast<double>(mobile_count(stage.start))) {
+  if (stage.kind.changes_volume) filled_ = packing_fraction(stage.start) * stage.start.box.volume();
+  for (std::size_t block = 0; block <= whole_blocks_; ++block)
+    add_block(ledger.marks[block], block < whole_blocks_ ? ledger.marks[block + 1] : now, now);
   whole_blocks_ = std::min(whole_blocks_, duration_.size());
+  is_settled_ = stage.kind.has_steady_state && unsettled_warning().empty();
+}
+
+void Thermodynamics::add_block(const BlockMark& from, const BlockMark& to, const BlockMark& now) {
+  const auto& [config, physics, kind, start, open] = stage_;
+  const double duration = to.time - from.time;
+  if (!(duration > 0)) return;
+  const int dimensions = start.box.dimensions;
+  const auto rate_of = [&](double Integrals::*integral) {
+    return (to.integrals.*integral - from.integrals.*integral) / duration;
+  };
+  middle_.push_back(from.time + duration / 2);
+  duration_.push_back(duration);
+  if (physics.is_rough())
+    rotational_temperature_.push_back(2 * rate_of(&Integrals::rotational_energy) / spin_freedom(start));
+  const double pair_energy = rate_of(&Integrals::pair_energy) / particles_;
+  if (measure::has_steps(start.interactions.pairs)) pair_energy_.push_back(pair_energy);
+
+  // Means of 1 / V, since a pressure and its volume fluctuate together.
+  const double whole = kind.changes_volume
+                           ? duration / (to.by_volume.inverse_volume - from.by_volume.inverse_volume)
+                           : start.box.volume();
+  if (kind.changes_volume) packing_fraction_.push_back(filled_ / whole);
+  add_surfaces(from, to, now, whole);
+  const double shrinkage = (from.shrinkage + to.shrinkage) / 2;
+  const double volume = (whole - (1 - open.volume) * start.box.volume()) /
+                        (shrinkage * shrinkage * (dimensions == 3 ? shrinkage : 1));
+
+  const double twice_energy = (trace(to.integrals.kinetic) - trace(from.integrals.kinetic)) / duration;
+  if (kind.flow == Flow::general) return kinetic_energy_.push_back(twice_energy / 2 / particles_);
+  const double coordinates = dimensions * particles_;
+  double pressure = 0;
+  for (std::size_t k = 0; k < component_names.size(); ++k) {
+    if (tensor_axes[k][1] >= dimensions) continue;
+    // Where the centre of mass has no share in the temperature, the factor restores its share of the
+    // pressure.
+    const double kinetic = (to.integrals.kinetic[k] - from.integrals.kinetic[k]) * coordinates / kind.freedom;
+    const double virial = kind.changes_volume ? whole * (to.by_volume.virial[k] - from.by_volume.virial[k])
+                                              : to.integrals.virial[k] - from.integrals.virial[k];
+    tensor_[component_names[k]].push_back((kinetic + virial) / duration / volume);
+    if (k < 3) pressure += tensor_[component_names[k]].back() / dimensions;
+  }
+  pressure_.push_back(pressure);
+  temperature_.push_back(twice_energy / kind.freedom);
+  excess_.push_back((trace(to.integrals.virial) - trace(from.integrals.virial)) / duration / coordinates);
+  if (physics.shear_rate != 0) viscosity_.push_back(-tensor_["xy"].back() / physics.shear_rate);
+  if (const auto& slab = config.measure.slab) {
+    // Kirkwood and Buff: the normal pressure less the tangential one, over two interfaces.
+    const int axis = measure::slab_axis(*slab, start.box);
+    const double normal = tensor_[component_names[axis]].back();
+    surface_tension_.push_back(start.box.length[axis] / 2 * (normal - pressure) * dimensions /
+                               (dimensions - 1));
+  }
+  if (config.thermostat && config.thermostat->final_temperature) {
+    ramp_temperature_.push_back(physics.kick_temperature + physics.kick_temperature_slope * middle_.back());
+    ramp_energy_.push_back(dimensions * temperature_.back() / 2 + pair_energy);
+  }
 }
 
 void Thermodynamics::add_surfaces(const BlockMark& from, const BlockMark& to, const BlockMark& now,
-                                  const Box& box, double volume) {
+                                  double volume) {
   const double duration = to.time - from.time;
+  const double shrinkage = (from.shrinkage + to.shrinkage) / 2;
+  Box box = stage_.start.box;
+  if (stage_.kind.changes_volume) box.length = 0.5 * (from.length + to.length);
+  const double per_time = shrinkage * shrinkage * (box.dimensions == 3 ? shrinkage : 1) / duration;
+  const auto& open = stage_.open.walls;
   int enclosed = 0;
   for (int wall = 0; wall < 2 * box.dimensions; ++wall) {
     enclosed += box.container.encloses(wall / 2) ? 1 : 0;
-    if (!box.has_flat_walls(wall / 2)) continue;
+    if (open[wall] == 0) continue;
     const double impulse = to.integrals.wall_impulse[wall] - from.integrals.wall_impulse[wall];
-    walls_[wall_names[wall]].push_back(impulse / duration * box.length[wall / 2] / volume);
+    walls_[wall_names[wall]].push_back(impulse * per_time /
+                                       (open[wall] * mean_area(box, wall / 2, from, to, volume)));
   }
-  if (enclosed > 0) {
+  if (open[container_wall] > 0) {
     // The container's area is its volume times the number of flat walls that it replaces, over its diameter.
     const double impulse = to.integrals.container_impulse - from.integrals.container_impulse;
-    walls_["container"].push_back(impulse / duration * box.container.diameter / enclosed / volume);
+    walls_["container"].push_back(impulse * per_time * box.container.diameter /
+                                  (open[container_wall] * enclosed * volume));
   }
   for (int index = 0; index < surface::count; ++index) {
     if (now.integrals.surface_impulse[index] == Vec3{}) continue;
     const Vec3 impulse = to.integrals.surface_impulse[index] - from.integrals.surface_impulse[index];
     for (int axis = 0; axis < box.dimensions; ++axis)
-      forces_[surface_key(index) + '_' + "xyz"[axis]].push_back(impulse[axis] / duration *
-                                                                (from.shrinkage + to.shrinkage) / 2);
+      forces_[surface_key(index) + '_' + "xyz"[axis]].push_back(impulse[axis] / duration * shrinkage);
   }
 }
 
@@ -152,6 +182,11 @@ std::optional<double> Thermodynamics::error(const Series& series) const {
   return *of_whole_blocks * std::sqrt(whole / std::accumulate(duration_.begin(), duration_.end(), 0.0));
 }
 
+std::optional<Estimate> Thermodynamics::estimate(const Series& series) const {
+  if (series.empty()) return std::nullopt;
+  return Estimate{mean(series), is_settled_ ? error(series) : std::nullopt};
+}
+
 std::optional<Estimate> Thermodynamics::compressibility() const {
   const double temperature = mean(temperature_);
   if (!(temperature > 0)) return std::nullopt;
@@ -161,47 +196,102 @@ std::optional<Estimate> Thermodynamics::compressibility() const {
   for (std::size_t i = 0; i < linear.size(); ++i) {
     linear[i] = 1 + ratio + (excess_[i] - ratio * temperature_[i]) / temperature;
   }
-  return Estimate{1 + ratio, error(linear)};
+  return Estimate{1 + ratio, is_settled_ ? error(linear) : std::nullopt};
 }
 
 void Thermodynamics::summarize(StageSummary& summary) const {
   if (duration_.empty()) return;
-  const Estimate pressure = estimate(pressure_);
-  summary.pressure = pressure;
+  if (!is_settled_) {
+    for (auto* measured : {&summary.measured, &summary.chemical_potentials}) {
+      for (auto& [name, value] : *measured) value.error.reset();
+    }
+  }
+  summary.pressure = estimate(pressure_);
   summary.temperature = estimate(temperature_);
+  summary.kinetic_energy = estimate(kinetic_energy_);
   summary.compressibility = compressibility();
-  for (const auto& [name, series] : tensor_) summary.pressure_tensor[name] = estimate(series);
-  for (const auto& [name, series] : walls_) summary.wall_pressure[name] = estimate(series);
-  if (!pair_energy_.empty()) summary.pair_energy = estimate(pair_energy_);
-  if (!surface_tension_.empty()) summary.measured["surface_tension"] = estimate(surface_tension_);
-  for (const auto& [name, series] : forces_) summary.force[name] = estimate(series);
-  if (!viscosity_.empty()) summary.measured["viscosity"] = estimate(viscosity_);
-  if (!rotational_temperature_.empty()) summary.rotational_temperature = estimate(rotational_temperature_);
-  if (!packing_fraction_.empty()) summary.mean_packing_fraction = estimate(packing_fraction_);
-  if (!can_settle_) return;
+  summary.pair_energy = estimate(pair_energy_);
+  summary.rotational_temperature = estimate(rotational_temperature_);
+  summary.mean_packing_fraction = estimate(packing_fraction_);
+  for (const auto& [name, series] : tensor_) summary.pressure_tensor[name] = estimate(series).value();
+  for (const auto& [name, series] : walls_) summary.wall_pressure[name] = estimate(series).value();
+  for (const auto& [name, series] : forces_) summary.force[name] = estimate(series).value();
+  if (const auto tension = estimate(surface_tension_)) summary.measured["surface_tension"] = *tension;
+  if (const auto viscosity = estimate(viscosity_)) summary.measured["viscosity"] = *viscosity;
 
-  std::string drift = drift_warning("pressure", pressure_);
-  if (drift.empty() && summary.pair_energy) drift = drift_warning("pair energy", pair_energy_);
-  if (drift.empty() && !packing_fraction_.empty())
-    drift = drift_warning("packing fraction", packing_fraction_);
-  if (!drift.empty()) {
-    summary.warnings.push_back(std::move(drift));
-  } else if (!pressure.error || (summary.pair_energy && !summary.pair_energy->error)) {
-    summary.warnings.push_back(fmt::format("too short for an error bar on the {}: run it for longer",
-                                           pressure.error ? "pair energy" : "pressure"));
+  for (std::string warning : {stage_.kind.has_steady_state ? unsettled_warning() : "", barostat_warning()}) {
+    if (!warning.empty()) summary.warnings.push_back(std::move(warning));
   }
 }
 
-std::string Thermodynamics::drift_warning(const char* name, const Series& series) const {
-  if (!is_drifting(std::span(series).first(whole_blocks_))) return {};
-  const auto quarter_mean = [&, count = whole_blocks_ / 4](std::size_t first) {
-    const auto part = std::span(series).subspan(first, count);
-    return std::accumulate(part.begin(), part.end(), 0.0) / static_cast<double>(count);
-  };
-  return fmt::format(
-      "the {} is still drifting ({:.5g} in the first quarter, {:.5g} in the last), so the averages "
-      "are not those of a steady state: equilibrate in an earlier stage",
-      name, quarter_mean(0), quarter_mean(whole_blocks_ - whole_blocks_ / 4));
+std::vector<std::pair<const char*, const Thermodynamics::Series*>> Thermodynamics::slow_series() const {
+  std::vector<std::pair<const char*, const Series*>> all{{"pressure", &pressure_},
+                                                         {"pair energy", &pair_energy_},
+                                                         {"packing fraction", &packing_fraction_},
+                                                         {"temperature", &temperature_},
+                                                         {"kinetic energy", &kinetic_energy_}};
+  std::erase_if(all, [](const auto& named) { return named.second->empty(); });
+  return all;
+}
+
+std::string Thermodynamics::unsettled_warning() const {
+  for (const auto& [name, series] : slow_series()) {
+    const std::span<const double> blocks = std::span(*series).first(whole_blocks_);
+    if (!is_drifting(blocks)) continue;
+    const auto mean_of = [](std::span<const double> part) {
+      return std::accumulate(part.begin(), part.end(), 0.0) / static_cast<double>(part.size());
+    };
+    return fmt::format(
+        "the {} is still drifting ({:.5g} in the first quarter, {:.5g} in the last), so the averages "
+        "are not those of a steady state: equilibrate in an earlier stage",
+        name, mean_of(blocks.first(whole_blocks_ / 4)), mean_of(blocks.last(whole_blocks_ / 4)));
+  }
+  // Whatever else is averaged may follow the slowest of these, under noise that hides it.
+  for (const auto& [name, series] : slow_series()) {
+    if (!error(*series)) return fmt::format("too short for an error bar on the {}: run it for longer", name);
+  }
+  return {};
+}
+
+std::string Thermodynamics::barostat_warning() const {
+  const Physics& physics = stage_.physics;
+  const double target = physics.barostat.pressure;
+  if (physics.barostat.every == 0 || pressure_.empty()) return {};
+  const int dimensions = stage_.start.box.dimensions;
+  std::vector<Series> held;
+  for (int axis = 0; axis < dimensions; ++axis) {
+    if (is_held_by_barostat(physics, dimensions, axis))
+      held.push_back(physics.gravity[axis] != 0 ? walls_.at(wall_names[lid_of(physics.gravity, axis)])
+                                                : tensor_.at(component_names[axis]));
+  }
+  if (physics.barostat.axes == Axes{}) {
+    for (std::size_t block = 0; block < duration_.size(); ++block) {
+      double sum = 0;
+      for (const Series& series : held) sum += series[block];
+      held[0][block] = sum / static_cast<double>(held.size());
+    }
+    held.resize(1);
+  }
+  const double time = std::accumulate(duration_.begin(), duration_.end(), 0.0);
+  const double volume = filled_ / mean(packing_fraction_);
+  const double stiffness = target + target * target * volume / (particles_ * dimensions * mean(temperature_));
+  // What the barostat's own noise makes of the mean pressure, relaxing or not.
+  const double noise =
+      2 * mean(temperature_) * stiffness / volume * std::min(physics.barostat.response_time / time, 1.0);
+  for (const Series& series : held) {
+    // Differences between neighbours, so that the approach to the target does not count as noise.
+    double scatter = 0;
+    for (std::size_t block = 1; block < whole_blocks_; ++block)
+      scatter += (series[block] - series[block - 1]) * (series[block] - series[block - 1]) / 2;
+    const double variance =
+        std::max(noise, scatter / static_cast<double>(duration_.size() * duration_.size()));
+    if (std::abs(mean(series) - target) > 0.01 * target + 4 * std::sqrt(variance))
+      return fmt::format(
+          "the barostat missed its pressure of {:.6g}, with a mean of {:.4g}: let it settle in an earlier "
+          "stage, or for longer",
+          target, mean(series));
+  }
+  return {};
 }
 
 Table Thermodynamics::ramp_table() const {
@@ -223,11 +313,13 @@ std::vector<Table> Thermodynamics::tables() const {
   table.name = "thermodynamics";
   table.title = "Pressure and temperature, block by block";
   table.samples = static_cast<std::int64_t>(duration_.size());
-  table.columns = {{"time", {}, middle_},
-                   {"duration", {}, duration_},
-                   {"temperature", {}, temperature_},
-                   {"pressure", {}, pressure_},
-                   {"Z", {}, compressibility}};
+  table.columns = {{"time", {}, middle_}, {"duration", {}, duration_}};
+  for (const auto& [name, series] : {std::pair{"temperature", &temperature_},
+                                     {"pressure", &pressure_},
+                                     {"Z", &std::as_const(compressibility)},
+                                     {"kinetic_energy", &kinetic_energy_}}) {
+    if (!series->empty()) table.columns.push_back({name, {}, *series});
+  }
   for (const auto& [name, series] : tensor_) table.columns.push_back({"pressure_" + name, {}, series});
   for (const auto& [name, series] : walls_) table.columns.push_back({"wall_pressure_" + name, {}, series});
   for (const auto& [name, series] : forces_) table.columns.push_back({"force_" + name, {}, series});

@@ -13,15 +13,33 @@ double next_block_time(const StageLedger& ledger);
 /// boundaries depend neither on the stage's length nor on the engine.
 void end_block(StageLedger& ledger, const BlockMark& mark);
 
+/// The shares that obstacles leave open: of the volume, and of the area of each flat wall and the container.
+struct OpenShares {
+  explicit OpenShares(const System& system);
+
+  double volume;
+  std::array<double, wall_count + 1> walls{};
+};
+
 /// The pressure, temperature and energy of a stage, block by block.
 class Thermodynamics {
  public:
-  /// `now` ends a last, partial block. `start` is the system at the stage's start.
-  Thermodynamics(const StageLedger& ledger, const BlockMark& now, const StageConfig& stage,
-                 const System& start, const Physics& physics);
+  /// All of it must outlive the `Thermodynamics`. `start` is the system at the stage's start.
+  struct Stage {
+    const StageConfig& config;
+    const Physics& physics;
+    const StageKind& kind;
+    const System& start;
+    const OpenShares& open;
+  };
 
-  /// Sets the averages, and adds the warnings about them.
+  /// `now` ends a last, partial block.
+  Thermodynamics(const StageLedger& ledger, const BlockMark& now, const Stage& stage);
+
+  /// Sets the averages, and adds the warnings about them. If the stage has not settled, it takes away the
+  /// errors of the measurements that are in the summary, too.
   void summarize(StageSummary& summary) const;
+
   /// "ramp" if the thermostat has one, then "thermodynamics".
   [[nodiscard]] std::vector<Table> tables() const;
 
@@ -29,28 +47,35 @@ class Thermodynamics {
   /// One value a block.
   using Series = std::vector<double>;
 
+  void add_block(const BlockMark& from, const BlockMark& to, const BlockMark& now);
   /// The pressure on each wall and the force on each surface, up to `to`. Those that `now` shows no force on
-  /// are left out.
-  void add_surfaces(const BlockMark& from, const BlockMark& to, const BlockMark& now, const Box& box,
-                    double volume);
+  /// are left out. `volume` is the whole box's mean.
+  void add_surfaces(const BlockMark& from, const BlockMark& to, const BlockMark& now, double volume);
 
   [[nodiscard]] double mean(const Series& series) const;
   [[nodiscard]] std::optional<double> error(const Series& series) const;
-  [[nodiscard]] Estimate estimate(const Series& series) const { return {mean(series), error(series)}; }
+  /// Nothing for a series that does not apply.
+  [[nodiscard]] std::optional<Estimate> estimate(const Series& series) const;
   [[nodiscard]] std::optional<Estimate> compressibility() const;
-  /// Empty if the series has settled.
-  [[nodiscard]] std::string drift_warning(const char* name, const Series& series) const;
+  /// The series that change slowly, by their names.
+  [[nodiscard]] std::vector<std::pair<const char*, const Series*>> slow_series() const;
+  /// Each is empty if there is nothing to warn of.
+  [[nodiscard]] std::string unsettled_warning() const;
+  [[nodiscard]] std::string barostat_warning() const;
   [[nodiscard]] Table ramp_table() const;
 
-  /// Whether the physics lets the stage settle to a steady state.
-  bool can_settle_;
+  Stage stage_;
   std::size_t whole_blocks_;
-  Series middle_, duration_, temperature_, pressure_;
+  double particles_;
+  /// The volume of the particles, at the stage's start.
+  double filled_ = 0;
+  bool is_settled_ = false;
+  Series middle_, duration_;
   /// (Z - 1) kT.
   Series excess_;
   /// Each is empty where it does not apply. Energies are for each particle.
-  Series pair_energy_, surface_tension_, ramp_temperature_, ramp_energy_, viscosity_, rotational_temperature_,
-      packing_fraction_;
+  Series temperature_, pressure_, kinetic_energy_, pair_energy_, surface_tension_, ramp_temperature_,
+      ramp_energy_, viscosity_, rotational_temperature_, packing_fraction_;
   std::map<std::string, Series> tensor_, walls_, forces_;
 };
 

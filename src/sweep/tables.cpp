@@ -44,7 +44,7 @@ Json average_of(const Json& samples) {
 bool is_simple_bulk(const Point& point, const StageConfig& stage) {
   const SystemOutline& outline = point.outline;
   return outline.smallest_diameter == outline.largest_diameter && !outline.box.has_walls() &&
-         !stage.compress && !dissipates(stage) && outline.range == 0 && !outline.is_obstructed() &&
+         !stage.compress && !kind_of(stage).dissipates && outline.range == 0 && !outline.is_obstructed() &&
          !stage_physics(stage).has_flow();
 }
 

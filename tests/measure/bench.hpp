@@ -48,6 +48,8 @@ class Bench {
         device_.get(), system.box, system.size(), system.position.data(), system.velocity.data(),
         bodies.data(), 1};
     moment.path = system.position.data();
+    ThermalMotion motion(subject_);
+    moment.heat = motion.of(moment.snapshot);
     observable.sample(moment);
   }
 

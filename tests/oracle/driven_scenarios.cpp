@@ -110,6 +110,35 @@ void add_flow_recipes(Recipes& recipes) {
     b.physics.held_temperature = b.pick(0, 1);
     b.stop.time = 5;
   };
+  recipes["barostat"] = [](Builder& b) {
+    size_box(b, 4.5, 6);
+    b.some_walls();
+    const Box& box = b.system.box;
+    fill(b, b.pick(6, box.dimensions == 3 ? 30 : 10));
+    Barostat& barostat = b.physics.barostat;
+    barostat = {b.between(0.05, 0.3), b.between(0.05, 0.4), 12};
+    for (int axis = 0; axis < box.dimensions; ++axis) {
+      barostat.axes[axis] = b.seed % 2 == 0 && b.coin();
+      b.physics.gravity[axis] = box.walled[axis] && b.coin() ? b.between(-0.5, 0.5) : 0;
+    }
+    b.physics.contact_time = 1e-2;
+    if (b.pick(0, 2) == 0) b.system.interactions.pairs = {{.steps = {{1.2, -0.5}}}};
+    if (b.coin()) b.make_inelastic();
+    if (b.coin()) b.physics.roughness = any_roughness(b);
+    b.physics.held_temperature = b.pick(0, 1);
+    b.physics.kick_rate = b.physics.kick_temperature = 1 - b.physics.held_temperature;
+    b.stop.time = 5;
+  };
+  recipes["held_grains"] = [](Builder& b) {
+    size_box(b, 3.5, 5);
+    b.some_walls();
+    if (b.coin()) contain(b, 4.5);
+    fill(b, b.pick(8, 24));
+    b.make_inelastic();
+    if (b.coin()) b.physics.roughness = any_roughness(b);
+    b.grow(0.002);
+    b.stop.collisions = 700;
+  };
   recipes["shrinking"] = [](Builder& b) {
     size_box(b, 4, 5);
     b.some_walls();

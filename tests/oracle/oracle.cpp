@@ -7,7 +7,10 @@
 #include "dynamics/order.hpp"
 #include "dynamics/pairs/steps.hpp"
 #include "dynamics/solo.hpp"
+#include "engine/barostat.hpp"
 #include "engine/body_statistics.hpp"
+#include "engine/held_temperature.hpp"
+#include "engine/lap_sums.hpp"
 #include "engine/mobile_ids.hpp"
 #include "engine/stage_rules.hpp"
 #include "engine/stage_tables.hpp"
@@ -17,6 +20,46 @@
 namespace carom::oracle {
 namespace {
 
+/// An exact sum of fixed-point terms.
+struct ExactSum {
+  __extension__ __int128 quanta = 0;
+
+  void add(std::uint64_t term) { quanta += static_cast<std::int64_t>(term); }
+  void add_together(std::uint64_t term) { add(term); }
+};
+
+/// Each term is rounded to a quantum of 2^-30 / `resolution`, and the sum is exact.
+double rounded_sum(const std::vector<double>& terms, double resolution) {
+  ExactSum sum;
+  for (const double term : terms) sum.add(whole(term * resolution * energy_word));
+  return static_cast<double>(sum.quanta) / energy_word / resolution;
+}
+
+/// The integrals of one lap, which the barostat steers by, added up one share after another.
+class LapTally {
+ public:
+  /// Calls `share(accumulator, counters of the surfaces)`.
+  template <class Share>
+  void add(Share share) {
+    EventSums sums{};
+    share(Accumulator<tallied::count, ExactSum>{sums, remainders_.data()},
+          sums_.data() + tallied::by_threads);
+    for (int index = 0; index < tallied::by_threads; ++index) sums_[index].add(sums[index]);
+  }
+
+  [[nodiscard]] Integrals integrals(const Resolution& resolution) const {
+    std::array<double, integral_count> values{};
+    for (int index = 0; index < integral_count; ++index)
+      values[index] = (static_cast<double>(sums_[index].quanta) +
+                       static_cast<double>(remainders_[index].quanta) / remainder_parts) /
+                      resolution.of(index);
+    return std::bit_cast<Integrals>(values);
+  }
+
+ private:
+  std::array<ExactSum, integral_count> sums_{}, remainders_{};
+};
+
 class Oracle {
  public:
   explicit Oracle(const State& start)
@@ -25,7 +68,9 @@ class Oracle {
         progress_(state_.progress),
         rules_(rules_of(start)),
         tables_(start, StageTables::Grid::blind),
-        statistics_(start.bodies),
+        statistics_(start.bodies, ShellTable(start)),
+        kind_(kind_of(start)),
+        resolution_(resolution_of(rules_, statistics_, progress_)),
         count_(static_cast<std::uint32_t>(start.flights.size())),
         table_(std::size_t{count_} * count_),
         depths_(table_.size(), outside) {
@@ -38,8 +83,8 @@ class Oracle {
   }
 
   Result run(const Stop& stop) {
-    const std::int64_t limit = lap_event_limit(state_.physics, count_);
     for (fill_table();;) {
+      const std::int64_t limit = lap_event_limit(state_.physics, progress_, count_);
       const double stop_clock = rules_.lap_length + (stop.time - progress_.lap_start_time);
       if (progress_.counts.collisions >= stop.collisions) return finished(Outcome::collisions_reached);
       if (progress_.clock >= stop_clock) return finished(Outcome::time_reached);
@@ -102,10 +147,18 @@ class Oracle {
   }
 
   Impact apply(std::uint32_t first, Partner second, Mover& a, Mover& b, double time) {
-    if (state_.interactions.plain())
-      return HardSpheres(a.body, b.body).apply(rules_, a, b, time, second.parity());
-    const Impact impact =
-        Steps(shell_of(first, second.index()), a.body, b.body).apply(rules_, a, b, time, second.parity());
+    Impact impact;
+    const auto apply_rule = [&]<Model M>(M /*model*/, const typename M::Pair& pair) {
+      tally_.add([&](const auto& sums, ExactSum* /*surfaces*/) {
+        impact = tally_pair_event(sums, std::bit_cast<Rules<M>>(rules_), resolution_, pair, a, b, time,
+                                  second.parity());
+      });
+    };
+    if (state_.interactions.plain()) {
+      apply_rule(DrivenModel{}, {a.body, b.body});
+      return impact;
+    }
+    apply_rule(DrivenSteppedModel{}, {shell_of(first, second.index()), a.body, b.body});
     const auto steps = static_cast<std::uint32_t>(
         potential_of(state_.interactions, state_.species, first, second.index()).steps.size());
     std::uint32_t& depth = depths_[first * count_ + second.index()];
@@ -245,7 +298,21 @@ class Oracle {
     } else {
       Touch touch;
       a = after_solo_event(rules_, a, first, {event.time, second}, &touch);
+      tally_.add([&](const auto& sums, ExactSum* surfaces) {
+        tally_solo_event(sums, surfaces, rules_, resolution_, mover(first), a, touch);
+      });
       const auto wall = static_cast<int>(second.index() - Partner::first_wall);
+      if (second.index() != Partner::kick) {
+        const Vec3 change = a.flight.velocity - before;
+        const double lever =
+            a.body.radius +
+            (second.index() == Partner::fixed_particle ? state_.fixed[touch.index].radius : 0);
+        const double virial =
+            a.body.mass * lever * rules_.scale(event.time) *
+            (wall < wall_count ? inward_sign(wall) * change[wall / 2] : dot(change, touch.normal));
+        result_.virial += virial;
+        result_.absolute_virial += std::fabs(virial);
+      }
       if (wall < wall_count)
         result_.wall_impulse += a.body.mass * std::fabs((a.flight.velocity - before)[wall / 2]);
       const bool is_fixed = second.index() == Partner::fixed_particle;
@@ -262,32 +329,68 @@ class Oracle {
     if (second.is_particle()) predict(second.index());
   }
 
-  /// Each term is rounded to a quantum 2^-60 of the largest, and the sum is exact.
-  [[nodiscard]] double kinetic_energy() const {
-    std::vector<double> terms;
+  /// What the end of a lap needs of them.
+  [[nodiscard]] Totals totals() const {
+    std::vector<double> kinetic, potential, rotational;
+    std::array<std::vector<double>, 3> momentum;
     for (std::uint32_t id = 0; id < count_; ++id) {
-      const Vec3 velocity = peculiar_velocity_at(rules_, state_.flights[id], progress_.clock);
-      terms.push_back(0.5 * body(id).mass * dot(velocity, velocity));
+      const Flight& flight = state_.flights[id];
+      const Vec3 velocity = peculiar_velocity_at(rules_, flight, progress_.clock);
+      const double mass = body(id).mass;
+      kinetic.push_back(0.5 * mass * dot(velocity, velocity));
+      potential.push_back(
+          -mass * dot(rules_.physics.gravity,
+                      unwrap(rules_.box, position_at(rules_, flight, progress_.clock), state_.wraps[id])));
+      rotational.push_back(rotational_energy(rules_, mover(id)));
+      for (int axis = 0; axis < 3; ++axis) momentum[axis].push_back(mass * velocity[axis]);
     }
-    const double resolution = energy_word * energy_resolution(ordered(std::ranges::max(terms)));
-    __extension__ __int128 quanta = 0;
-    for (const double term : terms) quanta += std::llrint(term * resolution);
-    return static_cast<double>(quanta) / resolution;
+    const auto largest = [](const std::vector<double>& terms) {
+      return ordered(std::max(std::ranges::max(terms), std::fabs(std::ranges::min(terms))));
+    };
+    const auto energy = [&](const std::vector<double>& terms) {
+      return rounded_sum(terms, energy_resolution(largest(terms)));
+    };
+    Totals totals{{}, energy(kinetic), energy(potential)};
+    totals.rotational_energy = energy(rotational);
+    for (int axis = 0; axis < 3; ++axis)
+      totals.momentum[axis] =
+          rounded_sum(momentum[axis], momentum_resolution(largest(kinetic), statistics_.total_mass));
+    return totals;
+  }
+
+  [[nodiscard]] Whirl whirl() const {
+    if (!loses_its_whirl(kind_, rules_.box)) return {};
+    const Box box = standing_box(rules_, progress_.clock).box;
+    std::vector<Vec3> position, velocity;
+    std::vector<Body> bodies;
+    for (std::uint32_t id = 0; id < count_; ++id) {
+      position.push_back(position_at(rules_, state_.flights[id], progress_.clock));
+      velocity.push_back(peculiar_velocity_at(rules_, state_.flights[id], progress_.clock));
+      bodies.push_back(body(id));
+    }
+    return whirl_of(box, position, velocity, bodies);
   }
 
   void end_lap(std::int64_t limit) {
     const double duration = progress_.clock - rules_.lap_length;
-    const double energy = kinetic_energy();
-    const double factor = holding_factor(rules_, count_, energy);
-    const double speed = factor * std::sqrt(2 * energy / statistics_.total_mass);
+    for (std::uint32_t id = 0; id < count_; ++id) {
+      tally_.add([&](const auto& sums, ExactSum* /*surfaces*/) {
+        add_carried<DrivenModel>(sums, resolution_, carried(rules_, mover(id), progress_.clock));
+      });
+    }
+    const Totals now = totals();
+    const Integrals lap = std::exchange(tally_, {}).integrals(resolution_);
+    const Vec3 stretching = follow_barostat(rules_, kind_, statistics_, lap, now.potential_energy, progress_);
+    const Holding holding = hold(kind_, rules_, statistics_, now, lap, progress_, whirl());
+    const double speed = holding.speed;
     const double length = std::min(next_lap_length(rules_.lap_length, duration, progress_.lap_events, limit),
                                    longest_lap(rules_.box, speed));
     const bool swaps =
         progress_.clock >= window_end(rules_, rules_.physics.swaps.every, progress_.swap_windows);
-    const LapChange change = change_of_lap(rules_, progress_.clock, length, factor, progress_.stretching);
+    const LapChange change = change_of_lap(rules_, progress_.clock, length, holding.rescaling, stretching);
     for (std::uint32_t id = 0; id < count_; ++id) {
       Mover moved = mover(id);
-      restart_clock(rules_, change, moved.flight, state_.wraps[id], nullptr);
+      restart_clock(rules_, change, moved.flight, state_.wraps[id], {});
       restart_clock(change, moved.sides);
       put(id, moved);
     }
@@ -298,7 +401,11 @@ class Oracle {
     carry_over(rules_, change, progress_);
     progress_.lap_events = 0;
     ++progress_.laps;
+    progress_.lap_events_allowed = holding.lap_events_allowed;
+    progress_.lap_start_speed = speed;
+    progress_.lap_start_rim_speed = holding.rim_speed;
     enter_lap(rules_, progress_);
+    resolution_ = resolution_of(rules_, statistics_, progress_);
     if (swaps) swap();
     fill_table();
   }
@@ -345,6 +452,9 @@ class Oracle {
   /// With a blind grid, so every fixed particle is tried.
   StageTables tables_;
   BodyStatistics statistics_;
+  StageKind kind_;
+  Resolution resolution_;
+  LapTally tally_;
   std::uint32_t count_;
   std::vector<std::int32_t> ids_ = system_ids(state_);
   /// The upper triangle holds pairs, and the diagonal wall hits and kicks.

@@ -46,7 +46,7 @@ TEST(ReleasedClient, RunsStagesOnEitherEngine) {
     EXPECT_FALSE(engine.profile().phases.empty());
     const carom::Totals totals = engine.totals();
     EXPECT_GT(carom::trace(totals.integrals.virial), 0);
-    EXPECT_GT(totals.kinetic_energy / carom::degrees_of_freedom(system.box, driven, system.size()), 0);
+    EXPECT_GT(totals.kinetic_energy, 0);
 
     const carom::State got = engine.state();
     const carom::State state{got.box,     got.physics, got.seed,  got.stream, got.progress,

@@ -189,7 +189,7 @@ TEST(TinySystems, EndOrStopWithACause) {
     RunProgress last;
     // A count of laps bounds the work on any machine.
     int laps = 0;
-    options.engine.on_lap_end = [&](const LapEnd&) {
+    options.engine.on_lap_end = [&] {
       if (++laps > 20'000) throw std::logic_error("it does not end");
     };
     options.progress = [&](const RunProgress& now) {

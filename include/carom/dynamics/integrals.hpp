@@ -9,7 +9,8 @@ using Tensor = std::array<double, 6>;
 
 /// Time integrals of the fluxes since a stage began. Differences of two give exact time averages.
 struct Integrals {
-  /// The sum over collisions and step events of r (x) dp, made symmetric.
+  /// The sum of r (x) dp, made symmetric, over collisions, step events and hits on surfaces. For a hit, r
+  /// leads to the particle's centre from the point of contact, or from the centre of a fixed particle.
   Tensor virial{};
   /// The integral of the sum of m v (x) v, relative to the flow. With `virial` it is the Helfand moment of
   /// the stress.
@@ -30,12 +31,20 @@ struct Integrals {
   double container_impulse = 0;
   /// The momentum that each `surface` has taken, unless all are flat, smooth, elastic and at rest.
   std::array<Vec3, surface::count> surface_impulse{};
+  /// The share of the trace of `virial` that hits on surfaces have.
+  double surface_virial = 0;
+  /// The collisions with fixed particles.
+  double fixed_hits = 0;
 };
+
+/// The two axes of each component.
+inline constexpr std::array<std::array<int, 2>, 6> tensor_axes{
+    {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {0, 2}, {1, 2}}};
 
 inline double trace(const Tensor& tensor) { return tensor[0] + tensor[1] + tensor[2]; }
 
 /// The number of doubles in `Integrals`.
-inline constexpr int integral_count = 26 + 3 * surface::count;
+inline constexpr int integral_count = 28 + 3 * surface::count;
 
 struct EventCounts {
   /// Contacts of cores, those of fixed particles included.

@@ -14,6 +14,10 @@ struct Roughness {
   double friction = never;
 
   [[nodiscard]] CAROM_HD bool is_rough() const { return tangential_restitution > -1 && friction > 0; }
+  /// Whether it loses energy.
+  [[nodiscard]] CAROM_HD bool rubs() const {
+    return is_rough() && (tangential_restitution < 1 || friction < never);
+  }
   bool operator==(const Roughness&) const = default;
 };
 
@@ -38,7 +42,8 @@ inline constexpr int container_wall = wall_count;
 inline constexpr int obstacle_wall = wall_count + 1;
 using Walls = std::array<WallPhysics, wall_count + 2>;
 
-/// At the end of each window it sets the next one's stretching of the box, from the last one's pressure.
+/// At the end of each window it sets the next one's stretching of the box, from the last one's pressure and
+/// a random number.
 struct Barostat {
   double pressure = 0;
   /// The window's length; 0 stands for no barostat.
@@ -65,8 +70,8 @@ struct Swaps {
 struct Physics {
   Vec3 gravity;
   double restitution = 1;
-  /// The TC rule: a collision is elastic if either partner had one this recently. A wall that gravity presses
-  /// on returns at least |g| contact_time / 2, so it must be positive wherever gravity meets a wall.
+  /// The TC rule: a collision loses no energy if either partner had one this recently. A wall that gravity
+  /// presses on returns at least |g| contact_time / 2, so it must be positive wherever gravity meets a wall.
   double contact_time = 0;
   /// Andersen kicks per particle and unit time.
   double kick_rate = 0;
@@ -75,7 +80,8 @@ struct Physics {
   std::array<double, wall_count> wall_temperature{};
   /// Radii are multiplied by 1 + growth_rate x time.
   double growth_rate = 0;
-  /// If positive, velocities are rescaled to this temperature at the end of every lap.
+  /// If positive, velocities about the centre of mass are rescaled to this temperature at the end of every
+  /// lap.
   double held_temperature = 0;
   /// Kicks have the temperature `kick_temperature` + this x time, or 0 if that is less.
   double kick_temperature_slope = 0;
@@ -110,14 +116,5 @@ struct Physics {
 
   bool operator==(const Physics&) const = default;
 };
-
-/// Kinetic degrees of freedom: kT = 2 K / this. Obstacles and fixed particles obstruct a box.
-inline double degrees_of_freedom(const Box& box, const Physics& physics, std::size_t particles,
-                                 bool obstructed = false) {
-  const bool conserves_momentum =
-      !box.has_walls() && !obstructed && physics.kick_rate == 0 && physics.gravity == Vec3{};
-  return box.dimensions *
-         static_cast<double>(conserves_momentum && particles > 1 ? particles - 1 : particles);
-}
 
 }  // namespace carom

@@ -12,6 +12,8 @@
 
 namespace carom {
 
+struct StageKind;
+
 /// A result for a stage's summary.
 struct Scalar {
   std::string name;
@@ -59,6 +61,9 @@ class Measurements {
   /// `system` is the one at the stage's start. Before a `restore`, only its box, radii, masses, species and
   /// interactions need be that: what follows from its velocities is part of the saved state.
   Measurements(const StageConfig& stage, const System& system, std::shared_ptr<Device> device);
+  /// For a stage whose kind is known, and from `start_time` on.
+  Measurements(const StageConfig& stage, const StageKind& kind, const System& system,
+               std::shared_ptr<Device> device, double start_time);
   Measurements(Measurements&&) noexcept;
   Measurements& operator=(Measurements&&) noexcept;
   ~Measurements();
@@ -66,6 +71,9 @@ class Measurements {
   /// The stage's time at which a sample is next due: 0 at first, and `never` if there is none. No schedule
   /// depends on the stage's length.
   [[nodiscard]] double next_time() const;
+  /// Of all measurements together.
+  [[nodiscard]] std::int64_t samples_taken() const;
+
   /// Takes the samples that are due at the engine's time, if any. The engine must be on the same device.
   void sample(Engine& engine);
   /// As that, for the same particles at another moment. Measurements that need a running engine must not be
@@ -82,7 +90,8 @@ class Measurements {
   [[nodiscard]] std::vector<Property> properties(const Snapshot& snapshot);
   [[nodiscard]] std::vector<Property> properties(const System& system);
 
-  /// The results so far. What has not been measured is left out.
+  /// The results so far. What has not been measured is left out, and without a steady state so are the
+  /// errors.
   [[nodiscard]] std::vector<Table> tables() const;
   [[nodiscard]] std::vector<Scalar> scalars() const;
   /// What the user should know about the results so far, such as a range cut down to fit the box.

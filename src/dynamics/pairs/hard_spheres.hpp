@@ -83,31 +83,30 @@ class HardSpheres {
     const double square = dot(offset, offset);
     double closing = dot(offset, contact.velocity);
     if (rules.uses(Feature::growth)) closing -= std::sqrt(square) * (contact_ * rules.physics.growth_rate);
+    const bool may_lose =
+        rules.uses(Feature::contact_times) && have_rested(rules, a.sides, b.sides, contact.time);
     const double restitution =
-        rules.uses(Feature::contact_times) ? restitution_at(rules, a.sides, b.sides, contact.time) : 1;
+        may_lose ? restitution_between(rules, a.sides, static_cast<Spin&>(b.sides).species) : 1;
     const double push = -(1 + restitution) * lesser(closing, 0.0) / (square * (a.body.mass + b.body.mass));
     a.flight.velocity = scaled_add(push * b.body.mass, offset, a.flight.velocity);
     b.flight.velocity = scaled_add(-push * a.body.mass, offset, b.flight.velocity);
     Impact impact{offset, push * (a.body.mass * b.body.mass)};
     if (rules.uses(Feature::contact_times))
       impact.dissipated = -0.5 * (1 - restitution) * impact.strength * closing;
-    if (rules.uses(Feature::spin) && rules.physics.roughness.is_rough())
+    const Roughness& roughness = rules.physics.roughness;
+    if (rules.uses(Feature::spin) && roughness.is_rough() && (may_lose || !roughness.rubs()))
       rub(rules, a, b, contact.velocity, impact);
     return impact;
   }
 
  private:
-  /// The TC rule, which prevents inelastic collapse: a collision soon after another is elastic.
+  /// The TC rule, which prevents inelastic collapse: a collision soon after another loses no energy.
   template <Model M>
-  CAROM_HD static double restitution_at(const Rules<M>& rules, Sides& a_sides, Sides& b_sides, double time) {
-    Timers& a = a_sides;
-    Timers& b = b_sides;
+  CAROM_HD static bool have_rested(const Rules<M>& rules, Timers& a, Timers& b, double time) {
     const double rested = time - greater(a.last_collision, b.last_collision);
     a.last_collision = time;
     b.last_collision = time;
-    return rested >= rules.physics.contact_time
-               ? restitution_between(rules, a_sides, static_cast<Spin&>(b_sides).species)
-               : 1;
+    return rested >= rules.physics.contact_time;
   }
 
   template <Model M>

@@ -41,13 +41,17 @@ CAROM_HD void bounce(const Rules<M>& rules, Mover& mover, std::uint32_t id, Touc
 
   Vec3 velocity = before;
   double leaving = std::fabs(arriving);
+  bool grips = touch.temperature == 0 && touch.roughness.is_rough();
   if (touch.temperature > 0) {
     Random random(rules.seed, rules.stream, id, timers.draws++);
     const double deviation = std::sqrt(touch.temperature / mass);
     velocity = thermal_velocity(random, rules.box.dimensions, deviation);
     leaving = deviation * std::sqrt(2 * random.exponential());
-  } else if (touch.restitution < 1) {
-    if (mover.flight.time - timers.last_collision >= physics.contact_time) leaving *= touch.restitution;
+  } else if (touch.restitution < 1 || touch.roughness.rubs()) {
+    const double rested = mover.flight.time - timers.last_collision;
+    if (rested >= physics.contact_time) leaving *= touch.restitution;
+    // A grain that slides on a floor hops once a contact time, and rounding must not cost it its friction.
+    if (touch.roughness.rubs() && 2 * rested < physics.contact_time) grips = false;
     timers.last_collision = mover.flight.time;
   }
   // Without a least speed, a particle that is pressed on the surface would bounce infinitely often.
@@ -58,7 +62,7 @@ CAROM_HD void bounce(const Rules<M>& rules, Mover& mover, std::uint32_t id, Touc
   velocity = scaled_add(leaving - dot(velocity, normal), normal, velocity);
 
   if (touch.temperature == 0) touch.dissipated = 0.5 * mass * (arriving * arriving - leaving * leaving);
-  if (touch.temperature == 0 && touch.roughness.is_rough()) {
+  if (grips) {
     const Rotor rotor(rules, mover);
     const Grip held = grip(touch.roughness, normal, before, rotor.rim_velocity(), rotor.mobility(),
                            mass * (leaving - arriving));

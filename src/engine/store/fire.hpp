@@ -2,6 +2,7 @@
 
 // An event's two passages through the log: firing writes it, and committing counts it once it is final.
 
+#include "dynamics/laps.hpp"
 #include "dynamics/solo.hpp"
 #include "engine/store/store.hpp"
 
@@ -68,7 +69,7 @@ CAROM_COLD void record(const Store<M>& store, LogEntry event, Vec3 velocity, Vec
   }
 }
 
-/// Spreads a pair's virial along the line between its centres, as Irving and Kirkwood do.
+/// Spreads an event's virial along its lever, as Irving and Kirkwood do.
 template <Model M>
 CAROM_COLD void bin_virial(const Store<M>& store, Vec3 position, double time, Impact impact) {
   constexpr int points = 16;
@@ -82,9 +83,17 @@ CAROM_COLD void bin_virial(const Store<M>& store, Vec3 position, double time, Im
     const Vec3 middle = point(0.5 * (first + last - 1));
     const Impact local{store.bins.components(box, middle, impact.offset), impact.strength, impact.passage,
                        store.bins.components(box, middle, impact.tangential)};
-    const Tensor share = virial_of(store.rules, store.quanta_per_virial * (last - first) / points, local);
+    const Tensor share = virial_of(store.quanta_per_virial * (last - first) / points, local, true);
     for (int k = 0; k < 6; ++k) atomic_add(store.binned_virial + (6 * bin + k), whole(share[k]));
   }
+}
+
+/// Adds a flight that has ended to its particle's entry of `State::height_integrals`.
+template <Model M>
+CAROM_COLD void add_height(const Store<M>& store, int slot, int logged_flight, double until) {
+  auto* sums = reinterpret_cast<std::uint64_t*>(store.particles.height_integrals_by_id);
+  atomic_add(sums + store.particles.ids[slot],
+             whole(height_integral(store.log.flights[logged_flight], until) / height_quantum(store.rules)));
 }
 
 /// Tallies a log entry that comes before `end`. The event is worked out again here, so firing stays light and
@@ -99,6 +108,10 @@ struct Commit {
     const LogEntry event = store.log.entries[entry];
     if (!store.particles.before(event.slot, {event.time, event.partner}, end)) return;
     const bool is_solo = store.rules.may_use(Feature::solo_events) && !event.partner.is_particle();
+    if (store.rules.may_use(Feature::deformation) && store.particles.height_integrals_by_id != nullptr) {
+      add_height(store, event.slot, 2 * entry, event.time);
+      if (!is_solo) add_height(store, static_cast<int>(event.partner.index()), 2 * entry + 1, event.time);
+    }
     Mover a = store.log.mover(2 * entry, store.particles.body(event.slot),
                               is_solo ? SideSet::all : SideSet::of_pairs);
     Vec3 partner_velocity;
@@ -111,6 +124,11 @@ struct Commit {
                            store.rules.may_use(Feature::surfaces) ? &touch : nullptr);
       tally_solo_event(tally, store.counters->surface_tally.data(), store.rules, store.resolution, a, after,
                        touch);
+      if (store.rules.uses(Feature::binned_virial) && event.partner.index() != Partner::kick) {
+        const Vec3 change = after.flight.velocity - velocity_at(store.rules, a.flight, event.time);
+        bin_virial(store, after.flight.position, event.time,
+                   impact_of_hit(store.rules, after, change, touch));
+      }
       a.flight = after.flight;
       index = touch.index;
     } else {

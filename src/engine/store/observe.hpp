@@ -92,7 +92,7 @@ struct StartLap {
     const Particles<M>& particles = store.particles;
     const std::uint32_t id = particles.ids[slot];
     restart_clock(store.rules, change, particles.flights[slot], particles.wraps_by_id[id],
-                  particles.wanders_by_id != nullptr ? particles.wanders_by_id + id : nullptr);
+                  particles.path_of(id));
     Sides sides = particles.sides.load(slot);
     restart_clock(change, sides);
     particles.sides.store(slot, sides);
@@ -127,7 +127,8 @@ struct TakeSnapshot {
     if (rules.uses(Feature::spin))
       spins[id] = static_cast<Spin>(store.particles.sides.load(slot)).angular_velocity;
     if (rules.uses(Feature::deformation) && unconvected != nullptr)
-      unconvected[id] = unconvected_position(rules, store.particles.wanders_by_id[id], flight.position, now);
+      unconvected[id] =
+          unconvected_position(rules, store.particles.path_of(id), store.particles.flights[slot], now);
   }
 };
 

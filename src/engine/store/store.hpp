@@ -5,6 +5,7 @@
 #include "carom/dynamics/bins.hpp"
 #include "carom/dynamics/event_record.hpp"
 #include "dynamics/assert.hpp"
+#include "dynamics/laps.hpp"
 #include "dynamics/models.hpp"
 #include "dynamics/order.hpp"
 #include "engine/store/captures.hpp"
@@ -30,6 +31,12 @@ struct Particles {
   /// Each is null unless the state has its array.
   Wander* wanders_by_id = nullptr;
   std::uint32_t* origins_by_id = nullptr;
+  std::int64_t* height_integrals_by_id = nullptr;
+
+  [[nodiscard]] CAROM_HD Path path_of(std::uint32_t id) const {
+    return {wanders_by_id != nullptr ? wanders_by_id + id : nullptr,
+            height_integrals_by_id != nullptr ? height_integrals_by_id + id : nullptr};
+  }
 
   [[nodiscard]] CAROM_HD Body body(int slot) const { return bodies != nullptr ? bodies[slot] : common_body; }
   [[nodiscard]] CAROM_HD Mover mover(int slot, SideSet set = SideSet::all) const {

@@ -17,15 +17,13 @@ struct SumSlabs {
   const Vec3* position;
   const Vec3* velocity;
   const Body* bodies;
-  /// Velocities count relative to this.
-  Vec3 flow;
 
   template <class Sums>
   CAROM_HD void operator()(std::size_t id, Sums& sums) const {
     const int slot = 2 * (bins.at(box, position[id]) * species_count + species_of(species, id));
     sums.add(slot, 1);
     if (energy_scale > 0)
-      sums.add(slot + 1, nearest_integer(bodies[id].mass * square(velocity[id] - flow) * energy_scale));
+      sums.add(slot + 1, nearest_integer(bodies[id].mass * square(velocity[id]) * energy_scale));
   }
 };
 

@@ -11,13 +11,12 @@ struct CountVelocities {
   int bins;
   double width;
   double temperature;
-  Vec3 flow;
   const Vec3* velocity;
   const Body* bodies;
 
   template <class Sums>
   CAROM_HD void operator()(std::size_t id, Sums& sums) const {
-    const Vec3 scaled = std::sqrt(bodies[id].mass / temperature) * (velocity[id] - flow);
+    const Vec3 scaled = std::sqrt(bodies[id].mass / temperature) * velocity[id];
     for (int axis = 0; axis < dimensions; ++axis) {
       const double place = scaled[axis] / width + 0.5 * bins;
       if (place >= 0 && place < bins) sums.add(static_cast<int>(place) * dimensions + axis, 1);
@@ -29,13 +28,14 @@ struct CountVelocities {
 struct SumVelocityProducts {
   const Vec3* now;
   const Vec3* then;
-  Vec3 flow;
+  /// Of the centre of mass, at the two times.
+  Vec3 drift_now, drift_then;
   const std::int32_t* species;
 
   template <class Sums>
   CAROM_HD void operator()(std::size_t id, Sums& sums) const {
-    const Vec3 a = now[id] - flow;
-    const Vec3 b = then[id] - flow;
+    const Vec3 a = now[id] - drift_now;
+    const Vec3 b = then[id] - drift_then;
     add_exactly(sums, species_of(species, id), a.x * b.x + a.y * b.y + a.z * b.z);
   }
 };

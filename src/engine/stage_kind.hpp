@@ -1,0 +1,125 @@
+// What kind of stage this is. Each feature declares what it does, in stage_kind.cpp, and that is folded once.
+// Schedules, sums, checks and warnings read the result, and never ask which features are on.
+#pragma once
+
+#include <span>
+
+#include "carom/state.hpp"
+
+namespace carom {
+
+using Axes = std::array<bool, 3>;
+
+/// The shape of a mean flow that has to be sampled from the particles.
+enum class Flow : std::uint8_t {
+  none,
+  uniform,
+  /// It varies along one coordinate.
+  layered,
+  /// It varies along several, and cannot be told from heat.
+  general
+};
+
+/// A mean flow that the particles bring into a stage.
+struct StartFlow {
+  /// The axes along which the centre of mass moves.
+  Axes drifts{};
+  /// The components that differ from layer to layer, and the layers' coordinate, as `Bins::axis`.
+  Axes layers{};
+  std::int64_t coordinate = 0;
+};
+
+/// What a stage's kind follows from.
+struct StageFacts {
+  const Box& box;
+  const Physics& physics;
+  std::size_t mobile_particles = 0;
+  std::span<const Obstacle> obstacles{};
+  bool has_fixed_particles = false;
+  /// Whether two species have a restitution of their own that is below 1.
+  bool has_lossy_pair = false;
+  /// Whether the stage waits for a change, as it does for a crystal.
+  bool awaits_change = false;
+  StartFlow start_flow{};
+};
+
+struct StageKind {
+  /// Along these axes only gravity changes the total momentum, so the centre of mass's motion is known.
+  Axes keeps_momentum{};
+  /// Its acceleration along them.
+  Vec3 fall;
+  /// kT is twice the kinetic energy about the mean flow, over this.
+  double freedom = 0;
+  /// A lone particle's motion is all the heat that it has.
+  bool is_lone = false;
+
+  Flow flow = Flow::none;
+  /// The components that flow, and for a layered flow its coordinate, as `Bins::axis`.
+  Axes flows{};
+  int flow_coordinate = 0;
+  /// The axes that keep their momentum, and along which the centre of mass moves faster than heat would move
+  /// it.
+  Axes drifts{};
+  /// Whether the box carries the particles along. Velocities then count from that flow.
+  bool deforms = false;
+
+  /// Whether walls, a container, obstacles or fixed particles take up momentum.
+  bool has_surfaces = false;
+  /// Whether a contact can lose energy.
+  bool dissipates = false;
+  /// Whether collisions can come ever faster, which the TC rule prevents.
+  bool may_collapse = false;
+  /// Whether gravity presses the particles on a surface.
+  bool is_pressed = false;
+  /// Whether a bath, a moving wall, shear or a barostat gives them energy.
+  bool is_driven = false;
+  /// Whether shear or a moving wall does.
+  bool is_stirred = false;
+  bool holds_temperature = false;
+  /// Whether the particles grow or the box's volume changes; and the latter alone.
+  bool changes_density = false;
+  bool changes_volume = false;
+  /// Whether the averages can settle.
+  bool has_steady_state = true;
+
+  /// After each of these times a feature repeats itself.
+  std::vector<double> periods;
+  /// The longest that a shaker has; 0 without one.
+  double shaker_period = 0;
+
+  /// The part of the centre of mass's velocity that it keeps.
+  [[nodiscard]] Vec3 drift_of(Vec3 velocity) const {
+    for (int axis = 0; axis < 3; ++axis)
+      velocity[axis] = keeps_momentum[axis] && !is_lone ? velocity[axis] : 0;
+    return velocity;
+  }
+  /// Whether the flow's share of a component of the sum of m v (x) v has to be sampled. That of a drift is
+  /// known, but not its product with the motion towards a wall.
+  [[nodiscard]] bool is_sampled(int a, int b) const {
+    return flow != Flow::general &&
+           ((flows[a] && flows[b]) || (drifts[a] && !keeps_momentum[b]) || (drifts[b] && !keeps_momentum[a]));
+  }
+  /// Whether the mean free time grows without bound.
+  [[nodiscard]] bool cools_freely() const {
+    return dissipates && !is_driven && !holds_temperature && !is_pressed;
+  }
+  /// Whether the particles end up at rest on a surface.
+  [[nodiscard]] bool comes_to_rest() const {
+    return dissipates && !is_driven && !holds_temperature && is_pressed;
+  }
+  /// Whether the energy has a budget to report.
+  [[nodiscard]] bool exchanges_energy() const { return dissipates || is_driven; }
+};
+
+StageKind kind_of(const StageFacts& facts);
+StageKind kind_of(const State& state);
+/// For a system that brings no flow with it.
+StageKind kind_of(const System& system, const Physics& physics);
+
+/// The highest temperature that the thermostat or a wall has at the stage's start; 0 if there is none.
+double bath_temperature(const Physics& physics);
+
+/// The speed that shear or a moving wall makes typical of particles of this diameter.
+double stirring_speed(const Physics& physics, double diameter);
+
+}  // namespace carom

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "carom/engine.hpp"
+
+#include "measure/subject.hpp"
+
+namespace carom::measure {
+
+/// The motion of the particles about their mean flow, at one moment.
+struct Heat {
+  /// On the device.
+  const Vec3* velocity = nullptr;
+  /// The sum of m v (x) v.
+  Tensor tensor{};
+};
+
+/// Takes the mean flow off the velocities of a snapshot.
+///
+/// A drift is the centre of mass's. Any other flow is fitted anew at each moment, so it may start up, die
+/// away or swing: a straight line through each run of layers that holds enough particles. Of a
+/// `Flow::general` only the drift is taken off.
+class ThermalMotion {
+ public:
+  /// `subject` must outlive it.
+  explicit ThermalMotion(const Subject& subject);
+  ~ThermalMotion();
+
+  /// Valid until the next call.
+  Heat of(const Snapshot& snapshot);
+
+ private:
+  class Passes;
+  std::unique_ptr<Passes> passes_;
+};
+
+/// kT from the sum of m v (x) v about the flow; NaN if the flow cannot be told from heat.
+double temperature_of(const StageKind& kind, const Tensor& heat);
+
+/// The same for particles on the host.
+double temperature_of(const StageKind& kind, const System& system);
+
+/// The time integral of M V (x) V, for a centre of mass that keeps its momentum and begins at `velocity`.
+Tensor carried_by_drift(const StageKind& kind, double mass, Vec3 velocity, double duration);
+
+/// Whether any component of the kinetic tensor has to be sampled.
+bool needs_heat_samples(const StageKind& kind, int dimensions);
+
+}  // namespace carom::measure

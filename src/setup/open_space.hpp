@@ -1,0 +1,49 @@
+#pragma once
+
+#include "carom/dynamics/bins.hpp"
+#include "carom/system.hpp"
+
+namespace carom {
+
+/// The space that obstacles leave open in a box or its container. It is measured along evenly spread rays, to
+/// about 1e-4 of the box, with the same bits on every machine. Without obstacles every share is 1.
+class OpenSpace {
+ public:
+  /// Every surface is taken to stand out by `clearance`, as it does for the centres of particles.
+  OpenSpace(const Box& box, const std::vector<Obstacle>& obstacles, double clearance = 0);
+
+  /// The open share of the volume, of each bin, and of the area of a flat wall or of `container_wall`.
+  [[nodiscard]] double share() const;
+  [[nodiscard]] std::vector<double> shares(const Bins& bins) const;
+  [[nodiscard]] double share_of_wall(int wall) const;
+
+  /// For shells of this width around a particle: the factor by which obstacles change the chance of finding
+  /// another there, if both are anywhere in the open space.
+  [[nodiscard]] std::vector<double> pair_factors(int shells, double width) const;
+
+ private:
+  struct Ray {
+    Vec3 origin;
+    Vec3 direction;
+  };
+  /// Distances along a ray.
+  struct Stretch {
+    double from;
+    double to;
+  };
+
+  [[nodiscard]] Ray ray_across(int axis, int number) const;
+  [[nodiscard]] Stretch inside(const Ray& ray, Stretch limits) const;
+  /// The parts of a stretch that obstacles fill, in order and apart from each other.
+  [[nodiscard]] std::vector<Stretch> filled(const Ray& ray, Stretch limits) const;
+  /// Of layers of this width, from `first` on along an axis of `Bins`.
+  [[nodiscard]] std::vector<double> shares(int axis, double first, double last, double width,
+                                           int count) const;
+
+  Box box_;
+  double clearance_;
+  /// With those of their images that come within half a period of the box.
+  std::vector<Obstacle> obstacles_;
+};
+
+}  // namespace carom

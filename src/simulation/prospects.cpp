@@ -1,0 +1,110 @@
+#include "simulation/prospects.hpp"
+
+#include <fmt/format.h>
+
+#include "setup/geometry.hpp"
+#include "setup/open_space.hpp"
+
+namespace carom {
+namespace {
+
+bool has_count(const Stop& stop) { return stop.collisions != Stop{}.collisions; }
+
+/// Whether the particles are a fluid in equilibrium, too thin to freeze even at a wall.
+bool is_stable_fluid(const Outlook& outlook) {
+  const System& system = outlook.start;
+  const StageKind& kind = outlook.kind;
+  if (!system.interactions.plain() || kind.dissipates || kind.is_pressed || kind.changes_density)
+    return false;
+  const double freezing = system.box.dimensions == 3 ? 0.49 : 0.69;
+  return packing_fraction(system) <
+         freezing * (kind.has_surfaces ? 0.5 : 0.92) * OpenSpace(system.box, system.obstacles).share();
+}
+
+}  // namespace
+
+std::string judge_block(const Outlook& outlook, std::int64_t halts, Prospects& prospects) {
+  const auto& [stage, kind, start, stop, progress] = outlook;
+  const bool is_timed = stop.time != never || stage.compress;
+  if (!is_timed && kind.is_lone && !start.has_fixed_species())
+    return "a lone particle has nothing to collide with; give the stage a time";
+
+  // Work that brings the end no nearer, in events. A halt visits every particle, and has a cost of its own.
+  const auto particles = static_cast<double>(start.size());
+  const auto since = [&](std::int64_t EventCounts::*events) {
+    return static_cast<double>(progress.counts.*events - prospects.counts.*events);
+  };
+  const double steps = since(&EventCounts::step_events);
+  const double hops = kind.comes_to_rest() ? since(&EventCounts::wall_hits) / 4 : 0;
+  const double halted = kind.cools_freely() ? static_cast<double>(halts - prospects.halts) : 0;
+  const double halting = halted * (particles + 1000) / 10;
+  const double patience = 1000 * (particles + 1000);
+  if (std::max({steps, hops, halting}) < patience) return {};
+
+  const double collisions = since(&EventCounts::collisions);
+  // Among grains that cool or settle, collisions only get rarer, so this is the least that is left to do.
+  const double repeats = std::min(
+      has_count(stop) ? static_cast<double>(stop.collisions - progress.counts.collisions) / collisions
+                      : never,
+      (stop.time - progress.time) / (progress.time - prospects.time));
+  const double interval = (progress.time - prospects.time) / halted;
+  prospects = {progress.time, progress.counts, halts, prospects.most_solid, prospects.tests_at_record};
+
+  if (halting >= patience && halted * particles > 1000 * collisions &&
+      repeats * halting > (is_timed ? 1000 : 100) * patience)
+    return fmt::format(
+        "the gas has cooled until a particle collides less than once in a thousand of the stage's swaps, "
+        "tests, "
+        "frames or samples, which still come every {:.3g}; end the stage sooner, or space those by a "
+        "`factor`",
+        interval);
+  if (is_timed) return {};
+  if (hops >= patience && hops > 250 * collisions && repeats * hops > 100 * patience)
+    return "the grains have come to rest on a surface and hardly collide any more; give the stage a time";
+  if (steps >= patience && collisions == 0 && !stage.stop)
+    return "the particles no longer collide, and step events do not count, so its count cannot be reached; "
+           "give it a time";
+  return {};
+}
+
+std::string judge_stop_test(const Outlook& outlook, std::int64_t solid_particles, std::int64_t tests,
+                            bool is_last_test, Prospects& prospects) {
+  const auto& [stage, kind, start, stop, progress] = outlook;
+  if (stop.time != never || has_count(stop) || stage.compress) return {};
+  if (is_last_test) return "its `stop` was not met at the last time of its schedule; give the stage a time";
+  if (solid_particles > prospects.most_solid)
+    std::tie(prospects.most_solid, prospects.tests_at_record) = std::pair(solid_particles, tests);
+
+  const auto particles = static_cast<double>(mobile_count(start));
+  const double wanted =
+      std::min(stage.stop->largest_cluster ? static_cast<double>(*stage.stop->largest_cluster) : never,
+               stage.stop->solid_fraction.value_or(never) * particles);
+  const auto most = static_cast<double>(prospects.most_solid);
+  const double collisions_each = static_cast<double>(progress.counts.collisions) / particles;
+  const bool is_out_of_reach = (tests >= 256 && 4 * most + 8 < wanted) || (tests >= 10'000 && most == 0);
+  const bool stays_fluid =
+      is_out_of_reach && collisions_each > 250 && tests % 256 == 0 && is_stable_fluid(outlook);
+  const bool stays_at_rest = kind.comes_to_rest() && tests - prospects.tests_at_record >= 16 &&
+                             collisions_each > 1000 * static_cast<double>(tests);
+  if (!stays_fluid && !stays_at_rest) return {};
+  return fmt::format(
+      "its `stop` cannot be met: {}, and {} tests have found at most {} solid particles; give the stage a "
+      "time",
+      stays_fluid ? "the fluid is too thin to freeze" : "the grains have come to rest", tests,
+      prospects.most_solid);
+}
+
+std::string why_idle(const StageKind& kind, const Progress& progress) {
+  if (progress.frozen == 0) {
+    return fmt::format("the particles no longer collide{}, so its count cannot be reached; give it a time",
+                       progress.counts.step_events > 0 ? ", and step events do not count" : "");
+  }
+  if (kind.dissipates) {
+    return "the particles have cooled until double precision hardly resolves their relative motion; end the "
+           "stage sooner, or go on from here with new velocities";
+  }
+  return "the particles move together so fast that double precision hardly resolves their relative motion; "
+         "end the stage sooner, or take their common velocity away";
+}
+
+}  // namespace carom
