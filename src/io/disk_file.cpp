@@ -43,12 +43,21 @@ std::uint64_t file_checksum(const std::filesystem::path& path) {
   return sum;
 }
 
+void release_locks(int descriptor) {
+  struct flock everything {};
+  everything.l_type = F_UNLCK;
+  fcntl(descriptor, F_OFD_SETLK, &everything);
+}
+
 DiskFile::DiskFile(std::filesystem::path path, int flags)
-    : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+    : path_(std::move(path)), descriptor_(open(path_.c_str(), flags | O_CLOEXEC, 0666)), opener_(getpid()) {
   if (descriptor_ < 0) fail((flags & O_CREAT) != 0 ? "create" : "open");
 }
 
-DiskFile::~DiskFile() { close(descriptor_); }
+DiskFile::~DiskFile() {
+  if (getpid() == opener_) release_locks(descriptor_);
+  close(descriptor_);
+}
 
 void DiskFile::fail(const char* action) const {
   const std::string reason = std::generic_category().message(errno);

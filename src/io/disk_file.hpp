@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -27,6 +29,9 @@ std::uint64_t file_checksum(const std::filesystem::path& path);
 /// cannot be filled.
 void replace_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
 void replace_file(const std::filesystem::path& path, std::string_view content);
+
+/// Closing a file does not release its locks while a forked child still has it open. This does.
+void release_locks(int descriptor);
 
 /// An open file. Every failure is a `RunError` that names the file and the system's reason.
 class DiskFile {
@@ -67,6 +72,7 @@ class DiskFile {
 
   std::filesystem::path path_;
   int descriptor_;
+  pid_t opener_;
 };
 
 }  // namespace carom

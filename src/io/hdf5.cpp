@@ -1,7 +1,10 @@
 #include "io/hdf5.hpp"
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <functional>
+#include <memory>
 #include <numeric>
 
 namespace carom::h5 {
@@ -33,11 +36,22 @@ Id checked_chunks(Shape chunk, hsize_t rows) {
   return layout;
 }
 
+std::recursive_mutex library_mutex;
+
+void prepare_library() {
+  // A damaged file can fail to close, and HDF5 would crash when it tried again at the process's exit.
+  H5dont_atexit();
+  // A fork waits for the thread that is in the library, or the child would wait for it for ever.
+  pthread_atfork([] { library_mutex.lock(); }, [] { library_mutex.unlock(); },
+                 [] { std::construct_at(&library_mutex); });
+}
+
 }  // namespace
 
 std::unique_lock<std::recursive_mutex> lock() {
-  static std::recursive_mutex mutex;
-  std::unique_lock held(mutex);
+  static std::once_flag prepared;
+  std::call_once(prepared, prepare_library);
+  std::unique_lock held(library_mutex);
   // Failures become exceptions. A thread-safe build of the library keeps this setting for each thread.
   check(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
   return held;

@@ -50,6 +50,8 @@ class Id {
 /// Opens the HDF5 file that `bytes` holds, or for writing creates one if it is blank. `bytes` must outlive
 /// it.
 Id open_file(JournaledFile& bytes, bool writable);
+/// The bytes that hold an object of such a file.
+const JournaledFile& file_of(hid_t object);
 
 using Shape = std::vector<hsize_t>;
 

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "io/hdf5.hpp"
+#include "io/hdf5_bytes.hpp"
 
 #if H5_VERSION_GE(1, 13, 0)
 #include <H5FDdevelop.h>
@@ -66,6 +67,10 @@ hid_t register_driver() {
     return 0;
   };
   driver.get_eof = [](const H5FD_t* file, H5FD_mem_t) -> haddr_t { return self(file).bytes->size(); };
+  driver.get_handle = [](H5FD_t* file, hid_t, void** handle) -> herr_t {
+    *handle = self(file).bytes;
+    return 0;
+  };
   driver.read = [](H5FD_t* file, H5FD_mem_t, hid_t, haddr_t offset, std::size_t size, void* to) {
     return status_of([&] { self(file).bytes->read(offset, {static_cast<std::byte*>(to), size}); });
   };
@@ -83,6 +88,7 @@ hid_t register_driver() {
 
 Id open_file(JournaledFile& bytes, bool writable) {
   static const hid_t driver = register_driver();
+  if (!bytes.blank()) check_old_structures(bytes);
   const Settings settings{&bytes};
   const Id access(H5Pcreate(H5P_FILE_ACCESS));
   check(H5Pset_driver(access, driver, &settings));
@@ -98,6 +104,12 @@ Id open_file(JournaledFile& bytes, bool writable) {
                         : H5Fopen(name, H5F_ACC_RDWR, access));
   check(H5Fset_libver_bounds(file, H5F_LIBVER_V110, H5F_LIBVER_V110));
   return file;
+}
+
+const JournaledFile& file_of(hid_t object) {
+  void* handle = nullptr;
+  check(H5Fget_vfd_handle(Id(H5Iget_file_id(object)), H5P_DEFAULT, &handle));
+  return *static_cast<const JournaledFile*>(handle);
 }
 
 }  // namespace carom::h5

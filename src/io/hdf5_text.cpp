@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
+#include <map>
 
 #include "io/hdf5.hpp"
+#include "io/hdf5_bytes.hpp"
 
 namespace carom::h5 {
 namespace {
@@ -25,13 +27,65 @@ std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
   return pointers;
 }
 
-std::vector<std::string> take_texts(const Id& space, const std::function<herr_t(hid_t, char**)>& read) {
-  std::vector<char*> pointers(check(H5Sget_simple_extent_npoints(space)));
-  check(read(text_type(), pointers.data()));
+/// A text of variable length is stored as its length, the address of a heap, and its number there.
+using TextReference = std::array<std::byte, 16>;
+
+/// Read as this type, such texts give their references, and HDF5 leaves the heaps alone.
+hid_t reference_type() {
+  static const hid_t type = [] {
+    const hid_t opaque = check(H5Tcreate(H5T_OPAQUE, sizeof(TextReference)));
+    check(H5Tset_tag(opaque, "Carom's reference to a text"));
+    const H5T_conv_t keep_bytes = [](hid_t from, hid_t to, H5T_cdata_t* call, std::size_t, std::size_t,
+                                     std::size_t, void*, void*, hid_t) -> herr_t {
+      if (call->command != H5T_CONV_INIT) return 0;
+      call->need_bkg = H5T_BKG_NO;
+      return H5Tget_size(from) == sizeof(TextReference) && H5Tget_size(to) == sizeof(TextReference) ? 0 : -1;
+    };
+    check(H5Tregister(H5T_PERS_SOFT, "text references", text_type(), opaque, keep_bytes));
+    return opaque;
+  }();
+  return type;
+}
+
+/// The texts in one of the file's global heaps, by their numbers.
+std::map<std::uint64_t, std::string> read_heap(const JournaledFile& file, std::uint64_t address) {
+  constexpr std::size_t header_bytes = 16;
+  const auto start = bytes_at(file, address, header_bytes);
+  Fields header(start, "a heap of texts");
+  header.expect("GCOL\x01");
+  header.take(3);
+  const auto bytes = bytes_at(file, address, header.number(8));
+  Fields heap(bytes, "a heap of texts");
+  heap.take(header_bytes);
+  std::map<std::uint64_t, std::string> texts;
+  while (heap.left() >= header_bytes) {
+    const std::uint64_t number = heap.number(2);
+    // Number 0 is the free space at the end.
+    if (number == 0) break;
+    heap.take(6);
+    heap.require(texts.emplace(number, heap.take_padded(heap.number(8)).text()).second);
+  }
+  return texts;
+}
+
+std::vector<std::string> take_texts(hid_t object, const Id& space,
+                                    const std::function<herr_t(hid_t, void*)>& read) {
+  const JournaledFile& file = file_of(object);
+  const auto count = static_cast<std::uint64_t>(check(H5Sget_simple_extent_npoints(space)));
+  if (count > file.size() / sizeof(TextReference)) throw RunError("a list of texts is longer than the file");
+  std::vector<TextReference> references(count);
+  if (count > 0) check(read(reference_type(), references.data()));
+  std::map<std::uint64_t, std::map<std::uint64_t, std::string>> heaps;
   std::vector<std::string> texts;
-  for (char* pointer : pointers) {
-    texts.emplace_back(pointer == nullptr ? "" : pointer);
-    check(H5free_memory(pointer));
+  for (const TextReference& bytes : references) {
+    Fields reference(bytes, "a text");
+    const std::uint64_t length = reference.number(4);
+    const std::uint64_t address = reference.number(8);
+    std::string& text = texts.emplace_back();
+    if (length == 0 && address == 0) continue;
+    if (!heaps.contains(address)) heaps[address] = read_heap(file, address);
+    text = heaps[address][reference.number(4)];
+    reference.require(text.size() == length && text.find('\0') == std::string::npos);
   }
   return texts;
 }
@@ -62,8 +116,8 @@ std::string text(hid_t object, const char* name) { return only(texts(object, nam
 
 std::vector<std::string> texts(hid_t object, const char* name) {
   const Id attribute(H5Aopen(object, name, H5P_DEFAULT));
-  return take_texts(Id(H5Aget_space(attribute)),
-                    [&](hid_t type, char** into) { return H5Aread(attribute, type, into); });
+  return take_texts(object, Id(H5Aget_space(attribute)),
+                    [&](hid_t type, void* into) { return H5Aread(attribute, type, into); });
 }
 
 void write_texts(hid_t parent, const std::string& path, const std::vector<std::string>& texts) {
@@ -74,7 +128,7 @@ void write_texts(hid_t parent, const std::string& path, const std::vector<std::s
 
 std::vector<std::string> read_texts(hid_t parent, const std::string& path) {
   const Id dataset = open(parent, path);
-  return take_texts(Id(H5Dget_space(dataset)), [&](hid_t type, char** into) {
+  return take_texts(dataset, Id(H5Dget_space(dataset)), [&](hid_t type, void* into) {
     return H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, into);
   });
 }

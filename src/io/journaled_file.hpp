@@ -25,6 +25,8 @@ class JournaledFile {
 
   [[nodiscard]] const std::filesystem::path& path() const { return disk_.path(); }
   [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// When it had last been written to, as of its opening.
+  [[nodiscard]] std::chrono::nanoseconds modified() const { return modified_; }
   /// Whether nothing has ever been committed.
   [[nodiscard]] bool blank() const { return size_ == 0; }
   /// For a reader: whether a commit was cut short. Other programs then see a torn file until a writer opens

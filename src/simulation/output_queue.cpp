@@ -1,5 +1,7 @@
 #include "simulation/output_queue.hpp"
 
+#include "carom/errors.hpp"
+
 namespace carom {
 namespace {
 
@@ -8,18 +10,25 @@ using namespace std::chrono_literals;
 constexpr auto commit_interval = 1s;
 /// A run this young has little to lose, and a sweep of short runs would spend its time waiting for the disk.
 constexpr auto youth = 30s;
-/// Small enough to drain within seconds of a signal. One job is taken whatever its size.
-constexpr std::size_t most_queued_bytes = 256 << 20;
 constexpr std::size_t most_queued_jobs = 1024;
+
+/// The system's failures name the file already, and HDF5's do not.
+RunError naming_file(const RunError& error, const JournaledFile& file) {
+  const std::string name = file.path().string();
+  if (std::string_view(error.what()).find(name) != std::string_view::npos) return error;
+  return RunError("cannot add to " + name + ": " + error.what());
+}
 
 }  // namespace
 
-OutputQueue::OutputQueue(JournaledFile& file, const ResultHeader& header, bool threaded)
+OutputQueue::OutputQueue(JournaledFile& file, const ResultHeader& header, bool threaded) try
     : file_(file),
       durable_from_(Clock::now() + (file.blank() ? youth : 0s)),
       writer_(file, header),
       commit_due_(Clock::now() + (threaded ? 0s : commit_interval)) {
   if (threaded) thread_ = std::thread([this] { work(); });
+} catch (const RunError& error) {
+  throw naming_file(error, file);
 }
 
 OutputQueue::~OutputQueue() {
@@ -78,6 +87,8 @@ std::exception_ptr OutputQueue::perform(const Job& job) {
       job(writer_);
     }
     if (has_news_ && Clock::now() >= commit_due_ && !file_.has_readers()) commit_now();
+  } catch (const RunError& error) {
+    return std::make_exception_ptr(naming_file(error, file_));
   } catch (const std::exception&) {
     return std::current_exception();
   }

@@ -16,6 +16,9 @@ class OutputQueue {
  public:
   using Job = std::function<void(ResultWriter&)>;
 
+  /// Small enough to drain within seconds of a signal. One job is taken whatever its size.
+  static constexpr std::size_t most_queued_bytes = 256 << 20;
+
   /// Unless it is `threaded`, `post` does each job itself.
   OutputQueue(JournaledFile& file, const ResultHeader& header, bool threaded);
   /// Commits what it still can, so that a run which fails keeps what it had made.
