@@ -127,6 +127,7 @@ class ArgminLauncher final : public StepLauncher {
       timer++->phase = phase;
     };
 
+    const std::lock_guard lock(capture_mutex);
     check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed), "recording steps");
     for (int step = 0; step < steps; ++step) {
       add(StepPhase::select, [&] { check(select(scratch_.data(), bytes), "recording the argmin"); });

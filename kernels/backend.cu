@@ -16,7 +16,7 @@ constexpr int most_resident_particles = 2048;
 
 struct Census {
   int count = 0;
-  cudaError_t status = cudaGetDeviceCount(&count);
+  cudaError_t status = forget(cudaGetDeviceCount(&count));
 };
 
 const Census& census() {
@@ -127,11 +127,13 @@ class CudaBackend final : public Backend {
     return memory;
   }
   void deallocate(void* memory) noexcept override {
-    if (cudaSetDevice(gpu_) != cudaSuccess) return;
-    if (!has_pool()) return static_cast<void>(cudaFree(memory));
-    // Until its stream is waited for, freed memory is lost to other streams. Runs that share a GPU are small.
-    if (cudaFreeAsync(memory, stream_.get()) == cudaSuccess && !shared_)
-      static_cast<void>(cudaStreamSynchronize(stream_.get()));
+    tidy_up(gpu_, [&] {
+      if (!has_pool()) return cudaFree(memory);
+      const cudaError_t status = cudaFreeAsync(memory, stream_.get());
+      // Until its stream is waited for, freed memory is lost to other streams. Runs that share a GPU are
+      // small.
+      return status != cudaSuccess || shared_ ? status : cudaStreamSynchronize(stream_.get());
+    });
   }
   void copy(void* to, const void* from, std::size_t bytes) override {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, activate()), "copying");
@@ -187,7 +189,7 @@ std::string gpu_problem(int gpu) {
   if (status == cudaSuccess)
     status = cudaLaunchKernel(cuda::do_nothing, dim3(1), dim3(1), nullptr, 0, nullptr);
   if (status == cudaSuccess) status = cudaStreamSynchronize(nullptr);
-  if (status != cudaSuccess)
+  if (cuda::forget(status) != cudaSuccess)
     return "GPU " + std::to_string(gpu) + " cannot run Carom's kernels: " + cudaGetErrorString(status);
   working.insert(gpu);
   return {};

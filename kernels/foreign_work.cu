@@ -1,16 +1,12 @@
-#include "carom/errors.hpp"
 #include "cuda_device.cuh"
 #include "engine/foreign_work.hpp"
 
 namespace carom {
 
-void wait_for_foreign_work(Device& gpu) noexcept {
-  try {
-    cuda::activate(gpu);
-    static_cast<void>(cudaDeviceSynchronize());
-  } catch (const RunError&) {
-    // A GPU that has failed, or has been shut down, runs nothing any more.
-  }
+void wait_for_foreign_work(Device& gpu) {
+  const std::lock_guard lock(cuda::capture_mutex);
+  cuda::activate(gpu);
+  cuda::check(cudaDeviceSynchronize(), "waiting for other libraries' work");
 }
 
 }  // namespace carom

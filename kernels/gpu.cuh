@@ -16,10 +16,11 @@ namespace carom::cuda {
 
 template <auto Destroy>
 struct Destroyer {
+  int gpu = current_gpu();
+
   template <class T>
   void operator()(T* handle) const noexcept {
-    // A failure here repeats one that has been reported.
-    static_cast<void>(Destroy(handle));
+    tidy_up(gpu, [&] { return Destroy(handle); });
   }
 };
 

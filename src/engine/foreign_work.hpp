@@ -4,7 +4,8 @@
 
 namespace carom {
 
-/// Waits for all that this process has queued on a GPU, through any library. Only CUDA builds have it.
-void wait_for_foreign_work(Device& gpu) noexcept;
+/// Waits for all that this process has queued on a GPU, through any library. That spoils a graph that another
+/// library is capturing, so no destructor may call it. Only CUDA builds have it.
+void wait_for_foreign_work(Device& gpu);
 
 }  // namespace carom

@@ -24,11 +24,11 @@ CAROM_HD T fetch(const T* record) {
   const std::size_t address = CAROM_ADDRESS(record);
   if constexpr (sizeof(T) == 4) {
     std::uint32_t word;
-    asm volatile("ld" CAROM_SPACE ".u32 %0, [%1];" : "=r"(word) : "l"(address));
+    asm volatile("ld" CAROM_SPACE ".u32 %0, [%1];" : "=r"(word) : "l"(address) : "memory");
     return bits_as<T>(word);
   } else if constexpr (sizeof(T) == 8) {
     std::uint64_t word;
-    asm volatile("ld" CAROM_SPACE ".u64 %0, [%1];" : "=l"(word) : "l"(address));
+    asm volatile("ld" CAROM_SPACE ".u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
     return bits_as<T>(word);
   } else {
     static_assert(alignof(T) % 16 == 0);
@@ -37,7 +37,8 @@ CAROM_HD T fetch(const T* record) {
     for (std::size_t k = 0; k < words.size(); ++k) {
       asm volatile("ld" CAROM_SPACE ".v4.u32 {%0, %1, %2, %3}, [%4];"
                    : "=r"(words[k].x), "=r"(words[k].y), "=r"(words[k].z), "=r"(words[k].w)
-                   : "l"(address + 16 * k));
+                   : "l"(address + 16 * k)
+                   : "memory");
     }
     return bits_as<T>(words);
   }

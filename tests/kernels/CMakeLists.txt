@@ -1,0 +1,5 @@
+if(NOT CAROM_HAS_CUDA)
+  return()
+endif()
+carom_tests(kernels carom_engine)
+target_sources(kernels_tests PRIVATE shared_gpu_test.cu)
