@@ -6,9 +6,20 @@
 #include "simulation/needs.hpp"
 #include "simulation/output_path.hpp"
 #include "simulation/stage_plan.hpp"
+#include "sweep/plan.hpp"
 
 namespace carom::cli {
 namespace {
+
+void check_members(const Config& config, const RunOptions& options) {
+  const sweep::Plan plan(config);
+  const auto fewer = [](const sweep::Point& a, const sweep::Point& b) {
+    return a.outline.particles < b.outline.particles;
+  };
+  const sweep::Point& largest = *std::ranges::max_element(plan.points, fewer);
+  require_memory(largest.config, largest.outline, *open_device(options.device, largest.outline.particles),
+                 options.engine);
+}
 
 class CheckCommand final : public Command {
  public:
@@ -28,12 +39,15 @@ class CheckCommand final : public Command {
     const SystemPlan plan(config, hooks);
     const SystemOutline& outline = plan.outline();
     check_measurements(config, outline);
+    if (config.sweep) check_members(config, run_options);
     const auto device = open_device(run_options.device, outline.particles);
-    require_memory(config, outline.particles, *device, run_options.engine);
+    require_memory(config, outline, *device, run_options.engine);
 
-    const MemoryNeeds memory = memory_needs(config, outline.particles, run_options.engine);
+    const MemoryNeeds memory = memory_needs(config, outline, run_options.engine);
     const DiskNeeds disk = disk_needs(config, outline);
     const std::filesystem::path output = output_path(config, run_options);
+    // A result that is there already is for `--force` or `--continue` to settle.
+    if (!config.sweep) check_output(output, config, IfExists::resume);
     const auto whole = [](double value) { return static_cast<std::int64_t>(std::min(value, 9e18)); };
     Facts facts = system_facts(outline);
     for (const ChainConfig& chain : config.chains) {
@@ -45,7 +59,7 @@ class CheckCommand final : public Command {
     facts["columns"] = columns;
     facts["device"] = device->name();
     facts["device_memory_bytes"] = memory.device;
-    facts["host_memory_bytes"] = memory.host;
+    facts["host_memory_bytes"] = memory.host + process_bytes(disk);
     facts["output"] = output.string();
     facts["frames"] = whole(disk.frames);
     facts["frame_bytes"] = whole(disk.frame_bytes);

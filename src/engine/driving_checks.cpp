@@ -145,12 +145,18 @@ void check_fixed(const State& state) {
       demand(!state.box.periodic(axis) || within(fixed.position[axis] / state.box.length[axis], -1, 2),
              "fixed particle {} is outside the box", fixed.id);
   }
-  for (std::int32_t species = 0; !state.fixed.empty() && species < std::ssize(state.materials); ++species) {
-    if (!state.materials[species].fixed) continue;
+  if (!state.fixed.empty()) check_fixed_pairs(state.materials, state.interactions.pairs);
+}
+
+}  // namespace
+
+void check_fixed_pairs(const std::vector<Material>& materials, const std::vector<PairPotential>& pairs) {
+  for (std::int32_t species = 0; species < std::ssize(materials); ++species) {
+    if (!materials[species].fixed) continue;
     // A later entry overrides an earlier one, so only the last for each partner counts.
     std::vector<std::int32_t> settled;
-    for (std::size_t index = state.interactions.pairs.size(); index-- > 0;) {
-      const PairPotential& pair = state.interactions.pairs[index];
+    for (std::size_t index = pairs.size(); index-- > 0;) {
+      const PairPotential& pair = pairs[index];
       const auto names = [&](std::int32_t one) {
         return one == species || one == PairPotential::any_species;
       };
@@ -165,8 +171,6 @@ void check_fixed(const State& state) {
     }
   }
 }
-
-}  // namespace
 
 void check_shapes(const Box& box, const std::vector<Obstacle>& obstacles, bool has_fixed_particles) {
   check_tilt(box);

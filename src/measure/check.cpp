@@ -226,8 +226,6 @@ std::size_t measurement_bytes(const MeasureConfig& config, std::size_t particles
   if (config.relaxation) bytes += (1 + usual_origins) * sizeof(Vec3);
   if (config.velocity_autocorrelation) bytes += 2 * sizeof(Vec3);
   if (config.spectral_density) bytes += 5 * sizeof(float);
-  // The mesh of a dense fluid, at the default q_max.
-  if (config.structure_factor && config.structure_factor->grid == true) bytes += 3600;
   return bytes * particles;
 }
 

@@ -14,6 +14,7 @@
 #include "setup/lattice.hpp"
 #include "setup/outline.hpp"
 #include "setup/pair_table.hpp"
+#include "setup/particle_checks.hpp"
 #include "setup/population.hpp"
 #include "setup/random_start.hpp"
 #include "setup/shuffle.hpp"
@@ -52,6 +53,8 @@ struct SystemPlan::Parts {
   void plan_file() {
     placed = load_start(config, hooks);
     outline = outline_of(*placed);
+    check_masses(*placed, config.where("system.file"));
+    check_reach(*placed, config.where("system.file"));
     const auto draws_sizes = [](const SpeciesConfig& species) { return species.sizes.spread > 0; };
     outline.uses_seed = std::any_of(config.species.begin(), config.species.end(), draws_sizes);
   }
@@ -84,6 +87,7 @@ struct SystemPlan::Parts {
     plan_interactions();
     check_fit(config, outline);
     check_chains(config, outline);
+    check_planned_particles(config, outline, cohorts, [&] { return unplaced_system(); });
     if (keys.slab && !outline.obstacles.empty())
       refuse(config.where("system.slab"), "system.slab cannot go with obstacles");
     if (keys.slab && !outline.slab) outline.slab = plan_slab(config, outline);

@@ -63,6 +63,7 @@ struct SystemOutline {
   std::vector<Obstacle> obstacles{};
 
   [[nodiscard]] std::vector<std::string> species_names() const;
+  [[nodiscard]] std::size_t mobile_particles() const;
   [[nodiscard]] bool is_obstructed() const {
     return !obstacles.empty() || std::ranges::any_of(materials, &Material::fixed);
   }

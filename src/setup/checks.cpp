@@ -123,8 +123,55 @@ std::optional<double> sure_target(const StageConfig& stage) {
   return stage.compress->packing_fraction;
 }
 
-double range_at(const SystemOutline& outline, double packing_fraction) {
-  return outline.range * dimension_root(outline.box.dimensions, packing_fraction / outline.packing_fraction);
+/// The system once a compression has reached its target. Growing particles stand for a shrinking box too,
+/// since the checks look only at ratios of lengths.
+SystemOutline compressed(SystemOutline outline, const Compression& compress, double target) {
+  const double ratio = target / outline.packing_fraction;
+  outline.packing_fraction = target;
+  const auto axes = static_cast<int>(std::ranges::count(compress.axes, true));
+  if (axes == 0) {
+    const double growth = dimension_root(outline.box.dimensions, ratio);
+    for (double* length : {&outline.range, &outline.smallest_diameter, &outline.largest_diameter})
+      *length *= growth;
+    return outline;
+  }
+  Vec3 factor{1, 1, 1};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (compress.axes[axis]) factor[axis] = 1 / (axes == 1 ? ratio : dimension_root(axes, ratio));
+    outline.box.length[axis] *= factor[axis];
+  }
+  const Tilt tilt = outline.box.tilt;
+  outline.box.tilt = {factor.x * tilt.xy, factor.x * tilt.xz, factor.y * tilt.yz};
+  return outline;
+}
+
+/// Why no test of a stop could ever succeed; empty if one may.
+std::string why_unreachable(const StopConfig& stop, const SystemOutline& outline) {
+  if (stop.criterion.threshold >= 1)
+    return "no particle is solid under a threshold of 1 or more, since the product that it tests is at most "
+           "1";
+  const auto mobile = static_cast<std::int64_t>(outline.mobile_particles());
+  if (stop.solid_fraction || stop.largest_cluster <= mobile) return {};
+  return fmt::format("it waits for a cluster of {} particles, and there are {} that move",
+                     stop.largest_cluster.value_or(0), mobile);
+}
+
+void check_stop_keys(const Config& config, const std::string& key, const StageConfig& stage,
+                     const SystemOutline& outline, const SetupHooks& hooks) {
+  if (!stage.stop) return;
+  const std::string where = config.where(key + ".stop");
+  const bool has_other_end =
+      stage.time || stage.collisions || stage.collisions_per_particle || stage.compress;
+  if (const std::string cause = why_unreachable(*stage.stop, outline); !cause.empty()) {
+    if (!has_other_end) refuse(where, "{}.stop cannot be met: {}", key, cause);
+    if (hooks.warn) hooks.warn(fmt::format("{}: {}.stop cannot be met: {}", where, key, cause));
+  }
+  const std::optional<Schedule>& tests = stage.stop->criterion.schedule;
+  if (!has_other_end && tests && tests->every == 0 && tests->first == 0 && tests->repeat == 0)
+    refuse(where,
+           "{}.stop is tested only at the times of `at`, and nothing would end the stage after them; give it "
+           "a time",
+           key);
 }
 
 void check_ends(const Config& config, const std::string& key, const StageConfig& stage,
@@ -148,10 +195,8 @@ const char* density_key(const SystemConfig& system) {
 
 void check_fit(const Config& config, const SystemOutline& outline) {
   const Box& box = outline.box;
-  std::size_t mobile = outline.particles;
-  for (std::size_t k = 0; k < std::min(outline.materials.size(), outline.species.size()); ++k)
-    mobile -= outline.materials[k].fixed ? outline.species[k].count : 0;
-  if (mobile == 0) refuse(config.where("species"), "every particle is fixed, so nothing can move");
+  if (outline.mobile_particles() == 0)
+    refuse(config.where("species"), "every particle is fixed, so nothing can move");
   const std::string key = density_key(config.system);
   const bool equal = outline.smallest_diameter == outline.largest_diameter;
   const double densest = !equal ? 1 : std::numbers::pi / std::sqrt(box.dimensions == 3 ? 18.0 : 12.0);
@@ -261,6 +306,7 @@ void check_stage(const Config& config, std::size_t index, const SystemOutline& o
   check_driving(config, index, outline);
   check_profile_axes(config, key, stage.measure, outline.box);
   check_ends(config, key, stage, outline);
+  check_stop_keys(config, key, stage, outline, hooks);
   if (!stage.compress || !stage.compress->packing_fraction || outline.packing_fraction == 0) return;
   const double target = *stage.compress->packing_fraction;
   if (stage.compress->until_z && target < outline.packing_fraction * (1 - 1e-12)) {
@@ -268,28 +314,33 @@ void check_stage(const Config& config, std::size_t index, const SystemOutline& o
            "{}.compress cannot lower the packing fraction from {:.12g} to {} and also wait for until_Z", key,
            outline.packing_fraction, target);
   }
-  if (const auto axis = short_axis(outline.box, range_at(outline, target));
-      axis && sure_target(stage) && !compresses_along_axes(stage)) {
+  if (!sure_target(stage)) return;
+  const SystemOutline end = compressed(outline, *stage.compress, target);
+  // The largest particle may be a fixed one, which needs no room.
+  for (int axis = 0; axis < end.box.dimensions && end.mobile_particles() == end.particles; ++axis) {
+    if (end.box.length[axis] > end.largest_diameter) continue;
+    refuse(config.where(key + ".compress.packing_fraction"),
+           "{}.compress cannot reach {}: the largest particle would have no room to grow, as the box would "
+           "be {:.6g} of its diameters long along {}",
+           key, target, end.box.length[axis] / end.largest_diameter, axis_words[axis]);
+  }
+  if (const auto axis = short_axis(end.box, end.range)) {
     refuse(config.where(key + ".compress.packing_fraction"),
            "{}.compress would make the box too small for the range of the cores, steps and bonds: its side "
-           "along {} "
-           "would be {:.6g} times the range, and must be over {} times",
-           key, axis_words[*axis], outline.box.length[*axis] / range_at(outline, target),
-           ShellTable::least_period);
+           "along {} would be {:.6g} times the range, and must be over {} times",
+           key, axis_words[*axis], width_of(end.box, *axis) / end.range, ShellTable::least_period);
   }
 }
 
 void check_stages(const Config& config, const SystemOutline& outline, const SetupHooks& hooks) {
-  // Its packing fraction is the one that each stage is sure to follow, or 0 once that is unknown.
+  // The system that each stage is sure to follow. Its packing fraction is 0 once the box is unknown.
   SystemOutline later = outline;
   for (std::size_t index = 0; index < config.stages.size(); ++index) {
     check_stage(config, index, later, hooks);
-    if (changes_volume(config.stages[index])) later.packing_fraction = 0;
-    if (const auto target = sure_target(config.stages[index])) {
-      if (later.packing_fraction > 0 && !compresses_along_axes(config.stages[index]))
-        later.range = range_at(later, *target);
-      later.packing_fraction = *target;
-    }
+    const StageConfig& stage = config.stages[index];
+    const std::optional<double> target = sure_target(stage);
+    if (changes_volume(stage) || (compresses_along_axes(stage) && !target)) later.packing_fraction = 0;
+    if (target && later.packing_fraction > 0) later = compressed(later, *stage.compress, *target);
   }
 }
 

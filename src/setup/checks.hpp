@@ -22,8 +22,8 @@ void check_chains(const Config& config, const SystemOutline& outline);
 /// Messages start with `source`.
 void check_bonds(System& system, double tolerance, const std::string& source, const SetupHooks& hooks);
 
-/// Refuses a stage that needs walls or an axis that the box lacks, that cannot end, or that compresses to a
-/// lower density or too small a box.
+/// Refuses a stage that needs walls or an axis that the box lacks, that cannot end or meet its stop, or that
+/// compresses to a lower density or too small a box.
 void check_stage(const Config& config, std::size_t index, const SystemOutline& outline,
                  const SetupHooks& hooks);
 /// The same for every stage, given the system that the first starts from.

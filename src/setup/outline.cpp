@@ -14,6 +14,13 @@ std::vector<std::string> SystemOutline::species_names() const {
   return names;
 }
 
+std::size_t SystemOutline::mobile_particles() const {
+  std::size_t mobile = particles;
+  for (std::size_t k = 0; k < std::min(materials.size(), species.size()); ++k)
+    mobile -= materials[k].fixed ? species[k].count : 0;
+  return mobile;
+}
+
 double widest_contact(const SystemOutline& outline) {
   const auto& species = outline.species;
   const PairTable table(outline.pairs, species.size());

@@ -10,6 +10,7 @@
 #include "setup/config_interactions.hpp"
 #include "setup/config_shapes.hpp"
 #include "setup/file_start.hpp"
+#include "setup/particle_checks.hpp"
 #include "setup/refuse.hpp"
 
 namespace carom {
@@ -18,6 +19,40 @@ namespace {
 const std::string given_source = "the given particles";
 
 bool is_magnitude(double value) { return value >= smallest_magnitude && value <= largest_magnitude; }
+
+/// The limits of every number in a config.
+void check_numbers(std::initializer_list<double> numbers, const char* what) {
+  for (const double number : numbers) {
+    if (number == 0 || is_magnitude(std::abs(number))) continue;
+    refuse(given_source, "{} has the number {}, and the limits are {} and {}", what, number,
+           smallest_magnitude, largest_magnitude);
+  }
+}
+
+/// For numbers that the dynamics makes too, which may be as small as rounding leaves them.
+void check_lengths(std::initializer_list<double> lengths, const char* what) {
+  for (const double length : lengths) {
+    if (!(std::abs(length) < smallest_magnitude)) check_numbers({length}, what);
+  }
+}
+
+void check_given_rules(const System& system) {
+  const auto [xy, xz, yz] = system.box.tilt;
+  check_lengths({xy, xz, yz}, "the tilt");
+  check_numbers({system.box.container.diameter}, "the container");
+  for (const auto& [shape, centre, direction, radius] : system.obstacles) {
+    check_lengths({centre.x, centre.y, centre.z}, "an obstacle");
+    check_numbers({2 * radius}, "an obstacle");
+    if (shape != Shape::plane && !(radius > 0))
+      refuse(given_source, "an obstacle's diameter must be positive");
+  }
+  for (const PairPotential& pair : system.interactions.pairs) {
+    check_numbers({pair.core}, "a pair's core");
+    for (const Step& step : pair.steps) check_numbers({step.distance, step.energy}, "a pair's step");
+  }
+  for (const Bond& bond : system.interactions.bonds) check_numbers({bond.shortest}, "a bond");
+  for (const Material& material : system.materials) check_numbers({material.inertia}, "an inertia");
+}
 
 void check_given_box(const Box& box) {
   if (box.dimensions != 2 && box.dimensions != 3) {
@@ -149,6 +184,8 @@ void accept_system(System& system, const Config& config, const SetupHooks& hooks
   check_given_materials(system.materials);
   for (std::size_t i = 0; i < system.size(); ++i) check_given_particle(system, i);
   check_given_bonds(system);
+  check_given_rules(system);
+  check_masses(system, given_source);
   hold_fixed_particles(system);
   if (known == nullptr) {
     if (!config.obstacles.empty()) system.obstacles = obstacles_of(config, system.box);
@@ -162,13 +199,14 @@ void accept_system(System& system, const Config& config, const SetupHooks& hooks
   as_file.source.path = given_source;
   as_file.system.start = Start::file;
   check_shapes(as_file, system.box, system.obstacles, system.materials);
+  // Before any search for close pairs, which takes long in a box that is too small or too long.
+  check_reach(system, given_source);
+  check_fit(as_file, outline_of(system));
   for (std::size_t i = 0; i < system.size(); ++i) {
     system.position[i] = wrap_inside(system.box, system.position[i], system.wraps[i]);
   }
   check_bonds(system, config.system.overlap_tolerance, given_source, hooks);
   if (!system.interactions.pairs.empty() || !system.interactions.bonds.empty()) begin_stage(system, {}, 0, 0);
-  // Before the search for overlaps, which takes no particle to be wider than the box.
-  check_fit(as_file, outline_of(system));
   remove_overlaps(system, config.system.overlap_tolerance, given_source, hooks);
 }
 

@@ -6,9 +6,13 @@
 
 #include "carom/errors.hpp"
 #include "carom/measure/measurements.hpp"
+#include "dynamics/scenery.hpp"
+#include "measure/observable.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/enskog.hpp"
 #include "setup/geometry.hpp"
+#include "setup/pair_table.hpp"
+#include "simulation/output_queue.hpp"
 #include "simulation/scales.hpp"
 #include "simulation/stage_plan.hpp"
 
@@ -43,6 +47,8 @@ struct Forecast {
   double least_duration = 0;
   /// Of one particle, in unit time.
   double collision_rate = 0;
+  /// At its end, unless a pressure sets that.
+  double packing_fraction = 0;
 };
 
 std::vector<Forecast> forecast_stages(const Config& config, const SystemOutline& outline) {
@@ -70,9 +76,123 @@ std::vector<Forecast> forecast_stages(const Config& config, const SystemOutline&
       duration = std::min(duration, each / rate);
     }
     duration = std::min(duration, stage.collisions_per_particle.value_or(never) / rate);
-    forecasts.push_back({duration, duration == never ? until_jammed : duration, rate});
+    forecasts.push_back({duration, duration == never ? until_jammed : duration, rate, fraction});
   }
   return forecasts;
+}
+
+/// About how many others a particle has within its steps, at this packing fraction.
+double step_neighbours(const SystemOutline& outline, double fraction) {
+  const int dimensions = outline.box.dimensions;
+  // Particles that attract each other may condense to a liquid, however thin they start.
+  const auto attracts = [](const PairPotential& pair) {
+    return std::ranges::any_of(pair.steps, [](const Step& step) { return step.energy < 0; });
+  };
+  if (std::ranges::any_of(outline.pairs, attracts))
+    fraction = std::max(fraction, dimensions == 3 ? 0.45 : 0.7);
+  if (outline.slab) fraction = std::max(fraction, outline.slab->packing_fraction);
+  const double volume = outline.box.volume() * outline.packing_fraction / fraction;
+  const auto& species = outline.species;
+  const PairTable table(outline.pairs, species.size());
+  double pairs = 0;
+  for (std::size_t a = 0; a < species.size(); ++a) {
+    for (std::size_t b = 0; b < species.size(); ++b) {
+      const double range = table.range(a, b) * (species[a].mean_diameter + species[b].mean_diameter) / 2;
+      pairs += static_cast<double>(species[a].count) * static_cast<double>(species[b].count) *
+               std::min(particle_volume(dimensions, range) / volume, 1.0);
+    }
+  }
+  return pairs / static_cast<double>(outline.particles);
+}
+
+/// A fixed particle has an entry in each cell of a grid that it, or a mobile one that touches it, can be in.
+double fixed_grid_bytes(const SystemOutline& outline) {
+  constexpr double cell_bytes = 16 * (sizeof(int) + 1);
+  double bytes = 0;
+  for (std::size_t k = 0; k < std::min(outline.materials.size(), outline.species.size()); ++k) {
+    const SystemOutline::Species& species = outline.species[k];
+    if (!outline.materials[k].fixed || species.count == 0) continue;
+    const double cells_across = 2 + std::min(1.5 * outline.largest_diameter / species.mean_diameter, 2.0);
+    bytes += static_cast<double>(species.count) *
+             (std::pow(cells_across, outline.box.dimensions) * sizeof(FixedEntry) + cell_bytes);
+  }
+  return bytes;
+}
+
+/// The structure factor's mesh has two arrays of 8 bytes a point, and grows with the box.
+double mesh_bytes(const StageConfig& stage, const SystemOutline& outline, double fraction) {
+  if (!stage.measure.structure_factor || !measure::uses_grid(stage)) return 0;
+  const double diameter = mean_particle(outline).diameter *
+                          dimension_root(outline.box.dimensions, fraction / outline.packing_fraction);
+  const auto [x, y, z] = measure::mesh_points(*stage.measure.structure_factor, outline.box, diameter);
+  return 16.0 * x * y * z;
+}
+
+/// The sums of measurements with bins, for each species or pair of them, whatever the number of particles.
+double bin_bytes(const StageConfig& stage, const SystemOutline& outline) {
+  // Up to 64 blocks of each sum, and their copies in a checkpoint and in the table.
+  constexpr double bytes_per_sum = 3 * 64 * sizeof(double);
+  constexpr double usual_bins = 1000;
+  const MeasureConfig& asked = stage.measure;
+  const double diameter = mean_particle(outline).diameter;
+  const std::size_t count = outline.species.size();
+  const double species = count > 1 && count <= measure::most_species ? static_cast<double>(count) : 0;
+  const auto of_pairs = [&](double extent, std::optional<double> width) {
+    return (width ? extent / *width : usual_bins) * (1 + species * (species + 1) / 2);
+  };
+  double sums = 0;
+  if (const auto& rdf = asked.rdf)
+    sums +=
+        of_pairs(measure::rdf_range(*rdf, outline.box, diameter, outline.range / diameter), rdf->bin_width);
+  if (const auto& factor = asked.structure_factor)
+    sums += of_pairs(measure::largest_wave_number(*factor, diameter), factor->bin_width);
+  for_each_measurement(asked, [&](std::string_view name, const auto& options) {
+    if constexpr (requires { options->axis; }) {
+      if (!options) return;
+      const bool is_of_flow =
+          name == "velocity_profile" || name == "stress_profile" || name == "temperature_profile";
+      const Bins bins = measure::profile_bins(*options, outline.box, stage, diameter / (is_of_flow ? 2 : 20));
+      sums += bins.count * (1 + species) * (is_of_flow ? 16 : 1);
+    }
+  });
+  return sums * bytes_per_sum;
+}
+
+MemoryNeeds stage_needs(const StageConfig& stage, const SystemOutline& outline, double fraction,
+                        EngineOptions options) {
+  const std::size_t mobile = outline.mobile_particles();
+  const auto particles = static_cast<double>(outline.particles);
+  options.record_events = stage.collision_log;
+  MeasureConfig stop_test;
+  if (stage.stop) stop_test.crystal = stage.stop->criterion;
+  Physics physics = stage_physics(stage);
+  // Restitutions by species are kept with the spins.
+  if (!stage.pair_restitutions.empty()) physics.roughness = {.tangential_restitution = 0, .friction = 1};
+
+  const auto measuring = static_cast<double>(measurement_bytes(stage.measure, mobile));
+  const double grid = fixed_grid_bytes(outline);
+  double device =
+      static_cast<double>(engine_bytes(mobile, physics, options) + measurement_bytes(stop_test, mobile)) +
+      measuring + grid + mesh_bytes(stage, outline, fraction);
+  // At a stage's end: its state, its first and last systems, the last frame, the overlap search, and a
+  // checkpoint's copy of the measurements.
+  double host = particles * (state_bytes + 2 * system_bytes + 2 * frame_bytes) + measuring + grid +
+                bin_bytes(stage, outline);
+  // Some measurements keep a system of their own.
+  if (stage.measure != MeasureConfig{}) host += particles * system_bytes;
+  if (physics.is_rough()) host += particles * 5 * sizeof(Vec3);
+  if (physics.has_flow()) host += particles * 2 * sizeof(Vec3);
+  if (outline.range > 0) {
+    const auto bonds = static_cast<double>(outline.bonds);
+    const double in_steps = step_neighbours(outline, fraction);
+    device += static_cast<double>(interaction_bytes(mobile, in_steps + 2 * bonds / particles, options));
+    // In a thin solution the lists of neighbours are long, and a coil fills them.
+    if (bonds > 0) device += particles * 1000 * std::max(1 - fraction / 0.45, 0.0);
+    // The same copies hold the bonds and the captured pairs, as do the tables that are made from them.
+    host += 8 * (bonds * sizeof(Bond) + particles * (in_steps / 2 * sizeof(Capture) + sizeof(double)));
+  }
+  const auto whole = [](double bytes) { return static_cast<std::size_t>(std::min(bytes, 0x1p62)); };
+  return {whole(device), whole(host)};
 }
 
 }  // namespace
@@ -84,20 +204,29 @@ std::string size_text(double bytes) {
   return fmt::format("{:.3g} {}", bytes, units[unit]);
 }
 
-MemoryNeeds memory_needs(const Config& config, std::size_t particles, const EngineOptions& options) {
-  // At a stage's end: its state, its first and last systems, the last frame, and the overlap search.
-  MemoryNeeds needs{0, particles * (state_bytes + 2 * system_bytes + 2 * frame_bytes)};
-  for (const StageConfig& stage : config.stages) {
-    EngineOptions of_stage = options;
-    of_stage.record_events = stage.collision_log;
-    needs.device = std::max(needs.device, engine_bytes(particles, stage_physics(stage), of_stage) +
-                                              measurement_bytes(stage.measure, particles));
+MemoryNeeds memory_needs(const Config& config, const SystemOutline& outline, const EngineOptions& options) {
+  // A simulation with no stage yet will be given one.
+  MemoryNeeds most = stage_needs({}, outline, outline.packing_fraction, options);
+  const std::vector<Forecast> forecasts = forecast_stages(config, outline);
+  for (std::size_t index = 0; index < forecasts.size(); ++index) {
+    const MemoryNeeds needs =
+        stage_needs(config.stages[index], outline, forecasts[index].packing_fraction, options);
+    most = {std::max(most.device, needs.device), std::max(most.host, needs.host)};
   }
-  return needs;
+  return most;
 }
 
-void require_memory(const Config& config, std::size_t particles, const Device& device,
+std::size_t process_bytes(const DiskNeeds& disk) {
+  constexpr double program_bytes = 30e6;
+  // The last frame is among a run's own needs.
+  const double stored = (disk.frames - 1) * disk.frame_bytes + disk.log_bytes;
+  const auto queue = static_cast<double>(OutputQueue::most_queued_bytes);
+  return static_cast<std::size_t>(program_bytes + (disk.complete ? std::min(stored, queue) : queue));
+}
+
+void require_memory(const Config& config, const SystemOutline& outline, const Device& device,
                     const EngineOptions& options) {
+  const std::size_t particles = outline.particles;
   const auto require = [&](std::size_t need, const Device& holder) {
     const std::size_t available = holder.free_bytes();
     if (need <= available) return;
@@ -106,7 +235,7 @@ void require_memory(const Config& config, std::size_t particles, const Device& d
                                  size_text(static_cast<double>(need)), holder.name(),
                                  size_text(static_cast<double>(available))));
   };
-  const MemoryNeeds needs = memory_needs(config, particles, options);
+  const MemoryNeeds needs = memory_needs(config, outline, options);
   if (device.is_gpu()) {
     require(needs.device, device);
     require(needs.host, *open_device({.name = "cpu", .threads = 1}, particles));

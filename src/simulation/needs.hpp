@@ -17,10 +17,10 @@ struct MemoryNeeds {
   std::size_t host = 0;
 };
 
-MemoryNeeds memory_needs(const Config& config, std::size_t particles, const EngineOptions& options);
+MemoryNeeds memory_needs(const Config& config, const SystemOutline& outline, const EngineOptions& options);
 
 /// Throws `InputError`, with the need and what is free, if the run does not fit.
-void require_memory(const Config& config, std::size_t particles, const Device& device,
+void require_memory(const Config& config, const SystemOutline& outline, const Device& device,
                     const EngineOptions& options);
 
 /// About how many bytes a run stores.
@@ -37,6 +37,10 @@ struct DiskNeeds {
 };
 
 DiskNeeds disk_needs(const Config& config, const SystemOutline& outline);
+
+/// The host's memory that the program takes beside `memory_needs`: its code, and what may wait for a slow
+/// disk.
+std::size_t process_bytes(const DiskNeeds& disk);
 
 /// A warning if the output's disk has less room than that; else empty.
 std::string disk_shortage(const DiskNeeds& needs, const std::filesystem::path& output);

@@ -64,9 +64,7 @@ void Simulation::Parts::use_device(std::shared_ptr<Device> device) {
 void Simulation::Parts::choose_device(const SystemOutline& outline) {
   use_device(open_device(run_.options.device, outline.particles));
   const Device& device = *run_.device;
-  Config with_stage = run_.config;
-  if (with_stage.stages.empty()) with_stage.stages.emplace_back();
-  require_memory(with_stage, outline.particles, device, run_.options.engine);
+  require_memory(run_.config, outline, device, run_.options.engine);
   run_.summary.particles = static_cast<std::int64_t>(outline.particles);
   run_.summary.dimensions = outline.box.dimensions;
   if (!run_.options.log) return;
@@ -145,7 +143,7 @@ void Simulation::Parts::set_options(RunOptions options) {
     use_device(std::move(device));
     return;
   }
-  require_memory(run_.config, run_.summary.particles, *device, options.engine);
+  require_memory(run_.config, outline_of(*present().system), *device, options.engine);
   std::optional<Checkpoint> checkpoint;
   std::shared_ptr<const System> start;
   if (stage_) {
