@@ -23,8 +23,18 @@ std::optional<double> error_of(const Json& quantity) {
                                         : std::optional<double>(quantity.at("error").get<double>());
 }
 
-std::string with_error(const Json& results, const char* name) {
-  return results.contains(name) ? number(results.at(name).at("mean"), error_of(results.at(name))) : "";
+/// A sweep of an earlier Carom has none.
+Json counts_of(const Json& row) { return row.value("counts", Json::object()); }
+
+/// With the number of replicas that have the value, if some lack it.
+std::string with_error(const Json& row, const std::string& name) {
+  const Json& results = row.at("results");
+  std::string text =
+      results.contains(name) ? number(results.at(name).at("mean"), error_of(results.at(name))) : "";
+  if (const Json counts = counts_of(row); counts.contains(name))
+    text += fmt::format("{}({} of {} replicas)", text.empty() ? "" : " ", counts.at(name).dump(),
+                        row.at("replicas").dump());
+  return text;
 }
 
 /// The row's equation of state, if it has a Z that one describes.
@@ -225,9 +235,16 @@ Html averages_table(const Rows& rows) {
   const bool compressed = rows.front().at("results").contains("final_Z");
   if (compressed) lines[0].insert(lines[0].end(), {"final Z", "packing fraction"});
   lines[0].insert(lines[0].end(), {"replicas", "pressure", "Z", "relative error of Z"});
-  const bool has_steps = std::any_of(
-      rows.begin(), rows.end(), [](const Json& row) { return row.at("results").contains("pair_energy"); });
-  if (has_steps) lines[0].emplace_back("pair energy");
+  Distinct<std::string> further;
+  for (const Json& row : rows) {
+    for (const auto& [name, value] : row.at("results").items()) {
+      if (name == "pair_energy" || name == "stop_time" || name.starts_with("chemical_potential"))
+        further.add(name);
+    }
+    const Json counts = counts_of(row);
+    for (const auto& [name, count] : counts.items()) further.add(name);
+  }
+  for (const std::string& name : further.values()) lines[0].push_back(words(name));
   if (std::any_of(rows.begin(), rows.end(), equation_for))
     lines[0].emplace_back("Z of the equation of state");
   for (const Json& row : rows) {
@@ -235,12 +252,12 @@ Html averages_table(const Rows& rows) {
     for (const Json& value : row.at("values")) line.push_back(text_of(value));
     const Json& results = row.at("results");
     if (compressed)
-      line.insert(line.end(), {with_error(results, "final_Z"), with_error(results, "packing_fraction")});
+      line.insert(line.end(), {with_error(row, "final_Z"), with_error(row, "packing_fraction")});
     const auto error = results.contains("Z") ? error_of(results.at("Z")) : std::nullopt;
     line.insert(line.end(),
-                {row.at("replicas").dump(), with_error(results, "pressure"), with_error(results, "Z"),
+                {row.at("replicas").dump(), with_error(row, "pressure"), with_error(row, "Z"),
                  error ? fmt::format("{:.1e}", *error / results.at("Z").at("mean").get<double>()) : ""});
-    if (has_steps) line.push_back(with_error(results, "pair_energy"));
+    for (const std::string& name : further.values()) line.push_back(with_error(row, name));
     if (const auto equation = equation_for(row)) {
       line.push_back(fmt::format("{} ({})", number(reference_z(row, *equation)), equation->name));
     }

@@ -1,29 +1,31 @@
 #include "sweep/crew.hpp"
 
 #include <fmt/format.h>
-#include <sched.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <future>
 #include <utility>
 
 #include "base/interruption.hpp"
+#include "engine/cpu/host_memory.hpp"
 #include "simulation/needs.hpp"
 
 namespace carom::sweep {
 namespace {
 
-std::size_t allowed_cores() {
-  cpu_set_t mask{};
-  return sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask)
-                                                       : std::thread::hardware_concurrency();
+/// This process's part of the cores that it may run on, and of a control group's processor time; no more than
+/// OMP_NUM_THREADS.
+int own_cores(const Placement& placement) {
+  return std::max(std::min({omp_get_num_procs() / placement.core_sharers,
+                            cpu::core_quota() / placement.local_size, omp_get_max_threads()}),
+                  1);
 }
 
 Resources find_resources(const RunOptions& options, const Placement& placement) {
   const DeviceRequest& request = options.device;
   Resources resources;
-  resources.cores = request.threads > 0 ? static_cast<std::size_t>(request.threads)
-                                        : std::max<std::size_t>(allowed_cores() / placement.core_sharers, 1);
+  resources.cores = static_cast<std::size_t>(request.threads > 0 ? request.threads : own_cores(placement));
   if (request.name == "cpu" || (request.name == "auto" && gpu_count() == 0)) return resources;
 
   resources.cpu_allowed = request.name == "auto";
@@ -50,7 +52,7 @@ MemoryNeeds greatest_needs(const Plan& plan, const Batch& batch, const EngineOpt
     const Point& point = plan.points[plan.members[member].point];
     if (&point == std::exchange(previous, &point)) continue;
     allow_interruption();
-    const MemoryNeeds needs = memory_needs(point.config, point.outline.particles, options);
+    const MemoryNeeds needs = memory_needs(point.config, point.outline, options);
     most = {std::max(most.device, needs.device), std::max(most.host, needs.host)};
   }
   return most;
@@ -78,7 +80,7 @@ Crew::Crew(const Plan& plan, const std::vector<Batch>& batches, const RunOptions
     const std::size_t part = (batch.size() + placement.size - 1) / placement.size;
     Lane lane = choose_lane({part, particles, options.engine.kind}, resources);
     device_ = open_device({lane.device.name, 1, false}, particles);
-    require_memory(largest.config, particles, *device_, options.engine);
+    require_memory(largest.config, largest.outline, *device_, options.engine);
     lane.width = std::min(
         lane.width, device_->is_gpu() ? std::min(on_host(needs.host),
                                                  members_in_memory(device_->free_bytes(), needs.device,

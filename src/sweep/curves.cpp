@@ -1,6 +1,7 @@
 #include "sweep/curves.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/interruption.hpp"
 #include "io/result_reader.hpp"
@@ -26,12 +27,14 @@ std::size_t shared_rows(const Replicas& tables) {
   return rows;
 }
 
-/// As {"mean": [...], "error": [...]}. Unknown values are left out of the mean, and null stands for none.
+/// As {"mean": [...], "error": [...]}, with null where any replica lacks the value. Then "count" says how
+/// many have it in each row.
 Json averaged_series(const Replicas& tables, std::size_t column, std::size_t series, std::size_t rows) {
   const std::vector<Column>& columns = tables[0].columns;
   const bool has_errors =
       column + 1 < columns.size() && columns[column + 1].name == columns[column].name + "_error";
   Json curve{{"mean", Json::array()}, {"error", Json::array()}};
+  std::vector<std::size_t> counts;
   for (std::size_t row = 0; row < rows; ++row) {
     const std::size_t at = row * columns[column].width() + series;
     std::vector<Estimate> known;
@@ -41,10 +44,14 @@ Json averaged_series(const Replicas& tables, std::size_t column, std::size_t ser
         own.error = table.columns[column + 1].values[at];
       if (std::isfinite(own.mean)) known.push_back(own);
     }
-    const Estimate mean = known.empty() ? Estimate{} : average(known);
-    curve["mean"].push_back(known.empty() ? Json() : Json(mean.mean));
+    const bool is_whole = known.size() == tables.size();
+    const Estimate mean = is_whole ? average(known) : Estimate{};
+    curve["mean"].push_back(is_whole ? Json(mean.mean) : Json());
     curve["error"].push_back(mean.error ? Json(*mean.error) : Json());
+    counts.push_back(known.size());
   }
+  if (std::ranges::any_of(counts, [&](std::size_t count) { return count < tables.size(); }))
+    curve["count"] = counts;
   return curve;
 }
 
@@ -69,14 +76,18 @@ Json averaged_table(const Replicas& tables) {
   return curve;
 }
 
-void add_rows(const Json& curve, Grid& grid) {
+/// `counted` names the columns that replicas lack at any point of the sweep.
+void add_rows(const Json& curve, const std::set<std::string>& counted, Grid& grid) {
   for (std::size_t row = 0; row < curve.at("x").size(); ++row) {
     Json cells = curve.at("values");
     cells.update({{"stage", curve.at("stage")},
                   {"replicas", curve.at("replicas")},
                   {curve.at("abscissa").get<std::string>(), curve.at("x")[row]}});
-    for (const auto& [name, series] : curve.at("columns").items())
+    for (const auto& [name, series] : curve.at("columns").items()) {
       cells[name] = {{"mean", series.at("mean")[row]}, {"error", series.at("error")[row]}};
+      if (counted.contains(name))
+        cells[name + "_count"] = series.contains("count") ? series.at("count")[row] : curve.at("replicas");
+    }
     grid.add_row();
     set_cells(grid, cells);
   }
@@ -103,23 +114,37 @@ void read_tables(const std::filesystem::path& file, const Config& config, PointT
 std::map<std::string, std::string> curve_files(const Plan& plan, std::span<const MemberResult> results,
                                                const std::filesystem::path& folder) {
   Json curves = Json::array();
-  std::map<std::string, Grid> grids;
+  std::map<std::string, std::set<std::string>> counted;
   PointTables tables;
+  std::size_t read = 0;
   for (std::size_t index = 0; index < plan.members.size(); ++index) {
     allow_interruption();
     const Member& member = plan.members[index];
     const Point& point = plan.points[member.point];
     // Results may have been deleted to save space.
-    if (results[index].status == Status::finished && exists(folder / member.file))
+    if (results[index].status == Status::finished && exists(folder / member.file)) {
       read_tables(folder / member.file, point.config, tables);
+      ++read;
+    }
     if (index + 1 < plan.members.size() && plan.members[index + 1].point == member.point) continue;
     for (const auto& [key, replicas] : tables) {
+      // A replica whose stage ended before the table's first row shares no row with the others.
+      if (replicas.size() < read) continue;
       Json& curve = curves.emplace_back(
           Json{{"values", swept_values(plan, point)}, {"stage", point.config.stages[key.first].name}});
       curve.update(averaged_table(replicas));
-      add_rows(curve, grids.try_emplace(key.second, plan.keys).first->second);
+      for (const auto& [name, series] : curve.at("columns").items()) {
+        if (series.contains("count")) counted[key.second].insert(name);
+      }
     }
     tables.clear();
+    read = 0;
+  }
+  std::map<std::string, Grid> grids;
+  for (const Json& curve : curves) {
+    allow_interruption();
+    const std::string table = curve.at("table");
+    add_rows(curve, counted[table], grids.try_emplace(table, plan.keys).first->second);
   }
   std::map<std::string, std::string> files;
   for (const auto& [name, grid] : grids) files["curves_" + name + ".csv"] = grid.csv();

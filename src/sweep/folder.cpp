@@ -3,6 +3,7 @@
 #include "sweep/curves.hpp"
 
 #include <fmt/format.h>
+#include <fnmatch.h>
 
 #include <set>
 
@@ -74,12 +75,23 @@ MemberResult result_of(const Plan& plan, const Member& member,
   return current ? entry->second : MemberResult{};
 }
 
+/// Removes the tables that a killed sweep was writing. No other process may be writing any now.
+void remove_partial_tables(const fs::path& folder) {
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    for (const char* pattern : {"results.csv.*.partial", "averages.csv.*.partial", "sweep.json.*.partial",
+                                "curves.json.*.partial", "curves_*.csv.*.partial"}) {
+      if (fnmatch(pattern, entry.path().filename().c_str(), 0) == 0) fs::remove(entry.path());
+    }
+  }
+}
+
 }  // namespace
 
 Folder::Folder(const Plan& plan, const Share& share, fs::path path, IfExists if_exists)
     : plan_(plan), path_(std::move(path)), journal_(prepare(plan, share, path_, if_exists), share) {
   if (if_exists == IfExists::refuse) refuse_other_settings();
   if (journal_.read_only()) require_finished(share, if_exists);
+  if (!journal_.read_only() && share.count == 1) remove_partial_tables(path_);
   if (if_exists == IfExists::resume) return;
   for (const std::size_t index : share.members(plan)) {
     if (if_exists == IfExists::refuse) allow_interruption();
@@ -137,6 +149,7 @@ Tables Folder::write_tables(const Effort& effort) {
       return result.status == Status::finished || result.status == Status::failed;
     };
     if (!std::ranges::all_of(results, has_ended)) return;
+    remove_partial_tables(path_);
     for (const auto& [name, text] : curve_files(plan_, results, path_)) replace_file(path_ / name, text);
   });
   return tables;

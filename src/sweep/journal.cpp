@@ -10,6 +10,7 @@
 
 #include "base/interruption.hpp"
 #include "carom/errors.hpp"
+#include "io/disk_file.hpp"
 
 namespace carom::sweep {
 namespace {
@@ -52,6 +53,8 @@ Journal::Journal(const std::filesystem::path& folder, const Share& share)
     throw InputError(fmt::format("another sweep is writing to {}", folder.string()));
   }
 }
+
+Journal::~Journal() { release_locks(fileno(file_.get())); }
 
 void Journal::append(const MemberResult& result) {
   const Turn turn(file_.get());

@@ -16,6 +16,7 @@ class Journal {
   /// Throws `InputError` if another process is working on the same share. In a folder that cannot be written,
   /// it opens an existing journal for reading.
   Journal(const std::filesystem::path& folder, const Share& share);
+  ~Journal();
 
   [[nodiscard]] bool read_only() const { return read_only_; }
 

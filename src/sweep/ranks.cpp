@@ -9,6 +9,7 @@
 #include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <vector>
 
 #include "carom/errors.hpp"
 
@@ -56,11 +57,29 @@ Placement place_alone(const Launcher& launcher) {
   return placement;
 }
 
+/// Whether this process was started from the shell of `srun --pty`. Only task 0 has that terminal; the other
+/// tasks' shells have ended at once, so nobody would do their shares. A launcher that is run from there hands
+/// the terminal's variable on, but then sets a local size or, if it is srun, makes this process a task.
+bool is_under_terminal(const Launcher& launcher) {
+  const bool is_slurms =
+      std::string_view(launcher.size) == slurm.size || std::getenv(launcher.local_size) == nullptr;
+  return is_slurms && std::getenv("SLURM_PTY_PORT") != nullptr && number_in("SLURM_TASK_PID", 0) != getpid();
+}
+
+/// In the Python package, if its module holds this code. Else beside the program, or where that installs it.
+std::vector<std::filesystem::path> module_folders() {
+  const std::filesystem::path program = std::filesystem::canonical("/proc/self/exe").parent_path();
+  Dl_info own{};
+  dladdr(&launchers, &own);
+  const std::filesystem::path holder = own.dli_fname;
+  if (holder.extension() == ".so") return {holder.parent_path() / "bin"};
+  return {program, program / CAROM_MODULE_FOLDER};
+}
+
 /// Sets `launch.ranks`, or else `launch.mismatch`.
 void join_mpi(Launch& launch) {
-  const std::filesystem::path program_folder = std::filesystem::canonical("/proc/self/exe").parent_path();
   launch.mismatch = "this carom was built without MPI";
-  for (const auto& folder : {program_folder, program_folder / CAROM_MODULE_FOLDER}) {
+  for (const auto& folder : module_folders()) {
     const std::filesystem::path file = folder / "libcarom_mpi.so";
     if (!std::filesystem::exists(file)) continue;
     // Open MPI's own plug-ins look up its symbols globally.
@@ -84,6 +103,10 @@ Launch join_launch() {
       std::ranges::find_if(launchers, [](const Launcher& each) { return std::getenv(each.size) != nullptr; });
   Launch launch;
   if (launcher == launchers.end() || number_in(launcher->size, 1) <= 1) return launch;
+  if (is_under_terminal(*launcher)) {
+    launch.is_spare = number_in(launcher->rank, 0) > 0;
+    return launch;
+  }
   join_mpi(launch);
   if (launch.ranks) {
     launch.placement = launch.ranks->placement();

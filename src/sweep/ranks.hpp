@@ -26,6 +26,7 @@ class Ranks {
     std::string text;
   };
 
+  /// Waits for the other ranks, unless an exception is on its way.
   virtual ~Ranks() = default;
 
   [[nodiscard]] virtual Placement placement() const = 0;
@@ -44,6 +45,8 @@ struct Launch {
   int tasks = 1;
   /// Why MPI cannot join them.
   std::string mismatch;
+  /// Set if task 0 does the whole sweep, and this is another.
+  bool is_spare = false;
 };
 
 /// MPI is in a module that is loaded only if a launcher started several processes, so the program starts as

@@ -27,11 +27,6 @@ std::vector<Batch> make_batches(const Plan& plan, const Share& share) {
   return batches;
 }
 
-std::filesystem::path default_folder(const Config& config) {
-  if (config.output.file.empty()) return config.source.path.stem();
-  return std::filesystem::path(config.output.file).replace_extension();
-}
-
 Share share_of(const Launch& launch, const RunOptions& options) {
   if (launch.task == 0 && launch.tasks > 1 && options.log) {
     options.log(LogLevel::warning,
@@ -44,14 +39,26 @@ Share share_of(const Launch& launch, const RunOptions& options) {
 
 }  // namespace
 
+std::filesystem::path sweep_folder(const Config& config, const RunOptions& options) {
+  if (!options.output.empty()) return options.output;
+  if (config.output.file.empty()) return config.source.path.stem();
+  return std::filesystem::path(config.output.file).replace_extension();
+}
+
 std::optional<SweepResult> run_sweep(const Config& config, const std::optional<Share>& given,
                                      const RunOptions& options) {
   const Launch launch = join_launch();
+  if (launch.is_spare && !given) {
+    log_to(
+        options, LogLevel::warning,
+        "SLURM_PTY_PORT is set, as by srun --pty, so task 0 runs every member; unset it to share them out");
+    return std::nullopt;
+  }
   const std::unique_ptr<Ranks>& ranks = launch.ranks;
   const Placement& placement = launch.placement;
   const Share share = given ? *given : share_of(launch, options);
   RunOptions resolved = options;
-  if (resolved.output.empty()) resolved.output = default_folder(config);
+  resolved.output = sweep_folder(config, options);
 
   const std::function<void()> check_stop = [&] {
     if (options.stop != nullptr && *options.stop) throw SetupStopped{};

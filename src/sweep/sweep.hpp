@@ -18,6 +18,9 @@ struct SweepResult {
   Tables tables;
 };
 
+/// The options' output, or else the config's without its extension.
+std::filesystem::path sweep_folder(const Config& config, const RunOptions& options);
+
 /// Runs a share of the config's sweep; `options.output` names its folder. Under an MPI launcher every rank
 /// calls this, and only rank 0 gets the result. With no share given, processes that MPI cannot join take one
 /// each. Throws `InputError` before anything is written, and `SetupStopped` if it is stopped before any

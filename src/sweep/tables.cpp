@@ -5,10 +5,11 @@
 #include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "base/interruption.hpp"
 #include "setup/stage_physics.hpp"
-#include "sweep/averaging.hpp"
+#include "sweep/pooling.hpp"
 
 namespace carom::sweep {
 namespace {
@@ -27,19 +28,6 @@ void flatten(const Json& object, const std::string& prefix, Json& flat) {
   }
 }
 
-Json average_of(const Json& samples) {
-  std::vector<Estimate> replicas;
-  for (const Json& sample : samples) {
-    replicas.push_back({(sample.is_object() ? sample.at("mean") : sample).get<double>(), {}});
-    if (sample.is_object() && sample.at("error").is_number())
-      replicas.back().error = sample.at("error").get<double>();
-  }
-  const Estimate mean = average(replicas);
-  // A lone count stays a whole number.
-  return {{"mean", samples.size() == 1 && samples[0].is_number() ? samples[0] : Json(mean.mean)},
-          {"error", mean.error ? Json(*mean.error) : Json()}};
-}
-
 /// Whether the stage is one that a bulk equation of state for equal elastic particles describes.
 bool is_simple_bulk(const Point& point, const StageConfig& stage) {
   const SystemOutline& outline = point.outline;
@@ -48,13 +36,32 @@ bool is_simple_bulk(const Point& point, const StageConfig& stage) {
          !stage_physics(stage).has_flow();
 }
 
-std::string with_error(const Json& quantities, const char* name) {
-  if (!quantities.contains(name)) return "-";
-  const Json& quantity = quantities.at(name);
-  const std::string mean = fmt::format("{:.7g}", quantity.at("mean").get<double>());
-  const Json& error = quantity.at("error");
-  return error.is_null() ? mean : fmt::format("{} +- {:.2g}", mean, error.get<double>());
+/// Such as "17.1 +- 0.45 (5 of 32)", where the last part says how many replicas have the value.
+std::string shown_value(const Json& row, const std::string& name) {
+  std::string text = "-";
+  if (const Json& results = row.at("results"); results.contains(name)) {
+    text = fmt::format("{:.7g}", results.at(name).at("mean").get<double>());
+    if (const Json& error = results.at(name).at("error"); !error.is_null())
+      text += fmt::format(" +- {:.2g}", error.get<double>());
+  }
+  if (const Json& counts = row.at("counts"); counts.contains(name))
+    text += fmt::format(" ({} of {})", counts.at(name).dump(), row.at("replicas").dump());
+  return text;
 }
+
+/// What a terminal shows of a row: the main values, and any that some replicas lack.
+Json shown_values(const Json& row) {
+  Json shown{{"Z", shown_value(row, "Z")}, {"pressure", shown_value(row, "pressure")}};
+  for (const auto& [name, value] : row.at("results").items()) {
+    if (name == "pair_energy" || name == "stop_time" || name == "relaxation_time" ||
+        name.starts_with("chemical_potential"))
+      shown[name] = shown_value(row, name);
+  }
+  for (const auto& [name, count] : row.at("counts").items()) shown[name] = shown_value(row, name);
+  return shown;
+}
+
+Json identity_of(const Json& row) { return {{"stage", row.at("stage")}, {"replicas", row.at("replicas")}}; }
 
 std::vector<std::string> joined(std::vector<std::string> first, std::initializer_list<const char*> second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -66,7 +73,6 @@ class TableBuilder {
   explicit TableBuilder(const Plan& plan)
       : plan_(plan),
         results_(joined(plan.keys, {"replica", "seed", "file", "digest", "stage"})),
-        averages_(joined(plan.keys, {"stage", "replicas"})),
         text_(joined(plan.keys, {"stage", "replicas", "Z", "pressure"})) {}
 
   void add_member(const Member& member, const MemberResult& result) {
@@ -87,9 +93,9 @@ class TableBuilder {
           set_cells(results_, cells);
         }
         results_.set("digest", summary.at("digest").get<std::string>());
-        Json& samples = samples_[stage.at("name").get<std::string>()];
+        Json& known = samples_[stage.at("name").get<std::string>()].emplace_back(Json::object());
         for (const auto& [name, value] : flat.items()) {
-          if (!value.is_object() || value.at("mean").is_number()) samples[name].push_back(value);
+          if (!value.is_object() || value.at("mean").is_number()) known[name] = value;
         }
       }
     }
@@ -101,30 +107,26 @@ class TableBuilder {
     const Json values = swept_values(plan_, point);
     for (const StageConfig& stage : point.config.stages) {
       if (!samples_.contains(stage.name)) continue;
-      const Json& samples = samples_.at(stage.name);
-      const Json identity{{"stage", stage.name}, {"replicas", samples.at("collisions").size()}};
-      Json quantities = Json::object();
-      for (const auto& [name, list] : samples.items()) quantities[name] = average_of(list);
-
-      averages_.add_row();
-      for (const Json& cells : {values, identity, quantities}) set_cells(averages_, cells);
-      if (&stage == &point.config.stages.back()) {
+      const std::vector<Json>& replicas = samples_.at(stage.name);
+      Pooled pooled = pool(replicas, stage, point.outline);
+      Json entry{{"values", values},
+                 {"stage", stage.name},
+                 {"replicas", replicas.size()},
+                 {"dimensions", point.outline.box.dimensions},
+                 {"simple_bulk", is_simple_bulk(point, stage)},
+                 {"results", std::move(pooled.results)},
+                 {"counts", std::move(pooled.counts)}};
+      if (&stage == &point.config.stages.back() || stage.stop) {
         text_.add_row();
-        Json shown{{"Z", with_error(quantities, "Z")}, {"pressure", with_error(quantities, "pressure")}};
-        if (quantities.contains("pair_energy")) shown["pair_energy"] = with_error(quantities, "pair_energy");
-        for (const Json& cells : {values, identity, shown}) set_cells(text_, cells);
+        for (const Json& cells : {values, identity_of(entry), shown_values(entry)}) set_cells(text_, cells);
       }
-      Json entry{{"values", values}};
-      entry.update(identity);
-      entry["dimensions"] = point.outline.box.dimensions;
-      entry["simple_bulk"] = is_simple_bulk(point, stage);
-      entry["results"] = std::move(quantities);
       point_averages_.push_back(std::move(entry));
     }
     samples_.clear();
   }
 
   [[nodiscard]] Tables finish(const Effort& effort) && {
+    std::string averages = averages_csv();
     const Json whole{{"format", 1},
                      {"version", CAROM_VERSION},
                      {"config", resolved_text(plan_.config)},
@@ -137,19 +139,43 @@ class TableBuilder {
                      {"collisions_per_second", effort.rate()},
                      {"averages", std::move(point_averages_)},
                      {"members", std::move(members_)}};
-    return {whole.dump(1, ' ', false, Json::error_handler_t::replace) + "\n", results_.csv(), averages_.csv(),
-            text_.aligned()};
+    return {whole.dump(1, ' ', false, Json::error_handler_t::replace) + "\n", results_.csv(),
+            std::move(averages), text_.aligned()};
   }
 
  private:
+  /// A value that replicas lack anywhere in the sweep has its count in every row.
+  [[nodiscard]] std::string averages_csv() const {
+    std::set<std::string> counted;
+    for (const Json& row : point_averages_) {
+      for (const auto& item : row.at("counts").items()) counted.insert(item.key());
+    }
+    Grid grid(joined(plan_.keys, {"stage", "replicas"}));
+    for (const Json& row : point_averages_) {
+      Json cells = row.at("values");
+      cells.update(identity_of(row));
+      const auto add = [&](const std::string& name) {
+        const Json& results = row.at("results");
+        cells[name] = results.value(name, Json{{"mean", nullptr}, {"error", nullptr}});
+        if (counted.contains(name))
+          cells[name + "_count"] =
+              row.at("counts").value(name, results.contains(name) ? row.at("replicas") : Json(0));
+      };
+      for (const auto& item : row.at("results").items()) add(item.key());
+      std::ranges::for_each(counted, add);
+      grid.add_row();
+      set_cells(grid, cells);
+    }
+    return grid.csv();
+  }
+
   const Plan& plan_;
   Grid results_;
-  Grid averages_;
   Grid text_;
   Json members_ = Json::array();
   Json point_averages_ = Json::array();
-  /// The current point's, by stage and quantity.
-  std::map<std::string, Json> samples_;
+  /// The current point's, by stage and replica.
+  std::map<std::string, std::vector<Json>> samples_;
 };
 
 }  // namespace

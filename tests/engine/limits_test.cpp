@@ -201,5 +201,21 @@ TEST(HostMemory, IsTheLeastThatTheMachineAndTheControlGroupsLeave) {
   EXPECT_EQ(carom::cpu::available_memory(root.path()), 700'000);
 }
 
+TEST(HostCores, AControlGroupsProcessorTimeLimitsTheCores) {
+  const TemporaryFolder root;
+  std::filesystem::create_directories(root / "proc/self");
+  for (const char* group : {"job/step", "cpu/box"})
+    std::filesystem::create_directories(root / "sys/fs/cgroup" / group);
+  root.write("proc/self/cgroup", "3:cpuset:/other\n2:cpu,cpuacct:/box\n0::/job/step\n");
+  root.write("sys/fs/cgroup/job/step/cpu.max", "max 100000\n");
+  root.write("sys/fs/cgroup/cpu/box/cpu.cfs_quota_us", "-1\n");
+  root.write("sys/fs/cgroup/cpu/box/cpu.cfs_period_us", "100000\n");
+  EXPECT_GT(carom::cpu::core_quota(root.path()), 1'000'000);
+  root.write("sys/fs/cgroup/job/cpu.max", "350000 100000\n");
+  EXPECT_EQ(carom::cpu::core_quota(root.path()), 4);
+  root.write("sys/fs/cgroup/cpu/box/cpu.cfs_quota_us", "200000\n");
+  EXPECT_EQ(carom::cpu::core_quota(root.path()), 2);
+}
+
 }  // namespace
 }  // namespace carom::testing

@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <nlohmann/json.hpp>
+#include <set>
 #include <sstream>
 #include <thread>
 
@@ -268,6 +269,75 @@ TEST_F(Sweep, UsesEveryCoreWhateverOpenMpIsToldToBind) {
   if (unbound.starts_with("running 1 ")) GTEST_SKIP() << "needs two cores";
   EXPECT_EQ(width({"OMP_PROC_BIND=true"}), unbound);
   EXPECT_EQ(width({"OMP_PLACES=threads"}), unbound);
+}
+
+TEST_F(Sweep, HeedsOmpNumThreads) {
+  EXPECT_THAT(run(Words{"env", "OMP_NUM_THREADS=1"} + command("out", on_cpu)).err,
+              HasSubstr("running 1 at a time"));
+}
+
+TEST_F(Sweep, InTheShellOfSrunPtyRunsEveryMember) {
+  const auto as_task = [](const char* which) {
+    return Words{"env", "SLURM_STEP_NUM_TASKS=4", "SLURM_PTY_PORT=40000", "SLURM_TASK_PID=1", which};
+  };
+  EXPECT_THAT(run(as_task("SLURM_PROCID=1") + command("out", on_cpu)).err,
+              HasSubstr("task 0 runs every member"));
+  EXPECT_FALSE(exists(folder / "out"));
+  run(as_task("SLURM_PROCID=0") + command("out", on_cpu));
+  EXPECT_EQ(csv("out/results.csv").size(), 12);
+
+  // An srun from that shell starts all its tasks.
+  run(as_task("SLURM_PROCID=0") + Words{"sh", "-c", R"(SLURM_TASK_PID=$$ exec "$@")", "sh"} +
+      command("share", on_cpu));
+  EXPECT_EQ(csv("share/results.csv").size(), 4);
+}
+
+TEST_F(Sweep, RemovesTheTablesThatAKillLeftHalfWritten) {
+  sweep("out", {"--task", "0/2"});
+  const Words left{"out/sweep.json.123.partial", "out/curves_rdf.csv.7.partial"};
+  for (const Words& share : {Words{"--task", "1/2"}, Words{"--continue"}}) {
+    for (const std::string& name : left + Words{"out/notes.partial"}) folder.write(name, "half");
+    sweep("out", share);
+    for (const std::string& name : left) EXPECT_FALSE(exists(folder / name));
+    EXPECT_TRUE(exists(folder / "out/notes.partial"));
+  }
+}
+
+TEST_F(Sweep, PoolsWaitingTimesAndCountsWhatReplicasLack) {
+  // In a thin gas a particle is solid, by so low a bar, now and then.
+  folder.write("study.toml", R"(
+    system = { particles = 16, packing_fraction = 0.01, boundary = ["wall", "wall", "wall"] }
+    sweep = { replicas = 12, "stage.0.stop.largest_cluster" = [2, 16] }
+    [[stage]]
+    time = 2
+    stop = { largest_cluster = 2, neighbours = 2, connections = 2, threshold = 0.7, every = 1 }
+    measure.temperature_profile = { every = 1, bin_width = 1 })");
+  const std::string shown = run(Words{program(), "sweep", "study.toml", "-o", "out"} + on_cpu).out;
+  double waited = 0;
+  int events = 0;
+  for (const auto& row : csv("out/results.csv")) {
+    if (row.at("stage.0.stop.largest_cluster") != "2") continue;
+    waited += std::stod(row.at("time"));
+    events += row.at("stop_time").empty() ? 0 : 1;
+  }
+  ASSERT_THAT(events, ::testing::AllOf(::testing::Gt(0), ::testing::Lt(12)));
+  const auto averages = csv("out/averages.csv");
+  EXPECT_NEAR(std::stod(averages[0].at("stop_time")), waited / events, 1e-12);
+  EXPECT_EQ(averages[0].at("stop_time_count"), std::to_string(events));
+  EXPECT_EQ(averages[1].at("stop_time"), "");
+  EXPECT_EQ(averages[1].at("stop_time_count"), "0");
+  EXPECT_THAT(read_file(folder / "out/averages.csv"), HasSubstr("stop_time,stop_time_error,stop_time_count"));
+  EXPECT_THAT(shown, HasSubstr("(" + std::to_string(events) + " of 12)"));
+  run({program(), "report", "out"});
+  EXPECT_THAT(read_file(folder / "out/report.html"),
+              HasSubstr("(" + std::to_string(events) + " of 12 replicas)"));
+
+  std::set<bool> kinds;
+  for (const auto& row : csv("out/curves_temperature_profile.csv")) {
+    EXPECT_EQ(row.at("temperature").empty(), row.at("temperature_count") != "12");
+    kinds.insert(row.at("temperature").empty());
+  }
+  EXPECT_EQ(kinds.size(), 2);
 }
 
 using GpuSweep = Sweep;

@@ -25,6 +25,11 @@ namespace {
 /// With fewer particles than this to a thread, barriers cost more than the thread gains.
 constexpr int fewest_particles_per_thread = 500;
 
+int default_threads() {
+  static const int quota = cpu::core_quota();
+  return std::min(omp_get_max_threads(), quota);
+}
+
 double perform_share(const Job<>& job, int thread, int threads) {
   return Models::choose(job.world.rules.features, [&]<Model M>(M /*model*/) {
     return cpu::perform_share(for_model<M>(job), thread, threads);
@@ -64,7 +69,7 @@ class CpuStepLauncher final : public StepLauncher {
 class CpuBackend final : public Backend {
  public:
   CpuBackend(int threads, std::string why_not_gpu)
-      : threads_(threads > 0 ? threads : omp_get_max_threads()), why_not_gpu_(std::move(why_not_gpu)) {}
+      : threads_(threads > 0 ? threads : default_threads()), why_not_gpu_(std::move(why_not_gpu)) {}
 
   [[nodiscard]] std::string name() const override { return "cpu"; }
   [[nodiscard]] std::string hardware() const override {

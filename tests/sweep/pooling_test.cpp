@@ -1,0 +1,64 @@
+#include "sweep/pooling.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace carom::sweep {
+namespace {
+
+double part(const Pooled& pooled, const char* name, const char* which) {
+  return pooled.results.at(name).at(which);
+}
+
+// Replicas that give up after a fifth of the mean time would give a tenth of it, if only events counted.
+TEST(Pooling, WaitingTimesGiveTheTrueMeanAndAnErrorThatFitsTheScatter) {
+  std::mt19937_64 random(1);
+  constexpr int sweeps = 200;
+  double sum = 0;
+  double squares = 0;
+  double errors = 0;
+  for (int sweep = 0; sweep < sweeps; ++sweep) {
+    std::vector<Json> replicas;
+    for (int replica = 0; replica < 400; ++replica) {
+      const double wait = -50 * std::log(static_cast<double>(random() | 1) * 0x1p-64);
+      replicas.push_back(wait < 10 ? Json{{"time", wait}, {"stop_time", wait}} : Json{{"time", 10.0}});
+    }
+    const Pooled pooled = pool(replicas, {}, {});
+    sum += part(pooled, "stop_time", "mean") / sweeps;
+    squares += std::pow(part(pooled, "stop_time", "mean") - 50, 2) / sweeps;
+    errors += part(pooled, "stop_time", "error") / sweeps;
+  }
+  EXPECT_NEAR(sum, 50, 2);
+  EXPECT_NEAR(errors / std::sqrt(squares), 1, 0.2);
+}
+
+TEST(Pooling, WaitingTimesThatAllEndedGiveTheirMeanAndItsUsualError) {
+  const Pooled pooled = pool({{{"time", 9}, {"stop_time", 9}}, {{"time", 11}, {"stop_time", 11}}}, {}, {});
+  EXPECT_DOUBLE_EQ(part(pooled, "stop_time", "mean"), 10);
+  EXPECT_DOUBLE_EQ(part(pooled, "stop_time", "error"), 1);
+  EXPECT_TRUE(pooled.counts.empty());
+}
+
+TEST(Pooling, InsertionsCountTheReplicasWithoutAHit) {
+  const auto hits = [](double share) { return Json{{"mean", -std::log(share)}, {"error", nullptr}}; };
+  const Pooled pooled = pool({{{"chemical_potential_A", hits(1e-6)}},
+                              {{"chemical_potential_A", hits(3e-6)}},
+                              Json::object(),
+                              Json::object()},
+                             {}, {});
+  EXPECT_NEAR(part(pooled, "chemical_potential_A", "mean"), -std::log(1e-6), 1e-12);
+  EXPECT_NEAR(part(pooled, "chemical_potential_A", "error"), std::sqrt(0.5), 1e-12);
+  EXPECT_EQ(pooled.counts, (Json{{"chemical_potential_A", 2}}));
+}
+
+TEST(Pooling, OtherValuesThatSomeLackHaveOnlyTheirCount) {
+  StageConfig stage;
+  stage.stop.emplace();
+  const Pooled pooled = pool({{{"Z", 2}, {"relaxation_time", 5}}, {{"Z", 4}}}, stage, {});
+  EXPECT_EQ(pooled.results, (Json{{"Z", {{"mean", 3}, {"error", 1}}}}));
+  EXPECT_EQ(pooled.counts, (Json{{"relaxation_time", 1}, {"stop_time", 0}}));
+}
+
+}  // namespace
+}  // namespace carom::sweep
