@@ -114,6 +114,7 @@ class Simulation {
   [[nodiscard]] const System& system() const;
   /// Replaces them, after the checks of a start file. Positions may lie outside a periodic box. With a result
   /// file, the count, the species' names and the kinds of boundary are fixed once a stage has begun.
+  /// Left empty, velocities are drawn.
   void set_system(System system);
   [[nodiscard]] DeviceSnapshot snapshot() const;
   /// 16 hexadecimal digits that cover every flight. After a stage, the digest of a config that ends with it.
@@ -132,6 +133,9 @@ class Simulation {
   [[nodiscard]] Simulation copy() const;
   /// Brings the result file and its checkpoint up to date. Otherwise the file may lag by a second or so.
   void flush();
+  /// The same, for a call after each of many short stages. A checkpoint holds the summary of every stage, so
+  /// from the 32nd on this writes one only as often as costs a tenth of the time.
+  void flush_result();
 
  private:
   class Parts;

@@ -7,8 +7,6 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
-#include "engine/foreign_work.hpp"
-
 namespace carom::python {
 namespace {
 
@@ -161,14 +159,6 @@ void write_shapes(System& system, const nb::dict& fields) {
     system.materials.push_back({inertia, fixed});
 }
 
-/// Another library may let go of an array while its kernels still read it.
-void release_snapshot(void* held) noexcept {
-  const std::unique_ptr<DeviceSnapshot> snapshot(static_cast<DeviceSnapshot*>(held));
-#if CAROM_HAS_CUDA
-  if (snapshot->device->is_gpu()) wait_for_foreign_work(*snapshot->device);
-#endif
-}
-
 }  // namespace
 
 nb::object read_field(const System& system, std::string_view name) {
@@ -247,6 +237,9 @@ void write_fields(System& system, const nb::dict& fields) {
     if (system.box.periodic(axis) || !before.periodic(axis)) continue;
     for (Wraps& wraps : system.wraps) wraps[axis] = 0;
   }
+  // Other particles than before get velocities of their own.
+  if (system.size() != system.velocity.size() || system.box.dimensions != before.dimensions)
+    system.velocity.clear();
   if (fields.contains("velocities")) system.velocity = to_vectors(fields["velocities"]);
   if (fields.contains("diameters")) {
     system.radius = to_numbers<double>(fields["diameters"]);
@@ -282,28 +275,6 @@ nb::tuple table_parts(const Table& table) {
     columns.append(nb::make_tuple(to_text(column.name), series, values));
   }
   return nb::make_tuple(to_text(table.name), to_text(table.title), table.samples, columns);
-}
-
-nb::dict exported_arrays(DeviceSnapshot snapshot) {
-  const auto* held = new DeviceSnapshot(std::move(snapshot));
-  const nb::capsule owner(held, release_snapshot);
-  const bool is_gpu = held->device->is_gpu();
-  const int kind = is_gpu ? nb::device::cuda::value : nb::device::cpu::value;
-  const int gpu = is_gpu ? std::stoi(held->device->name().substr(std::size("cuda"))) : 0;
-  const std::array shape{held->position.size(), static_cast<std::size_t>(held->box.dimensions)};
-  const auto exported = [&]<class T>(T* data, std::size_t axes) {
-    const std::array<std::int64_t, 2> strides{axes == 2 ? 3 : 1, 1};
-    return nb::ndarray<nb::array_api, T>(data, axes, shape.data(), owner, strides.data(), nb::dtype<T>(),
-                                         kind, gpu)
-        .cast();
-  };
-  nb::dict arrays;
-  arrays["positions"] = exported(&held->position.data()->x, 2);
-  arrays["velocities"] = exported(&held->velocity.data()->x, 2);
-  arrays["radii"] = exported(held->radius.data(), 1);
-  arrays["masses"] = exported(held->mass.data(), 1);
-  arrays["species"] = exported(held->species.data(), 1);
-  return arrays;
 }
 
 }  // namespace carom::python

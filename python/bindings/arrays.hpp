@@ -17,9 +17,6 @@ void write_fields(System& system, const nb::dict& fields);
 /// (name, title, samples, columns), where a column is (name, series, values).
 nb::tuple table_parts(const Table& table);
 
-/// The arrays by name, for DLPack. Each keeps the snapshot alive.
-nb::dict exported_arrays(DeviceSnapshot snapshot);
-
 /// By name.
 nb::dict property_arrays(const std::vector<Property>& properties);
 

@@ -24,9 +24,9 @@ auto read_result(const Path& path, nb::handle tick, const Reading& reading) {
 }
 
 void bind_reading(nb::module_& module) {
-  module.def("read_head", [](const Path& path, nb::handle tick) {
-    const auto [summary, config, frames] = read_result(path, tick, [](const ResultReader& reader) {
-      return std::tuple(to_json(reader.summary()), reader.config(), reader.frame_count());
+  module.def("read_head", [](const Path& path, bool with_summary, nb::handle tick) {
+    const auto [summary, config, frames] = read_result(path, tick, [&](const ResultReader& reader) {
+      return std::tuple(with_summary ? to_json(reader.summary()) : "", reader.config(), reader.frame_count());
     });
     return nb::make_tuple(summary, to_text(config), frames);
   });
@@ -35,6 +35,7 @@ void bind_reading(nb::module_& module) {
         read_result(path, tick, [&](const ResultReader& reader) { return reader.frame(index); });
     nb::dict fields = read_fields(frame.system);
     fields["time"] = frame.time;
+    fields["step"] = index;
     fields["properties"] = property_arrays(frame.properties);
     return fields;
   });
@@ -84,8 +85,10 @@ void bind_files(nb::module_& module) {
     std::optional<sweep::SweepResult> result;
     const Watch watch(tick);
     watch.run([&] { result = sweep::run_sweep(config, share, watch.hook(options)); });
-    if (!result) throw RunError("this rank's part of the sweep is done, and only rank 0 gets the result");
-    return nb::make_tuple(result->folder, result->counts.members, result->counts.failed);
+    // Under MPI only rank 0 has counted the members.
+    return nb::make_tuple(
+        sweep::sweep_folder(config, options),
+        result ? nb::object(nb::make_tuple(result->counts.members, result->counts.failed)) : nb::none());
   });
   bind_reading(module);
 }

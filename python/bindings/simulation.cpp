@@ -10,6 +10,7 @@
 
 #include "arrays.hpp"
 #include "simulation/output_path.hpp"
+#include "snapshots.hpp"
 #include "stepping.hpp"
 
 namespace carom::python {
@@ -23,16 +24,17 @@ Held start(const Config& config, const std::optional<nb::dict>& fields, RunOptio
   // The caller may change the working folder between stages.
   if (!options.output.empty() || !config.output.file.empty())
     options.output = absolute(output_path(config, options));
-  Held held{.simulation = {}, .device = options.device};
+  std::optional<Simulation> made;
   const Watch watch(tick);
   watch.run([&] {
+    if (options.device.name != "cpu") free_released_snapshots();
     if (system) {
-      held.simulation.emplace(std::move(*system), config, watch.hook(options));
+      made.emplace(std::move(*system), config, watch.hook(options));
     } else {
-      held.simulation.emplace(config, watch.hook(options));
+      made.emplace(config, watch.hook(options));
     }
   });
-  return held;
+  return {std::move(*made), options.device};
 }
 
 /// For calls that may take long or use the device.
@@ -40,6 +42,7 @@ void use_watched(Held& held, nb::handle tick, const std::function<void(Simulatio
   const Claim claim(held);
   const Watch watch(tick);
   watch.run([&] {
+    if (claim->summary().device != "cpu") free_released_snapshots();
     claim->set_options(watch.hook(claim->options()));
     use(*claim);
   });
@@ -60,20 +63,28 @@ void bind_watched_calls(nb::class_<Held>& type) {
     use_watched(held, tick, [&](Simulation& simulation) { simulation.set_system(std::move(system)); });
   });
   type.def("copy", [](Held& held, nb::handle tick) {
-    Held copy{{}, held.device};
-    use_watched(held, tick, [&](Simulation& simulation) { copy.simulation = simulation.copy(); });
-    return copy;
+    std::optional<Simulation> copy;
+    use_watched(held, tick, [&](Simulation& simulation) { copy = simulation.copy(); });
+    return Held(std::move(*copy), held.device);
   });
   type.def("snapshot", [](Held& held, nb::handle tick) {
-    DeviceSnapshot snapshot;
-    use_watched(held, tick, [&](Simulation& simulation) { snapshot = simulation.snapshot(); });
-    return exported_arrays(std::move(snapshot));
+    DeviceArrays arrays;
+    use_watched(held, tick, [&](Simulation& simulation) { arrays = device_arrays(simulation); });
+    return to_dict(arrays);
   });
-  type.def("flush", [](Held& held, nb::handle tick) { use_watched(held, tick, &Simulation::flush); });
+  type.def("flush", [](Held& held, nb::handle tick) { use_watched(held, tick, &Simulation::flush_result); });
   type.def("close", [](Held& held, nb::handle tick) {
+    held.abandon_if_inherited();
     if (!held.is_busy && !held.simulation) return;
-    use_watched(held, tick, [&](Simulation&) { std::exchange(held.simulation, std::nullopt)->flush(); });
+    use_watched(held, tick, [&](Simulation&) { std::exchange(held.simulation, nullptr)->flush(); });
   });
+}
+
+/// Without the stages before `first`, at no cost for them.
+Summary from_stage(const Summary& whole, std::size_t first) {
+  const auto stages = std::span(whole.stages).subspan(std::min(first, whole.stages.size()));
+  return {whole.particles, whole.dimensions, whole.seed,     whole.engine,
+          whole.device,    whole.digest,     whole.finished, {stages.begin(), stages.end()}};
 }
 
 double elapsed_time(const Summary& summary) {
@@ -83,6 +94,19 @@ double elapsed_time(const Summary& summary) {
 }
 
 }  // namespace
+
+Held::Held(Simulation given, DeviceRequest request)
+    : simulation(std::make_unique<Simulation>(std::move(given))), device(std::move(request)) {}
+
+bool Held::is_inherited() const {
+  return simulation && owner != getpid() &&
+         (is_busy || !simulation->options().output.empty() || simulation->summary().device != "cpu");
+}
+
+void Held::abandon_if_inherited() {
+  if (is_inherited()) [[maybe_unused]]
+    const Simulation* const abandoned = simulation.release();
+}
 
 void bind_simulation(nb::module_& module) {
   nb::class_<StageResult>(module, "Stage")
@@ -106,8 +130,10 @@ void bind_simulation(nb::module_& module) {
       .def("dimensions", [](Held& held) { return Claim(held)->summary().dimensions; })
       .def("device", [](Held& held) { return Claim(held)->summary().device; })
       .def("time", [](Held& held) { return elapsed_time(Claim(held)->summary()); })
+      .def("stages", [](Held& held) { return Claim(held)->summary().stages.size(); })
       .def("digest", [](Held& held) { return Claim(held)->digest(); })
-      .def("summary", [](Held& held) { return to_json(Claim(held)->summary()); })
+      .def("summary",
+           [](Held& held, std::size_t first) { return to_json(from_stage(Claim(held)->summary(), first)); })
       .def("config", [](Held& held) { return resolved_text(Claim(held)->config()); })
       .def("output",
            [](Held& held) {
@@ -116,6 +142,7 @@ void bind_simulation(nb::module_& module) {
            })
       .def("has_next_stage", [](Held& held) { return Claim(held)->has_next_stage(); });
   bind_watched_calls(type);
+  bind_snapshots(module);
 
   module.def("start", start);
   module.def("run_together", [](const std::vector<Held*>& all, const Keys& keys, nb::handle tick) {

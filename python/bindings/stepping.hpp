@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <optional>
 #include <span>
 
@@ -9,13 +11,23 @@ namespace carom::python {
 
 /// A simulation that Python holds.
 struct Held {
-  /// Empty once it is closed.
-  std::optional<Simulation> simulation;
+  Held(Simulation given, DeviceRequest request);
+  Held(Held&&) = default;
+  ~Held() { abandon_if_inherited(); }
+
+  /// Whether this is a forked process, and the simulation's file or GPU is the parent's.
+  [[nodiscard]] bool is_inherited() const;
+  /// Its destructor would write to that file, and wait for a thread that only the parent has.
+  void abandon_if_inherited();
+
+  /// Null once it is closed.
+  std::unique_ptr<Simulation> simulation;
   /// As the caller asked for it. Running together with others may have moved the simulation since.
   DeviceRequest device;
-  std::shared_ptr<const StageResult> last_stage = {};
+  std::shared_ptr<const StageResult> last_stage;
   /// Guarded by the GIL.
   bool is_busy = false;
+  pid_t owner = getpid();
 };
 
 /// The sole use of a simulation. Another thread, or a callback, is refused meanwhile.
@@ -24,6 +36,11 @@ class Claim {
   explicit Claim(Held& held) : held_(held) {
     if (held.is_busy) throw RunError("the simulation is in use by another call");
     if (!held.simulation) throw InputError("the simulation is closed");
+    if (held.is_inherited()) {
+      throw RunError(
+          "a simulation with a result file or on a GPU cannot be used after a fork: make it in the process "
+          "that runs it");
+    }
     held.is_busy = true;
   }
   Claim(const Claim&) = delete;
@@ -31,7 +48,7 @@ class Claim {
   ~Claim() { held_.is_busy = false; }
 
   Simulation& operator*() const { return *held_.simulation; }
-  Simulation* operator->() const { return &*held_.simulation; }
+  Simulation* operator->() const { return held_.simulation.get(); }
 
  private:
   Held& held_;

@@ -76,6 +76,13 @@ def to_scalars(given: ArrayLike, what: str, count: int) -> Floats:
     return read_only(_for_each(as_array(given, what), what, count), np.float64)
 
 
+def to_step(given: ArrayLike) -> int:
+    step = int(_for_each(as_array(given, "step", "iu"), "step", 1)[0])
+    if step < 0:
+        raise InputError(f"step must be 0 or more, not {step}")
+    return step
+
+
 def to_words(given: Sequence[str], what: str) -> tuple[str, ...]:
     is_list = isinstance(given, Sequence) or (isinstance(given, np.ndarray) and given.ndim == 1)
     if isinstance(given, str) or not is_list:

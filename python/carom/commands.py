@@ -75,8 +75,9 @@ def sweep(
     if "OMP_PLACES" in os.environ or os.environ.get("OMP_PROC_BIND", "false").lower() != "false":
         warn("OMP_PLACES or OMP_PROC_BIND binds all members to the same cores: start Python without them")
     share = None if task is None else check_text(task, "task")
-    folder, members, failed = call(_core.sweep, parsed, share, options, progress=progress)
+    folder, counts = call(_core.sweep, parsed, share, options, progress=progress)
     made = Sweep(folder)
+    members, failed = counts or (len(made.members), sum("error" in each for each in made.members))
     if failed:
         first = next((f": {each['file']}: {each['error']}" for each in made.members if "error" in each), "")
         raise RunError(f"{failed} of {members} members of {folder} failed{first}")

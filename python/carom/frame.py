@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from carom import _arrays, _exchange, _shapes
+from carom import _arrays, _ase, _exchange, _gsd, _shapes
 from carom._arrays import Floats, Indices
 from carom._extras import require
 from carom._shapes import Keys
@@ -38,6 +38,8 @@ class Frame:
     """For each axis, "periodic" or "wall"."""
     time: float
     """Since the start of the run."""
+    step: int
+    """A result numbers its frames with it, a `Simulation` counts its stages, and GSD has its own."""
     bonds: Indices
     """(B, 2), the ids that each tether joins."""
     bond_limits: Floats
@@ -69,6 +71,7 @@ class Frame:
         species_names: Sequence[str] | None = None,
         boundary: str | Sequence[str] = "periodic",
         time: float = 0.0,
+        step: int = 0,
         bonds: ArrayLike = (),
         bond_limits: ArrayLike | None = None,
         pairs: Sequence[PairLike] = (),
@@ -100,6 +103,7 @@ class Frame:
             species_names=names,
             boundary=_arrays.to_boundary(boundary, len(box)),
             time=float(_arrays.to_scalars(time, "time", 1)[0]),
+            step=_arrays.to_step(step),
             bonds=bonds,
             bond_limits=_arrays.to_bond_limits(bond_limits, len(bonds)),
             pairs=to_pairs(pairs),
@@ -182,18 +186,18 @@ class Frame:
 
     def to_ase(self, *, unwrapped: bool = False) -> Any:
         """An `ase.Atoms` like that of an exported .xyz, with the arrays "radius", "type" and "name"."""
-        return _exchange.to_ase(self, unwrapped)
+        return _ase.to_ase(self, unwrapped)
 
     @classmethod
     def from_ase(cls, atoms: Any, *, diameters: ArrayLike | None = None) -> "Frame":
         """From an `ase.Atoms`. Without `diameters` it must have an array "radius" or "diameter"."""
         if not isinstance(atoms, require("ase").Atoms):
             raise InputError(f"from_ase takes an ase.Atoms, not {type(atoms).__name__}")
-        return cls(**_exchange.from_ase(atoms, diameters))
+        return cls(**_ase.from_ase(atoms, diameters))
 
     def to_gsd(self) -> Any:
         """A `gsd.hoomd.Frame`: centred on 0, in single precision, with the time and the walls in its log."""
-        return _exchange.to_gsd(self)
+        return _gsd.to_gsd(self)
 
     @classmethod
     def from_gsd(cls, frame: Any, *, bond_limits: ArrayLike | None = None) -> "Frame":
@@ -203,7 +207,7 @@ class Frame:
         """
         if not isinstance(frame, require("gsd.hoomd").Frame):
             raise InputError(f"from_gsd takes a gsd.hoomd.Frame, not {type(frame).__name__}")
-        return cls(**_exchange.from_gsd(frame, bond_limits))
+        return cls(**_gsd.from_gsd(frame, bond_limits))
 
     def to_freud(self) -> tuple[Any, Any]:
         """(box, points), centred on 0: the `system` that freud's `compute` takes."""
@@ -213,4 +217,4 @@ class Frame:
         """An `MDAnalysis.Universe` of this one frame. See `Frames.to_mdanalysis`."""
         from carom._mdanalysis import universe_of
 
-        return universe_of([self])
+        return universe_of([self], np.array([self.time]))

@@ -35,13 +35,30 @@ class Result(Reported):
     """
 
     def __init__(self, path: PathLike) -> None:
-        self.path = to_path(path, "the result").absolute()
+        self._open(to_path(path, "the result").absolute(), None)
+
+    @classmethod
+    def _with_summary(cls, path: Path, summary: dict[str, Any]) -> "Result":
+        """For the simulation that writes the file, which need not read all its stages back."""
+        result = cls.__new__(cls)
+        result._open(path, summary)
+        return result
+
+    def _open(self, path: Path, summary: dict[str, Any] | None) -> None:
+        self.path = path
         self._stamp = self._stamp_now()
-        self._summary, self._config, count = call(_core.read_head, self.path)
-        self.summary: dict[str, Any] = json.loads(self._summary)
+        text, self._config, count = call(_core.read_head, path, summary is None)
+        self.summary: dict[str, Any] = summary or json.loads(text)
         """As `carom run --json` prints it."""
         self.frames = Frames(self, range(count))
         """The stored frames of all stages."""
+        stages = self.summary["stages"]
+        self._ended = next((k + 1 for k in reversed(range(len(stages))) if stages[k]["finished"]), 0)
+        self._last_ended = self._ended_stage(self.summary)
+
+    def _ended_stage(self, summary: dict[str, Any]) -> str:
+        """The last stage that had ended at the opening. With its wall-clock time, it tells runs apart."""
+        return json.dumps(summary["stages"][max(self._ended - 1, 0) : self._ended])
 
     def __repr__(self) -> str:
         state = f"digest {self.digest}" if self.digest else "unfinished"
@@ -54,8 +71,7 @@ class Result(Reported):
     def _same_file(self) -> Path:
         """The path, unless a later run has put other stages there."""
         if (stamp := self._stamp_now()) != self._stamp:
-            ended = [stage for stage in json.loads(self._summary)["stages"] if stage["finished"]]
-            if Result(self.path).summary["stages"][: len(ended)] != ended:
+            if self._ended_stage(Result(self.path).summary) != self._last_ended:
                 raise InputError(f"{self.path} has been written anew since it was opened: open it again")
             self._stamp = stamp
         return self.path
@@ -152,4 +168,4 @@ class Frames(Sequence[Frame]):
         """
         from carom._mdanalysis import universe_of
 
-        return universe_of(self)
+        return universe_of(self, self._result.table("observables")["time"][list(self._indices)])

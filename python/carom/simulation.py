@@ -18,7 +18,7 @@ from carom.errors import Error, InputError
 from carom.frame import Frame
 from carom.pair import Pair, PairLike, by_index, to_pairs
 from carom.results import Result
-from carom.snapshot import Snapshot
+from carom.snapshot import DeviceArray, Snapshot
 from carom.stage import Stage
 
 Read = TypeVar("Read")
@@ -65,7 +65,7 @@ class Simulation:
     """
 
     # So that a misspelt assignment fails.
-    __slots__ = ("_core", "__weakref__")
+    __slots__ = ("_core", "_stored_stages", "__weakref__")
 
     positions = _Field[Floats, ArrayLike]("(N, d), unwrapped. `frame.wrapped_positions` are inside the box.")
     velocities = _Field[Floats, ArrayLike]("(N, d).")
@@ -116,6 +116,8 @@ class Simulation:
         else:
             parsed, fields = to_config(config, set, needs_stages=False), None
         self._core = call(_core.start, parsed, fields, options, progress=progress)
+        # The stages before the last, which can change no more, as `result` has read them.
+        self._stored_stages: list[dict[str, Any]] = []
 
     def run(self, *, progress: ProgressLike = True, **keys: Any) -> Stage:
         """Runs a stage with the keys of a [[stage]], as in `run(time=20, measure={"rdf": {}})`.
@@ -175,7 +177,7 @@ class Simulation:
     @property
     def frame(self) -> Frame:
         """All fields at once. Assigning one may change the number of particles, and leaves the time as it is."""
-        return Frame._from_library({**self._core.read_all(), "time": self.time})
+        return Frame._from_library({**self._core.read_all(), "time": self.time, "step": self._core.stages()})
 
     @frame.setter
     def frame(self, frame: Frame) -> None:
@@ -185,7 +187,8 @@ class Simulation:
 
     def snapshot(self) -> Snapshot:
         """The particles in the device's memory, as in `cupy.from_dlpack(sim.snapshot().positions)`."""
-        return Snapshot(self.device, self.box, **call(self._core.snapshot))
+        arrays = {name: DeviceArray(array) for name, array in call(self._core.snapshot).items()}
+        return Snapshot(self.device, self.box, **arrays)
 
     def __len__(self) -> int:
         return self._core.particles()
@@ -208,7 +211,7 @@ class Simulation:
     @property
     def summary(self) -> dict[str, Any]:
         """Of every stage that has begun, as `carom run --json` prints it."""
-        summary: dict[str, Any] = json.loads(self._core.summary())
+        summary: dict[str, Any] = json.loads(self._core.summary(0))
         return summary
 
     @property
@@ -222,13 +225,16 @@ class Simulation:
         return self._core.has_next_stage()
 
     def result(self) -> Result:
-        """Brings the result file and its checkpoint up to date, and opens it."""
+        """Brings the result file up to date, and opens it."""
         if (path := self._core.output()) is None:
             raise InputError("the simulation has no result file: give output= when you make it")
-        if not self.summary["stages"]:
-            raise InputError(f"{path} is written only once a stage has begun")
         call(self._core.flush)
-        return Result(path)
+        summary = json.loads(self._core.summary(len(self._stored_stages)))
+        if not summary["stages"]:
+            raise InputError(f"{path} is written only once a stage has begun")
+        *ended, last = summary["stages"]
+        self._stored_stages += ended
+        return Result._with_summary(path, {**summary, "stages": [*self._stored_stages, last]})
 
     def copy(self) -> Self:
         """An independent simulation with the same past and the same random numbers ahead, and no result file."""

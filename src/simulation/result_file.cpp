@@ -115,6 +115,10 @@ bool ResultFile::checkpoint_is_due() const {
          std::chrono::duration<double, std::chrono::minutes::period>(config_.output.checkpoint_minutes);
 }
 
+bool ResultFile::checkpoint_is_cheap() const {
+  return summary_.stages.size() < 32 || Clock::now() - last_checkpoint_ > 10 * checkpoint_cost_;
+}
+
 void ResultFile::hold_checkpoint(Checkpoint checkpoint, std::size_t stage) {
   held_.emplace(std::move(checkpoint), stage);
 }
@@ -123,6 +127,7 @@ void ResultFile::flush() {
   // The result must hold all that the checkpoint counts on, so it goes first.
   if (queue_) queue_->commit();
   if (!held_) return;
+  const Clock::time_point began = Clock::now();
   auto [checkpoint, stage] = *std::exchange(held_, std::nullopt);
   checkpoint.config = resolved_text(config_);
   checkpoint.summary = part_of(summary_, 0, stage);
@@ -131,6 +136,7 @@ void ResultFile::flush() {
   checkpoints_.write(checkpoint, queue_->durable());
   post([](ResultWriter& writer) { writer.note_checkpoint(); });
   last_checkpoint_ = Clock::now();
+  checkpoint_cost_ = last_checkpoint_ - began;
 }
 
 }  // namespace carom

@@ -37,9 +37,12 @@ class ResultFile {
   void store_results(std::vector<Table> tables);
 
   [[nodiscard]] bool checkpoint_is_due() const;
+  /// Whether there are few stages, or the last checkpoint took a small part of the time since.
+  [[nodiscard]] bool checkpoint_is_cheap() const;
   /// Takes a checkpoint of `stage` that lacks only its config and summary. It waits for `flush`, since a loop
   /// of short stages would spend its time on checkpoints.
   void hold_checkpoint(Checkpoint checkpoint, std::size_t stage);
+  void commit() { queue_->commit(); }
   /// Commits the result, and writes the checkpoint that waits.
   void flush();
 
@@ -57,6 +60,7 @@ class ResultFile {
   std::size_t stored_stages_ = 0;
   std::int64_t stored_frames_ = 0;
   Clock::time_point last_checkpoint_;
+  Clock::duration checkpoint_cost_{};
   std::optional<std::pair<Checkpoint, std::size_t>> held_;
   std::optional<JournaledFile> file_;
   std::optional<OutputQueue> queue_;

@@ -59,6 +59,7 @@ const RunOptions& Simulation::options() const { return parts_->run().options; }
 void Simulation::set_options(RunOptions options) { parts_->set_options(std::move(options)); }
 Simulation Simulation::copy() const { return Simulation(std::make_unique<Parts>(*parts_)); }
 void Simulation::flush() { parts_->flush(); }
+void Simulation::flush_result() { parts_->flush_result(); }
 
 Summary simulate(const Config& config, const RunOptions& options) {
   if (config.stages.empty()) throw InputError(config.where("stage") + ": there is no stage to run");

@@ -26,6 +26,7 @@ class Simulation::Parts {
   void set_system(System system);
   void set_options(RunOptions options);
   void flush();
+  void flush_result();
 
  private:
   void start(std::optional<System> given);

@@ -146,7 +146,7 @@ void Simulation::Parts::check_next() const {
   outline.box = system.box;
   outline.materials = system.materials;
   outline.obstacles = system.obstacles;
-  if (stage.compress || stage.swap || stage.shear_rate != 0 || !stage.pair_restitutions.empty())
+  if (stage.compress || stage.swap || stage.stop || stage.shear_rate != 0 || !stage.pair_restitutions.empty())
     outline = outline_of(system);
   check_stage(run_.config, ended_, outline, setup_hooks(run_.options));
   check_measurements(run_.config, ended_, system);
@@ -196,13 +196,18 @@ void Simulation::Parts::set_system(System system) {
   const std::shared_ptr<const System> before = present().system;
   SetupHooks hooks = setup_hooks(run_.options);
   hooks.check_stop = {};
+  const bool draws = system.velocity.empty();
+  if (draws) system.velocity.resize(system.size());
   accept_system(system, run_.config, hooks, before.get());
+  if (draws)
+    draw_velocities(system, run_.config.system.temperature.value_or(1), {}, run_.config.seed,
+                    streams::velocities);
   if (run_.file && run_.file->is_open()) check_fits_result(system, *before, *run_.file);
   cut_short();
 
   const bool same_motion =
       system.velocity == before->velocity && system.mass == before->mass && system.spin == before->spin;
-  has_drawn_velocities_ = has_drawn_velocities_ && same_motion;
+  has_drawn_velocities_ = draws || (has_drawn_velocities_ && same_motion);
   if (!same_motion || !same_geometry(system, *before) || system.wraps != before->wraps)
     present_.digest.clear();
   run_.summary.particles = static_cast<std::int64_t>(system.size());
@@ -215,6 +220,11 @@ void Simulation::Parts::flush() {
   if (!run_.file || !run_.file->is_open()) return;
   if (stage_) stage_->save_progress();
   run_.file->flush();
+}
+
+void Simulation::Parts::flush_result() {
+  if (stage_ || !run_.file || !run_.file->is_open() || run_.file->checkpoint_is_cheap()) return flush();
+  run_.file->commit();
 }
 
 }  // namespace carom

@@ -104,6 +104,8 @@ def test_bonds_reach_gsd():
 
 def test_bonds_reach_mdanalysis():
     pytest.importorskip("MDAnalysis")
-    universe = carom.run({**MELT, "stage": [{"time": 5}]}).to_mdanalysis()
+    result = carom.run({**MELT, "stage": [{"time": 5}]})
+    with pytest.warns(carom.CaromWarning, match="to_mdanalysis leaves out the pairs"):
+        universe = result.to_mdanalysis()
     assert [len(chain) for chain in universe.atoms.fragments] == [4] * 8
     assert 0.849 < universe.bonds.values().min() < universe.bonds.values().max() < 1.101

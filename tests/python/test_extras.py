@@ -40,7 +40,8 @@ def test_ase_both_ways(result):
 def test_ase_reads_an_export_as_the_same_frame(result, python):
     assert python("-m", "carom", "export", str(result.path), "last.xyz").returncode == 0
     frame = result.frames[-1]
-    expected = dataclasses.replace(frame, positions=frame.wrapped_positions, species_names=["small_é", "big"])
+    names = ["small_é", "big"]
+    expected = dataclasses.replace(frame, positions=frame.wrapped_positions, species_names=names, step=0)
     assert_same(carom.Frame.from_ase(ase_io.read("last.xyz")), expected, 1e-13)
 
 
@@ -82,6 +83,7 @@ def test_freud_sees_the_lattice(start, count, order):
     assert_allclose(np.abs(measure.particle_order), order, atol=1e-5)
 
 
+@pytest.mark.filterwarnings("ignore:.*MDAnalysis:carom.CaromWarning")
 def test_mdanalysis_gets_types_masses_radii_and_times(result):
     universe = result.to_mdanalysis()
     big = universe.select_atoms("type big")
@@ -93,7 +95,8 @@ def test_mdanalysis_gets_types_masses_radii_and_times(result):
     step, frame = universe.trajectory[2], result.frames[2]
     assert_allclose(universe.atoms.positions[:, : frame.dimensions], frame.positions, rtol=1e-6)
     assert_allclose(universe.atoms.velocities[:, : frame.dimensions], frame.velocities, rtol=1e-6)
-    assert_array_equal(step.dimensions[: frame.dimensions], frame.box)
+    assert_array_equal(step.dimensions[: frame.dimensions], np.where(frame.periodic, 1, 2) * frame.box)
+    assert_array_equal(step.data["box"], frame.box)
     assert frame.to_mdanalysis().trajectory.time == 4
 
 
@@ -119,6 +122,7 @@ def sheared(request):
     return carom.run({"system": {**start, "packing_fraction": fraction}, "stage": stage}).frames[-1]
 
 
+@pytest.mark.filterwarnings("ignore:from_ase leaves out the array:carom.CaromWarning")
 def test_tilt_and_spin_go_both_ways(sheared):
     bare = dataclasses.replace(sheared, properties={})
     assert bare.tilt[0] > 1

@@ -206,3 +206,42 @@ def test_pytorch_takes_a_gpus_snapshot(mixture, gpu):
     tensor = torch.from_dlpack(sim.snapshot().positions)
     assert tensor.is_cuda
     assert tensor.tolist() == sim.positions.tolist()
+
+
+def test_a_snapshot_is_compact_and_can_be_copied(mixture, device):
+    library = np if device == "cpu" else pytest.importorskip("cupy")
+    sim = carom.Simulation(mixture, device=device)
+    positions = sim.snapshot().positions
+    shared = library.from_dlpack(positions)
+    assert shared.flags.c_contiguous
+    shared += 1
+    copy = np.from_dlpack(positions, device="cpu", copy=True)
+    shared += 1
+    assert copy.tolist() == (sim.positions + 1).tolist()
+    assert library.from_dlpack(positions).tolist() == shared.tolist()
+
+
+def test_letting_go_of_a_gpus_objects_spoils_no_capture(fluid, gpu):
+    cupy = pytest.importorskip("cupy")
+    sim = carom.Simulation(fluid, device=gpu)
+    sim.run(time=1)
+    positions, total = cupy.from_dlpack(sim.snapshot().positions), cupy.zeros(1)
+    total += 1
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        stream.begin_capture(cupy.cuda.runtime.streamCaptureModeGlobal)
+        total += 1
+        del sim, positions
+        stream.end_capture().launch()
+        stream.synchronize()
+    assert total.tolist() == [2]
+    assert carom.Simulation(fluid, device=gpu).run(time=1).summary["collisions"] > 0
+
+
+@pytest.mark.parametrize("axes", [2, 3])
+def test_a_frame_of_other_particles_has_its_velocities_drawn(fluid, axes):
+    frame = carom.Frame(2.0 * np.indices([3] * axes).reshape(axes, -1).T, [6] * axes)
+    sim, fresh = carom.Simulation(fluid), carom.Simulation(frame, set={"seed": fluid["seed"]})
+    sim.frame = frame
+    assert sim.run(time=1).summary["temperature"]["mean"] == pytest.approx(1)
+    fresh.run(time=1)
+    assert sim.digest == fresh.digest
