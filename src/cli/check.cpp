@@ -46,8 +46,8 @@ class CheckCommand final : public Command {
     const MemoryNeeds memory = memory_needs(config, outline, run_options.engine);
     const DiskNeeds disk = disk_needs(config, outline);
     const std::filesystem::path output = output_path(config, run_options);
-    // A result that is there already is for `--force` or `--continue` to settle.
-    if (!config.sweep) check_output(output, config, IfExists::resume);
+    // Only the config's own output can be judged. If it exists, `--force` or `--continue` will settle that.
+    if (!config.sweep && !config.output.file.empty()) check_output(output, config, IfExists::resume);
     const auto whole = [](double value) { return static_cast<std::int64_t>(std::min(value, 9e18)); };
     Facts facts = system_facts(outline);
     for (const ChainConfig& chain : config.chains) {
