@@ -223,13 +223,14 @@ std::size_t measurement_bytes(const MeasureConfig& config, std::size_t particles
   if (config.psi6 || config.q6) bytes += sizeof(std::uint8_t);
   if (config.structure_factor) bytes += 4 * sizeof(std::uint32_t);
   if (config.msd) bytes += (1 + usual_origins) * sizeof(Vec3);
+  if (config.temperature_profile || config.stress_profile || config.velocity_distribution ||
+      config.time_series)
+    bytes += sizeof(Vec3);
   if (config.self_scattering) bytes += sizeof(Vec3);
   if (config.crystal) bytes += 40 * sizeof(float);
   if (config.relaxation) bytes += (1 + usual_origins) * sizeof(Vec3);
   if (config.velocity_autocorrelation) bytes += 2 * sizeof(Vec3);
   if (config.spectral_density) bytes += 5 * sizeof(float);
-  // The mesh of a dense fluid, at the default q_max.
-  if (config.structure_factor && config.structure_factor->grid == true) bytes += 3600;
   return bytes * particles;
 }
 

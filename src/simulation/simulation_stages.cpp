@@ -147,7 +147,7 @@ void Simulation::Parts::check_next() const {
   outline.box = system.box;
   outline.materials = system.materials;
   outline.obstacles = system.obstacles;
-  if (stage.compress || stage.swap || stage.shear_rate != 0 || !stage.pair_restitutions.empty())
+  if (stage.compress || stage.swap || stage.stop || stage.shear_rate != 0 || !stage.pair_restitutions.empty())
     outline = outline_of(system);
   check_stage(run_.config, ended_, outline, setup_hooks(run_.options));
   check_measurements(run_.config, ended_, system);
@@ -197,18 +197,28 @@ void Simulation::Parts::set_system(System system) {
   const std::shared_ptr<const System> before = present().system;
   SetupHooks hooks = setup_hooks(run_.options);
   hooks.check_stop = {};
+  const bool draws = system.velocity.empty();
+  if (draws) system.velocity.resize(system.size());
   accept_system(system, run_.config, hooks, before.get());
+  // Before the first stage, new particles are the run's start. Velocities that are drawn never repeat another
+  // start's.
+  const bool is_new_start = (ended_ == 0 && !stage_) || draws;
+  const std::uint64_t seed =
+      is_new_start && (system.position != before->position || system.velocity != before->velocity)
+          ? seed_for_start(run_.config.seed, system,
+                           !draws && (!has_drawn_velocities_ || system.velocity != before->velocity))
+          : run_.seed;
+  if (draws)
+    draw_velocities(system, run_.config.system.temperature.value_or(1), {}, seed, streams::velocities);
   if (run_.file && run_.file->is_open()) check_fits_result(system, *before, *run_.file);
   cut_short();
 
   const bool same_motion =
       system.velocity == before->velocity && system.mass == before->mass && system.spin == before->spin;
-  has_drawn_velocities_ = has_drawn_velocities_ && same_motion;
+  has_drawn_velocities_ = draws || (has_drawn_velocities_ && same_motion);
   if (!same_motion || !same_geometry(system, *before) || system.wraps != before->wraps)
     present_.digest.clear();
-  // Before the first stage, these particles are the run's start.
-  if (ended_ == 0 && (system.position != before->position || system.velocity != before->velocity))
-    run_.seed = seed_for_start(run_.config.seed, system, !has_drawn_velocities_);
+  run_.seed = seed;
   run_.summary.particles = static_cast<std::int64_t>(system.size());
   run_.summary.dimensions = system.box.dimensions;
   present_.system = std::make_shared<const System>(std::move(system));
@@ -219,6 +229,11 @@ void Simulation::Parts::flush() {
   if (!run_.file || !run_.file->is_open()) return;
   if (stage_) stage_->save_progress();
   run_.file->flush();
+}
+
+void Simulation::Parts::flush_result() {
+  if (stage_ || !run_.file || !run_.file->is_open() || run_.file->checkpoint_is_cheap()) return flush();
+  run_.file->commit();
 }
 
 }  // namespace carom

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "dynamics/laps.hpp"
 #include "dynamics/order.hpp"

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "simulation/results.hpp"
-#include "simulation/scales.hpp"
+#include "setup/geometry.hpp"
 
 namespace carom::testing {
 namespace {
@@ -85,12 +85,12 @@ TEST_F(Drifting, FarFasterThanTheHeatLosesNoDigits) {
 TEST_F(Drifting, IsFollowedWhileACompressionRescalesIt) {
   // Holding keeps the whole kinetic energy, so the heat of growth slows the drift and warms the rest.
   Simulation simulation = moving(3);
-  const double energy = kinetic_energy(simulation.system().velocity, simulation.system().mass);
+  const double energy = kinetic_energy(simulation.system());
   const StageResult stage =
       simulation.run("compress = { packing_fraction = 0.42, rate = 0.003 }\nframes.every = 0.01");
   simulation.flush();
   const System& last = simulation.system();
-  EXPECT_NEAR(kinetic_energy(last.velocity, last.mass), energy, 1e-9);
+  EXPECT_NEAR(kinetic_energy(last), energy, 1e-9);
   EXPECT_NEAR(stage.summary.final_temperature, thermal_temperature(last), 1e-10);
   ASSERT_GT(stage.summary.final_temperature, 2);
 

@@ -94,7 +94,7 @@ TEST_F(Stages, CompressionShrinksTheBoxToTheExactFraction) {
   EXPECT_FALSE(stage.jamming);
   const System last = last_frame();
   EXPECT_NEAR(packing_fraction(last), 0.5, 1e-12);
-  EXPECT_NEAR(2 * kinetic_energy(last.velocity, last.mass) / (3 * 107), 2.5, 1e-12);
+  EXPECT_NEAR(2 * kinetic_energy(last) / (3 * 107), 2.5, 1e-12);
   const ResultReader result(output);
   for (std::size_t index = 0; index < result.frame_count(); ++index) {
     const StoredFrame frame = result.frame(index);
