@@ -30,7 +30,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "gnuplot-nox | gnuplot")
   # mpirun, and what a client of the library needs.
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, libarchive-dev, libfmt-dev, libhdf5-dev, libhwy-dev, libicu-dev, \
-libpugixml-dev, libtomlplusplus-dev, nlohmann-json3-dev")
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "openmpi-bin, libbz2-dev, libfmt-dev, libhdf5-dev, libhwy-dev, liblzma-dev, \
+libpugixml-dev, libtomlplusplus-dev, libutf8proc-dev, libzstd-dev, nlohmann-json3-dev")
   include(CPack)
 endif()

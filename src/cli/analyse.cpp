@@ -35,6 +35,10 @@ class AnalyseCommand final : public Command {
             {"--frames", "all (the default), last, an index, or a Python slice A:B:STEP", &frames_, "WHICH"},
             {"--stage", "Only the frames of this stage", &stage_, "NAME"},
             {"--set", "An option of a measurement, such as rdf.range=3", &overrides_, "KEY=VALUE"},
+            file_flags_.column_option(),
+            file_flags_.atom_style_option(),
+            {"--unwrapped", "The file's positions are not wrapped into the box, though it does not say so",
+             &unwrapped_},
             {"-o,--output",
              "A .csv for one table, or a .h5md result with all tables and the frames; by default tables are "
              "printed",
@@ -51,7 +55,7 @@ class AnalyseCommand final : public Command {
       if (stop) throw RunError("stopped by a signal; nothing was written");
     };
     const Interruptible interruptible(check);
-    FrameSource source(file_, stage_);
+    FrameSource source(file_, stage_, file_flags_);
     if (source.result() != nullptr) stages_ = parse_config({source.result()->config(), file_, {}}).stages;
     std::vector<std::int64_t> indices = source.choose(frames_);
     std::ranges::sort(indices);
@@ -90,7 +94,14 @@ class AnalyseCommand final : public Command {
     System system = std::move(frame.system);
     const bool flows = frame.stage < stages_.size() && stage_physics(stages_[frame.stage]).has_flow();
     for (const std::string& name : names_) {
-      if (flows && (name == "msd" || name == "self_scattering" || name == "relaxation"))
+      const bool follows_particles = name == "msd" || name == "self_scattering" || name == "relaxation";
+      if (follows_particles && !source.tells_images() && !unwrapped_)
+        throw InputError(
+            fmt::format("{} has neither image flags nor unwrapped columns, so it cannot tell the "
+                        "displacements that {} needs; "
+                        "if its positions were never wrapped into the box, add --unwrapped",
+                        file_, name));
+      if (follows_particles && flows)
         throw InputError(fmt::format(
             "the frames of stage {} move with a flow, which {} must leave out: ask for it in that stage",
             stages_[frame.stage].name, name));
@@ -101,13 +112,16 @@ class AnalyseCommand final : public Command {
     return system;
   }
 
-  /// A stage's first frame repeats the last of the stage before. A file with no times gets 0, 1, 2 and so on.
+  /// A stage's first frame repeats the last of the stage before. A file with no times gets 0, 1, 2 and so on,
+  /// unless it is a dump whose steps are not evenly spaced.
   std::vector<double> keep_distinct_times(FrameSource& source, std::vector<std::int64_t>& indices) const {
     const Table stored = source.result() != nullptr ? source.result()->observables() : Table{};
     std::vector<double> times;
     std::vector<std::int64_t> kept;
+    std::vector<double> steps;
     for (const std::int64_t index : indices) {
       const double time = stored.rows() > 0 ? stored.columns[0].values[index] : source.load(index).time;
+      steps.push_back(source.step());
       if (!times.empty() && time <= times.back()) continue;
       times.push_back(time);
       kept.push_back(index);
@@ -116,8 +130,15 @@ class AnalyseCommand final : public Command {
       indices = kept;
       return times;
     }
-    log(LogLevel::info, file_ + " has no rising times, so time counts its frames");
-    return {indices.begin(), indices.end()};
+    bool are_even = true;
+    for (std::size_t k = 2; k < steps.size(); ++k) {
+      are_even = are_even && (steps[k] - steps[0]) * static_cast<double>(indices[1] - indices[0]) ==
+                                 (steps[1] - steps[0]) * static_cast<double>(indices[k] - indices[0]);
+    }
+    const bool by_steps = !are_even && std::ranges::adjacent_find(steps, std::greater_equal{}) == steps.end();
+    log(LogLevel::info,
+        file_ + " has no rising times, so time counts its " + (by_steps ? "steps" : "frames"));
+    return by_steps ? steps : std::vector<double>(indices.begin(), indices.end());
   }
 
   /// The output appears whole or not at all.
@@ -162,6 +183,8 @@ class AnalyseCommand final : public Command {
   std::string stage_;
   std::vector<std::string> overrides_;
   std::string output_;
+  FileFlags file_flags_;
+  bool unwrapped_ = false;
   bool force_ = false;
   bool json_ = false;
   DeviceRequest device_;

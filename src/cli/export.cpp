@@ -36,6 +36,8 @@ class ExportCommand final : public Command {
         {"--stage", "Only this stage; by default, for a measurement, the last that has it", &stage_, "NAME"},
         {"--unwrapped", "Do not wrap positions into the box", &style_.unwrapped},
         {"--time", "State each frame's time in a .dump too, in two more header lines", &style_.dump_time},
+        file_flags_.column_option(),
+        file_flags_.atom_style_option(),
         {"--force", "Replace OUT if it exists", &force_}};
   }
 
@@ -52,7 +54,7 @@ class ExportCommand final : public Command {
       if (stop) throw RunError("stopped by a signal before " + out_ + " was written");
     };
     const Interruptible interruptible(check);
-    FrameSource source(file_, stage_);
+    FrameSource source(file_, stage_, file_flags_);
     if (measurement_.empty()) {
       export_frames(source, target);
     } else if (source.result() != nullptr) {
@@ -69,9 +71,11 @@ class ExportCommand final : public Command {
                                                                    source.result()->frame_count() == 0 &&
                                                                    stage_.empty() && fs::exists(checkpoint)) {
       log(LogLevel::info, file_ + " has no frame yet: taking the particles of its checkpoint");
-      return target.write_frames({0}, [&](std::int64_t) { return frame_of(read_checkpoint(checkpoint)); });
+      return target.write_frames(source, {0},
+                                 [&](std::int64_t) { return frame_of(read_checkpoint(checkpoint)); });
     }
-    target.write_frames(source.choose(frames_), [&](std::int64_t index) { return source.load(index); });
+    target.write_frames(source, source.choose(frames_),
+                        [&](std::int64_t index) { return source.load(index); });
   }
 
   void export_measurement(const ResultReader& result, const ExportTarget& target) const {
@@ -102,6 +106,7 @@ class ExportCommand final : public Command {
   std::string frames_;
   std::string measurement_;
   std::string stage_;
+  FileFlags file_flags_;
   ExportStyle style_;
   bool force_ = false;
 };

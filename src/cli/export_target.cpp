@@ -74,7 +74,7 @@ void ExportTarget::write(const std::function<void(std::ostream&)>& contents) con
   replace_file(out_, contents);
 }
 
-void ExportTarget::write_frames(const std::vector<std::int64_t>& indices,
+void ExportTarget::write_frames(const FrameSource& source, const std::vector<std::int64_t>& indices,
                                 const std::function<StoredFrame(std::int64_t)>& load) const {
   if (holds_one_frame(format_) && !is_series() && indices.size() > 1) {
     throw InputError(
@@ -100,6 +100,14 @@ void ExportTarget::write_frames(const std::vector<std::int64_t>& indices,
     has_bonds = !system.interactions.bonds.empty();
     has_surfaces = system.box.container.exists() || system.is_obstructed();
     has_potentials = !system.interactions.pairs.empty();
+    // One frame has no displacements, and a dump names its unwrapped positions as such.
+    if (place == 0) {
+      const Box& box = system.box;
+      style.may_be_wrapped = !source.tells_images();
+      style.image_flags = indices.size() > 1 && !style.may_be_wrapped &&
+                          (box.periodic(0) || box.periodic(1) || box.periodic(2)) &&
+                          !(style.unwrapped && format_ == ExportFormat::dump);
+    }
     write_frame(out, format_, system, {place, indices[place], frame.time}, style, frame.properties);
   };
   if (is_series()) {
@@ -112,6 +120,12 @@ void ExportTarget::write_frames(const std::vector<std::int64_t>& indices,
       for (std::int64_t place = 0; place < std::ssize(indices) && out; ++place) append(out, place);
     });
   }
+  if (style.unwrapped && style.may_be_wrapped)
+    log(LogLevel::warning,
+        source_.string() +
+            " has no image flags, so its positions are written as they are, and may be wrapped");
+  if (source.result() != nullptr && indices.size() > 1 && format_ == ExportFormat::dump && !style.dump_time)
+    log(LogLevel::info, out_.string() + " numbers its frames, and --time would state their times");
   if (has_bonds && !holds_bonds(format_))
     log(LogLevel::warning, out_.string() + " lacks the bonds, which only .data and .vtk hold");
   if (has_bonds && format_ == ExportFormat::vtk && !style_.unwrapped)

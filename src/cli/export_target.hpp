@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "cli/frame_source.hpp"
 #include "formats/frame_writer.hpp"
-#include "io/result_reader.hpp"
 
 namespace carom::cli {
 
@@ -18,7 +18,7 @@ class ExportTarget {
 
   void write(const std::function<void(std::ostream&)>& contents) const;
   /// Loads one frame at a time, in the order of `indices`.
-  void write_frames(const std::vector<std::int64_t>& indices,
+  void write_frames(const FrameSource& source, const std::vector<std::int64_t>& indices,
                     const std::function<StoredFrame(std::int64_t)>& load) const;
 
  private:

@@ -27,12 +27,14 @@ std::vector<std::size_t> chosen_stages(const Config& config, const std::string& 
   return chosen;
 }
 
-FrameSource::FrameSource(std::string file, const std::string& stage) : file_(std::move(file)) {
+FrameSource::FrameSource(std::string file, const std::string& stage, const FileFlags& flags)
+    : file_(std::move(file)), keys_(flags.keys(particle_quantities)) {
   if (!looks_like_result(file_)) {
     if (!stage.empty()) throw InputError(file_ + " is not a result, so it has no stages or measurements");
-    count_ = count_frames(file_);
+    count_ = reader_.emplace(file_, keys_).count();
     return;
   }
+  flags.refuse_for_result(file_);
   const ResultReader& result = result_.emplace(file_);
   count_ = static_cast<std::int64_t>(result.frame_count());
   if (stage.empty()) return;
@@ -64,14 +66,18 @@ void FrameSource::explain(const Frame& frame) const {
 StoredFrame FrameSource::load(std::int64_t index) {
   if (result_) return result_->frame(index);
   if (!reader_ || next_ > index) {
-    reader_.emplace(file_);
+    reader_.emplace(file_, keys_);
     next_ = 0;
   }
   for (; next_ < index; ++next_) reader_->skip();
   ++next_;
   Frame frame = reader_->next().value();
   if (!std::exchange(has_explained_, true)) explain(frame);
+  step_ = frame.step.value_or(0);
+  const std::array<bool, 3> told = frame.tells_image;
   StoredFrame stored{frame.time.value_or(0), 0, 0, to_system(std::move(frame), file_)};
+  for (int axis = 0; axis < 3; ++axis)
+    tells_images_ = tells_images_ && (told[axis] || !stored.system.box.periodic(axis));
   make_molecules_whole(stored.system);
   return stored;
 }

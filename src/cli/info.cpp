@@ -6,6 +6,7 @@
 #include "cli/command.hpp"
 #include "cli/console.hpp"
 #include "cli/facts.hpp"
+#include "cli/file_flags.hpp"
 #include "cli/summary_text.hpp"
 #include "engine/shell_table.hpp"
 #include "formats/frame_reader.hpp"
@@ -85,8 +86,7 @@ Facts account_facts(const std::string& file, const Account& account) {
   return columns;
 }
 
-Facts size_table_facts(const std::string& file) {
-  const SizeTable table = read_size_table(file);
+Facts size_table_facts(const std::string& file, const SizeTable& table) {
   const std::vector<double>& list = table.diameters;
   Facts facts{{"format", "size table"}, {"reading", reading_words[static_cast<int>(table.reading)]}};
   facts["particles"] = table.particles ? Facts(*table.particles) : Facts();
@@ -112,8 +112,8 @@ Facts rule_facts(const Frame& frame) {
   return facts;
 }
 
-Facts start_file_facts(const std::string& file) {
-  FrameReader reader(file);
+Facts start_file_facts(const std::string& file, const FileKeys& keys) {
+  FrameReader reader(file, keys);
   const std::int64_t frames = reader.count();
   Frame frame = reader.frame(frames > 0 ? frames - 1 : -1);
   Facts facts{{"format", reader.format()}, {"frames", frames}};
@@ -141,13 +141,17 @@ Facts start_file_facts(const std::string& file) {
   return facts;
 }
 
-Facts text_file_facts(const std::string& file) {
-  try {
-    return start_file_facts(file);
-  } catch (const InputError&) {
-    if (!holds_only_sizes(file)) throw;
+/// A file is a start if it can be one, unless the flags are those of a size table.
+Facts text_file_facts(const std::string& file, const FileFlags& flags) {
+  if (!flags.are_for_sizes()) {
+    const FileKeys keys = flags.keys(particle_quantities);
+    try {
+      return start_file_facts(file, keys);
+    } catch (const InputError&) {
+      if (!flags.may_be_for_sizes() || !holds_only_sizes(file, keys.columns)) throw;
+    }
   }
-  return size_table_facts(file);
+  return size_table_facts(file, read_size_table(file, flags.reading(), flags.keys(size_quantities).columns));
 }
 
 class InfoCommand final : public Command {
@@ -159,15 +163,19 @@ class InfoCommand final : public Command {
 
   std::vector<Option> options() override {
     return {{"FILE", "A result, finished or not, a start file or a size table", &file_, "", true},
+            file_flags_.column_option(),
+            file_flags_.atom_style_option(),
+            file_flags_.reading_option(),
             {"--json", "Print it as JSON", &json_}};
   }
 
   int run() override {
     if (!looks_like_result(file_)) {
-      const Facts facts = text_file_facts(file_);
+      const Facts facts = text_file_facts(file_, file_flags_);
       fmt::print("{}", json_ ? facts_json(facts) : file_ + "\n" + facts_text(facts));
       return exit_done;
     }
+    file_flags_.refuse_for_result(file_);
     const ResultReader result(file_);
     const Summary summary = result.summary();
     Facts facts = result_facts(result, summary);
@@ -183,6 +191,7 @@ class InfoCommand final : public Command {
 
  private:
   std::string file_;
+  FileFlags file_flags_;
   bool json_ = false;
 };
 

@@ -12,19 +12,21 @@ void parse_box(LineReader& lines, const Fields& numbers, Frame& frame) {
   }
   const bool is_matrix = count > 3;
   const int axes = count % 2 == 0 ? 2 : 3;
-  Vec3 length;
   std::array<Vec3, 3> edges;
-  for (int axis = 0; axis < axes; ++axis) {
-    const std::string_view field = numbers[is_matrix ? axis * (axes + 1) : axis];
-    const bool no_depth = axis == 2 && lines.real(field, "a box length") == 0;
-    length[axis] = no_depth ? 0 : lines.positive(field, "a box length");
-    for (int other = 0; is_matrix && other < axes; ++other) {
-      edges[axis][other] = lines.real(numbers[axis * axes + other], "an entry of the box");
-    }
-  }
+  for (int k = 0; k < std::ssize(numbers); ++k)
+    (is_matrix ? edges[k / axes][k % axes] : edges[k][k]) = lines.real(numbers[k], "an entry of the box");
+  const Vec3 length{edges[0].x, edges[1].y, edges[2].z};
   // Programs that go through angles leave cos(90 degrees) = 6e-17 behind.
   const auto cleaned = [&](double entry) { return std::abs(entry) > 1e-14 * norm(length) ? entry : 0; };
-  if (cleaned(norm({edges[0].y, edges[0].z, edges[1].z})) != 0) lines.fail("{}", rotated_box);
+  if (cleaned(norm({edges[0].y, edges[0].z, edges[1].z})) != 0) {
+    lines.fail(
+        "the box is turned: Carom needs its first edge along x, and its second in the xy plane; ASE's "
+        "atoms.set_cell(atoms.cell.standard_form()[0], scale_atoms=True) turns the positions so");
+  }
+  for (int axis = 0; axis < axes; ++axis) {
+    if (axis < 2 || length.z != 0)
+      lines.positive(numbers[is_matrix ? axis * (axes + 1) : axis], "a box length");
+  }
   frame.box_length = length;
   frame.tilt = {cleaned(edges[1].x), cleaned(edges[2].x), cleaned(edges[2].y)};
 }

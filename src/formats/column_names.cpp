@@ -4,26 +4,66 @@
 #include <map>
 #include <set>
 
-#include "formats/text.hpp"
-
 namespace carom {
 namespace {
 
-using NameSet = std::set<std::string, std::less<>>;
+/// A question mark stands for each axis.
+struct RoleNames {
+  Role role;
+  std::string_view word;
+  /// In the order of their ranks.
+  std::string_view names;
+};
 
-/// The words of `patterns`, with the axis in place of each question mark.
-std::vector<std::string> names_for_axis(std::string patterns, int axis) {
-  std::replace(patterns.begin(), patterns.end(), '?', "xyz"[axis]);
-  Fields words;
-  split_words(patterns, words);
-  return {words.begin(), words.end()};
+/// In the order of `Role`.
+constexpr RoleNames role_names[] = {
+    {Role::x, "?",
+     "? pos? position? positions? ?pos ?position r? centre? center? centroid? barycenter? ?centre ?center "
+     "coord? ?coord ?coordinate points? ?s"},
+    {Role::unwrapped, "unwrapped ?", "?u ?su"},
+    {Role::image, "image ?", "i? image? periodicimage?"},
+    {Role::velocity, "v?", "v? vel? velo? velocity? velocities? ?vel ?velocity"},
+    {Role::momentum, "momentum ?", "momenta? momentum?"},
+    {Role::spin, "spin ?", "omega? angularvelocity? angvel?"},
+    {Role::box, "box ?", "box? l?"},
+    {Role::diameter, "diameter",
+     "diameter diameters particlediameter equivalentdiameter equivalentdiameterarea eqdiameter "
+     "channeldiameter "
+     "diam dia d"},
+    {Role::radius, "radius", "radius radii particleradius rad r"},
+    {Role::size, "diameter",
+     "sieveopening sieveaperture opening aperture size sizes particlesize sigma grainsize sizeclass "
+     "sizeclasses"},
+    {Role::sieve, "diameter", "sievesize sieve"},
+    {Role::phi, "diameter in mm, by the phi scale", "phi"},
+    {Role::us_mesh, "diameter in mm, by the US mesh number", "usmesh ussieve ussieveno"},
+    {Role::area, "diameter of a circle of this area", "area"},
+    {Role::mesh, "mesh number", "mesh meshsize meshno meshnumber sieveno sievenumber"},
+    {Role::mass, "mass", "masses mass particlemass m"},
+    {Role::mass_density, "mass density", "massdensity density"},
+    {Role::share, "share", ""},
+    {Role::shape, "shape", "shapex asphericalshapex"},
+    {Role::id, "id", "id ids identifier particleid particleidentifier atomid"},
+    {Role::type, "species", "type types typeid particletype atomtype"},
+    {Role::name, "species", "speciesname typelabel name"},
+    {Role::element, "species", "species element symbol atomicnumberz"},
+    {Role::frame, "frame", "frame timestep"},
+    {Role::time, "time", "time"},
+    {Role::tilt, "tilt xy", "tiltxy"},
+    {Role::tilt + 1, "tilt xz", "tiltxz"},
+    {Role::tilt + 2, "tilt yz", "tiltyz"},
+    {Role::boundary, "boundary", "boundary"}};
+
+std::string for_axis(std::string_view pattern, int axis) {
+  std::string text(pattern);
+  std::ranges::replace(text, '?', "xyz"[axis]);
+  return text;
 }
 
-NameSet name_set(const std::string& patterns) {
-  NameSet names;
-  for (int axis = 0; axis < 3; ++axis) {
-    for (std::string& name : names_for_axis(patterns, axis)) names.insert(std::move(name));
-  }
+std::set<std::string, std::less<>> name_set(std::string_view patterns) {
+  std::set<std::string, std::less<>> names;
+  for (const std::string_view pattern : words_of(patterns))
+    names.insert({for_axis(pattern, 0), for_axis(pattern, 1), for_axis(pattern, 2)});
   return names;
 }
 
@@ -31,36 +71,12 @@ NameSet name_set(const std::string& patterns) {
 const std::map<std::string, std::pair<Role, int>>& common_names() {
   static const auto table = [] {
     std::map<std::string, std::pair<Role, int>> result;
-    const auto add = [&](Role role, const std::string& patterns, int axes = 1) {
-      for (int axis = 0; axis < axes; ++axis) {
-        for (const std::string& name : names_for_axis(patterns, axis))
-          result.emplace(name, std::pair{role + axis, static_cast<int>(result.size())});
+    for (const RoleNames& entry : role_names) {
+      for (const std::string_view name : words_of(entry.names)) {
+        for (int axis = 0; axis < 3; ++axis)
+          result.emplace(for_axis(name, axis), std::pair{entry.role + axis, static_cast<int>(result.size())});
       }
-    };
-    add(Role::x,
-        "? ?u pos? position? positions? ?pos ?position r? centre? center? centroid? ?centre ?center coord? "
-        "?coord ?coordinate points? ?s ?su",
-        3);
-    add(Role::vx, "v? vel? velo? velocity? velocities? ?vel ?velocity", 3);
-    add(Role::px, "momenta? momentum?", 3);
-    add(Role::spin_x, "omega? angularvelocity? angvel?", 3);
-    add(Role::box_x, "box? l?", 3);
-    add(Role::radius, "radius radii particleradius rad r");
-    add(Role::diameter, "diameter diameters particlediameter equivalentdiameter diam dia d");
-    add(Role::sieve, "sieveopening sieveaperture opening aperture sievesize sieve");
-    add(Role::size, "size sizes particlesize sigma grainsize sizeclass sizeclasses");
-    add(Role::mass, "masses mass particlemass m");
-    add(Role::mass_density, "massdensity density");
-    add(Role::id, "id ids identifier particleid particleidentifier atomid");
-    add(Role::type, "type types typeid particletype atomtype");
-    add(Role::name, "speciesname typelabel name");
-    add(Role::element, "species element symbol atomicnumberz");
-    add(Role::frame, "frame timestep");
-    add(Role::time, "time");
-    add(Role::tilt_xy, "tiltxy");
-    add(Role::tilt_xz, "tiltxz");
-    add(Role::tilt_yz, "tiltyz");
-    add(Role::boundary, "boundary");
+    }
     return result;
   }();
   return table;
@@ -68,27 +84,29 @@ const std::map<std::string, std::pair<Role, int>>& common_names() {
 
 /// Whether the format, or ASE, OVITO or LIGGGHTS in their use of it, gives the name its common meaning.
 bool is_official(const std::string& plain, Naming naming) {
-  static const NameSet xyz = name_set(
-      "pos? position? positions? velo? vel? velocity? velocities? momenta? radius radii diameter mass masses "
-      "density massdensity omega? angularvelocity?");
-  static const NameSet lammps = name_set("? ?u ?s ?su v? radius diameter mass density massdensity omega?");
-  return naming == Naming::table || (naming == Naming::xyz ? xyz : lammps).contains(plain);
+  static const auto xyz = name_set(
+      "pos? position? positions? image? periodicimage? velo? vel? velocity? velocities? momenta? radius "
+      "radii "
+      "diameter mass masses density massdensity omega? angularvelocity?");
+  static const auto lammps = name_set("? ?u ?s ?su i? v? radius diameter mass density massdensity omega?");
+  return naming <= Naming::sizes || (naming == Naming::xyz ? xyz : lammps).contains(plain);
 }
 
 bool is_inert(const std::string& plain) {
-  static const NameSet inert = name_set(
-      "index idx unnamed0 note notes comment comments remark remarks particle track trackid proc "
-      "procp1 mol "
-      "i? periodicimage? f? force? forces? tq? torque? energy energies pressure stress stresses color colour "
-      "color? transparency selection ecc signal rawmass ep quality q4 q6 q4average q6average psi6 solid "
-      "cluster rattler contacts");
+  static const auto inert = name_set(
+      "index idx unnamed0 label note notes comment comments remark remarks particle track trackid proc "
+      "procp1 "
+      "mol f? force? forces? tq? torque? energy energies pressure stress stresses color colour color? "
+      "transparency selection ecc signal rawmass ep quality q4 q6 q4average q6average psi6 solid cluster "
+      "rattler contacts");
   return inert.contains(plain) || plain.ends_with("magnitude");
 }
 
-/// In LAMMPS, c_NAME, f_NAME, v_NAME, d_NAME and i_NAME hold whatever the input script defined: v_x is no vx.
-bool is_user_defined(std::string_view name) {
-  constexpr std::array prefixes{"c_", "f_", "v_", "d_", "i_", "d2_", "i2_"};
-  return std::ranges::any_of(prefixes, [&](const char* prefix) { return name.starts_with(prefix); });
+/// Whether the role's names have that meaning in this kind of file.
+bool has_role(Naming naming, Role role) {
+  if (role >= Role::sieve && role <= Role::mesh) return naming == Naming::sizes;
+  if (role == Role::shape) return naming >= Naming::xyz;
+  return naming == Naming::table || (role < Role::frame && (role < Role::box || role >= Role::diameter));
 }
 
 /// Takes the unit off "x (mm)", "x [mm]", "x/mm" or "x_mm".
@@ -110,56 +128,59 @@ Meaning parse_heading(std::string_view name) {
   return meaning;
 }
 
+/// A scale in the name overrules the rest of it, as in "Size (phi)", "Sieve #" or "Mesh size (mm)".
+std::optional<Role> size_role_by_scale(std::string_view name, const Meaning& meaning) {
+  const auto has = [text = folded(name)](std::string_view part) {
+    return text.find(part) != std::string::npos;
+  };
+  const bool is_size = meaning.role >= Role::diameter && meaning.role <= Role::mesh;
+  if (has("%")) return is_size ? std::nullopt : meaning.role;
+  const bool may_be_phi =
+      is_size || is_among(meaning.plain, "sizephi grainsizephi phisize") || meaning.plain.empty();
+  if (may_be_phi && (has("phi") || has("\u03C6")) && meaning.unit.empty()) return Role::phi;
+  if (!is_size || meaning.role == Role::area) return meaning.role;
+  if (!meaning.unit.empty()) return meaning.role > Role::size ? Role::size : meaning.role;
+  return meaning.role != Role::us_mesh && (has("#") || has("mesh")) ? Role::mesh : meaning.role;
+}
+
 }  // namespace
 
-std::string_view role_word(Role role) {
-  constexpr std::array<std::string_view, role_count> words{
-      "x",          "y",        "z",      "vx",      "vy",           "vz",      "momentum x", "momentum y",
-      "momentum z", "spin x",   "spin y", "spin z",  "box x",        "box y",   "box z",      "radius",
-      "diameter",   "diameter", "size",   "mass",    "mass density", "id",      "species",    "species",
-      "species",    "frame",    "time",   "tilt xy", "tilt xz",      "tilt yz", "boundary"};
-  return words[static_cast<int>(role)];
+std::string role_word(Role role) {
+  const RoleNames& entry = *(std::ranges::upper_bound(role_names, role, {}, &RoleNames::role) - 1);
+  return for_axis(entry.word, static_cast<int>(role) - static_cast<int>(entry.role));
 }
 
 Meaning meaning_of(std::string_view name, Naming naming) {
-  if (naming == Naming::lammps && is_user_defined(name)) return {};
+  // In LAMMPS, c_NAME and the like hold whatever the input script defined: v_x is no vx.
+  if (naming == Naming::lammps && is_among(name.substr(0, name.find('_') + 1), "c_ f_ v_ d_ i_ d2_ i2_"))
+    return {};
   Meaning meaning = parse_heading(name);
   const std::string& plain = meaning.plain;
   const auto found = common_names().find(plain);
-  if (found == common_names().end()) {
-    meaning.inert = is_inert(plain);
-    return meaning;
+  meaning.inert = is_inert(plain);
+  if (found != common_names().end()) {
+    const auto [role, rank] = found->second;
+    meaning.scaled = role < Role::image && is_among(plain.substr(1), "s su");
+    if (!has_role(naming, role) || (meaning.scaled && naming != Naming::lammps)) return meaning;
+    meaning.role = role;
+    meaning.rank = rank;
+    meaning.unofficial = role < Role::share && !is_official(plain, naming);
   }
-  const auto [role, rank] = found->second;
-  const bool is_scaled = role <= Role::z && (plain.substr(1) == "s" || plain.substr(1) == "su");
-  // Only a table keeps the box and the like in columns, and only LAMMPS scales positions.
-  const bool is_of_frame = (role >= Role::box_x && role <= Role::box_z) || role >= Role::frame;
-  if ((is_of_frame && naming != Naming::table) || (is_scaled && naming != Naming::lammps)) return meaning;
-  meaning.role = role;
-  meaning.rank = rank;
-  meaning.unofficial = role < Role::id && !is_official(plain, naming);
+  if (naming == Naming::sizes) meaning.role = size_role_by_scale(name, meaning);
   return meaning;
 }
 
+Role role_of_quantity(std::string_view quantity) {
+  if (quantity == "share" || quantity == "shape") return quantity == "share" ? Role::share : Role::shape;
+  return common_names().at(parse_heading(quantity).plain).first;
+}
+
 std::string length_unit(std::string_view text) {
-  static const std::map<std::string, std::string> units{{"m", "m"},
-                                                        {"cm", "cm"},
-                                                        {"mm", "mm"},
-                                                        {"um", "um"},
-                                                        {"\u00B5m", "um"},
-                                                        {"\u03BCm", "um"},
-                                                        {"micron", "um"},
-                                                        {"microns", "um"},
-                                                        {"nm", "nm"},
-                                                        {"angstrom", "angstrom"},
-                                                        {"\u00C5", "angstrom"},
-                                                        {"px", "px"},
-                                                        {"pixels", "px"},
-                                                        {"sigma", "sigma"}};
   std::string bare = lower_case(text.substr(0, text.find_first_of(")]")));
   std::erase_if(bare, [](char c) { return c == '(' || c == '[' || c == ' '; });
-  const auto found = units.find(bare);
-  return found == units.end() ? "" : found->second;
+  if (is_among(bare, "\u00B5m \u03BCm \xB5m micron microns")) return "um";
+  if (bare == "\u00C5" || bare == "pixels") return bare == "pixels" ? "px" : "angstrom";
+  return is_among(bare, "m cm mm um nm angstrom px sigma") ? bare : "";
 }
 
 }  // namespace carom

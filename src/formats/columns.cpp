@@ -1,19 +1,16 @@
 #include "formats/columns.hpp"
 
-#include <algorithm>
-
 namespace carom {
 namespace {
 
-bool is_length(Role role) { return role <= Role::z || (role >= Role::box_x && role <= Role::sieve); }
+bool is_length(Role role) { return role < Role::image || (role >= Role::box && role <= Role::sieve); }
 
 /// The first of the roles that are ways to give one quantity.
 Role quantity_of(Role role) {
-  Role quantity = Role::x;
-  for (const Role first : {Role::vx, Role::spin_x, Role::box_x, Role::radius, Role::mass, Role::id}) {
-    if (first <= role) quantity = first;
-  }
-  return quantity;
+  if (role >= Role::type && role <= Role::element) return Role::type;
+  if (role >= Role::diameter && role <= Role::mesh) return Role::diameter;
+  if (role >= Role::momentum && role < Role::spin) return role + -3;
+  return role == Role::mass_density ? Role::mass : role;
 }
 
 /// "a, b and 7 more" for a long list.
@@ -24,20 +21,59 @@ std::string first_few(std::vector<std::string> titles) {
   return joined(titles, ", ") + (count > shown ? fmt::format(" and {} more", count - shown) : "");
 }
 
+constexpr std::string_view brightness = "not used: it is a brightness";
+
 }  // namespace
 
-Columns::Columns(std::vector<Column> columns) : columns_(std::move(columns)) {
+std::string choice_advice(std::string_view quantity, std::string_view column) {
+  return fmt::format("columns = {{ {0} = {1} }} in a config, or --column {0}={1}", quantity, column);
+}
+
+Columns::Columns(std::vector<Column> columns, const ColumnChoices& choices) : columns_(std::move(columns)) {
   places_.fill(-1);
   set_aside_misnomers();
+  for (const ColumnChoice& choice : choices) choose(choice);
   place_roles();
 }
 
-Columns Columns::named(const Fields& names, Naming naming) {
+Columns Columns::named(const Fields& names, Naming naming, const ColumnChoices& choices) {
   std::vector<Column> columns;
   for (const std::string_view name : names) columns.push_back({std::string(name), meaning_of(name, naming)});
   // pandas and R save a table's index in a first column with no name.
-  if (!names.empty() && names[0].empty()) columns[0].meaning.inert = true;
-  return Columns(std::move(columns));
+  if (names.size() > 1 && names[0].empty() && !names[1].empty()) columns[0].meaning.inert = true;
+  return Columns(std::move(columns), choices);
+}
+
+void Columns::choose(const ColumnChoice& choice) {
+  const Role role = role_of_quantity(choice.quantity);
+  for (auto& [name, meaning, use, below] : columns_) {
+    if (!meaning.role || meaning.rank < 0 || quantity_of(*meaning.role) != quantity_of(role)) continue;
+    meaning.role.reset();
+    use = "not used, as the key columns says";
+  }
+  if (choice.name.empty() && choice.number == 0) return;
+  std::vector<Column*> found;
+  if (choice.number > 0 && choice.number <= std::ssize(columns_)) found = {&columns_[choice.number - 1]};
+  for (const auto spelling : {composed, folded}) {
+    if (!found.empty() || choice.name.empty()) break;
+    for (Column& column : columns_) {
+      if (spelling(column.name) == spelling(trim(choice.name))) found.push_back(&column);
+    }
+  }
+  if (found.size() != 1) {
+    const std::string given = choice.name.empty() ? std::to_string(choice.number) : in_quotes(choice.name);
+    fault_ =
+        fmt::format("columns.{} is {}, but {}; the {} columns are {}", choice.quantity, given,
+                    found.empty() ? "there is no such column" : "several have that name: give its number",
+                    columns_.size(), titles());
+    return;
+  }
+  Meaning& meaning = found[0]->meaning;
+  if (meaning.rank < 0)
+    fault_ = fmt::format("columns.{} names a column that another key has", choice.quantity);
+  meaning = {
+      .role = role, .rank = -1, .scaled = meaning.scaled, .plain = meaning.plain, .unit = meaning.unit};
+  found[0]->use.clear();
 }
 
 void Columns::set_aside_misnomers() {
@@ -53,119 +89,114 @@ void Columns::set_aside_misnomers() {
     if (column.meaning.role && !column.meaning.unofficial)
       officially_given[static_cast<int>(quantity_of(*column.meaning.role))] = true;
   }
-  const bool has_other_size = std::ranges::any_of(columns_, [](const Column& one) {
-    return one.meaning.plain != "r" &&
-           (one.meaning.role == Role::radius || one.meaning.role == Role::diameter);
-  });
-  for (Column& column : columns_) {
-    Meaning& meaning = column.meaning;
+  for (auto& [name, meaning, use, below] : columns_) {
     if (!meaning.role) continue;
-    if (is_tracked && meaning.plain == "mass") {
-      column.use = "not used: it is a brightness";
+    if (is_tracked && meaning.plain == "mass") use = brightness;
+    if (!use.empty() || (is_coloured && meaning.plain == "r") ||
+        (meaning.unofficial && officially_given[static_cast<int>(quantity_of(*meaning.role))]))
       meaning.role.reset();
-    } else if ((is_coloured && has_other_size && meaning.plain == "r") ||
-               (meaning.unofficial && officially_given[static_cast<int>(quantity_of(*meaning.role))])) {
-      meaning.role.reset();
-    }
-  }
-  if (is_tracked) {
-    warnings_.emplace_back(
-        "beside 'ecc', 'signal' and 'raw_mass', the column 'mass' is a tracking program's brightness, so it "
-        "is "
-        "not used; the masses are equal unless something else gives them");
   }
 }
 
 void Columns::place_roles() {
   for (std::size_t field = 0; field < columns_.size(); ++field) {
-    const Meaning& meaning = columns_[field].meaning;
-    if (!meaning.role) continue;
-    int& place = places_[static_cast<int>(*meaning.role)];
-    if (place < 0 || meaning.rank < columns_[place].meaning.rank) place = static_cast<int>(field);
+    const Meaning& own = columns_[field].meaning;
+    if (own.role && (!has(*own.role) || own.rank < meaning(*own.role).rank))
+      places_[static_cast<int>(*own.role)] = static_cast<int>(field);
   }
   for (std::size_t field = 0; field < columns_.size(); ++field) {
-    const Meaning& meaning = columns_[field].meaning;
-    if (!meaning.role) continue;
-    const Role role = *meaning.role;
-    const bool same_name = meaning.rank == columns_[field_of(role)].meaning.rank;
-    if (same_name && is_length(role)) note_unit(meaning.unit);
-    if (field == field_of(role)) {
-      width_ = field + 1;
-    } else if (same_name || (role >= Role::vx && role < Role::id)) {
-      repeats_.push_back({field, role, same_name});
-    }
+    const Meaning& own = columns_[field].meaning;
+    if (!own.role) continue;
+    const Role role = *own.role;
+    const bool same_name = own.rank == meaning(role).rank;
+    if (same_name && is_length(role) && role < Role::size) note_unit(own.unit);
+    if (field != field_of(role) && (same_name || (role >= Role::velocity && role < Role::id)))
+      repeats_.push_back(field);
+  }
+  // Wrapped positions have more digits to spare, so beside them unwrapped ones only tell the image.
+  for (int axis = 0; axis < 3; ++axis) {
+    const Role unwrapped = Role::unwrapped + axis;
+    if (has(unwrapped) &&
+        (!has(Role::x + axis) || meaning(Role::x + axis).scaled || meaning(unwrapped).scaled))
+      places_[axis] = static_cast<int>(field_of(unwrapped));
   }
 }
 
 void Columns::note_unit(const std::string& unit) {
   if (unit.empty()) return;
-  if (!unit_.empty() && unit_ != unit) {
+  if (!unit_.empty() && unit_ != unit)
     fault_ = fmt::format("lengths are in both {} and {}; convert them to one unit", unit_, unit);
-  }
   unit_ = unit;
 }
 
-bool Columns::take_units(const Fields& row) {
+bool Columns::continue_names(const Fields& row) {
   bool found = false;
-  for (Role role = Role::x; role <= Role::size; role = role + 1) {
-    const std::string unit = is_length(role) ? length_unit(in(row, role)) : "";
-    note_unit(unit);
+  for (std::size_t field = 0; field < std::min(row.size(), columns_.size()); ++field) {
+    auto& [name, meaning, use, below] = columns_[field];
+    if (!row[field].empty()) (below += ' ') += row[field];
+    const std::string unit = meaning.role && is_length(*meaning.role) ? length_unit(row[field]) : "";
+    if (meaning.role < Role::size) note_unit(unit);
+    if (!unit.empty()) meaning.unit = unit;
     found = found || !unit.empty();
   }
   return found;
 }
 
-void Columns::extend(std::size_t count) { columns_.resize(std::max(count, columns_.size())); }
-
 void Columns::assign(std::size_t field, std::string use) {
   columns_[field].use = std::move(use);
   columns_[field].meaning.role.reset();
-  std::ranges::replace(places_, static_cast<int>(field), -1);
-}
-
-std::string_view Columns::in(const Fields& row, Role role) const {
-  return field_of(role) < row.size() ? row[field_of(role)] : std::string_view{};
 }
 
 std::string Columns::title(std::size_t field) const {
   return columns_[field].name.empty() ? fmt::format("column {}", field + 1) : in_quotes(columns_[field].name);
 }
 
+std::string Columns::titles() const {
+  std::vector<std::string> all;
+  while (all.size() < columns_.size()) all.push_back(title(all.size()));
+  return first_few(std::move(all));
+}
+
 void Columns::check(const LineReader& lines) const {
-  if (!fault_.empty()) lines.fail("{}", fault_);
+  if (!is_sound()) lines.fail("{}", fault_);
   for (const auto& [first, what] :
-       {std::pair{Role::vx, "velocity"}, {Role::px, "momentum"}, {Role::box_x, "box"}}) {
-    if (!has(first) && !has(first + 1) && !has(first + 2)) continue;
-    for (int axis = 0; axis < 3; ++axis) {
+       {std::pair{Role::velocity, "velocity"}, {Role::momentum, "momentum"}, {Role::box, "box"}}) {
+    if (!has(Role::x) || (!has(first) && !has(first + 1) && !has(first + 2))) continue;
+    // Disks may have a z and no motion along it.
+    for (int axis = 0; axis < (first == Role::box ? 3 : 2); ++axis) {
       if (has(Role::x + axis) && !has(first + axis))
-        lines.fail("the {} lacks its {} column", what, "xyz"[axis]);
+        lines.fail("the {} lacks its {} column; the key columns can name it, or set the others to false",
+                   what, "xyz"[axis]);
     }
-    if (has(first + 2) && has(Role::x) && !has(Role::z))
-      lines.fail("the {} has a z column, but the position has none", what);
+    if (has(first + 2) && !has(Role::z))
+      lines.fail("the {} has a z column, but the position has none; name it with {}", what,
+                 choice_advice("z"));
   }
 }
 
 std::size_t Columns::read_for(Role role) const {
-  const bool is_momentum = role >= Role::px && role <= Role::pz;
-  if (is_momentum && has(Role::vx)) return field_of(Role::vx);
-  if (role == Role::mass_density && has(Role::mass)) return field_of(Role::mass);
   if (role == Role::diameter && has(Role::radius)) return field_of(Role::radius);
   if (role == Role::element && has(Role::name)) return field_of(Role::name);
-  return field_of(role);
+  const bool is_second_best = role == Role::mass_density || (role >= Role::momentum && role < Role::spin);
+  return field_of(is_second_best && has(quantity_of(role)) ? quantity_of(role) : role);
 }
 
 void Columns::describe(Account& account) const {
   std::vector<std::string> unclear;
   std::vector<std::string> unofficial;
   for (std::size_t field = 0; field < columns_.size(); ++field) {
-    const auto& [name, meaning, assigned] = columns_[field];
+    const auto& [name, meaning, assigned, below] = columns_[field];
     // The parts of an XYZ property share its name, and are shown as one column.
     const bool continues = field > 0 && !name.empty() && name == columns_[field - 1].name;
     const Role role = meaning.role.value_or(Role::size);
     std::string use = assigned;
-    if (!use.empty()) {
+    if (use == brightness) {
+      account.warnings.emplace_back(
+          "beside 'ecc', 'signal' and 'raw_mass', the column 'mass' is a tracking program's brightness, so "
+          "it is not used");
+    } else if (!use.empty()) {
       // Whoever assigned it has said all.
-    } else if (role == Role::size || role == Role::sieve || !has(role)) {
+    } else if (role == Role::size) {
       use = meaning.inert ? "not used" : "not used: its meaning is unclear, or not modelled";
       if (!meaning.inert && !continues) unclear.push_back(title(field));
     } else if (read_for(role) != field) {
@@ -182,15 +213,15 @@ void Columns::describe(Account& account) const {
       account.columns.back().use += ", " + use;
     }
   }
-  account.warnings.insert(account.warnings.end(), warnings_.begin(), warnings_.end());
   if (!unofficial.empty()) {
     account.warnings.push_back(
-        fmt::format("read {}, though the format defines no such name; rename it if it is something else",
+        fmt::format("read {}, though the format defines no such name; the key columns can say otherwise",
                     joined(unofficial, ", ")));
   }
   if (!unclear.empty()) {
     account.warnings.push_back("not used, since the meaning is unclear or Carom does not model it: " +
-                               first_few(std::move(unclear)));
+                               first_few(std::move(unclear)) +
+                               "; the key columns can say what a column holds");
   }
 }
 

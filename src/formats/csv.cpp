@@ -1,17 +1,24 @@
 #include "formats/csv.hpp"
 
 #include <cmath>
+#include <utility>
 
+#include "base/interruption.hpp"
 #include "carom/errors.hpp"
 #include "formats/parsers.hpp"
 
 namespace carom {
 
+CsvFrames::CsvFrames(LineReader& lines, const FileKeys& keys)
+    : lines_(lines), keys_(keys), table_(lines, Naming::table, [](const Columns& names) {
+        return names.has(Role::x) && names.has(Role::y);
+      }) {}
+
 void CsvFrames::read_header() {
-  if (!table_.find_header([](const Columns& names) { return names.has(Role::x) && names.has(Role::y); })) {
-    lines_.fail_at(0, "found no header that names the columns, such as 'x,y,z,radius' or 'x,y,z,diameter'");
-  }
+  if (!table_.find_header(keys_.columns)) table_.refuse_header("x and y", "x");
   table_.columns().check(lines_);
+  held_ = false;
+  key_ = -never;
 }
 
 double CsvFrames::frame_key() {
@@ -19,20 +26,9 @@ double CsvFrames::frame_key() {
   const std::string_view cell = table_.columns().in(table_.row(), *split_by_);
   if (split_by_ == Role::frame) return lines_.real(cell, "the frame");
   // A time may be written only in the first row of its frame.
-  if (cell.empty() && last_key_) return *last_key_;
-  const double time = parse_number(cell).value_or(never);
-  if (std::isfinite(time)) {
-    has_numeric_times_ = true;
-    last_key_ = time;
-  } else {
-    if (clock_times_.empty()) first_clock_line_ = lines_.line_number();
-    last_key_ = clock_times_.emplace(cell, clock_times_.size()).first->second;
-  }
-  if (has_numeric_times_ && !clock_times_.empty()) {
-    lines_.fail_at(first_clock_line_, fmt::format("the time is {}, which is not a number as in other rows",
-                                                  in_quotes(clock_times_.begin()->first)));
-  }
-  return *last_key_;
+  if (cell.empty()) return key_;
+  if (cell.find(':') == std::string_view::npos && clock_times_.empty()) return lines_.real(cell, "the time");
+  return clock_times_.emplace(cell, clock_times_.size()).first->second;
 }
 
 void CsvFrames::survey() {
@@ -45,7 +41,8 @@ void CsvFrames::survey() {
   std::size_t rows = 0;
   try {
     for (; table_.next_row(); ++rows) {
-      if (const double key = frame_key(); keys.empty() || key != keys.back()) keys.push_back(key);
+      key_ = frame_key();
+      if (keys.empty() || key_ != keys.back()) keys.push_back(key_);
     }
   } catch (const InputError&) {
     // The frames before a bad row can still be read, and whoever reaches it is refused.
@@ -53,45 +50,62 @@ void CsvFrames::survey() {
   in_order_ = std::ranges::is_sorted(keys);
   std::ranges::sort(keys);
   frames_ = std::unique(keys.begin(), keys.end()) - keys.begin();
-  times_all_differ_ = split_by_ == Role::time && frames_ == rows && rows > 1;
-  if (times_all_differ_) split_by_.reset();
-  lines_.rewind();
+  if (split_by_ == Role::time && frames_ == rows && rows > 1) split_by_.reset();
   read_header();
+  if (in_order_ || !split_by_) return;
+  while (table_.next_row())
+    sorted_.push_back({key_ = frame_key(), lines_.line_number(), joined(table_.row(), "\n") + '\n'});
+  std::ranges::stable_sort(sorted_, {}, &SortedRow::key);
+}
+
+bool CsvFrames::next_row() {
+  if (std::exchange(held_, false)) return true;
+  if (sorted_.empty()) {
+    if (!table_.next_row()) return false;
+    row_ = table_.row();
+    key_ = frame_key();
+    return true;
+  }
+  if (next_sorted_ == sorted_.size()) return false;
+  allow_interruption(next_sorted_);
+  const SortedRow& sorted = sorted_[next_sorted_++];
+  lines_.speak_of_line(sorted.line);
+  key_ = sorted.key;
+  row_.clear();
+  for (std::string_view rest = sorted.cells; !rest.empty(); rest.remove_prefix(row_.back().size() + 1))
+    row_.push_back(rest.substr(0, rest.find('\n')));
+  return true;
 }
 
 void CsvFrames::read_frame_columns(Frame& frame) {
   const Columns& columns = table_.columns();
-  if (columns.has(Role::box_x)) {
+  if (columns.has(Role::box)) {
     Fields lengths;
-    for (int axis = 0; axis < (columns.has(Role::box_z) ? 3 : 2); ++axis) {
-      lengths.push_back(columns.in(table_.row(), Role::box_x + axis));
-    }
+    for (int axis = 0; axis < 3 && columns.has(Role::box + axis); ++axis)
+      lengths.push_back(columns.in(row_, Role::box + axis));
     parse_box(lines_, lengths, frame);
-    const auto tilt = [&](int part) {
-      return columns.has(Role::tilt_xy + part)
-                 ? lines_.real(columns.in(table_.row(), Role::tilt_xy + part), "the tilt")
-                 : 0;
+    const auto tilt = [&](Role part) {
+      return columns.has(part) ? lines_.real(columns.in(row_, part), "the tilt") : 0;
     };
-    frame.tilt = {tilt(0), tilt(1), tilt(2)};
+    frame.tilt = {tilt(Role::tilt), tilt(Role::tilt + 1), tilt(Role::tilt + 2)};
     box_cells_ = {};
   }
   if (columns.has(Role::boundary)) {
-    std::string cell(columns.in(table_.row(), Role::boundary));
+    std::string cell(columns.in(row_, Role::boundary));
     std::ranges::replace(cell, ',', ' ');
-    Fields flags;
-    split_words(cell, flags);
+    const Fields flags = words_of(cell);
     if (flags.empty())
       frame.account.warnings.emplace_back("the column 'boundary' is empty, so it gives no walls");
     frame.walled = parse_boundary(lines_, flags);
   }
-  const std::string_view time = columns.in(table_.row(), Role::time);
+  const std::string_view time = columns.in(row_, Role::time);
   if (std::isfinite(parse_number(time).value_or(never))) {
     frame.time = parse_number(time);
   } else if (!time.empty()) {
     frame.account.warnings.push_back(
         fmt::format("the time {} is not a number, so it is not kept", in_quotes(time)));
   }
-  if (times_all_differ_) {
+  if (columns.has(Role::time) && !split_by_) {
     frame.account.warnings.emplace_back(
         "every row has a time of its own, so they are taken as one frame; a column 'frame' tells frames "
         "apart");
@@ -102,14 +116,13 @@ void CsvFrames::read_frame_columns(Frame& frame) {
 
 void CsvFrames::check_box_is_unchanged(const Frame& frame) {
   for (int axis = 0; frame.box_length && axis < 3; ++axis) {
-    const std::string_view cell = table_.columns().in(table_.row(), Role::box_x + axis);
+    const std::string_view cell = table_.columns().in(row_, Role::box + axis);
     if (cell == box_cells_[axis]) continue;
     box_cells_[axis] = cell;
     const auto length = parse_number(cell);
     if (!length || *length == (*frame.box_length)[axis]) continue;
-    lines_.fail("the box length {} differs from the {} in the frame's first row; if it is no box, rename {}",
-                *length, (*frame.box_length)[axis],
-                table_.columns().title(table_.columns().field_of(Role::box_x + axis)));
+    lines_.fail("the box length {} differs from the {} in the frame's first row", *length,
+                (*frame.box_length)[axis]);
   }
 }
 
@@ -117,28 +130,28 @@ bool CsvFrames::read(Frame* frame) {
   if (lines_.line_number() == 0) {
     read_header();
     if (!surveyed_) survey();
-    last_key_.reset();
-    if (split_by_ && !in_order_) table_.sort_rows([&] { return frame_key(); });
+    next_sorted_ = 0;
   }
-  if (!table_.next_row()) return false;
+  if (!next_row()) return false;
 
-  const auto key = [&] { return split_by_ && !in_order_ ? table_.sort_key() : frame_key(); };
-  const double first_key = key();
   std::optional<FrameBuilder> builder;
   if (frame != nullptr) {
     builder.emplace(lines_, table_.columns(), *frame);
     read_frame_columns(*frame);
   }
+  const double first_key = key_;
   do {
-    if (key() != first_key) {
-      table_.put_back();
-      break;
-    }
-    if (!builder) continue;
-    builder->add(table_.row());
+    held_ = key_ != first_key;
+    if (held_ || !builder) continue;
+    builder->add(row_);
     check_box_is_unchanged(*frame);
-  } while (table_.next_row());
-  if (builder) builder->finish();
+  } while (!held_ && next_row());
+  if (!builder) return true;
+  builder->finish(table_.separator());
+  const std::string& last = frame->species_names[frame->species.back()];
+  if (is_statistic_label(last) && std::ranges::count(frame->species, frame->species.back()) == 1)
+    frame->account.warnings.push_back(
+        fmt::format("the row {} is read as a particle; delete it if it is none", in_quotes(last)));
   return true;
 }
 

@@ -84,7 +84,7 @@ System to_system(Frame frame, const std::string& file) {
   System system{.box = {frame.dimensions, *frame.box_length, frame.walled.value_or(std::array<bool, 3>{}),
                         frame.tilt, frame.container},
                 .position = std::move(frame.position),
-                .wraps = std::vector<Wraps>(frame.radius.size()),
+                .wraps = std::move(frame.wraps),
                 .velocity = std::move(frame.velocity),
                 .radius = std::move(frame.radius),
                 .mass = std::move(frame.mass),
@@ -94,6 +94,7 @@ System to_system(Frame frame, const std::string& file) {
                 .spin = std::move(frame.spin),
                 .materials = std::move(frame.materials),
                 .obstacles = std::move(frame.obstacles)};
+  system.wraps.resize(system.size());
   if (std::ranges::count(system.spin, Vec3{}) == std::ssize(system.spin)) system.spin.clear();
   for (int axis = 0; axis < 3; ++axis) {
     if (system.box.walled[axis] && !frame.corner_known) undo_centring(system, axis);
@@ -105,6 +106,7 @@ System to_system(Frame frame, const std::string& file) {
       throw InputError(fmt::format("{}{}: particle {} is over 1e9 box lengths away", file,
                                    frame.line.empty() ? "" : fmt::format(":{}", frame.line[i]), i));
     }
+    for (int axis = 0; axis < 3; ++axis) system.wraps[i][axis] *= int{system.box.periodic(axis)};
     system.position[i] = wrap_inside(system.box, system.position[i], system.wraps[i]);
   }
   return system;

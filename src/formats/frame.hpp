@@ -19,7 +19,9 @@ struct StageSetting {
     compress,
     tangential_restitution,
     shear_rate,
-    wall
+    wall,
+    wall_roughness,
+    contact_time
   };
   Key key;
   /// Such as "a thermostat".
@@ -49,11 +51,21 @@ struct Frame {
   /// By wall: the sides that are neither periodic nor walled, so that the box's length is only a guide.
   std::array<bool, wall_count> open{};
   std::optional<double> time;
+  /// LAMMPS's TIMESTEP.
+  std::optional<double> step;
   /// Whether the file states the box's low corner.
   bool corner_known = false;
   /// Measured from the box's low corner if the file states it, and not wrapped.
   std::vector<Vec3> position;
+  /// The box lengths to add to each position, if the file has image flags or unwrapped columns.
+  std::vector<Wraps> wraps;
+  /// By axis: whether it has those, so that displacements can be told.
+  std::array<bool, 3> tells_image{};
+  /// By axis: whether the positions themselves are said to be unwrapped.
+  std::array<bool, 3> is_unwrapped{};
   std::vector<Vec3> velocity;
+  /// Whether the velocities are known to leave out the flow of a shear.
+  bool flow_is_removed = false;
   std::vector<Vec3> spin;
   std::vector<double> radius;
   std::vector<double> mass;
@@ -64,6 +76,8 @@ struct Frame {
   /// Indices into `species_names`. A file without species has one, named "A".
   std::vector<std::int32_t> species;
   std::vector<std::string> species_names;
+  /// Whether the names only describe types that the file numbers.
+  bool species_are_numbered = false;
   Interactions interactions;
   std::vector<Material> materials;
   std::vector<Obstacle> obstacles;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <numbers>
 
 #include "base/interruption.hpp"
 #include "formats/limits.hpp"
@@ -21,11 +21,6 @@ void reorder(std::vector<T>& values, const std::vector<IdAndRow>& order) {
   values = std::move(sorted);
 }
 
-/// Undoes the apostrophe that keeps a name from being a formula in a spreadsheet.
-std::string_view unguarded(std::string_view name) {
-  return name.size() > 1 && name[0] == '\'' && name.find_first_of("=+-@'", 1) == 1 ? name.substr(1) : name;
-}
-
 /// To within the rounding of six significant digits, or of eight decimals as ASE writes them.
 bool agree(double a, double b, double decimals = 1e-8) {
   return std::abs(a - b) <= 1e-5 * std::abs(a) + decimals;
@@ -35,10 +30,24 @@ bool agree(double a, double b, double decimals = 1e-8) {
 
 FrameBuilder::FrameBuilder(LineReader& lines, Columns columns, Frame& frame)
     : lines_(lines), columns_(std::move(columns)), frame_(frame) {
-  if (!columns_.has(Role::x) || !columns_.has(Role::y)) lines_.fail("no columns are named as positions");
   columns_.check(lines_);
+  if (!columns_.has(Role::x) || !columns_.has(Role::y)) {
+    lines_.fail("no positions are among {}; name each, as in {}", columns_.titles(), choice_advice("x"));
+  }
+  if (columns_.has(Role::shape)) {
+    lines_.fail(
+        "{} gives the particles other shapes than spheres; to take them for spheres all the same, give {}",
+        columns_.title(columns_.field_of(Role::shape)), choice_advice("shape", "false"));
+  }
   if (columns_.has(Role::size)) {
-    frame_.size_doubt = "its column of sizes may hold radii or diameters: name it 'radius' or 'diameter'";
+    frame_.size_doubt = "its column of sizes may hold radii or diameters: say which, as in " +
+                        choice_advice("radius", std::to_string(columns_.field_of(Role::size) + 1));
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    const Role unwrapped = Role::unwrapped + axis;
+    frame_.tells_image[axis] = columns_.has(unwrapped) || columns_.has(Role::image + axis);
+    frame_.is_unwrapped[axis] =
+        columns_.has(unwrapped) && columns_.field_of(unwrapped) == columns_.field_of(Role::x + axis);
   }
 }
 
@@ -54,11 +63,30 @@ void FrameBuilder::add(const Fields& row) {
   if (frame_.size() == max_particles) lines_.fail("the limit is {} particles", max_particles);
   frame_.position.push_back(vector(row, Role::x, {"x", "y", "z"}));
   frame_.line.push_back(lines_.line_number());
+  if (frame_.tells_image != frame_.is_unwrapped) add_image(row);
   add_size_and_mass(row);
   add_motion(row);
   compare_repeats(row);
   if (columns_.has(Role::id)) ids_.push_back(lines_.integer(columns_.in(row, Role::id), "the id"));
   add_species(row);
+}
+
+void FrameBuilder::add_image(const Fields& row) {
+  Vec3 turns;
+  if (frame_.box_length) {
+    Vec3 travel = vector(row, Role::unwrapped, {"xu", "yu", "zu"}) - frame_.position.back();
+    for (int axis = 0; axis < 3; ++axis) travel[axis] *= int{columns_.has(Role::unwrapped + axis)};
+    turns = Edges{*frame_.box_length, frame_.tilt}.fractions(travel);
+  }
+  Wraps& wraps = frame_.wraps.emplace_back();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!frame_.tells_image[axis] || frame_.is_unwrapped[axis]) continue;
+    if (columns_.has(Role::image + axis))
+      turns[axis] =
+          static_cast<double>(lines_.integer(columns_.in(row, Role::image + axis), "the image flag"));
+    if (!(std::abs(turns[axis]) <= 1e9)) lines_.fail("the particle is over 1e9 box lengths away");
+    wraps[axis] = static_cast<std::int32_t>(std::lround(turns[axis]));
+  }
 }
 
 void FrameBuilder::add_size_and_mass(const Fields& row) {
@@ -71,6 +99,7 @@ void FrameBuilder::add_size_and_mass(const Fields& row) {
   if (diameter != 0 && std::abs(diameter - 2 * radius) > 0.01 * diameter) {
     lines_.fail("the radius {} and the diameter {} disagree", radius, diameter);
   }
+  if (radius == 0) radius = std::sqrt(positive(Role::area, "the area") / std::numbers::pi);
   if (radius != 0) frame_.radius.push_back(radius);
 
   double mass = positive(Role::mass, "the mass");
@@ -87,26 +116,29 @@ void FrameBuilder::add_size_and_mass(const Fields& row) {
 }
 
 void FrameBuilder::add_motion(const Fields& row) {
-  if (columns_.has(Role::vx)) frame_.velocity.push_back(vector(row, Role::vx, {"vx", "vy", "vz"}));
-  if (columns_.has(Role::spin_x) || columns_.has(Role::spin_y) || columns_.has(Role::spin_z))
-    frame_.spin.push_back(vector(row, Role::spin_x, {"the spin", "the spin", "the spin"}));
-  if (!columns_.has(Role::px)) return;
-  const Vec3 p = vector(row, Role::px, {"the momentum", "the momentum", "the momentum"});
+  if (columns_.has(Role::velocity))
+    frame_.velocity.push_back(vector(row, Role::velocity, {"vx", "vy", "vz"}));
+  if (columns_.has(Role::spin) || columns_.has(Role::spin + 1) || columns_.has(Role::spin + 2))
+    frame_.spin.push_back(vector(row, Role::spin, {"the spin", "the spin", "the spin"}));
+  if (!columns_.has(Role::momentum)) return;
+  const Vec3 p = vector(row, Role::momentum, {"the momentum", "the momentum", "the momentum"});
   if (frame_.mass.empty()) {
-    if (!columns_.has(Role::vx)) frame_.momentum.push_back(p);
+    if (!columns_.has(Role::velocity)) frame_.momentum.push_back(p);
     return;
   }
   const double mass = frame_.mass.back();
-  if (!columns_.has(Role::vx)) return frame_.velocity.push_back({p.x / mass, p.y / mass, p.z / mass});
+  if (!columns_.has(Role::velocity)) return frame_.velocity.push_back({p.x / mass, p.y / mass, p.z / mass});
   const Vec3 v = frame_.velocity.back();
   for (int axis = 0; axis < 3; ++axis) {
     if (!agree(p[axis], mass * v[axis], 1e-8 * (1 + mass + std::abs(v[axis]))))
-      warn_of_disagreement(columns_.field_of(Role::vx), columns_.field_of(Role::px));
+      warn_of_disagreement(columns_.field_of(Role::velocity), columns_.field_of(Role::momentum));
   }
 }
 
 void FrameBuilder::compare_repeats(const Fields& row) {
-  for (const auto& [field, role, same_name] : columns_.repeats()) {
+  for (const std::size_t field : columns_.repeats()) {
+    const Role role = columns_.all()[field].meaning.role.value();
+    const bool same_name = columns_.all()[field].meaning.rank == columns_.meaning(role).rank;
     const std::string_view used = columns_.in(row, role);
     const std::string_view other = field < row.size() ? row[field] : "";
     if (used == other || other.empty()) continue;
@@ -114,8 +146,9 @@ void FrameBuilder::compare_repeats(const Fields& row) {
     const auto b = parse_number(other);
     if (a && b && (same_name ? a == b : agree(*a, *b))) continue;
     if (same_name) {
-      lines_.fail("two columns are named {}, and hold {} and {}", columns_.title(field), in_quotes(used),
-                  in_quotes(other));
+      lines_.fail(
+          "two columns are named {}, and hold {} and {}; the key columns can choose one by its number",
+          columns_.title(field), in_quotes(used), in_quotes(other));
     }
     warn_of_disagreement(columns_.field_of(role), field);
   }
@@ -152,10 +185,13 @@ std::int32_t FrameBuilder::new_species(std::string_view text, std::string_view l
 void FrameBuilder::add_species(const Fields& row) {
   const Role label = columns_.has(Role::name) ? Role::name : Role::element;
   const Role key = columns_.has(Role::type) ? Role::type : label;
-  const std::string_view text = columns_.has(key) ? unguarded(columns_.in(row, key)) : "A";
+  const std::string_view text = columns_.has(key) ? columns_.in(row, key) : "A";
   auto found = spellings_.find(text);
   if (found == spellings_.end())
-    found = spellings_.emplace(text, new_species(text, unguarded(columns_.in(row, label)))).first;
+    found = spellings_
+                .emplace(text,
+                         new_species(without_apostrophes(text), without_apostrophes(columns_.in(row, label))))
+                .first;
   frame_.species.push_back(found->second);
 }
 
@@ -193,6 +229,7 @@ void FrameBuilder::order_particles() {
     lines_.fail_at(frame_.line[row + 1], fmt::format("the id {} is on line {} too", *twin, frame_.line[row]));
   }
   reorder(frame_.position, order);
+  reorder(frame_.wraps, order);
   reorder(frame_.velocity, order);
   reorder(frame_.spin, order);
   reorder(frame_.radius, order);
@@ -222,18 +259,22 @@ void FrameBuilder::order_species() {
   for (std::int32_t& species : frame_.species) species = rank[species];
 }
 
-void FrameBuilder::finish() {
+void FrameBuilder::finish(char separator) {
   if (frame_.size() == 0) lines_.fail("there are no particles");
+  lines_.check_thousands(separator);
   order_particles();
   order_species();
   columns_.describe(frame_.account);
   if (!frame_.momentum.empty()) frame_.velocity_doubt = "it has momenta but no masses";
-  if (columns_.has(Role::z) && !(frame_.box_length && frame_.box_length->z == 0)) return;
+  const bool is_flat = !columns_.has(Role::z) || (frame_.box_length && frame_.box_length->z == 0);
+  const Role motion = columns_.has(Role::velocity) ? Role::velocity : Role::momentum;
+  if (!is_flat && columns_.has(motion) == columns_.has(motion + 2)) return;
   if (const auto stray = first_off_plane(frame_)) {
     lines_.fail_at(frame_.line[*stray],
-                   "the box has no depth, but this particle lies or moves out of the plane");
+                   fmt::format("{}, but this particle lies or moves out of the plane",
+                               is_flat ? "the box has no depth" : "the velocity lacks its z column"));
   }
-  flatten(frame_);
+  if (is_flat) flatten(frame_);
 }
 
 }  // namespace carom

@@ -20,13 +20,14 @@ class FrameBuilder {
   /// Adds the next `count` lines of words.
   void add_lines(std::size_t count);
   /// Orders the particles by id and the species by number or name, and settles the dimensions.
-  void finish();
+  void finish(char separator = ' ');
 
   /// Sorted by `finish`; empty if the file has none.
   [[nodiscard]] const std::vector<std::int64_t>& ids() const { return ids_; }
 
  private:
   Vec3 vector(const Fields& row, Role first, const std::array<const char*, 3>& names);
+  void add_image(const Fields& row);
   void add_size_and_mass(const Fields& row);
   void add_motion(const Fields& row);
   void compare_repeats(const Fields& row);

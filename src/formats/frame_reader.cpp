@@ -48,25 +48,34 @@ Format detect_format(LineReader& lines, const std::string& extension) {
 }  // namespace
 
 struct FrameReader::Source {
-  Source(std::unique_ptr<std::istream> stream, const std::filesystem::path& name)
-      : lines(std::move(stream), name.string()), format(detect_format(lines, extension_of(name))) {
+  Source(std::unique_ptr<std::istream> stream, const std::filesystem::path& name, FileKeys given)
+      : lines(std::move(stream), name.string()),
+        keys(std::move(given)),
+        format(detect_format(lines, extension_of(name))) {
     lines.rewind();
+    if (!keys.atom_style.empty() && format != Format::data)
+      lines.fail_at(0, "atom_style is only for a LAMMPS data file");
+    if (!keys.columns.empty() && format == Format::dynamo)
+      lines.fail_at(0, "a DynamO config has no columns to choose");
   }
 
   bool read(Frame* frame) {
     constexpr std::array readers{read_xyz, read_sph, read_lammps_dump, read_lammps_data, read_dynamo};
-    return format == Format::csv ? table.read(frame) : readers[static_cast<int>(format)](lines, frame);
+    return format == Format::csv ? table.read(frame) : readers[static_cast<int>(format)](lines, keys, frame);
   }
 
   LineReader lines;
+  FileKeys keys;
   Format format;
-  CsvFrames table{lines};
+  CsvFrames table{lines, keys};
 };
 
-FrameReader::FrameReader(const std::filesystem::path& path) : FrameReader(open_unpacked(path), path) {}
+FrameReader::FrameReader(const std::filesystem::path& path, FileKeys keys)
+    : FrameReader(open_unpacked(path), path, std::move(keys)) {}
 
-FrameReader::FrameReader(std::unique_ptr<std::istream> stream, const std::filesystem::path& name)
-    : source_(std::make_unique<Source>(std::move(stream), name)) {}
+FrameReader::FrameReader(std::unique_ptr<std::istream> stream, const std::filesystem::path& name,
+                         FileKeys keys)
+    : source_(std::make_unique<Source>(std::move(stream), name, std::move(keys))) {}
 
 FrameReader::~FrameReader() = default;
 
@@ -78,6 +87,7 @@ std::string FrameReader::format() const {
 std::optional<Frame> FrameReader::next() {
   Frame frame;
   if (!source_->read(&frame)) return std::nullopt;
+  source_->lines.report_unused(frame.account);
   return frame;
 }
 
@@ -96,19 +106,17 @@ Frame FrameReader::frame(std::int64_t index) {
   source_->lines.rewind();
   std::int64_t passed = 0;
   while (passed < wanted && skip()) ++passed;
-  if (passed == wanted) {
-    if (auto found = next()) return std::move(*found);
-  }
+  std::optional<Frame> found = passed == wanted ? next() : std::nullopt;
+  if (index >= 0) source_->lines.verify_rest();
+  if (found) return std::move(*found);
   const std::int64_t frames = index < 0 ? wanted - index : passed;
   source_->lines.fail_at(
       0, frames == 0 ? "there are no particles"
                      : fmt::format("there is no frame {}; the frames are 0 to {}", index, frames - 1));
 }
 
-std::int64_t count_frames(const std::filesystem::path& path) { return FrameReader(path).count(); }
-
-Frame read_frame(const std::filesystem::path& path, std::int64_t index) {
-  return FrameReader(path).frame(index);
+Frame read_frame(const std::filesystem::path& path, std::int64_t index, FileKeys keys) {
+  return FrameReader(path, std::move(keys)).frame(index);
 }
 
 }  // namespace carom

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "formats/columns.hpp"
 #include "formats/frame.hpp"
 
 namespace carom {
@@ -13,9 +14,9 @@ namespace carom {
 /// turn. Throws `InputError`, naming the file, line and cause.
 class FrameReader {
  public:
-  explicit FrameReader(const std::filesystem::path& path);
+  explicit FrameReader(const std::filesystem::path& path, FileKeys keys = {});
   /// `name` serves for messages and, with the first lines, to tell the format.
-  FrameReader(std::unique_ptr<std::istream> stream, const std::filesystem::path& name);
+  FrameReader(std::unique_ptr<std::istream> stream, const std::filesystem::path& name, FileKeys keys = {});
   ~FrameReader();
 
   /// Such as "XYZ" or "LAMMPS dump".
@@ -33,9 +34,7 @@ class FrameReader {
   std::unique_ptr<Source> source_;
 };
 
-std::int64_t count_frames(const std::filesystem::path& path);
-
 /// A negative index counts from the end.
-Frame read_frame(const std::filesystem::path& path, std::int64_t index = -1);
+Frame read_frame(const std::filesystem::path& path, std::int64_t index = -1, FileKeys keys = {});
 
 }  // namespace carom

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "formats/frame.hpp"
 #include "formats/text.hpp"
@@ -57,15 +58,18 @@ Vec3 ExportedFrame::position(std::size_t i) const {
 }
 
 std::string ExportedFrame::extra_headings(std::string_view spin, std::string_view before,
-                                          std::string_view after) const {
+                                          std::string_view after, std::string_view image) const {
   std::string headings(system.spin.empty() ? "" : spin);
   for (const Property& property : properties) headings.append(before).append(property.name).append(after);
-  return headings;
+  return headings.append(style.image_flags ? image : "");
 }
 
-void ExportedFrame::write_extras(RowWriter& rows, std::size_t i) const {
+void ExportedFrame::write_extras(RowWriter& rows, std::size_t i, int image_axes) const {
   if (!system.spin.empty()) rows.vector(system.spin[i]);
   for (const Property& property : properties) rows.number(property.values[i]);
+  Wraps image{};
+  if (style.image_flags && !style.unwrapped) std::ignore = wrapped_position(i, image);
+  for (int axis = 0; style.image_flags && axis < image_axes; ++axis) rows.number(image[axis]);
 }
 
 std::string boundary_flags(const Box& box, int axes) {

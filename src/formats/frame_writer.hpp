@@ -40,6 +40,10 @@ struct ExportStyle {
   bool dump_time = false;
   /// A table gives the tilts. Its frames share one header, so this cannot follow each frame's box.
   bool tilt_columns = false;
+  /// Rows end with the box lengths that their positions leave out, so that displacements can be measured.
+  bool image_flags = false;
+  /// The source's positions may have been wrapped, so a dump does not call them unwrapped.
+  bool may_be_wrapped = false;
 };
 
 /// Appends one frame, with all the digits of its numbers. `velocity` and `wraps` may be empty. The caller

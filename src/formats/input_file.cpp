@@ -1,81 +1,85 @@
 #include "formats/input_file.hpp"
 
-#include <archive.h>
 #include <fmt/format.h>
 
 #include <array>
 #include <cerrno>
 #include <fstream>
 
+#include "base/interruption.hpp"
 #include "carom/errors.hpp"
+#include "formats/decoder.hpp"
 #include "formats/limits.hpp"
 #include "formats/text.hpp"
 
 namespace carom {
 namespace {
 
-/// The bytes of a file through libarchive, which passes on one that is not compressed as it is.
+/// The contents of a compressed file, which may be several streams one after another.
 class UnpackedStream : private std::streambuf, public std::istream {
  public:
-  explicit UnpackedStream(std::filesystem::path path) : std::istream(this), path_(std::move(path)) {
+  UnpackedStream(std::unique_ptr<std::istream> file, const std::filesystem::path& path, Packer packer)
+      : std::istream(this),
+        file_(std::move(file)),
+        name_(path.string()),
+        packer_(packer),
+        limit_(std::clamp(max_unpacking_ratio * file_size(path), free_unpacked_bytes, max_file_bytes)) {
     // Without this, the stream would swallow the errors that its buffer throws.
     exceptions(badbit);
-    open();
   }
 
  private:
-  void open() {
-    archive_.reset(archive_read_new());
-    archive_read_support_filter_gzip(archive_.get());
-    archive_read_support_filter_bzip2(archive_.get());
-    archive_read_support_filter_xz(archive_.get());
-    archive_read_support_filter_zstd(archive_.get());
-    archive_read_support_format_raw(archive_.get());
-    archive_read_support_format_empty(archive_.get());
-    if (archive_read_open_filename(archive_.get(), path_.c_str(), 1 << 16) != ARCHIVE_OK) refuse();
-    archive_entry* entry = nullptr;
-    ended_ = has_ended(archive_read_next_header(archive_.get(), &entry));
-    setg(nullptr, nullptr, nullptr);
-  }
-
   std::streambuf::int_type underflow() override {
-    while (!ended_) {
-      const void* block = nullptr;
-      std::size_t size = 0;
-      la_int64_t offset = 0;
-      ended_ = has_ended(archive_read_data_block(archive_.get(), &block, &size, &offset));
-      if (ended_ || size == 0) continue;
-      if (offset + size > max_file_bytes) {
-        throw InputError(
-            fmt::format("{}: unpacks to over the limit of {} bytes", path_.string(), max_file_bytes));
-      }
-      char* const first = const_cast<char*>(static_cast<const char*>(block));
-      setg(first, first, first + size);
-      return std::char_traits<char>::to_int_type(*first);
+    std::span<char> room = unpacked_;
+    while (room.size() == unpacked_.size()) {
+      allow_interruption();
+      if (waiting_.empty())
+        waiting_ = {packed_.data(),
+                    static_cast<std::size_t>(file_->rdbuf()->sgetn(packed_.data(), packed_.size()))};
+      const bool is_last = waiting_.empty();
+      if (is_last && !decoder_) return std::char_traits<char>::eof();
+      if (!decoder_) decoder_ = make_decoder(packer_);
+      const Decoded outcome = decoder_(waiting_, room);
+      if (outcome == Decoded::all) decoder_ = nullptr;
+      if (outcome == Decoded::damage ||
+          (outcome == Decoded::part && is_last && room.size() == unpacked_.size()))
+        throw InputError(name_ + ": cannot be unpacked, since it is damaged or cut short");
     }
-    return std::char_traits<char>::eof();
+    if ((total_ += unpacked_.size() - room.size()) > limit_) {
+      throw InputError(
+          fmt::format("{}: unpacks to over {} bytes, the limit for a file of its size; if that is "
+                      "meant, unpack it first",
+                      name_, limit_));
+    }
+    setg(unpacked_.data(), unpacked_.data(), room.data());
+    return std::char_traits<char>::to_int_type(unpacked_[0]);
   }
 
-  std::streampos seekpos(std::streampos position, std::ios::openmode /*which*/) override {
-    if (position != 0) return -1;
-    open();
+  std::streampos seekpos(std::streampos /*start*/, std::ios::openmode /*which*/) override {
+    file_->seekg(0);
+    decoder_ = nullptr;
+    waiting_ = {};
+    setg(nullptr, nullptr, nullptr);
+    total_ = 0;
     return 0;
   }
 
-  [[nodiscard]] bool has_ended(int status) const {
-    if (status != ARCHIVE_OK && status != ARCHIVE_EOF) refuse();
-    return status == ARCHIVE_EOF;
+  std::streampos seekoff(std::streamoff /*none*/, std::ios::seekdir /*end*/,
+                         std::ios::openmode /*which*/) override {
+    while (underflow() != std::char_traits<char>::eof()) setg(nullptr, nullptr, nullptr);
+    return static_cast<std::streamoff>(total_);
   }
 
-  [[noreturn]] void refuse() const {
-    const char* const cause = archive_error_string(archive_.get());
-    throw InputError(fmt::format("{}: cannot be read, and may be damaged or cut short: {}", path_.string(),
-                                 cause == nullptr ? "unpacking failed" : cause));
-  }
-
-  std::filesystem::path path_;
-  std::unique_ptr<archive, int (*)(archive*)> archive_{nullptr, archive_read_free};
-  bool ended_ = false;
+  std::unique_ptr<std::istream> file_;
+  std::string name_;
+  Packer packer_;
+  std::uintmax_t limit_;
+  std::uintmax_t total_ = 0;
+  /// Empty between two streams.
+  Decoder decoder_;
+  std::array<char, 1 << 16> packed_{};
+  std::array<char, 1 << 16> unpacked_{};
+  std::span<char> waiting_;
 };
 
 }  // namespace
@@ -95,15 +99,17 @@ std::unique_ptr<std::istream> open_input(const std::filesystem::path& path, std:
 }
 
 std::unique_ptr<std::istream> open_unpacked(const std::filesystem::path& path) {
-  // Its refusals say more than libarchive's, which would also wait for ever on a pipe.
-  open_input(path, max_file_bytes);
-  return std::make_unique<UnpackedStream>(path);
+  auto file = open_input(path, max_file_bytes);
+  std::array<char, 16> head{};
+  file->rdbuf()->sgetn(head.data(), head.size());
+  file->seekg(0);
+  const std::optional<Packer> packer = packer_of({head.data(), head.size()});
+  return packer ? std::make_unique<UnpackedStream>(std::move(file), path, *packer) : std::move(file);
 }
 
 std::string extension_of(const std::filesystem::path& path) {
-  constexpr std::array packed{".gz", ".bz2", ".xz", ".zst"};
   const std::string last = lower_case(path.extension().string());
-  return std::ranges::count(packed, last) == 0 ? last : lower_case(path.stem().extension().string());
+  return is_among(last, ".gz .bz2 .xz .zst") ? lower_case(path.stem().extension().string()) : last;
 }
 
 }  // namespace carom

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "formats/line_reader.hpp"
+#include "formats/columns.hpp"
 
 namespace carom {
 
@@ -10,8 +10,8 @@ struct AtomStyleClues {
   bool has_bonds = false;
 };
 
-/// The names of the columns in the section Atoms of a LAMMPS data file, from the comment on its heading or
-/// else from the clues. The reader must be on that heading, and is left before the first atom.
-std::vector<std::string> atom_columns(LineReader& lines, AtomStyleClues clues);
+/// The columns in the section Atoms of a LAMMPS data file, from the key atom_style, the comment on its
+/// heading or else the clues. The reader must be on that heading, and is left before the first atom.
+Columns atom_columns(LineReader& lines, const FileKeys& keys, AtomStyleClues clues);
 
 }  // namespace carom

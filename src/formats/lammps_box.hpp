@@ -1,7 +1,5 @@
 #pragma once
 
-#include <utility>
-
 #include "formats/limits.hpp"
 #include "formats/parsers.hpp"
 
@@ -13,6 +11,7 @@ struct LammpsBox {
   Vec3 length;
   Tilt tilt;
   std::array<bool, 3> given{};
+  std::array<std::string, 9> edges{"1e-50", "0", "0", "0", "1e-50", "0", "0", "0", "0"};
 
   void read(LineReader& lines, int axis, const Fields& words) {
     if (words.size() < 2) lines.fail("expected the low and high bounds of {}", "xyz"[axis]);
@@ -26,15 +25,11 @@ struct LammpsBox {
   /// An edge of a "general triclinic" box, the form in which OVITO writes even a cube.
   void read_edge(LineReader& lines, int axis, const Fields& words) {
     if (words.size() != 4) lines.fail("expected the edge {} of the box, in a line of 4 words", "abc"[axis]);
-    Vec3 edge;
-    for (int part = 0; part < 3; ++part) edge[part] = lines.real(words[part], "an edge of the box");
-    length[axis] = std::exchange(edge[axis], 0);
-    for (int part = 0; part < 3; ++part) {
-      if (std::abs(edge[part]) <= 1e-14 * std::abs(length[axis])) continue;
-      if (part > axis) lines.fail("{}", rotated_box);
-      (axis == 1 ? tilt.xy : part == 0 ? tilt.xz : tilt.yz) = edge[part];
-    }
-    if (axis != 2 || length[axis] != 0) lines.positive(words[axis], "a box length");
+    std::copy_n(words.begin(), 3, edges.begin() + std::ptrdiff_t{3} * axis);
+    Frame parsed;
+    parse_box(lines, {edges.begin(), edges.end()}, parsed);
+    length = parsed.box_length.value();
+    tilt = parsed.tilt;
     given[axis] = true;
   }
 

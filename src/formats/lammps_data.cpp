@@ -9,27 +9,45 @@ namespace {
 
 class DataFile {
  public:
-  DataFile(LineReader& lines, Frame& frame) : lines_(lines), frame_(frame) {}
+  DataFile(LineReader& lines, const FileKeys& keys, Frame& frame)
+      : lines_(lines), keys_(keys), frame_(frame) {}
 
   void read() {
-    while (lines_.next_content()) {
+    while (lines_.next()) {
+      // Carom's own files name their types in comments.
+      if (const Fields comment = words_of(comment_of(lines_.line()));
+          comment.size() == 3 && comment[0] == "type")
+        type_names_[std::string(comment[1])] = comment[2];
       const Fields& words = lines_.words();
-      const bool is_numeric = parse_number(words[0]).has_value();
-      if (is_numeric && !surplus_.empty())
+      if (words.empty() || is_comment(words[0])) continue;
+      const bool is_heading =
+          std::ranges::none_of(words, [](auto word) { return parse_number(word).has_value(); });
+      if (!is_heading && !surplus_.empty())
         lines_.fail("there are more than the {} that the header gives", surplus_);
       surplus_.clear();
-      is_numeric ? read_header_line(words) : read_section(lower_case(joined(words, " ")));
+      // The first line is a title, whatever it says.
+      if (is_heading && (atom_count_ || box_.given[0])) {
+        read_section(lower_case(joined(words, " ")));
+      } else if (!in_unused_section_) {
+        read_header_line(words);
+      }
     }
     if (ids_.empty()) lines_.fail_at(0, "the file has no Atoms section");
     if (bond_count_ > frame_.bond_types.size()) lines_.fail_at(0, "the file has no Bonds section");
     apply_masses();
+    name_species();
+    if (frame_.dimensions == 2) flatten(frame_);
     box_.settle(frame_, false);
   }
 
  private:
   using Labels = std::map<std::string, std::int64_t, std::less<>>;
 
-  /// Also passes over the rows of sections that are not read.
+  void refuse_shapes(const std::string& word) const {
+    if (is_among(word, "ellipsoids lines triangles bodies"))
+      lines_.fail("the file has {}, and Carom's particles are spheres", word);
+  }
+
   void read_header_line(const Fields& words) {
     const std::string last = lower_case(words.back());
     if (words.size() == 2 && last == "atoms") {
@@ -47,22 +65,28 @@ class DataFile {
       if (words.size() != 6) lines_.fail("expected three tilts, and then 'xy xz yz'");
       box_.tilt = {lines_.real(words[0], "the tilt xy"), lines_.real(words[1], "the tilt xz"),
                    lines_.real(words[2], "the tilt yz")};
+    } else if (lines_.line_number() > 1 && !is_among(last, "types angles dihedrals impropers atom")) {
+      if (words.size() == 2) refuse_shapes(last);
+      lines_.pass_over("a title or an unknown line");
     }
   }
 
   void read_section(const std::string& name) {
+    in_unused_section_ = false;
+    refuse_shapes(name);
     if (name == "atoms") return read_atoms();
     if (name == "velocities") return read_velocities();
     if (name == "bonds") return read_bonds();
-    if (!atom_count_) return;
     if (name == "masses") return read_masses();
     if (name == "atom type labels") return read_labels(atom_labels_);
     if (name == "bond type labels") return read_labels(bond_labels_);
-    const bool is_force = name.ends_with("coeffs");
-    if (!is_force && name != "angles" && name != "dihedrals" && name != "impropers") return;
+    // Above the box, this is only a line of text.
+    in_unused_section_ = box_.given[1];
     frame_.account.warnings.push_back(
         fmt::format("the section {} is not used, since {}", in_quotes(lines_.line()),
-                    is_force ? "particles are hard" : "chains are freely jointed"));
+                    name.ends_with("coeffs")                       ? "particles are hard"
+                    : is_among(name, "angles dihedrals impropers") ? "chains are freely jointed"
+                                                                   : "Carom does not model it"));
   }
 
   /// The next row of a section that has a type and one value in each.
@@ -90,6 +114,7 @@ class DataFile {
     has_masses_ = true;
     while (next_row_of_type()) {
       const Fields& row = lines_.words();
+      if (!comment_of(lines_.line()).empty()) type_names_[std::string(row[0])] = comment_of(lines_.line());
       mass_rows_.push_back({std::string(row[0]), std::string(row[1]), lines_.line_number()});
     }
   }
@@ -115,14 +140,26 @@ class DataFile {
     frame_.account.columns.push_back({"Masses", "mass"});
   }
 
+  /// Numbered types take their labels, or else the comments in Masses, if those tell them all apart.
+  void name_species() {
+    for (const auto& [label, number] : atom_labels_) type_names_[std::to_string(number)] = label;
+    std::vector<std::string> names;
+    for (const std::string& type : frame_.species_names) {
+      const std::string& name = type_names_[type];
+      if (!parse_number(type) || !is_printable_name(name) || std::ranges::count(names, name) > 0) return;
+      names.push_back(name);
+    }
+    frame_.species_names = std::move(names);
+    frame_.species_are_numbered = true;
+  }
+
   void read_atoms() {
     if (!ids_.empty()) lines_.fail("there are two Atoms sections");
     if (!atom_count_) lines_.fail("the header lacks the line 'N atoms'");
     if (!box_.given[0] || !box_.given[1]) lines_.fail("the header lacks 'xlo xhi' or 'ylo yhi'");
     if (!box_.given[2]) std::tie(box_.low.z, box_.length.z) = std::pair{-0.5, 1.0};
     frame_.box_length = box_.length;
-    const std::vector<std::string> names = atom_columns(lines_, {has_masses_, bond_count_ > 0});
-    FrameBuilder builder(lines_, Columns::named({names.begin(), names.end()}, Naming::lammps), frame_);
+    FrameBuilder builder(lines_, atom_columns(lines_, keys_, {has_masses_, bond_count_ > 0}), frame_);
     builder.add_lines(*atom_count_);
     builder.finish();
     ids_ = builder.ids();
@@ -141,20 +178,16 @@ class DataFile {
     frame_.velocity.assign(ids_.size(), {});
     std::vector<bool> seen(ids_.size());
     for (std::size_t done = 0; done < ids_.size(); ++done) {
-      if (!lines_.next_content() || lines_.words().size() < 4)
-        lines_.fail("expected velocity {} of {}, as id vx vy vz", done + 1, ids_.size());
+      if (!lines_.next_content() || (lines_.words().size() != 4 && lines_.words().size() != 7))
+        lines_.fail("expected velocity {} of {}, as id vx vy vz [wx wy wz]", done + 1, ids_.size());
       const Fields& row = lines_.words();
       const std::size_t i = index_of(row[0]);
       if (seen[i]) lines_.fail("atom {} has two velocities", ids_[i]);
       seen[i] = true;
-      frame_.velocity[i] = {lines_.real(row[1], "vx"), lines_.real(row[2], "vy"),
-                            frame_.dimensions == 3 ? lines_.real(row[3], "vz") : 0};
-      if (row.size() < 7) continue;
+      frame_.velocity[i] = {lines_.real(row[1], "vx"), lines_.real(row[2], "vy"), lines_.real(row[3], "vz")};
+      if (row.size() == 4) continue;
       frame_.spin.resize(ids_.size());
-      frame_.spin[i].z = lines_.real(row[6], "wz");
-      if (frame_.dimensions == 3)
-        std::tie(frame_.spin[i].x, frame_.spin[i].y) =
-            std::pair{lines_.real(row[4], "wx"), lines_.real(row[5], "wy")};
+      frame_.spin[i] = {lines_.real(row[4], "wx"), lines_.real(row[5], "wy"), lines_.real(row[6], "wz")};
     }
     frame_.account.columns.push_back({"Velocities", frame_.spin.empty() ? "vx, vy, vz" : "vx, vy, vz, spin"});
     surplus_ = fmt::format("{} atoms", ids_.size());
@@ -192,7 +225,10 @@ class DataFile {
   };
 
   LineReader& lines_;
+  const FileKeys& keys_;
   Frame& frame_;
+  bool in_unused_section_ = false;
+  std::map<std::string, std::string> type_names_;
   std::optional<std::size_t> atom_count_;
   std::size_t bond_count_ = 0;
   LammpsBox box_;
@@ -208,10 +244,10 @@ class DataFile {
 
 }  // namespace
 
-bool read_lammps_data(LineReader& lines, Frame* frame) {
+bool read_lammps_data(LineReader& lines, const FileKeys& keys, Frame* frame) {
   if (lines.line_number() != 0) return false;
   if (frame == nullptr) return lines.next();
-  DataFile(lines, *frame).read();
+  DataFile(lines, keys, *frame).read();
   return true;
 }
 

@@ -8,11 +8,7 @@ namespace {
 /// The words after "ITEM:", in lower case and one space apart.
 std::optional<std::string> item_of(std::string_view line) {
   if (line.size() < 5 || line[4] != ':' || lower_case(line.substr(0, 4)) != "item") return std::nullopt;
-  Fields words;
-  split_words(line.substr(5), words);
-  std::string item;
-  for (const auto word : words) item += lower_case(word) + ' ';
-  return item;
+  return lower_case(joined(words_of(line.substr(5)), " ")) + ' ';
 }
 
 const Fields& read_value(LineReader& lines) {
@@ -21,12 +17,9 @@ const Fields& read_value(LineReader& lines) {
 }
 
 LammpsBox read_dump_box(LineReader& lines, std::string_view flags, Frame& frame) {
-  Fields words;
-  split_words(flags, words);
+  Fields words = words_of(flags);
   const bool by_edges = !words.empty() && words[0] == "abc";
-  std::erase_if(words, [](std::string_view word) {
-    return word == "xy" || word == "xz" || word == "yz" || word == "abc" || word == "origin";
-  });
+  std::erase_if(words, [](std::string_view word) { return is_among(word, "xy xz yz abc origin"); });
   if (!words.empty()) frame.walled = parse_boundary(lines, words);
   LammpsBox bounds;
   for (int axis = 0; axis < 3; ++axis) {
@@ -44,20 +37,15 @@ LammpsBox read_dump_box(LineReader& lines, std::string_view flags, Frame& frame)
   }
   if (!by_edges) bounds.remove_overhang(lines);
   frame.box_length = bounds.length;
+  frame.tilt = bounds.tilt;
   return bounds;
 }
 
-void read_dump_atoms(LineReader& lines, std::string_view header, std::size_t count, const LammpsBox& bounds,
+void read_dump_atoms(LineReader& lines, const Columns& columns, std::size_t count, const LammpsBox& bounds,
                      Frame& frame) {
-  Fields names;
-  split_words(header, names);
-  const Columns columns = Columns::named(names, Naming::lammps);
-  const auto is_scaled = [&](Role role) {
-    return columns.has(role) && columns.all()[columns.field_of(role)].meaning.plain.find('s') == 1;
-  };
-  const bool scaled = is_scaled(Role::x);
+  const bool scaled = columns.has(Role::x) && columns.meaning(Role::x).scaled;
   for (const Role role : {Role::y, Role::z}) {
-    if (columns.has(role) && is_scaled(role) != scaled)
+    if (columns.has(role) && columns.meaning(role).scaled != scaled)
       lines.fail("some positions are scaled and some are not");
   }
   FrameBuilder builder(lines, columns, frame);
@@ -90,23 +78,32 @@ bool skip_dump_frame(LineReader& lines) {
 
 }  // namespace
 
-bool read_lammps_dump(LineReader& lines, Frame* frame) {
+bool read_lammps_dump(LineReader& lines, const FileKeys& keys, Frame* frame) {
   if (frame == nullptr) return skip_dump_frame(lines);
   std::optional<std::size_t> count;
   std::optional<LammpsBox> bounds;
   bool begun = false;
   while (lines.next_content()) {
     const auto item = item_of(lines.line());
-    if (!item) continue;
-    begun = true;
-    if (*item == "time ") frame->time = lines.real(read_value(lines)[0], "the time");
-    if (*item == "number of atoms ") count = lines.count(read_value(lines)[0]);
-    if (item->starts_with("box bounds "))
+    begun = begun || item;
+    if (item == "time ") {
+      frame->time = lines.real(read_value(lines)[0], "the time");
+    } else if (item == "timestep ") {
+      frame->step = parse_number(read_value(lines)[0]);
+    } else if (item == "number of atoms ") {
+      count = lines.count(read_value(lines)[0]);
+    } else if (item && item->starts_with("box bounds ")) {
       bounds = read_dump_box(lines, std::string_view(*item).substr(11), *frame);
-    if (!item->starts_with("atoms ")) continue;
-    if (!count || !bounds) lines.fail("the frame lacks 'ITEM: {}'", count ? "BOX BOUNDS" : "NUMBER OF ATOMS");
-    read_dump_atoms(lines, std::string_view(*item).substr(6), *count, *bounds, *frame);
-    return true;
+    } else if (item && item->starts_with("atoms ")) {
+      if (!count || !bounds)
+        lines.fail("the frame lacks 'ITEM: {}'", count ? "BOX BOUNDS" : "NUMBER OF ATOMS");
+      read_dump_atoms(
+          lines, Columns::named(words_of(std::string_view(*item).substr(6)), Naming::lammps, keys.columns),
+          *count, *bounds, *frame);
+      return true;
+    } else {
+      lines.pass_over("a title or an unknown item");
+    }
   }
   if (begun) lines.fail("the file ends before 'ITEM: ATOMS'");
   return false;

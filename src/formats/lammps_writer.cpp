@@ -104,9 +104,10 @@ void write_lammps_dump(RowWriter& rows, const ExportedFrame& frame) {
                         (system.box.tilt.any() ? "xy xz yz " : "") + boundary_flags(system.box, 3)))
       .end_row();
   write_dump_bounds(rows, system.box);
-  rows.text("ITEM: ATOMS id type").text(position_headings(system.box.dimensions, frame.style.unwrapped));
+  rows.text("ITEM: ATOMS id type")
+      .text(position_headings(system.box.dimensions, frame.style.unwrapped && !frame.style.may_be_wrapped));
   rows.text((system.velocity.empty() ? "radius mass" : "radius mass vx vy vz") +
-            frame.extra_headings(" omegax omegay omegaz", " "))
+            frame.extra_headings(" omegax omegay omegaz", " ", "", " ix iy iz"))
       .end_row();
   for (std::size_t i = 0; i < system.size(); ++i) {
     rows.number(static_cast<double>(i + 1)).number(frame.type(i)).vector(frame.position(i));

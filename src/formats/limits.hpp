@@ -6,6 +6,10 @@
 namespace carom {
 
 inline constexpr std::uintmax_t max_file_bytes = std::uintmax_t{1} << 40;
+/// A compressed file may unpack to this many times its size, or else to `free_unpacked_bytes`.
+inline constexpr std::uintmax_t max_unpacking_ratio = 1000;
+inline constexpr std::uintmax_t free_unpacked_bytes = std::uintmax_t{1} << 22;
+inline constexpr int max_xml_nesting = 64;
 /// An XML file is held in memory, with about three times as much for its elements.
 inline constexpr std::size_t max_xml_bytes = std::size_t{1} << 32;
 inline constexpr std::size_t max_line_bytes = std::size_t{1} << 20;

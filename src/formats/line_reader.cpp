@@ -97,6 +97,19 @@ bool LineReader::next_content() {
   return false;
 }
 
+void LineReader::pass_over(const std::string& what) {
+  if (line().find_first_not_of(",;|` \t") == std::string_view::npos) return;
+  auto& [first, count] = unused_[what];
+  if (count++ == 0) first = fmt::format("line {} ({})", line_number_, in_quotes(line()));
+}
+
+void LineReader::report_unused(Account& account) {
+  for (const auto& [what, lines] : std::exchange(unused_, {})) {
+    const std::string more = lines.second > 1 ? fmt::format(" and {} more", lines.second - 1) : "";
+    account.notes.push_back(fmt::format("not used, as {}: {}{}", what, lines.first, more));
+  }
+}
+
 const Fields& LineReader::words() {
   split_words(line_, words_);
   return words_;
@@ -110,12 +123,33 @@ double LineReader::real(std::string_view field, std::string_view what) {
   if (std::abs(*value) > largest_magnitude) {
     fail("{} is {}, and the limit is {}", what, in_quotes(field), largest_magnitude);
   }
+  note_decimal_mark(field, what);
+  return *value;
+}
+
+void LineReader::note_decimal_mark(std::string_view field, std::string_view what) {
   const auto* mark = std::find_if(field.begin(), field.end(), [](char c) { return c == '.' || c == ','; });
-  if (mark != field.end() && std::exchange(decimal_mark_, *mark) == (*mark == '.' ? ',' : '.')) {
+  has_whole_numbers_ = has_whole_numbers_ || mark == field.end();
+  if (mark == field.end()) return;
+  if (std::exchange(decimal_mark_, *mark) == (*mark == '.' ? ',' : '.')) {
     fail("{} is {}, but earlier numbers have the other decimal mark; use one, and no thousands separators",
          what, in_quotes(field));
   }
-  return *value;
+  if (has_plain_decimals_) return;
+  const auto* first = field.begin() + field.find_first_not_of("+-");
+  has_plain_decimals_ = field.end() - mark != 4 || mark == first || mark - first > 3 || *first == '0' ||
+                        field.find_first_of("eEdD") != std::string_view::npos;
+  if (grouped_.empty()) std::tie(grouped_, grouped_line_) = std::pair{field, line_number_};
+}
+
+void LineReader::check_thousands(char separator, bool are_counts) const {
+  if (has_plain_decimals_ || grouped_.empty()) return;
+  // Spreadsheets separate by semicolons where the decimal mark is a comma.
+  const bool is_usual_mark = (decimal_mark_ == ',') == (separator == ';');
+  if (has_whole_numbers_ ? is_usual_mark && !are_counts : is_usual_mark || decimal_mark_ == '.') return;
+  fail_at(grouped_line_, fmt::format("{} may have a thousands separator; write the numbers without one, or a "
+                                     "decimal with a fourth digit",
+                                     in_quotes(grouped_)));
 }
 
 double LineReader::positive(std::string_view field, std::string_view what) {
@@ -127,7 +161,10 @@ double LineReader::positive(std::string_view field, std::string_view what) {
 }
 
 std::int64_t LineReader::integer(std::string_view field, std::string_view what) {
+  // An id says nothing of how the other numbers are written.
+  const bool had_whole_numbers = has_whole_numbers_;
   const double value = real(field, what);
+  has_whole_numbers_ = had_whole_numbers;
   if (value != std::floor(value) || std::abs(value) >= 0x1p53) {
     fail("{} is {}, but must be a whole number below 2^53", what, in_quotes(field));
   }

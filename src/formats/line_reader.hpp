@@ -4,8 +4,10 @@
 
 #include <cstdint>
 #include <istream>
+#include <map>
 #include <memory>
 
+#include "formats/account.hpp"
 #include "formats/text.hpp"
 
 namespace carom {
@@ -26,6 +28,12 @@ class LineReader {
   /// Makes the next move stay on this line.
   void put_back() { held_ = true; }
   void rewind();
+  /// Goes to the end, where a compressed file has its checksum.
+  void verify_rest() { stream_->rdbuf()->pubseekoff(0, std::ios::end); }
+  /// Records that the current line is not used, being `what`, such as "a title".
+  void pass_over(const std::string& what);
+  /// Moves that record into the account.
+  void report_unused(Account& account);
 
   /// Trimmed, and valid until the next move.
   [[nodiscard]] std::string_view line() const { return trim(line_); }
@@ -45,6 +53,9 @@ class LineReader {
   std::int64_t integer(std::string_view field, std::string_view what);
   /// A number of particles, within the limit.
   std::size_t count(std::string_view field);
+  /// Refuses numbers such as 1,234, unless another number or the `separator` of the cells shows that their
+  /// mark is a decimal one.
+  void check_thousands(char separator, bool are_counts = false) const;
 
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
@@ -55,6 +66,7 @@ class LineReader {
  private:
   bool refill();
   void replace_typography();
+  void note_decimal_mark(std::string_view field, std::string_view what);
 
   std::unique_ptr<std::istream> stream_;
   std::string name_;
@@ -68,6 +80,13 @@ class LineReader {
   bool held_ = false;
   /// The decimal mark of the numbers so far. A file that has both may be grouping thousands.
   char decimal_mark_ = 0;
+  bool has_plain_decimals_ = false;
+  bool has_whole_numbers_ = false;
+  /// The first number whose mark may group thousands.
+  std::string grouped_;
+  std::int64_t grouped_line_ = 0;
+  /// By what they are: the first of the unused lines, and their number.
+  std::map<std::string, std::pair<std::string, std::size_t>> unused_;
 };
 
 }  // namespace carom

@@ -7,20 +7,17 @@
 
 namespace carom {
 
-bool read_xyz(LineReader& lines, Frame* frame);
-bool read_sph(LineReader& lines, Frame* frame);
-bool read_lammps_dump(LineReader& lines, Frame* frame);
-bool read_lammps_data(LineReader& lines, Frame* frame);
-bool read_dynamo(LineReader& lines, Frame* frame);
+bool read_xyz(LineReader& lines, const FileKeys& keys, Frame* frame);
+bool read_sph(LineReader& lines, const FileKeys& keys, Frame* frame);
+bool read_lammps_dump(LineReader& lines, const FileKeys& keys, Frame* frame);
+bool read_lammps_data(LineReader& lines, const FileKeys& keys, Frame* frame);
+bool read_dynamo(LineReader& lines, const FileKeys& keys, Frame* frame);
 
 /// Whether the words are a lone number, as at the head of an XYZ or .sph frame.
 bool is_count(const Fields& words);
 
 /// Sets the frame's box from two or three lengths, or from a matrix whose rows are its edges.
 void parse_box(LineReader& lines, const Fields& numbers, Frame& frame);
-
-inline constexpr std::string_view rotated_box =
-    "the box is rotated: Carom needs its first edge along x, and its second in the xy plane";
 
 /// Which axes LAMMPS's flags, such as "pp pp ff", or the words of a config make walls. One stands for all.
 std::array<bool, 3> parse_boundary(const LineReader& lines, const Fields& flags);

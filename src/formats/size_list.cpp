@@ -16,8 +16,10 @@ std::string_view lone_cell(std::string_view line) {
 /// A title starts with a word that is no stand-in for a missing number, and is not a label and a value.
 bool is_title(const LineReader& lines, const Fields& words) {
   const std::string line = lower_case(lone_cell(lines.line()));
-  if (line.find("radius") != std::string::npos || line.find("radii") != std::string::npos) {
-    lines.fail("the title speaks of radii; head the numbers with a line that says 'radius' or 'diameter'");
+  for (const char* measure : {"radius", "radii", "area", "volume"}) {
+    if (line.find(measure) != std::string::npos && line.find("diameter") == std::string::npos)
+      lines.fail("the title speaks of {}; say what the numbers are, as in {}", measure,
+                 choice_advice("radius", "1"));
   }
   return !words.empty() && !parse_number(words[0]) && static_cast<unsigned char>(line[0]) >= 'a' &&
          line.size() > 3 && !(words.size() == 2 && parse_number(words[1]));
@@ -47,22 +49,19 @@ void append_diameter(SizeTable& table, const LineReader& lines, double diameter)
   table.diameters.push_back(diameter);
 }
 
-void skip_size_titles(LineReader& lines) {
-  Fields words;
-  while (lines.next()) {
-    split_words(lone_cell(lines.line()), words);
-    if (!is_title(lines, words) && !words.empty() && !is_comment(words[0])) return lines.put_back();
-  }
-}
-
 void read_bare_list(LineReader& lines, bool knows, SizeTable& table) {
-  constexpr std::string_view advice =
-      "head the columns, as in 'diameter,count', or set sizes.reading to \"number\", \"volume\" or "
-      "\"passing\"";
+  const std::string advice =
+      "set sizes.reading to \"number\", \"volume\" or \"passing\" for a size and a share, or say "
+      "which column is which, as in " +
+      choice_advice("diameter", "2");
   bool may_be_table = !knows;
   Fields words;
   while (lines.next()) {
     split_words(lone_cell(lines.line()), words);
+    if (table.diameters.empty() && is_title(lines, words)) {
+      lines.pass_over("a title");
+      continue;
+    }
     if (words.empty() || is_comment(words[0])) continue;
     const bool has_separator =
         words[0].find_first_of(",;|") != std::string_view::npos && !parse_number(words[0]);
@@ -71,6 +70,7 @@ void read_bare_list(LineReader& lines, bool knows, SizeTable& table) {
     append_diameter(table, lines, lines.positive(words[0], "the diameter"));
     may_be_table = may_be_table && may_be_two_cells(lines.line());
   }
+  lines.check_thousands(' ');
   table.account.columns.push_back({"column 1", "diameter"});
   if (!may_be_table || table.diameters.empty()) return;
   if (whole_parts_differ(table.diameters)) {

@@ -7,9 +7,6 @@
 
 namespace carom {
 
-/// Moves past the titles, to just before the first line of numbers. Refuses a title that speaks of radii.
-void skip_size_titles(LineReader& lines);
-
 /// Reads one diameter a line. Unless the caller `knows` that it is such a list, it refuses one whose decimal
 /// commas may as well separate two columns.
 void read_bare_list(LineReader& lines, bool knows, SizeTable& table);

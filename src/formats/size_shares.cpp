@@ -9,22 +9,15 @@
 namespace carom {
 namespace {
 
-/// Runs of letters and digits in lower case, and each percent sign.
-std::vector<std::string> words_in_name(std::string_view name) {
+/// Runs of letters and digits in lower case, and each sign of percent or comparison, with spaces between
+/// them.
+std::string spaced_words(std::string_view name) {
   std::string spaced;
   for (const char c : folded(name)) {
     const bool in_word = (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || (c & 0x80) != 0;
-    spaced += c == '%' ? " % " : std::string(1, in_word ? c : ' ');
+    spaced += c == '%' || c == '<' || c == '>' ? std::string{' ', c, ' '} : std::string(1, in_word ? c : ' ');
   }
-  Fields words;
-  split_words(spaced, words);
-  return {words.begin(), words.end()};
-}
-
-bool is_among(std::string_view word, std::string_view list) {
-  Fields words;
-  split_words(list, words);
-  return std::ranges::count(words, word) > 0;
+  return spaced;
 }
 
 double total_of(const std::vector<ShareRow>& rows) {
@@ -68,13 +61,11 @@ void make_sieve_classes(std::vector<ShareRow> rows, const ShareName& name, const
                         SizeTable& table) {
   const double whole = accumulate_passing(rows, name, table.reading, lines);
   if (rows[0].diameter == 0) rows.erase(rows.begin());
-  if (rows.empty() || rows[0].diameter == 0) lines.fail_at(0, "the table needs a sieve, and at most one pan");
+  if (rows.empty()) lines.fail_at(0, "the table needs a sieve");
   table.classes.push_back({rows[0].diameter, rows[0].diameter, rows[0].share});
   for (std::size_t k = 1; k < rows.size(); ++k) {
     const ShareRow& fine = rows[k - 1];
     const ShareRow& coarse = rows[k];
-    if (coarse.diameter == fine.diameter)
-      lines.fail_at(coarse.line, fmt::format("the size {} is on line {} too", fine.diameter, fine.line));
     if (coarse.share < fine.share) {
       lines.fail_at(coarse.line, fmt::format("read as \"{}\", less passes the size {} than the size {}; "
                                              "check the numbers, or set sizes.reading",
@@ -97,29 +88,30 @@ void make_sieve_classes(std::vector<ShareRow> rows, const ShareName& name, const
 }  // namespace
 
 ShareName share_name(std::string_view name) {
-  const std::vector<std::string> words = words_in_name(name);
+  const std::string spaced = spaced_words(name);
+  const Fields words = words_of(spaced);
   std::string vocabulary =
-      "of by in the than on size sieve particle particles grains beads total g kg mg density";
+      "of by in the than on size sieve particle particles grains beads total g gm grams kg mg "
+      "density diff differential chan channel soil";
   const auto has = [&](std::string_view list) {
     (vocabulary += ' ') += list;
-    return std::ranges::any_of(words, [&](const std::string& word) { return is_among(word, list); });
+    return std::ranges::any_of(words, [&](auto word) { return is_among(word, list); });
   };
   ShareName result;
   result.in_percent = has("% percent percentage pct");
   const bool relative =
       has("fraction share frequency freq probability proportion relative") || result.in_percent;
-  const bool number = has("number numbers num count counts n") || (has("no") && has("of")) ||
-                      words == std::vector<std::string>{"particles"};
+  const bool number =
+      has("number numbers num count counts n") || (has("no") && has("of")) || words == Fields{"particles"};
   const bool volume = has("volume vol mass weight wt");
-  const bool passing = has("passing passed finer undersize under below smaller");
-  const bool oversize = has("oversize over above coarser larger");
+  const bool passing = has("passing passed pass finer undersize under below smaller <");
+  const bool oversize = has("oversize over above coarser larger >");
   const bool retained = has("retained");
   const bool cumulative = has("cumulative cum cumul");
   // Light scattering weighs by intensity, and ISO 9276 tells its curves apart by letter case alone.
   const bool other = has("intensity pdf cdf q0 q3 p0 p3");
   // Any further word, as in "Coordination number", makes it a property of each particle.
-  if (!std::ranges::all_of(words, [&](const std::string& word) { return is_among(word, vocabulary); }))
-    return {};
+  if (!std::ranges::all_of(words, [&](auto word) { return is_among(word, vocabulary); })) return {};
 
   result.is_absolute = !relative;
   if (other || (number && volume) || (number && (oversize || retained))) {
@@ -138,18 +130,28 @@ ShareName share_name(std::string_view name) {
 void make_classes(std::vector<ShareRow> rows, const ShareName& name, const LineReader& lines,
                   SizeTable& table) {
   std::ranges::stable_sort(rows, {}, &ShareRow::diameter);
-  if (table.reading == Reading::number || table.reading == Reading::volume) {
-    for (const ShareRow& row : rows) table.classes.push_back({row.diameter, row.diameter, row.share});
-  } else {
+  const bool are_counts =
+      table.reading == Reading::number && name.is_absolute &&
+      std::ranges::all_of(rows, [](auto row) { return row.share == std::floor(row.share); });
+  for (std::size_t k = 1; k < rows.size() && !are_counts; ++k) {
+    if (rows[k].diameter != rows[k - 1].diameter) continue;
+    lines.fail_at(
+        rows[k].line,
+        fmt::format("the size {} is on line {} too; if these are several samples, choose one with {}",
+                    rows[k].diameter, rows[k - 1].line, choice_advice("sample")));
+  }
+  const bool by_upper = rows.front().is_bound;
+  if (table.reading > Reading::volume) {
     make_sieve_classes(rows, name, lines, table);
+  } else if (by_upper || rows.back().is_bound) {
+    for (std::size_t k = 1; k < rows.size(); ++k)
+      table.classes.push_back({rows[k - 1].diameter, rows[k].diameter, rows[by_upper ? k : k - 1].share});
+  } else {
+    for (const ShareRow& row : rows) table.classes.push_back({row.diameter, row.diameter, row.share});
   }
   std::erase_if(table.classes, [](const SizeClass& one) { return one.share < smallest_magnitude; });
   if (table.classes.empty()) lines.fail_at(0, "every share is zero");
-
-  const bool are_counts =
-      std::ranges::all_of(rows, [](auto row) { return row.share == std::floor(row.share); });
-  if (table.reading == Reading::number && name.is_absolute && are_counts)
-    table.particles = static_cast<std::size_t>(std::min(total_of(rows), 1e15));
+  if (are_counts) table.particles = static_cast<std::size_t>(std::min(total_of(rows), 1e15));
 }
 
 }  // namespace carom

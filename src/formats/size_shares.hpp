@@ -24,6 +24,8 @@ struct ShareRow {
   double diameter = 0;
   double share = 0;
   std::int64_t line = 0;
+  /// It has no share, and only bounds a class.
+  bool is_bound = false;
 };
 
 /// Fills in the table's classes, count and warnings, by its reading. The rows may be in any order.

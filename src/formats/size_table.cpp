@@ -1,12 +1,13 @@
 #include "formats/size_table.hpp"
 
 #include <cmath>
+#include <numbers>
 
 #include "formats/input_file.hpp"
 #include "formats/limits.hpp"
 #include "formats/other_formats.hpp"
-#include "formats/share_column.hpp"
 #include "formats/size_list.hpp"
+#include "formats/size_scale.hpp"
 #include "formats/size_shares.hpp"
 #include "formats/table_reader.hpp"
 
@@ -21,16 +22,23 @@ struct ReadingText {
 /// In the order of `Reading`.
 constexpr ReadingText reading_texts[] = {
     {"", "a list, one diameter a particle"},
-    {"share by number", "a histogram by number, whose rows are exact sizes"},
-    {"share by volume", "a histogram by volume, whose rows are exact sizes"},
+    {"share by number", "a histogram by number"},
+    {"share by volume", "a histogram by volume"},
     {"mass passing", "a curve of the mass passing each sieve, uniform in log d between sieves"},
     {"number passing", "a curve of the number of particles below each size, uniform in log d between sizes"},
     {"mass retained", "the mass retained on each sieve, uniform in log d between sieves"},
     {"cumulative mass retained",
      "a curve of the mass coarser than each sieve, uniform in log d between sieves"}};
 
+constexpr std::string_view reading_advice =
+    R"(set sizes.reading, or --reading, to "number" or "volume" for a histogram, "passing", "retained" or )"
+    R"("oversize" for sieves, or "list" if each row is one particle)";
+
+/// In a shorter histogram than a laser sizer's, an empty share is more likely a missing one.
+constexpr std::size_t least_laser_classes = 20;
+
 std::optional<Role> size_role(const Columns& columns) {
-  for (const Role role : {Role::diameter, Role::radius, Role::sieve, Role::size}) {
+  for (Role role = Role::diameter; role <= Role::mesh; role = role + 1) {
     if (columns.has(role)) return role;
   }
   return std::nullopt;
@@ -38,175 +46,366 @@ std::optional<Role> size_role(const Columns& columns) {
 
 bool names_sizes(const Columns& columns) { return size_role(columns).has_value(); }
 
+/// As a histogram's sizes do.
+bool rise_or_fall(const std::vector<double>& sizes) {
+  return std::ranges::adjacent_find(sizes, std::greater_equal{}) == sizes.end() ||
+         std::ranges::adjacent_find(sizes, std::less_equal{}) == sizes.end();
+}
+
+/// A header with a label and then the sizes, above a row for each sample.
+bool is_row_of_sizes(const Fields& row) {
+  std::vector<double> sizes;
+  for (const std::string_view cell : row) {
+    if (const auto size = parse_number(cell)) sizes.push_back(*size);
+  }
+  return !parse_number(row[0]) && sizes.size() > 2 && rise_or_fall(sizes);
+}
+
+std::string_view cell_at(const Fields& row, std::size_t field) {
+  return field < row.size() ? row[field] : "";
+}
+
+std::string_view without_percent(std::string_view cell) {
+  return cell.ends_with('%') ? trim(cell.substr(0, cell.size() - 1)) : cell;
+}
+
+/// Narrows the columns down to those that pass a test, unless none does.
+bool keep_if_any(std::vector<std::size_t>& fields, const std::function<bool(std::size_t)>& test) {
+  if (std::ranges::none_of(fields, test)) return false;
+  std::erase_if(fields, std::not_fn(test));
+  return true;
+}
+
 class SizeTableReader {
  public:
   SizeTableReader(std::unique_ptr<std::istream> stream, const std::filesystem::path& name,
-                  std::optional<Reading> asked)
-      : lines_(std::move(stream), name.string()), asked_(asked) {
+                  std::optional<Reading> asked, ColumnChoices choices)
+      : lines_(std::move(stream), name.string()), asked_(asked), choices_(std::move(choices)) {
     refuse_other_formats(lines_, extension_of(name));
+    const auto sample = std::ranges::find(choices_, "sample", &ColumnChoice::quantity);
+    if (sample == choices_.end()) return;
+    sample_ = *sample;
+    choices_.erase(sample);
   }
 
   SizeTable read() {
-    if (rows_.find_header(names_sizes)) {
-      read_headed();
+    if (rows_.find_header(choices_)) {
+      read_down();
+    } else if (choices_.empty() && rows_.find_row(is_row_of_sizes)) {
+      read_across();
+    } else if (choices_.empty() && asked_.value_or(Reading::list) == Reading::list) {
+      lines_.rewind();
+      read_bare_list(lines_, asked_.has_value(), table_);
     } else {
-      read_headless();
+      // Two columns without known names are a size and a share.
+      if (!choices_.empty() || !rows_.find_header({{"diameter", "", 1}, {"share", "", 2}}) ||
+          rows_.columns().all().size() != 2) {
+        rows_.find_header(choices_);
+        rows_.refuse_header("the sizes", "diameter");
+      }
+      choices_ = {{"diameter", "", 1}, {"share", "", 2}};
+      read_down();
     }
     if (table_.reading == Reading::list) table_.particles = table_.diameters.size();
     if (table_.particles == 0U) lines_.fail_at(0, "the file lists no diameters");
+    lines_.report_unused(table_.account);
+    const bool is_histogram = table_.reading == Reading::number || table_.reading == Reading::volume;
     table_.account.notes.push_back(
-        fmt::format("read as {}", reading_texts[static_cast<int>(table_.reading)].table));
+        fmt::format("read as {}{}", reading_texts[static_cast<int>(table_.reading)].table,
+                    !is_histogram                                     ? ""
+                    : table_.classes[0].low == table_.classes[0].high ? ", whose rows are exact sizes"
+                                                                      : ", whose sizes bound its classes"));
     return std::move(table_);
   }
 
- private:
-  void read_headless() {
+  bool holds_only_sizes() {
+    if (rows_.find_header(choices_)) return !rows_.columns().has(Role::x);
     lines_.rewind();
-    skip_size_titles(lines_);
-    table_.reading = asked_.value_or(Reading::list);
-    if (table_.reading == Reading::list) return read_bare_list(lines_, asked_.has_value(), table_);
-    const std::string_view line = lines_.line();
-    const char* const separator = std::ranges::find_if(
-        ";\t|,", [&](char c) { return c == 0 || line.find(c) != std::string_view::npos; });
-    rows_.assume_header({"diameter", "share"}, *separator == 0 ? ' ' : *separator);
-    read_shares({.field = 1, .name = {.is_share = true, .reading = asked_, .is_absolute = false}});
-    table_.account.columns = {{"column 1", "diameter"},
-                              {"column 2", reading_texts[static_cast<int>(*asked_)].column}};
+    int numbers = 0;
+    for (int seen = 0; seen < max_title_lines && lines_.next_content(); ++seen) {
+      if (lines_.words().size() == 1 && parse_number(lines_.words()[0])) {
+        ++numbers;
+      } else if (numbers > 0) {
+        return false;
+      }
+    }
+    return numbers > 1 || rows_.find_row(is_row_of_sizes);
   }
 
-  void read_headed() {
-    rows_.columns().check(lines_);
-    const std::int64_t header_line = lines_.line_number();
-    role_ = size_role(rows_.columns()).value();
-    unit_ = rows_.columns().all()[rows_.columns().field_of(role_)].meaning.unit;
-    const std::optional<ShareColumn> shares =
-        asked_ == Reading::list ? std::nullopt : find_shares(rows_, role_, asked_, lines_, row_numbers_);
-    if (shares) table_.reading = asked_ ? *asked_ : shares->name.reading.value();
-    // The sizes of a sieve curve are openings, whatever they are called.
-    if (role_ == Role::size && table_.reading <= Reading::volume)
-      lines_.fail_at(header_line,
-                     "the sizes may be radii or diameters: name the column 'radius' or 'diameter'");
+ private:
+  /// Moves to the next row that has the chosen sample's name in a cell.
+  bool next_row_of_sample() {
+    while (rows_.next_row()) {
+      const std::string name = sample_.number > 0 ? std::to_string(sample_.number) : sample_.name;
+      const auto& columns = rows_.columns().all();
+      for (std::size_t field = 0; field < rows_.row().size(); ++field) {
+        const bool is_size = field < columns.size() && columns[field].meaning.role == role_;
+        if (name.empty() || (!is_size && rows_.row()[field] == name)) return true;
+      }
+      lines_.pass_over("another sample");
+    }
+    return false;
+  }
 
-    lines_.rewind();
-    rows_.find_header(names_sizes);
-    if (shares) read_shares(*shares);
-    while (!shares && rows_.next_row()) append_diameter(table_, lines_, diameter());
+  void read_across() {
+    const std::vector<std::string> sizes(rows_.row().begin(), rows_.row().end());
+    const std::int64_t header = lines_.line_number();
+    if (!rows_.next_row()) lines_.fail("no row of shares follows this row of sizes");
+    const std::string first = in_quotes(rows_.row()[0]);
+    rows_.put_back();
+    if (asked_.value_or(Reading::list) == Reading::list) {
+      lines_.fail_at(header,
+                     fmt::format("the sizes seem to run along this row, and nothing says what the shares "
+                                 "below them are; {}",
+                                 reading_advice.substr(0, reading_advice.rfind(", or"))));
+    }
+    table_.reading = *asked_;
+    if (!next_row_of_sample())
+      lines_.fail_at(0, "no row has the name in columns.sample; the first is " + first);
+    for (std::size_t field = 1; field < sizes.size(); ++field) {
+      if (parse_number(sizes[field]) || lower_case(sizes[field]) == "pan") {
+        add_share(sizes[field], cell_at(rows_.row(), field));
+      } else if (!cell_at(rows_.row(), field).empty()) {
+        table_.account.columns.push_back(
+            {fmt::format("column {}", field + 1), "not used: it is below no size"});
+      }
+    }
+    if (next_row_of_sample())
+      lines_.fail(
+          "this row is a second sample; choose one by a cell that only its row has, such as {}, with {}",
+          first, choice_advice("sample"));
+    finish_classes();
+  }
+
+  void read_down() {
+    rows_.columns().check(lines_);
+    const std::int64_t header = lines_.line_number();
+    role_ = size_role(rows_.columns()).value();
+    const std::string size_number = std::to_string(rows_.columns().field_of(role_) + 1);
+    const std::optional<std::size_t> shares = asked_ == Reading::list ? std::nullopt : find_shares(header);
+    unit_ = rows_.columns().meaning(role_).unit;
+    if (role_ == Role::mesh || (role_ == Role::sieve && unit_.empty() && may_be_mesh_numbers_)) {
+      lines_.fail_at(
+          header, fmt::format("the sizes may be mesh numbers; for US sieves say so with {}, and for lengths "
+                              "give diameter in place of us_mesh",
+                              choice_advice("us_mesh", size_number)));
+    }
+    // The sizes of a distribution are diameters, whatever they are called.
+    if (role_ == Role::size && !shares &&
+        is_among(rows_.columns().meaning(role_).plain, "size sizes sigma particlesize grainsize")) {
+      lines_.fail_at(header, "the sizes may be radii or diameters: say which, as in " +
+                                 choice_advice("diameter", size_number));
+    }
+    rows_.find_header(choices_);
+    while (next_row_of_sample()) {
+      const bool is_pan = std::ranges::any_of(
+          rows_.row(), [](auto cell) { return cell.size() == 3 && lower_case(cell) == "pan"; });
+      const std::string_view size = rows_.columns().in(rows_.row(), role_);
+      if (shares)
+        add_share(is_pan && size.find_first_of("123456789") == std::string_view::npos ? "pan" : size,
+                  cell_at(rows_.row(), *shares));
+      if (!shares) append_diameter(table_, lines_, diameter(size));
+    }
+    if (shares) finish_classes();
+    if (!shares) lines_.check_thousands(rows_.separator());
     describe(shares);
   }
 
-  /// Sieves are often listed with their unit, as "4.75 mm".
-  std::string_view without_unit(std::string_view cell) {
-    const std::size_t end = cell.find_last_of("0123456789") + 1;
-    const std::string unit = end == 0 || end == cell.size() ? "" : length_unit(cell.substr(end));
-    if (unit.empty()) return cell;
-    if (!unit_.empty() && unit != unit_)
-      lines_.fail("lengths are in both {} and {}; convert them to one unit", unit_, unit);
-    unit_ = unit;
-    return cell.substr(0, end);
+  [[nodiscard]] ShareName name_of(std::size_t field) const {
+    const Columns::Column& column = rows_.columns().all()[field];
+    // Before the sizes, these may as well be each particle's own number.
+    const bool may_be_id = field < rows_.columns().field_of(role_) &&
+                           column.name.find('%') == std::string::npos &&
+                           is_among(column.meaning.plain, "n number particlenumber");
+    return may_be_id ? ShareName{} : share_name(column.name + column.below);
   }
 
-  double diameter() {
-    const std::string_view cell = without_unit(rows_.columns().in(rows_.row(), role_));
-    const bool may_be_pan = table_.reading > Reading::volume;
-    if (may_be_pan && (lower_case(cell) == "pan" || parse_number(cell) == 0.0)) return 0;
+  /// The columns that may hold shares: those of numbers that have no other meaning and do not number the
+  /// rows.
+  std::vector<std::size_t> survey(bool& are_sizes_in_order) {
+    std::vector<double> sizes;
+    std::vector<std::size_t> numbers;
+    // How often a cell was its row's number, from 0 and from 1.
+    std::vector<std::array<std::size_t, 2>> numbering;
+    while (sizes.size() < max_size_rows && next_row_of_sample()) {
+      numbers.resize(rows_.columns().all().size());
+      numbering.resize(numbers.size());
+      for (std::size_t field = 0; field < rows_.row().size(); ++field) {
+        const auto value = parse_number(without_percent(rows_.row()[field]));
+        numbers[field] += int{value.has_value()};
+        for (const int from : {0, 1})
+          numbering[field][from] += int{value == static_cast<double>(sizes.size() + from)};
+      }
+      const std::string_view size = rows_.columns().in(rows_.row(), role_);
+      sizes.push_back(parse_number(size.substr(0, size.find_last_of("0123456789") + 1)).value_or(0));
+      if (sizes.back() != 0 && !(parse_number(size) && opening_of_us_mesh(sizes.back())))
+        may_be_mesh_numbers_ = false;
+    }
+    are_sizes_in_order = rise_or_fall(sizes);
+    std::vector<std::size_t> fields;
+    for (std::size_t field = 0; field < numbers.size(); ++field) {
+      const Meaning& meaning = rows_.columns().all()[field].meaning;
+      const bool is_named = name_of(field).is_share;
+      if (meaning.inert || (meaning.role && (meaning.role < Role::mass || meaning.role > Role::share)))
+        continue;
+      if (std::ranges::max(numbering[field]) == sizes.size() && sizes.size() > 1 &&
+          !(is_named && are_sizes_in_order)) {
+        row_numbers_.push_back(field);
+      } else if (numbers[field] > 0 || is_named) {
+        fields.push_back(field);
+      }
+    }
+    keep_if_any(fields, [&](std::size_t field) { return numbers[field] > 0 && name_of(field).is_share; });
+    return fields;
+  }
+
+  /// The column that says how much there is of each size; none if each row is one particle.
+  std::optional<std::size_t> find_shares(std::int64_t header) {
+    const Columns& columns = rows_.columns();
+    bool are_sizes_in_order = false;
+    std::vector<std::size_t> fields = survey(are_sizes_in_order);
+    if (columns.has(Role::share)) fields = {columns.field_of(Role::share)};
+    const bool are_shares =
+        keep_if_any(fields, [&](auto field) { return name_of(field).is_share; }) || columns.has(Role::share);
+    if (!asked_ && !are_shares && (fields.empty() || !are_sizes_in_order || columns.has(Role::x)))
+      return std::nullopt;
+    if (fields.empty()) lines_.fail_at(header, "sizes.reading needs a column of shares beside the sizes");
+    // A lab's sheet gives one distribution in several forms, of which the cumulative ones need no pan.
+    for (const Reading form : {Reading::passing, Reading::oversize, Reading::retained, Reading::volume,
+                               Reading::number, Reading::passing_by_number}) {
+      if (asked_.value_or(form) != form ||
+          !keep_if_any(fields, [&](auto field) { return name_of(field).reading == form; }))
+        continue;
+      std::erase_if(fields, [&, title = columns.title(fields[0])](auto field) {
+        return columns.title(field) != title;
+      });
+      break;
+    }
+    name_ = name_of(fields[0]);
+    const std::string choice =
+        fields.size() == 1
+            ? ""
+            : fmt::format("; {} columns may hold the shares, so choose one, as in {}", fields.size(),
+                          choice_advice("share", std::to_string(fields[0] + 1)));
+    if (!asked_ && !name_.reading)
+      lines_.fail_at(header, fmt::format("the header does not say what {} is; {}{}", columns.title(fields[0]),
+                                         reading_advice, choice));
+    if (!choice.empty()) lines_.fail_at(header, choice.substr(2));
+    table_.reading = asked_ ? *asked_ : name_.reading.value();
+    return fields[0];
+  }
+
+  double diameter(std::string_view cell) {
+    // Sieves are often listed with their unit, as "4.75 mm".
+    const std::size_t end = cell.find_last_of("0123456789") + 1;
+    if (const std::string unit = end == 0 || end == cell.size() ? "" : length_unit(cell.substr(end));
+        !unit.empty()) {
+      if (!unit_.empty() && unit != unit_)
+        lines_.fail("lengths are in both {} and {}; convert them to one unit", unit_, unit);
+      unit_ = unit;
+      cell = cell.substr(0, end);
+    }
+    if (role_ == Role::us_mesh) {
+      const std::string_view number = cell.substr(std::min(cell.find_first_of("0123456789"), cell.size()));
+      if (const auto opening = opening_of_us_mesh(parse_number(number).value_or(0))) return *opening;
+      lines_.fail("no US sieve has the number {}", in_quotes(cell));
+    }
+    if (role_ == Role::phi) {
+      const double phi = lines_.real(cell, "phi");
+      if (std::abs(phi) > 30) lines_.fail("phi is {}, and the limits are -30 and 30", phi);
+      return opening_of_phi(phi);
+    }
+    if (role_ == Role::area) return 2 * std::sqrt(lines_.positive(cell, "the area") / std::numbers::pi);
     return role_ == Role::radius ? 2 * lines_.positive(cell, "the radius")
                                  : lines_.positive(cell, "the diameter");
   }
 
-  void read_shares(ShareColumn column) {
-    std::vector<ShareRow> rows;
-    std::int64_t grouped_line = 0;
-    bool has_decimals = false;
-    bool has_bare_digits = false;
-    while (rows_.next_row()) {
-      if (rows.size() == max_size_rows) lines_.fail("the limit is {} classes of sizes", max_size_rows);
-      const std::string_view cell = column.field < rows_.row().size() ? rows_.row()[column.field] : "";
-      const double size = diameter();
-      // Nothing passes the pan, and sheets leave that cell empty.
-      if (size == 0 && table_.reading != Reading::retained) continue;
-      const double share = lines_.real(without_percent(cell), "the share");
-      if (share < 0) lines_.fail("the share is {}, but cannot be negative", in_quotes(cell));
-      if (cell.ends_with('%'))
-        std::tie(column.name.in_percent, column.name.is_absolute) = std::pair{true, false};
-      if (const auto mark = cell.find_first_of(".,"); mark != std::string_view::npos) {
-        const bool may_group = cell.size() - mark == 4 && share >= 1;
-        if (may_group) grouped_line = lines_.line_number();
-        has_decimals = has_decimals || (!may_group && share != std::floor(share));
-      } else {
-        has_bare_digits = true;
-      }
-      rows.push_back({size, share, lines_.line_number()});
-    }
-    if (rows.empty()) lines_.fail_at(0, "the file lists no diameters");
-    if (grouped_line != 0 && !has_decimals && column.name.reading == Reading::number &&
-        column.name.is_absolute && (has_bare_digits || std::ranges::any_of(rows, [](const ShareRow& row) {
-                                      return row.share != std::floor(row.share);
-                                    })))
-      lines_.fail_at(grouped_line, "the count seems to have a thousands separator; write it without one");
-    make_classes(std::move(rows), column.name, lines_, table_);
+  void add_share(std::string_view size, std::string_view share) {
+    if (shares_.size() == max_size_rows) lines_.fail("the limit is {} classes of sizes", max_size_rows);
+    const bool is_histogram = table_.reading <= Reading::volume;
+    const bool is_pan = lower_case(size) == "pan" ||
+                        (size.starts_with('<') && (is_histogram || table_.reading == Reading::retained)) ||
+                        (parse_number(size) == 0.0 && role_ != Role::phi && !is_histogram);
+    if (is_pan && is_histogram)
+      lines_.fail(R"(a histogram has no pan; for sieves, set sizes.reading = "retained")");
+    // Nothing passes the pan, and sheets leave that cell empty.
+    if (is_pan && table_.reading != Reading::retained)
+      return lines_.pass_over("the pan, which nothing passes");
+    ShareRow& row = shares_.emplace_back(
+        ShareRow{is_pan ? 0 : diameter(size), 0, lines_.line_number(), share.empty() && is_histogram});
+    if (!row.is_bound) row.share = lines_.real(without_percent(share), "the share");
+    if (row.share < 0) lines_.fail("the share is {}, but cannot be negative", in_quotes(share));
+    if (share.ends_with('%')) std::tie(name_.in_percent, name_.is_absolute) = std::pair{true, false};
   }
 
-  [[nodiscard]] std::string title(const ShareColumn& column) const {
-    return rows_.columns().title(column.field);
+  void finish_classes() {
+    if (shares_.empty()) lines_.fail_at(0, "the file lists no diameters, or none of the chosen sample");
+    const auto [finest, coarsest] = std::ranges::minmax(shares_, {}, &ShareRow::diameter);
+    const bool has_bounds = shares_.size() > least_laser_classes && (finest.is_bound || coarsest.is_bound) &&
+                            std::ranges::count(shares_, true, &ShareRow::is_bound) == 1;
+    if (const auto empty = std::ranges::find(shares_, true, &ShareRow::is_bound);
+        empty != shares_.end() && !has_bounds)
+      lines_.fail_at(empty->line,
+                     fmt::format("the value of the share is missing for the size {}", empty->diameter));
+    // Only a name can say that the shares are counts.
+    name_.is_absolute = name_.is_absolute && name_.is_share;
+    lines_.check_thousands(rows_.separator(), name_.reading == Reading::number && name_.is_absolute);
+    make_classes(std::move(shares_), name_, lines_, table_);
   }
 
-  /// Empty if the column may hold something else.
-  [[nodiscard]] std::string use_of(std::size_t field, const std::optional<ShareColumn>& shares) const {
-    const Columns::Column& column = rows_.columns().all()[field];
-    if (field == rows_.columns().field_of(role_)) return role_ == Role::radius ? "radius" : "diameter";
-    if (shares && field == shares->field) return reading_texts[static_cast<int>(table_.reading)].column;
-    const std::optional<Role> role = column.meaning.role;
-    if (role == Role::id || role == Role::radius || role == Role::sieve || row_numbers_.contains(field))
-      return "not used";
-    const std::optional<Reading> form = share_name(column.name).reading;
-    return shares && form && form != shares->name.reading
-               ? fmt::format("not used: {} is read instead", title(*shares))
-               : "";
-  }
-
-  void describe(const std::optional<ShareColumn>& shares) {
+  void describe(std::optional<std::size_t> shares) {
     Columns columns = rows_.columns();
-    for (std::size_t field = 0; field < columns.all().size(); ++field)
-      columns.assign(field, use_of(field, shares));
+    for (std::size_t field = 0; field < columns.all().size(); ++field) {
+      const std::optional<Role> role = columns.all()[field].meaning.role;
+      const bool is_size = role >= Role::diameter && role <= Role::mesh;
+      std::string use = columns.all()[field].use;
+      if (field == columns.field_of(role_)) {
+        use = role_word(role_);
+      } else if (field == shares) {
+        use = reading_texts[static_cast<int>(table_.reading)].column;
+      } else if (is_size || (shares && name_of(field).reading)) {
+        use = fmt::format("not used: {} is read instead",
+                          columns.title(is_size ? columns.field_of(role_) : *shares));
+      } else if (role >= Role::id || std::ranges::count(row_numbers_, field) > 0 ||
+                 columns.has(Role::share)) {
+        use = "not used";
+      }
+      columns.assign(field, use);
+    }
     columns.describe(table_.account);
-    if (shares && shares->name.reading.value_or(table_.reading) != table_.reading)
+    if (shares && name_.reading.value_or(table_.reading) != table_.reading)
       table_.account.warnings.push_back(
-          fmt::format("sizes.reading overrides what the name {} says", title(*shares)));
+          fmt::format("sizes.reading overrides what the name {} says", columns.title(*shares)));
   }
 
   LineReader lines_;
-  TableReader rows_{lines_};
+  TableReader rows_{lines_, Naming::sizes, names_sizes};
   std::optional<Reading> asked_;
+  ColumnChoices choices_;
+  ColumnChoice sample_;
   Role role_ = Role::diameter;
   std::string unit_;
-  std::set<std::size_t> row_numbers_;
+  bool may_be_mesh_numbers_ = true;
+  std::vector<std::size_t> row_numbers_;
+  ShareName name_;
+  std::vector<ShareRow> shares_;
   SizeTable table_;
 };
 
 }  // namespace
 
 SizeTable read_size_table(std::unique_ptr<std::istream> stream, const std::filesystem::path& name,
-                          std::optional<Reading> reading) {
-  return SizeTableReader(std::move(stream), name, reading).read();
+                          std::optional<Reading> reading, const ColumnChoices& choices) {
+  return SizeTableReader(std::move(stream), name, reading, choices).read();
 }
 
-SizeTable read_size_table(const std::filesystem::path& path, std::optional<Reading> reading) {
-  return read_size_table(open_unpacked(path), path, reading);
+SizeTable read_size_table(const std::filesystem::path& path, std::optional<Reading> reading,
+                          const ColumnChoices& choices) {
+  return read_size_table(open_unpacked(path), path, reading, choices);
 }
 
-bool holds_only_sizes(const std::filesystem::path& path) {
-  LineReader lines(open_unpacked(path), path.string());
-  refuse_other_formats(lines, extension_of(path));
-  TableReader table(lines);
-  if (table.find_header(names_sizes)) return !table.columns().has(Role::x);
-  lines.rewind();
-  int numbers = 0;
-  for (int seen = 0; seen < max_title_lines && lines.next_content(); ++seen) {
-    const bool is_number = lines.words().size() == 1 && parse_number(lines.words()[0]);
-    if (numbers > 0 && !is_number) return false;
-    numbers += int{is_number};
-  }
-  return numbers > 1;
+bool holds_only_sizes(const std::filesystem::path& path, const ColumnChoices& choices) {
+  return SizeTableReader(open_unpacked(path), path, {}, choices).holds_only_sizes();
 }
 
 }  // namespace carom

@@ -6,8 +6,7 @@
 #include <optional>
 
 #include "carom/config.hpp"
-#include "formats/account.hpp"
-#include "formats/text.hpp"
+#include "formats/columns.hpp"
 
 namespace carom {
 
@@ -43,12 +42,13 @@ struct SizeTable {
 };
 
 /// Without a `reading`, the header must tell it. Throws `InputError`.
-SizeTable read_size_table(const std::filesystem::path& path, std::optional<Reading> reading = {});
+SizeTable read_size_table(const std::filesystem::path& path, std::optional<Reading> reading = {},
+                          const ColumnChoices& choices = {});
 SizeTable read_size_table(std::unique_ptr<std::istream> stream, const std::filesystem::path& name,
-                          std::optional<Reading> reading = {});
+                          std::optional<Reading> reading = {}, const ColumnChoices& choices = {});
 
-/// Whether the file is meant as sizes and not as a start: it has a column of sizes but no positions, or is
-/// one number a line.
-bool holds_only_sizes(const std::filesystem::path& path);
+/// Whether the file is meant as sizes and not as a start: it has a column of sizes but no positions, has
+/// its sizes in a row, or is one number a line.
+bool holds_only_sizes(const std::filesystem::path& path, const ColumnChoices& choices);
 
 }  // namespace carom

@@ -1,14 +1,13 @@
 #include "formats/text.hpp"
 
-#include <unicode/bytestream.h>
-#include <unicode/normalizer2.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <locale>
+#include <memory>
 
-#include "carom/errors.hpp"
 #include "formats/limits.hpp"
 
 namespace carom {
@@ -33,15 +32,16 @@ std::optional<double> parse_plain_number(std::string_view text) {
   return value;
 }
 
-std::string normalised(std::string_view text, const icu::Normalizer2* (*form)(UErrorCode&)) {
-  UErrorCode status = U_ZERO_ERROR;
-  const icu::Normalizer2* const normaliser = form(status);
-  if (normaliser == nullptr) throw RunError("ICU cannot load its tables of Unicode");
-  std::string result;
-  icu::StringByteSink<std::string> sink(&result);
-  normaliser->normalizeUTF8(0, {text.data(), static_cast<std::int32_t>(text.size())}, sink, nullptr, status);
-  return result;
+/// Text that is not UTF-8 stays as it is.
+std::string normalised(std::string_view text, utf8proc_uint8_t* (*form)(const utf8proc_uint8_t*)) {
+  const std::string given(text);
+  const std::unique_ptr<void, void (*)(void*)> result(
+      form(reinterpret_cast<const utf8proc_uint8_t*>(given.c_str())), std::free);
+  return result ? static_cast<const char*>(result.get()) : given;
 }
+
+/// Whether a spreadsheet may take a cell that starts so for a formula, or drop its first character.
+bool needs_apostrophe(std::string_view cell) { return cell.find_first_of("=+-@' \t\"") == 0; }
 
 }  // namespace
 
@@ -66,11 +66,9 @@ std::string printable(std::string_view text) {
 
 std::string in_quotes(std::string_view text) { return '\'' + printable(text) + '\''; }
 
-std::string composed(std::string_view name) { return normalised(name, icu::Normalizer2::getNFCInstance); }
+std::string composed(std::string_view name) { return normalised(name, utf8proc_NFC); }
 
-std::string folded(std::string_view name) {
-  return normalised(name, icu::Normalizer2::getNFKCCasefoldInstance);
-}
+std::string folded(std::string_view name) { return normalised(lower_case(name), utf8proc_NFKC_Casefold); }
 
 bool is_printable_name(std::string_view text) {
   return !text.empty() && text.size() <= max_name_bytes && valid_prefix(text, text.size()) == text.size() &&
@@ -84,6 +82,10 @@ bool is_comment(std::string_view line) {
                       [&](const char* error) { return line.starts_with(error); });
 }
 
+std::string_view comment_of(std::string_view line) {
+  return line.find('#') == std::string_view::npos ? "" : trim(line.substr(line.find('#') + 1));
+}
+
 void split_words(std::string_view line, Fields& words) {
   words.clear();
   const char* next = line.data();
@@ -95,6 +97,36 @@ void split_words(std::string_view line, Fields& words) {
     while (next != end && !is_space(*next) && *next != '#') ++next;
     words.emplace_back(start, next);
   }
+}
+
+Fields words_of(std::string_view line) {
+  Fields words;
+  split_words(line, words);
+  return words;
+}
+
+bool is_among(std::string_view word, std::string_view list) {
+  return std::ranges::count(words_of(list), word) > 0;
+}
+
+std::string csv_cell(std::string_view text) {
+  std::string cell;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    // Where a spreadsheet splits at semicolons or tabs, it heeds no quotes that began before them.
+    if ((at == 0 || text[at - 1] == ';' || text[at - 1] == '\t') && needs_apostrophe(text.substr(at)))
+      cell += '\'';
+    cell.append(text[at] == '"' ? 2 : 1, text[at]);
+  }
+  return cell.find_first_of(",;\"\t\r\n") == std::string::npos ? cell : '"' + cell + '"';
+}
+
+std::string without_apostrophes(std::string_view cell) {
+  std::string text;
+  for (std::size_t at = 0; at < cell.size(); ++at) {
+    const bool may_guard = cell[at] == '\'' && (at == 0 || cell[at - 1] == ';');
+    if (!may_guard || !needs_apostrophe(cell.substr(at + 1))) text += cell[at];
+  }
+  return text;
 }
 
 std::optional<double> parse_number(std::string_view text) {

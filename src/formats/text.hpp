@@ -35,8 +35,18 @@ bool is_printable_name(std::string_view text);
 /// A line that starts with # or a Markdown code fence. A spreadsheet's error value, such as #N/A, is data.
 bool is_comment(std::string_view line);
 
+/// What follows the first #, trimmed.
+std::string_view comment_of(std::string_view line);
+
 /// Splits at white space, up to a comment.
 void split_words(std::string_view line, Fields& words);
+Fields words_of(std::string_view line);
+bool is_among(std::string_view word, std::string_view list);
+
+/// With the quotes that CSV needs, and the apostrophes that keep a spreadsheet from finding a formula in it.
+std::string csv_cell(std::string_view text);
+/// Takes those apostrophes off again.
+std::string without_apostrophes(std::string_view cell);
 
 /// A number as C, Fortran or a spreadsheet writes it, with a decimal point or comma. NaN and infinity count.
 std::optional<double> parse_number(std::string_view text);

@@ -54,10 +54,11 @@ struct ExportedFrame {
   [[nodiscard]] Vec3 wrapped_position(std::size_t i, Wraps& image) const;
   /// Wrapped or not, as the style says.
   [[nodiscard]] Vec3 position(std::size_t i) const;
-  /// Spins and properties end a row, if the frame has them. Each property's name goes between the two texts.
+  /// Spins, properties and image flags end a row, if the frame has them. Each property's name goes between
+  /// `before` and `after`.
   [[nodiscard]] std::string extra_headings(std::string_view spin, std::string_view before,
-                                           std::string_view after = "") const;
-  void write_extras(RowWriter& rows, std::size_t i) const;
+                                           std::string_view after, std::string_view image) const;
+  void write_extras(RowWriter& rows, std::size_t i, int image_axes = 3) const;
   /// Types count from 1, as in LAMMPS.
   [[nodiscard]] int type(std::size_t i) const { return system.species[i] + 1; }
 };

@@ -1,6 +1,6 @@
 // XYZ, plain and extended, and .sph: a count, one line about the frame, then a line a particle.
 
-#include <algorithm>
+#include <cmath>
 
 #include "formats/limits.hpp"
 #include "formats/parsers.hpp"
@@ -15,6 +15,7 @@ std::optional<std::size_t> read_count(LineReader& lines) {
   std::string first_text;
   for (int skipped = 0; skipped <= titles && lines.next_content(); ++skipped) {
     if (is_count(lines.words())) return lines.count(lines.words()[0]);
+    lines.pass_over("a title");
     if (first_line == 0)
       std::tie(first_line, first_text) = std::pair{lines.line_number(), in_quotes(lines.line())};
   }
@@ -35,21 +36,24 @@ void check_frame_ends(LineReader& lines) {
 
 using Info = std::map<std::string, std::string>;
 
-/// The key=value pairs of an extended XYZ comment line, with keys in lower case.
+/// The key=value pairs of an extended XYZ comment line, with keys in lower case. T is a temperature
+/// and t a time, so those two keep theirs.
 Info parse_info(std::string_view rest) {
   Info info;
   for (auto equals = rest.find('='); equals != std::string_view::npos; equals = rest.find('=')) {
     const std::string_view before = trim(rest.substr(0, equals));
-    std::string& value = info[lower_case(before.substr(before.find_last_of(" \t#") + 1))];
+    const std::string_view key = before.substr(before.find_last_of(" \t#") + 1);
+    std::string& value = info[key == "T" ? "T" : lower_case(key)] = "";
     rest = trim(rest.substr(equals + 1));
+    std::size_t end = 0;
     if (rest.starts_with('"') || rest.starts_with('\'')) {
-      const auto end = std::min(rest.find(rest[0], 1), rest.size());
-      value = rest.substr(1, end - 1);
+      while (++end < rest.size() && rest[end] != rest[0]) {
+        if (rest[end] == '\\' && end + 1 < rest.size()) ++end;
+        value += rest[end];
+      }
       rest.remove_prefix(std::min(end + 1, rest.size()));
       continue;
     }
-    std::size_t end = 0;
-    value.clear();
     for (int depth = 0; end < rest.size() && (depth > 0 || (rest[end] != ' ' && rest[end] != '\t')); ++end) {
       const int step = static_cast<int>(rest[end] == '[' || rest[end] == '{') -
                        static_cast<int>(rest[end] == ']' || rest[end] == '}');
@@ -61,14 +65,8 @@ Info parse_info(std::string_view rest) {
   return info;
 }
 
-Fields words_of(std::string_view text) {
-  Fields words;
-  split_words(text, words);
-  return words;
-}
-
 /// From "name:type:width:name:type:width...".
-Columns parse_properties(LineReader& lines, std::string properties) {
+Columns parse_properties(LineReader& lines, std::string properties, const FileKeys& keys) {
   std::replace(properties.begin(), properties.end(), ':', ' ');
   const Fields parts = words_of(properties);
   if (parts.size() % 3 != 0) lines.fail("Properties must be a list of name:type:width");
@@ -80,7 +78,7 @@ Columns parse_properties(LineReader& lines, std::string properties) {
       lines.fail("the property {} cannot have {} columns", in_quotes(name), width);
     }
     const bool is_atomic_number = lower_case(name) == "z" && lower_case(parts[part + 1]) == "i";
-    const Meaning whole = meaning_of(is_atomic_number ? atomic_number_name : name, Naming::xyz);
+    const Meaning whole = meaning_of(is_atomic_number ? "atomic number Z" : name, Naming::xyz);
     for (int axis = 0; axis < width; ++axis) {
       Meaning meaning = width == 1   ? whole
                         : width <= 3 ? meaning_of(name + "xyz"[axis], Naming::xyz)
@@ -89,7 +87,7 @@ Columns parse_properties(LineReader& lines, std::string properties) {
       columns.push_back({name, std::move(meaning)});
     }
   }
-  return Columns(std::move(columns));
+  return Columns(std::move(columns), keys.columns);
 }
 
 std::array<bool, 3> parse_pbc(const LineReader& lines, const std::string& text) {
@@ -98,8 +96,8 @@ std::array<bool, 3> parse_pbc(const LineReader& lines, const std::string& text) 
   std::array<bool, 3> walled{};
   for (std::size_t axis = 0; axis < walled.size(); ++axis) {
     const std::string flag = lower_case(flags[std::min(axis, flags.size() - 1)]);
-    walled[axis] = flag == "f" || flag == "false" || flag == "0";
-    if (!walled[axis] && flag != "t" && flag != "true" && flag != "1") {
+    walled[axis] = is_among(flag, "f false 0");
+    if (!walled[axis] && !is_among(flag, "t true 1")) {
       lines.fail("pbc needs a T or F for each axis, but has {}", in_quotes(flag));
     }
   }
@@ -110,22 +108,43 @@ bool is_whole(std::string_view word) {
   return word.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
-/// A plain XYZ file names no columns: they are [species] x y [z], and whatever follows is not read.
-Columns plain_columns(LineReader& lines, Frame& frame) {
+/// The words of the first particle's line, which is left to be read.
+const Fields& first_row(LineReader& lines) {
   if (!lines.next_content()) lines.fail("the file ends before its first particle");
   lines.put_back();
-  const Fields& row = lines.words();
+  return lines.words();
+}
+
+bool chooses_positions(const FileKeys& keys) {
+  return std::ranges::any_of(keys.columns,
+                             [](const auto& choice) { return is_among(choice.quantity, "x xu"); });
+}
+
+/// A plain XYZ file names no columns: they are [species] x y [z], and whatever follows is not read.
+Columns plain_columns(LineReader& lines, const FileKeys& keys, Frame& frame) {
+  const Fields& row = first_row(lines);
   const bool has_species = !parse_number(row[0]) || (row.size() > 3 && is_whole(row[0]));
   Fields names{"species", "x", "y", "z"};
   if (!has_species) names.erase(names.begin());
   if (row.size() - int{has_species} == 2) names.pop_back();
-  if (row.size() > names.size()) {
-    frame.size_doubt = fmt::format(
-        "column {} has no name, so it may hold radii or diameters: put Properties={}pos:R:3:radius:R:1 (or "
-        "diameter) on the comment line",
-        names.size() + 1, has_species ? "species:S:1:" : "");
+  if (chooses_positions(keys)) names.resize(parse_number(row[0]) ? 0 : 1);
+  if (row.size() > names.size() && keys.columns.empty()) {
+    frame.size_doubt =
+        fmt::format("column {} has no name, so it may hold radii or diameters: say which, as in {}",
+                    names.size() + 1, choice_advice("radius", std::to_string(names.size() + 1)));
   }
-  return Columns::named(names);
+  names.resize(std::max(names.size(), row.size()));
+  return Columns::named(names, Naming::table, keys.columns);
+}
+
+/// Species may be whole numbers, and so may the x of a lattice. Then its y and z are whole too.
+bool first_column_is_unclear(const Frame& frame, bool may_be_species) {
+  const auto is_decimal = [](const std::string& name) { return parse_number(name) && !is_whole(name); };
+  const auto all_whole = [&](int axis) {
+    return std::ranges::all_of(frame.position, [&](Vec3 r) { return r[axis] == std::floor(r[axis]); });
+  };
+  return std::ranges::any_of(frame.species_names, is_decimal) ||
+         (may_be_species && all_whole(0) && !(all_whole(1) && all_whole(2)));
 }
 
 /// Moves to the comment line. It may be blank, or follow blank lines and comments if it has keys.
@@ -146,12 +165,18 @@ Info read_info(LineReader& lines) {
 
 bool is_count(const Fields& words) { return words.size() == 1 && parse_number(words[0]); }
 
-bool read_xyz(LineReader& lines, Frame* frame) {
+bool read_xyz(LineReader& lines, const FileKeys& keys, Frame* frame) {
   const auto count = read_count(lines);
   if (!count) return false;
   Info info = read_info(lines);
   if (frame == nullptr) return skip_rows(lines, *count);
 
+  std::vector<std::string> unused;
+  for (const auto& [key, value] : info) {
+    if (!is_among(key, "lattice properties pbc origin time t dimensions")) unused.push_back(in_quotes(key));
+  }
+  if (!unused.empty())
+    frame->account.notes.push_back("not used, on the comment line: " + joined(unused, ", "));
   // For particles in no box at all, ASE and others write no lattice or one of zeros, and pbc="F F F".
   const Fields lattice = words_of(info["lattice"]);
   if (!std::ranges::all_of(lattice, [](std::string_view word) { return parse_number(word) == 0.0; })) {
@@ -166,16 +191,17 @@ bool read_xyz(LineReader& lines, Frame* frame) {
     corner[static_cast<int>(axis)] = lines.real(origin[axis], "Origin");
 
   const bool is_plain = !info.contains("properties");
+  const bool may_be_species = is_plain && first_row(lines).size() == 3 && is_whole(lines.words()[0]);
   FrameBuilder builder(
-      lines, is_plain ? plain_columns(lines, *frame) : parse_properties(lines, info["properties"]), *frame);
+      lines,
+      is_plain ? plain_columns(lines, keys, *frame) : parse_properties(lines, info["properties"], keys),
+      *frame);
   builder.add_lines(*count);
   builder.finish();
-  for (const std::string& name : frame->species_names) {
-    if (is_plain && parse_number(name) && !is_whole(name)) {
-      lines.fail_at(frame->line[0],
-                    "the first column may hold species or x; name the columns on the comment line, as in "
-                    "Properties=pos:R:3:radius:R:1");
-    }
+  if (is_plain && !chooses_positions(keys) && first_column_is_unclear(*frame, may_be_species)) {
+    lines.fail_at(frame->line[0],
+                  "the first column may hold species or x; give the number of each column, as in " +
+                      choice_advice("x", "2"));
   }
   if (!origin.empty()) move_to_corner(*frame, corner);
   flatten_thin_box(*frame, corner.z, info["dimensions"] == "2");
@@ -183,21 +209,19 @@ bool read_xyz(LineReader& lines, Frame* frame) {
   return true;
 }
 
-bool read_sph(LineReader& lines, Frame* frame) {
+bool read_sph(LineReader& lines, const FileKeys& keys, Frame* frame) {
   const auto count = read_count(lines);
   if (!count) return false;
   if (frame == nullptr) return skip_rows(lines, *count + 1);
 
   if (!lines.next_content()) lines.fail("the file ends before the box");
   parse_box(lines, lines.words(), *frame);
-  bool has_z = true;
-  if (frame->box_length->z == 0 && lines.next_content()) {
-    has_z = lines.words().size() > 4;
-    lines.put_back();
-  }
-  const Fields names =
-      has_z ? Fields{"species", "x", "y", "z", "radius"} : Fields{"species", "x", "y", "radius"};
-  FrameBuilder builder(lines, Columns::named(names), *frame);
+  const std::size_t width = *count == 0 || !lines.next_content() ? 0 : lines.words().size();
+  if (width > 0) lines.put_back();
+  Fields names{"species", "x", "y", "z", "radius"};
+  if (frame->box_length->z == 0 && width <= 4) std::erase(names, "z");
+  names.resize(std::max(names.size(), width));
+  FrameBuilder builder(lines, Columns::named(names, Naming::table, keys.columns), *frame);
   builder.add_lines(*count);
   builder.finish();
   check_frame_ends(lines);

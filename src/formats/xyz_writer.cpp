@@ -21,8 +21,7 @@ constexpr std::string_view periodic_table =
 /// ASE tells atoms apart only by element. Unless the names are elements, type k is element k, as in its
 /// reader of LAMMPS files; past the last one it is the dummy X.
 Labels labels_for_ase(const Labels& names) {
-  Fields elements;
-  split_words(periodic_table, elements);
+  Fields elements = words_of(periodic_table);
   const auto is_element = [&](std::string_view name) { return std::ranges::count(elements, name) > 0; };
   if (std::ranges::all_of(names, is_element)) return names;
   elements.resize(names.size(), "X");
@@ -57,7 +56,7 @@ std::string comment_line(const ExportedFrame& frame) {
   line += fmt::format(
       " Properties=element:S:1:pos:R:3:radius:R:1:masses:R:1{}:type:I:1:name:S:1:species:S:1:mass:R:1{}",
       moving ? ":velo:R:3" : "", moving ? ":momenta:R:3" : "");
-  line += frame.extra_headings(":angular_velocity:R:3", ":", ":R:1");
+  line += frame.extra_headings(":angular_velocity:R:3", ":", ":R:1", ":image:I:3");
   return line + fmt::format(R"( pbc="{} {} {}" Time={:.17g}{})", pbc(0), pbc(1), pbc(2), time,
                             flat ? " dimensions=2" : "");
 }

@@ -3,16 +3,15 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <iomanip>
 #include <utility>
 
 #include "base/interruption.hpp"
+#include "formats/text.hpp"
 #include "measure/distinct_names.hpp"
 
 namespace carom {
 namespace {
 
-/// Users' text comes after the column's name, so no spreadsheet takes it for a formula.
 std::vector<std::string> header_of(const Table& table) {
   // Each column's first series is Carom's own, and keeps its name whatever the species are called.
   std::vector<std::string> ranked;
@@ -36,14 +35,7 @@ std::vector<std::string> header_of(const Table& table) {
 
 void write_csv(std::ostream& out, const Table& table) {
   const char* separator = "";
-  for (const std::string& name : header_of(table)) {
-    out << std::exchange(separator, ",");
-    if (name.find_first_of(",;\"\t\r\n") == std::string::npos) {
-      out << name;
-    } else {
-      out << std::quoted(name, '"', '"');
-    }
-  }
+  for (const std::string& name : header_of(table)) out << std::exchange(separator, ",") << csv_cell(name);
   for (std::size_t row = 0; row < table.rows(); ++row) {
     separator = "\n";
     for (const Column& column : table.columns) {

@@ -25,10 +25,17 @@ std::vector<std::array<std::uint32_t, 2>> read_bond_list(LineReader& lines, std:
     const std::string line = without_separators(lines.line());
     split_words(line, cells);
     if (cells.empty()) continue;
-    const bool has_id = parse_number(cells[0]) || (cells.size() == 2 && parse_number(cells[1]));
-    if (pairs.empty() && !has_id && lines.line_number() <= max_title_lines) continue;
+    // A title may hold one number, unless that could be half of a bond.
+    const auto numbers =
+        std::ranges::count_if(cells, [](auto cell) { return parse_number(cell).has_value(); });
+    const bool is_title = numbers == 0 || (numbers == 1 && cells.size() > 2 && !parse_number(cells[0]));
+    if (pairs.empty() && is_title && lines.line_number() <= max_title_lines) {
+      lines.pass_over("a title or header");
+      continue;
+    }
     if (cells.size() != 2)
-      lines.fail("expected the two ids of a bond, but found {}", in_quotes(lines.line()));
+      lines.fail("expected the two ids of a bond, but found {}; a title may start with #",
+                 in_quotes(lines.line()));
     std::array<std::uint32_t, 2>& pair = pairs.emplace_back();
     for (int end = 0; end < 2; ++end) {
       const std::int64_t id = lines.integer(cells[end], "the id");

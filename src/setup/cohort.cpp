@@ -205,7 +205,7 @@ SizeSource size_source(const Config& config, const SpeciesConfig& species, int d
   if (sizes.kind != Sizes::Kind::file) return source;
 
   const std::filesystem::path path = config.path_of(sizes.file);
-  SizeTable table = read_size_table(path, sizes.reading);
+  SizeTable table = read_size_table(path, sizes.reading, sizes.columns);
   source.list = std::move(table.diameters);
   source.particles = table.particles;
   if (table.reading != Reading::list) {

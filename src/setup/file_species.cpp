@@ -23,7 +23,8 @@ std::string loose_name(std::string_view name) {
 
 /// For each of the frame's species, the index of the config's. They go by name, or in order if the file has
 /// no names but numbers or letters.
-std::vector<std::int32_t> pair_species(const Config& config, const std::vector<std::string>& names) {
+std::vector<std::int32_t> pair_species(const Config& config, const Frame& frame) {
+  const std::vector<std::string>& names = frame.species_names;
   const auto& species = config.species;
   std::vector<std::int32_t> by_name;
   bool in_order = names.size() == species.size();
@@ -35,7 +36,8 @@ std::vector<std::int32_t> pair_species(const Config& config, const std::vector<s
                            [&](const auto& one) { return loose_name(one.name) == loose_name(names[k]); });
     }
     by_name.push_back(static_cast<std::int32_t>(found - species.begin()));
-    const bool anonymous = names.size() == 1 || names[k].size() == 1 || parse_number(names[k]);
+    const bool anonymous =
+        frame.species_are_numbered || names.size() == 1 || names[k].size() == 1 || parse_number(names[k]);
     in_order = in_order && (found == species.end() ? anonymous : by_name[k] == static_cast<std::int32_t>(k));
   }
   std::vector<std::int32_t> all(species.size());
@@ -97,7 +99,7 @@ bool gives_every_mass(const Config& config) {
 
 void apply_species(const Config& config, Frame& frame, const SetupHooks& hooks) {
   if (config.species.empty()) return;
-  const std::vector<std::int32_t> paired = pair_species(config, frame.species_names);
+  const std::vector<std::int32_t> paired = pair_species(config, frame);
   std::vector<std::vector<std::size_t>> members(paired.size());
   for (std::size_t i = 0; i < frame.size(); ++i)
     members[frame.species[i] = paired[frame.species[i]]].push_back(i);

@@ -10,6 +10,7 @@
 #include "setup/config_interactions.hpp"
 #include "setup/config_shapes.hpp"
 #include "setup/file_bonds.hpp"
+#include "setup/file_flow.hpp"
 #include "setup/file_species.hpp"
 #include "setup/geometry.hpp"
 #include "setup/input_account.hpp"
@@ -23,6 +24,7 @@ Frame as_frame(System system) {
   frame.box_length = system.box.length;
   frame.walled = system.box.walled;
   frame.corner_known = true;
+  frame.flow_is_removed = true;
   frame.position = std::move(system.position);
   frame.velocity = std::move(system.velocity);
   frame.radius = std::move(system.radius);
@@ -55,7 +57,12 @@ bool has_setting(const StageConfig& stage, StageSetting::Key key) {
     case StageSetting::Key::shear_rate:
       return stage.shear_rate != 0;
     case StageSetting::Key::wall:
-      return stage.walls != StageConfig{}.walls;
+      return std::ranges::any_of(stage.walls, [](const WallConfig& wall) { return wall.restitution < 1; });
+    case StageSetting::Key::wall_roughness:
+      return std::ranges::any_of(
+          stage.walls, [](const WallConfig& wall) { return wall.tangential_restitution.has_value(); });
+    case StageSetting::Key::contact_time:
+      return stage.contact_time.has_value();
   }
   return false;
 }
@@ -92,6 +99,9 @@ class FileStart {
     apply_box(frame);
     apply_species(config_, frame, hooks_);
     apply_velocities(frame);
+    remove_flow(config_, file_, frame);
+    // A run counts displacements from its own start.
+    frame.wraps = {};
     if (frame.box_length) apply_bond_limits(config_, frame);
     if (frame.box_length) {
       Box box{frame.dimensions, *frame.box_length, frame.walled.value_or(std::array<bool, 3>{}), frame.tilt,
@@ -122,7 +132,11 @@ class FileStart {
              "{} does not exist; system.file is relative to the config's folder", file_);
     }
     const std::string extension = lower_case(std::filesystem::path(file_).extension().string());
-    if (extension != ".h5md" && extension != ".h5") return read_frame(file_, keys_.frame);
+    if (extension != ".h5md" && extension != ".h5")
+      return read_frame(file_, keys_.frame, {keys_.columns, keys_.atom_style});
+    if (!keys_.columns.empty() || !keys_.atom_style.empty())
+      refuse(config_.where("system.file"),
+             "{} is a result, which takes neither system.columns nor system.atom_style", file_);
     if (!hooks_.load_result) refuse(file_, "a result cannot be a start file here");
     return as_frame(hooks_.load_result(file_, keys_.frame));
   }
@@ -203,7 +217,7 @@ class FileStart {
     } else if (!frame.velocity_doubt.empty()) {
       refuse(file_, "{}; give every [[species]] a mass, or set system.velocities = \"draw\"",
              frame.velocity_doubt);
-    } else if (keys_.velocities == Velocities::keep) {
+    } else if (keys_.velocities) {
       if (frame.velocity.empty())
         refuse(config_.where("system.velocities"), "{} has no velocities to keep", file_);
     } else if (!frame.velocity.empty()) {

@@ -4,19 +4,13 @@
 
 #include <algorithm>
 
+#include "formats/text.hpp"
+
 namespace carom::sweep {
 namespace {
 
-std::string csv_field(std::string text, bool is_text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  if (is_text && first != std::string::npos &&
-      std::string_view("=+-@").find(text[first]) != std::string::npos) {
-    text.insert(text.begin(), '\'');
-  }
-  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
-  std::string quoted = "\"";
-  for (const char c : text) quoted.append(c == '"' ? 2 : 1, c);
-  return quoted + '"';
+std::string csv_field(const std::string& text, bool is_text) {
+  return !is_text && parse_number(text) ? text : csv_cell(text);
 }
 
 }  // namespace

@@ -12,8 +12,6 @@ endif()
 
 # The parsers are compiled again, with the fuzzer's instrumentation and the sanitizers.
 file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/formats/*.cpp ${PROJECT_SOURCE_DIR}/src/setup/config/*.cpp)
-find_package(ICU REQUIRED COMPONENTS uc)
-find_package(LibArchive REQUIRED)
 find_package(pugixml REQUIRED)
 add_library(fuzzed_parsers STATIC ${parsers} ${PROJECT_SOURCE_DIR}/src/setup/size_distribution.cpp)
 carom_compile_settings(fuzzed_parsers)
@@ -21,7 +19,7 @@ set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzzed_parsers PUBLIC ${sanitizers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS)
 target_link_options(fuzzed_parsers PUBLIC ${sanitizers})
 target_link_libraries(fuzzed_parsers PUBLIC fmt::fmt
-  PRIVATE tomlplusplus::tomlplusplus ICU::uc LibArchive::LibArchive pugixml::pugixml)
+  PRIVATE tomlplusplus::tomlplusplus pugixml::pugixml ${CAROM_TEXT_LIBRARIES})
 
 add_custom_target(fuzzers)
 function(carom_fuzzer name source)

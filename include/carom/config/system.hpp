@@ -14,7 +14,18 @@
 namespace carom {
 
 enum class Start { random, fcc, bcc, sc, hex, square, file, hcp };
-enum class Velocities { keep, draw };
+/// `streaming` keeps a file's velocities, less the flow of the first stage's shear.
+enum class Velocities { keep, draw, streaming };
+
+/// An entry of the key `columns`: the column of a file that holds a quantity, such as "diameter".
+struct ColumnChoice {
+  std::string quantity;
+  std::string name;
+  /// From 1, in place of the name. With neither, the file does not hold the quantity.
+  std::int64_t number = 0;
+
+  bool operator==(const ColumnChoice&) const = default;
+};
 
 /// At most one of the two is given.
 struct Density {
@@ -83,6 +94,9 @@ struct SystemConfig {
   std::optional<Slab> slab = {};
   std::optional<Tilt> tilt = {};
   std::optional<ContainerConfig> container = {};
+  std::vector<ColumnChoice> columns = {};
+  /// Of a LAMMPS data file, as in its input script.
+  std::string atom_style = {};
 
   bool operator==(const SystemConfig&) const = default;
 };
@@ -105,6 +119,7 @@ struct Sizes {
   /// d^exponent.
   double exponent = 0;
   double d63 = 0;
+  std::vector<ColumnChoice> columns = {};
 
   bool operator==(const Sizes&) const = default;
 };

@@ -8,10 +8,18 @@
 namespace carom::dynamo {
 
 ConfigFile::ConfigFile(LineReader& lines) : lines_(lines), text_(lines.whole_text(max_xml_bytes)) {
-  // The parser writes over the text, line ends included.
+  // The parser writes over the text, line ends included, and has no limit on nesting.
+  int depth = 0;
   for (std::ptrdiff_t at = 0; at < std::ssize(text_); ++at) {
     allow_interruption(at);
-    if (text_[at] == '\n' || (text_[at] == '\r' && text_[at + 1] != '\n')) line_starts_.push_back(at + 1);
+    const char next = text_[at + 1];
+    if (text_[at] == '\n' || (text_[at] == '\r' && next != '\n')) line_starts_.push_back(at + 1);
+    if (text_[at] == '/' && next == '>') depth = std::max(depth - 1, 0);
+    if (text_[at] == '<' && next != '?' && next != '!')
+      depth = next == '/' ? std::max(depth - 1, 0) : depth + 1;
+    if (depth > max_xml_nesting)
+      lines.fail_at(line_at(at),
+                    fmt::format("elements are nested deeper than the limit of {}", max_xml_nesting));
   }
   const pugi::xml_parse_result parsed = document_.load_buffer_inplace(text_.data(), text_.size());
   if (!parsed) {
@@ -35,6 +43,11 @@ std::int64_t ConfigFile::line_at(std::ptrdiff_t offset) const {
 
 Node ConfigFile::child(Node parent, const char* name) const {
   const Node found = parent.child(name);
+  if (!found && !parent.attribute("Range").empty())
+    fail(parent,
+         "{} has DynamO's older syntax, the attribute Range; write it as an element, such as <{} "
+         "Type=\"All\"/>",
+         title(parent), name);
   if (!found) fail(parent, "{} lacks the element {}", title(parent), name);
   return found;
 }

@@ -23,20 +23,43 @@ void read_restitution(const ConfigFile& file, const Kinds& kinds, Frame& frame) 
     }
   }
   if (first == nullptr) return;
-  if (first->elasticity != 1 || !others.empty()) {
-    const std::string pairs =
-        others.empty() ? "" : fmt::format(" and pair_restitution = [{}]", joined(others, ", "));
-    frame.stage_settings.push_back({Key::restitution, "inelastic collisions",
-                                    fmt::format("restitution = {}{}", first->elasticity, pairs)});
-  }
-  if (first->tangential_restitution != -1)
+  if (first->elasticity != 1)
     frame.stage_settings.push_back(
-        {Key::tangential_restitution, "rough particles",
-         fmt::format("tangential_restitution = {}", first->tangential_restitution + 0.0)});
+        {Key::restitution, "inelastic collisions", fmt::format("restitution = {}", first->elasticity)});
+  if (!others.empty())
+    frame.stage_settings.push_back({Key::restitution, "pairs of another elasticity",
+                                    fmt::format("pair_restitution = [{}]", joined(others, ", "))});
+  if (first->tangential_restitution == -1) return;
+  frame.stage_settings.push_back(
+      {Key::tangential_restitution, "rough particles",
+       fmt::format("tangential_restitution = {}", first->tangential_restitution + 0.0)});
+  // DynamO's walls are smooth, where Carom's are as rough as the particles.
+  for (int side = 0; side < wall_count; ++side) {
+    if (!frame.walled.value()[side / 2] || frame.open[side]) continue;
+    frame.stage_settings.push_back({Key::wall_roughness, "a smooth wall",
+                                    fmt::format("wall.{}_{}.tangential_restitution = -1", "xyz"[side / 2],
+                                                side % 2 == 0 ? "low" : "high")});
+  }
+}
+
+/// Whether gravity, kicks or a thermal wall would take disks out of their plane.
+bool moves_along_z(const ConfigFile& file, const Frame& frame) {
+  const auto kicks_z = [&](Node node) {
+    return file.type(node) == "Andersen" && file.real_or(node, "Dimensions", 3) == 3;
+  };
+  const auto systems = file.section("SystemEvents").children("System");
+  return std::any_of(systems.begin(), systems.end(), kicks_z) ||
+         file.real_or(file.section("Dynamics").child("g"), "z", 0) != 0 ||
+         std::ranges::count(frame.stage_settings, Key::wall_temperature, &StageSetting::key) > 0;
 }
 
 void read_gravity(const ConfigFile& file, Node node, Frame& frame) {
   const Vec3 g = file.vector(file.child(node, "g"));
+  if (const double time = file.real_or(node, "tc", 0); time > 0)
+    frame.stage_settings.push_back(
+        {Key::contact_time, "the TC rule", fmt::format("contact_time = {}", time)});
+  if (file.real_or(node, "ElasticV", 0) != 0)
+    frame.account.warnings.emplace_back("ElasticV is not used: a stage's contact_time prevents collapse");
   if (g == Vec3{}) return;
   std::size_t id = 0;
   for (const Node particle : file.particles()) {
@@ -44,19 +67,21 @@ void read_gravity(const ConfigFile& file, Node node, Frame& frame) {
     if (!particle.attribute("Static").empty() && !is_fixed)
       file.lacks(particle, "a particle that gravity spares (Static)");
   }
-  std::string keys = frame.dimensions == 2 ? fmt::format("gravity = [{}, {}]", g.x, g.y)
-                                           : fmt::format("gravity = [{}, {}, {}]", g.x, g.y, g.z);
-  if (const double time = file.real_or(node, "tc", 0); time > 0)
-    keys += fmt::format(" and contact_time = {}", time);
-  frame.stage_settings.push_back({Key::gravity, "gravity", keys});
-  if (file.real_or(node, "ElasticV", 0) != 0)
-    frame.account.warnings.emplace_back("ElasticV is not used: a stage's contact_time prevents collapse");
+  frame.stage_settings.push_back({Key::gravity, "gravity",
+                                  frame.dimensions == 2
+                                      ? fmt::format("gravity = [{}, {}]", g.x, g.y)
+                                      : fmt::format("gravity = [{}, {}, {}]", g.x, g.y, g.z)});
 }
 
 void read_thermostat(const ConfigFile& file, Node node, Frame& frame) {
   const std::string_view type = file.type(node);
   if (type == "Andersen") {
     if (ids_in(file, node).size() != frame.size()) file.lacks(node, "a thermostat for only some particles");
+    if (const double axes = file.real_or(node, "Dimensions", 3); axes < frame.dimensions) {
+      frame.account.warnings.push_back(fmt::format(
+          "the Dimensions of {} are lost: it kicks along {} axes, and Carom's thermostat along all",
+          title(node), axes));
+    }
     frame.stage_settings.push_back(
         {Key::thermostat, "a thermostat",
          fmt::format("thermostat = {{ temperature = {:.15g}, kick_rate = {:.6g} }}",
@@ -73,6 +98,13 @@ void read_thermostat(const ConfigFile& file, Node node, Frame& frame) {
 }  // namespace
 
 void read_dynamics(const ConfigFile& file, const Kinds& kinds, Frame& frame) {
+  for (const Node part : file.simulation().children()) {
+    if (!is_among(
+            part.name(),
+            "Scheduler SimulationSize Genus BC Topology Interactions Locals Globals SystemEvents Dynamics"))
+      frame.account.warnings.push_back(title(part) + " is not used");
+  }
+  if (frame.dropped_depth && moves_along_z(file, frame)) restore_depth(frame);
   read_restitution(file, kinds, frame);
   const Node dynamics = file.child(file.simulation(), "Dynamics");
   const std::string_view type = file.type(dynamics);

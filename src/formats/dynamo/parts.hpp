@@ -11,7 +11,7 @@ namespace carom::dynamo {
 void read_interactions(const ConfigFile& file, const std::vector<Rule>& rules, const Kinds& kinds,
                        Frame& frame);
 
-/// The box and its walls. Moves the positions to its corner.
+/// The box and its walls. Moves the positions to its corner, and makes a thin box two-dimensional.
 void read_box(ConfigFile& file, Frame& frame);
 
 /// Restitution, gravity and thermostats. Refuses all other forces and events.

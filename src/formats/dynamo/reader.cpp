@@ -12,6 +12,9 @@ namespace carom {
 namespace dynamo {
 namespace {
 
+/// I / (m r^2) in all of DynamO's collisions, of disks too.
+constexpr double solid_inertia = 0.4;
+
 void read_particles(const ConfigFile& file, Frame& frame) {
   bool is_in_order = true;
   for (const Node particle : file.particles()) {
@@ -44,9 +47,7 @@ void read_species(ConfigFile& file, Frame& frame) {
     const bool is_fixed = type == "FixedCollider" || parse_number(file.text(node, "Mass")) == never;
     if (type != "Point" && type != "SphericalTop" && type != "FixedCollider")
       file.lacks(node, "the type " + in_quotes(type));
-    // DynamO's constant is I / (m d^2).
-    frame.materials.push_back(
-        {type == "SphericalTop" ? 4 * file.positive(node, "InertiaConstant") : 0, is_fixed});
+    frame.materials.push_back({frame.spin.empty() && type != "SphericalTop" ? 0 : solid_inertia, is_fixed});
 
     const std::string_view name = file.text(node, "Name");
     if (!is_printable_name(name))
@@ -66,6 +67,21 @@ void read_species(ConfigFile& file, Frame& frame) {
   }
   if (const auto stray = std::ranges::find(frame.species, -1); stray != frame.species.end())
     file.fail(genus, "particle {} belongs to no species", stray - frame.species.begin());
+}
+
+/// InertiaConstant is I / m, and counts only in the energy that DynamO reports.
+void compare_inertia(const ConfigFile& file, Frame& frame) {
+  for (const Node node : file.section("Genus").children("Species")) {
+    if (file.type(node) != "SphericalTop") continue;
+    const double constant = file.positive(node, "InertiaConstant");
+    const auto agrees = [&](std::uint32_t id) {
+      return std::abs(solid_inertia * frame.radius[id] * frame.radius[id] - constant) < 1e-5 * constant;
+    };
+    if (std::ranges::all_of(ids_in(file, node), agrees)) continue;
+    frame.account.warnings.push_back(fmt::format(
+        "the InertiaConstant of {} is not 2/5 of its radius squared; 2/5 is used, as in DynamO's collisions",
+        title(node)));
+  }
 }
 
 /// The kinds within one of DynamO's species get its name and a number.
@@ -94,7 +110,7 @@ void split_species(const Kinds& kinds, Frame& frame) {
 }  // namespace
 }  // namespace dynamo
 
-bool read_dynamo(LineReader& lines, Frame* frame) {
+bool read_dynamo(LineReader& lines, const FileKeys& /*keys*/, Frame* frame) {
   if (lines.line_number() != 0) return false;
   lines.speak_of_line(1);
   if (frame == nullptr) return true;
@@ -105,6 +121,7 @@ bool read_dynamo(LineReader& lines, Frame* frame) {
   const dynamo::Kinds kinds(file, rules, frame->species);
   dynamo::split_species(kinds, *frame);
   dynamo::read_interactions(file, rules, kinds, *frame);
+  dynamo::compare_inertia(file, *frame);
   dynamo::read_box(file, *frame);
   dynamo::read_dynamics(file, kinds, *frame);
   if (std::ranges::count(frame->materials, Material{}) == std::ssize(frame->materials))

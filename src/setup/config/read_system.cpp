@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "carom/system.hpp"
+#include "formats/limits.hpp"
 #include "formats/size_table.hpp"
 #include "setup/config/sections.hpp"
 
@@ -69,15 +70,16 @@ void check_start(const Value& table, const SystemConfig& system) {
   const auto forbid = [&](const char* key, const char* reason) {
     if (const auto value = table.get(key)) value->fail("{}", reason);
   };
+  const bool keeps_velocities = system.velocities.value_or(Velocities::draw) != Velocities::draw;
   if (system.start == Start::file) {
     for (const char* key : {"packing_fraction", "number_density"}) {
       forbid(key, "contradicts system.file, which sets the density; a stage's compress can change it");
     }
     forbid("aspect", "contradicts system.file; system.box gives a box to a file that has none");
   } else {
-    for (const char* key : {"frame", "overlap_tolerance"})
+    for (const char* key : {"frame", "overlap_tolerance", "columns", "atom_style"})
       forbid(key, "applies only to a start from system.file");
-    if (system.velocities == Velocities::keep) forbid("velocities", "can be kept only from system.file");
+    if (keeps_velocities) forbid("velocities", "can be kept only from system.file");
     const auto& container = system.container;
     const bool is_closed = container && container->diameter &&
                            (container->shape == Shape::sphere || implied_dimensions(system) == 2);
@@ -97,7 +99,7 @@ void check_start(const Value& table, const SystemConfig& system) {
     forbid("box", "contradicts system.slab, whose cells and densities set the box");
   if (dimensions_of(system.start) == 0)
     forbid("cells", "needs a lattice: set system.start to fcc, hcp, bcc, sc, hex or square");
-  if (system.velocities == Velocities::keep) forbid("temperature", "contradicts velocities = \"keep\"");
+  if (keeps_velocities) forbid("temperature", "contradicts system.velocities, which keeps those of the file");
 }
 
 Density read_density(const Value& table) {
@@ -143,7 +145,8 @@ void read_size_law(const Value& table, Sizes& sizes) {
 }
 
 Sizes read_sizes(const Value& table) {
-  table.expect_keys({"distribution", "spread", "file", "reading", "exponent", "smallest", "largest", "d63"});
+  table.expect_keys(
+      {"distribution", "spread", "file", "reading", "columns", "exponent", "smallest", "largest", "d63"});
   Sizes sizes;
   if (const auto file = table.get("file")) {
     for (const char* key : {"distribution", "spread", "exponent", "smallest", "largest", "d63"})
@@ -152,6 +155,7 @@ Sizes read_sizes(const Value& table) {
     sizes.file = file->text();
     if (const auto value = table.get("reading"))
       sizes.reading = static_cast<Reading>(value->choice(reading_words));
+    if (const auto value = table.get("columns")) sizes.columns = read_columns(*value, size_quantities);
     return sizes;
   }
   Fields distributions = size_kind_words;
@@ -180,10 +184,29 @@ std::optional<int> implied_dimensions(const SystemConfig& system) {
   return std::nullopt;
 }
 
+std::vector<ColumnChoice> read_columns(const Value& table, const Fields& quantities) {
+  table.expect_keys(quantities);
+  table.at_most_one_of({"radius", "diameter", "area", "phi", "us_mesh"});
+  std::vector<ColumnChoice> choices;
+  for (const std::string_view quantity : quantities) {
+    const auto value = table.get(quantity);
+    if (!value) continue;
+    ColumnChoice& choice = choices.emplace_back(ColumnChoice{std::string(quantity), ""});
+    if (value->is(Setting::Kind::text)) {
+      choice.name = value->text();
+    } else if (value->is(Setting::Kind::integer)) {
+      choice.number = value->integer(1, max_line_bytes);
+    } else if (!value->is(Setting::Kind::boolean) || value->boolean()) {
+      value->fail_type("a column's name in quotes, its number from 1, or false");
+    }
+  }
+  return choices;
+}
+
 SystemConfig read_system(const Value& table) {
   table.expect_keys({"dimensions", "particles", "cells", "packing_fraction", "number_density", "box",
                      "aspect", "start", "file", "frame", "velocities", "temperature", "boundary",
-                     "overlap_tolerance", "slab", "tilt", "container"});
+                     "overlap_tolerance", "slab", "tilt", "container", "columns", "atom_style"});
   table.at_most_one_of({"particles", "cells"});
   table.at_most_one_of({"packing_fraction", "number_density", "box"});
   table.at_most_one_of({"box", "aspect"});
@@ -205,6 +228,8 @@ SystemConfig read_system(const Value& table) {
     system.start = Start::file;
     system.file = value->text();
   }
+  if (const auto value = table.get("columns")) system.columns = read_columns(*value, particle_quantities);
+  if (const auto value = table.get("atom_style")) system.atom_style = value->text();
   constexpr auto most_frames = std::numeric_limits<std::int32_t>::max();
   if (const auto value = table.get("frame")) system.frame = value->integer(-most_frames, most_frames);
   if (const auto value = table.get("velocities"))

@@ -97,6 +97,13 @@ Entries slab_entries(const Slab& slab) {
   return entries;
 }
 
+void add_columns(Entries& entries, const std::vector<ColumnChoice>& choices) {
+  Entries table;
+  for (const auto& [quantity, name, number] : choices)
+    table.raw(quantity, number > 0 ? text_of(number) : name.empty() ? "false" : text_of(name));
+  if (!choices.empty()) entries.raw("columns", table.in_line());
+}
+
 std::string system_text(const SystemConfig& system) {
   Entries entries;
   entries.add("dimensions", std::optional<std::int64_t>(system.dimensions))
@@ -107,7 +114,9 @@ std::string system_text(const SystemConfig& system) {
   if (system.start == Start::file) {
     entries.add("file", system.file)
         .add("frame", system.frame)
-        .add("overlap_tolerance", system.overlap_tolerance);
+        .add("overlap_tolerance", system.overlap_tolerance)
+        .add("atom_style", system.atom_style);
+    add_columns(entries, system.columns);
   } else {
     entries.add("start", start_words[static_cast<int>(system.start)]);
   }
@@ -129,7 +138,7 @@ std::string system_text(const SystemConfig& system) {
 Entries sizes_entries(const Sizes& sizes) {
   Entries entries;
   if (sizes.kind == Sizes::Kind::file) {
-    entries.add("file", sizes.file);
+    add_columns(entries.add("file", sizes.file), sizes.columns);
     return sizes.reading ? entries.add("reading", reading_words[static_cast<int>(*sizes.reading)]) : entries;
   }
   entries.add("distribution", size_kind_words[static_cast<int>(sizes.kind)]);

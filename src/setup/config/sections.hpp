@@ -9,7 +9,7 @@ namespace carom {
 
 /// The words of the config, in the order of what they stand for.
 inline const Fields start_words{"random", "fcc", "bcc", "sc", "hex", "square", "file", "hcp"};
-inline const Fields velocities_words{"keep", "draw"};
+inline const Fields velocities_words{"keep", "draw", "streaming"};
 inline const Fields boundary_words{"periodic", "wall"};
 inline const Fields size_kind_words{"equal", "lognormal",     "normal",   "uniform",
                                     "file",  "rosin_rammler", "power_law"};
@@ -24,6 +24,8 @@ inline const Fields shape_words{"none", "sphere", "cylinder", "plane"};
 /// Reads every table into `config`, whose `source` is set.
 void read_settings(const Setting& settings, Config& config);
 SystemConfig read_system(const Value& table);
+/// The key `columns`, whose own keys are among `quantities`.
+std::vector<ColumnChoice> read_columns(const Value& table, const Fields& quantities);
 SpeciesConfig read_species(const Value& table);
 PairConfig read_pair(const Value& table);
 ChainConfig read_chain(const Value& table);
