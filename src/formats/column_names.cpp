@@ -134,7 +134,11 @@ std::optional<Role> size_role_by_scale(std::string_view name, const Meaning& mea
     return text.find(part) != std::string::npos;
   };
   const bool is_size = meaning.role >= Role::diameter && meaning.role <= Role::mesh;
-  if (has("%")) return is_size ? std::nullopt : meaning.role;
+  // "d (0.5)" and "D [4, 3]" sum a whole sample up.
+  const std::size_t bracket = name.find_first_of("([");
+  const bool is_summary = bracket != std::string::npos &&
+                          name.find_first_of("0123456789", bracket) == bracket + 1 && meaning.plain == "d";
+  if (has("%") || is_summary) return is_size ? std::nullopt : meaning.role;
   const bool may_be_phi =
       is_size || is_among(meaning.plain, "sizephi grainsizephi phisize") || meaning.plain.empty();
   if (may_be_phi && (has("phi") || has("\u03C6")) && meaning.unit.empty()) return Role::phi;

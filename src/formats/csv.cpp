@@ -27,7 +27,8 @@ double CsvFrames::frame_key() {
   if (split_by_ == Role::frame) return lines_.real(cell, "the frame");
   // A time may be written only in the first row of its frame.
   if (cell.empty()) return key_;
-  if (cell.find(':') == std::string_view::npos && clock_times_.empty()) return lines_.real(cell, "the time");
+  const bool starts_clock = key_ == -never && cell.find_first_of("0123456789") == 0 && !parse_number(cell);
+  if (!starts_clock && clock_times_.empty()) return lines_.real(cell, "the time");
   return clock_times_.emplace(cell, clock_times_.size()).first->second;
 }
 

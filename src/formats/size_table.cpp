@@ -6,9 +6,9 @@
 #include "formats/input_file.hpp"
 #include "formats/limits.hpp"
 #include "formats/other_formats.hpp"
+#include "formats/share_column.hpp"
 #include "formats/size_list.hpp"
 #include "formats/size_scale.hpp"
-#include "formats/size_shares.hpp"
 #include "formats/table_reader.hpp"
 
 namespace carom {
@@ -30,10 +30,6 @@ constexpr ReadingText reading_texts[] = {
     {"cumulative mass retained",
      "a curve of the mass coarser than each sieve, uniform in log d between sieves"}};
 
-constexpr std::string_view reading_advice =
-    R"(set sizes.reading, or --reading, to "number" or "volume" for a histogram, "passing", "retained" or )"
-    R"("oversize" for sieves, or "list" if each row is one particle)";
-
 /// In a shorter histogram than a laser sizer's, an empty share is more likely a missing one.
 constexpr std::size_t least_laser_classes = 20;
 
@@ -46,34 +42,27 @@ std::optional<Role> size_role(const Columns& columns) {
 
 bool names_sizes(const Columns& columns) { return size_role(columns).has_value(); }
 
-/// As a histogram's sizes do.
-bool rise_or_fall(const std::vector<double>& sizes) {
-  return std::ranges::adjacent_find(sizes, std::greater_equal{}) == sizes.end() ||
-         std::ranges::adjacent_find(sizes, std::less_equal{}) == sizes.end();
-}
-
-/// A header with a label and then the sizes, above a row for each sample.
-bool is_row_of_sizes(const Fields& row) {
-  std::vector<double> sizes;
-  for (const std::string_view cell : row) {
-    if (const auto size = parse_number(cell)) sizes.push_back(*size);
-  }
-  return !parse_number(row[0]) && sizes.size() > 2 && rise_or_fall(sizes);
+/// Moves to a header that has a label and then the sizes, above a row for each sample. Numbers that have
+/// names above them are no such header.
+bool find_row_of_sizes(TableReader& rows) {
+  std::map<std::size_t, std::vector<std::string>> above_by_width;
+  return rows.find_row([&](const Fields& row) {
+    std::vector<std::string>& above = above_by_width[row.size()];
+    above.resize(row.size());
+    std::vector<double> sizes;
+    std::size_t named = 0;
+    for (std::size_t field = 0; field < row.size(); ++field) {
+      const auto size = parse_number(row[field]);
+      if (size) sizes.push_back(*size);
+      if (size && !above[field].empty()) ++named;
+      if (!size && !row[field].empty()) above[field] = row[field];
+    }
+    return !parse_number(row[0]) && sizes.size() > 2 && named < 2 && rise_or_fall(sizes);
+  });
 }
 
 std::string_view cell_at(const Fields& row, std::size_t field) {
   return field < row.size() ? row[field] : "";
-}
-
-std::string_view without_percent(std::string_view cell) {
-  return cell.ends_with('%') ? trim(cell.substr(0, cell.size() - 1)) : cell;
-}
-
-/// Narrows the columns down to those that pass a test, unless none does.
-bool keep_if_any(std::vector<std::size_t>& fields, const std::function<bool(std::size_t)>& test) {
-  if (std::ranges::none_of(fields, test)) return false;
-  std::erase_if(fields, std::not_fn(test));
-  return true;
 }
 
 class SizeTableReader {
@@ -91,7 +80,7 @@ class SizeTableReader {
   SizeTable read() {
     if (rows_.find_header(choices_)) {
       read_down();
-    } else if (choices_.empty() && rows_.find_row(is_row_of_sizes)) {
+    } else if (choices_.empty() && find_row_of_sizes(rows_)) {
       read_across();
     } else if (choices_.empty() && asked_.value_or(Reading::list) == Reading::list) {
       lines_.rewind();
@@ -119,7 +108,8 @@ class SizeTableReader {
   }
 
   bool holds_only_sizes() {
-    if (rows_.find_header(choices_)) return !rows_.columns().has(Role::x);
+    if (rows_.find_header(choices_))
+      return !rows_.columns().has(Role::x) && !rows_.columns().has(Role::velocity);
     lines_.rewind();
     int numbers = 0;
     for (int seen = 0; seen < max_title_lines && lines_.next_content(); ++seen) {
@@ -129,7 +119,7 @@ class SizeTableReader {
         return false;
       }
     }
-    return numbers > 1 || rows_.find_row(is_row_of_sizes);
+    return numbers > 1 || find_row_of_sizes(rows_);
   }
 
  private:
@@ -153,15 +143,15 @@ class SizeTableReader {
     if (!rows_.next_row()) lines_.fail("no row of shares follows this row of sizes");
     const std::string first = in_quotes(rows_.row()[0]);
     rows_.put_back();
-    if (asked_.value_or(Reading::list) == Reading::list) {
-      lines_.fail_at(header,
-                     fmt::format("the sizes seem to run along this row, and nothing says what the shares "
-                                 "below them are; {}",
-                                 reading_advice.substr(0, reading_advice.rfind(", or"))));
-    }
-    table_.reading = *asked_;
     if (!next_row_of_sample())
       lines_.fail_at(0, "no row has the name in columns.sample; the first is " + first);
+    name_ = share_name(rows_.row()[0]);
+    table_.reading = asked_.value_or(name_.reading.value_or(Reading::list));
+    if (table_.reading == Reading::list)
+      lines_.fail_at(
+          header,
+          fmt::format("the sizes run along this row, and nothing says what the shares below them are; {}",
+                      reading_advice));
     for (std::size_t field = 1; field < sizes.size(); ++field) {
       if (parse_number(sizes[field]) || lower_case(sizes[field]) == "pan") {
         add_share(sizes[field], cell_at(rows_.row(), field));
@@ -182,9 +172,23 @@ class SizeTableReader {
     const std::int64_t header = lines_.line_number();
     role_ = size_role(rows_.columns()).value();
     const std::string size_number = std::to_string(rows_.columns().field_of(role_) + 1);
-    const std::optional<std::size_t> shares = asked_ == Reading::list ? std::nullopt : find_shares(header);
+    ShareSearch search(rows_.columns(), role_);
+    bool has_unit = false;
+    while (search.sizes().size() < max_size_rows && next_row_of_sample()) {
+      search.add(rows_.row());
+      has_unit = has_unit || rows_.columns().in(rows_.row(), role_).ends_with('m');
+    }
+    if (search.sizes().empty())
+      lines_.fail_at(0, "the file lists no diameters" +
+                            std::string(sample_ == ColumnChoice{} ? "" : " of columns.sample"));
+    const std::optional<std::size_t> shares =
+        asked_ == Reading::list ? std::nullopt : search.choose(asked_, lines_, header);
+    if (shares) name_ = search.name_of(*shares);
+    if (shares) table_.reading = asked_ ? *asked_ : name_.reading.value();
     unit_ = rows_.columns().meaning(role_).unit;
-    if (role_ == Role::mesh || (role_ == Role::sieve && unit_.empty() && may_be_mesh_numbers_)) {
+    const auto may_be_mesh = [](double size) { return size == 0 || opening_of_us_mesh(size); };
+    if (role_ == Role::mesh || (role_ == Role::sieve && unit_.empty() && !has_unit &&
+                                std::ranges::all_of(search.sizes(), may_be_mesh))) {
       lines_.fail_at(
           header, fmt::format("the sizes may be mesh numbers; for US sieves say so with {}, and for lengths "
                               "give diameter in place of us_mesh",
@@ -208,91 +212,7 @@ class SizeTableReader {
     }
     if (shares) finish_classes();
     if (!shares) lines_.check_thousands(rows_.separator());
-    describe(shares);
-  }
-
-  [[nodiscard]] ShareName name_of(std::size_t field) const {
-    const Columns::Column& column = rows_.columns().all()[field];
-    // Before the sizes, these may as well be each particle's own number.
-    const bool may_be_id = field < rows_.columns().field_of(role_) &&
-                           column.name.find('%') == std::string::npos &&
-                           is_among(column.meaning.plain, "n number particlenumber");
-    return may_be_id ? ShareName{} : share_name(column.name + column.below);
-  }
-
-  /// The columns that may hold shares: those of numbers that have no other meaning and do not number the
-  /// rows.
-  std::vector<std::size_t> survey(bool& are_sizes_in_order) {
-    std::vector<double> sizes;
-    std::vector<std::size_t> numbers;
-    // How often a cell was its row's number, from 0 and from 1.
-    std::vector<std::array<std::size_t, 2>> numbering;
-    while (sizes.size() < max_size_rows && next_row_of_sample()) {
-      numbers.resize(rows_.columns().all().size());
-      numbering.resize(numbers.size());
-      for (std::size_t field = 0; field < rows_.row().size(); ++field) {
-        const auto value = parse_number(without_percent(rows_.row()[field]));
-        numbers[field] += int{value.has_value()};
-        for (const int from : {0, 1})
-          numbering[field][from] += int{value == static_cast<double>(sizes.size() + from)};
-      }
-      const std::string_view size = rows_.columns().in(rows_.row(), role_);
-      sizes.push_back(parse_number(size.substr(0, size.find_last_of("0123456789") + 1)).value_or(0));
-      if (sizes.back() != 0 && !(parse_number(size) && opening_of_us_mesh(sizes.back())))
-        may_be_mesh_numbers_ = false;
-    }
-    are_sizes_in_order = rise_or_fall(sizes);
-    std::vector<std::size_t> fields;
-    for (std::size_t field = 0; field < numbers.size(); ++field) {
-      const Meaning& meaning = rows_.columns().all()[field].meaning;
-      const bool is_named = name_of(field).is_share;
-      if (meaning.inert || (meaning.role && (meaning.role < Role::mass || meaning.role > Role::share)))
-        continue;
-      if (std::ranges::max(numbering[field]) == sizes.size() && sizes.size() > 1 &&
-          !(is_named && are_sizes_in_order)) {
-        row_numbers_.push_back(field);
-      } else if (numbers[field] > 0 || is_named) {
-        fields.push_back(field);
-      }
-    }
-    keep_if_any(fields, [&](std::size_t field) { return numbers[field] > 0 && name_of(field).is_share; });
-    return fields;
-  }
-
-  /// The column that says how much there is of each size; none if each row is one particle.
-  std::optional<std::size_t> find_shares(std::int64_t header) {
-    const Columns& columns = rows_.columns();
-    bool are_sizes_in_order = false;
-    std::vector<std::size_t> fields = survey(are_sizes_in_order);
-    if (columns.has(Role::share)) fields = {columns.field_of(Role::share)};
-    const bool are_shares =
-        keep_if_any(fields, [&](auto field) { return name_of(field).is_share; }) || columns.has(Role::share);
-    if (!asked_ && !are_shares && (fields.empty() || !are_sizes_in_order || columns.has(Role::x)))
-      return std::nullopt;
-    if (fields.empty()) lines_.fail_at(header, "sizes.reading needs a column of shares beside the sizes");
-    // A lab's sheet gives one distribution in several forms, of which the cumulative ones need no pan.
-    for (const Reading form : {Reading::passing, Reading::oversize, Reading::retained, Reading::volume,
-                               Reading::number, Reading::passing_by_number}) {
-      if (asked_.value_or(form) != form ||
-          !keep_if_any(fields, [&](auto field) { return name_of(field).reading == form; }))
-        continue;
-      std::erase_if(fields, [&, title = columns.title(fields[0])](auto field) {
-        return columns.title(field) != title;
-      });
-      break;
-    }
-    name_ = name_of(fields[0]);
-    const std::string choice =
-        fields.size() == 1
-            ? ""
-            : fmt::format("; {} columns may hold the shares, so choose one, as in {}", fields.size(),
-                          choice_advice("share", std::to_string(fields[0] + 1)));
-    if (!asked_ && !name_.reading)
-      lines_.fail_at(header, fmt::format("the header does not say what {} is; {}{}", columns.title(fields[0]),
-                                         reading_advice, choice));
-    if (!choice.empty()) lines_.fail_at(header, choice.substr(2));
-    table_.reading = asked_ ? *asked_ : name_.reading.value();
-    return fields[0];
+    describe(shares, search);
   }
 
   double diameter(std::string_view cell) {
@@ -339,7 +259,6 @@ class SizeTableReader {
   }
 
   void finish_classes() {
-    if (shares_.empty()) lines_.fail_at(0, "the file lists no diameters, or none of the chosen sample");
     const auto [finest, coarsest] = std::ranges::minmax(shares_, {}, &ShareRow::diameter);
     const bool has_bounds = shares_.size() > least_laser_classes && (finest.is_bound || coarsest.is_bound) &&
                             std::ranges::count(shares_, true, &ShareRow::is_bound) == 1;
@@ -353,7 +272,7 @@ class SizeTableReader {
     make_classes(std::move(shares_), name_, lines_, table_);
   }
 
-  void describe(std::optional<std::size_t> shares) {
+  void describe(std::optional<std::size_t> shares, const ShareSearch& search) {
     Columns columns = rows_.columns();
     for (std::size_t field = 0; field < columns.all().size(); ++field) {
       const std::optional<Role> role = columns.all()[field].meaning.role;
@@ -363,11 +282,10 @@ class SizeTableReader {
         use = role_word(role_);
       } else if (field == shares) {
         use = reading_texts[static_cast<int>(table_.reading)].column;
-      } else if (is_size || (shares && name_of(field).reading)) {
+      } else if (is_size || (shares && search.name_of(field).is_share)) {
         use = fmt::format("not used: {} is read instead",
                           columns.title(is_size ? columns.field_of(role_) : *shares));
-      } else if (role >= Role::id || std::ranges::count(row_numbers_, field) > 0 ||
-                 columns.has(Role::share)) {
+      } else if (role >= Role::id || search.numbers_rows(field) || columns.has(Role::share)) {
         use = "not used";
       }
       columns.assign(field, use);
@@ -385,8 +303,6 @@ class SizeTableReader {
   ColumnChoice sample_;
   Role role_ = Role::diameter;
   std::string unit_;
-  bool may_be_mesh_numbers_ = true;
-  std::vector<std::size_t> row_numbers_;
   ShareName name_;
   std::vector<ShareRow> shares_;
   SizeTable table_;

@@ -20,11 +20,12 @@ bool is_no_unit(std::string_view cell) { return cell.find_first_not_of("-%()[]")
 
 /// Between spaces, "Diameter (um)" is still one name.
 void join_units_to_names(Fields& row) {
-  for (std::size_t k = row.size(); k-- > 1;) {
-    if (row[k].find_first_of("([") != 0 && row[k] != "%") continue;
-    row[k - 1] = {row[k - 1].data(), row[k].data() + row[k].size()};
-    row.erase(row.begin() + static_cast<std::ptrdiff_t>(k));
+  Fields names;
+  for (const std::string_view word : row) {
+    if (names.empty() || (word.find_first_of("([") != 0 && word != "%")) names.push_back(word);
+    names.back() = {names.back().data(), word.data() + word.size()};
   }
+  row = std::move(names);
 }
 
 }  // namespace

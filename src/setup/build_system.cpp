@@ -92,7 +92,7 @@ struct SystemPlan::Parts {
 
   void plan_interactions() {
     interactions.pairs = pair_potentials(config, outline.species_names());
-    if (!config.bonds.empty()) add_bonds(config, outline.particles, interactions.bonds);
+    if (!config.bonds.empty()) add_bonds(config, outline.particles, interactions.bonds, hooks);
     outline_interactions(outline, interactions);
     if (!config.bonds.empty()) return;
     for (const ChainConfig& chain : config.chains) {
@@ -137,7 +137,7 @@ struct SystemPlan::Parts {
     system.interactions = interactions;
     system.materials = outline.materials;
     system.obstacles = outline.obstacles;
-    if (config.bonds.empty()) add_bonds(config, outline.particles, system.interactions.bonds);
+    if (config.bonds.empty()) add_bonds(config, outline.particles, system.interactions.bonds, hooks);
     return system;
   }
 

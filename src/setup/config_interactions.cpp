@@ -4,6 +4,7 @@
 #include "formats/input_file.hpp"
 #include "setup/bond_list.hpp"
 #include "setup/config/value.hpp"
+#include "setup/input_account.hpp"
 
 namespace carom {
 namespace {
@@ -30,12 +31,16 @@ std::vector<std::int32_t> sequence_of(const Config& config, std::size_t index,
 }
 
 std::vector<std::array<std::uint32_t, 2>> listed_pairs(const Config& config, std::size_t index,
-                                                       std::size_t particles) {
+                                                       std::size_t particles, const SetupHooks& hooks) {
   const BondConfig& entry = config.bonds[index];
   if (!entry.file.empty()) {
     const std::filesystem::path path = config.path_of(entry.file);
     LineReader lines(open_unpacked(path), path.string());
-    return read_bond_list(lines, particles);
+    auto pairs = read_bond_list(lines, particles);
+    Account account;
+    lines.report_unused(account);
+    tell(hooks, path.string(), account);
+    return pairs;
   }
   for (const auto& [first, second] : entry.pairs) {
     if (std::max(first, second) < particles) continue;
@@ -122,7 +127,8 @@ std::vector<std::vector<std::int32_t>> chain_sequences(const Config& config,
   return sequences;
 }
 
-void add_bonds(const Config& config, std::size_t particles, std::vector<Bond>& bonds) {
+void add_bonds(const Config& config, std::size_t particles, std::vector<Bond>& bonds,
+               const SetupHooks& hooks) {
   if (const std::size_t beads = bead_count(config); beads > particles)
     refuse(config.where("chain"), "the chains have {} beads, but there are {} particles", beads, particles);
   bool may_repeat = !bonds.empty() && !config.chains.empty();
@@ -136,7 +142,7 @@ void add_bonds(const Config& config, std::size_t particles, std::vector<Bond>& b
   });
   for (std::size_t index = 0; index < config.bonds.size(); ++index) {
     const auto [shortest, longest] = config.bonds[index].length;
-    for (const auto& [first, second] : listed_pairs(config, index, particles)) {
+    for (const auto& [first, second] : listed_pairs(config, index, particles, hooks)) {
       bonds.push_back({std::min(first, second), std::max(first, second), shortest, longest});
       may_repeat = true;
     }
@@ -144,7 +150,7 @@ void add_bonds(const Config& config, std::size_t particles, std::vector<Bond>& b
   if (may_repeat) keep_last_of_each_pair(bonds);
 }
 
-void add_interactions(const Config& config, System& system) {
+void add_interactions(const Config& config, System& system, const SetupHooks& hooks) {
   Interactions& interactions = system.interactions;
   std::vector<PairPotential> pairs = interactions.pairs;
   for (const PairPotential& pair : pair_potentials(config, system.species_names)) {
@@ -156,7 +162,7 @@ void add_interactions(const Config& config, System& system) {
     pairs.push_back(pair);
   }
   std::vector<Bond> bonds = interactions.bonds;
-  add_bonds(config, system.radius.size(), bonds);
+  add_bonds(config, system.radius.size(), bonds, hooks);
   check_sequences(config, system);
   // Captures name steps, and leave out bonded pairs.
   if (pairs != interactions.pairs || bonds.size() != interactions.bonds.size()) interactions.captures.reset();

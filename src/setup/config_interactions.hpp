@@ -2,6 +2,7 @@
 
 #include "carom/config.hpp"
 #include "carom/system.hpp"
+#include "setup/build_system.hpp"
 
 // What [[pair]], [[chain]] and [[bond]] come to, once the species have their names. All throw `InputError`.
 
@@ -32,10 +33,11 @@ void for_each_bead(const Config& config, Visit visit) {
 }
 
 /// Adds the bonds of chains and lists. Each replaces any earlier bond between the same two particles.
-void add_bonds(const Config& config, std::size_t particles, std::vector<Bond>& bonds);
+void add_bonds(const Config& config, std::size_t particles, std::vector<Bond>& bonds,
+               const SetupHooks& hooks);
 
 /// Puts the config's pairs, chains and lists of bonds after those that a start file or a caller brought. The
 /// entries of [[bond]] that list no pairs are left to the reader of the file.
-void add_interactions(const Config& config, System& system);
+void add_interactions(const Config& config, System& system, const SetupHooks& hooks);
 
 }  // namespace carom

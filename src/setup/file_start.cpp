@@ -113,7 +113,7 @@ class FileStart {
       check_shapes(config_, box, frame.obstacles, frame.materials);
     }
     System system = to_system(std::move(frame), file_);
-    add_interactions(config_, system);
+    add_interactions(config_, system, hooks_);
     if (!config_.pairs.empty() || !config_.chains.empty() || !config_.bonds.empty())
       system.interactions.captures.reset();
     hold_fixed_particles(system);

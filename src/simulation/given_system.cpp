@@ -152,7 +152,7 @@ void accept_system(System& system, const Config& config, const SetupHooks& hooks
   hold_fixed_particles(system);
   if (known == nullptr) {
     if (!config.obstacles.empty()) system.obstacles = obstacles_of(config, system.box);
-    add_interactions(config, system);
+    add_interactions(config, system, hooks);
   } else if (same_geometry(system, *known) && system.species_names.size() == known->species_names.size()) {
     return;
   }

@@ -51,7 +51,8 @@ TEST(DataBonds, WrongOnesAreRefusedWithTheirLine) {
            {"a.data", replaced(trimer(bonded_atoms, ""), "Bonds", ""), "the file has no Bonds section"},
            {"a.data", replaced(trimer(bonded_atoms), "2 5 # heavy", ""),
             "a.data:18: the section Masses lacks the type '2'"},
-           {"a.data", replaced(trimer(bonded_atoms), "# bond", "# hybrid"), "name the hybrid's styles"}})
+           {"a.data", replaced(trimer(bonded_atoms), "# bond", "# hybrid"),
+            "does not name the hybrid's styles"}})
     EXPECT_THAT(refusal([&] { first_frame(file); }), HasSubstr(file.refusal));
 }
 

@@ -131,6 +131,60 @@ TEST(Columns, RowsAreGroupedIntoFramesInAnyOrder) {
   EXPECT_EQ(first_frame({"a.csv", "frame,x,y\n0,1,1\n1,1,1\n1,\"2"}).size(), 1U);
 }
 
+TEST(Columns, AUserChoosesThemByNameOrNumberInAnyFormat) {
+  const ColumnChoices by_number{{"x", "", 3}, {"y", "", 2}, {"diameter", "", 4}};
+  const ColumnChoices by_name{{"x", "Centroid-1"}, {"y", "centroid-0"}, {"diameter", "d"}, {"mass", ""}};
+  for (const auto& [file, choices] : std::vector<std::pair<File, ColumnChoices>>{
+           {{"a.csv", "Beads, in May\nmass,centroid-0,centroid-1,d,r\n7,2,1,1,9\n7,4,3,2,9\n"}, by_name},
+           {{"a.csv", "Beads of batch 7\nn;a;b;c\n1;2;1;1\n2;4;3;2\n"}, by_number},
+           {{"a.txt", "Beads of batch 7\n1 2 1 1\n2 4 3 2\n"}, by_number},
+           {{"a.csv", "n,x,y,radius\n1,2,1,1\n2,4,3,2\n"}, by_number},
+           {{"a.xyz", "2\n\nX 2 1 1\nX 4 3 2\n"}, by_number},
+           {{"a.dump", dump_head + "ITEM: ATOMS x y c_d\n-1 -2 1\n1 0 2\n"}, {{"diameter", "c_d"}}}}) {
+    const Frame frame = first_frame(file, {choices});
+    EXPECT_TRUE((frame.position == std::vector<Vec3>{{1, 2, 0}, {3, 4, 0}})) << file.text;
+    EXPECT_THAT(frame.radius, ElementsAre(0.5, 1)) << file.text;
+    EXPECT_THAT(frame.mass, IsEmpty());
+  }
+  EXPECT_THAT(
+      refusal([] {
+        first_frame({"a.csv", "x,y,d\n1,2,3\n"}, {{{"radius", "size"}}});
+      }),
+      HasSubstr("columns.radius is 'size', but there is no such column; the 3 columns are 'x', 'y', 'd'"));
+  EXPECT_THAT(refusal([] {
+                first_frame({"a.csv", "a,b\n1,2\n"});
+              }),
+              HasSubstr("among 'a', 'b'; say which column is which"));
+}
+
+TEST(Columns, ImagesComeFromFlagsOrUnwrappedColumnsButNeverTwice) {
+  for (const char* atoms :
+       {"x y z ix iy iz radius\n1 0 0 2 -1 0 1\n", "x y z xu yu zu radius\n1 0 0 9.0001 -8 0 1\n",
+        "xu yu zu ix iy iz radius\n9 -8 0 2 -1 0 1\n", "xs ys zs ix iy iz radius\n0.75 0.5 0.5 2 -1 0 1\n",
+        "xs ys zs xu yu zu radius\n0.75 0.5 0.5 9 -8 0 1\n"}) {
+    const Frame frame =
+        first_frame({"a.dump", replaced(dump_head, "ATOMS\n2", "ATOMS\n1") + "ITEM: ATOMS " + atoms});
+    EXPECT_THAT(frame.tells_image, ElementsAre(true, true, true));
+    const System system = to_system(frame, "a.dump");
+    EXPECT_TRUE((system.position[0] == Vec3{3, 4, 8} && system.wraps[0] == Wraps{2, -1, 0})) << atoms;
+  }
+}
+
+TEST(Columns, EveryLineIsUsedOrNamed) {
+  const Frame frame = first_frame({"a.csv", "Beads\nlabel,x,y\nb1,1,1\n#2,3,3\n# b3,5,5\nMean,2,2\n"});
+  EXPECT_EQ(frame.size(), 2U);
+  EXPECT_THAT(frame.account.notes,
+              ElementsAre(HasSubstr("a comment: line 5"), HasSubstr("statistics: line 6"),
+                          HasSubstr("above the table: line 1")));
+  EXPECT_THAT(refusal([] {
+                first_frame({"a.csv", "grade,x,y\ngood,1,1\naverage,3,3\ngood,5,5\n"});
+              }),
+              HasSubstr("a.csv:3: this row may be statistics"));
+  EXPECT_THAT(first_frame({"a.data", data_head + "Atoms\n1 1 1 1 0 0 0\n2 1 1 1 1 1 1\nCharges\n1 2\n2 2\n"})
+                  .account.warnings,
+              ElementsAre(HasSubstr("the section 'Charges' is not used")));
+}
+
 TEST(Columns, ANameIsOneSpeciesHoweverItIsEncoded) {
   EXPECT_THAT(first_frame({"a.csv", "species,x,y\nc\u00E9ramique,1,1\nce\u0301ramique,3,3\n"}).species,
               ElementsAre(0, 0));

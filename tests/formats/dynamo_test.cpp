@@ -200,6 +200,42 @@ TEST(Dynamo, WallsSetTheBox) {
   EXPECT_EQ(plate.box_length, (Vec3{25.5, 10, 12}));
 }
 
+TEST(Dynamo, AWallOnAPeriodicAxisBoundsBothSidesAndTheNearestCounts) {
+  const std::string warm = wall("Diameter='1' Temperature='2'", "x='1' y='0' z='0'", "x='3' y='0' z='0'");
+  const std::string cold = wall("Diameter='1' Temperature='1'", "x='-1' y='0' z='0'", "x='2' y='0' z='0'");
+  const Frame frame =
+      read({.more = "<Locals>" + warm + cold + "</Locals>", .positions = {{0, 0, 0}, {3.75, 0, 1}}});
+  EXPECT_EQ(frame.box_length, (Vec3{7, 10, 12}));
+  EXPECT_TRUE(frame.position[0].x == 5 && frame.position[1].x == 0.75);
+  EXPECT_EQ(frame.stage_settings.at(0).keys, "wall_temperature.x_low = 2");
+  EXPECT_EQ(frame.stage_settings.at(1).keys, "wall_temperature.x_high = 1");
+  EXPECT_THAT(refusal([&] {
+                read({.boundary = "NoXPBC",
+                      .more = "<Locals>" + cold + "</Locals>",
+                      .positions = {{0, 0, 0}, {3, 0, 1}}});
+              }),
+              HasSubstr("particles on both of its sides"));
+}
+
+TEST(Dynamo, DisksHaveASpheresInertiaAndStayDisksOnlyIfNothingKicksThemAlongZ) {
+  const auto thin = [](const std::string& axes, const std::string& constant) {
+    const DynamoText parts{.genus = "<Species Mass='1' Name='A' Type='SphericalTop' InertiaConstant='" +
+                                    constant + "'><IDRange Type='All'/></Species>",
+                           .more = "<SystemEvents><System Type='Andersen' MFT='4' Temperature='1' " + axes +
+                                   "><IDRange Type='All'/></System></SystemEvents>",
+                           .positions = {{0, 0, 0}, {2, 0, 0}}};
+    return first_frame({"a.xml", replaced(parts.text(), "z='12'", "z='4.0000001'")});
+  };
+  const Frame disks = thin("Dimensions='2'", "0.1");
+  EXPECT_EQ(disks.dimensions, 2);
+  EXPECT_EQ(disks.materials.at(0).inertia_in(2), 0.4);
+  EXPECT_THAT(disks.account.warnings, IsEmpty());
+  const Frame spheres = thin("", "0.25");
+  EXPECT_EQ(spheres.dimensions, 3);
+  EXPECT_EQ(spheres.materials.at(0).inertia, 0.4);
+  EXPECT_THAT(spheres.account.warnings, ElementsAre(HasSubstr("InertiaConstant")));
+}
+
 TEST(Dynamo, WhatAStageSetsIsNamedWithItsKey) {
   const Frame frame =
       read({.interactions = rule("Type='HardSphere' Diameter='1' Elasticity='0.9'"),
@@ -208,7 +244,7 @@ TEST(Dynamo, WhatAStageSetsIsNamedWithItsKey) {
             .dynamics = "<Dynamics Type='NewtonianGravity' tc='0.01'><g x='0' y='-1' z='0'/></Dynamics>"});
   std::vector<std::string> keys;
   for (const StageSetting& setting : frame.stage_settings) keys.push_back(setting.keys);
-  EXPECT_THAT(keys, ElementsAre("restitution = 0.9", "gravity = [0, -1, 0] and contact_time = 0.01",
+  EXPECT_THAT(keys, ElementsAre("restitution = 0.9", "contact_time = 0.01", "gravity = [0, -1, 0]",
                                 "thermostat = { temperature = 1.5, kick_rate = 0.25 }"));
 }
 
@@ -259,6 +295,7 @@ TEST(Dynamo, WhatCannotBeRepresentedIsRefusedByName) {
       {locals("<Local Type='Cylinder' Name='Pipe'/>"), "the Local 'Pipe' has the type 'Cylinder'"},
       {replaced(plain, "x='-0.500000'", "x='nan'"), "a.xml:12: x is 'nan'"},
       {replaced(plain, "Mass='1' ", ""), "the Species 'Bulk' lacks the attribute Mass"},
+      {replaced(std::string(65, '<'), "<", "<a>"), "nested deeper than the limit of 64"},
       {plain.substr(0, plain.size() - 40), "a.xml:13: the XML is damaged or cut short"}};
   for (const auto& one : cases)
     EXPECT_THAT(refusal([&] { first_frame({"a.xml", one.first}); }), HasSubstr(one.second));

@@ -134,6 +134,10 @@ TEST(Reading, RefusalsNameTheFileLineAndCause) {
       {"a.csv", "x,y,radius\nmm,mm,[um]\n1,2,1\n", "a.csv:2: lengths are in both mm and um"},
       {"a.csv", "x,y,species\n1,2,glass\n3,4,Glass\n", "a.csv:3: the species 'glass' and 'Glass' may be one"},
       {"a.csv", "x,y,X\n1,2,3\n", "a.csv:2: two columns are named 'X', and hold '1' and '3'"},
+      {"a.csv", "x,y\n950,\"1,050\"\n", "a.csv:2: '1,050' may have a thousands separator"},
+      {"a.csv", "x;y\n950;1.050\n", "a.csv:2: '1.050' may have a thousands separator"},
+      {"a.csv", "x,y,z,vx,vy\n1,1,1,0,0\n3,3,3,0,0\n", "a.csv:3: the velocity lacks its z column"},
+      {"a.dump", dump_head + "ITEM: ATOMS x y z shapex shapey shapez\n", "other shapes than spheres"},
       {"a.csv", "x,y,vx\n1,2,1\n", "a.csv:1: the velocity lacks its y column"},
       {"a.csv", "x,y,boundary\n1,2,plate free\n", "a.csv:2: the boundary flag 'plate' is neither"},
       {"a.csv", "x,y,lx,ly\n1,2,4,4\n2,1,5,4\n", "a.csv:3: the box length 5 differs"},
@@ -214,23 +218,41 @@ TEST(Reading, OtherFormatsAreNamed) {
     EXPECT_THAT(refusal([&] { first_frame(file); }), HasSubstr(file.refusal));
 }
 
-TEST(Reading, CompressedFilesOpenUnlessTheyAreCutShort) {
+/// Two streams of each format, with the two halves of a.sph.
+constexpr const char* pack_in_halves = R"(
+import bz2, gzip, lzma
+text = open("a.sph", "rb").read()
+# A zstd frame with one block that is stored as it is.
+zstd = lambda part: b"\x28\xb5\x2f\xfd\x00\x58" + (8 * len(part) + 1).to_bytes(3, "little") + part
+for ending, pack in ("gz", gzip.compress), ("bz2", bz2.compress), ("xz", lzma.compress), ("zst", zstd):
+    first, second = pack(text[:99000]), pack(text[99000:])
+    open("a.sph." + ending, "wb").write(first + second)
+    open("between.sph." + ending, "wb").write(first + second[:5])
+    open("short.sph." + ending, "wb").write(first + second[:-1])
+    open("sum.sph." + ending, "wb").write(first + second[:-5] + bytes([second[-5] ^ 1]) + second[-4:])
+open("bomb.xml.bz2", "wb").write(bz2.compress(b"<a/>" * 2_000_000))
+open("twice.sph.gz", "wb").write(gzip.compress(gzip.compress(text)))
+)";
+
+TEST(Reading, CompressedFilesOpenUnlessTheyAreDamagedAnywhere) {
   const TemporaryFolder folder;
   std::string text;
   for (int k = 0; k < 9000; ++k) text += "1\n4 4 4\na " + std::to_string(k) + " 1 1 0.5\n";
   folder.write("a.sph", text);
-  const char* const script = R"(
-import bz2, gzip
-text = open("a.sph", "rb").read()
-open("a.sph.gz", "wb").write(gzip.compress(text[:999]) + gzip.compress(text[999:]))
-open("a.sph.bz2", "wb").write(bz2.compress(text))
-)";
-  ASSERT_EQ(Process({python(), "-c", script}, folder.path()).wait().status, 0);
-  for (const char* name : {"a.sph.gz", "a.sph.bz2"}) {
-    EXPECT_EQ(read_frame(folder / name).position[0].x, 8999);
-    std::filesystem::resize_file(folder / name, std::filesystem::file_size(folder / name) / 2);
-    EXPECT_THAT(refusal([&] { read_frame(folder / name); }), HasSubstr("damaged or cut short"));
+  ASSERT_EQ(Process({python(), "-c", pack_in_halves}, folder.path()).wait().status, 0);
+  for (const std::string ending : {".sph.gz", ".sph.bz2", ".sph.xz", ".sph.zst"}) {
+    EXPECT_EQ(read_frame(folder / ("a" + ending)).position[0].x, 8999);
+    for (const std::string damage : {"between", "short", "sum"}) {
+      // The frames of zstd that the script makes have no checksum.
+      if (damage + ending == "sum.sph.zst") continue;
+      EXPECT_THAT(refusal([&] { read_frame(folder / (damage + ending), 0); }),
+                  HasSubstr("damaged or cut short"))
+          << damage << ending;
+    }
   }
+  EXPECT_THAT(refusal([&] { read_frame(folder / "bomb.xml.bz2"); }),
+              HasSubstr("unpacks to over 4194304 bytes"));
+  EXPECT_THAT(refusal([&] { read_frame(folder / "twice.sph.gz"); }), HasSubstr("compressed twice"));
   EXPECT_THAT(refusal([&] { read_frame(folder.write("empty.xyz", "")); }), HasSubstr("the file is empty"));
 }
 

@@ -12,11 +12,13 @@ struct File {
   const char* refusal = "";
 };
 
-inline FrameReader reader_of(const File& file) {
-  return {std::make_unique<std::istringstream>(file.text), file.name};
+inline FrameReader reader_of(const File& file, FileKeys keys = {}) {
+  return {std::make_unique<std::istringstream>(file.text), file.name, std::move(keys)};
 }
 
-inline Frame first_frame(const File& file) { return reader_of(file).next().value(); }
+inline Frame first_frame(const File& file, FileKeys keys = {}) {
+  return reader_of(file, std::move(keys)).next().value();
+}
 
 inline std::string replaced(std::string text, const std::string& from, const std::string& to) {
   for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))

@@ -196,6 +196,10 @@ TEST(Export, PositionsAreWrappedBelowTheBoxLength) {
 
 TEST(Export, ANameIsNeverASpreadsheetFormula) {
   EXPECT_THAT(exported("a.csv", awkward_system(3, 1)), ::testing::HasSubstr(",'=1+1,"));
+  System system = awkward_system(3, 1);
+  system.species_names = {"a;=1", "a;'=1", "a; =1"};
+  EXPECT_THAT(exported("a.csv", system), ::testing::HasSubstr(",\"a;'=1\","));
+  EXPECT_EQ(read_back("a.csv", system).species_names, system.species_names);
 }
 
 }  // namespace

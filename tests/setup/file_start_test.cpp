@@ -125,6 +125,21 @@ TEST_F(FileStart, EachColumnIsReportedAsTheRunUsesIt) {
   EXPECT_THAT(warnings, ElementsAre(HasSubstr("a.csv: not used, since the meaning is unclear")));
 }
 
+TEST_F(FileStart, TheKeysOfAFileSurviveInTheResolvedText) {
+  const Config given = config(
+      "file = 'a.data'\natom_style = 'full'\nvelocities = 'streaming'\ncolumns = { x = 'a b', y = 2, mass = "
+      "false }\n"
+      "[[species]]\nsizes = { file = 'd.csv', columns = { share = '3', sample = 'sand' } }");
+  EXPECT_THAT(given.system.columns,
+              ElementsAre(ColumnChoice{"x", "a b"}, ColumnChoice{"y", "", 2}, ColumnChoice{"mass", ""}));
+  const Config again = parse_config({resolved_text(given), "c.toml", {}});
+  EXPECT_TRUE(again.system == given.system && again.species == given.species);
+  expect_refusals(
+      {{"file = 'a.csv'\ncolumns = { diamter = 1 }", "did you mean 'diameter'"},
+       {"file = 'a.csv'\ncolumns = { x = 0 }", "system.columns.x must be from 1"},
+       {"particles = 9\nbox = [9, 9]\ncolumns = { x = 1 }", "applies only to a start from system.file"}});
+}
+
 TEST_F(FileStart, AResultComesThroughTheHook) {
   const System stored = build("particles = 20\npacking_fraction = 0.1");
   folder.write("a.h5md", "");

@@ -14,8 +14,9 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-SizeTable table_of(const std::string& text, std::optional<Reading> reading = {}) {
-  return read_size_table(std::make_unique<std::istringstream>(text), "d.txt", reading);
+SizeTable table_of(const std::string& text, std::optional<Reading> reading = {},
+                   const ColumnChoices& choices = {}) {
+  return read_size_table(std::make_unique<std::istringstream>(text), "d.txt", reading, choices);
 }
 
 double number_mean(const SizeTable& table) {
@@ -29,7 +30,7 @@ TEST(SizeTable, AListIsReadAsPeopleSaveIt) {
         "Beads\nno;Radius;note\n1;0,75;\n2;1;x\nMean;0,875\n", "# radius\n0.75\n1\n",
         "\"diameter\"\n\"1.5\"\n\"2\"\n", "\"1,5\"\n\"2,0\"\n", "1.5;\n2;\n;\n", "1,50\n2,00\n",
         "# the diameter of each bead\n1.5\n2\n", "Number,Diameter\n1,1.5\n2,2\n", "Diameter, mm\n1,5\n2\n",
-        "d,Area\n1.5,1.77\n2,3.14\n", "d,mass\n1.5,27\n2,64\n", "x,y,d,charge\n0,0,1.5,7\n4,4,2,3\n"}) {
+        "d,Area\n1.5,1.77\n2,3.14\n", "x,y,d,charge\n0,0,1.5,7\n4,4,2,3\n"}) {
     EXPECT_THAT(table_of(text).diameters, ElementsAre(1.5, 2)) << text;
   }
   EXPECT_THAT(table_of("1,5\n2,7\n", Reading::list).diameters, ElementsAre(1.5, 2.7));
@@ -69,6 +70,47 @@ TEST(SizeTable, EveryFormOfASieveAnalysisGivesOneCurve) {
               ElementsAre(HasSubstr("the 10% that stays on the coarsest")));
 }
 
+TEST(SizeTable, OneSampleIsChosenFromSeveralInAnyLayout) {
+  for (const auto& [text, choices] : std::vector<std::pair<const char*, ColumnChoices>>{
+           {"size_mm,clay,sand\n4,1,0\n2,1,40\n1,1,55\n<1,1,5\n", {{"share", "sand"}}},
+           {"Size,1,2\n4,1,0\n2,1,40\n1,1,55\nPan,1,5\n", {{"share", "2"}}},
+           {"sample,size,share\nclay,4,1\nsand,4,0\nsand,2,40\nsand,1,55\nsand,0,5\n", {{"sample", "sand"}}},
+           {"Record;Sample;4;2;1;Pan\n1;clay;1;1;1;1\n2;sand;0;40;55;5\n", {{"sample", "sand"}}},
+           {"Size (phi),Weight\n-2,0\n-1,40\n0,55\npan,5\n", {}},
+           {"Sieve #,g\n#5,0\nNo. 10,40\n18,55\nPan,5\n", {{"us_mesh", "", 1}}}})
+    EXPECT_NEAR(number_mean(table_of(text, Reading::retained, choices)), 1.32792, 1e-5) << text;
+  EXPECT_THAT(refusal([] { table_of("Sample,1,2,4\na,1,1,1\nb,1,1,1\n", Reading::volume); }),
+              HasSubstr("d.txt:3: this row is a second sample"));
+  EXPECT_THAT(refusal([] { table_of("Sample,D10,D50,D90\na,1,2,4\nb,1,2,4\n", Reading::volume); }),
+              HasSubstr("found no header"));
+}
+
+TEST(SizeTable, ALaserSizersSizesBoundItsClasses) {
+  // All the volume is between the sizes 10 and 11.
+  std::string down = "Channel Diameter (Lower)\tDiff.\num\tVolume\n\t%\n";
+  std::string sizes = "Sample Name,d (0.5),Result\n,";
+  std::string shares = "\nbeads,10.5,";
+  for (int size = 1; size <= 30; ++size) {
+    down += fmt::format("{}\t{}\n", size, size == 30 ? "" : size == 10 ? "100" : "0");
+    sizes += fmt::format(",{}", size);
+    if (size > 1) shares += size == 11 ? ",100" : ",0";
+  }
+  for (const SizeTable& table : {table_of(down), table_of(sizes + shares, Reading::volume)}) {
+    ASSERT_EQ(table.classes.size(), 1U);
+    EXPECT_TRUE(table.by_volume() && table.classes[0].low == 10 && table.classes[0].high == 11);
+  }
+}
+
+TEST(SizeTable, AreasAndPhiValuesBecomeDiameters) {
+  const char* const measured =
+      " \tArea\tFeret\n1\t3.14159265359\t7\n2\t28.2743338823\t5\n3\t12.5663706144\t6\n";
+  EXPECT_THAT(table_of(measured).diameters,
+              ::testing::Pointwise(::testing::DoubleNear(1e-11), {2.0, 6.0, 4.0}));
+  EXPECT_THAT(table_of(measured, {}, {{"diameter", "feret"}}).diameters, ElementsAre(7, 5, 6));
+  EXPECT_THAT(table_of("\u03C6\n-1\n1.3\n0\n").diameters,
+              ElementsAre(2, ::testing::DoubleNear(std::exp2(-1.3), 1e-14), 1));
+}
+
 TEST(SizeTable, DoubtfulOnesAreRefused) {
   const std::vector<std::pair<const char*, const char*>> lists{
       {"", "d.txt: the file lists no diameters"},
@@ -80,20 +122,25 @@ TEST(SizeTable, DoubtfulOnesAreRefused) {
       {"Klasse,Anzahl\n20,9\n10,90\n", "may be decimal commas or may separate two columns"},
       {"size\n1\n", "d.txt:1: the sizes may be radii or diameters"},
       {"Hydrodynamic radii\n1\n", "d.txt:1: the title speaks of radii"},
-      {"# the radius of each bead\n1\n", "d.txt:1: the title speaks of radii"},
+      {"# the radius of each bead\n1\n", "d.txt:1: the title speaks of radius"},
       {"diameter\nbroken\n1\n", "d.txt:2: the diameter is 'broken'"},
       {"diameter,Frequency (%)\n2,20\n1,70\n3,10\n",
        "d.txt:1: the header does not say what 'Frequency (%)' is; set sizes.reading"},
       {"Diameter (um),Anzahl\n10,90\n20,9\n", "does not say what 'Anzahl' is"},
       {"diameter,\n10,90\n20,9\n", "does not say what column 2 is"},
-      {"diameter,count\n1,\"1,234\"\n2,50\n", "d.txt:2: the count seems to have a thousands separator"},
+      {"diameter,count\n1,\"1,234\"\n2,50\n", "d.txt:2: '1,234' may have a thousands separator"},
       {"diameter,count\n1,-2\n", "d.txt:2: the share is '-2', but cannot be negative"},
-      {"diameter;count\n1;12.000\n2;50\n", "d.txt:2: the count seems to have a thousands separator"},
+      {"diameter;count\n1;12.000\n2;50\n", "d.txt:2: '12.000' may have a thousands separator"},
       {"diameter,count\n1,\n2,\n", "d.txt:2: the value of the share is missing"},
       {"sieve,% passing\n2 mm,100\n600 um,5\n", "d.txt:3: lengths are in both mm and um"},
       {"diameter,No.\n1,70\n2,30\n", "does not say what 'No.' is"},
       {"Number,diameter\n70,1\n30,2\n", "does not say what 'Number' is"},
       {"diameter,density\n1,0.7\n2,0.3\n", "does not say what 'density' is"},
+      {"diameter\n950\n1,050\n", "d.txt:3: '1,050' may have a thousands separator"},
+      {"d,mass\n1.5,27\n2,64\n", "does not say what 'mass' is"},
+      {"Sieve,Mass retained\n10,5\n20,7\n", "may be mesh numbers"},
+      {"sample,d,wt%\na,1,50\na,2,50\nb,1,30\nb,2,70\n", "if these are several samples"},
+      {"Size,Volume (%),Volume (%)\n1,5,6\n2,7,8\n", "2 columns may hold the shares"},
       {"diameter,count\n1,0\n", "every share is zero"},
       {"d,% passing\n1,50\n2,40\n", "d.txt:3: read as \"passing\", less passes the size 2"},
       {"d,% passing\n1,50\n1,60\n", "d.txt:3: the size 1 is on line 2 too"},
