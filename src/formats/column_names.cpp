@@ -170,7 +170,9 @@ Meaning meaning_of(std::string_view name, Naming naming) {
     meaning.rank = rank;
     meaning.unofficial = role < Role::share && !is_official(plain, naming);
   }
-  if (naming == Naming::sizes) meaning.role = size_role_by_scale(name, meaning);
+  if (naming != Naming::sizes) return meaning;
+  meaning.inert = meaning.inert || (meaning.role && meaning.role < Role::diameter);
+  meaning.role = size_role_by_scale(name, meaning);
   return meaning;
 }
 

@@ -109,7 +109,7 @@ void Columns::place_roles() {
     if (!own.role) continue;
     const Role role = *own.role;
     const bool same_name = own.rank == meaning(role).rank;
-    if (same_name && is_length(role) && role < Role::size) note_unit(own.unit);
+    if (same_name && !own.inert && is_length(role) && role < Role::size) note_unit(own.unit);
     if (field != field_of(role) && (same_name || (role >= Role::velocity && role < Role::id)))
       repeats_.push_back(field);
   }
@@ -135,7 +135,7 @@ bool Columns::continue_names(const Fields& row) {
     auto& [name, meaning, use, below] = columns_[field];
     if (!row[field].empty()) (below += ' ') += row[field];
     const std::string unit = meaning.role && is_length(*meaning.role) ? length_unit(row[field]) : "";
-    if (meaning.role < Role::size) note_unit(unit);
+    if (meaning.role < Role::size && !meaning.inert) note_unit(unit);
     if (!unit.empty()) meaning.unit = unit;
     found = found || !unit.empty();
   }

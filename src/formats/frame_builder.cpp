@@ -83,7 +83,8 @@ void FrameBuilder::add_image(const Fields& row) {
     if (!frame_.tells_image[axis] || frame_.is_unwrapped[axis]) continue;
     if (columns_.has(Role::image + axis))
       turns[axis] =
-          static_cast<double>(lines_.integer(columns_.in(row, Role::image + axis), "the image flag"));
+          static_cast<double>(lines_.integer(columns_.in(row, Role::image + axis),
+                                             "the image flag (if it is none, set it to false in columns)"));
     if (!(std::abs(turns[axis]) <= 1e9)) lines_.fail("the particle is over 1e9 box lengths away");
     wraps[axis] = static_cast<std::int32_t>(std::lround(turns[axis]));
   }

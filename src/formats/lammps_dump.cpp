@@ -91,6 +91,7 @@ bool read_lammps_dump(LineReader& lines, const FileKeys& keys, Frame* frame) {
     } else if (item == "timestep ") {
       frame->step = parse_number(read_value(lines)[0]);
     } else if (item == "number of atoms ") {
+      if (count) lines.fail("the frame above lacks 'ITEM: ATOMS'");
       count = lines.count(read_value(lines)[0]);
     } else if (item && item->starts_with("box bounds ")) {
       bounds = read_dump_box(lines, std::string_view(*item).substr(11), *frame);

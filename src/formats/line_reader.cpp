@@ -98,9 +98,10 @@ bool LineReader::next_content() {
 }
 
 void LineReader::pass_over(const std::string& what) {
-  if (line().find_first_not_of(",;|` \t") == std::string_view::npos) return;
+  const std::size_t start = line().find_first_not_of(",;|` \t");
+  if (start == std::string_view::npos) return;
   auto& [first, count] = unused_[what];
-  if (count++ == 0) first = fmt::format("line {} ({})", line_number_, in_quotes(line()));
+  if (count++ == 0) first = fmt::format("line {} ({})", line_number_, in_quotes(line().substr(start)));
 }
 
 void LineReader::report_unused(Account& account) {

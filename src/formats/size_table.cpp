@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "carom/errors.hpp"
 #include "formats/input_file.hpp"
 #include "formats/limits.hpp"
 #include "formats/other_formats.hpp"
@@ -285,7 +286,8 @@ class SizeTableReader {
       } else if (is_size || (shares && search.name_of(field).is_share)) {
         use = fmt::format("not used: {} is read instead",
                           columns.title(is_size ? columns.field_of(role_) : *shares));
-      } else if (role >= Role::id || search.numbers_rows(field) || columns.has(Role::share)) {
+      } else if (role >= Role::id || search.numbers_rows(field) || columns.has(Role::share) ||
+                 sample_ != ColumnChoice{}) {
         use = "not used";
       }
       columns.assign(field, use);
@@ -321,7 +323,11 @@ SizeTable read_size_table(const std::filesystem::path& path, std::optional<Readi
 }
 
 bool holds_only_sizes(const std::filesystem::path& path, const ColumnChoices& choices) {
-  return SizeTableReader(open_unpacked(path), path, {}, choices).holds_only_sizes();
+  try {
+    return SizeTableReader(open_unpacked(path), path, {}, choices).holds_only_sizes();
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 }  // namespace carom

@@ -8,6 +8,7 @@ namespace carom {
 namespace {
 
 bool is_text(std::string_view cell) { return !cell.empty() && !parse_number(cell); }
+bool starts_as_number(std::string_view cell) { return cell.substr(0, 1).find_first_of("+-.0123456789") == 0; }
 bool has_number(const Fields& row) {
   return std::ranges::any_of(row, [](auto cell) { return parse_number(cell).has_value(); });
 }
@@ -124,8 +125,7 @@ bool TableReader::take_as_first_row() {
            if (!is_header_(columns) || !columns.is_sound()) return false;
            for (std::size_t field = 0; field < row.size(); ++field) {
              const Meaning& meaning = columns.all()[field].meaning;
-             if (meaning.role && !is_species(meaning) && row[field].find_first_of("+-.0123456789") != 0)
-               return false;
+             if (meaning.role && !is_species(meaning) && !starts_as_number(row[field])) return false;
            }
            columns_ = columns;
            return true;
@@ -135,7 +135,7 @@ bool TableReader::take_as_first_row() {
 void TableReader::restart() {
   lines_.rewind();
   held_ = header_may_go_on_ = false;
-  holds_text_.clear();
+  first_row_.clear();
   closing_line_ = 0;
 }
 
@@ -219,7 +219,7 @@ bool TableReader::is_remark() {
   if (!split(lines_.whole_line()) || row_.size() != width_ || columns_.all().empty()) return true;
   const std::optional<Role> role = columns_.all()[0].meaning.role;
   const bool has_labels = role == Role::sieve || role == Role::mesh || role == Role::us_mesh ||
-                          (!role && (holds_text_.empty() || holds_text_[0]));
+                          (!role && (first_row_.empty() || is_text(first_row_[0])));
   const std::string_view number = trim(row_[0].substr(1));
   if (has_labels && !number.empty() && number.find_first_not_of("0123456789") == std::string_view::npos)
     return false;
@@ -233,14 +233,25 @@ bool TableReader::is_statistic() {
   const auto is_measured = [](const Columns::Column& one) {
     return one.meaning.role && one.meaning.role < Role::id;
   };
-  const std::size_t end = std::min(row_.size(), all.size());
+  const std::size_t end = std::min({row_.size(), all.size(), width_});
   std::size_t field = 0;
-  // Only empty cells and the row's number may stand before the label.
-  for (; field < end && !is_text(row_[field]); ++field) {
-    if (!row_[field].empty() && all[field].meaning.role.value_or(Role::id) != Role::id) return false;
+  // The label comes before the values, or stands in place of a number.
+  for (bool is_ahead = true; field < end; ++field) {
+    if (row_[field].empty() || starts_as_number(row_[field])) {
+      is_ahead = is_ahead && (row_[field].empty() || all[field].meaning.role.value_or(Role::id) == Role::id);
+      continue;
+    }
+    const bool replaces_number = !first_row_.empty() && starts_as_number(first_row_[field]);
+    if ((is_ahead || (replaces_number && !is_species(all[field].meaning))) && is_statistic_label(row_[field]))
+      break;
+    if (replaces_number && field == 0 && all[0].name.empty() && all[0].meaning.inert &&
+        !all[0].meaning.role && !is_text(first_row_[0]))
+      lines_.fail("{} stands among the rows' numbers; delete the row if it is statistics, or else number it",
+                  in_quotes(row_[0]));
+    is_ahead = false;
   }
-  if (field == end || !is_statistic_label(row_[field])) return false;
-  bool may_be_data = (holds_text_.empty() || holds_text_[field]) && !is_measured(all[field]);
+  if (field == end) return false;
+  bool may_be_data = (first_row_.empty() || is_text(first_row_[field])) && !is_measured(all[field]);
   for (std::size_t other = 0; other < all.size(); ++other) {
     if (is_measured(all[other]) && (other >= row_.size() || row_[other].empty())) may_be_data = false;
   }
@@ -275,8 +286,8 @@ bool TableReader::next_row() {
       lines_.fail("the row has {} columns and the header has {}{}", row_.size(), width_,
                   separator_ == ',' ? "; with decimal commas, separate the columns by semicolons" : "");
     }
-    while (holds_text_.size() < width_)
-      holds_text_.push_back(holds_text_.size() < row_.size() && is_text(row_[holds_text_.size()]));
+    if (first_row_.empty()) first_row_.assign(row_.begin(), row_.end());
+    first_row_.resize(width_);
     if (!columns_.all().empty()) columns_.extend(row_.size());
     return true;
   }

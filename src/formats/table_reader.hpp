@@ -64,8 +64,8 @@ class TableReader {
   Fields row_;
   /// What `row_` points into, if the line has quotes.
   std::string unquoted_;
-  /// Which cells of the first row of data are text.
-  std::vector<bool> holds_text_;
+  /// The first row of data, which shows what each column holds.
+  std::vector<std::string> first_row_;
   /// A row that was taken for statistics only because it seemed to end the table.
   std::int64_t closing_line_ = 0;
 };

@@ -30,7 +30,8 @@ TEST(SizeTable, AListIsReadAsPeopleSaveIt) {
         "Beads\nno;Radius;note\n1;0,75;\n2;1;x\nMean;0,875\n", "# radius\n0.75\n1\n",
         "\"diameter\"\n\"1.5\"\n\"2\"\n", "\"1,5\"\n\"2,0\"\n", "1.5;\n2;\n;\n", "1,50\n2,00\n",
         "# the diameter of each bead\n1.5\n2\n", "Number,Diameter\n1,1.5\n2,2\n", "Diameter, mm\n1,5\n2\n",
-        "d,Area\n1.5,1.77\n2,3.14\n", "x,y,d,charge\n0,0,1.5,7\n4,4,2,3\n"}) {
+        "d,Area\n1.5,1.77\n2,3.14\n", "d,\n1.5,1\n2,2\n1.75,Mean\n", "x,y,d,charge\n0,0,1.5,7\n4,4,2,3\n",
+        "x (px),y (px),d (um)\n0,0,1.5\n4,4,2\n"}) {
     EXPECT_THAT(table_of(text).diameters, ElementsAre(1.5, 2)) << text;
   }
   EXPECT_THAT(table_of("1,5\n2,7\n", Reading::list).diameters, ElementsAre(1.5, 2.7));
@@ -137,6 +138,7 @@ TEST(SizeTable, DoubtfulOnesAreRefused) {
       {"Number,diameter\n70,1\n30,2\n", "does not say what 'Number' is"},
       {"diameter,density\n1,0.7\n2,0.3\n", "does not say what 'density' is"},
       {"diameter\n950\n1,050\n", "d.txt:3: '1,050' may have a thousands separator"},
+      {",d\n1,1.5\n2,2\nMittelwert,1.75\n", "d.txt:4: 'Mittelwert' stands among the rows' numbers"},
       {"d,mass\n1.5,27\n2,64\n", "does not say what 'mass' is"},
       {"Sieve,Mass retained\n10,5\n20,7\n", "may be mesh numbers"},
       {"sample,d,wt%\na,1,50\na,2,50\nb,1,30\nb,2,70\n", "if these are several samples"},
