@@ -119,6 +119,16 @@ class Exports(unittest.TestCase):
                 self.assertEqual(data.cell.is2D, mixture.dimensions == 2)
                 self.assertEqual(list(data.cell.pbc), [True, False, True])
 
+    def test_both_leave_positions_with_image_flags_wrapped(self):
+        mixture = Mixture(3)
+        said_to_be_unwrapped = [f"--column={axis}u={axis}" for axis in "xyz"]
+        for name in "a.xyz", "a.dump":
+            data = in_ovito(mixture.export(name, *said_to_be_unwrapped))[1]
+            self.check_in_ovito(data, mixture, 1, mixture.wrapped)
+            assert_allclose(ase.io.read(name).positions, mixture.wrapped[1], rtol=1e-13)
+        assert_array_equal(data.particles["Periodic Image"], mixture.image[1])
+        assert_array_equal(ase.io.read("a.xyz").arrays["image"], mixture.image[1])
+
     def test_ovito_reads_a_data_file(self):
         for mixture in self.mixtures():
             mixture.export("a_*.data", "--unwrapped")
