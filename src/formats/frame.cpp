@@ -101,8 +101,9 @@ System to_system(Frame frame, const std::string& file) {
   }
   for (std::size_t i = 0; i < system.size(); ++i) {
     allow_interruption(i);
+    const Vec3 turns = system.box.edges().fractions(system.position[i]);
     for (int axis = 0; axis < system.box.dimensions; ++axis) {
-      if (std::abs(system.position[i][axis]) <= 1e9 * system.box.length[axis]) continue;
+      if (std::abs(turns[axis]) <= 1e9) continue;
       throw InputError(fmt::format("{}{}: particle {} is over 1e9 box lengths away", file,
                                    frame.line.empty() ? "" : fmt::format(":{}", frame.line[i]), i));
     }

@@ -260,6 +260,7 @@ class SizeTableReader {
   }
 
   void finish_classes() {
+    if (shares_.empty()) lines_.fail_at(0, "the table needs a sieve");
     const auto [finest, coarsest] = std::ranges::minmax(shares_, {}, &ShareRow::diameter);
     const bool has_bounds = shares_.size() > least_laser_classes && (finest.is_bound || coarsest.is_bound) &&
                             std::ranges::count(shares_, true, &ShareRow::is_bound) == 1;

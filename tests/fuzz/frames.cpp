@@ -50,7 +50,9 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   if (holds_bonds(carom::export_format(name).value()) &&
       !std::ranges::equal(again.interactions.bonds, system->interactions.bonds, same_ids))
     std::abort();
-  const bool keeps_positions = again.box.dimensions == system->box.dimensions && between_walls(*system);
+  // A tilted box comes back only to within rounding, and a table has its tilts only if asked to.
+  const bool keeps_positions =
+      !system->box.tilt.any() && again.box.dimensions == system->box.dimensions && between_walls(*system);
   if (keeps_positions && again.position != system->position) std::abort();
   return 0;
 }

@@ -139,6 +139,7 @@ TEST(SizeTable, DoubtfulOnesAreRefused) {
       {"diameter,density\n1,0.7\n2,0.3\n", "does not say what 'density' is"},
       {"diameter\n950\n1,050\n", "d.txt:3: '1,050' may have a thousands separator"},
       {",d\n1,1.5\n2,2\nMittelwert,1.75\n", "d.txt:4: 'Mittelwert' stands among the rows' numbers"},
+      {"d,% passing\nPan,0\n", "the table needs a sieve"},
       {"d,mass\n1.5,27\n2,64\n", "does not say what 'mass' is"},
       {"Sieve,Mass retained\n10,5\n20,7\n", "may be mesh numbers"},
       {"sample,d,wt%\na,1,50\na,2,50\nb,1,30\nb,2,70\n", "if these are several samples"},

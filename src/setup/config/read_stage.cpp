@@ -1,5 +1,6 @@
 #include <limits>
 
+#include "carom/system.hpp"
 #include "setup/config/sections.hpp"
 
 namespace carom {
