@@ -33,7 +33,7 @@ constexpr RoleNames role_names[] = {
     {Role::radius, "radius", "radius radii particleradius rad r"},
     {Role::size, "diameter",
      "sieveopening sieveaperture opening aperture size sizes particlesize sigma grainsize sizeclass "
-     "sizeclasses"},
+     "sizeclasses sizerange"},
     {Role::sieve, "diameter", "sievesize sieve"},
     {Role::phi, "diameter in mm, by the phi scale", "phi"},
     {Role::us_mesh, "diameter in mm, by the US mesh number", "usmesh ussieve ussieveno"},

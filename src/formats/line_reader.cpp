@@ -143,11 +143,11 @@ void LineReader::note_decimal_mark(std::string_view field, std::string_view what
   if (grouped_.empty()) std::tie(grouped_, grouped_line_) = std::pair{field, line_number_};
 }
 
-void LineReader::check_thousands(char separator, bool are_counts) const {
+void LineReader::check_thousands(char separator) const {
   if (has_plain_decimals_ || grouped_.empty()) return;
   // Spreadsheets separate by semicolons where the decimal mark is a comma.
   const bool is_usual_mark = (decimal_mark_ == ',') == (separator == ';');
-  if (has_whole_numbers_ ? is_usual_mark && !are_counts : is_usual_mark || decimal_mark_ == '.') return;
+  if (is_usual_mark || (decimal_mark_ == '.' && !has_whole_numbers_)) return;
   fail_at(grouped_line_, fmt::format("{} may have a thousands separator; write the numbers without one, or a "
                                      "decimal with a fourth digit",
                                      in_quotes(grouped_)));

@@ -55,7 +55,7 @@ class LineReader {
   std::size_t count(std::string_view field);
   /// Refuses numbers such as 1,234, unless another number or the `separator` of the cells shows that their
   /// mark is a decimal one.
-  void check_thousands(char separator, bool are_counts = false) const;
+  void check_thousands(char separator) const;
 
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {

@@ -140,6 +140,9 @@ void make_classes(std::vector<ShareRow> rows, const ShareName& name, const LineR
         fmt::format("the size {} is on line {} too; if these are several samples, choose one with {}",
                     rows[k].diameter, rows[k - 1].line, choice_advice("sample")));
   }
+  for (std::size_t k = 1; k < rows.size(); ++k) {
+    if (rows[k].diameter < rows[k - 1].up_to) lines.fail_at(rows[k].line, "this class overlaps another");
+  }
   const bool by_upper = rows.front().is_bound;
   if (table.reading > Reading::volume) {
     make_sieve_classes(rows, name, lines, table);
@@ -147,7 +150,8 @@ void make_classes(std::vector<ShareRow> rows, const ShareName& name, const LineR
     for (std::size_t k = 1; k < rows.size(); ++k)
       table.classes.push_back({rows[k - 1].diameter, rows[k].diameter, rows[by_upper ? k : k - 1].share});
   } else {
-    for (const ShareRow& row : rows) table.classes.push_back({row.diameter, row.diameter, row.share});
+    for (const ShareRow& row : rows)
+      table.classes.push_back({row.diameter, std::max(row.diameter, row.up_to), row.share});
   }
   std::erase_if(table.classes, [](const SizeClass& one) { return one.share < smallest_magnitude; });
   if (table.classes.empty()) lines.fail_at(0, "every share is zero");

@@ -26,6 +26,8 @@ struct ShareRow {
   std::int64_t line = 0;
   /// It has no share, and only bounds a class.
   bool is_bound = false;
+  /// If the row gives a range of sizes, its upper end.
+  double up_to = 0;
 };
 
 /// Fills in the table's classes, count and warnings, by its reading. The rows may be in any order.

@@ -252,9 +252,22 @@ class SizeTableReader {
     // Nothing passes the pan, and sheets leave that cell empty.
     if (is_pan && table_.reading != Reading::retained)
       return lines_.pass_over("the pan, which nothing passes");
-    ShareRow& row = shares_.emplace_back(
-        ShareRow{is_pan ? 0 : diameter(size), 0, lines_.line_number(), share.empty() && is_histogram});
+    // A histogram may name each class by its range, as in "10-20".
+    const std::size_t dash = is_histogram && !parse_number(size)
+                                 ? std::min(size.find('-', 1), size.find("\u2013"))
+                                 : std::string_view::npos;
+    ShareRow& row = shares_.emplace_back(ShareRow{is_pan ? 0 : diameter(trim(size.substr(0, dash))), 0,
+                                                  lines_.line_number(), share.empty() && is_histogram});
+    if (dash != std::string_view::npos) {
+      const double other = diameter(trim(size.substr(dash + (size[dash] == '-' ? 1 : 3))));
+      std::tie(row.diameter, row.up_to) = std::minmax({row.diameter, other});
+    }
     if (!row.is_bound) row.share = lines_.real(without_percent(share), "the share");
+    if (const auto mark = share.find_first_of(".,"); mark == std::string_view::npos) {
+      has_whole_shares_ = true;
+    } else if (share.size() - mark == 4 && row.share >= 1) {
+      grouped_line_ = lines_.line_number();
+    }
     if (row.share < 0) lines_.fail("the share is {}, but cannot be negative", in_quotes(share));
     if (share.ends_with('%')) std::tie(name_.in_percent, name_.is_absolute) = std::pair{true, false};
   }
@@ -270,7 +283,9 @@ class SizeTableReader {
                      fmt::format("the value of the share is missing for the size {}", empty->diameter));
     // Only a name can say that the shares are counts.
     name_.is_absolute = name_.is_absolute && name_.is_share;
-    lines_.check_thousands(rows_.separator(), name_.reading == Reading::number && name_.is_absolute);
+    lines_.check_thousands(rows_.separator());
+    if (name_.reading == Reading::number && name_.is_absolute && has_whole_shares_ && grouped_line_ > 0)
+      lines_.fail_at(grouped_line_, "the count seems to have a thousands separator; write it without one");
     make_classes(std::move(shares_), name_, lines_, table_);
   }
 
@@ -308,6 +323,9 @@ class SizeTableReader {
   std::string unit_;
   ShareName name_;
   std::vector<ShareRow> shares_;
+  bool has_whole_shares_ = false;
+  /// Of a share such as 1.200.
+  std::int64_t grouped_line_ = 0;
   SizeTable table_;
 };
 

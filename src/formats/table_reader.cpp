@@ -149,12 +149,13 @@ bool TableReader::find_header(const ColumnChoices& choices) {
   bool is_firm = false;
   while (!is_sure && lines_.line_number() < max_title_lines && lines_.next()) {
     const bool is_commented = is_comment(lines_.line());
-    if (header > 0 && !is_commented && split(lines_.whole_line())) {
+    if (header > 0 && (!is_commented || starts_as_number(lines_.line().substr(1))) &&
+        split(lines_.whole_line())) {
       const bool fits =
           row_.size() == width_ || (separator_ != ' ' && is_firm && row_.size() == columns_.all().size());
       is_sure = fits && has_number(row_);
       if (is_sure || (fits && is_firm)) continue;
-      if (has_number(row_)) header = 0;
+      if (has_number(row_) && !is_commented) header = 0;
     }
     if (take_as_header()) {
       header = lines_.line_number();
@@ -187,7 +188,8 @@ void TableReader::refuse_header(std::string_view what, std::string_view quantity
   // The header is likely to be the widest line of names.
   Columns widest;
   find_row([&](const Fields& row) {
-    if (!has_number(row) && row.size() > widest.all().size() && (separator_ != ' ' || widest.all().empty()))
+    if (!has_number(row) && !starts_as_number(row[0]) && row.size() > widest.all().size() &&
+        (separator_ != ' ' || widest.all().empty()))
       widest = columns_named(row);
     return has_number(row) && row.size() >= widest.all().size() && !widest.all().empty();
   });

@@ -59,6 +59,7 @@ TEST(SizeTable, EveryFormOfASieveAnalysisGivesOneCurve) {
   for (const char* text :
        {"Diameter (mm),Percent passing\n1,5\n2,60\n4,100\n", "Size;Fraction finer\n8;1\n4;1\n2;0,6\n1;0,05\n",
         "Sieve (mm),Mass retained (g)\n4,0\n2,80\n1,110\nPan,10\nTotal,200\n",
+        "Sieve Opening Passing\n#5 4 100\n#10 2 60\n#18 1 5\n",
         "Opening,% retained\n-,%\n4 mm,0\n2 mm,40\n1mm,55\n",
         "Sieve size,Cumulative % retained\n4,0\n2,40\n1,95\n0,100\n",
         "Sieve,Opening,Retained (g),% passing\nNo. 5,4,0,100\nNo. 10,2,80,60\nNo. 18,1,110,5\n,Pan,10,\n"}) {
@@ -87,6 +88,9 @@ TEST(SizeTable, OneSampleIsChosenFromSeveralInAnyLayout) {
 }
 
 TEST(SizeTable, ALaserSizersSizesBoundItsClasses) {
+  const SizeTable ranges = table_of("Size range (um),Volume (%)\n20 - 40,75\n10\u201320,25\n");
+  EXPECT_TRUE(ranges.classes.at(0).low == 10 && ranges.classes.at(0).high == 20 &&
+              ranges.classes.at(1).share == 75);
   // All the volume is between the sizes 10 and 11.
   std::string down = "Channel Diameter (Lower)\tDiff.\num\tVolume\n\t%\n";
   std::string sizes = "Sample Name,d (0.5),Result\n,";
@@ -140,6 +144,8 @@ TEST(SizeTable, DoubtfulOnesAreRefused) {
       {"diameter\n950\n1,050\n", "d.txt:3: '1,050' may have a thousands separator"},
       {",d\n1,1.5\n2,2\nMittelwert,1.75\n", "d.txt:4: 'Mittelwert' stands among the rows' numbers"},
       {"d,% passing\nPan,0\n", "the table needs a sieve"},
+      {"d,count\n0.5,1.200\n2,950\n", "d.txt:2: the count seems to have a thousands separator"},
+      {"d,count\n1-3,5\n2-4,9\n", "d.txt:3: this class overlaps another"},
       {"d,mass\n1.5,27\n2,64\n", "does not say what 'mass' is"},
       {"Sieve,Mass retained\n10,5\n20,7\n", "may be mesh numbers"},
       {"sample,d,wt%\na,1,50\na,2,50\nb,1,30\nb,2,70\n", "if these are several samples"},
