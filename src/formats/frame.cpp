@@ -84,7 +84,7 @@ System to_system(Frame frame, const std::string& file) {
   System system{.box = {frame.dimensions, *frame.box_length, frame.walled.value_or(std::array<bool, 3>{}),
                         frame.tilt, frame.container},
                 .position = std::move(frame.position),
-                .wraps = std::vector<Wraps>(frame.radius.size()),
+                .wraps = std::move(frame.wraps),
                 .velocity = std::move(frame.velocity),
                 .radius = std::move(frame.radius),
                 .mass = std::move(frame.mass),
@@ -93,19 +93,25 @@ System to_system(Frame frame, const std::string& file) {
                 .interactions = std::move(frame.interactions),
                 .spin = std::move(frame.spin),
                 .materials = std::move(frame.materials),
+
                 .obstacles = std::move(frame.obstacles),
                 .swings = frame.swings};
+
+  system.wraps.resize(system.size());
+
   if (std::ranges::count(system.spin, Vec3{}) == std::ssize(system.spin)) system.spin.clear();
   for (int axis = 0; axis < 3; ++axis) {
     if (system.box.walled[axis] && !frame.corner_known) undo_centring(system, axis);
   }
   for (std::size_t i = 0; i < system.size(); ++i) {
     allow_interruption(i);
+    const Vec3 turns = system.box.edges().fractions(system.position[i]);
     for (int axis = 0; axis < system.box.dimensions; ++axis) {
-      if (std::abs(system.position[i][axis]) <= 1e9 * system.box.length[axis]) continue;
+      if (std::abs(turns[axis]) <= 1e9) continue;
       throw InputError(fmt::format("{}{}: particle {} is over 1e9 box lengths away", file,
                                    frame.line.empty() ? "" : fmt::format(":{}", frame.line[i]), i));
     }
+    for (int axis = 0; axis < 3; ++axis) system.wraps[i][axis] *= int{system.box.periodic(axis)};
     system.position[i] = wrap_inside(system.box, system.position[i], system.wraps[i]);
   }
   return system;
