@@ -130,7 +130,6 @@ class AnalyseCommand final : public Command {
 
   /// A stage's first frame repeats the last of the stage before. A file with no times gets 0, 1, 2 and so on,
   /// unless it is a dump whose steps are not evenly spaced.
-
   std::vector<double> keep_distinct_times(FrameSource& source, std::vector<std::int64_t>& indices) const {
     const Table stored = source.result() != nullptr ? source.result()->observables() : Table{};
     std::vector<double> times;

@@ -107,6 +107,7 @@ void declare_thermostat(const StageFacts& facts, Declared& kind) {
   if (facts.physics.kick_rate == 0) return;
   declare_bath(kind);
   kind.brakes = {true, true, true};
+  kind.relaxation_time = std::max(kind.relaxation_time, 1 / facts.physics.kick_rate);
   if (facts.physics.kick_temperature_slope != 0) kind.has_steady_state = false;
 }
 
@@ -144,6 +145,7 @@ void declare_barostat(const StageFacts& facts, Declared& kind) {
   if (facts.physics.barostat.every == 0) return;
   kind.deforms = kind.is_driven = kind.changes_volume = kind.changes_density = true;
   kind.periods.push_back(facts.physics.barostat.every);
+  kind.relaxation_time = std::max(kind.relaxation_time, facts.physics.barostat.response_time);
 }
 
 void declare_swaps(const StageFacts& facts, Declared& kind) {

@@ -82,6 +82,9 @@ struct StageKind {
   /// Whether the averages can settle.
   bool has_steady_state = true;
 
+  /// The longest time over which a feature lets the energy or the volume wander.
+  double relaxation_time = 0;
+
   /// After each of these times a feature repeats itself.
   std::vector<double> periods;
   /// The longest that a shaker has; 0 without one.

@@ -1,4 +1,5 @@
 #include "carom/measure/statistics.hpp"
+#include "dynamics/sine.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -145,6 +146,22 @@ std::optional<double> blocking_error(std::span<const double> series) {
     return !last && next->blocks >= 2 * fewest_blocks ? next->error() : level->error();
   }
   return std::nullopt;
+}
+
+bool is_overstated(double error, std::span<const double> series) {
+  constexpr int waves = 12;
+  const auto size = static_cast<double>(series.size());
+  const double mean = mean_of(series);
+  // In steady noise each slow cosine has the variance of the mean.
+  double variance = 0;
+  for (int wave = 1; wave <= waves; ++wave) {
+    double sum = 0;
+    for (std::size_t i = 0; i < series.size(); ++i)
+      sum += (series[i] - mean) * portable_sine(wave * (static_cast<double>(i) + 0.5) / (2 * size)).cosine;
+    variance += 2 * sum * sum / (size * size * waves);
+  }
+  // Chance gives so little once in thirty times.
+  return variance < 0.39 * error * error;
 }
 
 bool is_drifting(std::span<const double> series) {

@@ -49,6 +49,8 @@ Scales::Scales(const System& system, const Physics& physics) {
   mean_free_time = collision_time *
                    std::min(1 / enskog_collision_rate(box.dimensions, measure::equivalent_fraction(system)),
                             norm(box.length) / diameter);
+  if (physics.kick_rate > 0)
+    mean_free_time = std::min(mean_free_time, std::max(1 / physics.kick_rate, collision_time));
 }
 
 }  // namespace carom

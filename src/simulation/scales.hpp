@@ -37,7 +37,8 @@ struct Scales {
   /// The mean diameter over the mean of the particles' own speeds at that energy, so that a few heavy ones do
   /// not set it.
   double collision_time = 0;
-  /// By `enskog_collision_rate` in that time, and at most the time to cross the box.
+  /// By `enskog_collision_rate` in that time, and at most the time to cross the box or, in a thin gas,
+  /// between kicks.
   double mean_free_time = 0;
 };
 

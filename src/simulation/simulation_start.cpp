@@ -120,6 +120,7 @@ void Simulation::Parts::tell_of(const Corrections& corrections) {
     if (ended_ < stored.stages.size() && stored.stages[ended_].finished)
       return stage_->keep_as_stored(stored.stages[ended_]);
   }
+  if (corrections.notice.empty()) return;
   log_to(run_.options, LogLevel::warning,
          fmt::format("stage {} goes on {}", run_.config.stages[ended_].name, corrections.notice));
 }
@@ -141,9 +142,10 @@ void Simulation::Parts::resume(Checkpoint checkpoint) {
                      checkpoint.state.progress.time, run_.config.stages[ended_].name));
 
   run_.seed = checkpoint.state.seed;
+  const bool is_outdated = checkpoint.ledger.revision < rules_revision;
   const Corrections corrections = correct_rules(run_.config.stages[ended_], *system, checkpoint);
   stage_.emplace(run_, ended_, system, checkpoint, corrections);
-  if (!corrections.notice.empty()) tell_of(corrections);
+  if (is_outdated) tell_of(corrections);
   checkpoint.state = {};
   run_.file->reopen(*system, run_.options, checkpoint.ledger, stage_->report_so_far().tables);
   // A finished result must not turn unfinished by being opened.

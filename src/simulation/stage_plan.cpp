@@ -24,6 +24,25 @@ namespace {
 constexpr double barostat_response = 3;
 constexpr double swap_window = 0.1;
 
+/// The barostat's jitter heats the particles, the less the slower it is. Collisions and the bath must carry
+/// that heat off before it adds up to 0.3%, which takes a longer time only in a small system.
+double default_response_time(const System& system, const Physics& physics, const Scales& scales) {
+  const double time = scales.collision_time;
+  double hits = 0;
+  double bath = physics.held_temperature > 0 ? never : physics.kick_rate;
+  for (int wall = 0; wall < wall_count; ++wall) {
+    const double rate =
+        system.box.walled[wall / 2] ? 0.4 * scales.diameter / (system.box.length[wall / 2] * time) : 0;
+    hits += rate;
+    bath += physics.wall_temperature[wall] > 0 ? rate : 0;
+  }
+  // The bulk viscosity over the bulk modulus.
+  const double lag = time * std::min(0.1, time * (0.11 / scales.mean_free_time + hits));
+  const double cooling = static_cast<double>(system.size()) * std::min(1 / scales.mean_free_time, bath);
+  return std::max(barostat_response * time,
+                  std::sqrt(2 * barostat_windows_per_response * lag / (0.0045 * cooling)));
+}
+
 void settle_compression(const StageConfig& stage, const System& system, const Scales& scales,
                         Physics& physics) {
   const Compression& compress = *stage.compress;
@@ -49,7 +68,7 @@ Physics settled_physics(const StageConfig& stage, const System& system) {
   if (stage.compress) settle_compression(stage, system, scales, physics);
   if (stage.barostat) {
     physics.barostat.response_time =
-        stage.barostat->response_time.value_or(barostat_response * scales.collision_time);
+        stage.barostat->response_time.value_or(default_response_time(system, physics, scales));
     physics.barostat.every = physics.barostat.response_time / barostat_windows_per_response;
   }
   if (stage.swap)

@@ -187,6 +187,12 @@ std::optional<Estimate> Thermodynamics::estimate(const Series& series) const {
   return Estimate{mean(series), is_settled_ ? error(series) : std::nullopt};
 }
 
+Estimate Thermodynamics::balance(const Series& series) const {
+  Estimate value = estimate(series).value();
+  if (value.error && is_overstated(*value.error, std::span(series).first(whole_blocks_))) value.error.reset();
+  return value;
+}
+
 std::optional<Estimate> Thermodynamics::compressibility() const {
   const double temperature = mean(temperature_);
   if (!(temperature > 0)) return std::nullopt;
@@ -207,15 +213,17 @@ void Thermodynamics::summarize(StageSummary& summary) const {
     }
   }
   summary.pressure = estimate(pressure_);
-  summary.temperature = estimate(temperature_);
+  summary.temperature =
+      stage_.kind.holds_temperature && !temperature_.empty() ? balance(temperature_) : estimate(temperature_);
   summary.kinetic_energy = estimate(kinetic_energy_);
   summary.compressibility = compressibility();
   summary.pair_energy = estimate(pair_energy_);
   summary.rotational_temperature = estimate(rotational_temperature_);
   summary.mean_packing_fraction = estimate(packing_fraction_);
-  for (const auto& [name, series] : tensor_) summary.pressure_tensor[name] = estimate(series).value();
-  for (const auto& [name, series] : walls_) summary.wall_pressure[name] = estimate(series).value();
-  for (const auto& [name, series] : forces_) summary.force[name] = estimate(series).value();
+  for (const auto& [name, series] : tensor_)
+    summary.pressure_tensor[name] = stage_.kind.has_surfaces ? balance(series) : estimate(series).value();
+  for (const auto& [name, series] : walls_) summary.wall_pressure[name] = balance(series);
+  for (const auto& [name, series] : forces_) summary.force[name] = balance(series);
   if (const auto tension = estimate(surface_tension_)) summary.measured["surface_tension"] = *tension;
   if (const auto viscosity = estimate(viscosity_)) summary.measured["viscosity"] = *viscosity;
 
@@ -230,7 +238,9 @@ std::vector<std::pair<const char*, const Thermodynamics::Series*>> Thermodynamic
                                                          {"packing fraction", &packing_fraction_},
                                                          {"temperature", &temperature_},
                                                          {"kinetic energy", &kinetic_energy_}};
-  std::erase_if(all, [](const auto& named) { return named.second->empty(); });
+  std::erase_if(all, [&](const auto& named) {
+    return named.second->empty() || (named.second == &temperature_ && stage_.kind.holds_temperature);
+  });
   return all;
 }
 
@@ -246,6 +256,11 @@ std::string Thermodynamics::unsettled_warning() const {
         "are not those of a steady state: equilibrate in an earlier stage",
         name, mean_of(blocks.first(whole_blocks_ / 4)), mean_of(blocks.last(whole_blocks_ / 4)));
   }
+  // A short series of slow noise can look like a long one of fast noise, so the known times count too.
+  if (const double needed = 32 * stage_.kind.relaxation_time;
+      std::accumulate(duration_.begin(), duration_.end(), 0.0) < needed)
+    return fmt::format(
+        "too short for error bars: under its thermostat or barostat they need a time of {:.3g}", needed);
   // Whatever else is averaged may follow the slowest of these, under noise that hides it.
   for (const auto& [name, series] : slow_series()) {
     if (!error(*series)) return fmt::format("too short for an error bar on the {}: run it for longer", name);

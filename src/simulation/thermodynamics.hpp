@@ -56,6 +56,8 @@ class Thermodynamics {
   [[nodiscard]] std::optional<double> error(const Series& series) const;
   /// Nothing for a series that does not apply.
   [[nodiscard]] std::optional<Estimate> estimate(const Series& series) const;
+  /// For a series whose sum a conservation law may tie down.
+  [[nodiscard]] Estimate balance(const Series& series) const;
   [[nodiscard]] std::optional<Estimate> compressibility() const;
   /// The series that change slowly, by their names.
   [[nodiscard]] std::vector<std::pair<const char*, const Series*>> slow_series() const;

@@ -1,3 +1,4 @@
+#include <numeric>
 #include "cli/program_fixture.hpp"
 #include "io/checkpoint.hpp"
 #include "io/layout.hpp"
@@ -49,11 +50,22 @@ TEST_P(EachStoredFormat, HoldsWhatItDid) {
 // This also fails if the trajectory of a config and a seed changes, which would break users' runs as surely.
 TEST_P(EachStoredFormat, ContinuesToTheUnbrokenResult) {
   succeeds(execute(run_line("run.toml", {"--set", "stage.bath.time=10"})));
-  expect_exit(execute(run_line("run.toml", {"--set", "stage.bath.time=10", "-o", name, "--continue"})), 0,
-              "from time 3 of stage bath");
-  expect_same_result(folder / name, folder / "run.h5md", false);
-  EXPECT_FALSE(ResultReader(folder / name).summary().stages.back().energy_put_in)
-      << "the file has no such sum to go on from";
+  const Summary before = ResultReader(folder / name).summary();
+  const Finished continued =
+      execute(run_line("run.toml", {"--set", "stage.bath.time=10", "-o", name, "--continue"}));
+  expect_exit(continued, 0,
+              "from time 3 on, under corrected rules: pressures include the surfaces' impulses");
+  expect_same_trajectory(folder / name, folder / "run.h5md");
+
+  const ResultReader result(folder / name);
+  const ResultReader unbroken(folder / "run.h5md");
+  for (const char* table : {"density_profile", "rdf", "msd"})
+    EXPECT_TRUE(same_bits(result.measurement("bath", table), unbroken.measurement("bath", table))) << table;
+  EXPECT_EQ(result.summary().stages[0], before.stages[0]);
+  // The stored sums lack the walls' share of the pressure, so the averages are those of the rest.
+  const std::vector<double> durations = result.measurement("bath", "thermodynamics").columns[1].values;
+  EXPECT_NEAR(std::accumulate(durations.begin(), durations.end(), 0.0), 7, 1e-12);
+  EXPECT_FALSE(result.summary().stages.back().energy_put_in) << "the file has no such sum to go on from";
 }
 
 TEST_F(StoredFormats, ARunBegunInFormat1StartsAgainOnlyIfItShowsNoCheckpoint) {

@@ -72,8 +72,8 @@ TEST(Container, ItsPressureAndProfilesAgree) {
                     settle_then(150000) + "measure = { porosity_profile.bin_width = 0.25 }");
   const double radius = study.last_frame().box.container.diameter / 2;
   const Estimate wall = study.stage().wall_pressure.at("container");
-  // The virial theorem, for centres that stop half a diameter short of the wall.
-  EXPECT_TRUE(agrees(wall, study.stage().pressure->mean * radius / (radius - 0.5), 0.01));
+  // The virial theorem.
+  EXPECT_NEAR(wall.mean / study.stage().pressure.value().mean, 1, 1e-3);
   const Table porosity = study.table("porosity_profile");
   double solid = 0;
   for (std::size_t row = 0; row < porosity.rows(); ++row) {

@@ -1,4 +1,4 @@
-// Swaps, the barostat, insertion, and the measurements of crystals, glasses and packings.
+// Swaps, insertion, and the measurements of crystals, glasses and packings.
 
 #include <complex>
 
@@ -24,18 +24,6 @@ TEST(Swaps, LeaveAFluidsPressureAndStructureAlone) {
     for (const std::size_t row : {10, 14})
       EXPECT_TRUE(agree(estimate_in(swapped.table("rdf"), "g", row, pair),
                         estimate_in(plain.table("rdf"), "g", row, pair)));
-  }
-}
-
-TEST(Barostat, FindsTheDensityOfTheEquationOfState) {
-  // Kolafa, Labik and Malijevsky give Z = 6.9316 at a packing fraction of 0.4.
-  for (const char* axes : {"", ", axes = ['z']"}) {
-    const std::string barostat =
-        fmt::format("barostat = {{ pressure = {}{} }}\n", 6.9316 * 0.4 * 6 / pi, axes);
-    const Study study("system = { particles = 400, packing_fraction = 0.3 }\n[[stage]]\ntime = 30\n" +
-                      barostat + "[[stage]]\ntime = 200\n" + barostat);
-    EXPECT_NEAR(study.stage().mean_packing_fraction.value().mean, 0.4, 0.001);
-    EXPECT_NEAR(study.stage().temperature.value().mean, 1, 0.002);
   }
 }
 

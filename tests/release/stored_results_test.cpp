@@ -16,13 +16,13 @@ class ReleasedResult : public ::testing::TestWithParam<std::string> {
       std::filesystem::copy(release_folder() / "results" / (GetParam() + suffix), folder.path());
   }
 
-  Summary go_on(const std::vector<std::string>& overrides) {
+  Summary go_on(const Config& config) {
     RunOptions options;
     options.output = path;
     options.if_exists = IfExists::resume;
     options.device = {"cpu", 1};
     options.log = [this](LogLevel /*level*/, const std::string& message) { log += message + '\n'; };
-    return simulate(load_config(release_folder() / "configs" / (GetParam() + ".toml"), overrides), options);
+    return simulate(config, options);
   }
 
   TemporaryFolder folder;
@@ -45,8 +45,27 @@ TEST_P(ReleasedResult, OpensWhole) {
     EXPECT_GT(result.measurement("run", name).rows(), 0) << name;
 }
 
-TEST_P(ReleasedResult, GoesOn) {
-  expect_pinned("lengthened/" + GetParam(), go_on({"stage.run.time=8"}).digest);
+TEST_P(ReleasedResult, GoesOnAndSaysIfARuleHasChanged) {
+  const Summary summary =
+      go_on(load_config(release_folder() / "configs" / (GetParam() + ".toml"), {"stage.run.time=8"}));
+  expect_pinned("lengthened/" + GetParam(), summary.digest);
+  EXPECT_TRUE(summary.stages.at(0).pressure);
+  const bool is_unchanged = GetParam() == "pairs" || GetParam() == "chains" || GetParam() == "swaps";
+  EXPECT_EQ(log.find("from time 4 on, under corrected rules") == std::string::npos, is_unchanged) << log;
+}
+
+TEST_P(ReleasedResult, KeepsAFinishedStageAsItWasStored) {
+  const StageSummary before = ResultReader(path).summary().stages.at(0);
+  const Table blocks = ResultReader(path).measurement("run", "thermodynamics");
+  Config config = load_config(release_folder() / "configs" / (GetParam() + ".toml"));
+  config.source.text += "\n[[stage]]\ntime = 1\n";
+  const Summary summary = go_on(parse_config(config.source));
+  ASSERT_EQ(summary.stages.size(), 2);
+  EXPECT_EQ(summary.stages[0].pressure, before.pressure);
+  EXPECT_EQ(summary.stages[0].temperature, before.temperature);
+  const ResultReader result(path);
+  EXPECT_EQ(result.frame_count(), 4);
+  EXPECT_EQ(result.measurement("run", "thermodynamics").columns.at(3).values, blocks.columns.at(3).values);
 }
 
 }  // namespace

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
-#include "simulation/results.hpp"
 #include "setup/geometry.hpp"
+#include "simulation/results.hpp"
 
 namespace carom::testing {
 namespace {
@@ -39,8 +39,9 @@ class Drifting : public RunFixture {
 TEST_F(Drifting, AFallLeavesTheNextStagesTemperatureAlone) {
   const Summary summary = run(R"(system = { particles = 32, packing_fraction = 0.2, start = "fcc" }
                                  stage = [{ time = 20, gravity = [0, 0, -1] }, { time = 200 }])");
-  // Under gravity every coordinate counts, so the fall does, and set-up drew 2 K = 3 N.
-  EXPECT_NEAR(summary.stages[0].final_temperature, 1 + 20.0 * 20 / 3, 1e-9);
+  // Under gravity every coordinate counts, and set-up drew 2 K = 3 N. The fall is no heat.
+  EXPECT_NEAR(summary.stages[0].final_temperature, 1, 1e-9);
+  EXPECT_NEAR(summary.stages[0].temperature.value().mean, 1, 1e-9);
   const StageSummary& stage = summary.stages[1];
   EXPECT_NEAR(stage.temperature.value().mean, 32.0 / 31, 1e-9);
   EXPECT_NEAR(stage.final_temperature, 32.0 / 31, 1e-9);
@@ -82,8 +83,7 @@ TEST_F(Drifting, FarFasterThanTheHeatLosesNoDigits) {
   EXPECT_NEAR(frame_temperatures().back(), expected, 1e-9);
 }
 
-TEST_F(Drifting, IsFollowedWhileACompressionRescalesIt) {
-  // Holding keeps the whole kinetic energy, so the heat of growth slows the drift and warms the rest.
+TEST_F(Drifting, IsLeftAloneWhileACompressionHoldsTheTemperature) {
   Simulation simulation = moving(3);
   const double energy = kinetic_energy(simulation.system());
   const StageResult stage =
@@ -92,7 +92,7 @@ TEST_F(Drifting, IsFollowedWhileACompressionRescalesIt) {
   const System& last = simulation.system();
   EXPECT_NEAR(kinetic_energy(last), energy, 1e-9);
   EXPECT_NEAR(stage.summary.final_temperature, thermal_temperature(last), 1e-10);
-  ASSERT_GT(stage.summary.final_temperature, 2);
+  EXPECT_NEAR(stage.summary.final_temperature, 1, 1e-10);
 
   const std::vector<double> frames = frame_temperatures();
   const double mean = std::accumulate(frames.begin(), frames.end(), 0.0) / static_cast<double>(frames.size());

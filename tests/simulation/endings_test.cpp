@@ -206,9 +206,9 @@ TEST(TinySystems, EndOrStopWithACause) {
       while (simulation->has_next_stage()) simulation->run();
       ++finished;
     } catch (const RunError& error) {
-      EXPECT_THAT(error.what(),
-                  AnyOf(HasSubstr("jammed"), HasSubstr("no room to grow"), HasSubstr("cannot compress"),
-                        HasSubstr("no longer collide"), HasSubstr("double precision")));
+      EXPECT_THAT(error.what(), AnyOf(HasSubstr("jammed"), HasSubstr("no room to grow"),
+                                      HasSubstr("cannot compress"), HasSubstr("no longer collide"),
+                                      HasSubstr("nothing to collide with"), HasSubstr("double precision")));
       ++stopped;
     } catch (const std::exception& error) {
       ADD_FAILURE() << error.what() << ", at time " << last.time << " after " << last.collisions

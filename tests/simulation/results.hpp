@@ -47,7 +47,8 @@ inline bool same_bits(const Table& a, const Table& b) {
 inline bool same_bits(const System& a, const System& b) {
   return a.box == b.box && a.position == b.position && a.wraps == b.wraps && a.velocity == b.velocity &&
          a.radius == b.radius && a.mass == b.mass && a.species == b.species &&
-         a.interactions == b.interactions && a.spin == b.spin && a.obstacles == b.obstacles;
+         a.interactions == b.interactions && a.spin == b.spin && a.swings == b.swings &&
+         a.obstacles == b.obstacles;
 }
 
 /// kT about the centre of mass, from the differences between all pairs of velocities.
@@ -64,28 +65,35 @@ inline double thermal_temperature(const System& system) {
 }
 
 /// As JSON, without what depends on the machine.
-inline std::string reproducible_part(Summary summary, bool with_budget = true) {
+inline std::string reproducible_part(Summary summary) {
   summary.engine = summary.device = "";
   for (StageSummary& stage : summary.stages) {
     stage.seconds = stage.collisions_per_second = stage.events_per_second = 0;
-    if (!with_budget) stage.energy_put_in = stage.energy_dissipated = std::nullopt;
   }
   return to_json(summary);
 }
 
-/// The digest, the averages, and every frame, table and logged event, bit for bit.
-inline void expect_same_result(const std::filesystem::path& path, const std::filesystem::path& expected_path,
-                               bool with_budget = true) {
+/// The digest and every frame, bit for bit.
+inline void expect_same_trajectory(const std::filesystem::path& path,
+                                   const std::filesystem::path& expected_path) {
   const ResultReader result(path);
   const ResultReader expected(expected_path);
   ASSERT_TRUE(expected.summary().finished);
-  ASSERT_EQ(reproducible_part(result.summary(), with_budget),
-            reproducible_part(expected.summary(), with_budget));
+  ASSERT_EQ(result.summary().digest, expected.summary().digest);
   ASSERT_EQ(result.frame_count(), expected.frame_count());
-  EXPECT_TRUE(same_bits(result.observables(), expected.observables()));
   for (std::size_t frame = 0; frame < result.frame_count(); ++frame) {
     ASSERT_TRUE(same_bits(result.frame(frame).system, expected.frame(frame).system)) << "frame " << frame;
   }
+}
+
+/// Those, the averages, and every table and logged event.
+inline void expect_same_result(const std::filesystem::path& path,
+                               const std::filesystem::path& expected_path) {
+  expect_same_trajectory(path, expected_path);
+  const ResultReader result(path);
+  const ResultReader expected(expected_path);
+  ASSERT_EQ(reproducible_part(result.summary()), reproducible_part(expected.summary()));
+  EXPECT_TRUE(same_bits(result.observables(), expected.observables()));
   for (const StageSummary& stage : expected.summary().stages) {
     ASSERT_EQ(result.measurement_names(stage.name), expected.measurement_names(stage.name));
     for (const std::string& name : expected.measurement_names(stage.name)) {

@@ -20,6 +20,10 @@ inline constexpr std::size_t fewest_blocks = 16;
 /// the series is too short for the error to reach a plateau; 0 if it is constant to within rounding.
 std::optional<double> blocking_error(std::span<const double> series);
 
+/// Whether the slowest swings of a series are far weaker than this error of its mean implies. They are where
+/// a conservation law ties its sum down, as that of the force on a floor is tied to the weight.
+bool is_overstated(double error, std::span<const double> series);
+
 /// Whether the start of a series differs from its second half by far more than correlated noise explains, and
 /// moves the mean by more than its error bar covers. False for fewer than `fewest_blocks` values.
 bool is_drifting(std::span<const double> series);

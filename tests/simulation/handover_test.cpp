@@ -1,0 +1,88 @@
+// What one stage or run passes on to the next.
+
+#include <fmt/format.h>
+
+#include <numbers>
+#include "simulation/results.hpp"
+
+namespace carom::testing {
+namespace {
+
+class Handover : public RunFixture {
+ protected:
+  Handover() { options.if_exists = IfExists::overwrite; }
+
+  Simulation simulation_of(const std::string& system) {
+    return Simulation(parse_config({system, folder / "config.toml", {}, false}), options);
+  }
+
+  static std::string shaking(double time, double amplitude = 0.5) {
+    return fmt::format("time = {}\nwall.y_low.vibration = {{ amplitude = {}, frequency = 1 }}\n", time,
+                       amplitude);
+  }
+
+  const std::string cell = "system = { particles = 40, box = [20, 20], boundary = ['periodic', 'wall'] }\n";
+};
+
+double furthest_apart(const System& a, const System& b) {
+  double furthest = 0;
+  for (std::size_t id = 0; id < a.size(); ++id)
+    furthest = std::max(furthest, norm(a.position[id] - b.position[id]));
+  return furthest;
+}
+
+TEST_F(Handover, AVibrationGoesOnAcrossStagesAndFromAnyFrameOfAResult) {
+  const std::filesystem::path whole = run_aside(cell + "[[stage]]\nframes.every = 0.3\n" + shaking(2));
+  const System expected = ResultReader(whole).frame(7).system;
+  {
+    Simulation pieces = simulation_of(cell);
+    for (const double time : {0.25, 0.25, 0.1, 0.7, 0.7}) pieces.run(shaking(time));
+    EXPECT_NEAR(pieces.system().box.length.y, 20, 1e-12);
+    EXPECT_LT(furthest_apart(pieces.system(), expected), 1e-9);
+  }
+  std::filesystem::copy(output, folder / "pieces.h5md");
+  for (const auto& [file, frame, left] : {std::tuple{"aside.h5md", 1, 1.7}, {"pieces.h5md", 2, 1.4}}) {
+    Simulation rest = simulation_of(fmt::format("system = {{ file = '{}', frame = {} }}", file, frame));
+    rest.run(shaking(left));
+    EXPECT_LT(furthest_apart(rest.system(), expected), 1e-9) << file;
+  }
+}
+
+TEST_F(Handover, AWallKeepsItsRestPositionThroughAPauseAndANewAmplitude) {
+  Simulation simulation = simulation_of(cell);
+  simulation.run(shaking(0.25));
+  simulation.run("time = 1");
+  EXPECT_NEAR(simulation.system().box.length.y, 19.5, 1e-12);
+  simulation.run(shaking(0.05, 0.5));
+  // It is on its way down.
+  const double height = 20 - simulation.system().box.length.y;
+  simulation.run(shaking(std::asin(height) / (2 * std::numbers::pi), 1));
+  EXPECT_NEAR(simulation.system().box.length.y, 20, 1e-12);
+}
+
+TEST_F(Handover, AChainOfRunsDiffusesAsOneRunDoes) {
+  const std::string stage = "\nstage = [{ time = 2, thermostat = { temperature = 1, kick_rate = 1 } }]";
+  for (const std::string velocities : {"keep", "draw"}) {
+    run("system = { particles = 200, packing_fraction = 0.01 }\nstage = [{ time = 1 }]");
+    std::vector<Vec3> way(200);
+    for (int link = 0; link < 20; ++link) {
+      std::filesystem::copy(output, folder / "last.h5md", std::filesystem::copy_options::overwrite_existing);
+      Simulation simulation =
+          simulation_of("system = { file = 'last.h5md', velocities = '" + velocities + "' }" + stage);
+      const System before = simulation.system();
+      simulation.run();
+      const System& after = simulation.system();
+      for (std::size_t id = 0; id < 200; ++id)
+        way[id] = way[id] + unwrap(after.box, after.position[id], after.wraps[id]) -
+                  unwrap(before.box, before.position[id], before.wraps[id]);
+    }
+    double squared = 0;
+    for (const Vec3 one : way) squared += dot(one, one) / 200;
+    // 6 (t - 1 + exp(-t)) for an ideal gas: over the whole time, or over each link if velocities are drawn
+    // anew. Collisions take a tenth off that, and the same noise in every link would give over 2,000.
+    EXPECT_NEAR(squared / (velocities == "keep" ? 6 * 39 : 20 * 6 * 1.135), 0.9, 0.2) << velocities;
+  }
+}
+
+}  // namespace
+}  // namespace carom::testing
