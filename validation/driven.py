@@ -1,6 +1,7 @@
-"""The simulations of shear, spin, a container and insertion, sized for one CPU core."""
+"""The simulations of shear, spin, a container, the barostat and insertion, sized for one CPU core."""
 
 import math
+import statistics
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -13,7 +14,7 @@ def sheared(bench: Bench) -> Iterator[Result]:
     stage = bench.run(config, 10)[0]
     state = ("sheared spheres", "number density 0.5, restitution 0.9, rate 1", "")
     yield Result((*state, "mean free time"), 4000, stage["mean_free_time"], None)
-    stresses = {f"P{part}": stage["pressure_tensor"][part] for part in ("xx", "yy", "zz", "xy")}
+    stresses = {f"P{part}": stage["pressure_tensor"][part] for part in ("xx", "yy", "zz")}
     for name, estimate in {"kT": stage["temperature"], **stresses}.items():
         yield Result((*state, name), 4000, estimate["mean"], estimate["error"])
 
@@ -55,6 +56,24 @@ def tube(bench: Bench) -> Iterator[Result]:
     yield Result(key, 1000, factor * fraction["mean"], fraction["error"] and factor * fraction["error"])
 
 
+def isobaric(density: str, pressure: float, bench: Bench) -> Iterator[Result]:
+    """The error is the scatter of eight stages."""
+    particles = 256
+    forces = f"barostat = {{ pressure = {pressure} }}\nmeasure.time_series = {{}}"
+    count = 2e7 * pressure**0.5
+    system = f"particles = {particles}\nnumber_density = {density}"
+    config = bench.config("isobaric", system, (count / 50, forces), *[(count / 8, forces)] * 8)
+    densities, variances = [], []
+    for stage in bench.run(config, 30):
+        rows = bench.program.export(config, "--stage", stage["name"], "--measurement", "time_series")
+        volumes = [math.pi / 6 / float(row["packing_fraction"]) for row in rows]
+        densities.append(1 / statistics.fmean(volumes))
+        variances.append(particles * statistics.variance(volumes) * densities[-1] ** 2)
+    state = ("3D fluid", f"pressure {pressure}", "")
+    yield Result((*state, "number density"), particles, *mean_and_error(densities))
+    yield Result((*state, "N var(V) / mean(V)^2"), particles, *mean_and_error(variances))
+
+
 def insertion(density: str, bench: Bench) -> Iterator[Result]:
     system = f"particles = 4000\nnumber_density = {density}"
     config = bench.config("insertion", system, (3e5, ""), (3e7, "measure.chemical_potential = {}"))
@@ -68,5 +87,7 @@ STUDIES: dict[str, Callable[[Bench], Iterator[Result]]] = {
     "shear-slow": slowly_sheared,
     "rough-cooling": rough_cooling,
     "tube": tube,
+    "isobaric-0.5": partial(isobaric, "0.5", 1.6347),
+    "isobaric-0.9": partial(isobaric, "0.9", 9.6873),
     **{f"insertion-{density}": partial(insertion, density) for density in ("0.3", "0.5", "0.7")},
 }

@@ -65,12 +65,12 @@ Corrections correct_rules(const StageConfig& stage, const System& system, Checkp
   const bool has_displacements = asked.msd || asked.self_scattering || asked.relaxation;
   // Their default schedules follow from whether the gas cools freely.
   const bool changes_pace = kind.dissipates && (kind.holds_temperature || kind.fall != Vec3{});
-  Corrections corrections{flows || kind.has_surfaces || kind.holds_temperature || kind.changes_volume,
-                          asked != MeasureConfig{} && (kind.shaker_period > 0 || changes_pace ||
-                                                       (flows && (has_velocities || has_displacements)) ||
-                                                       (kind.has_surfaces && has_stresses)),
-                          fmt::format("from time {:.9g} on, under corrected rules: {}", state.progress.time,
-                                      fmt::join(rules, "; "))};
+  Corrections corrections{
+      flows || kind.has_surfaces || kind.holds_temperature || kind.changes_volume,
+      asked != MeasureConfig{} &&
+          (kind.shaker_period > 0 || changes_pace || (flows && (has_velocities || has_displacements)) ||
+           (kind.has_surfaces && has_stresses)),
+      fmt::format("from time {:.9g} under corrected rules: {}", state.progress.time, fmt::join(rules, "; "))};
   if (corrections.restarts_averages)
     corrections.notice += fmt::format(". Its averages{} begin anew there",
                                       corrections.restarts_measurements ? " and measurements" : "");

@@ -32,7 +32,7 @@ StageLedger new_ledger(const System& start) {
 
 Measurements measurements_of(const StageConfig& stage, const StageKind& kind, const System& start,
                              const Run& run, double now, const std::vector<std::uint64_t>* saved) {
-  Measurements measurements(stage, kind, start, run.device, now);
+  Measurements measurements(stage, kind, start, run.device, saved != nullptr ? 0 : now);
   if (saved != nullptr) measurements.restore(*saved);
   return measurements;
 }

@@ -53,8 +53,7 @@ TEST_P(EachStoredFormat, ContinuesToTheUnbrokenResult) {
   const Summary before = ResultReader(folder / name).summary();
   const Finished continued =
       execute(run_line("run.toml", {"--set", "stage.bath.time=10", "-o", name, "--continue"}));
-  expect_exit(continued, 0,
-              "from time 3 on, under corrected rules: pressures include the surfaces' impulses");
+  expect_exit(continued, 0, "from time 3 under corrected rules: pressures include the surfaces' impulses");
   expect_same_trajectory(folder / name, folder / "run.h5md");
 
   const ResultReader result(folder / name);

@@ -51,7 +51,7 @@ TEST_P(ReleasedResult, GoesOnAndSaysIfARuleHasChanged) {
   expect_pinned("lengthened/" + GetParam(), summary.digest);
   EXPECT_TRUE(summary.stages.at(0).pressure);
   const bool is_unchanged = GetParam() == "pairs" || GetParam() == "chains" || GetParam() == "swaps";
-  EXPECT_EQ(log.find("from time 4 on, under corrected rules") == std::string::npos, is_unchanged) << log;
+  EXPECT_EQ(log.find("from time 4 under corrected rules") == std::string::npos, is_unchanged) << log;
 }
 
 TEST_P(ReleasedResult, KeepsAFinishedStageAsItWasStored) {
