@@ -113,8 +113,8 @@ struct StageConfig {
   /// The key `pair_restitution`. A later entry overrides an earlier one.
   std::vector<PairRestitutionConfig> pair_restitutions{};
   double shear_rate = 0;
-  /// The key `wall`, in the order of `Physics::walls`.
-  std::array<WallConfig, std::tuple_size_v<Walls>> walls{};
+  /// The key `wall`: the flat walls, the container and the obstacles.
+  std::array<WallConfig, obstacle_wall + 1> walls{};
   std::optional<BarostatConfig> barostat{};
   std::optional<SwapConfig> swap{};
   std::optional<StopConfig> stop{};

@@ -9,10 +9,12 @@
 #include <vector>
 
 #include "carom/config.hpp"
-#include "carom/engine.hpp"
+#include "carom/device.hpp"
+#include "carom/engine_options.hpp"
 #include "carom/errors.hpp"
 #include "carom/measure/table.hpp"
 #include "carom/summary.hpp"
+#include "carom/system.hpp"
 
 namespace carom {
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "carom/simulation.hpp"
+#include "engine/engine.hpp"
 
 namespace carom::bench {
 

@@ -5,7 +5,7 @@
 
 #include <type_traits>
 
-#include "carom/dynamics/flight.hpp"
+#include "dynamics/flight.hpp"
 #include "dynamics/model.hpp"
 
 namespace carom {

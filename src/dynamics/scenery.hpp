@@ -3,6 +3,7 @@
 // Views of a stage's tables: its species, and what stands in the box. engine/stage_tables.hpp makes them.
 
 #include "carom/dynamics/obstacle.hpp"
+#include "dynamics/flight.hpp"
 
 namespace carom {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 // A side array holds what only some physics needs of each particle, so `Flight` stays one cache line. The
-// list `side_arrays` in carom/state.hpp is the only one: the engines' memory, the log, the sort, the digest
-// and the checkpoint all follow it. Each type in it has these functions, in a file of its own:
+// list `side_arrays` in dynamics/state.hpp is the only one: the engines' memory, the log, the sort, the
+// digest and the checkpoint all follow it. Each type in it has these functions, in a file of its own:
 //
 //   feature_of(side)              the `Feature` of the stages that have it
 //   pair_feature_of(side)         that of the stages in which a pair's event reads or changes it
@@ -10,9 +10,9 @@
 //   is_possible(value)            false for a value that a caller must not pass
 //   digest_word(value)            its share of the digest, which is 0 for the default value
 
-#include "carom/state.hpp"
 #include "dynamics/pair_energy.hpp"
 #include "dynamics/spin.hpp"
+#include "dynamics/state.hpp"
 #include "dynamics/timers.hpp"
 
 namespace carom {

@@ -2,7 +2,7 @@
 
 // What the engines need to know of the side array `Spin`. side_arrays.hpp says what each function is for.
 
-#include "carom/dynamics/flight.hpp"
+#include "dynamics/flight.hpp"
 #include "dynamics/model.hpp"
 
 namespace carom {

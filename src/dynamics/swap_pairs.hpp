@@ -4,7 +4,7 @@
 // with the diameter when that is swapped. A pass tries its pairs in the order of their lower ranks. No choice
 // depends on the positions, so every attempt keeps detailed balance.
 
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "dynamics/rules.hpp"
 
 namespace carom {

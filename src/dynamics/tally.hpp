@@ -6,7 +6,7 @@
 // A quantum is fixed when a lap begins, and is far too coarse if the lap turns out much shorter or slower
 // than foreseen, as the first one of a jammed packing does. So the remainders of small shares are summed too.
 
-#include "carom/dynamics/integrals.hpp"
+#include "dynamics/integrals.hpp"
 #include "dynamics/pairs/pair_rule.hpp"
 #include "dynamics/surfaces/bounce.hpp"
 

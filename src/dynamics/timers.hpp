@@ -4,9 +4,9 @@
 
 #include <type_traits>
 
-#include "carom/dynamics/flight.hpp"
-#include "carom/dynamics/physics.hpp"
+#include "dynamics/flight.hpp"
 #include "dynamics/model.hpp"
+#include "dynamics/physics.hpp"
 
 namespace carom {
 

@@ -5,8 +5,8 @@
 #include <array>
 #include <memory>
 
-#include "carom/engine.hpp"
 #include "engine/argmin/world.hpp"
+#include "engine/engine.hpp"
 #include "engine/job.hpp"
 
 namespace carom {

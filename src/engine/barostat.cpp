@@ -6,7 +6,7 @@
 // The constants here are part of the trajectory.
 #include "engine/barostat.hpp"
 
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 
 namespace carom {
 namespace {

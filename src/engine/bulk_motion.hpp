@@ -1,8 +1,8 @@
 #pragma once
 
-#include "carom/engine.hpp"
 #include "dynamics/rules.hpp"
 #include "engine/body_statistics.hpp"
+#include "engine/engine.hpp"
 #include "engine/stage_kind.hpp"
 
 namespace carom {

@@ -2,8 +2,8 @@
 
 // What ends a stage that could not otherwise end. None of it changes an event.
 
-#include "carom/state.hpp"
 #include "dynamics/laps.hpp"
+#include "dynamics/state.hpp"
 #include "engine/body_statistics.hpp"
 #include "engine/lap_sums.hpp"
 #include "engine/stage_kind.hpp"

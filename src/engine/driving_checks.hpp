@@ -2,7 +2,7 @@
 
 // Which shapes, surfaces and ways of driving go together. All of these throw `InputError`, with the cause.
 
-#include "carom/state.hpp"
+#include "dynamics/state.hpp"
 
 namespace carom {
 

@@ -1,6 +1,6 @@
 // The loop over laps, which both engines share.
 
-#include "carom/engine.hpp"
+#include "engine/engine.hpp"
 
 #include <fmt/format.h>
 

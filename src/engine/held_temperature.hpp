@@ -4,9 +4,9 @@
 // grains it takes away a rigid rotation in a container, or all the energy would end up in those.
 #pragma once
 
-#include "carom/engine.hpp"
 #include "dynamics/laps.hpp"
 #include "engine/body_statistics.hpp"
+#include "engine/engine.hpp"
 #include "engine/stage_kind.hpp"
 
 namespace carom {

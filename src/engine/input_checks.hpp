@@ -2,7 +2,7 @@
 
 // What a caller of the library may hand to an engine. Each check throws `InputError` with the cause.
 
-#include "carom/engine.hpp"
+#include "engine/engine.hpp"
 
 namespace carom {
 

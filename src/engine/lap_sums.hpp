@@ -2,8 +2,8 @@
 
 // Turns the jobs' fixed-point sums into the integrals and energies that users see.
 
-#include "carom/engine.hpp"
 #include "engine/body_statistics.hpp"
+#include "engine/engine.hpp"
 #include "engine/store/store.hpp"
 
 namespace carom {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "carom/state.hpp"
 #include "dynamics/pairs/steps.hpp"
+#include "dynamics/state.hpp"
 
 namespace carom {
 

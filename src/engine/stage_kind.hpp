@@ -4,7 +4,7 @@
 
 #include <span>
 
-#include "carom/state.hpp"
+#include "dynamics/state.hpp"
 
 namespace carom {
 

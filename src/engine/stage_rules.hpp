@@ -2,8 +2,8 @@
 
 // How the rules go from one lap to the next. All of it is part of the trajectory.
 
-#include "carom/state.hpp"
 #include "dynamics/laps.hpp"
+#include "dynamics/state.hpp"
 #include "dynamics/surfaces/boundary.hpp"
 
 namespace carom {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "carom/state.hpp"
 #include "dynamics/rules.hpp"
+#include "dynamics/state.hpp"
 
 namespace carom {
 

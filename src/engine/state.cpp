@@ -1,12 +1,12 @@
-#include "carom/state.hpp"
+#include "dynamics/state.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "carom/dynamics/random.hpp"
 #include "carom/errors.hpp"
 #include "dynamics/laps.hpp"
 #include "dynamics/models.hpp"
+#include "dynamics/random.hpp"
 #include "engine/body_statistics.hpp"
 #include "engine/captures.hpp"
 #include "engine/held_temperature.hpp"

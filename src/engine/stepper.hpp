@@ -3,9 +3,9 @@
 #include <memory>
 #include <optional>
 
-#include "carom/engine.hpp"
 #include "engine/backend.hpp"
 #include "engine/body_statistics.hpp"
+#include "engine/engine.hpp"
 
 namespace carom {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "carom/engine.hpp"
 #include "engine/body_statistics.hpp"
+#include "engine/engine.hpp"
 #include "engine/store/store.hpp"
 
 namespace carom {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "carom/device.hpp"
-#include "carom/state.hpp"
+#include "dynamics/state.hpp"
 #include "engine/job.hpp"
 
 namespace carom {

@@ -1,7 +1,7 @@
 // How a wall's vibration goes on from one stage to the next.
 #pragma once
 
-#include "carom/state.hpp"
+#include "dynamics/state.hpp"
 
 namespace carom {
 

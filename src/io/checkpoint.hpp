@@ -4,8 +4,8 @@
 #include <functional>
 #include <optional>
 
-#include "carom/state.hpp"
 #include "carom/summary.hpp"
+#include "dynamics/state.hpp"
 #include "engine/stage_kind.hpp"
 #include "io/disk_file.hpp"
 

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "carom/dynamics/event_record.hpp"
 #include "carom/measure/table.hpp"
 #include "carom/summary.hpp"
 #include "carom/system.hpp"
+#include "dynamics/event_record.hpp"
 
 namespace carom {
 

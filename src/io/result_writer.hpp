@@ -3,10 +3,10 @@
 #include <memory>
 #include <span>
 
-#include "carom/dynamics/event_record.hpp"
 #include "carom/measure/table.hpp"
 #include "carom/summary.hpp"
 #include "carom/system.hpp"
+#include "dynamics/event_record.hpp"
 #include "io/journaled_file.hpp"
 
 namespace carom {

@@ -4,7 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "carom/errors.hpp"
-#include "carom/measure/measurements.hpp"
+#include "measure/measurements.hpp"
 
 namespace carom {
 namespace {

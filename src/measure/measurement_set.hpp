@@ -1,8 +1,8 @@
 #pragma once
 
-#include "carom/measure/measurements.hpp"
 #include "measure/crystal.hpp"
 #include "measure/flow_profile.hpp"
+#include "measure/measurements.hpp"
 
 namespace carom {
 

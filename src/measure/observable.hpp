@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "carom/measure/measurements.hpp"
 #include "measure/archive.hpp"
+#include "measure/measurements.hpp"
 #include "measure/subject.hpp"
 #include "measure/thermal_motion.hpp"
 

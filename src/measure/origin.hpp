@@ -1,6 +1,6 @@
 #pragma once
 
-#include "carom/engine.hpp"
+#include "engine/engine.hpp"
 #include "measure/archive.hpp"
 #include "measure/launch.hpp"
 #include "measure/observable.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "measure/sampling_unit.hpp"
 
 namespace carom::measure {

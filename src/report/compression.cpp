@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "carom/config.hpp"
-#include "carom/dynamics/physics.hpp"
+#include "dynamics/physics.hpp"
 #include "setup/geometry.hpp"
 #include "setup/stage_physics.hpp"
 

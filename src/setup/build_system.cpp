@@ -1,7 +1,7 @@
 #include "setup/build_system.hpp"
 
 #include "base/interruption.hpp"
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "setup/bond_graph.hpp"
 #include "setup/checks.hpp"
 #include "setup/cohort.hpp"

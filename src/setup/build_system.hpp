@@ -6,8 +6,8 @@
 #include <string>
 
 #include "carom/config.hpp"
-#include "carom/engine.hpp"
 #include "carom/system.hpp"
+#include "engine/engine.hpp"
 
 namespace carom {
 

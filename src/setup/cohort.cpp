@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "base/interruption.hpp"
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "formats/text.hpp"
 #include "setup/compensated_sum.hpp"
 #include "setup/config/overrides.hpp"

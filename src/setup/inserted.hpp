@@ -1,6 +1,6 @@
 #pragma once
 
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "setup/bond_graph.hpp"
 #include "setup/insertion_grid.hpp"
 #include "setup/pair_table.hpp"

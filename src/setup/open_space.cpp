@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "carom/dynamics/physics.hpp"
+#include "dynamics/physics.hpp"
 #include "dynamics/sine.hpp"
 
 namespace carom {

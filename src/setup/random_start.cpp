@@ -4,7 +4,7 @@
 #include "setup/random_start.hpp"
 
 #include "base/interruption.hpp"
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "setup/checks.hpp"
 #include "setup/geometry.hpp"
 #include "setup/insertion.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/interruption.hpp"
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 
 namespace carom {
 

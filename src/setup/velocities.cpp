@@ -1,7 +1,7 @@
 #include "setup/velocities.hpp"
 
 #include "base/interruption.hpp"
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "engine/stage_kind.hpp"
 #include "setup/compensated_sum.hpp"
 

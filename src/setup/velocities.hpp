@@ -1,7 +1,7 @@
 #pragma once
 
-#include "carom/dynamics/physics.hpp"
 #include "carom/system.hpp"
+#include "dynamics/physics.hpp"
 
 namespace carom {
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "carom/measure/measurements.hpp"
 #include "carom/summary.hpp"
 #include "engine/stage_kind.hpp"
 #include "io/result_writer.hpp"
+#include "measure/measurements.hpp"
 
 namespace carom {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "carom/config.hpp"
-#include "carom/engine.hpp"
 #include "carom/measure/table.hpp"
+#include "engine/engine.hpp"
 #include "setup/geometry.hpp"
 
 namespace carom {

@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "carom/errors.hpp"
-#include "carom/measure/measurements.hpp"
 #include "dynamics/scenery.hpp"
+#include "measure/measurements.hpp"
 #include "measure/observable.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/enskog.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "carom/engine.hpp"
 #include "carom/measure/table.hpp"
+#include "engine/engine.hpp"
 
 // Particles in the forms that a run hands out.
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "carom/config.hpp"
-#include "carom/engine.hpp"
+#include "engine/engine.hpp"
 #include "io/checkpoint.hpp"
 
 namespace carom {

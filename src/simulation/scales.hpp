@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "carom/dynamics/physics.hpp"
+#include "dynamics/physics.hpp"
 #include "setup/build_system.hpp"
 
 namespace carom {

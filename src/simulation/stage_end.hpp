@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "carom/config.hpp"
-#include "carom/engine.hpp"
 #include "carom/summary.hpp"
+#include "engine/engine.hpp"
 #include "setup/geometry.hpp"
 
 namespace carom {

@@ -6,11 +6,11 @@
 #include <numeric>
 
 #include "carom/errors.hpp"
-#include "carom/measure/measurements.hpp"
 #include "engine/barostat.hpp"
 #include "engine/held_temperature.hpp"
 #include "engine/swings.hpp"
 #include "io/result_reader.hpp"
+#include "measure/measurements.hpp"
 #include "measure/subject.hpp"
 #include "setup/config_interactions.hpp"
 #include "setup/geometry.hpp"

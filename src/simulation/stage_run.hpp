@@ -1,8 +1,8 @@
 #pragma once
 
-#include "carom/measure/measurements.hpp"
 #include "io/result_reader.hpp"
 #include "measure/crystal.hpp"
+#include "measure/measurements.hpp"
 #include "simulation/corrections.hpp"
 #include "simulation/heat_account.hpp"
 #include "simulation/prospects.hpp"

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 
 namespace carom {
 

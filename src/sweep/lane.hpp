@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "carom/engine.hpp"
+#include "engine/engine.hpp"
 
 namespace carom::sweep {
 

@@ -5,8 +5,8 @@
 #include <fstream>
 #include <thread>
 
-#include "carom/dynamics/random.hpp"
 #include "cli/program_fixture.hpp"
+#include "dynamics/random.hpp"
 #include "io/checkpoint.hpp"
 
 namespace carom::testing {

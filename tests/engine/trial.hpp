@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "oracle/oracle.hpp"
 #include "oracle/scenarios.hpp"
 

@@ -4,7 +4,7 @@
 #include <set>
 #include <sstream>
 
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "formats/frame_reader.hpp"
 #include "formats/frame_writer.hpp"
 #include "support/folder.hpp"

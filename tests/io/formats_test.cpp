@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "io/frame_choice.hpp"
 #include "io/hdf5.hpp"
 #include "io/result_writer.hpp"

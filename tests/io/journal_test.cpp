@@ -10,8 +10,8 @@
 #include <csignal>
 #include <fstream>
 
-#include "carom/dynamics/random.hpp"
 #include "carom/errors.hpp"
+#include "dynamics/random.hpp"
 #include "io/journaled_file.hpp"
 #include "support/folder.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <optional>
 
-#include "carom/engine.hpp"
 #include "carom/errors.hpp"
+#include "engine/engine.hpp"
 #include "engine/store/memory.hpp"
 #include "support/gpu.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "measure/observable.hpp"
 
 namespace carom::measure {

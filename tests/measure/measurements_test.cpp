@@ -1,4 +1,4 @@
-#include "carom/measure/measurements.hpp"
+#include "measure/measurements.hpp"
 
 #include <gmock/gmock.h>
 

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "measure/block_average.hpp"
 #include "measure/work/circle.hpp"
 #include "measure/work/sums.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "carom/engine.hpp"
+#include "engine/engine.hpp"
 
 namespace carom::oracle {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "carom/engine.hpp"
+#include "engine/engine.hpp"
 
 namespace carom::oracle {
 

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 
 namespace carom {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "formats/text_files.hpp"
 #include "setup/building.hpp"
 #include "setup/size_distribution.hpp"

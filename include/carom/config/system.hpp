@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "carom/dynamics/physics.hpp"
+#include "carom/dynamics/box.hpp"
 #include "carom/interactions.hpp"
 
 // The part of a config that describes the particles and their box.

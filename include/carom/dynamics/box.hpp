@@ -8,6 +8,9 @@ namespace carom {
 
 /// Walls are numbered 2 axis + side: x_low, x_high, y_low, y_high, z_low, z_high.
 inline constexpr int wall_count = 6;
+/// In a list of surfaces, these follow the flat walls.
+inline constexpr int container_wall = wall_count;
+inline constexpr int obstacle_wall = wall_count + 1;
 
 /// In two dimensions a sphere is a circle.
 enum class Shape : std::int32_t { none, sphere, cylinder, plane };

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "carom/dynamics/box.hpp"
-#include "carom/dynamics/flight.hpp"
 
 namespace carom {
 
@@ -19,22 +18,5 @@ struct Obstacle {
 
   bool operator==(const Obstacle&) const = default;
 };
-
-/// A particle that never moves. To the dynamics it is a small obstacle.
-struct FixedParticle {
-  Vec3 position;
-  double radius = 0;
-  double mass = 0;
-  std::int32_t id = 0;
-  std::int32_t species = 0;
-};
-
-/// What takes up momentum. The flat walls come first, by their numbers.
-namespace surface {
-inline constexpr int container = wall_count;
-inline constexpr int fixed_particles = wall_count + 1;
-inline constexpr int first_obstacle = wall_count + 2;
-inline constexpr int count = first_obstacle + max_obstacles;
-}  // namespace surface
 
 }  // namespace carom

@@ -2,7 +2,7 @@
 
 // What the engines ask of a pair of particles, whatever acts between them.
 
-#include "carom/dynamics/event_record.hpp"
+#include "dynamics/event_record.hpp"
 #include "dynamics/images.hpp"
 
 namespace carom {

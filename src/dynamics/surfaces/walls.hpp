@@ -2,7 +2,7 @@
 
 // The flat walls at the ends of the box, specular or thermal.
 
-#include "carom/dynamics/random.hpp"
+#include "dynamics/random.hpp"
 #include "dynamics/rules.hpp"
 
 namespace carom {

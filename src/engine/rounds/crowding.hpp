@@ -1,6 +1,6 @@
 #pragma once
 
-#include "carom/state.hpp"
+#include "dynamics/state.hpp"
 
 namespace carom {
 

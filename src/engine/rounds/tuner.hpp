@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "carom/engine.hpp"
 #include "engine/backend.hpp"
+#include "engine/engine.hpp"
 
 namespace carom {
 

@@ -3,8 +3,8 @@
 // Views of the device memory that both engines use. The owners are in src/engine.
 
 #include "carom/dynamics/bins.hpp"
-#include "carom/dynamics/event_record.hpp"
 #include "dynamics/assert.hpp"
+#include "dynamics/event_record.hpp"
 #include "dynamics/laps.hpp"
 #include "dynamics/models.hpp"
 #include "dynamics/order.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "carom/dynamics/flight.hpp"
+#include "dynamics/flight.hpp"
 #include "measure/work/circle.hpp"
 #include "measure/work/sums.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "base/cell_grid.hpp"
-#include "carom/dynamics/flight.hpp"
-#include "carom/dynamics/random.hpp"
+#include "dynamics/flight.hpp"
+#include "dynamics/random.hpp"
 #include "measure/work/sums.hpp"
 
 namespace carom::measure {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "carom/dynamics/bins.hpp"
-#include "carom/dynamics/flight.hpp"
+#include "dynamics/flight.hpp"
 #include "measure/work/sums.hpp"
 
 namespace carom::measure {

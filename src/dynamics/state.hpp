@@ -4,10 +4,10 @@
 #include <type_traits>
 #include <vector>
 
-#include "carom/dynamics/flight.hpp"
-#include "carom/dynamics/integrals.hpp"
-#include "carom/dynamics/physics.hpp"
 #include "carom/system.hpp"
+#include "dynamics/flight.hpp"
+#include "dynamics/integrals.hpp"
+#include "dynamics/physics.hpp"
 
 namespace carom {
 

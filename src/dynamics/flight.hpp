@@ -64,6 +64,15 @@ struct Wander {
   Vec3 sum;
 };
 
+/// A particle that never moves. To the dynamics it is a small obstacle.
+struct FixedParticle {
+  Vec3 position;
+  double radius = 0;
+  double mass = 0;
+  std::int32_t id = 0;
+  std::int32_t species = 0;
+};
+
 /// What a particle keeps for a whole stage.
 struct alignas(16) Body {
   double radius = 0;

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "carom/config.hpp"
-#include "carom/engine.hpp"
 #include "carom/measure/statistics.hpp"
 #include "carom/measure/table.hpp"
+#include "engine/engine.hpp"
 
 namespace carom {
 

@@ -4,6 +4,14 @@
 
 namespace carom {
 
+/// What takes up momentum. The flat walls come first, by their numbers.
+namespace surface {
+inline constexpr int container = wall_count;
+inline constexpr int fixed_particles = wall_count + 1;
+inline constexpr int first_obstacle = wall_count + 2;
+inline constexpr int count = first_obstacle + max_obstacles;
+}  // namespace surface
+
 /// A symmetric tensor, in the order xx, yy, zz, xy, xz, yz.
 using Tensor = std::array<double, 6>;
 

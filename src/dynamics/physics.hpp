@@ -37,10 +37,7 @@ struct WallPhysics {
   bool operator==(const WallPhysics&) const = default;
 };
 
-/// Places in `Physics::walls`, after the flat ones.
-inline constexpr int container_wall = wall_count;
-inline constexpr int obstacle_wall = wall_count + 1;
-using Walls = std::array<WallPhysics, wall_count + 2>;
+using Walls = std::array<WallPhysics, obstacle_wall + 1>;
 
 /// At the end of each window it sets the next one's stretching of the box, from the last one's pressure and
 /// a random number.
