@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <map>
 
+#include "base/member_count.hpp"
 #include "io/checkpoint_format.hpp"
 #include "io/checkpoint_sections.hpp"
 #include "io/summary_json.hpp"
@@ -30,24 +31,13 @@ concept PlainItem = std::is_trivially_copyable_v<T> && !Sectioned<T>;
 template <class T>
 concept PlainValue = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Vec3>;
 
-struct Anything {
-  template <class T>
-  operator T() const;
-};
-
-template <class Struct, std::size_t... index>
-constexpr bool has_more_members(std::index_sequence<index...>) {
-  return requires { Struct{(void(index), Anything{})..., Anything{}}; };
-}
-
 /// Calls `visit(name, member)` for each section of a struct.
 template <class Struct, class Visit>
 void for_each_section(Struct& value, const Visit& visit) {
   if constexpr (Sectioned<Struct>) {
     constexpr auto sections = sections_of(static_cast<const Struct*>(nullptr));
-    static_assert(
-        !has_more_members<Struct>(std::make_index_sequence<std::tuple_size_v<decltype(sections)>>()),
-        "a member of this struct is missing from checkpoint_sections.hpp");
+    static_assert(std::tuple_size_v<decltype(sections)> == member_count<Struct>(),
+                  "a member of this struct is missing from checkpoint_sections.hpp");
     std::apply([&](const auto&... section) { (visit(section.name, value.*section.member), ...); }, sections);
   } else {
     for_each_top_section(value, visit);
