@@ -7,7 +7,7 @@
 #include "formats/input_file.hpp"
 #include "formats/limits.hpp"
 #include "setup/config/overrides.hpp"
-#include "setup/config/sections.hpp"
+#include "setup/config/tables.hpp"
 
 namespace carom {
 namespace {
@@ -23,49 +23,41 @@ void record_origins(const Setting& setting, const std::string& name, Config& con
   }
 }
 
-/// A name becomes that of an HDF5 group.
-std::string read_name(const Value& value) {
-  std::string name(trim(value.text()));
-  if (!is_printable_name(name) || name.find('/') != std::string::npos || name == "." || name == "..") {
-    value.fail("must be up to {} bytes of text, without slashes or control characters", max_name_bytes);
-  }
-  return name;
+/// A table under its own [name].
+template <class Struct>
+auto section(const char* name, Struct Config::*member, const KeyTable<Struct>& keys) {
+  return group<1>({name}, reader(name, member, nested(keys).read),
+                  [=, &keys](Entries& entries, const Config& config) {
+                    entries.append(keys.entries(config.*member).under(fmt::format("[{}]", name)));
+                  });
 }
 
+/// Any number of tables, each under [[name]]. Those that have names must differ in them.
 template <class Item>
-std::vector<Item> read_list(const Value& root, const char* key, Item (*read)(const Value&)) {
-  const auto list = root.get(key);
-  if (!list) return {};
-  std::vector<Item> items;
-  std::set<std::string> names;
-  for (const Value& table : list->list()) {
-    Item item = read(table);
-    const auto name = table.get("name");
-    item.name = name ? read_name(*name) : default_name(key, items.size());
-    if (!names.insert(item.name).second)
-      name.value_or(table).fail("repeats the name {}", in_quotes(item.name));
-    items.push_back(std::move(item));
-  }
-  return items;
+auto sections(const char* name, std::vector<Item> Config::*member, const KeyTable<Item>& keys) {
+  const auto read = [=, &keys](const Value& list) {
+    std::vector<Item> items;
+    std::set<std::string> names;
+    for (const Value& table : list.list()) {
+      items.push_back(keys.read(table));
+      if constexpr (requires { items.back().name; }) {
+        std::string& own = items.back().name;
+        if (own.empty()) own = default_name(name, items.size() - 1);
+        if (!names.insert(own).second)
+          table.get("name").value_or(table).fail("repeats the name {}", in_quotes(own));
+      }
+    }
+    return items;
+  };
+  return group<1>({name}, reader(name, member, read), [=, &keys](Entries& entries, const Config& config) {
+    for (const Item& item : config.*member)
+      entries.append(keys.entries(item).under(fmt::format("[[{}]]", name)));
+  });
 }
 
-template <class Item>
-std::vector<Item> read_unnamed(const Value& root, const char* key, Item (*read)(const Value&)) {
-  std::vector<Item> items;
-  if (const auto list = root.get(key)) {
-    for (const Value& table : list->list()) items.push_back(read(table));
-  }
-  return items;
-}
-
-OutputConfig read_output(const Value& table) {
-  table.expect_keys({"file", "checkpoint_minutes"});
-  OutputConfig output;
-  if (const auto file = table.get("file")) output.file = file->text();
-  output.checkpoint_minutes =
-      table.get("checkpoint_minutes", &Value::positive).value_or(output.checkpoint_minutes);
-  return output;
-}
+const KeyTable<OutputConfig> output_keys{
+    key("file", &OutputConfig::file, &Value::text),
+    key("checkpoint_minutes", &OutputConfig::checkpoint_minutes, &Value::positive)};
 
 /// Keys never carry over from stage to stage, and these are the ones that people expect to.
 void warn_of_lapses(const StageConfig& before, const StageConfig& stage, const Value& table,
@@ -107,6 +99,34 @@ double decimal_multiple(double step, double k) {
 }
 
 }  // namespace
+
+/// A name becomes that of an HDF5 group.
+std::string read_name(const Value& value) {
+  std::string name(trim(value.text()));
+  if (!is_printable_name(name) || name.find('/') != std::string::npos || name == "." || name == "..") {
+    value.fail("must be up to {} bytes of text, without slashes or control characters", max_name_bytes);
+  }
+  return name;
+}
+
+const KeyTable<Config> config_keys{
+    key("seed", &Config::seed, integer(0, std::numeric_limits<std::int64_t>::max())),
+    section("system", &Config::system, system_keys), check([](const Value& root, const Config&) {
+      if (!root.get("system")) refuse(root.origin(), "the table [system] is missing");
+    }),
+    sections("species", &Config::species, species_keys), check([](const Value& root, const Config& config) {
+      if (config.species.size() > max_species)
+        root.require("species").fail("has more than the limit of {} entries", max_species);
+    }),
+    sections("pair", &Config::pairs, pair_keys), sections("chain", &Config::chains, chain_keys),
+    sections("bond", &Config::bonds, bond_keys), sections("obstacle", &Config::obstacles, obstacle_keys),
+    sections("stage", &Config::stages, stage_table), check([](const Value& root, const Config& config) {
+      if (config.stages.empty() && config.source.needs_stages)
+        refuse(root.origin(), "there is nothing to run: add a [[stage]] with a time");
+    }),
+    section("output", &Config::output, output_keys),
+    // The sweep is read with the overrides. The source, the warnings and the origins have no keys.
+    group<4>({"sweep"}, no_step, no_step)};
 
 double schedule_time(const Schedule& schedule, std::int64_t k) {
   if (k <= 0) return 0;
@@ -158,25 +178,7 @@ std::vector<std::string> Config::input_files() const {
 
 void read_settings(const Setting& settings, Config& config) {
   const Value root(settings, "");
-  root.expect_keys(
-      {"seed", "system", "species", "pair", "chain", "bond", "obstacle", "stage", "output", "sweep"});
-
-  if (const auto seed = root.get("seed"))
-    config.seed = seed->integer(0, std::numeric_limits<std::int64_t>::max());
-  if (!root.get("system")) refuse(root.origin(), "the table [system] is missing");
-  config.system = read_system(root.require("system"));
-  config.species = read_list(root, "species", read_species);
-  if (config.species.size() > max_species)
-    root.require("species").fail("has more than the limit of {} entries", max_species);
-  config.pairs = read_unnamed(root, "pair", read_pair);
-  config.chains = read_unnamed(root, "chain", read_chain);
-  config.bonds = read_unnamed(root, "bond", read_bond);
-  config.obstacles = read_unnamed(root, "obstacle", read_obstacle);
-  config.stages = read_list(root, "stage", read_stage);
-  if (config.stages.empty() && config.source.needs_stages)
-    refuse(root.origin(), "there is nothing to run: add a [[stage]] with a time");
-  if (const auto output = root.get("output")) config.output = read_output(*output);
-
+  config = config_keys.read(root, std::move(config));
   record_origins(settings, "", config);
   if (config.stages.empty()) return;
   const std::vector<Value> tables = root.require("stage").list();
@@ -196,9 +198,8 @@ Config parse_config(const ConfigSource& source) {
 StageConfig parse_stage(const Config& config, std::string_view keys, std::vector<std::string>* warnings) {
   const Setting settings = parse_toml(keys, [](std::size_t) { return "run"; });
   const Value table(settings, fmt::format("stage.{}", config.stages.size()));
-  StageConfig stage = read_stage(table);
-  const auto name = table.get("name");
-  stage.name = name ? read_name(*name) : default_name("stage", config.stages.size());
+  StageConfig stage = stage_table.read(table);
+  if (stage.name.empty()) stage.name = default_name("stage", config.stages.size());
   if (warnings == nullptr) return stage;
   if (!config.stages.empty()) warn_of_lapses(config.stages.back(), stage, table, *warnings);
   warn_of_late_times(stage, table, *warnings);

@@ -1,7 +1,9 @@
+// The keys of [[stage]].
+
 #include <limits>
 
 #include "carom/system.hpp"
-#include "setup/config/sections.hpp"
+#include "setup/config/tables.hpp"
 
 namespace carom {
 namespace {
@@ -78,99 +80,223 @@ MeasureConfig read_measure(const Value& table) {
   return measure;
 }
 
+std::array<bool, 3> read_axes(const Value& list) {
+  std::array<bool, 3> axes{};
+  for (const Value& axis : list.is(Setting::Kind::text) ? std::vector{list} : list.list())
+    axes[axis.choice(axis_words)] = true;
+  if (axes == std::array<bool, 3>{}) list.fail("lists no axes");
+  return axes;
+}
+
+std::string axes_text(std::array<bool, 3> axes) {
+  Fields words;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axes[axis]) words.push_back(axis_words[axis]);
+  }
+  return words.empty() ? "" : TomlText{}(words);
+}
+
+double above_one(const Value& value) {
+  if (value.number() <= 1) value.fail_type("above 1");
+  return value.number();
+}
+
+void check_compression(const Value& table, const Compression& compress) {
+  if (!compress.packing_fraction && !compress.until_z)
+    table.fail("needs a target: packing_fraction or until_Z");
+  if (const auto axes = table.get("axes"); axes && compress.by == Compression::By::diameters)
+    axes->fail("cannot go with by = \"diameters\"");
+}
+
+const KeyTable<Compression> compression_keys{
+    key("packing_fraction", &Compression::packing_fraction, &Value::fraction),
+    key("until_Z", &Compression::until_z, above_one),
+    key("rate", &Compression::rate, &Value::positive),
+    key("by", &Compression::by, one_of<Compression::By>(compress_by_words)),
+    check(check_compression),
+    key("axes", &Compression::axes, KeyRule(read_axes, axes_text))};
+
+const KeyTable<BarostatConfig> barostat_keys{
+    required(key("pressure", &BarostatConfig::pressure, &Value::positive)),
+    key("axes", &BarostatConfig::axes, KeyRule(read_axes, axes_text)),
+    key("response_time", &BarostatConfig::response_time, &Value::positive)};
+
+const KeyTable<SwapConfig> swap_keys{
+    key("every", &SwapConfig::every, &Value::positive),
+    key("attempts_per_particle", &SwapConfig::attempts_per_particle, between(0.5, 1000))};
+
+// The criterion's keys are those of a measurement, which `read_stop` and `stop_text` add.
+const KeyTable<StopConfig> stop_keys{
+    group<1>({}, no_step, no_step),
+    key("largest_cluster", &StopConfig::largest_cluster, integer(1, max_particles)),
+    key("solid_fraction", &StopConfig::solid_fraction, &Value::fraction)};
+
 StopConfig read_stop(const Value& table) {
   if (!table.is(Setting::Kind::table))
     table.fail_type("a table, such as { largest_cluster = 200, every = 1 }");
   std::optional<CrystalOptions> criterion;
-  read_measurement(table, criterion, {"largest_cluster", "solid_fraction"});
-  StopConfig stop{{}, table.get("solid_fraction", &Value::fraction), criterion.value()};
-  if (const auto size = table.get("largest_cluster")) stop.largest_cluster = size->integer(1, max_particles);
+  read_measurement(table, criterion, stop_keys.names());
+  StopConfig stop = stop_keys.read_among_others(table);
+  stop.criterion = criterion.value();
   if (!stop.largest_cluster && !stop.solid_fraction) table.fail("needs largest_cluster or solid_fraction");
   return stop;
 }
 
-Compression read_compression(const Value& table) {
-  table.expect_keys({"packing_fraction", "until_Z", "rate", "by", "axes"});
-  Compression compress;
-  compress.packing_fraction = table.get("packing_fraction", &Value::fraction);
-  compress.until_z = table.get("until_Z", &Value::number);
-  if (compress.until_z && *compress.until_z <= 1) table.require("until_Z").fail_type("above 1");
-  if (!compress.packing_fraction && !compress.until_z)
-    table.fail("needs a target: packing_fraction or until_Z");
-  compress.rate = table.get("rate", &Value::positive).value_or(compress.rate);
-  if (const auto by = table.get("by"))
-    compress.by = static_cast<Compression::By>(by->choice(compress_by_words));
-  if (const auto axes = table.get("axes")) {
-    if (compress.by == Compression::By::diameters) axes->fail("cannot go with by = \"diameters\"");
-    compress.axes = read_axes(*axes);
-  }
-  return compress;
+std::string stop_text(const StopConfig& stop) {
+  return stop_keys.entries(stop, criterion_entries(stop.criterion)).in_line();
 }
 
-Thermostat read_thermostat(const Value& table, const StageConfig& stage) {
-  table.expect_keys({"temperature", "kick_rate", "ramp_time"});
+void read_temperatures(const Value& table, Thermostat& thermostat) {
   const Value temperature = table.require("temperature");
-  const auto ramp_time = table.get("ramp_time");
-  if (!temperature.is(Setting::Kind::array)) {
-    if (ramp_time) ramp_time->fail("needs a ramp, such as temperature = [2, 0.5]");
-    return {temperature.positive(), table.require("kick_rate").positive()};
-  }
-  const std::vector<Value> ends = temperature.list();
-  if (ends.size() != 2) temperature.fail("must be one temperature, or the first and last of a ramp");
+  const bool is_ramp = temperature.is(Setting::Kind::array);
+  if (const auto ramp_time = table.get("ramp_time"); ramp_time && !is_ramp)
+    ramp_time->fail("needs a ramp, such as temperature = [2, 0.5]");
+  const std::vector<Value> ends = is_ramp ? temperature.list() : std::vector{temperature};
+  if (is_ramp && ends.size() != 2)
+    temperature.fail("must be one temperature, or the first and last of a ramp");
+  thermostat.temperature = ends[0].positive();
+  if (is_ramp) thermostat.final_temperature = ends[1].positive();
+}
+
+void write_temperatures(Entries& entries, const Thermostat& thermostat) {
+  const auto last = thermostat.final_temperature;
+  entries.raw("temperature", last ? TomlText{}(std::vector{thermostat.temperature, *last})
+                                  : toml_number(thermostat.temperature));
+}
+
+const KeyTable<Thermostat> thermostat_keys{
+    group<2>({"temperature"}, read_temperatures, write_temperatures),
+    required(key("kick_rate", &Thermostat::kick_rate, &Value::positive)),
+    key("ramp_time", &Thermostat::ramp_time, &Value::positive)};
+
+Thermostat read_thermostat(const Value& table, const StageConfig& stage) {
+  Thermostat thermostat = thermostat_keys.read(table);
+  if (!thermostat.final_temperature) return thermostat;
+  const Value temperature = table.require("temperature");
   if (!stage.time) temperature.fail("is a ramp, so the stage needs a time");
   if (stage.compress) temperature.fail("cannot be a ramp in a compression, which holds the temperature");
-  const double duration = ramp_time ? ramp_time->positive() : *stage.time;
-  if (ramp_time && duration < *stage.time) {
-    ramp_time->fail("is shorter than the stage's time; hold the last temperature in a further stage");
+  if (!thermostat.ramp_time) thermostat.ramp_time = stage.time;
+  if (thermostat.ramp_time < stage.time)
+    table.require("ramp_time")
+        .fail("is shorter than the stage's time; hold the last temperature in a further stage");
+  return thermostat;
+}
+
+template <class Surface>
+void check_roughness(const Value& table, const Surface& surface) {
+  if (surface.friction > 0 && surface.tangential_restitution == -1)
+    table.require("friction").fail("has no effect with tangential_restitution = -1, which is smooth");
+}
+
+void read_vibration(const Value& table, WallConfig& wall) {
+  const auto vibration = table.get("vibration");
+  if (!vibration) return;
+  vibration->expect_keys({"amplitude", "frequency"});
+  const double amplitude = vibration->require("amplitude").at_least_zero();
+  const double frequency = vibration->require("frequency").at_least_zero();
+  if (amplitude > 0 && frequency > 0)
+    std::tie(wall.amplitude, wall.frequency) = std::pair{amplitude, frequency};
+}
+
+void write_vibration(Entries& entries, const WallConfig& wall) {
+  if (wall.amplitude > 0)
+    entries.raw("vibration",
+                Entries().add("amplitude", wall.amplitude).add("frequency", wall.frequency).in_line());
+}
+
+const KeyTable<WallConfig> wall_keys{
+    key("restitution", &WallConfig::restitution, between(0, 1)),
+    key("tangential_restitution", &WallConfig::tangential_restitution, between(-1, 1)),
+    key("friction", &WallConfig::friction, &Value::at_least_zero),
+    check(check_roughness<WallConfig>),
+    key("velocity", &WallConfig::velocity, read_vector),
+    group<2>({"vibration"}, read_vibration, write_vibration)};
+
+/// A table with a key for each surface. The resolved text gives each that is set a line of its own.
+template <class Items, class Rule>
+auto by_surface(const char* name, Items StageConfig::*member, const Fields& surfaces, const Rule& rule) {
+  const auto read = [=](const Value& table, StageConfig& stage) {
+    const auto given = table.get(name);
+    if (given) given->expect_keys(surfaces);
+    for (std::size_t k = 0; given && k < surfaces.size(); ++k) {
+      if (const auto value = given->get(surfaces[k])) (stage.*member)[k] = std::invoke(rule.read, *value);
+    }
+  };
+  return group<1>({name}, read, [=](Entries& entries, const StageConfig& stage) {
+    for (std::size_t k = 0; k < surfaces.size(); ++k) {
+      if ((stage.*member)[k] != Items{}[k])
+        entries.add(fmt::format("{}.{}", name, surfaces[k]), (stage.*member)[k], rule.text);
+    }
+  });
+}
+
+void check_end(const Value& table, const StageConfig& stage) {
+  if (!stage.time && !stage.collisions && !stage.collisions_per_particle && !stage.compress &&
+      !table.get("stop"))
+    table.fail("needs an end: time, collisions, collisions_per_particle, compress or stop");
+}
+
+std::vector<PairRestitutionConfig> read_pair_restitutions(const Value& list) {
+  std::vector<PairRestitutionConfig> pairs;
+  for (const Value& entry : list.list()) {
+    if (!entry.is(Setting::Kind::array) || entry.list().size() != 3)
+      entry.fail_type(R"(two species and their restitution, as in pair_restitution = [["A", "B", 0.8]])");
+    const std::vector<Value> parts = entry.list();
+    pairs.push_back(
+        {std::string(trim(parts[0].text())), std::string(trim(parts[1].text())), parts[2].between(0, 1)});
   }
-  return {ends[0].positive(), table.require("kick_rate").positive(), ends[1].positive(), duration};
+  return pairs;
+}
+
+double read_shear_rate(const Value& value, const StageConfig& stage) {
+  if (value.number() != 0 && stage.compress)
+    value.fail("cannot go with compress; compress in a stage before");
+  return value.number();
+}
+
+bool has_shear_rate(const StageConfig& stage) { return stage.shear_rate != 0; }
+
+std::optional<Schedule> read_frames(const Value& table) {
+  table.expect_keys(schedule_keys);
+  std::optional<Schedule> schedule = read_schedule(table);
+  if (!schedule) table.fail("needs a schedule: every, first with factor, or at");
+  return schedule;
+}
+
+void read_stage_measure(const Value& table, StageConfig& stage) {
+  if (const auto value = table.get("measure")) stage.measure = read_measure(*value);
 }
 
 }  // namespace
 
-StageConfig read_stage(const Value& table) {
-  table.expect_keys({"name",         "time",
-                     "collisions",   "collisions_per_particle",
-                     "compress",     "restitution",
-                     "contact_time", "gravity",
-                     "thermostat",   "wall_temperature",
-                     "frames",       "collision_log",
-                     "measure",      "tangential_restitution",
-                     "friction",     "pair_restitution",
-                     "shear_rate",   "wall",
-                     "barostat",     "swap",
-                     "stop"});
-  StageConfig stage;
-  stage.time = table.get("time", &Value::positive);
-  if (const auto value = table.get("collisions"))
-    stage.collisions = value->integer(1, std::numeric_limits<std::int64_t>::max());
-  stage.collisions_per_particle = table.get("collisions_per_particle", &Value::positive);
-  if (const auto value = table.get("compress")) stage.compress = read_compression(*value);
-  if (const auto value = table.get("stop")) stage.stop = read_stop(*value);
-  if (!stage.time && !stage.collisions && !stage.collisions_per_particle && !stage.compress && !stage.stop) {
-    table.fail("needs an end: time, collisions, collisions_per_particle, compress or stop");
-  }
-
-  if (const auto value = table.get("restitution")) stage.restitution = value->between(0, 1);
-  stage.contact_time = table.get("contact_time", &Value::at_least_zero);
-  if (const auto list = table.get("gravity")) stage.gravity = read_vector(*list);
-  read_driving(table, stage);
-  if (const auto value = table.get("thermostat")) stage.thermostat = read_thermostat(*value, stage);
-  if (const auto walls = table.get("wall_temperature")) {
-    walls->expect_keys(wall_words);
-    for (int wall = 0; wall < wall_count; ++wall) {
-      stage.wall_temperature[wall] = walls->get(wall_words[wall], &Value::positive).value_or(0);
-    }
-  }
-
-  if (const auto value = table.get("frames")) {
-    value->expect_keys(schedule_keys);
-    stage.frames = read_schedule(*value);
-    if (!stage.frames) value->fail("needs a schedule: every, first with factor, or at");
-  }
-  if (const auto value = table.get("collision_log")) stage.collision_log = value->boolean();
-  if (const auto value = table.get("measure")) stage.measure = read_measure(*value);
-  return stage;
-}
+const KeyTable<StageConfig> stage_table{
+    offered_as({"name", "time", "collisions", "collisions_per_particle", "compress", "restitution",
+                "contact_time", "gravity", "thermostat", "wall_temperature", "frames", "collision_log",
+                "measure"}),
+    key("name", &StageConfig::name, read_name),
+    key("time", &StageConfig::time, &Value::positive),
+    key("collisions", &StageConfig::collisions, integer(1, std::numeric_limits<std::int64_t>::max())),
+    key("collisions_per_particle", &StageConfig::collisions_per_particle, &Value::positive),
+    key("compress", &StageConfig::compress, nested(compression_keys)),
+    check(check_end),
+    key("restitution", &StageConfig::restitution, between(0, 1)),
+    key("contact_time", &StageConfig::contact_time, &Value::at_least_zero),
+    key("gravity", &StageConfig::gravity, read_vector),
+    key("tangential_restitution", &StageConfig::tangential_restitution, between(-1, 1)),
+    key("friction", &StageConfig::friction, &Value::at_least_zero),
+    check(check_roughness<StageConfig>),
+    key("pair_restitution", &StageConfig::pair_restitutions, read_pair_restitutions),
+    written_if(has_shear_rate, key("shear_rate", &StageConfig::shear_rate, read_shear_rate)),
+    by_surface("wall", &StageConfig::walls, surface_words, nested(wall_keys)),
+    key("barostat", &StageConfig::barostat, nested(barostat_keys)),
+    at_most_one({"barostat", "compress"}),
+    key("swap", &StageConfig::swap, nested(swap_keys)),
+    key("stop", &StageConfig::stop, KeyRule(read_stop, stop_text)),
+    key("thermostat", &StageConfig::thermostat, KeyRule(read_thermostat, nested(thermostat_keys).text)),
+    by_surface("wall_temperature", &StageConfig::wall_temperature, wall_words,
+               KeyRule(&Value::positive, toml_number)),
+    key("frames", &StageConfig::frames, KeyRule(read_frames, schedule_text)),
+    key("collision_log", &StageConfig::collision_log, &Value::boolean),
+    group<1>({"measure"}, read_stage_measure, write_measure)};
 
 }  // namespace carom

@@ -3,7 +3,7 @@
 #include "carom/config.hpp"
 #include "setup/config/value.hpp"
 
-// The readers of a config's tables. Each makes the checks that need no file and no other table.
+// What the rest of Carom needs of the config's reader. tables.hpp lists the tables of keys.
 
 namespace carom {
 
@@ -23,21 +23,8 @@ inline const Fields shape_words{"none", "sphere", "cylinder", "plane"};
 
 /// Reads every table into `config`, whose `source` is set.
 void read_settings(const Setting& settings, Config& config);
-SystemConfig read_system(const Value& table);
 /// The key `columns`, whose own keys are among `quantities`.
 std::vector<ColumnChoice> read_columns(const Value& table, const Fields& quantities);
-SpeciesConfig read_species(const Value& table);
-PairConfig read_pair(const Value& table);
-ChainConfig read_chain(const Value& table);
-BondConfig read_bond(const Value& table);
-StageConfig read_stage(const Value& table);
-ContainerConfig read_container(const Value& table);
-ObstacleConfig read_obstacle(const Value& table);
-/// The keys of roughness, shear, walls, the barostat and swaps.
-void read_driving(const Value& table, StageConfig& stage);
-std::array<bool, 3> read_axes(const Value& list);
-/// Of two or three numbers.
-Vec3 read_vector(const Value& list);
 
 /// A stage's resolved text below its [[stage]] line, as `parse_stage` takes it.
 std::string stage_keys(const StageConfig& stage);
