@@ -28,6 +28,15 @@ TEST(SummaryJson, ReadsBackExactly) {
   EXPECT_THAT(to_json(summary), HasSubstr("\"error\": null"));
 }
 
+TEST(SummaryJson, RefusesAnEmptyListOfChemicalPotentials) {
+  Summary summary;
+  summary.stages.emplace_back();
+  std::string text = to_json(summary);
+  const std::string_view key = "\"chemical_potential\": ";
+  text.replace(text.find(key) + key.size(), std::string_view("null").size(), "[]");
+  EXPECT_THROW(summary_from_json(text), RunError);
+}
+
 class ResultFile : public ::testing::Test {
  protected:
   ResultFile() {
