@@ -6,6 +6,7 @@
 
 #include "carom/dynamics/random.hpp"
 #include "dynamics/rules.hpp"
+#include "dynamics/streams.hpp"
 
 namespace carom {
 
@@ -18,8 +19,7 @@ class SwapPairs {
   CAROM_HD SwapPairs(std::uint64_t seed, std::uint32_t stream, std::uint64_t pass, int count,
                      bool is_discrete)
       : count_(count) {
-    // No particle has this id.
-    Random random(seed, stream, ~0U, pass);
+    Random random(seed, stream, streams::swaps_id, pass);
     distance_ = is_discrete ? 0 : 1 + static_cast<int>(random.uniform() * greater(count / 5, 1));
     shift_ = static_cast<int>(random.uniform() * (is_discrete ? count : 2 * distance_));
   }

@@ -7,6 +7,7 @@
 #include "engine/barostat.hpp"
 
 #include "carom/dynamics/random.hpp"
+#include "dynamics/streams.hpp"
 
 namespace carom {
 namespace {
@@ -93,8 +94,7 @@ Vec3 follow_barostat(const Rules<>& rules, const StageKind& kind, const BodyStat
   // This window's own estimate would follow its pressure's noise, and bias the mean.
   const double stiffness = progress.stiffness_windows > 0 ? progress.stiffness : modulus;
 
-  // No particle has this id.
-  Random random(rules.seed, rules.stream, ~1U, progress.barostat_windows);
+  Random random(rules.seed, rules.stream, streams::barostat_id, progress.barostat_windows);
   const auto strain = [&](double stress, double sides) {
     const double gain = barostat.every / (sides * stiffness * barostat.response_time);
     const double change = gain * (stress / progress.window_time - barostat.pressure) +

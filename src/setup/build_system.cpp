@@ -2,6 +2,7 @@
 
 #include "base/interruption.hpp"
 #include "carom/dynamics/random.hpp"
+#include "dynamics/streams.hpp"
 #include "setup/bond_graph.hpp"
 #include "setup/checks.hpp"
 #include "setup/cohort.hpp"
@@ -20,7 +21,6 @@
 #include "setup/shuffle.hpp"
 #include "setup/slab.hpp"
 #include "setup/stage_physics.hpp"
-#include "setup/streams.hpp"
 #include "setup/velocities.hpp"
 
 namespace carom {

@@ -5,6 +5,7 @@
 
 #include "base/interruption.hpp"
 #include "carom/dynamics/random.hpp"
+#include "dynamics/streams.hpp"
 #include "formats/text.hpp"
 #include "setup/compensated_sum.hpp"
 #include "setup/config/overrides.hpp"
@@ -12,7 +13,6 @@
 #include "setup/geometry.hpp"
 #include "setup/input_account.hpp"
 #include "setup/refuse.hpp"
-#include "setup/streams.hpp"
 
 namespace carom {
 namespace {

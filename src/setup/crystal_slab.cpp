@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "dynamics/streams.hpp"
 #include "setup/geometry.hpp"
 #include "setup/lattice.hpp"
 #include "setup/pair_table.hpp"
 #include "setup/refuse.hpp"
 #include "setup/shuffle.hpp"
-#include "setup/streams.hpp"
 
 namespace carom {
 namespace {

@@ -4,11 +4,11 @@
 #include <utility>
 
 #include "base/interruption.hpp"
+#include "dynamics/streams.hpp"
 #include "formats/text.hpp"
 #include "setup/cohort.hpp"
 #include "setup/refuse.hpp"
 #include "setup/shuffle.hpp"
-#include "setup/streams.hpp"
 
 namespace carom {
 namespace {

@@ -3,10 +3,10 @@
 #include "setup/insertion.hpp"
 
 #include "base/interruption.hpp"
+#include "dynamics/streams.hpp"
 #include "formats/frame.hpp"
 #include "setup/molecule_walk.hpp"
 #include "setup/relaxation.hpp"
-#include "setup/streams.hpp"
 
 namespace carom {
 namespace {

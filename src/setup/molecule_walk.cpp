@@ -3,8 +3,8 @@
 #include "setup/molecule_walk.hpp"
 
 #include "base/interruption.hpp"
+#include "dynamics/streams.hpp"
 #include "setup/geometry.hpp"
-#include "setup/streams.hpp"
 
 namespace carom {
 namespace {

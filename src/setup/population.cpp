@@ -2,9 +2,9 @@
 
 #include <numeric>
 
+#include "dynamics/streams.hpp"
 #include "setup/config_interactions.hpp"
 #include "setup/shuffle.hpp"
-#include "setup/streams.hpp"
 
 namespace carom {
 

@@ -5,12 +5,12 @@
 
 #include "base/interruption.hpp"
 #include "carom/dynamics/random.hpp"
+#include "dynamics/streams.hpp"
 #include "setup/checks.hpp"
 #include "setup/geometry.hpp"
 #include "setup/insertion.hpp"
 #include "setup/pair_table.hpp"
 #include "setup/refuse.hpp"
-#include "setup/streams.hpp"
 #include "setup/velocities.hpp"
 
 namespace carom {

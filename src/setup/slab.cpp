@@ -1,10 +1,10 @@
 #include "setup/slab.hpp"
 
+#include "dynamics/streams.hpp"
 #include "setup/bond_graph.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/pair_table.hpp"
 #include "setup/shuffle.hpp"
-#include "setup/streams.hpp"
 
 namespace carom {
 namespace {

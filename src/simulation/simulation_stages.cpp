@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "dynamics/streams.hpp"
 #include "setup/checks.hpp"
-#include "setup/streams.hpp"
 #include "setup/velocities.hpp"
 #include "simulation/given_system.hpp"
 #include "simulation/particles.hpp"

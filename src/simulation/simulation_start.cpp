@@ -4,8 +4,8 @@
 
 #include <tuple>
 
+#include "dynamics/streams.hpp"
 #include "setup/checks.hpp"
-#include "setup/streams.hpp"
 #include "setup/velocities.hpp"
 #include "simulation/given_system.hpp"
 #include "simulation/needs.hpp"

@@ -2,9 +2,15 @@
 
 #include <cstdint>
 
-/// Set-up's random streams. The numbers are part of what a seed means, and never change.
+/// Who draws which of a seed's random numbers. The numbers here are part of what a seed means, and never
+/// change.
 namespace carom::streams {
 
+// A stage has a stream of its own, in which a particle draws under its id. No particle has these ids.
+inline constexpr std::uint32_t swaps_id = ~0U;
+inline constexpr std::uint32_t barostat_id = ~1U;
+
+// Set-up's streams lie above those of the stages.
 inline constexpr std::uint32_t velocities = 0x8000'0000;
 inline constexpr std::uint32_t sizes = velocities + 1;
 inline constexpr std::uint32_t lattice_sites = velocities + 2;
