@@ -1,6 +1,6 @@
 """Frames to and from ASE. `from_ase` gives the arguments of `Frame`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,10 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from carom._arrays import as_array, in_3d
 from carom._exchange import boundary_of, cell_of, rules_of, warn_of_losses
 from carom._extras import require
+from carom._frame_data import FrameData
 from carom.errors import InputError
-
-if TYPE_CHECKING:
-    from carom.frame import Frame
 
 _USED_ARRAYS = {
     "numbers",
@@ -28,7 +26,7 @@ _USED_ARRAYS = {
 }
 
 
-def to_ase(frame: "Frame", unwrapped: bool) -> Any:
+def to_ase(frame: FrameData, unwrapped: bool) -> Any:
     elements = require("ase.data").chemical_symbols[1:]
     names = frame.species_names
     # ASE tells atoms apart only by element.
@@ -74,7 +72,7 @@ def _fixed_atoms(atoms: Any, axes: int) -> tuple[NDArray[np.bool_], list[str]]:
 def _species(atoms: Any, fixed: NDArray[np.bool_]) -> dict[str, Any]:
     """Carom fixes whole species, so the fixed atoms of one that is partly free become a species of their own."""
     each = np.array(atoms.arrays.get("name", atoms.get_chemical_symbols()), dtype=str).astype(object)
-    order = np.argsort(atoms.arrays["type"], kind="stable") if "type" in atoms.arrays else slice(None)
+    order: Any = np.argsort(atoms.arrays["type"], kind="stable") if "type" in atoms.arrays else slice(None)
     names = list(dict.fromkeys(each[order]))
     for name in sorted(set(each[fixed]) & set(each[~fixed]), key=names.index):
         new_name = name

@@ -1,7 +1,7 @@
 """What the conversions of frames to and from other libraries share, and the one to freud."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +9,7 @@ from numpy.typing import NDArray
 from carom._arrays import in_3d
 from carom._calls import warn
 from carom._extras import require
-
-if TYPE_CHECKING:
-    from carom.frame import Frame
+from carom._frame_data import FrameData
 
 
 def warn_of_losses(call: str, losses: Iterable[str]) -> None:
@@ -19,7 +17,7 @@ def warn_of_losses(call: str, losses: Iterable[str]) -> None:
         warn(f"{call} leaves out {names}")
 
 
-def rules_of(frame: "Frame", *, bar: Iterable[str]) -> list[str]:
+def rules_of(frame: FrameData, *, bar: Iterable[str]) -> list[str]:
     """Names what a frame has that steers its particles, bar what the other library keeps."""
     materials = frame.materials
     present = {
@@ -37,20 +35,20 @@ def boundary_of(periodic: Any) -> list[str]:
     return ["periodic" if each else "wall" for each in periodic]
 
 
-def cell_of(frame: "Frame") -> NDArray[np.float64]:
+def cell_of(frame: FrameData) -> NDArray[np.float64]:
     """The edges as rows, with a depth of 1 for disks."""
     cell = np.eye(3)
     cell[: frame.dimensions, : frame.dimensions] = frame.edges
     return cell
 
 
-def tilt_factors(frame: "Frame") -> NDArray[np.float64]:
+def tilt_factors(frame: FrameData) -> NDArray[np.float64]:
     """GSD and freud divide each tilt by the height of its edge."""
     factors: NDArray[np.float64] = frame.tilt / cell_of(frame).diagonal()[[1, 2, 2]]
     return factors
 
 
-def centred(frame: "Frame") -> NDArray[np.float32]:
+def centred(frame: FrameData) -> NDArray[np.float32]:
     """In [-L/2, L/2) even after the rounding to single precision."""
     if frame.tilt.any():
         fractions = frame.wrapped_positions @ np.linalg.inv(frame.edges) - 0.5
@@ -60,7 +58,7 @@ def centred(frame: "Frame") -> NDArray[np.float32]:
     return in_3d(inside).astype(np.float32)
 
 
-def to_freud(frame: "Frame") -> tuple[Any, Any]:
+def to_freud(frame: FrameData) -> tuple[Any, Any]:
     box = require("freud").Box(*[*frame.box, 0][:3], *tilt_factors(frame), is2D=frame.dimensions == 2)
     box.periodic = [*frame.periodic, True][:3]
     return box, centred(frame)

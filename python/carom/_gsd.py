@@ -1,7 +1,7 @@
 """Frames to and from GSD, in the conventions of HOOMD-blue. `from_gsd` gives the arguments of `Frame`."""
 
 from string import punctuation
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote, unquote
 
 import numpy as np
@@ -10,10 +10,8 @@ from numpy.typing import ArrayLike
 from carom._arrays import Floats, Indices, in_3d, to_species
 from carom._exchange import boundary_of, centred, rules_of, tilt_factors, warn_of_losses
 from carom._extras import require
+from carom._frame_data import FrameData
 from carom.errors import InputError
-
-if TYPE_CHECKING:
-    from carom.frame import Frame
 
 # I / (m r²) of a solid disk and a solid sphere.
 _SOLID_INERTIA = {2: 0.5, 3: 0.4}
@@ -21,7 +19,7 @@ _SOLID_INERTIA = {2: 0.5, 3: 0.4}
 _ROUNDING = 1e-5
 
 
-def _moments(frame: "Frame") -> Floats:
+def _moments(frame: FrameData) -> Floats:
     """(N, 3). A disk turns only about z."""
     inertia = np.full(len(frame.species_names), _SOLID_INERTIA[frame.dimensions])
     for k, material in enumerate(frame.materials[: len(inertia)]):
@@ -30,7 +28,7 @@ def _moments(frame: "Frame") -> Floats:
     return np.outer(each, [frame.dimensions == 3, frame.dimensions == 3, 1])
 
 
-def to_gsd(frame: "Frame") -> Any:
+def to_gsd(frame: FrameData) -> Any:
     made = require("gsd.hoomd").Frame()
     made.configuration.box = [*[*frame.box, 0][:3], *tilt_factors(frame)]
     made.configuration.dimensions = frame.dimensions

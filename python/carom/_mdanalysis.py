@@ -9,8 +9,8 @@ from carom._arrays import Floats, in_3d
 from carom._calls import warn
 from carom._exchange import cell_of, rules_of, warn_of_losses
 from carom._extras import require
+from carom._frame_data import FrameData
 from carom.errors import InputError
-from carom.frame import Frame
 
 _ReaderBase: Any = require("MDAnalysis.coordinates.base").ReaderBase
 
@@ -25,7 +25,7 @@ def _spacing(times: Floats) -> float:
 class FrameReader(_ReaderBase):  # type: ignore[misc]
     """Reads each frame only when it is asked for."""
 
-    def __init__(self, frames: Sequence[Frame], times: Floats, **keywords: Any) -> None:
+    def __init__(self, frames: Sequence[FrameData], times: Floats, **keywords: Any) -> None:
         super().__init__("Carom's frames", convert_units=False)
         # What `copy` makes another reader from.
         self._kwargs = {"frames": frames, "times": times}
@@ -65,7 +65,7 @@ class FrameReader(_ReaderBase):  # type: ignore[misc]
         self.ts.frame = -1
 
 
-def universe_of(frames: Sequence[Frame], times: Floats) -> Any:
+def universe_of(frames: Sequence[FrameData], times: Floats) -> Any:
     if not frames:
         raise InputError("there is no frame to make a universe of")
     last = frames[-1]

@@ -1,5 +1,4 @@
 import ast
-import inspect
 import re
 from pathlib import Path
 
@@ -55,5 +54,6 @@ def test_all_that_is_public_has_a_docstring():
     for name in carom.__all__:
         thing = getattr(carom, name)
         assert thing.__doc__, name
-        for key, member in vars(thing).items() if inspect.isclass(thing) else ():
+        classes = [each for each in getattr(thing, "__mro__", ()) if each.__module__.startswith("carom")]
+        for key, member in (item for each in classes for item in vars(each).items()):
             assert key.startswith("_") or not hasattr(member, "__get__") or member.__doc__, f"{name}.{key}"
