@@ -98,18 +98,18 @@ class AnalyseCommand final : public Command {
     if (frame.stage < stages_.size()) settle_faces(system, stage_physics(stages_[frame.stage]));
     const bool flows = frame.stage < stages_.size() && kind_of(stages_[frame.stage]).deforms;
     for (const std::string& name : names_) {
-      const bool follows_particles = name == "msd" || name == "self_scattering" || name == "relaxation";
-      if (follows_particles && !source.tells_images() && !unwrapped_)
+      const measure::Needs needs = measure::needs_of(name);
+      if (needs.paths && !source.tells_images() && !unwrapped_)
         throw InputError(
             fmt::format("{} has neither image flags nor unwrapped columns, so it cannot tell the "
                         "displacements that {} needs; "
                         "if its positions were never wrapped into the box, add --unwrapped",
                         file_, name));
-      if (follows_particles && flows)
+      if (needs.paths && flows)
         throw InputError(fmt::format(
             "the frames of stage {} move with a flow, which {} must leave out: ask for it in that stage",
             stages_[frame.stage].name, name));
-      if (system.velocity.empty() && (name.starts_with("velocity") || name.starts_with("temperature")))
+      if (system.velocity.empty() && needs.velocities)
         throw InputError(fmt::format("{} has no velocities, which {} needs", file_, name));
     }
     system.velocity.resize(system.size());

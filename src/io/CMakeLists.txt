@@ -2,4 +2,4 @@ find_package(ZLIB REQUIRED)
 
 carom_layer(io)
 target_link_libraries(carom_io PUBLIC carom_engine
-  PRIVATE carom_formats HDF5::HDF5 ZLIB::ZLIB fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)
+  PRIVATE carom_formats carom_measure HDF5::HDF5 ZLIB::ZLIB fmt::fmt nlohmann_json::nlohmann_json Threads::Threads)

@@ -117,7 +117,7 @@ Json encode_stage(const StageSummary& stage) {
   Json json;
   const auto write = [&](const char* key, const auto& value) { json[key] = encode(value); };
   for_each_field(stage, write);
-  for (const char* name : scalar_names) json[name] = nullptr;
+  for (const char* name : scalar_names()) json[name] = nullptr;
   for (const auto& [name, estimate] : stage.measured) json[name] = encode(estimate);
   if (!stage.chemical_potentials.empty()) write("chemical_potential", stage.chemical_potentials);
   const Jamming jamming = stage.jamming.value_or(Jamming{});
@@ -136,7 +136,7 @@ StageSummary decode_stage(const Json& json) {
   for_each_later_field(stage, [&](const char* key, auto& value) {
     if (json.contains(key)) read(key, value);
   });
-  for (const char* name : scalar_names) {
+  for (const char* name : scalar_names()) {
     if (!json.contains(name) || json.at(name).is_null()) continue;
     const bool is_by_species =
         name == std::string_view("chemical_potential") && json.at(name).front().is_object();

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstring>
 #include <span>
+#include <string>
 #include <type_traits>
 #include <vector>
 
@@ -66,6 +68,25 @@ class Archive {
   void growing(std::vector<T>& array) {
     array.resize(count(array.size()));
     values(std::span(array));
+  }
+
+  /// Saves a name, or returns the saved one.
+  std::string name(std::string_view text) {
+    std::vector<std::array<char, 8>> words(text.size() / 8 + 1);
+    std::memcpy(words.data(), text.data(), text.size());
+    growing(words);
+    const std::string_view padded(reinterpret_cast<const char*>(words.data()), 8 * words.size());
+    return std::string(padded.substr(0, padded.find('\0')));
+  }
+
+  /// Puts a length before what `transfer` saves, which it must then restore to the last word.
+  template <class Transfer>
+  void section(const Transfer& transfer) {
+    const std::size_t length = count(0);
+    const std::size_t before = restoring_ ? unread_.size() : written_.size();
+    transfer();
+    if (restoring_) return require(before - unread_.size() == length);
+    written_[before - 1] = written_.size() - before;
   }
 
  private:

@@ -1,3 +1,4 @@
+#include "measure/descriptor.hpp"
 #include "measure/launch.hpp"
 #include "measure/nearest_neighbours.hpp"
 #include "measure/time_series.hpp"
@@ -12,7 +13,7 @@ class BondOrder final : public Observable {
 
  public:
   BondOrder(const Subject& subject, std::string name, std::string title)
-      : subject_(&subject),
+      : Observable(subject),
         name_(std::move(name)),
         title_(std::move(title)),
         neighbours_(subject),
@@ -45,7 +46,6 @@ class BondOrder final : public Observable {
   void transfer(Archive& archive) override { series_.transfer(archive); }
 
  private:
-  const Subject* subject_;
   std::string name_;
   std::string title_;
   NearestNeighbours neighbours_;
@@ -53,14 +53,30 @@ class BondOrder final : public Observable {
   TimeSeries series_;
 };
 
-}  // namespace
-
-ObservablePointer make_psi6(const Subject& subject) {
-  return std::make_unique<BondOrder<Hexatic>>(subject, "psi6", "Hexatic order");
+template <class Order>
+Descriptor describe_order(const char* name, const char* title, void (*check)(const Checker&)) {
+  return {.scalars = {name},
+          .allows = Change::sizes,
+          .check = check,
+          .schedule = spaced(4),
+          .make = maker<BondOrder<Order>>(name, title),
+          .bytes_per_particle = CellList::bytes_per_particle + sizeof(std::uint8_t)};
 }
 
-ObservablePointer make_q6(const Subject& subject) {
-  return std::make_unique<BondOrder<Steinhardt>>(subject, "Q6", "Bond-orientational order");
+}  // namespace
+
+Descriptor describe_psi6(const MeasureOptions& /*options*/) {
+  return describe_order<Hexatic>("psi6", "Hexatic order", [](const Checker& checker) {
+    if (checker.system.box.dimensions == 3 && !checker.system.box.walled[2])
+      checker.refuse("needs two dimensions, or a layer between walls in z; Q6 is its counterpart in a bulk");
+  });
+}
+
+Descriptor describe_q6(const MeasureOptions& /*options*/) {
+  return describe_order<Steinhardt>("Q6", "Bond-orientational order", [](const Checker& checker) {
+    if (checker.system.box.dimensions == 2)
+      checker.refuse("needs three dimensions; psi6 is its counterpart in two");
+  });
 }
 
 }  // namespace carom::measure

@@ -1,8 +1,11 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "base/pair_search.hpp"
 #include "engine/shell_table.hpp"
+#include "measure/descriptor.hpp"
 #include "measure/interacting.hpp"
 #include "measure/time_series.hpp"
 
@@ -44,16 +47,18 @@ class DisjointSets {
 
 class BondedClusters final : public Observable {
  public:
-  BondedClusters(const System& system, const ClusterOptions& options)
-      : system_(&system),
+  BondedClusters(const Subject& subject, const ClusterOptions& options)
+      : Observable(subject),
+        system_(&subject.system),
         range_(options.range),
-        shells_(system),
+        shells_(*system_),
         series_({"largest", "mean", "weight_mean"}, {}) {
     double attraction = 0;
-    for (const PairPotential& pair : system.interactions.pairs)
+    for (const PairPotential& pair : system_->interactions.pairs)
       attraction = std::max(attraction, attractive_distance(pair));
     if (!range_ && attraction == 0) return;
-    for (const double radius : system.radius) reaches_.push_back(range_ ? *range_ / 2 : attraction * radius);
+    for (const double radius : system_->radius)
+      reaches_.push_back(range_ ? *range_ / 2 : attraction * radius);
   }
 
   void sample(const Moment& moment) override {
@@ -131,10 +136,28 @@ class BondedClusters final : public Observable {
   std::vector<std::int64_t> found_;
 };
 
+void check_clusters(const Checker& checker, const ClusterOptions& options) {
+  checker.fixed_sizes();
+  const Interactions& interactions = checker.system.interactions;
+  const auto attracts = [](const PairPotential& pair) { return attractive_distance(pair) > 0; };
+  if (!options.range && interactions.bonds.empty() && std::ranges::none_of(interactions.pairs, attracts))
+    checker.refuse("needs a range, since there are no attractive steps and no bonds");
+  const Box& box = checker.system.box;
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (box.periodic(axis) && 2 * options.range.value_or(0) > box.length[axis])
+      checker.refuse(fmt::format("has a range of over half the box, which is {:.6g} long", box.length[axis]));
+  }
+}
+
 }  // namespace
 
-ObservablePointer make_bonded_clusters(const System& system, const ClusterOptions& options) {
-  return std::make_unique<BondedClusters>(system, options);
+Descriptor describe_bonded_clusters(const ClusterOptions& options) {
+  return {.scalars = {"largest_bonded_cluster", "mean_bonded_cluster"},
+          .needs = {.system = true},
+          .allows = Change::box,
+          .check = [=](const Checker& checker) { check_clusters(checker, options); },
+          .schedule = spaced(16),
+          .make = maker<BondedClusters>(options)};
 }
 
 }  // namespace carom::measure

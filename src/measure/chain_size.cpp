@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "measure/descriptor.hpp"
 #include "measure/molecules.hpp"
 #include "measure/time_series.hpp"
 #include "measure/work/sums.hpp"
@@ -61,10 +62,9 @@ Estimate root_mean_square(std::vector<double> values) {
 
 class ChainSize final : public Observable {
  public:
-  ChainSize(const Subject& subject, const System& system)
-      : subject_(&subject),
-        system_(&system),
-        molecules_(subject.size, system.interactions.bonds),
+  explicit ChainSize(const Subject& subject)
+      : Observable(subject),
+        molecules_(subject.size, subject.system.interactions.bonds),
         kinds_(kinds_of(molecules_)),
         has_ends_(std::ranges::any_of(molecules_.all,
                                       [](const Molecules::Molecule& one) { return one.is_linear; })),
@@ -82,7 +82,7 @@ class ChainSize final : public Observable {
       gyration.add(kind, squared_gyration(beads, position));
       if (molecule.is_linear) ends.add(kind, square(position[beads.back().id] - position[beads.front().id]));
     }
-    for (const Bond& bond : system_->interactions.bonds) {
+    for (const Bond& bond : subject_->system.interactions.bonds) {
       if (image_shift(position[bond.first] - position[bond.second]) != Vec3{}) winds_ = 1;
     }
     std::vector<std::vector<double>> row{gyration.root_means()};
@@ -131,7 +131,7 @@ class ChainSize final : public Observable {
     double second_moment = 0;
     for (const Molecules::Bead& bead : beads) {
       const Vec3 offset = position[bead.id] - origin;
-      const double own = system_->mass[bead.id];
+      const double own = subject_->system.mass[bead.id];
       mass += own;
       first_moment = first_moment + own * offset;
       second_moment += own * square(offset);
@@ -139,10 +139,8 @@ class ChainSize final : public Observable {
     return std::max(second_moment / mass - square((1 / mass) * first_moment), 0.0);
   }
 
-  const Subject* subject_;
   /// Of the latest sample.
   Box box_;
-  const System* system_;
   Molecules molecules_;
   std::map<MoleculeKind, std::size_t> kinds_;
   bool has_ends_;
@@ -152,8 +150,18 @@ class ChainSize final : public Observable {
 
 }  // namespace
 
-ObservablePointer make_chain_size(const Subject& subject, const System& system) {
-  return std::make_unique<ChainSize>(subject, system);
+Descriptor describe_chain_size(const MeasureOptions& /*options*/) {
+  const auto check = [](const Checker& checker) {
+    checker.fixed_sizes();
+    if (checker.system.interactions.bonds.empty())
+      checker.refuse("needs bonds, such as those of a [[chain]]");
+  };
+  return {.scalars = {"radius_of_gyration", "end_to_end_distance"},
+          .needs = {.system = true},
+          .allows = Change::box,
+          .check = check,
+          .schedule = spaced(8),
+          .make = maker<ChainSize>()};
 }
 
 }  // namespace carom::measure

@@ -7,6 +7,7 @@
 
 #include "measure/block_average.hpp"
 #include "measure/cell_list.hpp"
+#include "measure/descriptor.hpp"
 #include "measure/launch.hpp"
 #include "measure/time_series.hpp"
 #include "measure/work/insertions.hpp"
@@ -16,17 +17,17 @@ namespace {
 
 class ChemicalPotential final : public Observable {
  public:
-  ChemicalPotential(const Subject& subject, const InsertionOptions& options, const System& system)
-      : subject_(&subject),
+  ChemicalPotential(const Subject& subject, const InsertionOptions& options)
+      : Observable(subject),
         insertions_(options.insertions.value_or(std::max<std::size_t>(subject.size, 20'000))),
-        largest_radius_(std::ranges::max(system.radius)),
+        largest_radius_(std::ranges::max(subject.system.radius)),
         cells_(subject),
         reduce_(*subject.device, 2),
         average_(2 * subject.counts.size()),
         series_({"acceptance"}, subject.names) {
     std::vector<std::vector<double>> radii(subject.counts.size());
-    for (std::size_t id = 0; id < system.size(); ++id)
-      radii[radii.size() > 1 ? system.species[id] : 0].push_back(system.radius[id]);
+    for (std::size_t id = 0; id < subject.system.size(); ++id)
+      radii[radii.size() > 1 ? subject.system.species[id] : 0].push_back(subject.system.radius[id]);
     for (const std::vector<double>& of_species : radii) radii_.emplace_back(*subject.device, of_species);
   }
 
@@ -80,7 +81,6 @@ class ChemicalPotential final : public Observable {
   }
 
  private:
-  const Subject* subject_;
   std::size_t insertions_;
   double largest_radius_;
   /// By species.
@@ -93,9 +93,21 @@ class ChemicalPotential final : public Observable {
 
 }  // namespace
 
-ObservablePointer make_chemical_potential(const Subject& subject, const InsertionOptions& options,
-                                          const System& system) {
-  return std::make_unique<ChemicalPotential>(subject, options, system);
+Descriptor describe_chemical_potential(const InsertionOptions& options) {
+  const auto check = [](const Checker& checker) {
+    checker.fixed_sizes();
+    if (!checker.system.interactions.plain() || checker.system.is_obstructed())
+      checker.refuse("needs plain hard particles: no [[pair]], bonds, obstacles or fixed particles");
+    if (checker.is_out_of_equilibrium() || checker.stage.gravity != Vec3{})
+      checker.refuse("needs equilibrium: elastic collisions, and no gravity, shear or moving wall");
+  };
+  return {.scalars = {"chemical_potential"},
+          .needs = {.system = true},
+          .allows = Change::box,
+          .check = check,
+          .schedule = spaced(2),
+          .make = maker<ChemicalPotential>(options),
+          .bytes_per_particle = CellList::bytes_per_particle};
 }
 
 }  // namespace carom::measure

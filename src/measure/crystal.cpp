@@ -1,5 +1,7 @@
 #include "measure/crystal.hpp"
 
+#include <fmt/format.h>
+
 #include "measure/nearest_neighbours.hpp"
 #include "measure/time_series.hpp"
 #include "measure/work/order.hpp"
@@ -9,11 +11,13 @@ namespace {
 
 class Crystal final : public Observable {
  public:
-  explicit Crystal(CrystalFinder& finder)
-      : finder_(&finder), series_({"solid_fraction", "largest_cluster", "clusters", "order"}, {}) {}
+  Crystal(const Subject& subject, const CrystalOptions& options)
+      : Observable(subject),
+        finder_(subject, options),
+        series_({"solid_fraction", "largest_cluster", "clusters", "order"}, {}) {}
 
   void sample(const Moment& moment) override {
-    const CrystalFinder::Census census = finder_->examine(moment.snapshot);
+    const CrystalFinder::Census census = finder_.examine(moment.snapshot);
     series_.add(moment.time, {{census.solid_fraction},
                               {static_cast<double>(census.largest_cluster)},
                               {static_cast<double>(census.clusters)},
@@ -28,14 +32,16 @@ class Crystal final : public Observable {
             {"largest_cluster", {series_.of_all(1).back(), {}}}};
   }
   [[nodiscard]] bool has_error_bars() const override { return false; }
+  [[nodiscard]] std::vector<Property> properties(const Snapshot& snapshot) override {
+    finder_.examine(snapshot);
+    return finder_.properties();
+  }
   void transfer(Archive& archive) override { series_.transfer(archive); }
 
  private:
-  CrystalFinder* finder_;
+  CrystalFinder finder_;
   TimeSeries series_;
 };
-
-}  // namespace
 
 CrystalOptions with_defaults(const CrystalOptions& options, int dimensions) {
   const std::int64_t neighbours = options.neighbours.value_or(dimensions == 3 ? 12 : 6);
@@ -44,6 +50,8 @@ CrystalOptions with_defaults(const CrystalOptions& options, int dimensions) {
           options.connections.value_or(dimensions == 3 ? neighbours / 2 + 1 : neighbours),
           options.threshold.value_or(0.7)};
 }
+
+}  // namespace
 
 struct CrystalFinder::Memory {
   const Subject& subject;
@@ -120,6 +128,20 @@ std::vector<Property> CrystalFinder::properties() const {
   return properties;
 }
 
-ObservablePointer make_crystal(CrystalFinder& finder) { return std::make_unique<Crystal>(finder); }
+void check_criterion(const Checker& checker, const CrystalOptions& given) {
+  const CrystalOptions options = with_defaults(given, checker.system.box.dimensions);
+  if (options.neighbours > most_neighbours || options.connections > options.neighbours)
+    checker.refuse(fmt::format("may have up to {} neighbours, and no more connections than neighbours",
+                               most_neighbours));
+}
+
+Descriptor describe_crystal(const CrystalOptions& options) {
+  return {.scalars = {"solid_fraction", "largest_cluster"},
+          .allows = Change::sizes,
+          .check = [=](const Checker& checker) { check_criterion(checker, options); },
+          .schedule = spaced(8),
+          .make = maker<Crystal>(options),
+          .bytes_per_particle = CellList::bytes_per_particle + 40 * sizeof(float)};
+}
 
 }  // namespace carom::measure

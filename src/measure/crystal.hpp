@@ -1,6 +1,6 @@
 #pragma once
 
-#include "measure/observable.hpp"
+#include "measure/descriptor.hpp"
 
 namespace carom::measure {
 
@@ -28,11 +28,7 @@ class CrystalFinder {
   std::unique_ptr<Memory> memory_;
 };
 
-/// The options with their defaults filled in.
-CrystalOptions with_defaults(const CrystalOptions& options, int dimensions);
-
-/// `finder` must outlive it.
-ObservablePointer make_crystal(CrystalFinder& finder);
+void check_criterion(const Checker& checker, const CrystalOptions& given);
 
 /// Tests a stage's `stop`, with a criterion of its own.
 class StopTest {

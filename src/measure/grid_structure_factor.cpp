@@ -6,9 +6,8 @@
 #include "dynamics/sine.hpp"
 #include "measure/block_average.hpp"
 #include "measure/launch.hpp"
-#include "measure/observable.hpp"
+#include "measure/wave_set.hpp"
 #include "measure/work/mesh.hpp"
-#include "setup/stage_physics.hpp"
 
 namespace carom::measure {
 namespace {
@@ -57,7 +56,7 @@ struct MeshAxis {
 class GridStructureFactor final : public Observable {
  public:
   GridStructureFactor(const Subject& subject, const StructureFactorOptions& options)
-      : subject_(&subject),
+      : Observable(subject),
         options_(options),
         q_max_(grid_q_max(options, subject.diameter)),
         width_(options.bin_width.value_or(q_max_ / 200)),
@@ -162,7 +161,6 @@ class GridStructureFactor final : public Observable {
     return from;
   }
 
-  const Subject* subject_;
   StructureFactorOptions options_;
   double q_max_;
   double width_;
@@ -177,11 +175,6 @@ class GridStructureFactor final : public Observable {
 };
 
 }  // namespace
-
-bool uses_grid(const StageConfig& stage) {
-  const auto& options = stage.measure.structure_factor;
-  return options && options->grid.value_or(stage.shear_rate != 0 || kind_of(stage).changes_volume);
-}
 
 std::array<int, 3> mesh_points(const StructureFactorOptions& options, const Box& box, double diameter) {
   const bool is_closed = !box.periodic(0) && !box.periodic(1) && !box.periodic(2);

@@ -1,5 +1,7 @@
+#include <algorithm>
+
 #include "measure/block_average.hpp"
-#include "measure/observable.hpp"
+#include "measure/descriptor.hpp"
 
 namespace carom::measure {
 namespace {
@@ -8,7 +10,7 @@ namespace {
 /// term in it, so that nothing cancels however many particles there are.
 class HeatCapacity final : public Observable {
  public:
-  HeatCapacity(const Subject& subject, double bath) : subject_(&subject), bath_(bath) {}
+  explicit HeatCapacity(const Subject& subject) : Observable(subject), bath_(hottest_bath(subject.stage)) {}
 
   [[nodiscard]] Parts parts() const override { return {.totals = true, .snapshot = false}; }
 
@@ -82,7 +84,6 @@ class HeatCapacity final : public Observable {
     return {capacity + (coordinates() - freedom) / 2, error};
   }
 
-  const Subject* subject_;
   /// The temperature of the thermostat or walls; 0 at constant energy.
   double bath_;
   double first_potential_ = 0;
@@ -90,10 +91,33 @@ class HeatCapacity final : public Observable {
   BlockAverage average_{2};
 };
 
+void check_equilibrium(const Checker& checker) {
+  const StageConfig& stage = checker.stage;
+  checker.fixed_volume();
+  if (checker.is_out_of_equilibrium())
+    checker.refuse("needs equilibrium, so elastic collisions and nothing that drives a flow");
+  checker.smooth_particles();
+  for (int axis = 0; axis < 3; ++axis) {
+    if (stage.gravity[axis] != 0 && !checker.system.box.walled[axis])
+      checker.refuse("needs equilibrium, so walls for gravity to press on");
+  }
+  if (stage.thermostat && stage.thermostat->final_temperature)
+    checker.refuse(
+        "needs a steady temperature; along a ramp it is the slope of the energy in the table `ramp`");
+  const double bath = hottest_bath(stage);
+  if ((stage.thermostat && stage.thermostat->temperature != bath) ||
+      std::ranges::any_of(stage.wall_temperature, [&](double wall) { return wall != 0 && wall != bath; }))
+    checker.refuse("needs equilibrium, so one temperature for the thermostat and the walls");
+}
+
 }  // namespace
 
-ObservablePointer make_heat_capacity(const Subject& subject, double bath) {
-  return std::make_unique<HeatCapacity>(subject, bath);
+Descriptor describe_heat_capacity(const MeasureOptions& /*options*/) {
+  return {.scalars = {"heat_capacity"},
+          .needs = {.events = true},
+          .check = check_equilibrium,
+          .schedule = spaced(1),
+          .make = maker<HeatCapacity>()};
 }
 
 }  // namespace carom::measure

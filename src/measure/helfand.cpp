@@ -1,4 +1,7 @@
-#include "measure/observable.hpp"
+#include <algorithm>
+
+#include "measure/descriptor.hpp"
+#include "measure/molecules.hpp"
 #include "measure/windows.hpp"
 
 namespace carom::measure {
@@ -10,8 +13,10 @@ struct Transport {
   const char* name;
   const char* title;
   Vec3 (*moment)(const Integrals&);
-  int components;
-  bool divides_by_temperature_twice;
+  /// In two dimensions; there are three in three.
+  int planar_components;
+  /// Otherwise it is of momentum.
+  bool is_of_energy;
 };
 
 Vec3 shear_moment(const Integrals& integrals) {
@@ -42,8 +47,8 @@ Integrals comoving(Integrals sums, const Subject& subject, double time) {
 
 class Helfand final : public Observable {
  public:
-  Helfand(const Subject& subject, const Transport& transport, double interval, double shortest_lag)
-      : subject_(&subject), transport_(transport), shortest_lag_(shortest_lag), windows_(interval, 2, 1) {}
+  Helfand(const Subject& subject, const Transport& transport, double interval)
+      : Observable(subject), transport_(transport), windows_(interval, 2, 1) {}
 
   [[nodiscard]] Parts parts() const override { return {.totals = true, .snapshot = false}; }
 
@@ -75,7 +80,8 @@ class Helfand final : public Observable {
   }
 
   [[nodiscard]] std::optional<Estimate> scalar() const override {
-    return plateau(coefficients(), shortest_lag_);
+    // Shorter lags are ballistic.
+    return plateau(coefficients(), subject_->unit);
   }
 
   void transfer(Archive& archive) override {
@@ -94,8 +100,9 @@ class Helfand final : public Observable {
     std::vector<Windows::Slope> levels = windows_.slopes(0);
     if (levels.empty() || trace(latest_.kinetic) == 0) return {};
     const double temperature = trace(latest_.kinetic) / (time_ * subject_->kind.freedom);
-    const double divisor = 2 * transport_.components * subject_->box.volume() * temperature *
-                           (transport_.divides_by_temperature_twice ? temperature : 1);
+    const int components = subject_->box.dimensions == 3 ? 3 : transport_.planar_components;
+    const double divisor =
+        2 * components * subject_->box.volume() * temperature * (transport_.is_of_energy ? temperature : 1);
     // A steady flux, as in a sheared crystal, is no fluctuation. Estimating it from the
     // same data takes a share of the fluctuations too, so levels with few windows are left out.
     const Vec3 flux = (1 / time_) * transport_.moment(latest_);
@@ -107,27 +114,66 @@ class Helfand final : public Observable {
     return levels;
   }
 
-  const Subject* subject_;
   Transport transport_;
-  double shortest_lag_;
   Windows windows_;
   std::vector<Vec3> origins_;
   double time_ = 0;
   Integrals latest_;
 };
 
-}  // namespace
-
-ObservablePointer make_viscosity(const Subject& subject, double interval, double shortest_lag) {
-  const Transport shear{"viscosity", "Shear viscosity against lag", shear_moment,
-                        subject.box.dimensions == 3 ? 3 : 1, false};
-  return std::make_unique<Helfand>(subject, shear, interval, shortest_lag);
+/// Whether the particles or molecules are not all alike.
+bool is_mixture(const System& system) {
+  const auto varies = [](const auto& values) {
+    return !values.empty() && std::ranges::min(values) != std::ranges::max(values);
+  };
+  if (varies(system.radius) || varies(system.mass)) return true;
+  if (system.interactions.plain()) return false;
+  const Molecules molecules(system.size(), system.interactions.bonds);
+  return varies(system.species) || (!molecules.all.empty() && molecules.beads.size() != system.size()) ||
+         std::ranges::any_of(molecules.all,
+                             [&](const auto& one) { return one.size != molecules.all.front().size; });
 }
 
-ObservablePointer make_thermal_conductivity(const Subject& subject, double interval, double shortest_lag) {
-  const Transport heat{"thermal_conductivity", "Thermal conductivity against lag", energy_moment,
-                       subject.box.dimensions, true};
-  return std::make_unique<Helfand>(subject, heat, interval, shortest_lag);
+const char* mixture_caveat(const Subject& /*subject*/, const System& mobile) {
+  if (!is_mixture(mobile)) return nullptr;
+  return "thermal_conductivity: in a mixture it includes the energy that interdiffusion carries";
+}
+
+// Under shear the stage's own stress gives the viscosity, so there is nothing to sample.
+Descriptor describe_transport(const Transport& transport, const MeasureOptions& options) {
+  const auto check = [=](const Checker& checker) {
+    if (checker.stage.shear_rate != 0 && !transport.is_of_energy) return;
+    checker.fixed_volume();
+    if (checker.stage.swap) checker.refuse("cannot be taken while swaps move momentum and energy about");
+    if (transport.is_of_energy) checker.smooth_particles();
+    if (checker.system.box.has_walls() || checker.system.is_obstructed() || checker.is_out_of_equilibrium() ||
+        checker.stage.gravity != Vec3{})
+      checker.refuse("needs a bulk in equilibrium: periodic boundaries, elastic collisions and no gravity");
+    if (options.schedule && options.schedule->every == 0)
+      checker.refuse("needs evenly spaced samples; give it `every`, or no schedule");
+  };
+  const auto make = [=](const Subject& subject, const Schedule& schedule) {
+    return subject.stage.shear_rate == 0 ? std::make_unique<Helfand>(subject, transport, schedule.every)
+                                         : nullptr;
+  };
+  return {.scalars = {transport.name},
+          .is_transport = true,
+          .needs = {.events = true},
+          .check = check,
+          .caveat = transport.is_of_energy ? mixture_caveat : nullptr,
+          .schedule = each_unit,
+          .make = make};
+}
+
+}  // namespace
+
+Descriptor describe_viscosity(const MeasureOptions& options) {
+  return describe_transport({"viscosity", "Shear viscosity against lag", shear_moment, 1, false}, options);
+}
+
+Descriptor describe_thermal_conductivity(const MeasureOptions& options) {
+  return describe_transport(
+      {"thermal_conductivity", "Thermal conductivity against lag", energy_moment, 2, true}, options);
 }
 
 }  // namespace carom::measure

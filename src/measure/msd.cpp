@@ -1,3 +1,4 @@
+#include "measure/descriptor.hpp"
 #include "measure/origin.hpp"
 #include "measure/time_series.hpp"
 
@@ -7,7 +8,8 @@ namespace {
 class Msd final : public Observable {
  public:
   explicit Msd(const Subject& subject)
-      : dimensions_(subject.box.dimensions),
+      : Observable(subject),
+        dimensions_(subject.box.dimensions),
         tracker_(subject),
         start_(subject),
         series_(column_names(dimensions_), subject.species_labels()) {}
@@ -50,6 +52,13 @@ class Msd final : public Observable {
 
 }  // namespace
 
-ObservablePointer make_msd(const Subject& subject) { return std::make_unique<Msd>(subject); }
+Descriptor describe_msd(const MeasureOptions& /*options*/) {
+  return {.needs = {.paths = true},
+          .check = &Checker::fixed_sizes,
+          .schedule = doubling,
+          .make = maker<Msd>(),
+          .companion = describe_self_diffusion,
+          .bytes_per_particle = sizeof(Vec3)};
+}
 
 }  // namespace carom::measure

@@ -37,7 +37,7 @@ struct Parts {
 /// must outlive it.
 class Observable {
  public:
-  Observable() = default;
+  explicit Observable(const Subject& subject) : subject_(&subject) {}
   Observable(const Observable&) = delete;
   Observable& operator=(const Observable&) = delete;
   virtual ~Observable() = default;
@@ -57,60 +57,17 @@ class Observable {
   [[nodiscard]] virtual std::optional<std::string> warning() const { return std::nullopt; }
   /// False if its scalars are not averages.
   [[nodiscard]] virtual bool has_error_bars() const { return true; }
+  /// These are as in `Measurements`.
+  virtual void prepare(EngineOptions& /*options*/) const {}
+  virtual void collect(Engine& /*engine*/) {}
+  [[nodiscard]] virtual std::vector<Property> properties(const Snapshot& /*snapshot*/) { return {}; }
   virtual void transfer(Archive& archive) = 0;
+
+ protected:
+  const Subject* subject_;
 };
 
 using ObservablePointer = std::unique_ptr<Observable>;
-
-ObservablePointer make_rdf(const Subject& subject, const RdfOptions& options);
-ObservablePointer make_structure_factor(const Subject& subject, const StructureFactorOptions& options);
-ObservablePointer make_msd(const Subject& subject);
-ObservablePointer make_self_scattering(const Subject& subject, const SelfScatteringOptions& options);
-ObservablePointer make_psi6(const Subject& subject);
-ObservablePointer make_q6(const Subject& subject);
-ObservablePointer make_density_profile(const Subject& subject, const Bins& bins);
-ObservablePointer make_temperature_profile(const Subject& subject, const Bins& bins);
-/// `system` has the fixed particles too.
-ObservablePointer make_porosity_profile(const Subject& subject, const Bins& bins, const System& system);
-ObservablePointer make_grid_structure_factor(const Subject& subject, const StructureFactorOptions& options);
-ObservablePointer make_spectral_density(const Subject& subject, const SpectralDensityOptions& options,
-                                        const System& system);
-ObservablePointer make_velocity_distribution(const Subject& subject);
-ObservablePointer make_time_series(const Subject& subject, const StageConfig& stage, bool has_steps);
-ObservablePointer make_chemical_potential(const Subject& subject, const InsertionOptions& options,
-                                          const System& system);
-/// These two must be sampled on `schedule`.
-ObservablePointer make_relaxation(const Subject& subject, const RelaxationOptions& options,
-                                  const Schedule& schedule);
-ObservablePointer make_velocity_autocorrelation(const Subject& subject, const Schedule& schedule);
-ObservablePointer make_slab(const Subject& subject, const ProfileOptions& options);
-/// `bath` is the temperature of the thermostat or walls, or 0 at constant energy.
-ObservablePointer make_heat_capacity(const Subject& subject, double bath);
-/// These two work on the host. `system` gives what does not move, and must outlive them.
-ObservablePointer make_chain_size(const Subject& subject, const System& system);
-ObservablePointer make_bonded_clusters(const System& system, const ClusterOptions& options);
-/// These three must be sampled at a regular `interval`. Lags under `shortest_lag` count as ballistic.
-ObservablePointer make_self_diffusion(const Subject& subject, double interval);
-ObservablePointer make_viscosity(const Subject& subject, double interval, double shortest_lag);
-ObservablePointer make_thermal_conductivity(const Subject& subject, double interval, double shortest_lag);
-
-/// The extents that the options resolve to, for a box and a mean diameter.
-double rdf_range(const RdfOptions& options, const Box& box, double diameter, double outermost_distance);
-double largest_wave_number(const StructureFactorOptions& options, double diameter);
-int profile_axis(const ProfileOptions& options, const Box& box, const StageConfig& stage);
-/// `usual_width` serves if the options give none.
-Bins profile_bins(const ProfileOptions& options, const Box& box, const StageConfig& stage,
-                  double usual_width);
-/// Whether the structure factor takes every wave vector.
-bool uses_grid(const StageConfig& stage);
-/// The points along each axis of its mesh.
-std::array<int, 3> mesh_points(const StructureFactorOptions& options, const Box& box, double diameter);
-int slab_axis(const ProfileOptions& options, const Box& box);
-
-/// The volume of each bin that is inside the container, and that obstacles leave open.
-std::vector<double> bin_volumes(const Bins& bins, const Subject& subject);
-/// The middles of the bins, named after their axis.
-Column bin_column(const Bins& bins);
 
 inline Table empty_table(std::string name, std::string title, std::int64_t samples) {
   Table table;

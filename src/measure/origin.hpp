@@ -9,6 +9,9 @@
 
 namespace carom::measure {
 
+/// For estimates of memory: a measurement keeps an `Origin` for each factor of 4 in the stage's length.
+inline constexpr std::size_t usual_origins = 8;
+
 /// Positions on the device, with their centre of mass.
 struct Positions {
   const Vec3* position;

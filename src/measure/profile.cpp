@@ -2,7 +2,7 @@
 
 #include "measure/block_average.hpp"
 #include "measure/launch.hpp"
-#include "measure/observable.hpp"
+#include "measure/profile_bins.hpp"
 #include "measure/work/slabs.hpp"
 
 namespace carom::measure {
@@ -12,8 +12,8 @@ enum class Quantity : std::uint8_t { density, temperature };
 
 class Profile final : public Observable {
  public:
-  Profile(const Subject& subject, Quantity quantity, const Bins& bins)
-      : subject_(&subject),
+  Profile(const Subject& subject, const Bins& bins, Quantity quantity)
+      : Observable(subject),
         thermal_(quantity == Quantity::temperature),
         bins_(bins),
         volumes_(bin_volumes(bins, subject)),
@@ -75,7 +75,6 @@ class Profile final : public Observable {
     }
   }
 
-  const Subject* subject_;
   bool thermal_;
   Bins bins_;
   std::vector<double> volumes_;
@@ -86,13 +85,14 @@ class Profile final : public Observable {
 
 class PorosityProfile final : public Observable {
  public:
-  PorosityProfile(const Subject& subject, const Bins& bins, const System& system)
-      : subject_(&subject),
+  PorosityProfile(const Subject& subject, const Bins& bins)
+      : Observable(subject),
         bins_(bins),
         volumes_(bin_volumes(bins, subject)),
         reduce_(*subject.device, bins.count),
         of_fixed_(bins.count),
         average_(bins.count) {
+    const System& system = subject.with_fixed;
     std::vector<Vec3> position;
     std::vector<Body> bodies;
     for (std::size_t id = 0; id < system.size(); ++id) {
@@ -137,7 +137,6 @@ class PorosityProfile final : public Observable {
     return shares;
   }
 
-  const Subject* subject_;
   Bins bins_;
   std::vector<double> volumes_;
   Reduction reduce_;
@@ -147,16 +146,21 @@ class PorosityProfile final : public Observable {
 
 }  // namespace
 
-ObservablePointer make_density_profile(const Subject& subject, const Bins& bins) {
-  return std::make_unique<Profile>(subject, Quantity::density, bins);
+Descriptor describe_density_profile(const ProfileOptions& options) {
+  return describe_profile<Profile>({.allows = Change::box, .schedule = spaced(1)},
+                                   {options, Binning::densities}, Quantity::density);
 }
 
-ObservablePointer make_temperature_profile(const Subject& subject, const Bins& bins) {
-  return std::make_unique<Profile>(subject, Quantity::temperature, bins);
+Descriptor describe_temperature_profile(const ProfileOptions& options) {
+  return describe_profile<Profile>(
+      {.needs = {.velocities = true, .heat = true}, .allows = Change::box, .schedule = spaced(1)},
+      {options, Binning::velocities}, Quantity::temperature);
 }
 
-ObservablePointer make_porosity_profile(const Subject& subject, const Bins& bins, const System& system) {
-  return std::make_unique<PorosityProfile>(subject, bins, system);
+Descriptor describe_porosity_profile(const ProfileOptions& options) {
+  return describe_profile<PorosityProfile>(
+      {.needs = {.fixed_particles = true}, .allows = Change::box, .schedule = spaced(8)},
+      {options, Binning::densities});
 }
 
 }  // namespace carom::measure

@@ -1,8 +1,7 @@
-// The layers that profiles are cut into.
+#include "measure/profile_bins.hpp"
 
 #include <algorithm>
 
-#include "measure/observable.hpp"
 #include "setup/open_space.hpp"
 
 namespace carom::measure {
@@ -21,12 +20,35 @@ int profile_axis(const ProfileOptions& options, const Box& box, const StageConfi
   return box.container.exists() && !rank(best).first ? Bins::radial : best;
 }
 
-Bins profile_bins(const ProfileOptions& options, const Box& box, const StageConfig& stage,
-                  double usual_width) {
+int slab_axis(const ProfileOptions& options, const Box& box) {
+  if (options.axis) return *options.axis;
+  int longest = 0;
+  for (int axis = 1; axis < box.dimensions; ++axis)
+    if (box.length[axis] >= box.length[longest]) longest = axis;
+  return longest;
+}
+
+Bins Binning::bins(const Box& box, const StageConfig& stage, double diameter) const {
+  const double usual_width = diameter / (of == velocities ? 2 : 20);
   const int axis = profile_axis(options, box, stage);
   const double length = axis == Bins::radial ? box.container.diameter / 2 : box.length[axis];
   const double width = options.bin_width.value_or(std::max(usual_width, length / 2000));
   return {axis, static_cast<int>(std::ceil(std::min(length / width, 1e9) * (1 - 1e-9))), width, length};
+}
+
+void Binning::check(const Checker& checker) const {
+  checker.fixed_sizes();
+  const Box& box = checker.system.box;
+  const Bins layers = bins(box, checker.stage, 1);
+  if (layers.axis == Bins::radial && !box.container.exists())
+    checker.refuse("needs a container to run along r");
+  if (layers.axis == 2 && box.dimensions == 2) checker.refuse("cannot run along z in two dimensions");
+  checker.bins(layers.length, options.bin_width);
+}
+
+double Binning::sums(const Sizing& sizing) const {
+  return bins(sizing.box, sizing.stage, sizing.diameter).count * (1 + sizing.species) *
+         (of == velocities ? 16 : 1);
 }
 
 namespace {

@@ -5,8 +5,9 @@
 #include "dynamics/widths.hpp"
 #include "measure/block_average.hpp"
 #include "measure/cell_list.hpp"
+#include "measure/descriptor.hpp"
+#include "measure/interacting.hpp"
 #include "measure/launch.hpp"
-#include "measure/observable.hpp"
 #include "measure/work/circle.hpp"
 #include "measure/work/pairs.hpp"
 #include "setup/open_space.hpp"
@@ -103,10 +104,19 @@ class IdealGas {
   std::array<double, 3> gaps_{never, never, never};
 };
 
+double rdf_range(const RdfOptions& options, const Box& box, double diameter, double outermost_distance) {
+  const double usual = std::max(4.0, outermost_distance + 1) * diameter;
+  double range =
+      std::min(options.range.value_or(usual), std::max({box.length.x, box.length.y, box.length.z}));
+  for (int axis = 0; axis < 3; ++axis)
+    if (box.periodic(axis)) range = std::min(range, width_of(box, axis) / 2);
+  return range;
+}
+
 class Rdf final : public Observable {
  public:
   Rdf(const Subject& subject, const RdfOptions& options)
-      : subject_(&subject),
+      : Observable(subject),
         asked_range_(options.range),
         range_(rdf_range(options, subject.box, subject.diameter, subject.outermost_distance)),
         width_(std::min(range_, options.bin_width.value_or(std::max(subject.diameter / 50, range_ / 2000)))),
@@ -163,7 +173,6 @@ class Rdf final : public Observable {
   void transfer(Archive& archive) override { average_.transfer(archive); }
 
  private:
-  const Subject* subject_;
   std::optional<double> asked_range_;
   double range_;
   double width_;
@@ -178,17 +187,23 @@ class Rdf final : public Observable {
 
 }  // namespace
 
-double rdf_range(const RdfOptions& options, const Box& box, double diameter, double outermost_distance) {
-  const double usual = std::max(4.0, outermost_distance + 1) * diameter;
-  double range =
-      std::min(options.range.value_or(usual), std::max({box.length.x, box.length.y, box.length.z}));
-  for (int axis = 0; axis < 3; ++axis)
-    if (box.periodic(axis)) range = std::min(range, width_of(box, axis) / 2);
-  return range;
-}
-
-ObservablePointer make_rdf(const Subject& subject, const RdfOptions& options) {
-  return std::make_unique<Rdf>(subject, options);
+Descriptor describe_rdf(const RdfOptions& options) {
+  const auto check = [=](const Checker& checker) {
+    const Box& box = checker.system.box;
+    const double outermost = outermost_distance(checker.system.interactions.pairs);
+    box.has_walls() ? checker.fixed_volume() : checker.fixed_sizes();
+    checker.bins(rdf_range(options, box, mean_diameter(checker.system), outermost), options.bin_width);
+  };
+  const auto sums = [=](const Sizing& sizing) {
+    const double range = rdf_range(options, sizing.box, sizing.diameter, sizing.outermost_distance);
+    return sizing.pair_sums(range, options.bin_width);
+  };
+  return {.allows = Change::periodic_box,
+          .check = check,
+          .schedule = spaced(4),
+          .make = maker<Rdf>(options),
+          .bytes_per_particle = CellList::bytes_per_particle,
+          .sums = sums};
 }
 
 }  // namespace carom::measure

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 
+#include "measure/descriptor.hpp"
 #include "measure/lags.hpp"
+#include "measure/sampling_unit.hpp"
 #include "setup/size_distribution.hpp"
 
 namespace carom::measure {
@@ -14,7 +16,7 @@ namespace {
 class Relaxation final : public Observable {
  public:
   Relaxation(const Subject& subject, const RelaxationOptions& options, const Schedule& schedule)
-      : subject_(&subject),
+      : Observable(subject),
         q_(options.q.empty() ? std::vector{2 * pi / subject.diameter} : options.q),
         labels_(subject.species_labels()),
         axes_(static_cast<double>(std::ranges::count(subject.free_axes(), true))),
@@ -130,7 +132,6 @@ class Relaxation final : public Observable {
     return time;
   }
 
-  const Subject* subject_;
   std::vector<double> q_;
   std::vector<std::string> labels_;
   double axes_;
@@ -142,9 +143,19 @@ class Relaxation final : public Observable {
 
 }  // namespace
 
-ObservablePointer make_relaxation(const Subject& subject, const RelaxationOptions& options,
-                                  const Schedule& schedule) {
-  return std::make_unique<Relaxation>(subject, options, schedule);
+Descriptor describe_relaxation(const RelaxationOptions& options) {
+  const auto blocks = [](const Subject& subject) {
+    return Schedule{0, subject.unit / (subject.size < large_system ? 16 : 128), 2, {}, 16 * subject.unit};
+  };
+  return {.scalars = {"relaxation_time"},
+          .needs = {.paths = true, .time_origins = true},
+          .check = &Checker::fixed_sizes,
+          .schedule = blocks,
+          .make =
+              [=](const Subject& subject, const Schedule& schedule) {
+                return std::make_unique<Relaxation>(subject, options, schedule);
+              },
+          .bytes_per_particle = (1 + usual_origins) * sizeof(Vec3)};
 }
 
 }  // namespace carom::measure

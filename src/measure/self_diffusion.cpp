@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "measure/observable.hpp"
+#include "measure/descriptor.hpp"
 #include "measure/origin.hpp"
 #include "measure/windows.hpp"
 
@@ -11,7 +11,7 @@ class SelfDiffusion final : public Observable {
  public:
   // Each level holds a copy of the positions, so they are a factor of 4 apart.
   SelfDiffusion(const Subject& subject, double interval)
-      : subject_(&subject), tracker_(subject), windows_(interval, 4, subject.species_labels().size()) {}
+      : Observable(subject), tracker_(subject), windows_(interval, 4, subject.species_labels().size()) {}
 
   void sample(const Moment& moment) override {
     const Positions now = tracker_.locate(moment);
@@ -78,7 +78,6 @@ class SelfDiffusion final : public Observable {
     return total;
   }
 
-  const Subject* subject_;
   Tracker tracker_;
   Windows windows_;
   std::vector<Origin> origins_;
@@ -86,8 +85,23 @@ class SelfDiffusion final : public Observable {
 
 }  // namespace
 
-ObservablePointer make_self_diffusion(const Subject& subject, double interval) {
-  return std::make_unique<SelfDiffusion>(subject, interval);
+Descriptor describe_self_diffusion() {
+  const auto caveat = [](const Subject& subject, const System& /*mobile*/) -> const char* {
+    const Axes all{true, true, subject.box.dimensions == 3};
+    if (subject.diffusive_axes() != Axes{} || subject.free_axes() == all) return nullptr;
+    return "msd: the flow spreads the particles along every periodic axis, so there is no self_diffusion";
+  };
+  const auto make = [](const Subject& subject, const Schedule& schedule) {
+    const bool diffuses = subject.diffusive_axes() != Axes{} && !subject.kind.cools_freely();
+    return diffuses ? std::make_unique<SelfDiffusion>(subject, schedule.every) : nullptr;
+  };
+  return {.name = "self_diffusion",
+          .scalars = {"self_diffusion"},
+          .is_transport = true,
+          .caveat = caveat,
+          .schedule = each_unit,
+          .make = make,
+          .bytes_per_particle = usual_origins * sizeof(Vec3)};
 }
 
 }  // namespace carom::measure

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "measure/descriptor.hpp"
 #include "measure/origin.hpp"
 #include "measure/time_series.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 class SelfScattering final : public Observable {
  public:
   SelfScattering(const Subject& subject, const SelfScatteringOptions& options)
-      : subject_(&subject),
+      : Observable(subject),
         wavelength_(options.q ? 2 * pi / *options.q : subject.diameter),
         tracker_(subject),
         start_(subject),
@@ -43,7 +44,6 @@ class SelfScattering final : public Observable {
   }
 
  private:
-  const Subject* subject_;
   double wavelength_;
   Tracker tracker_;
   Origin start_;
@@ -53,8 +53,12 @@ class SelfScattering final : public Observable {
 
 }  // namespace
 
-ObservablePointer make_self_scattering(const Subject& subject, const SelfScatteringOptions& options) {
-  return std::make_unique<SelfScattering>(subject, options);
+Descriptor describe_self_scattering(const SelfScatteringOptions& options) {
+  return {.needs = {.paths = true},
+          .check = &Checker::fixed_sizes,
+          .schedule = doubling,
+          .make = maker<SelfScattering>(options),
+          .bytes_per_particle = sizeof(Vec3)};
 }
 
 }  // namespace carom::measure

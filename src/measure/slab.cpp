@@ -5,7 +5,7 @@
 
 #include "measure/block_average.hpp"
 #include "measure/launch.hpp"
-#include "measure/observable.hpp"
+#include "measure/profile_bins.hpp"
 #include "measure/work/circle.hpp"
 #include "measure/work/slabs.hpp"
 
@@ -17,7 +17,7 @@ namespace {
 class SlabProfile final : public Observable {
  public:
   SlabProfile(const Subject& subject, const ProfileOptions& options)
-      : subject_(&subject),
+      : Observable(subject),
         axis_(slab_axis(options, subject.box)),
         length_(subject.box.length[axis_]),
         bins_(2 * static_cast<int>(std::max(2.0, std::round(length_ / 2 /
@@ -141,7 +141,6 @@ class SlabProfile final : public Observable {
     return found;
   }
 
-  const Subject* subject_;
   int axis_;
   double length_;
   int bins_;
@@ -152,16 +151,23 @@ class SlabProfile final : public Observable {
 
 }  // namespace
 
-int slab_axis(const ProfileOptions& options, const Box& box) {
-  if (options.axis) return *options.axis;
-  int longest = 0;
-  for (int axis = 1; axis < box.dimensions; ++axis)
-    if (box.length[axis] >= box.length[longest]) longest = axis;
-  return longest;
-}
-
-ObservablePointer make_slab(const Subject& subject, const ProfileOptions& options) {
-  return std::make_unique<SlabProfile>(subject, options);
+Descriptor describe_slab(const ProfileOptions& options) {
+  const auto check = [=](const Checker& checker) {
+    const Box& box = checker.system.box;
+    checker.fixed_volume();
+    if (box.has_walls() || checker.stage.gravity != Vec3{})
+      checker.refuse(
+          "needs periodic boundaries and no gravity; density_profile is its counterpart between walls");
+    const int axis = slab_axis(options, box);
+    if (axis >= box.dimensions) checker.refuse("cannot run along z in two dimensions");
+    checker.bins(box.length[axis], options.bin_width);
+  };
+  // The stage's own pressures give the surface tension.
+  return {.scalars = {"liquid_density", "vapour_density", "surface_tension"},
+          .check = check,
+          .schedule = spaced(4),
+          .make = maker<SlabProfile>(options),
+          .sums = std::bind_front(&Binning::sums, Binning{options, Binning::densities})};
 }
 
 }  // namespace carom::measure

@@ -6,8 +6,8 @@
 
 #include "dynamics/sine.hpp"
 #include "measure/block_average.hpp"
+#include "measure/descriptor.hpp"
 #include "measure/launch.hpp"
-#include "measure/observable.hpp"
 #include "measure/wave_set.hpp"
 #include "setup/geometry.hpp"
 
@@ -35,10 +35,10 @@ std::vector<float> form_factors(int dimensions, double last) {
 
 class SpectralDensity final : public Observable {
  public:
-  SpectralDensity(const Subject& subject, const SpectralDensityOptions& options, const System& system)
-      : subject_(&subject),
+  SpectralDensity(const Subject& subject, const SpectralDensityOptions& options)
+      : Observable(subject),
         q_max_(options.q_max.value_or(10 / subject.diameter)),
-        largest_radius_(std::ranges::max(system.radius)),
+        largest_radius_(std::ranges::max(subject.system.radius)),
         set_(subject, q_max_, options.bin_width),
         waves_(*subject.device, set_.waves),
         form_factor_(*subject.device, form_factors(subject.box.dimensions, q_max_ * largest_radius_)),
@@ -49,7 +49,8 @@ class SpectralDensity final : public Observable {
     std::iota(ids.begin(), ids.end(), 0);
     ids_ = {*subject.device, ids};
     std::vector<float> radii;
-    for (const double radius : system.radius) radii.push_back(static_cast<float>(radius / largest_radius_));
+    for (const double radius : subject.system.radius)
+      radii.push_back(static_cast<float>(radius / largest_radius_));
     radii_ = {*subject.device, radii};
     std::vector<float> places;
     for (const Wave wave : set_.waves)
@@ -98,7 +99,6 @@ class SpectralDensity final : public Observable {
   void transfer(Archive& archive) override { average_.transfer(archive); }
 
  private:
-  const Subject* subject_;
   double q_max_;
   double largest_radius_;
   WaveSet set_;
@@ -112,9 +112,17 @@ class SpectralDensity final : public Observable {
 
 }  // namespace
 
-ObservablePointer make_spectral_density(const Subject& subject, const SpectralDensityOptions& options,
-                                        const System& system) {
-  return std::make_unique<SpectralDensity>(subject, options, system);
+Descriptor describe_spectral_density(const SpectralDensityOptions& options) {
+  const auto check = [=](const Checker& checker) {
+    checker.fixed_box();
+    if (checker.system.has_fixed_species()) checker.refuse("cannot take fixed particles into account");
+    checker.bins(options.q_max.value_or(10 / mean_diameter(checker.system)), options.bin_width);
+  };
+  return {.needs = {.system = true},
+          .check = check,
+          .schedule = spaced(16),
+          .make = maker<SpectralDensity>(options),
+          .bytes_per_particle = 5 * sizeof(float)};
 }
 
 }  // namespace carom::measure

@@ -1,5 +1,6 @@
 // The table `time_series`: energies at each time of the user's schedule, and pressures since the time before.
 
+#include "measure/descriptor.hpp"
 #include "measure/time_series.hpp"
 #include "measure/work/sums.hpp"
 #include "setup/stage_physics.hpp"
@@ -9,10 +10,9 @@ namespace {
 
 class StateSeries final : public Observable {
  public:
-  StateSeries(const Subject& subject, const StageConfig& stage, bool has_steps)
-      : subject_(&subject),
-        physics_(stage_physics(stage)),
-        has_steps_(has_steps),
+  explicit StateSeries(const Subject& subject)
+      : Observable(subject),
+        physics_(stage_physics(subject.stage)),
         is_sampled_(needs_heat_samples(subject.kind, subject.box.dimensions)),
         last_{subject.start_time},
         series_(names(), {}) {}
@@ -84,7 +84,7 @@ class StateSeries final : public Observable {
     visit("kinetic_energy", totals.kinetic_energy);
     if (physics_.is_rough()) visit("rotational_energy", totals.rotational_energy);
     if (physics_.gravity != Vec3{}) visit("potential_energy", totals.potential_energy);
-    if (has_steps_) visit("pair_energy", totals.pair_energy);
+    if (subject_->has_steps) visit("pair_energy", totals.pair_energy);
     if (subject_->kind.exchanges_energy()) {
       visit("energy_put_in", totals.integrals.energy_put_in);
       visit("energy_dissipated", totals.integrals.energy_dissipated);
@@ -102,9 +102,8 @@ class StateSeries final : public Observable {
     return all;
   }
 
-  const Subject* subject_;
   Physics physics_;
-  bool has_steps_, is_sampled_;
+  bool is_sampled_;
   Mark last_;
   Tensor last_heat_{};
   TimeSeries series_;
@@ -112,8 +111,10 @@ class StateSeries final : public Observable {
 
 }  // namespace
 
-ObservablePointer make_time_series(const Subject& subject, const StageConfig& stage, bool has_steps) {
-  return std::make_unique<StateSeries>(subject, stage, has_steps);
+Descriptor describe_time_series(const MeasureOptions& /*options*/) {
+  return {.needs = {.events = true, .heat = true, .stresses = true},
+          .schedule = spaced(1),
+          .make = maker<StateSeries>()};
 }
 
 }  // namespace carom::measure

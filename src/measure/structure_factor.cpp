@@ -1,17 +1,24 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "measure/block_average.hpp"
+#include "measure/descriptor.hpp"
 #include "measure/launch.hpp"
-#include "measure/observable.hpp"
 #include "measure/wave_set.hpp"
+#include "setup/stage_physics.hpp"
 
 namespace carom::measure {
 namespace {
 
+double largest_wave_number(const StructureFactorOptions& options, double diameter) {
+  return options.q_max.value_or(20 / diameter);
+}
+
 class StructureFactor final : public Observable {
  public:
   StructureFactor(const Subject& subject, const StructureFactorOptions& options)
-      : subject_(&subject),
+      : Observable(subject),
         set_(subject, largest_wave_number(options, subject.diameter), options.bin_width),
         waves_(*subject.device, set_.waves),
         angles_(*subject.device, 3 * subject.size),
@@ -86,7 +93,6 @@ class StructureFactor final : public Observable {
     }
   }
 
-  const Subject* subject_;
   WaveSet set_;
   Buffer<Wave> waves_;
   Buffer<std::uint32_t> ids_;
@@ -96,14 +102,46 @@ class StructureFactor final : public Observable {
   BlockAverage average_;
 };
 
-}  // namespace
-
-double largest_wave_number(const StructureFactorOptions& options, double diameter) {
-  return options.q_max.value_or(20 / diameter);
+/// Whether it takes every wave vector.
+bool uses_grid(const StructureFactorOptions& options, const StageConfig& stage) {
+  return options.grid.value_or(stage.shear_rate != 0 || kind_of(stage).changes_volume);
 }
 
-ObservablePointer make_structure_factor(const Subject& subject, const StructureFactorOptions& options) {
-  return std::make_unique<StructureFactor>(subject, options);
+void check_waves(const Checker& checker, const StructureFactorOptions& options) {
+  const double diameter = mean_diameter(checker.system);
+  checker.fixed_sizes();
+  checker.bins(largest_wave_number(options, diameter), options.bin_width);
+  if (!uses_grid(options, checker.stage)) return checker.fixed_box();
+  constexpr double most_points = 0x1p30;
+  const auto [x, y, z] = mesh_points(options, checker.system.box, diameter);
+  if (const double points = static_cast<double>(x) * y * z;
+      points > most_points || std::max({x, y, z}) >= 0x1p20)
+    checker.refuse(fmt::format("would need a grid of {:.3g} points, and the limit is {:.3g}; lower q_max",
+                               points, most_points));
+}
+
+}  // namespace
+
+Descriptor describe_structure_factor(const StructureFactorOptions& options) {
+  const auto make = [=](const Subject& subject, const Schedule& /*schedule*/) -> ObservablePointer {
+    if (uses_grid(options, subject.stage)) return make_grid_structure_factor(subject, options);
+    return std::make_unique<StructureFactor>(subject, options);
+  };
+  // Two arrays of 8 bytes a point.
+  const auto mesh_bytes = [=](const Sizing& sizing) {
+    const auto [x, y, z] = mesh_points(options, sizing.box, sizing.grown_diameter);
+    return uses_grid(options, sizing.stage) ? 16.0 * x * y * z : 0;
+  };
+  const auto sums = [=](const Sizing& sizing) {
+    return sizing.pair_sums(largest_wave_number(options, sizing.diameter), options.bin_width);
+  };
+  return {.allows = options.grid == true ? Change::box : Change::nothing,
+          .check = [=](const Checker& checker) { check_waves(checker, options); },
+          .schedule = [=](const Subject& of) { return spaced(uses_grid(options, of.stage) ? 128 : 8)(of); },
+          .make = make,
+          .bytes_per_particle = 4 * sizeof(std::uint32_t),
+          .mesh_bytes = mesh_bytes,
+          .sums = sums};
 }
 
 }  // namespace carom::measure

@@ -39,23 +39,23 @@ Vec3 mean_velocity(const System& system) {
   return (1 / mass) * momentum;
 }
 
-Subject::Subject(const System& system, Device& on, StageKind of_stage)
+Subject::Subject(const System& mobile, Device& on, StageKind of_stage)
     : device(&on),
-      box(system.box),
-      obstacles(system.obstacles),
+      box(mobile.box),
+      obstacles(mobile.obstacles),
       kind(std::move(of_stage)),
-      is_obstructed(system.is_obstructed()),
-      size(system.size()),
-      diameter(mean_diameter(system)),
-      outermost_distance(measure::outermost_distance(system.interactions.pairs)),
-      total_mass(sum_of(system.mass)),
-
+      is_obstructed(mobile.is_obstructed()),
+      has_steps(measure::has_steps(mobile.interactions.pairs)),
+      size(mobile.size()),
+      diameter(mean_diameter(mobile)),
+      outermost_distance(measure::outermost_distance(mobile.interactions.pairs)),
+      total_mass(sum_of(mobile.mass)),
       counts{static_cast<double>(size)} {
-  if (system.species_names.size() < 2 || system.species_names.size() > most_species) return;
-  names = system.species_names;
+  if (mobile.species_names.size() < 2 || mobile.species_names.size() > most_species) return;
+  names = mobile.species_names;
   counts.assign(names.size(), 0);
-  for (const std::int32_t own : system.species) ++counts[own];
-  species = Buffer<std::int32_t>(on, system.species);
+  for (const std::int32_t own : mobile.species) ++counts[own];
+  species = Buffer<std::int32_t>(on, mobile.species);
 }
 
 Axes Subject::diffusive_axes() const {

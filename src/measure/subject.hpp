@@ -23,9 +23,9 @@ Vec3 mean_velocity(const System& system);
 
 /// What stays the same throughout a stage's measurements. It is made of particles that are not fixed.
 struct Subject {
-  Subject(const System& system, Device& on, StageKind of_stage);
+  Subject(const System& mobile, Device& on, StageKind of_stage);
   /// In a stage without features.
-  Subject(const System& system, Device& on) : Subject(system, on, kind_of(system, {})) {}
+  Subject(const System& mobile, Device& on) : Subject(mobile, on, kind_of(mobile, {})) {}
 
   Device* device;
   /// At the stage's start.
@@ -34,6 +34,7 @@ struct Subject {
   StageKind kind;
   /// By obstacles or fixed particles.
   bool is_obstructed;
+  bool has_steps;
   std::size_t size;
   double diameter;
   /// Of any core or step, in mean diameters.
@@ -43,6 +44,11 @@ struct Subject {
   Vec3 drift;
   /// When the measurements began, in the stage's time.
   double start_time = 0;
+  StageConfig stage;
+  /// The stage's `sampling_unit`.
+  double unit = 0;
+  /// Kept only if a measurement needs them: these particles, and the same among any fixed ones.
+  System system, with_fixed;
   std::vector<std::string> names;
   std::vector<double> counts;
   /// Each particle's species; empty if there is only one.

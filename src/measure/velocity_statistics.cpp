@@ -1,6 +1,8 @@
 // The distribution of the velocities, and their autocorrelation.
 
+#include "measure/descriptor.hpp"
 #include "measure/lags.hpp"
+#include "measure/sampling_unit.hpp"
 #include "measure/work/velocities.hpp"
 
 namespace carom::measure {
@@ -9,7 +11,7 @@ namespace {
 class VelocityDistribution final : public Observable {
  public:
   explicit VelocityDistribution(const Subject& subject)
-      : subject_(&subject),
+      : Observable(subject),
         slots_(static_cast<std::size_t>(bins) * subject.box.dimensions),
         reduce_(*subject.device, slots_),
         average_(slots_) {}
@@ -53,7 +55,6 @@ class VelocityDistribution final : public Observable {
   static constexpr int bins = 200;
   static constexpr double width = 0.1;
 
-  const Subject* subject_;
   std::size_t slots_;
   Reduction reduce_;
   BlockAverage average_;
@@ -62,7 +63,7 @@ class VelocityDistribution final : public Observable {
 class VelocityAutocorrelation final : public Observable {
  public:
   VelocityAutocorrelation(const Subject& subject, const Schedule& schedule)
-      : subject_(&subject),
+      : Observable(subject),
         labels_(subject.species_labels()),
         reduce_(*subject.device, subject.counts.size() * exact_slots),
         lags_(subject, schedule, labels_.size(), schedule.every > 0 ? 4 : 1) {}
@@ -99,7 +100,6 @@ class VelocityAutocorrelation final : public Observable {
   void transfer(Archive& archive) override { lags_.transfer(archive); }
 
  private:
-  const Subject* subject_;
   std::vector<std::string> labels_;
   Reduction reduce_;
   Lags lags_;
@@ -107,12 +107,29 @@ class VelocityAutocorrelation final : public Observable {
 
 }  // namespace
 
-ObservablePointer make_velocity_distribution(const Subject& subject) {
-  return std::make_unique<VelocityDistribution>(subject);
+Descriptor describe_velocity_distribution(const MeasureOptions& /*options*/) {
+  return {.needs = {.velocities = true, .heat = true},
+          .allows = Change::sizes,
+          .schedule = spaced(1),
+          .make = maker<VelocityDistribution>()};
 }
 
-ObservablePointer make_velocity_autocorrelation(const Subject& subject, const Schedule& schedule) {
-  return std::make_unique<VelocityAutocorrelation>(subject, schedule);
+Descriptor describe_velocity_autocorrelation(const MeasureOptions& /*options*/) {
+  const auto check = [](const Checker& checker) {
+    if (checker.stage.swap) checker.refuse("cannot follow velocities that swaps exchange");
+  };
+  const auto blocks = [](const Subject& subject) {
+    const double free_time = subject.unit / (subject.size < large_system ? 4 : 32);
+    return Schedule{0, free_time / 8, 1.5, {}, 32 * subject.unit};
+  };
+  return {.needs = {.velocities = true, .past_velocities = true, .time_origins = true},
+          .check = check,
+          .schedule = blocks,
+          .make =
+              [](const Subject& subject, const Schedule& schedule) {
+                return std::make_unique<VelocityAutocorrelation>(subject, schedule);
+              },
+          .bytes_per_particle = 2 * sizeof(Vec3)};
 }
 
 }  // namespace carom::measure

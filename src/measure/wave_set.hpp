@@ -1,6 +1,6 @@
 #pragma once
 
-#include "measure/subject.hpp"
+#include "measure/observable.hpp"
 #include "measure/work/waves.hpp"
 
 namespace carom::measure {
@@ -18,5 +18,9 @@ struct WaveSet {
 
   WaveSet(const Subject& subject, double largest, std::optional<double> bin_width);
 };
+
+/// The structure factor at every wave vector, and the points along each axis of its mesh.
+ObservablePointer make_grid_structure_factor(const Subject& subject, const StructureFactorOptions& options);
+std::array<int, 3> mesh_points(const StructureFactorOptions& options, const Box& box, double diameter);
 
 }  // namespace carom::measure

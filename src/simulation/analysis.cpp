@@ -9,7 +9,6 @@
 #include "carom/errors.hpp"
 #include "measure/start_flow.hpp"
 #include "measure/thermal_motion.hpp"
-#include "setup/config/sections.hpp"
 #include "setup/geometry.hpp"
 #include "setup/open_space.hpp"
 #include "setup/stage_physics.hpp"
@@ -22,6 +21,8 @@ namespace {
 bool has(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::count(names, name) > 0;
 }
+
+bool needs_time_origins(const std::string& name) { return measure::needs_of(name).time_origins; }
 
 /// The schedule of the frames' times. With `wants_origins` it repeats if they do, and a last frame that is
 /// out of step is dropped: a stage's end is stored whenever it comes.
@@ -51,9 +52,7 @@ Config config_for(const std::vector<std::string>& names, const std::vector<std::
       "analyse",
       {}};
   for (const std::string& name : names) {
-    if (has({"viscosity", "thermal_conductivity", "heat_capacity", "stress_profile", "time_series",
-             "contacts"},
-            name))
+    if (measure::needs_of(name).events)
       throw InputError(fmt::format(
           "{} needs the events between the frames: ask for it in a stage that starts from this file", name));
     source.overrides.push_back(fmt::format("stage.0.measure.{}={{}}", name));
@@ -128,7 +127,7 @@ Analysis::Analysis(const std::vector<std::string>& names, const std::vector<std:
                    const std::shared_ptr<Device>& device)
     : names_(names),
       times_(std::move(times)),
-      schedule_(schedule_of(times_, has(names, "relaxation") || has(names, "velocity_autocorrelation"))),
+      schedule_(schedule_of(times_, std::ranges::any_of(names, needs_time_origins))),
       first_(mobile_part(first)),
       particles_(first.size()),
       config_(config_for(names, overrides, first)),
@@ -136,10 +135,11 @@ Analysis::Analysis(const std::vector<std::string>& names, const std::vector<std:
       device_name_(device->name()),
       measurements_(on_schedule(config_.stages[0], schedule_), kind_, first, device, 0) {}
 
-void Analysis::allow_only(std::vector<std::string> allowed, const char* what) const {
-  allowed.insert(allowed.end(), {"crystal", "psi6", "Q6", "velocity_distribution"});
+void Analysis::require_allowed(measure::Change change, const char* what) const {
+  const std::vector<measure::Descriptor> asked = measure::descriptors_of(config_.stages[0].measure);
   for (const std::string& name : names_) {
-    if (has(allowed, name)) continue;
+    const auto one = std::ranges::find(asked, name, &measure::Descriptor::name);
+    if (one == asked.end() || one->allows >= change) continue;
     throw InputError(
         fmt::format("{} cannot be measured across these frames, as {} at time {:.9g}; choose others with "
                     "--frames or --stage",
@@ -158,10 +158,11 @@ std::vector<std::uint32_t> Analysis::origins_of(const System& system) const {
     if (system.radius[now[k]] == first_.radius[before[k]] &&
         system.species[now[k]] == first_.species[before[k]])
       continue;
-    allow_only({}, "the sizes or species have changed");
+    require_allowed(measure::Change::sizes, "the sizes or species have changed");
     return {};
   }
-  if (has(names_, "velocity_autocorrelation")) allow_only({}, "particles have been swapped");
+  if (any_needs(config_.stages[0].measure, &measure::Needs::past_velocities))
+    require_allowed(measure::Change::sizes, "particles have been swapped");
   return origins;
 }
 
@@ -172,14 +173,9 @@ void Analysis::add(const System& system, ResultWriter* writer) {
     throw InputError(fmt::format("the frame at time {:.9g} has other particles or boundaries than the first",
                                  times_[added_]));
   }
-  if (system.box != first_.box) {
-    std::vector<std::string> allowed{"density_profile", "temperature_profile", "porosity_profile",
-                                     "chain_size",      "bonded_clusters",     "chemical_potential"};
-    if (!system.box.has_walls()) allowed.emplace_back("rdf");
-    if (const auto& factor = config_.stages[0].measure.structure_factor; factor && factor->grid == true)
-      allowed.emplace_back("structure_factor");
-    allow_only(allowed, "the box has changed");
-  }
+  if (system.box != first_.box)
+    require_allowed(system.box.has_walls() ? measure::Change::box : measure::Change::periodic_box,
+                    "the box has changed");
   measurements_.sample(system, schedule_time(schedule_, added_), origins_of(mobile));
 
   FrameView view{times_[added_++], 0, 0, system.box, {}, system.velocity, system.radius, system.mass,

@@ -4,6 +4,7 @@
 #include "carom/summary.hpp"
 #include "engine/stage_kind.hpp"
 #include "io/result_writer.hpp"
+#include "measure/descriptor.hpp"
 
 namespace carom {
 
@@ -30,8 +31,8 @@ class Analysis {
 
  private:
   [[nodiscard]] std::vector<std::uint32_t> origins_of(const System& system) const;
-  /// Refuses any measurement but these, as `what` has changed.
-  void allow_only(std::vector<std::string> allowed, const char* what) const;
+  /// Refuses any measurement that does not allow this change, which `what` puts in words.
+  void require_allowed(measure::Change change, const char* what) const;
 
   std::vector<std::string> names_;
   std::vector<double> times_;

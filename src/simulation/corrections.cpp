@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "engine/barostat.hpp"
+#include "measure/descriptor.hpp"
 #include "measure/start_flow.hpp"
 #include "simulation/scales.hpp"
 #include "simulation/stage_plan.hpp"
@@ -59,10 +60,10 @@ Corrections correct_rules(const StageConfig& stage, const System& system, Checkp
   if (rules.empty()) return {};
 
   const MeasureConfig& asked = stage.measure;
-  const bool has_stresses = asked.stress_profile || asked.time_series;
-  const bool has_velocities = has_stresses || asked.temperature_profile || asked.velocity_distribution ||
-                              asked.velocity_autocorrelation;
-  const bool has_displacements = asked.msd || asked.self_scattering || asked.relaxation;
+  const bool has_stresses = any_needs(asked, &measure::Needs::stresses);
+  const bool has_velocities =
+      any_needs(asked, &measure::Needs::heat) || any_needs(asked, &measure::Needs::past_velocities);
+  const bool has_displacements = any_needs(asked, &measure::Needs::paths);
   // Their default schedules follow from whether the gas cools freely.
   const bool changes_pace = kind.dissipates && (kind.holds_temperature || kind.fall != Vec3{});
   Corrections corrections{flows || kind.has_surfaces || kind.holds_temperature || kind.changes_volume,

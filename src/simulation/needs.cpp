@@ -7,8 +7,7 @@
 #include "carom/errors.hpp"
 #include "carom/measure/measurements.hpp"
 #include "dynamics/scenery.hpp"
-#include "measure/observable.hpp"
-#include "setup/config/sections.hpp"
+#include "measure/descriptor.hpp"
 #include "setup/enskog.hpp"
 #include "setup/geometry.hpp"
 #include "setup/pair_table.hpp"
@@ -119,43 +118,25 @@ double fixed_grid_bytes(const SystemOutline& outline) {
   return bytes;
 }
 
-/// The structure factor's mesh has two arrays of 8 bytes a point, and grows with the box.
-double mesh_bytes(const StageConfig& stage, const SystemOutline& outline, double fraction) {
-  if (!stage.measure.structure_factor || !measure::uses_grid(stage)) return 0;
-  const double diameter = mean_particle(outline).diameter *
-                          dimension_root(outline.box.dimensions, fraction / outline.packing_fraction);
-  const auto [x, y, z] = measure::mesh_points(*stage.measure.structure_factor, outline.box, diameter);
-  return 16.0 * x * y * z;
-}
-
-/// The sums of measurements with bins, for each species or pair of them, whatever the number of particles.
-double bin_bytes(const StageConfig& stage, const SystemOutline& outline) {
+/// What measurements take whatever the number of particles: meshes on the device, and binned sums on the
+/// host.
+std::pair<double, double> mesh_and_bin_bytes(const StageConfig& stage, const SystemOutline& outline,
+                                             double fraction) {
   // Up to 64 blocks of each sum, and their copies in a checkpoint and in the table.
   constexpr double bytes_per_sum = 3 * 64 * sizeof(double);
-  constexpr double usual_bins = 1000;
-  const MeasureConfig& asked = stage.measure;
   const double diameter = mean_particle(outline).diameter;
+  const double growth = dimension_root(outline.box.dimensions, fraction / outline.packing_fraction);
   const std::size_t count = outline.species.size();
   const double species = count > 1 && count <= measure::most_species ? static_cast<double>(count) : 0;
-  const auto of_pairs = [&](double extent, std::optional<double> width) {
-    return (width ? extent / *width : usual_bins) * (1 + species * (species + 1) / 2);
-  };
+  const measure::Sizing sizing{stage,  outline.box, diameter, diameter * growth, outline.range / diameter,
+                               species};
+  double meshes = 0;
   double sums = 0;
-  if (const auto& rdf = asked.rdf)
-    sums +=
-        of_pairs(measure::rdf_range(*rdf, outline.box, diameter, outline.range / diameter), rdf->bin_width);
-  if (const auto& factor = asked.structure_factor)
-    sums += of_pairs(measure::largest_wave_number(*factor, diameter), factor->bin_width);
-  for_each_measurement(asked, [&](std::string_view name, const auto& options) {
-    if constexpr (requires { options->axis; }) {
-      if (!options) return;
-      const bool is_of_flow =
-          name == "velocity_profile" || name == "stress_profile" || name == "temperature_profile";
-      const Bins bins = measure::profile_bins(*options, outline.box, stage, diameter / (is_of_flow ? 2 : 20));
-      sums += bins.count * (1 + species) * (is_of_flow ? 16 : 1);
-    }
-  });
-  return sums * bytes_per_sum;
+  for (const measure::Descriptor& one : measure::descriptors_of(stage.measure)) {
+    if (one.mesh_bytes) meshes += one.mesh_bytes(sizing);
+    if (one.sums) sums += one.sums(sizing);
+  }
+  return {meshes, sums * bytes_per_sum};
 }
 
 MemoryNeeds stage_needs(const StageConfig& stage, const SystemOutline& outline, double fraction,
@@ -170,14 +151,14 @@ MemoryNeeds stage_needs(const StageConfig& stage, const SystemOutline& outline, 
   if (!stage.pair_restitutions.empty()) physics.roughness = {.tangential_restitution = 0, .friction = 1};
 
   const auto measuring = static_cast<double>(measurement_bytes(stage.measure, mobile));
+  const auto [meshes, bins] = mesh_and_bin_bytes(stage, outline, fraction);
   const double grid = fixed_grid_bytes(outline);
   double device =
       static_cast<double>(engine_bytes(mobile, physics, options) + measurement_bytes(stop_test, mobile)) +
-      measuring + grid + mesh_bytes(stage, outline, fraction);
+      measuring + grid + meshes;
   // At a stage's end: its state, its first and last systems, the last frame, the overlap search, and a
   // checkpoint's copy of the measurements.
-  double host = particles * (state_bytes + 2 * system_bytes + 2 * frame_bytes) + measuring + grid +
-                bin_bytes(stage, outline);
+  double host = particles * (state_bytes + 2 * system_bytes + 2 * frame_bytes) + measuring + grid + bins;
   // Some measurements keep a system of their own.
   if (stage.measure != MeasureConfig{}) host += particles * system_bytes;
   if (physics.is_rough()) host += particles * 5 * sizeof(Vec3);

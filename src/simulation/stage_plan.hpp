@@ -1,6 +1,7 @@
 #pragma once
 
 #include "carom/simulation.hpp"
+#include "measure/descriptor.hpp"
 #include "setup/build_system.hpp"
 #include "setup/stage_physics.hpp"
 
@@ -20,8 +21,7 @@ State begin_planned_stage(const Config& config, std::size_t index, const System&
 double contact_time_of(const StageConfig& stage, const StageKind& kind, const Scales& scales);
 
 inline bool follows_sheared_paths(const StageConfig& stage) {
-  const MeasureConfig& asked = stage.measure;
-  return stage.shear_rate != 0 && (asked.msd || asked.self_scattering || asked.relaxation);
+  return stage.shear_rate != 0 && any_needs(stage.measure, &measure::Needs::paths);
 }
 
 /// Where the stage ends, given that physics. Only the box and radii of `system` count.

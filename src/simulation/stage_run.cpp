@@ -8,10 +8,10 @@
 
 #include "engine/mobile_ids.hpp"
 #include "formats/limits.hpp"
+#include "measure/contact_forces.hpp"
 #include "measure/sampling_unit.hpp"
 #include "measure/start_flow.hpp"
 #include "setup/geometry.hpp"
-#include "simulation/contact_forces.hpp"
 #include "simulation/particles.hpp"
 #include "simulation/scales.hpp"
 #include "simulation/thermodynamics.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "carom/dynamics/random.hpp"
-#include "measure/observable.hpp"
+#include "measure/descriptor.hpp"
 
 namespace carom::measure {
 
@@ -32,9 +32,16 @@ inline System scattered(const Box& box, std::size_t size, std::uint64_t seed) {
 class Bench {
  public:
   explicit Bench(const System& system)
-      : device_(open_device({.name = "cpu", .threads = 1}, system.size())), subject_(system, *device_) {}
+      : device_(open_device({.name = "cpu", .threads = 1}, system.size())), subject_(system, *device_) {
+    subject_.system = system;
+  }
 
   [[nodiscard]] const Subject& subject() const { return subject_; }
+
+  /// For samples that are `interval` apart, with no lag too short to count.
+  [[nodiscard]] ObservablePointer make(const Descriptor& descriptor, double interval = 1) const {
+    return descriptor.make(subject_, {interval, 0, 0, {}});
+  }
 
   void show(Observable& observable, const System& system, double time = 0) const {
     std::vector<Body> bodies;

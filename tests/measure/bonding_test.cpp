@@ -42,7 +42,7 @@ TEST(ChainSize, UnwrapsAlongBondsAndGivesOnlyLinearChainsEnds) {
                {{0, 3}, {2, 0}, {3, 1}, {4, 5}, {5, 6}, {6, 7}, {7, 4}, {8, 9}, {9, 10}, {9, 11}, {9, 12}});
   system.mass[9] = 4;
   const Bench bench(system);
-  const ObservablePointer sizes = make_chain_size(bench.subject(), system);
+  const ObservablePointer sizes = bench.make(describe_chain_size({}));
   const Table table = bench.once(sizes, system);
   EXPECT_DOUBLE_EQ(entry(table, "radius_of_gyration", 0, "linear_4"), std::sqrt(1.25));
   EXPECT_DOUBLE_EQ(entry(table, "radius_of_gyration", 0, "nonlinear_4"), std::sqrt(0.5));
@@ -57,7 +57,7 @@ TEST(ChainSize, WarnsOfARingRoundTheBox) {
   const System system = beads_at({2, {4, 4, 0}, {}}, {{0, 1, 0}, {1, 1, 0}, {2, 1, 0}, {3, 1, 0}},
                                  {{0, 1}, {1, 2}, {2, 3}, {3, 0}});
   const Bench bench(system);
-  const ObservablePointer sizes = make_chain_size(bench.subject(), system);
+  const ObservablePointer sizes = bench.make(describe_chain_size({}));
   bench.show(*sizes, system);
   EXPECT_THAT(sizes->warning().value_or(""), HasSubstr("its own periodic image"));
   EXPECT_EQ(sizes->scalars().size(), 1);
@@ -98,8 +98,9 @@ TEST(BondedClusters, AreThoseOfEveryPair) {
         return system.species[a] + system.species[b] < 2 &&
                distance < 1.7 * (system.radius[a] + system.radius[b]);
       });
-      const ObservablePointer clusters = make_bonded_clusters(system, {{}, range});
-      Bench(system).show(*clusters, system);
+      const Bench bench(system);
+      const ObservablePointer clusters = bench.make(describe_bonded_clusters({{}, range}));
+      bench.show(*clusters, system);
       const Table sizes = clusters->tables().back();
       std::map<double, double> found;
       for (std::size_t row = 0; row < sizes.rows(); ++row)
@@ -115,8 +116,8 @@ TEST(Slab, FindsBothDensitiesWhereverTheSlabHasWandered) {
   // 1,400 particles in a layer 14 thick and 104 in the other 26: densities of 1 and 0.04.
   const Box box{3, {10, 40, 10}, {}};
   const Bench bench(scattered(box, 1504, 1));
-  const ObservablePointer slab = make_slab(bench.subject(), {});
-  const ObservablePointer uniform = make_slab(bench.subject(), {});
+  const ObservablePointer slab = bench.make(describe_slab({}));
+  const ObservablePointer uniform = bench.make(describe_slab({}));
   for (int sample = 0; sample < 64; ++sample) {
     System system = scattered(box, 1504, sample);
     bench.show(*uniform, system);

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "carom/errors.hpp"
+#include "engine/stage_kind.hpp"
 #include "io/table_csv.hpp"
 #include "measure/table_lookup.hpp"
 #include "setup/build_system.hpp"
@@ -235,12 +236,12 @@ TEST(Measurements, KeepTheMovingFrameAcrossACheckpoint) {
   EXPECT_TRUE(continued.run_to(20).bits() == unbroken.run_to(20).bits());
 }
 
-TEST(Measurements, CountACommonMotionAsHeatWhereMomentumIsNotConserved) {
+TEST(Measurements, DoNotCountACommonMotionAlongTheWallsAsHeat) {
   const Config config =
       config_of("particles = 50\npacking_fraction = 0.2\nboundary = ['periodic', 'periodic', 'wall']",
                 "measure.temperature_profile = { bin_width = 100 }");
   Session session(config, moving(build_system(config, cpu()), {3, 0, 0}), cpu());
-  EXPECT_NEAR(entry(session.run_to(1).table("temperature_profile"), "temperature", 0), 1 + 9.0 / 3, 1e-9);
+  EXPECT_NEAR(entry(session.run_to(1).table("temperature_profile"), "temperature", 0), 1, 1e-9);
 }
 
 TEST(Measurements, NameEveryColumnDifferentlyWhateverTheSpeciesAreCalled) {
@@ -282,6 +283,45 @@ TEST(Measurements, RefuseAStateThatIsNotTheirs) {
   EXPECT_THROW(session.measurements.restore(std::span(words).first(words.size() - 1)), InputError);
   words.push_back(0);
   EXPECT_THROW(session.measurements.restore(words), InputError);
+}
+
+/// The version, the unit, the number of sections, the drift and the start time.
+constexpr int header_words = 7;
+
+TEST(Measurements, FindTheirStatesByName) {
+  // The two states have the same shape.
+  const std::string fluid = "particles = 32\npacking_fraction = 0.2";
+  const Config both = config_of(fluid, transport);
+  const System system = build_system(both, cpu());
+  Session session(both, system, cpu());
+  const std::vector<std::uint64_t> expected = session.run_to(9).bits();
+  std::vector<std::uint64_t> words = session.measurements.save();
+  const auto second =
+      std::ranges::find(words, bits_as<std::uint64_t>(std::array{'t', 'h', 'e', 'r', 'm', 'a', 'l', '_'}));
+  ASSERT_NE(second, words.end());
+  std::rotate(words.begin() + header_words, second - 1, words.end());
+  session.measurements.restore(words);
+  EXPECT_TRUE(session.bits() == expected);
+
+  Session viscous(config_of(fluid, "measure.viscosity = {}"), system, cpu());
+  Measurements other(config_of(fluid, "measure.thermal_conductivity = {}").stages[0], system, cpu());
+  EXPECT_THROW(other.restore(viscous.run_to(9).measurements.save()), InputError);
+}
+
+TEST(Measurements, ContinueAStateOfVersion1OnTheScheduleOfItsStage) {
+  const Config config = config_of("particles = 32\npacking_fraction = 0.2", "measure.rdf = { every = 1 }");
+  const System system = build_system(config, cpu());
+  Session unbroken(config, system, cpu());
+  std::vector<std::uint64_t> words = unbroken.run_to(2.5).measurements.save();
+  // It has no drift or start time, and no name or length before the state.
+  words.erase(words.begin() + 3, words.begin() + header_words + 3);
+  words[0] = 1;
+  const auto device = cpu();
+  Session continued(config, system, device, unbroken.engine.state());
+  continued.measurements = Measurements(config.stages[0], kind_of(system, {}), system, device, 2.5);
+  continued.measurements.restore(words);
+  EXPECT_EQ(continued.measurements.next_time(), 3);
+  EXPECT_TRUE(continued.run_to(6).bits() == unbroken.run_to(6).bits());
 }
 
 TEST(Measurements, RefuseWhatCannotBeMeasuredAndNameTheLine) {

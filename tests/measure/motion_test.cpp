@@ -30,8 +30,8 @@ TEST(Displacements, AreRelativeToTheCentreOfMass) {
   }
 
   const Bench bench(start);
-  const ObservablePointer msd = make_msd(bench.subject());
-  const ObservablePointer scattering = make_self_scattering(bench.subject(), {{}, 1.5});
+  const ObservablePointer msd = bench.make(describe_msd({}));
+  const ObservablePointer scattering = bench.make(describe_self_scattering({{}, 1.5}));
   for (Observable* observable : {msd.get(), scattering.get()}) {
     bench.show(*observable, start, 0);
     bench.show(*observable, later, 1);
@@ -49,7 +49,7 @@ Estimate diffusion_with(double memory, const Box& box, int steps) {
   system.mass.assign(90, 1);
   Random random(2, 0, 0);
   const Bench bench(system);
-  const ObservablePointer diffusion = make_self_diffusion(bench.subject(), 0.5);
+  const ObservablePointer diffusion = bench.make(describe_self_diffusion(), 0.5);
   for (int step = 0; step <= steps; ++step) {
     bench.show(*diffusion, system, 0.5 * step);
     for (std::size_t id = 0; id < system.size(); ++id) {
@@ -95,8 +95,8 @@ TEST(Helfand, RecoversKnownCoefficientsUnderASteadyFluxWithHonestErrors) {
   double squared_deviations = 0;
   double relative_sum = 0;
   for (int seed = 0; seed < seeds; ++seed) {
-    const std::array<ObservablePointer, 2> both{make_viscosity(bench.subject(), 1, 0),
-                                                make_thermal_conductivity(bench.subject(), 1, 0)};
+    const std::array<ObservablePointer, 2> both{bench.make(describe_viscosity({})),
+                                                bench.make(describe_thermal_conductivity({}))};
     Random random(seed, 0, 0);
     Moment moment;
     Integrals& sums = moment.totals.integrals;

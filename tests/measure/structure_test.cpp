@@ -7,6 +7,7 @@
 
 #include "measure/bench.hpp"
 #include "measure/cell_list.hpp"
+#include "measure/profile_bins.hpp"
 #include "measure/table_lookup.hpp"
 #include "measure/work/bonds.hpp"
 
@@ -46,7 +47,7 @@ TEST(Rdf, CountsThePairsThatADoubleLoopDoes) {
     System system = scattered(box, 150, 1);
     for (std::size_t id = 0; id < system.size(); ++id) system.position[id].x += box.length.x * (id % 7 - 3.0);
     const Bench bench(system);
-    const ObservablePointer rdf = make_rdf(bench.subject(), {{}, 0.25, 100.0});
+    const ObservablePointer rdf = bench.make(describe_rdf({{}, 0.25, 100.0}));
     const Table table = bench.once(rdf, system);
     ASSERT_EQ(table.rows(), static_cast<std::size_t>(box.length.x / 2 / 0.25));
     EXPECT_TRUE(rdf->warning());
@@ -76,7 +77,7 @@ TEST(Rdf, CountsThePairsThatADoubleLoopDoes) {
 TEST(Rdf, IsOneForAnIdealGasBetweenWallsToo) {
   for (const Box& box : boxes) {
     const Bench bench(scattered(box, 300, 0));
-    const ObservablePointer rdf = make_rdf(bench.subject(), {{}, 0.1, 3.0});
+    const ObservablePointer rdf = bench.make(describe_rdf({{}, 0.1, 3.0}));
     for (int seed = 0; seed < 64; ++seed) bench.show(*rdf, scattered(box, 300, seed));
     const Table table = rdf->table();
     for (std::size_t bin = 4; bin < table.rows(); ++bin)
@@ -88,7 +89,7 @@ TEST(StructureFactor, EqualsTheDirectSumOverSparseShells) {
   const Box box{3, {5, 6, 7}, {}};
   const System system = scattered(box, 700, 2);
   const Bench bench(system);
-  const Table table = bench.once(make_structure_factor(bench.subject(), {{}, 2.5, 0.1}), system);
+  const Table table = bench.once(bench.make(describe_structure_factor({{}, 2.5, 0.1})), system);
   ASSERT_GE(table.rows(), 9U);
   for (std::size_t row = 0; row < table.rows(); ++row) {
     double waves = 0;
@@ -113,7 +114,7 @@ TEST(StructureFactor, EqualsTheDirectSumOverSparseShells) {
 TEST(StructureFactor, IsOneForAnIdealGasInEveryBox) {
   for (const Box& box : boxes) {
     const Bench bench(scattered(box, 90, 0));
-    const ObservablePointer factor = make_structure_factor(bench.subject(), {{}, 12.0, 3.0});
+    const ObservablePointer factor = bench.make(describe_structure_factor({{}, 12.0, 3.0}));
     for (int seed = 0; seed < 256; ++seed) bench.show(*factor, scattered(box, 90, seed));
     const Table table = factor->table();
     ASSERT_EQ(table.rows(), 4U);
@@ -127,12 +128,12 @@ TEST(BondOrder, HasTheKnownValuesInOneCellOfALattice) {
   System fcc = scattered({3, {2, 2, 2}, {}}, 4, 0);
   fcc.position = {{0, 0, 0}, {1, 1, 0}, {1, 0, 1}, {0, 1, 1}};
   const Bench cubic(fcc);
-  EXPECT_NEAR(entry(cubic.once(make_q6(cubic.subject()), fcc), "Q6", 0), 0.574524, 1e-6);
+  EXPECT_NEAR(entry(cubic.once(cubic.make(describe_q6({})), fcc), "Q6", 0), 0.574524, 1e-6);
 
   System hex = scattered({2, {1, std::sqrt(3), 0}, {}}, 2, 0);
   hex.position = {{0, 0, 0}, {0.5, std::sqrt(0.75), 0}};
   const Bench planar(hex);
-  EXPECT_NEAR(entry(planar.once(make_psi6(planar.subject()), hex), "psi6", 0), 1, 1e-9);
+  EXPECT_NEAR(entry(planar.once(planar.make(describe_psi6({})), hex), "psi6", 0), 1, 1e-9);
 }
 
 TEST(BondOrder, EqualsASearchOfAllImagesEvenWhenParticlesCluster) {
@@ -160,7 +161,7 @@ TEST(BondOrder, EqualsASearchOfAllImagesEvenWhenParticlesCluster) {
       all.insert(all.end(), bonds.begin(), bonds.end());
     }
     const Bench bench(system);
-    const Table table = bench.once((planar ? make_psi6 : make_q6)(bench.subject()), system);
+    const Table table = bench.once(bench.make(planar ? describe_psi6({}) : describe_q6({})), system);
     EXPECT_NEAR(entry(table, table.name, 0), order_of(all), 1e-8);
     EXPECT_NEAR(entry(table, "local", 0, "B"), local_of_b, 1e-8);
   }
@@ -210,13 +211,13 @@ TEST(BondOrder, OfADropAndItsVapourEqualsASearchOfAllImages) {
     local += std::sqrt(std::inner_product(sum.begin(), sum.end(), sum.begin(), 0.0)) / 12 / 200;
   }
   const Bench bench(system);
-  EXPECT_NEAR(entry(bench.once(make_q6(bench.subject()), system), "local", 0), local, 1e-8);
+  EXPECT_NEAR(entry(bench.once(bench.make(describe_q6({})), system), "local", 0), local, 1e-8);
 }
 
 TEST(BondOrder, UsesWhatNeighboursAClosedBoxHas) {
   const System two = scattered({3, {4, 5, 6}, {true, true, true}}, 2, 0);
   const Bench bench(two);
-  EXPECT_NEAR(entry(bench.once(make_q6(bench.subject()), two), "Q6", 0), 1, 1e-9);
+  EXPECT_NEAR(entry(bench.once(bench.make(describe_q6({})), two), "Q6", 0), 1, 1e-9);
 }
 
 TEST(Profiles, BinByPositionAndSpeciesWithAShortLastSlab) {
@@ -224,19 +225,20 @@ TEST(Profiles, BinByPositionAndSpeciesWithAShortLastSlab) {
   system.position = {{0, 0.5, 0}, {0, 3.2, 0}, {0, -0.1, 0}};
   system.velocity = {{1e-15, 0, 0}, {0, 3e-15, 0}, {0, 0, 6e-15}};
   const Bench bench(system);
-  const Bins along_y = profile_bins({{}, 1, 1.0}, system.box, {}, 0);
+  const ProfileOptions along_y{{}, 1, 1.0};
 
-  const Table density = bench.once(make_density_profile(bench.subject(), along_y), system);
+  const Table density = bench.once(bench.make(describe_density_profile(along_y)), system);
   EXPECT_EQ(density.columns[0].values, (std::vector{0.5, 1.5, 2.25}));
   EXPECT_DOUBLE_EQ(entry(density, "density", 0), 2.0 / 6);
   EXPECT_DOUBLE_EQ(entry(density, "density", 0, "B"), 1.0 / 6);
   EXPECT_DOUBLE_EQ(entry(density, "density", 2), 1.0 / 3);
 
-  const Table heat = bench.once(make_temperature_profile(bench.subject(), along_y), system);
-  EXPECT_NEAR(entry(heat, "temperature", 0), 2e-30, 1e-44);
-  EXPECT_NEAR(entry(heat, "temperature", 0, "B"), 1e-30, 1e-44);
+  // About the centre of mass, which moves at (0.6, 0.6, 1.2), the three have 1.96, 2.52 and 7.92.
+  const Table heat = bench.once(bench.make(describe_temperature_profile(along_y)), system);
+  EXPECT_NEAR(entry(heat, "temperature", 0), 2.24e-30, 1e-44);
+  EXPECT_NEAR(entry(heat, "temperature", 0, "B"), 1.96e-30, 1e-44);
   EXPECT_TRUE(std::isnan(entry(heat, "temperature", 1)));
-  EXPECT_NEAR(entry(heat, "temperature", 2), 12e-30, 1e-44);
+  EXPECT_NEAR(entry(heat, "temperature", 2), 7.92e-30, 1e-44);
 }
 
 TEST(Profiles, RunAcrossTheWallsOrElseAlongGravity) {

@@ -118,36 +118,67 @@ struct ContactOptions {
   bool operator==(const ContactOptions&) const = default;
 };
 
-/// The measurements that a stage asks for.
+/// Calls `visit(key, value)` for each option of a measurement but its schedule.
+template <class Options, class Visit>
+void for_each_option(Options& options, [[maybe_unused]] Visit visit) {
+  if constexpr (requires { options.axis; }) visit("axis", options.axis);
+  if constexpr (requires { options.bin_width; }) visit("bin_width", options.bin_width);
+  if constexpr (requires { options.range; }) visit("range", options.range);
+  if constexpr (requires { options.q_max; }) visit("q_max", options.q_max);
+  if constexpr (requires { options.q; }) visit("q", options.q);
+  if constexpr (requires { options.grid; }) visit("grid", options.grid);
+  if constexpr (requires { options.neighbours; }) visit("neighbours", options.neighbours);
+  if constexpr (requires { options.connections; }) visit("connections", options.connections);
+  if constexpr (requires { options.threshold; }) visit("threshold", options.threshold);
+  if constexpr (requires { options.insertions; }) visit("insertions", options.insertions);
+  if constexpr (requires { options.collisions_per_particle; })
+    visit("collisions_per_particle", options.collisions_per_particle);
+}
+
+/// Every measurement: its member of `MeasureConfig`, its key and its options. Stored results have them in
+/// this order, so a new one goes last.
+#define CAROM_MEASUREMENTS(X)                                             \
+  X(rdf, "rdf", RdfOptions)                                               \
+  X(structure_factor, "structure_factor", StructureFactorOptions)         \
+  X(msd, "msd", MeasureOptions)                                           \
+  X(self_scattering, "self_scattering", SelfScatteringOptions)            \
+  X(psi6, "psi6", MeasureOptions)                                         \
+  X(q6, "Q6", MeasureOptions)                                             \
+  X(density_profile, "density_profile", ProfileOptions)                   \
+  X(temperature_profile, "temperature_profile", ProfileOptions)           \
+  X(viscosity, "viscosity", MeasureOptions)                               \
+  X(thermal_conductivity, "thermal_conductivity", MeasureOptions)         \
+  X(heat_capacity, "heat_capacity", MeasureOptions)                       \
+  X(chain_size, "chain_size", MeasureOptions)                             \
+  X(bonded_clusters, "bonded_clusters", ClusterOptions)                   \
+  X(slab, "slab", ProfileOptions)                                         \
+  X(velocity_profile, "velocity_profile", ProfileOptions)                 \
+  X(stress_profile, "stress_profile", ProfileOptions)                     \
+  X(porosity_profile, "porosity_profile", ProfileOptions)                 \
+  X(velocity_distribution, "velocity_distribution", MeasureOptions)       \
+  X(velocity_autocorrelation, "velocity_autocorrelation", MeasureOptions) \
+  X(time_series, "time_series", MeasureOptions)                           \
+  X(chemical_potential, "chemical_potential", InsertionOptions)           \
+  X(crystal, "crystal", CrystalOptions)                                   \
+  X(relaxation, "relaxation", RelaxationOptions)                          \
+  X(spectral_density, "spectral_density", SpectralDensityOptions)         \
+  X(contacts, "contacts", ContactOptions)
+
+/// The measurements that a stage asks for: `std::optional<RdfOptions> rdf`, and so on.
 struct MeasureConfig {
-  std::optional<RdfOptions> rdf;
-  std::optional<StructureFactorOptions> structure_factor;
-  std::optional<MeasureOptions> msd;
-  std::optional<SelfScatteringOptions> self_scattering;
-  std::optional<MeasureOptions> psi6;
-  /// The key `Q6`.
-  std::optional<MeasureOptions> q6;
-  std::optional<ProfileOptions> density_profile;
-  std::optional<ProfileOptions> temperature_profile;
-  std::optional<MeasureOptions> viscosity;
-  std::optional<MeasureOptions> thermal_conductivity;
-  std::optional<MeasureOptions> heat_capacity{};
-  std::optional<MeasureOptions> chain_size{};
-  std::optional<ClusterOptions> bonded_clusters{};
-  std::optional<ProfileOptions> slab{};
-  std::optional<ProfileOptions> velocity_profile{};
-  std::optional<ProfileOptions> stress_profile{};
-  std::optional<ProfileOptions> porosity_profile{};
-  std::optional<MeasureOptions> velocity_distribution{};
-  std::optional<MeasureOptions> velocity_autocorrelation{};
-  std::optional<MeasureOptions> time_series{};
-  std::optional<InsertionOptions> chemical_potential{};
-  std::optional<CrystalOptions> crystal{};
-  std::optional<RelaxationOptions> relaxation{};
-  std::optional<SpectralDensityOptions> spectral_density{};
-  std::optional<ContactOptions> contacts{};
+#define CAROM_MEMBER(member, key, Options) std::optional<Options> member{};
+  CAROM_MEASUREMENTS(CAROM_MEMBER)
+#undef CAROM_MEMBER
 
   bool operator==(const MeasureConfig&) const = default;
 };
+
+/// Calls `visit(key, options)` for every measurement, asked for or not.
+template <class Measure, class Visit>
+void for_each_measurement(Measure& measure, Visit visit) {
+#define CAROM_VISIT(member, key, Options) visit(key, measure.member);
+  CAROM_MEASUREMENTS(CAROM_VISIT)
+#undef CAROM_VISIT
+}
 
 }  // namespace carom

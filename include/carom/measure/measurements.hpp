@@ -24,24 +24,8 @@ struct Scalar {
   bool operator==(const Scalar&) const = default;
 };
 
-/// Every name that a `Scalar` can have.
-inline constexpr std::array scalar_names{"self_diffusion",
-                                         "viscosity",
-                                         "thermal_conductivity",
-                                         "psi6",
-                                         "Q6",
-                                         "heat_capacity",
-                                         "radius_of_gyration",
-                                         "end_to_end_distance",
-                                         "largest_bonded_cluster",
-                                         "mean_bonded_cluster",
-                                         "liquid_density",
-                                         "vapour_density",
-                                         "surface_tension",
-                                         "chemical_potential",
-                                         "solid_fraction",
-                                         "largest_cluster",
-                                         "relaxation_time"};
+/// Every name that a `Scalar` can have, in the order of a summary.
+std::vector<const char*> scalar_names();
 
 /// Throws `InputError` if a stage asks for a measurement that cannot be made. It looks only at what earlier
 /// stages do not change, so the run's first system serves for every stage.
@@ -81,8 +65,7 @@ class Measurements {
   /// `origins` is as in `State`.
   void sample(const System& system, double time, std::span<const std::uint32_t> origins = {});
 
-  /// A stress profile needs these two: the first before the engine is made, and the second before each
-  /// `save`.
+  /// For what the engine itself sums: the first before it is made, and the second before each `save`.
   void prepare(EngineOptions& options) const;
   void collect(Engine& engine);
 

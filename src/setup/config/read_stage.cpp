@@ -1,89 +1,17 @@
 #include <limits>
 
 #include "carom/system.hpp"
+#include "setup/config/measure_keys.hpp"
 #include "setup/config/sections.hpp"
 
 namespace carom {
 namespace {
 
-const Fields schedule_keys{"every", "first", "factor", "at", "repeat"};
-
-std::optional<Schedule> read_schedule(const Value& table) {
-  table.at_most_one_of({"every", "first", "at"});
-  table.at_most_one_of({"every", "factor", "at"});
-  Schedule schedule;
-  if (const auto every = table.get("every")) {
-    schedule.every = every->positive();
-  } else if (const auto at = table.get("at")) {
-    for (const Value& time : at->list()) schedule.at.push_back(time.at_least_zero());
-    if (schedule.at.empty()) at->fail("lists no times");
-    std::sort(schedule.at.begin(), schedule.at.end());
-    schedule.at.erase(std::unique(schedule.at.begin(), schedule.at.end()), schedule.at.end());
-    std::erase(schedule.at, 0.0);
-  } else if (table.get("first") || table.get("factor")) {
-    schedule.first = table.require("first").positive();
-    schedule.factor = table.get("factor", &Value::number).value_or(2);
-    if (schedule.factor <= 1) table.require("factor").fail_type("above 1");
-  } else {
-    if (const auto repeat = table.get("repeat"))
-      repeat->fail("needs the times of a block: first with factor, or at");
-    return std::nullopt;
-  }
-  table.at_most_one_of({"every", "repeat"});
-  if (const auto repeat = table.get("repeat")) {
-    schedule.repeat = repeat->positive();
-    if (schedule.first >= schedule.repeat || (!schedule.at.empty() && schedule.at.back() > schedule.repeat))
-      repeat->fail("is shorter than its block's times");
-    if (schedule.first > 0 && std::log(schedule.repeat / schedule.first) > 1000 * std::log(schedule.factor))
-      repeat->fail("makes a block of over 1,000 times");
-  }
-  return schedule;
-}
-
-void read_option(const Value& value, std::optional<double>& option) { option = value.positive(); }
-void read_option(const Value& value, std::optional<int>& axis) { axis = value.choice(profile_axis_words); }
-void read_option(const Value& value, std::optional<bool>& option) { option = value.boolean(); }
-void read_option(const Value& value, std::optional<std::int64_t>& count) {
-  count = value.integer(1, max_particles);
-}
-void read_option(const Value& value, std::vector<double>& numbers) {
-  for (const Value& number : value.is(Setting::Kind::array) ? value.list() : std::vector{value})
-    numbers.push_back(number.positive());
-}
-
-template <class Options>
-void read_measurement(const Value& table, std::optional<Options>& options, Fields keys = {}) {
-  if (table.is(Setting::Kind::boolean)) {
-    if (table.boolean()) options = Options{};
-    return;
-  }
-  options = Options{};
-  keys.insert(keys.end(), schedule_keys.begin(), schedule_keys.end());
-  for_each_option(*options, [&](const char* key, const auto&) { keys.emplace_back(key); });
-  table.expect_keys(keys);
-  options->schedule = read_schedule(table);
-  for_each_option(*options, [&](const char* key, auto& option) {
-    if (const auto value = table.get(key)) read_option(*value, option);
-  });
-}
-
-MeasureConfig read_measure(const Value& table) {
-  MeasureConfig measure;
-  Fields keys;
-  for_each_measurement(measure, [&](const char* key, const auto&) { keys.emplace_back(key); });
-  table.expect_keys(keys);
-  for_each_measurement(measure, [&](const char* key, auto& options) {
-    if (const auto value = table.get(key)) read_measurement(*value, options);
-  });
-  return measure;
-}
-
 StopConfig read_stop(const Value& table) {
   if (!table.is(Setting::Kind::table))
     table.fail_type("a table, such as { largest_cluster = 200, every = 1 }");
-  std::optional<CrystalOptions> criterion;
-  read_measurement(table, criterion, {"largest_cluster", "solid_fraction"});
-  StopConfig stop{{}, table.get("solid_fraction", &Value::fraction), criterion.value()};
+  const CrystalOptions criterion = read_criterion(table, {"largest_cluster", "solid_fraction"});
+  StopConfig stop{{}, table.get("solid_fraction", &Value::fraction), criterion};
   if (const auto size = table.get("largest_cluster")) stop.largest_cluster = size->integer(1, max_particles);
   if (!stop.largest_cluster && !stop.solid_fraction) table.fail("needs largest_cluster or solid_fraction");
   return stop;

@@ -1,5 +1,6 @@
 #include "carom/config.hpp"
 #include "formats/size_table.hpp"
+#include "setup/config/measure_keys.hpp"
 #include "setup/config/sections.hpp"
 
 namespace carom {
@@ -34,6 +35,8 @@ std::string text_of(const std::vector<T>& values) {
 /// The entries of one table. What is absent or empty is left out.
 class Entries {
  public:
+  explicit Entries(std::vector<std::string> entries = {}) : entries_(std::move(entries)) {}
+
   Entries& raw(std::string_view key, std::string_view text) {
     entries_.push_back(fmt::format("{} = {}", key, text));
     return *this;
@@ -61,18 +64,6 @@ class Entries {
  private:
   std::vector<std::string> entries_;
 };
-
-Entries schedule_entries(const std::optional<Schedule>& schedule) {
-  if (!schedule) return {};
-  if (schedule->every > 0) return Entries().add("every", schedule->every);
-  Entries entries;
-  if (schedule->first > 0) {
-    entries.add("first", schedule->first).add("factor", schedule->factor);
-  } else {
-    entries.add("at", schedule->at.empty() ? std::vector{0.0} : schedule->at);
-  }
-  return schedule->repeat > 0 ? entries.add("repeat", schedule->repeat) : entries;
-}
 
 Fields words_of(std::array<bool, 3> axes) {
   Fields words;
@@ -201,25 +192,6 @@ Entries thermostat_entries(const Thermostat& thermostat) {
   return entries.add("kick_rate", thermostat.kick_rate).add("ramp_time", thermostat.ramp_time);
 }
 
-template <class T>
-void add_option(Entries& entries, const char* key, const T& value) {
-  entries.add(key, value);
-}
-
-void add_option(Entries& entries, const char* key, const std::optional<int>& axis) {
-  if (axis) entries.add(key, profile_axis_words[*axis]);
-}
-void add_option(Entries& entries, const char* key, const std::optional<bool>& flag) {
-  if (flag) entries.raw(key, *flag ? "true" : "false");
-}
-
-template <class Options>
-Entries option_entries(const Options& options) {
-  Entries table = schedule_entries(options.schedule);
-  for_each_option(options, [&](const char* key, const auto& value) { add_option(table, key, value); });
-  return table;
-}
-
 void add_driving(Entries& entries, const StageConfig& stage) {
   entries.add("tangential_restitution", stage.tangential_restitution)
       .add("friction", stage.friction)
@@ -251,7 +223,7 @@ void add_driving(Entries& entries, const StageConfig& stage) {
                             .add("attempts_per_particle", swap->attempts_per_particle)
                             .in_line());
   if (const auto& stop = stage.stop)
-    entries.raw("stop", option_entries(stop->criterion)
+    entries.raw("stop", Entries(criterion_entries(stop->criterion))
                             .add("largest_cluster", stop->largest_cluster)
                             .add("solid_fraction", stop->solid_fraction)
                             .in_line());
@@ -277,12 +249,9 @@ std::string stage_keys(const StageConfig& stage) {
     const double temperature = stage.wall_temperature[wall];
     if (temperature != 0) entries.add(fmt::format("wall_temperature.{}", wall_words[wall]), temperature);
   }
-  if (stage.frames) entries.raw("frames", schedule_entries(stage.frames).in_line());
+  if (stage.frames) entries.raw("frames", Entries(schedule_entries(stage.frames)).in_line());
   entries.raw("collision_log", stage.collision_log ? "true" : "false");
-  for_each_measurement(stage.measure, [&](const char* name, const auto& options) {
-    if (options) entries.raw(fmt::format("measure.{}", name), option_entries(*options).in_line());
-  });
-  return entries.lines();
+  return entries.lines() + measure_lines(stage.measure);
 }
 
 std::string resolved_text(const Config& config) {

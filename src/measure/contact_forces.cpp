@@ -1,9 +1,9 @@
-#include "simulation/contact_forces.hpp"
+#include "measure/contact_forces.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "measure/observable.hpp"
+#include "measure/descriptor.hpp"
 
 namespace carom {
 namespace {
@@ -63,6 +63,15 @@ Table distribution_of(const std::vector<double>& forces) {
 }
 
 }  // namespace
+
+// Nothing is sampled: the tables are made after the stage.
+measure::Descriptor measure::describe_contacts(const ContactOptions& /*options*/) {
+  const auto check = [](const Checker& checker) {
+    if (!checker.stage.compress)
+      checker.refuse("needs a stage that compresses to jamming, such as one with until_Z = 1e9");
+  };
+  return {.needs = {.events = true}, .check = check};
+}
 
 std::vector<Table> contact_tables(const System& packing, const Contacts& contacts,
                                   const ContactOptions& options, const std::shared_ptr<Device>& device) {

@@ -1,0 +1,131 @@
+#include "setup/config/measure_keys.hpp"
+
+#include <fmt/ranges.h>
+
+#include "carom/system.hpp"
+#include "setup/config/sections.hpp"
+
+namespace carom {
+namespace {
+
+void read_option(const Value& value, std::optional<double>& option) { option = value.positive(); }
+void read_option(const Value& value, std::optional<int>& axis) { axis = value.choice(profile_axis_words); }
+void read_option(const Value& value, std::optional<bool>& option) { option = value.boolean(); }
+void read_option(const Value& value, std::optional<std::int64_t>& count) {
+  count = value.integer(1, max_particles);
+}
+void read_option(const Value& value, std::vector<double>& numbers) {
+  for (const Value& number : value.is(Setting::Kind::array) ? value.list() : std::vector{value})
+    numbers.push_back(number.positive());
+}
+
+template <class Options>
+void read_options(const Value& table, Options& options, Fields keys = {}) {
+  keys.insert(keys.end(), schedule_keys.begin(), schedule_keys.end());
+  for_each_option(options, [&](const char* key, const auto&) { keys.emplace_back(key); });
+  table.expect_keys(keys);
+  options.schedule = read_schedule(table);
+  for_each_option(options, [&](const char* key, auto& option) {
+    if (const auto value = table.get(key)) read_option(*value, option);
+  });
+}
+
+/// Empty for an option that is not set.
+std::string option_text(const std::vector<double>& numbers) {
+  return numbers.empty() ? "" : fmt::format("[{}]", fmt::join(numbers, ", "));
+}
+std::string option_text(std::optional<int> axis) {
+  return axis ? toml_string(profile_axis_words[*axis]) : "";
+}
+template <class T>
+std::string option_text(std::optional<T> value) {
+  return value ? fmt::format("{}", *value) : "";
+}
+
+template <class Options>
+std::vector<std::string> option_entries(const Options& options) {
+  std::vector<std::string> entries = schedule_entries(options.schedule);
+  for_each_option(options, [&](const std::string& key, const auto& option) {
+    if (const std::string text = option_text(option); !text.empty()) entries.push_back(key + " = " + text);
+  });
+  return entries;
+}
+
+}  // namespace
+
+std::optional<Schedule> read_schedule(const Value& table) {
+  table.at_most_one_of({"every", "first", "at"});
+  table.at_most_one_of({"every", "factor", "at"});
+  Schedule schedule;
+  if (const auto every = table.get("every")) {
+    schedule.every = every->positive();
+  } else if (const auto at = table.get("at")) {
+    for (const Value& time : at->list()) schedule.at.push_back(time.at_least_zero());
+    if (schedule.at.empty()) at->fail("lists no times");
+    std::sort(schedule.at.begin(), schedule.at.end());
+    schedule.at.erase(std::unique(schedule.at.begin(), schedule.at.end()), schedule.at.end());
+    std::erase(schedule.at, 0.0);
+  } else if (table.get("first") || table.get("factor")) {
+    schedule.first = table.require("first").positive();
+    schedule.factor = table.get("factor", &Value::number).value_or(2);
+    if (schedule.factor <= 1) table.require("factor").fail_type("above 1");
+  } else {
+    if (const auto repeat = table.get("repeat"))
+      repeat->fail("needs the times of a block: first with factor, or at");
+    return std::nullopt;
+  }
+  table.at_most_one_of({"every", "repeat"});
+  if (const auto repeat = table.get("repeat")) {
+    schedule.repeat = repeat->positive();
+    if (schedule.first >= schedule.repeat || (!schedule.at.empty() && schedule.at.back() > schedule.repeat))
+      repeat->fail("is shorter than its block's times");
+    if (schedule.first > 0 && std::log(schedule.repeat / schedule.first) > 1000 * std::log(schedule.factor))
+      repeat->fail("makes a block of over 1,000 times");
+  }
+  return schedule;
+}
+
+CrystalOptions read_criterion(const Value& table, const Fields& other_keys) {
+  CrystalOptions criterion;
+  read_options(table, criterion, other_keys);
+  return criterion;
+}
+
+MeasureConfig read_measure(const Value& table) {
+  MeasureConfig measure;
+  Fields keys;
+  for_each_measurement(measure, [&](const char* key, const auto&) { keys.emplace_back(key); });
+  table.expect_keys(keys);
+  for_each_measurement(measure, [&](const char* key, auto& options) {
+    const auto value = table.get(key);
+    if (value && !value->is(Setting::Kind::boolean)) return read_options(*value, options.emplace());
+    if (value && value->boolean()) options.emplace();
+  });
+  return measure;
+}
+
+std::vector<std::string> schedule_entries(const std::optional<Schedule>& schedule) {
+  if (!schedule) return {};
+  if (schedule->every > 0) return {"every = " + toml_number(schedule->every)};
+  std::vector entries{"at = " + (schedule->at.empty() ? "[0]" : option_text(schedule->at))};
+  if (schedule->first > 0)
+    entries = {"first = " + toml_number(schedule->first), "factor = " + toml_number(schedule->factor)};
+  if (schedule->repeat > 0) entries.push_back("repeat = " + toml_number(schedule->repeat));
+  return entries;
+}
+
+std::vector<std::string> criterion_entries(const CrystalOptions& criterion) {
+  return option_entries(criterion);
+}
+
+std::string measure_lines(const MeasureConfig& measure) {
+  std::string lines;
+  for_each_measurement(measure, [&](const char* key, const auto& options) {
+    if (!options) return;
+    const std::string entries = joined(option_entries(*options), ", ");
+    lines += fmt::format("measure.{} = {}\n", key, entries.empty() ? "{}" : "{ " + entries + " }");
+  });
+  return lines;
+}
+
+}  // namespace carom
