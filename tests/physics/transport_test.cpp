@@ -5,21 +5,36 @@
 namespace carom::testing {
 namespace {
 
-const std::string all_coefficients = R"(
-measure.msd = {}
-measure.viscosity = {}
-measure.thermal_conductivity = {}
-)";
+const std::string collective = "measure.viscosity = {}\nmeasure.thermal_conductivity = {}\n";
+
+/// Viscosity and conductivity gain precision with time and not with size, so their systems are small. That
+/// and the theory's own error are what `slack` is for. Like `precision`, it is a share of the value.
+void expect_enskog(const StageSummary& stage, double diameter, double mass, double temperature,
+                   double precision, double slack) {
+  const double eta = stage.packing_fraction;
+  const double contact = (1 - eta / 2) / std::pow(1 - eta, 3);
+  const double y = 4 * eta * contact;
+  const double dilute = 5 * std::sqrt(mass * temperature / pi) / (16 * diameter * diameter * contact);
+  // The leading factors are the higher Sonine corrections.
+  const double viscosity = dilute * (1.016 * std::pow(1 + 0.4 * y, 2) + 0.611 * y * y);
+  const double conductivity = 15 / (4 * mass) * dilute * (1.025 * std::pow(1 + 0.6 * y, 2) + 0.407 * y * y);
+  EXPECT_TRUE(agrees(stage.measured.at("viscosity"), viscosity, precision, slack * viscosity));
+  EXPECT_TRUE(
+      agrees(stage.measured.at("thermal_conductivity"), conductivity, precision, slack * conductivity));
+}
 
 TEST(Transport, AtDensityOneHalfIsAsPublished) {
   const Study study("[system]\nparticles = 1372\nnumber_density = 0.5" + settle_then(6'000'000) +
-                    all_coefficients);
+                    "measure.msd = {}");
   const StageSummary& stage = study.stage();
   EXPECT_TRUE(agrees(stage.compressibility, 3.2686570, 5e-4));
   EXPECT_NEAR(stage.mean_free_time.value(), 0.13031, 0.0013);
   EXPECT_TRUE(agrees(stage.measured.at("self_diffusion"), 0.253052, 0.015, 2 * 0.0022));
-  EXPECT_TRUE(agrees(stage.measured.at("viscosity"), 0.58, 0.12));
-  EXPECT_TRUE(agrees(stage.measured.at("thermal_conductivity"), 2.3, 0.12));
+}
+
+TEST(Transport, AtDensityOneHalfFollowsEnskog) {
+  const Study study("[system]\nparticles = 108\nnumber_density = 0.5" + settle_then(6'000'000) + collective);
+  expect_enskog(study.stage(), 1, 1, 1, 0.03, 0.02);
 }
 
 TEST(Transport, AtDensityNineTenthsIsAsPublished) {
@@ -30,23 +45,11 @@ TEST(Transport, AtDensityNineTenthsIsAsPublished) {
 }
 
 TEST(Transport, OfADiluteGasFollowsEnskogInAnyUnits) {
-  constexpr double diameter = 2;
-  constexpr double mass = 3;
-  constexpr double temperature = 5;
-  constexpr double eta = 0.05;
   const Study study(
-      "[system]\nparticles = 128\npacking_fraction = 0.05\ntemperature = 5\n"
+      "[system]\nparticles = 128\npacking_fraction = 0.05\ntemperature = 6\n"
       "[[species]]\nname = 'A'\ndiameter = 2\nmass = 3" +
-      settle_then(1'500'000) + all_coefficients);
-  const double contact = (1 - eta / 2) / std::pow(1 - eta, 3);
-  const double y = 4 * eta * contact;
-  const double dilute = 5 * std::sqrt(mass * temperature / pi) / (16 * diameter * diameter * contact);
-  // The leading factors are the higher Sonine corrections. A small system differs by about 2%.
-  const double viscosity = dilute * (1.016 * std::pow(1 + 0.4 * y, 2) + 0.611 * y * y);
-  const double conductivity = 15 / (4 * mass) * dilute * (1.025 * std::pow(1 + 0.6 * y, 2) + 0.407 * y * y);
-  EXPECT_TRUE(agrees(study.stage().measured.at("viscosity"), viscosity, 0.07, 0.02 * viscosity));
-  EXPECT_TRUE(
-      agrees(study.stage().measured.at("thermal_conductivity"), conductivity, 0.07, 0.02 * conductivity));
+      settle_then(3'000'000) + collective);
+  expect_enskog(study.stage(), 2, 3, 6, 0.035, 0.02);
 }
 
 TEST(Transport, StartsBallistic) {
@@ -73,7 +76,8 @@ TEST(ErrorBars, MatchTheScatterOverSeeds) {
   std::map<std::string, std::vector<Estimate>> results;
   for (int seed = 1; seed <= seeds; ++seed) {
     const Study study(fmt::format("seed = {}\n[system]\nparticles = 64\npacking_fraction = 0.3", seed) +
-                      settle_then(120'000) + all_coefficients + "measure.rdf = {}\nmeasure.Q6 = {}");
+                      settle_then(120'000) + collective +
+                      "measure.msd = {}\nmeasure.rdf = {}\nmeasure.Q6 = {}");
     for (const auto& [name, estimate] : study.stage().measured) results[name].push_back(estimate);
     results["Z"].push_back(study.stage().compressibility.value());
     results["P_xy"].push_back(study.stage().pressure_tensor.at("xy"));
