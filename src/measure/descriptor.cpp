@@ -59,7 +59,7 @@ namespace carom {
 
 std::vector<const char*> scalar_names() {
   std::vector<measure::Descriptor> all = measure::every_descriptor();
-  std::ranges::stable_partition(all, &measure::Descriptor::is_transport);
+  std::stable_partition(all.begin(), all.end(), std::mem_fn(&measure::Descriptor::is_transport));
   std::vector<const char*> names;
   for (const measure::Descriptor& one : all)
     names.insert(names.end(), one.scalars.begin(), one.scalars.end());

@@ -166,7 +166,7 @@ void for_each_option(Options& options, [[maybe_unused]] Visit visit) {
 
 /// The measurements that a stage asks for: `std::optional<RdfOptions> rdf`, and so on.
 struct MeasureConfig {
-#define CAROM_MEMBER(member, key, Options) std::optional<Options> member{};
+#define CAROM_MEMBER(member, key, Options) std::optional<Options> member{};  // NOLINT(*-macro-parentheses)
   CAROM_MEASUREMENTS(CAROM_MEMBER)
 #undef CAROM_MEMBER
 
