@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "carom/errors.hpp"
-#include "io/summary_fields.hpp"
 #include "measure/measurements.hpp"
+#include "io/summary_fields.hpp"
 
 namespace carom {
 namespace {
@@ -83,7 +83,7 @@ void read_fields(const Table& table, const Json& json, Struct& into, bool may_la
 Json encode_stage(const StageSummary& stage) {
   Json json;
   write_fields(summary_fields::first, stage, json);
-  for (const char* name : scalar_names) json[name] = nullptr;
+  for (const char* name : scalar_names()) json[name] = nullptr;
   for (const auto& [name, estimate] : stage.measured) json[name] = encode(estimate);
   if (!stage.chemical_potentials.empty()) json["chemical_potential"] = encode(stage.chemical_potentials);
   const Jamming jamming = stage.jamming.value_or(Jamming{});
@@ -100,7 +100,7 @@ StageSummary decode_stage(const Json& json) {
   read_fields(summary_fields::first, json, stage);
   stage.events_per_second = stage.collisions_per_second;
   read_fields(summary_fields::later, json, stage, true);
-  for (const char* name : scalar_names) {
+  for (const char* name : scalar_names()) {
     if (!json.contains(name) || json.at(name).is_null()) continue;
     const bool is_by_species = name == std::string_view("chemical_potential") && !json.at(name).empty() &&
                                json.at(name).front().is_object();

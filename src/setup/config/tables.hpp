@@ -27,8 +27,4 @@ inline auto columns_among(const Fields& quantities) {
   return KeyRule([=](const Value& table) { return read_columns(table, quantities); }, columns_text);
 }
 
-std::string schedule_text(const Schedule& schedule);
-Entries criterion_entries(const CrystalOptions& criterion);
-void write_measure(Entries& entries, const StageConfig& stage);
-
 }  // namespace carom
