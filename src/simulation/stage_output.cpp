@@ -172,7 +172,9 @@ StageResult StageRun::results(const Totals& totals, double run_seconds) {
 void StageRun::describe(const System& system, StageSummary& summary) const {
   summary.final_temperature = measure::temperature_of(kind_, system);
   summary.packing_fraction = packing_fraction(system);
-  const double open = kind_.changes_volume ? OpenSpace(system.box, system.obstacles).share() : open_.volume;
+  // A vibrating wall, too, may end the stage away from where it began.
+  const double open =
+      system.box != start_->box ? OpenSpace(system.box, system.obstacles).share() : open_.volume;
   summary.open_packing_fraction = summary.packing_fraction / open;
   if (!physics_.is_rough() || physics_.shear_rate == 0) return;
   // The flow's own rotation is no heat.
