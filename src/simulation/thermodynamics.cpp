@@ -43,6 +43,20 @@ double mean_area(const Box& middle, int axis, const BlockMark& from, const Block
          (1 + (across > 0 ? across / changing * (volume / middle.volume() - 1) : 0));
 }
 
+/// A piston slides along the obstacles, so what they leave open is taken midway between two marks.
+OpenShares open_between(const Thermodynamics::Stage& stage, const BlockMark& from, const BlockMark& to) {
+  if (!stage.kind.changes_volume || stage.start.obstacles.empty()) return stage.open;
+  Box box = stage.start.box;
+  box.length = 0.5 * (from.length + to.length);
+  std::vector<Obstacle> obstacles = stage.start.obstacles;
+  for (Obstacle& obstacle : obstacles) {
+    // Positions count from the low walls.
+    for (int wall = 0; wall < wall_count; wall += 2)
+      obstacle.centre[wall / 2] -= stage.physics.walls[wall].velocity[wall / 2] * (from.time + to.time) / 2;
+  }
+  return {box, obstacles};
+}
+
 }  // namespace
 
 double next_block_time(const StageLedger& ledger) {
@@ -58,11 +72,11 @@ void end_block(StageLedger& ledger, const BlockMark& mark) {
   ledger.block_length *= 2;
 }
 
-OpenShares::OpenShares(const System& system) {
-  const OpenSpace space(system.box, system.obstacles);
+OpenShares::OpenShares(const Box& box, const std::vector<Obstacle>& obstacles) {
+  const OpenSpace space(box, obstacles);
   volume = space.share();
   for (int wall = 0; wall <= wall_count; ++wall) {
-    if (wall < wall_count ? system.box.has_flat_walls(wall / 2) : system.box.container.exists())
+    if (wall < wall_count ? box.has_flat_walls(wall / 2) : box.container.exists())
       walls[wall] = space.share_of_wall(wall);
   }
 }
@@ -98,10 +112,10 @@ void Thermodynamics::add_block(const BlockMark& from, const BlockMark& to, const
                            ? duration / (to.by_volume.inverse_volume - from.by_volume.inverse_volume)
                            : start.box.volume();
   if (kind.changes_volume) packing_fraction_.push_back(filled_ / whole);
-  add_surfaces(from, to, now, whole);
+  const OpenShares shares = open_between(stage_, from, to);
+  add_surfaces(from, to, now, whole, shares);
   const double shrinkage = (from.shrinkage + to.shrinkage) / 2;
-  const double volume = (whole - (1 - open.volume) * start.box.volume()) /
-                        (shrinkage * shrinkage * (dimensions == 3 ? shrinkage : 1));
+  const double volume = whole * shares.volume / (shrinkage * shrinkage * (dimensions == 3 ? shrinkage : 1));
 
   const double twice_energy = (trace(to.integrals.kinetic) - trace(from.integrals.kinetic)) / duration;
   if (kind.flow == Flow::general) return kinetic_energy_.push_back(twice_energy / 2 / particles_);
@@ -135,20 +149,23 @@ void Thermodynamics::add_block(const BlockMark& from, const BlockMark& to, const
 }
 
 void Thermodynamics::add_surfaces(const BlockMark& from, const BlockMark& to, const BlockMark& now,
-                                  double volume) {
+                                  double volume, const OpenShares& shares) {
   const double duration = to.time - from.time;
   const double shrinkage = (from.shrinkage + to.shrinkage) / 2;
   Box box = stage_.start.box;
   if (stage_.kind.changes_volume) box.length = 0.5 * (from.length + to.length);
   const double per_time = shrinkage * shrinkage * (box.dimensions == 3 ? shrinkage : 1) / duration;
-  const auto& open = stage_.open.walls;
+  const auto& open = shares.walls;
   int enclosed = 0;
   for (int wall = 0; wall < 2 * box.dimensions; ++wall) {
     enclosed += box.container.encloses(wall / 2) ? 1 : 0;
-    if (open[wall] == 0) continue;
+    if (open[wall] == 0 && !walls_.contains(wall_names[wall])) continue;
     const double impulse = to.integrals.wall_impulse[wall] - from.integrals.wall_impulse[wall];
-    walls_[wall_names[wall]].push_back(impulse * per_time /
-                                       (open[wall] * mean_area(box, wall / 2, from, to, volume)));
+    // A piston bears no pressure while it is hidden in an obstacle.
+    Series& series = walls_[wall_names[wall]];
+    series.resize(duration_.size());
+    if (open[wall] > 0)
+      series.back() = impulse * per_time / (open[wall] * mean_area(box, wall / 2, from, to, volume));
   }
   if (open[container_wall] > 0) {
     // The container's area is its volume times the number of flat walls that it replaces, over its diameter.

@@ -15,7 +15,8 @@ void end_block(StageLedger& ledger, const BlockMark& mark);
 
 /// The shares that obstacles leave open: of the volume, and of the area of each flat wall and the container.
 struct OpenShares {
-  explicit OpenShares(const System& system);
+  OpenShares(const Box& box, const std::vector<Obstacle>& obstacles);
+  explicit OpenShares(const System& system) : OpenShares(system.box, system.obstacles) {}
 
   double volume;
   std::array<double, wall_count + 1> walls{};
@@ -50,7 +51,8 @@ class Thermodynamics {
   void add_block(const BlockMark& from, const BlockMark& to, const BlockMark& now);
   /// The pressure on each wall and the force on each surface, up to `to`. Those that `now` shows no force on
   /// are left out. `volume` is the whole box's mean.
-  void add_surfaces(const BlockMark& from, const BlockMark& to, const BlockMark& now, double volume);
+  void add_surfaces(const BlockMark& from, const BlockMark& to, const BlockMark& now, double volume,
+                    const OpenShares& shares);
 
   [[nodiscard]] double mean(const Series& series) const;
   [[nodiscard]] std::optional<double> error(const Series& series) const;

@@ -11,8 +11,32 @@ def shaking(side):
     return {"wall": {side: {"vibration": {"amplitude": 0.5, "frequency": 1}}}}
 
 
+def squeezed(system, obstacle, wall):
+    """The mean pressures of a nearly ideal gas, while a piston takes 5 from the box's height."""
+    config = {"system": system, "species": [{"count": 200, "diameter": 0.05}], "obstacle": [obstacle]}
+    summary = carom.Simulation(config).run(time=200, wall=wall).summary
+    return {
+        key: value["mean"] for key, value in (summary["pressure_tensor"] | summary["wall_pressure"]).items()
+    }
+
+
 def test_the_open_packing_fraction_is_that_of_the_box_that_a_shaker_leaves():
     config = {"system": SLIT, "species": [{"count": 20}], "obstacle": [{"shape": "sphere", "diameter": 5}]}
     summary = carom.Simulation(config).run(time=0.25, **shaking("z_low")).summary
     open_volume = 6 * 6 * 9.5 - np.pi / 6 * 5**3
     assert summary["open_packing_fraction"] == pytest.approx(20 * np.pi / 6 / open_volume, rel=1e-4)
+
+
+# Each wall below is hit over 2,000 times, which gives its pressure to 2.5%.
+def test_a_rod_closes_less_volume_as_a_piston_slides_down_it():
+    rod = {"shape": "cylinder", "axis": "z", "diameter": 4}
+    pressure = squeezed(SLIT, rod, {"z_high": {"velocity": [0, 0, -0.025]}})
+    assert pressure["zz"] == pytest.approx(pressure["z_high"], rel=0.05)
+
+
+def test_a_piston_leaves_less_of_a_side_wall_open():
+    ceiling = {"shape": "plane", "centre": [0, 0, 7], "normal": [0, 0, -1]}
+    system = {**SLIT, "boundary": ["wall", "periodic", "wall"]}
+    pressure = squeezed(system, ceiling, {"z_low": {"velocity": [0, 0, 0.025]}})
+    assert pressure["x_low"] == pytest.approx(pressure["xx"], rel=0.05)
+    assert pressure["z_low"] == pytest.approx(pressure["zz"], rel=0.05)
