@@ -225,6 +225,12 @@ nb::dict read_fields(const System& system) {
     fields[name] = read_field(system, name);
   }
   if (!system.spin.empty()) fields["spins"] = read_field(system, "spins");
+  if (system.swings != Swings{}) {
+    fields["vibration"] = new_array<double>(wall_count, 3, [&](std::size_t wall, int k) {
+      const auto [phase, displacement, face] = system.swings[wall];
+      return std::array{phase, displacement, face}[k];
+    });
+  }
   return fields;
 }
 
@@ -251,6 +257,12 @@ void write_fields(System& system, const nb::dict& fields) {
     system.species_names = nb::cast<std::vector<std::string>>(fields["species_names"]);
   }
   if (fields.contains("spins")) system.spin = to_vectors(fields["spins"]);
+  if (fields.contains("vibration")) {
+    std::vector<Vec3> rows = to_vectors(fields["vibration"]);
+    rows.resize(wall_count);
+    for (int wall = 0; wall < wall_count; ++wall)
+      system.swings[wall] = {rows[wall].x, rows[wall].y, rows[wall].z};
+  }
   write_interactions(system, fields);
   write_shapes(system, fields);
 }

@@ -54,6 +54,13 @@ def to_tilt(given: ArrayLike) -> Floats:
     return read_only(tilt, np.float64)
 
 
+def to_vibration(given: ArrayLike) -> Floats:
+    rows = to_vectors(given, "vibration", 6, 3)
+    if not (np.isfinite(rows).all() and (np.abs(rows[:, 0] - 0.5) <= 0.5).all()):
+        raise InputError("vibration must be finite, with phases from 0 to 1")
+    return rows
+
+
 def to_vectors(given: ArrayLike, what: str, count: int | None, dimensions: int) -> Floats:
     """A third column of zeros is dropped in two dimensions."""
     array = as_array(given, what)

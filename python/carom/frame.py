@@ -56,6 +56,9 @@ class Frame:
     """Each with the keys of an [[obstacle]]."""
     materials: tuple[Keys, ...]
     """For each species, its "inertia" and whether it is "fixed". Those left out have the defaults."""
+    vibration: Floats | None
+    """(6, 3), if a wall has vibrated. For x_low to z_high: its phase in turns, and how far from its rest
+    position it is, and the box's face is."""
     properties: Mapping[str, Floats]
     """What was measured of each particle, such as "q6", "cluster" or "rattler"."""
 
@@ -80,6 +83,7 @@ class Frame:
         container: Keys | None = None,
         obstacles: Sequence[Keys] = (),
         materials: Sequence[Keys] = (),
+        vibration: ArrayLike | None = None,
         properties: Mapping[str, ArrayLike] | None = None,
     ) -> None:
         """One value stands for all particles, axes or bonds. `species` may also give each particle's name."""
@@ -109,6 +113,7 @@ class Frame:
             pairs=to_pairs(pairs),
             tilt=_arrays.to_tilt(tilt),
             spins=None if spins is None else _arrays.to_vectors(spins, "spins", count, 3),
+            vibration=None if vibration is None else _arrays.to_vibration(vibration),
             properties={
                 name: _arrays.to_scalars(each, name, count) for name, each in dict(properties or {}).items()
             },

@@ -183,7 +183,8 @@ class Simulation:
     def frame(self, frame: Frame) -> None:
         if not isinstance(frame, Frame):
             raise InputError(f"frame must be a carom.Frame, not {type(frame).__name__}")
-        call(self._core.write, {"spins": np.empty((0, 3)), **frame._fields()})
+        none = np.empty((0, 3))
+        call(self._core.write, {"spins": none, "vibration": none, **frame._fields()})
 
     def snapshot(self) -> Snapshot:
         """The particles in the device's memory, as in `cupy.from_dlpack(sim.snapshot().positions)`."""

@@ -40,3 +40,17 @@ def test_a_piston_leaves_less_of_a_side_wall_open():
     pressure = squeezed(system, ceiling, {"z_low": {"velocity": [0, 0, 0.025]}})
     assert pressure["x_low"] == pytest.approx(pressure["xx"], rel=0.05)
     assert pressure["z_low"] == pytest.approx(pressure["zz"], rel=0.05)
+
+
+@pytest.mark.parametrize("side", ["z_low", "z_high"])
+@pytest.mark.parametrize("index", [1, -1], ids=["during", "at_the_end"])
+def test_a_vibration_goes_on_from_a_frame(side, index):
+    config = {"system": SLIT, "species": [{"count": 60}]}
+    unbroken = carom.Simulation(config)
+    unbroken.run(time=1.2, **shaking(side))
+    stage = {"time": 0.8, "frames": {"every": 0.7}, **shaking(side)}
+    frame = carom.run({**config, "stage": [stage]}).frames[index]
+    resumed = carom.Simulation(frame)
+    resumed.run(time=1.2 - frame.time, **shaking(side))
+    assert resumed.box == pytest.approx(unbroken.box)
+    assert resumed.positions == pytest.approx(unbroken.positions, abs=1e-9)
