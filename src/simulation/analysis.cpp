@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "carom/errors.hpp"
+#include "measure/observable.hpp"
 #include "measure/start_flow.hpp"
 #include "measure/thermal_motion.hpp"
 #include "setup/config/sections.hpp"
@@ -72,9 +73,16 @@ Config config_for(const std::vector<std::string>& names, const std::vector<std::
   return config;
 }
 
-StageConfig on_schedule(StageConfig stage, const Schedule& schedule) {
-  for_each_measurement(stage.measure, [&](const char* /*name*/, auto& options) {
-    if (options) options->schedule = schedule;
+/// Profiles run along the axis that the frames' own stage would give them.
+StageConfig for_frames(StageConfig stage, const Schedule& schedule, const Box& box,
+                       std::span<const StageConfig> stages) {
+  for_each_measurement(stage.measure, [&](std::string_view name, auto& options) {
+    if (!options) return;
+    options->schedule = schedule;
+    if constexpr (requires { options->axis; }) {
+      if (name.ends_with("_profile") && !stages.empty())
+        options->axis = measure::profile_axis(*options, box, stages.back());
+    }
   });
   return stage;
 }
@@ -134,7 +142,7 @@ Analysis::Analysis(const std::vector<std::string>& names, const std::vector<std:
       config_(config_for(names, overrides, first)),
       kind_(kind_of_frames(stages, first)),
       device_name_(device->name()),
-      measurements_(on_schedule(config_.stages[0], schedule_), kind_, first, device, 0) {}
+      measurements_(for_frames(config_.stages[0], schedule_, first.box, stages), kind_, first, device, 0) {}
 
 void Analysis::allow_only(std::vector<std::string> allowed, const char* what) const {
   allowed.insert(allowed.end(), {"crystal", "psi6", "Q6", "velocity_distribution"});
