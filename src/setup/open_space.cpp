@@ -201,8 +201,8 @@ std::vector<double> OpenSpace::pair_factors(int shells, double width) const {
     if (!starts_open) parts = {path};
     ++places;
     open_places += starts_open ? 1 : 0;
-    deposit(0, path.to, 0, width, 1, whole);
-    for (const Stretch part : parts) deposit(part.from, part.to, 0, width, 1, lost);
+    deposit(0, path.to, 0, width, box_.dimensions, whole);
+    for (const Stretch part : parts) deposit(part.from, part.to, 0, width, box_.dimensions, lost);
   }
   std::vector<double> factors = open_shares(whole, std::move(lost));
   for (double& factor : factors)
