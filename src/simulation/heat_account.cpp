@@ -54,7 +54,8 @@ void HeatAccount::sample(Engine& engine) {
   double interval = samples.first_interval / 16;
   const double wanted = std::min((now - ledger_.marks[0].time) / 4,
                                  std::max(samples.first_interval, ledger_.block_length / samples_per_block));
-  while (2 * interval <= wanted) interval *= 2;
+  // The two are often equal but for rounding, which must not decide.
+  while (2 * interval <= 1.000001 * wanted) interval *= 2;
   samples = {samples.first_interval, now + interval, now, heat, integral_until(samples, now, heat)};
 }
 
