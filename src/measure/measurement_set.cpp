@@ -73,6 +73,10 @@ bool Measurements::Set::needs(bool measure::Parts::*part, double time) const {
 
 void Measurements::Set::sample(measure::Moment moment, const Box& box, double scale) {
   const double growth = scale * scale * (box.dimensions == 3 ? scale : 1);
+  if (stage_.measure.time_series && subject_->kind.changes_volume && !subject_->obstacles.empty()) {
+    const auto obstacles = seen_from_low_walls(subject_->obstacles, stage_physics(stage_), moment.time);
+    closed_volume_ = (1 - OpenSpace(box, obstacles).share()) * box.volume();
+  }
   moment.volume = (box.volume() - closed_volume_) /
                   (stage_.compress && stage_.compress->by == Compression::By::box ? growth : 1);
   moment.packing_fraction = solid_volume_ * growth / box.volume();

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "carom/dynamics/physics.hpp"
 #include "dynamics/sine.hpp"
 
 namespace carom {
@@ -208,6 +207,15 @@ std::vector<double> OpenSpace::pair_factors(int shells, double width) const {
   for (double& factor : factors)
     factor *= open_places > 0 ? places * places / (open_places * open_places) : 1;
   return factors;
+}
+
+std::vector<Obstacle> seen_from_low_walls(std::vector<Obstacle> obstacles, const Physics& physics,
+                                          double time) {
+  for (Obstacle& obstacle : obstacles) {
+    for (int wall = 0; wall < wall_count; wall += 2)
+      obstacle.centre[wall / 2] -= physics.walls[wall].velocity[wall / 2] * time;
+  }
+  return obstacles;
 }
 
 }  // namespace carom

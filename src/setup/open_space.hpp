@@ -1,6 +1,7 @@
 #pragma once
 
 #include "carom/dynamics/bins.hpp"
+#include "carom/dynamics/physics.hpp"
 #include "carom/system.hpp"
 
 namespace carom {
@@ -45,5 +46,10 @@ class OpenSpace {
   /// With those of their images that come within half a period of the box.
   std::vector<Obstacle> obstacles_;
 };
+
+/// Where a stage's first obstacles are after some time. Positions count from the low walls, which may be
+/// pistons.
+std::vector<Obstacle> seen_from_low_walls(std::vector<Obstacle> obstacles, const Physics& physics,
+                                          double time);
 
 }  // namespace carom

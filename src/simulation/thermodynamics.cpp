@@ -48,13 +48,7 @@ OpenShares open_between(const Thermodynamics::Stage& stage, const BlockMark& fro
   if (!stage.kind.changes_volume || stage.start.obstacles.empty()) return stage.open;
   Box box = stage.start.box;
   box.length = 0.5 * (from.length + to.length);
-  std::vector<Obstacle> obstacles = stage.start.obstacles;
-  for (Obstacle& obstacle : obstacles) {
-    // Positions count from the low walls.
-    for (int wall = 0; wall < wall_count; wall += 2)
-      obstacle.centre[wall / 2] -= stage.physics.walls[wall].velocity[wall / 2] * (from.time + to.time) / 2;
-  }
-  return {box, obstacles};
+  return {box, seen_from_low_walls(stage.start.obstacles, stage.physics, (from.time + to.time) / 2)};
 }
 
 }  // namespace

@@ -14,7 +14,11 @@ def shaking(side):
 def squeezed(system, obstacle, wall):
     """The mean pressures of a nearly ideal gas, while a piston takes 5 from the box's height."""
     config = {"system": system, "species": [{"count": 200, "diameter": 0.05}], "obstacle": [obstacle]}
-    summary = carom.Simulation(config).run(time=200, wall=wall).summary
+    stage = carom.Simulation(config).run(time=200, wall=wall, measure={"time_series": {"every": 2}})
+    summary = stage.summary
+    assert np.nanmean(stage.table("time_series")["pressure"]) == pytest.approx(
+        summary["pressure"]["mean"], rel=0.01
+    )
     return {
         key: value["mean"] for key, value in (summary["pressure_tensor"] | summary["wall_pressure"]).items()
     }
