@@ -13,9 +13,9 @@ import pytest
 from combinations import features, geometry, program, units
 from combinations.recomputed import DEVIATIONS, ROUNDING, Bounded, Recomputed
 
-SEEDS = range(*map(int, os.environ.get("CAROM_COMBINATIONS", "0:26").split(":")))
-# About ten frames in a mean free time.
-DENSE = {"frames": {"every": 1 / 64}, "collision_log": True}
+SEEDS = range(*map(int, os.environ.get("CAROM_COMBINATIONS", f"0:{len(features.FEATURES)}").split(":")))
+# Ten frames or more in a mean free time, out of step with laps, whose lengths are powers of two.
+DENSE = {"frames": {"every": 0.0151}, "collision_log": True}
 
 
 @pytest.fixture(scope="module")
@@ -59,6 +59,9 @@ def has_temperature(stage):
     is_tube_flow = stage.flowing == [0] and case.uneven == {1, 2} and "container" in case.features
     if not stage.flowing or len(case.uneven) <= 1 or is_tube_flow:
         assert given, "no temperature"
+    is_driven_along_x = 0 in stage.flowing and 0 not in case.walled
+    if is_driven_along_x and {"obstacle", "fixed_particles"} & set(case.features):
+        assert not given, "a temperature, in a flow round an obstacle"
     return given
 
 
@@ -168,12 +171,10 @@ def test_a_common_drift_does_not_matter(stage):
 
     still, forwards, backwards = map(summary_at, [0, 3, -5])
     if "compress" in case.stage:
-        # A drift shortens the laps, whose ends restore kT. Nor may it speed the compression up.
         assert forwards["/packing_fraction"] == pytest.approx(still["/packing_fraction"], rel=ROUNDING)
-        heating = (
-            np.log(still["/packing_fraction"] / stage.result.summary["packing_fraction"]) * still["/Z/mean"]
-        )
-        assert forwards["/temperature/mean"] == pytest.approx(still["/temperature/mean"], rel=heating)
+        # A drift shortens the laps, between which growth, losses and steps move a held kT by some percent.
+        # Counted as heat, it would multiply kT by about 4.
+        assert forwards["/temperature/mean"] == pytest.approx(still["/temperature/mean"], rel=0.1)
         return
     # Under a piston the laps also decide by which volumes the sums are divided.
     slack = 1e-6 + np.ptp(np.log(stage.volume)) * config["stage"][0]["time"] / stage.duration / 4

@@ -155,8 +155,9 @@ class Recomputed:
         if self.case.ballistic:
             return Bounded(total, ROUNDING * np.abs(terms).sum() + 0 * total) * (1 / self.duration)
         # The missing events are like the others, though fast particles have more than their share of them.
+        # The largest component sets the noise, since a changing box nudges all of them between frames.
         mean = total / max(len(terms), 1)
-        slack = DEVIATIONS * np.sqrt(missing + 1) * size + missing * np.abs(mean) / 2
+        slack = DEVIATIONS * np.sqrt(missing + 1) * np.max(size) + missing * np.abs(mean) / 2
         return Bounded(total + missing * mean, slack) * (1 / self.duration)
 
     def at_hits(self, series):
