@@ -122,6 +122,11 @@ class Measurements::Set {
     if (!subject) return;
     const double growth = scale * scale * (box.dimensions == 3 ? scale : 1);
     const std::optional<Compression>& compress = subject->stage.compress;
+    if (subject->kind.changes_volume && solid_volume > 0 && !subject->obstacles.empty()) {
+      // A piston slides along the obstacles.
+      const auto obstacles = seen_from_low_walls(subject->obstacles, stage_physics(subject->stage), moment.time);
+      closed_volume = (1 - OpenSpace(box, obstacles).share()) * box.volume();
+    }
     moment.volume =
         (box.volume() - closed_volume) / (compress && compress->by == Compression::By::box ? growth : 1);
     moment.packing_fraction = solid_volume * growth / box.volume();
