@@ -1,6 +1,7 @@
 # The loops over pairs and waves are of no use unoptimised, even in a test.
-set(loops bond_order.cpp cell_list.cpp chemical_potential.cpp crystal.cpp grid_structure_factor.cpp origin.cpp rdf.cpp
-  spectral_density.cpp structure_factor.cpp)
+set(loops structure/bond_order.cpp structure/cell_list.cpp thermodynamics/chemical_potential.cpp structure/crystal.cpp
+  structure/grid_structure_factor.cpp motion/origin.cpp structure/rdf.cpp structure/spectral_density.cpp
+  structure/structure_factor.cpp)
 add_library(carom_measure_loops OBJECT ${loops})
 carom_compile_settings(carom_measure_loops)
 carom_batch_sources(carom_measure_loops)

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "measure/crystal.hpp"
+#include "measure/structure/crystal.hpp"
 #include "setup/stage_physics.hpp"
 
 namespace carom::measure {

@@ -8,9 +8,9 @@
 
 #include "engine/mobile_ids.hpp"
 #include "formats/limits.hpp"
-#include "measure/contact_forces.hpp"
 #include "measure/sampling_unit.hpp"
 #include "measure/start_flow.hpp"
+#include "measure/structure/contact_forces.hpp"
 #include "setup/geometry.hpp"
 #include "simulation/particles.hpp"
 #include "simulation/scales.hpp"

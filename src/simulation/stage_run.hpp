@@ -2,7 +2,7 @@
 
 #include "carom/measure/measurements.hpp"
 #include "io/result_reader.hpp"
-#include "measure/crystal.hpp"
+#include "measure/structure/crystal.hpp"
 #include "simulation/corrections.hpp"
 #include "simulation/heat_account.hpp"
 #include "simulation/prospects.hpp"

@@ -8,7 +8,7 @@
 
 #include "engine/barostat.hpp"
 #include "measure/interacting.hpp"
-#include "measure/profile_bins.hpp"
+#include "measure/profiles/profile_bins.hpp"
 #include "setup/geometry.hpp"
 #include "setup/open_space.hpp"
 #include "setup/stage_physics.hpp"

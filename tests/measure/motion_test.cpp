@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "measure/bench.hpp"
+#include "measure/motion/windows.hpp"
 #include "measure/table_lookup.hpp"
-#include "measure/windows.hpp"
 
 namespace carom::measure {
 namespace {

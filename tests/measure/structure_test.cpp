@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "measure/bench.hpp"
-#include "measure/cell_list.hpp"
-#include "measure/profile_bins.hpp"
+#include "measure/profiles/profile_bins.hpp"
+#include "measure/structure/cell_list.hpp"
 #include "measure/table_lookup.hpp"
 #include "measure/work/bonds.hpp"
 

@@ -1,4 +1,4 @@
-#include "measure/lags.hpp"
+#include "measure/motion/lags.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "measure/profile_bins.hpp"
+#include "measure/profiles/profile_bins.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "measure/contact_forces.hpp"
+#include "measure/structure/contact_forces.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "measure/molecules.hpp"
+#include "measure/structure/molecules.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "measure/descriptor.hpp"
-#include "measure/origin.hpp"
+#include "measure/motion/origin.hpp"
 #include "measure/time_series.hpp"
 
 namespace carom::measure {

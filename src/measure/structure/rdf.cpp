@@ -4,10 +4,10 @@
 
 #include "dynamics/widths.hpp"
 #include "measure/block_average.hpp"
-#include "measure/cell_list.hpp"
 #include "measure/descriptor.hpp"
 #include "measure/interacting.hpp"
 #include "measure/launch.hpp"
+#include "measure/structure/cell_list.hpp"
 #include "measure/work/circle.hpp"
 #include "measure/work/pairs.hpp"
 #include "setup/open_space.hpp"

@@ -1,5 +1,5 @@
 #include "measure/descriptor.hpp"
-#include "measure/origin.hpp"
+#include "measure/motion/origin.hpp"
 #include "measure/time_series.hpp"
 
 namespace carom::measure {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "measure/descriptor.hpp"
-#include "measure/molecules.hpp"
+#include "measure/structure/molecules.hpp"
 #include "measure/time_series.hpp"
 #include "measure/work/sums.hpp"
 #include "setup/geometry.hpp"

@@ -1,4 +1,4 @@
-#include "measure/cell_list.hpp"
+#include "measure/structure/cell_list.hpp"
 
 #include <algorithm>
 #include <numeric>

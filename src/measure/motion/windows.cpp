@@ -1,4 +1,4 @@
-#include "measure/windows.hpp"
+#include "measure/motion/windows.hpp"
 
 #include <algorithm>
 #include <cmath>

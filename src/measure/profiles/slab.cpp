@@ -5,7 +5,7 @@
 
 #include "measure/block_average.hpp"
 #include "measure/launch.hpp"
-#include "measure/profile_bins.hpp"
+#include "measure/profiles/profile_bins.hpp"
 #include "measure/work/circle.hpp"
 #include "measure/work/slabs.hpp"
 

@@ -6,7 +6,7 @@
 #include "dynamics/sine.hpp"
 #include "measure/block_average.hpp"
 #include "measure/launch.hpp"
-#include "measure/wave_set.hpp"
+#include "measure/structure/wave_set.hpp"
 #include "measure/work/mesh.hpp"
 
 namespace carom::measure {

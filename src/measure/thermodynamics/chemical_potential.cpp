@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "measure/block_average.hpp"
-#include "measure/cell_list.hpp"
 #include "measure/descriptor.hpp"
 #include "measure/launch.hpp"
+#include "measure/structure/cell_list.hpp"
 #include "measure/time_series.hpp"
 #include "measure/work/insertions.hpp"
 

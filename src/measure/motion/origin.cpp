@@ -1,4 +1,4 @@
-#include "measure/origin.hpp"
+#include "measure/motion/origin.hpp"
 
 namespace carom::measure {
 

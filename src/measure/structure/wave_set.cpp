@@ -1,4 +1,4 @@
-#include "measure/wave_set.hpp"
+#include "measure/structure/wave_set.hpp"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "measure/descriptor.hpp"
 #include "measure/launch.hpp"
-#include "measure/nearest_neighbours.hpp"
+#include "measure/structure/nearest_neighbours.hpp"
 #include "measure/time_series.hpp"
 #include "measure/work/bonds.hpp"
 

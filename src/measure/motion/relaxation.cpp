@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "measure/descriptor.hpp"
-#include "measure/lags.hpp"
+#include "measure/motion/lags.hpp"
 #include "measure/sampling_unit.hpp"
 #include "setup/size_distribution.hpp"
 

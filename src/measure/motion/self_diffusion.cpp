@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "measure/descriptor.hpp"
-#include "measure/origin.hpp"
-#include "measure/windows.hpp"
+#include "measure/motion/origin.hpp"
+#include "measure/motion/windows.hpp"
 
 namespace carom::measure {
 namespace {

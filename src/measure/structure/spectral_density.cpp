@@ -8,7 +8,7 @@
 #include "measure/block_average.hpp"
 #include "measure/descriptor.hpp"
 #include "measure/launch.hpp"
-#include "measure/wave_set.hpp"
+#include "measure/structure/wave_set.hpp"
 #include "setup/geometry.hpp"
 
 namespace carom::measure {

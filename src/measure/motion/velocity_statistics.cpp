@@ -1,7 +1,7 @@
 // The distribution of the velocities, and their autocorrelation.
 
 #include "measure/descriptor.hpp"
-#include "measure/lags.hpp"
+#include "measure/motion/lags.hpp"
 #include "measure/sampling_unit.hpp"
 #include "measure/work/velocities.hpp"
 

@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "measure/block_average.hpp"
-#include "measure/origin.hpp"
+#include "measure/motion/origin.hpp"
 
 namespace carom::measure {
 

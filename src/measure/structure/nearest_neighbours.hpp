@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "measure/cell_list.hpp"
 #include "measure/launch.hpp"
+#include "measure/structure/cell_list.hpp"
 #include "measure/work/bonds.hpp"
 
 namespace carom::measure {

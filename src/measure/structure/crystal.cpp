@@ -1,8 +1,8 @@
-#include "measure/crystal.hpp"
+#include "measure/structure/crystal.hpp"
 
 #include <fmt/format.h>
 
-#include "measure/nearest_neighbours.hpp"
+#include "measure/structure/nearest_neighbours.hpp"
 #include "measure/time_series.hpp"
 #include "measure/work/order.hpp"
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "measure/descriptor.hpp"
-#include "measure/molecules.hpp"
-#include "measure/windows.hpp"
+#include "measure/motion/windows.hpp"
+#include "measure/structure/molecules.hpp"
 
 namespace carom::measure {
 namespace {
