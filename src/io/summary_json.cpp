@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "carom/errors.hpp"
-#include "measure/measurements.hpp"
 #include "io/summary_fields.hpp"
+#include "measure/measurements.hpp"
 
 namespace carom {
 namespace {

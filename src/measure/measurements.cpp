@@ -124,7 +124,8 @@ class Measurements::Set {
     const std::optional<Compression>& compress = subject->stage.compress;
     if (subject->kind.changes_volume && solid_volume > 0 && !subject->obstacles.empty()) {
       // A piston slides along the obstacles.
-      const auto obstacles = seen_from_low_walls(subject->obstacles, stage_physics(subject->stage), moment.time);
+      const auto obstacles =
+          seen_from_low_walls(subject->obstacles, stage_physics(subject->stage), moment.time);
       closed_volume = (1 - OpenSpace(box, obstacles).share()) * box.volume();
     }
     moment.volume =

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "carom/dynamics/bins.hpp"
-#include "dynamics/physics.hpp"
 #include "carom/system.hpp"
+#include "dynamics/physics.hpp"
 
 namespace carom {
 

@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "carom/errors.hpp"
-#include "measure/profile_bins.hpp"
+#include "measure/profiles/profile_bins.hpp"
 #include "measure/start_flow.hpp"
 #include "measure/thermal_motion.hpp"
 #include "setup/geometry.hpp"

@@ -6,8 +6,8 @@
 
 #include "carom/errors.hpp"
 #include "dynamics/scenery.hpp"
-#include "setup/config/sections.hpp"
 #include "measure/descriptor.hpp"
+#include "setup/config/sections.hpp"
 #include "setup/enskog.hpp"
 #include "setup/geometry.hpp"
 #include "setup/pair_table.hpp"
