@@ -43,6 +43,11 @@ Estimate BlockAverage::ratio(std::size_t numerator, std::size_t denominator) con
   const double below = sum(denominator);
   if (below == 0) return {std::nan(""), std::nullopt};
   Estimate result{sum(numerator) / below, std::nullopt};
+  // The residuals of a few blocks cancel by construction: those of one are 0.
+  std::size_t filled = 0;
+  for (std::size_t row = denominator; row < closed_.size(); row += open_.size())
+    filled += closed_[row] != 0 ? 1 : 0;
+  if (filled < 8) return result;
   if (const auto residual = error(numerator, result.mean, denominator))
     result.error = *residual * static_cast<double>(samples_) / below;
   return result;

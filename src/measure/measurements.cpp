@@ -101,7 +101,8 @@ class Measurements::Set {
       caveats.emplace_back(
           "the thermostat's kicks alter transport coefficients; measure them in a stage without it");
     for (const Descriptor& one : asked) {
-      if (const char* line = one.caveat ? one.caveat(*subject, mobile) : nullptr) caveats.emplace_back(line);
+      const char* line = one.caveat ? one.caveat(*subject, mobile) : nullptr;
+      if (line != nullptr && std::ranges::find(caveats, line) == caveats.end()) caveats.emplace_back(line);
     }
   }
 

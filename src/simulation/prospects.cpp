@@ -4,6 +4,7 @@
 
 #include "setup/geometry.hpp"
 #include "setup/open_space.hpp"
+#include "setup/stage_physics.hpp"
 
 namespace carom {
 namespace {
@@ -21,6 +22,21 @@ bool is_stable_fluid(const Outlook& outlook) {
          freezing * (kind.has_surfaces ? 0.5 : 0.92) * OpenSpace(system.box, system.obstacles).share();
 }
 
+/// Whether pistons have drawn back so far that the gas will not make up its count. Its collisions come no
+/// faster than 1 / volume, even at a constant kT.
+bool has_thinned_out(const Outlook& outlook) {
+  const auto& [stage, kind, start, stop, progress] = outlook;
+  if (!kind.changes_volume || kind.is_pressed || !start.interactions.plain()) return false;
+  const Physics physics = stage_physics(stage);
+  double growth = 1;
+  for (int wall = 0; wall < 2 * start.box.dimensions; wall += 2) {
+    const int axis = wall / 2;
+    const double speed = physics.walls[wall + 1].velocity[axis] - physics.walls[wall].velocity[axis];
+    growth *= 1 + speed * progress.time / start.box.length[axis];
+  }
+  return growth > (stop.collisions / 2 > progress.counts.collisions ? 1e3 : 1e5);
+}
+
 }  // namespace
 
 std::string judge_block(const Outlook& outlook, std::int64_t halts, Prospects& prospects) {
@@ -28,6 +44,8 @@ std::string judge_block(const Outlook& outlook, std::int64_t halts, Prospects& p
   const bool is_timed = stop.time != never || stage.compress;
   if (!is_timed && kind.is_lone && !start.has_fixed_species())
     return "a lone particle has nothing to collide with; give the stage a time";
+  if (!is_timed && has_thinned_out(outlook))
+    return "a piston has drawn back until the particles hardly collide any more; give the stage a time";
 
   // Work that brings the end no nearer, in events. A halt visits every particle, and has a cost of its own.
   const auto particles = static_cast<double>(start.size());

@@ -109,6 +109,13 @@ TEST(BlockAverage, CountsEverySampleAndCancelsSharedNoiseInARatio) {
   EXPECT_NEAR(average.ratio(0, 1).error.value() * std::sqrt(1001), 1e-3, 3.5e-4);
 }
 
+TEST(BlockAverage, GivesNoErrorForARatioThatFewSamplesFill) {
+  BlockAverage average(2);
+  for (int k = 0; k < 1000; ++k) average.add(k == 500 ? std::vector{3.0, 2.0} : std::vector{0.0, 0.0});
+  EXPECT_EQ(average.ratio(0, 1).mean, 1.5);
+  EXPECT_FALSE(average.ratio(0, 1).error);
+}
+
 TEST(Arithmetic, PhasorFollowsTheCircle) {
   for (double turns = -2; turns < 2; turns += 1.0 / 1000) {
     const Phasor point = phasor(angle_of(turns));

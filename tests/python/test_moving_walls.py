@@ -58,3 +58,20 @@ def test_a_vibration_goes_on_from_a_frame(side, index):
     resumed.run(time=1.2 - frame.time, **shaking(side))
     assert resumed.box == pytest.approx(unbroken.box)
     assert resumed.positions == pytest.approx(unbroken.positions, abs=1e-9)
+
+
+def test_an_ideal_gas_is_no_denser_in_the_layer_at_a_shakers_rest_position():
+    config = {"system": SLIT, "species": [{"count": 200, "diameter": 0.05}]}
+    wall = {"z_low": {"vibration": {"amplitude": 1, "frequency": 0.01}}}
+    stage = carom.Simulation(config).run(time=400, wall=wall, measure={"density_profile": {"bin_width": 0.5}})
+    density = stage.table("density_profile")["density"]
+    # The wall covers this layer for a little under half of the time.
+    assert 0.45 < density[0] / density[10:].mean() < 0.65
+
+
+def test_layers_that_a_piston_moves_past_an_obstacle_have_no_density():
+    config = {"system": SLIT, "species": [{"count": 20}], "obstacle": [{"shape": "sphere", "diameter": 4}]}
+    measure = {"density_profile": {}, "temperature_profile": {}}
+    stage = carom.Simulation(config).run(time=20, wall={"z_low": {"velocity": [0, 0, 0.02]}}, measure=measure)
+    assert np.isnan(stage.table("density_profile")["density"]).all()
+    assert np.nanmin(stage.table("temperature_profile")["temperature"]) > 0

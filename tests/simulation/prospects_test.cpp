@@ -32,6 +32,10 @@ INSTANTIATE_TEST_SUITE_P(
                  "'wall'] }\n"
                  "stage = [{ collisions = 10, gravity = [0, 0, -1], wall.z_low.restitution = 0.5 }]",
                  "lone particle"},
+        Hopeless{"RecedingPiston",
+                 "system = { particles = 60, box = [6, 6, 8], boundary = ['periodic', 'periodic', 'wall'] }\n"
+                 "stage = [{ collisions = 1000000, wall.z_high.velocity = [0, 0, 1] }]",
+                 "has drawn back"},
         Hopeless{"RestingGrains",
                  "system = { particles = 3, packing_fraction = 0.01, boundary = ['periodic', 'periodic', "
                  "'wall'] }\n"

@@ -152,6 +152,8 @@ class FlowProfile final : public Observable {
         Estimate stress = average_.ratio(place(bin, 0, first_stress + k), time);
         const Vec3 flow = mean_velocity(bin);
         stress.mean -= average_.ratio(place(bin, 0, SumFlow::mass), time).mean * flow[a] * flow[b];
+        // The kinetic part would count a flow that varies within the layer.
+        if (subject_->kind.flow == Flow::general) stress = {std::nan(""), {}};
         estimates.push_back(divided(stress, volumes_[bin]));
       }
       add_estimates(table, "pressure_" + names[a] + (bins_.axis == Bins::radial ? "_" : "") + names[b], {},
@@ -181,9 +183,10 @@ Descriptor describe_velocity_profile(const ProfileOptions& options) {
 }
 
 Descriptor describe_stress_profile(const ProfileOptions& options) {
-  return describe_profile<FlowProfile>(
-      {.needs = {.events = true, .heat = true, .stresses = true}, .schedule = spaced(1)},
-      {options, Binning::velocities}, FlowProfile::Kind::stress);
+  return describe_profile<FlowProfile>({.needs = {.events = true, .heat = true, .stresses = true},
+                                        .caveat = volume_caveat,
+                                        .schedule = spaced(1)},
+                                       {options, Binning::velocities}, FlowProfile::Kind::stress);
 }
 
 }  // namespace carom::measure

@@ -147,7 +147,7 @@ class PorosityProfile final : public Observable {
 }  // namespace
 
 Descriptor describe_density_profile(const ProfileOptions& options) {
-  return describe_profile<Profile>({.allows = Change::box, .schedule = spaced(1)},
+  return describe_profile<Profile>({.allows = Change::box, .caveat = volume_caveat, .schedule = spaced(1)},
                                    {options, Binning::densities}, Quantity::density);
 }
 
@@ -158,9 +158,11 @@ Descriptor describe_temperature_profile(const ProfileOptions& options) {
 }
 
 Descriptor describe_porosity_profile(const ProfileOptions& options) {
-  return describe_profile<PorosityProfile>(
-      {.needs = {.fixed_particles = true}, .allows = Change::box, .schedule = spaced(8)},
-      {options, Binning::densities});
+  return describe_profile<PorosityProfile>({.needs = {.fixed_particles = true},
+                                            .allows = Change::box,
+                                            .caveat = volume_caveat,
+                                            .schedule = spaced(8)},
+                                           {options, Binning::densities});
 }
 
 }  // namespace carom::measure

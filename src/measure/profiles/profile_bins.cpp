@@ -77,7 +77,14 @@ double bin_share(const Bins& bins, const Box& box, int bin) {
 
 }  // namespace
 
+const char* volume_caveat(const Subject& subject, const System& /*mobile*/) {
+  if (!subject.kind.changes_volume || subject.obstacles.empty()) return nullptr;
+  return "a piston moves a profile's layers past the obstacles, so they have no density, porosity or "
+         "pressure";
+}
+
 std::vector<double> bin_volumes(const Bins& bins, const Subject& subject) {
+  if (volume_caveat(subject, {}) != nullptr) return std::vector<double>(bins.count);
   std::vector<double> volumes = OpenSpace(subject.box, subject.obstacles).shares(bins);
   for (int bin = 0; bin < bins.count; ++bin)
     volumes[bin] *= subject.box.volume() * bin_share(bins, subject.box, bin);

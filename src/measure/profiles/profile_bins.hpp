@@ -33,7 +33,9 @@ Descriptor describe_profile(Descriptor own, const Binning& binning, Arguments...
   return own;
 }
 
-/// The volume of each bin that is inside the container, and that obstacles leave open.
+/// Why the bins have no volume that holds for the whole stage, or null.
+const char* volume_caveat(const Subject& subject, const System& mobile);
+/// The volume of each bin that is inside the container, and that obstacles leave open; 0 with that caveat.
 std::vector<double> bin_volumes(const Bins& bins, const Subject& subject);
 /// The middles of the bins, named after their axis.
 Column bin_column(const Bins& bins);

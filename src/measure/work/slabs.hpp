@@ -6,6 +6,12 @@
 
 namespace carom::measure {
 
+/// A vibrating wall lets particles past its rest position, where there is no bin.
+CAROM_HD bool is_beyond(const Bins& bins, const Box& box, Vec3 position) {
+  return bins.axis != Bins::radial && box.walled[bins.axis] &&
+         (position[bins.axis] < 0 || position[bins.axis] > box.length[bins.axis]);
+}
+
 /// Sums in slots [slab, species, count and m v^2].
 struct SumSlabs {
   Box box;
@@ -20,6 +26,7 @@ struct SumSlabs {
 
   template <class Sums>
   CAROM_HD void operator()(std::size_t id, Sums& sums) const {
+    if (is_beyond(bins, box, position[id])) return;
     const int slot = 2 * (bins.at(box, position[id]) * species_count + species_of(species, id));
     sums.add(slot, 1);
     if (energy_scale > 0)
@@ -44,6 +51,7 @@ struct SumFlow {
 
   template <class Sums>
   CAROM_HD void operator()(std::size_t id, Sums& sums) const {
+    if (is_beyond(bins, box, position[id])) return;
     const int first = slots * (bins.at(box, position[id]) * species_count + species_of(species, id));
     const double m = per_mass * bodies[id].mass;
     const Vec3 v = per_speed * bins.components(box, position[id], velocity[id]);
@@ -85,7 +93,8 @@ struct SumSolid {
       Vec3 offset;
       for (int axis = 0; axis < box.dimensions; ++axis)
         offset[axis] = 0x1p-32 * (strides[axis] * (static_cast<std::uint32_t>(id) * points + k)) - 0.5;
-      if (square(offset) < 0.25) sums.add(bins.at(box, position[id] + side * offset), share);
+      const Vec3 point = position[id] + side * offset;
+      if (square(offset) < 0.25 && !is_beyond(bins, box, point)) sums.add(bins.at(box, point), share);
     }
   }
 };
