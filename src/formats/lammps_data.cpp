@@ -14,10 +14,7 @@ class DataFile {
 
   void read() {
     while (lines_.next()) {
-      // Carom's own files name their types in comments.
-      if (const Fields comment = words_of(comment_of(lines_.line()));
-          comment.size() == 3 && comment[0] == "type")
-        type_names_[std::string(comment[1])] = comment[2];
+      read_comment(words_of(comment_of(lines_.line())));
       const Fields& words = lines_.words();
       if (words.empty() || is_comment(words[0])) continue;
       const bool is_heading =
@@ -42,6 +39,15 @@ class DataFile {
 
  private:
   using Labels = std::map<std::string, std::int64_t, std::less<>>;
+
+  /// Carom's own files name their types and their walls in comments.
+  void read_comment(const Fields& words) {
+    if (words.size() == 3 && words[0] == "type") type_names_[std::string(words[1])] = words[2];
+    if (words.size() != 4 || words[0] != "boundary") return;
+    const Fields flags(words.begin() + 1, words.end());
+    if (std::ranges::all_of(flags, [](std::string_view flag) { return flag == "p" || flag == "f"; }))
+      frame_.walled = parse_boundary(lines_, flags);
+  }
 
   void refuse_shapes(const std::string& word) const {
     if (is_among(word, "ellipsoids lines triangles bodies"))

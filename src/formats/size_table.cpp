@@ -168,6 +168,21 @@ class SizeTableReader {
     finish_classes();
   }
 
+  /// A printed report may wrap its table, and the next block's shares are not of this block's sizes.
+  void refuse_second_block() const {
+    const Columns& columns = rows_.columns();
+    for (const std::size_t field : columns.repeats()) {
+      const std::string_view other = cell_at(rows_.row(), field);
+      if (columns.all()[field].meaning.role != role_ || other.empty() ||
+          other == columns.in(rows_.row(), role_))
+        continue;
+      lines_.fail(
+          "columns {} and {} hold different sizes under one name; if the table goes on there, move that part "
+          "below the first, and else give the numbers of one size and its share in columns",
+          columns.field_of(role_) + 1, field + 1);
+    }
+  }
+
   void read_down() {
     rows_.columns().check(lines_);
     const std::int64_t header = lines_.line_number();
@@ -176,6 +191,7 @@ class SizeTableReader {
     ShareSearch search(rows_.columns(), role_);
     bool has_unit = false;
     while (search.sizes().size() < max_size_rows && next_row_of_sample()) {
+      refuse_second_block();
       search.add(rows_.row());
       has_unit = has_unit || rows_.columns().in(rows_.row(), role_).ends_with('m');
     }
@@ -252,8 +268,8 @@ class SizeTableReader {
     // Nothing passes the pan, and sheets leave that cell empty.
     if (is_pan && table_.reading != Reading::retained)
       return lines_.pass_over("the pan, which nothing passes");
-    // A histogram may name each class by its range, as in "10-20".
-    const std::size_t dash = is_histogram && !parse_number(size)
+    // A class may be named by its range, as in "10-20".
+    const std::size_t dash = (is_histogram || table_.reading == Reading::retained) && !parse_number(size)
                                  ? std::min(size.find('-', 1), size.find("\u2013"))
                                  : std::string_view::npos;
     ShareRow& row = shares_.emplace_back(ShareRow{is_pan ? 0 : diameter(trim(size.substr(0, dash))), 0,
@@ -281,6 +297,9 @@ class SizeTableReader {
         empty != shares_.end() && !has_bounds)
       lines_.fail_at(empty->line,
                      fmt::format("the value of the share is missing for the size {}", empty->diameter));
+    // Nothing is retained at the top of the coarsest range.
+    if (table_.reading == Reading::retained && coarsest.up_to > 0)
+      shares_.push_back({coarsest.up_to, 0, coarsest.line});
     // Only a name can say that the shares are counts.
     name_.is_absolute = name_.is_absolute && name_.is_share;
     lines_.check_thousands(rows_.separator());
@@ -309,6 +328,10 @@ class SizeTableReader {
       columns.assign(field, use);
     }
     columns.describe(table_.account);
+    if (rows_.columns().meaning(role_).plain.starts_with("sieve") && table_.reading == Reading::volume &&
+        !asked_)
+      table_.account.warnings.emplace_back(
+          R"(the sieves' openings are taken as the particles' sizes; for the mass on each sieve, set sizes.reading = "retained")");
     if (shares && name_.reading.value_or(table_.reading) != table_.reading)
       table_.account.warnings.push_back(
           fmt::format("sizes.reading overrides what the name {} says", columns.title(*shares)));

@@ -72,8 +72,7 @@ Frame read_back(const std::string& name, const System& system, const ExportStyle
 
 TEST(Export, ADataFileReadsBackWithItsMassesRounded) {
   for (const int dimensions : {2, 3}) {
-    System written = awkward_system(dimensions, 1);
-    written.box.walled = {};
+    const System written = awkward_system(dimensions, 1);
     const System read = to_system(read_back("a.data", written), "a.data");
     EXPECT_TRUE(read.box == written.box && read.position == written.position &&
                 read.radius == written.radius && read.velocity == written.velocity &&

@@ -60,7 +60,7 @@ TEST(SizeTable, EveryFormOfASieveAnalysisGivesOneCurve) {
        {"Diameter (mm),Percent passing\n1,5\n2,60\n4,100\n", "Size;Fraction finer\n8;1\n4;1\n2;0,6\n1;0,05\n",
         "Sieve (mm),Mass retained (g)\n4,0\n2,80\n1,110\nPan,10\nTotal,200\n",
         "Sieve Opening Passing\n#5 4 100\n#10 2 60\n#18 1 5\n",
-        "Opening,% retained\n-,%\n4 mm,0\n2 mm,40\n1mm,55\n",
+        "Opening,% retained\n-,%\n4 mm,0\n2 mm,40\n1mm,55\n", "Size (mm),% retained\n2-4,40\n1-2,55\n<1,5\n",
         "Sieve size,Cumulative % retained\n4,0\n2,40\n1,95\n0,100\n",
         "Sieve,Opening,Retained (g),% passing\nNo. 5,4,0,100\nNo. 10,2,80,60\nNo. 18,1,110,5\n,Pan,10,\n"}) {
     const SizeTable table = table_of(text);
@@ -70,6 +70,8 @@ TEST(SizeTable, EveryFormOfASieveAnalysisGivesOneCurve) {
   }
   EXPECT_THAT(table_of("d,% passing\n1,0\n2,90\n").account.warnings,
               ElementsAre(HasSubstr("the 10% that stays on the coarsest")));
+  EXPECT_THAT(table_of("Sieve size (mm),Weight (%)\n2,40\n1,60\n").account.warnings,
+              ElementsAre(HasSubstr("retained")));
 }
 
 TEST(SizeTable, OneSampleIsChosenFromSeveralInAnyLayout) {
@@ -145,6 +147,7 @@ TEST(SizeTable, DoubtfulOnesAreRefused) {
       {",d\n1,1.5\n2,2\nMittelwert,1.75\n", "d.txt:4: 'Mittelwert' stands among the rows' numbers"},
       {"d,% passing\nPan,0\n", "the table needs a sieve"},
       {"d,count\n0.5,1.200\n2,950\n", "d.txt:2: the count seems to have a thousands separator"},
+      {"d,count,d,count\n1,5,3,7\n2,9,4,1\n", "d.txt:2: columns 1 and 3 hold different sizes"},
       {"d,count\n1-3,5\n2-4,9\n", "d.txt:3: this class overlaps another"},
       {"d,mass\n1.5,27\n2,64\n", "does not say what 'mass' is"},
       {"Sieve,Mass retained\n10,5\n20,7\n", "may be mesh numbers"},
