@@ -31,7 +31,7 @@ std::optional<double> BlockAverage::error(std::size_t quantity, double weight, s
   for (std::size_t row = 0; row < closed_.size(); row += open_.size())
     series.push_back((closed_[row + quantity] - weight * closed_[row + other]) / length);
   const std::optional<double> of_closed = blocking_error(series);
-  if (!of_closed) return std::nullopt;
+  if (!of_closed || (follow_cycle_ && is_overstated(*of_closed, series))) return std::nullopt;
   return *of_closed * std::sqrt(length * static_cast<double>(blocks()) / static_cast<double>(samples_));
 }
 
@@ -39,15 +39,19 @@ Estimate BlockAverage::mean(std::size_t quantity) const {
   return {sum(quantity) / static_cast<double>(samples_), error(quantity, 0, quantity)};
 }
 
+bool BlockAverage::is_sparse(std::size_t quantity) const {
+  std::size_t filled = 0;
+  for (std::size_t row = quantity; row < closed_.size(); row += open_.size())
+    filled += closed_[row] != 0 ? 1 : 0;
+  return filled < 8;
+}
+
 Estimate BlockAverage::ratio(std::size_t numerator, std::size_t denominator) const {
   const double below = sum(denominator);
   if (below == 0) return {std::nan(""), std::nullopt};
   Estimate result{sum(numerator) / below, std::nullopt};
   // The residuals of a few blocks cancel by construction: those of one are 0.
-  std::size_t filled = 0;
-  for (std::size_t row = denominator; row < closed_.size(); row += open_.size())
-    filled += closed_[row] != 0 ? 1 : 0;
-  if (filled < 8) return result;
+  if (is_sparse(denominator)) return result;
   if (const auto residual = error(numerator, result.mean, denominator))
     result.error = *residual * static_cast<double>(samples_) / below;
   return result;

@@ -11,11 +11,16 @@ namespace carom::measure {
 /// neighbours merge.
 class BlockAverage {
  public:
-  explicit BlockAverage(std::size_t quantities) : open_(quantities) {}
+  /// Samples that follow a cycle, such as a shaker's, scatter more than their mean does. Errors that this
+  /// overstates are withheld.
+  explicit BlockAverage(std::size_t quantities, bool follow_cycle = false)
+      : follow_cycle_(follow_cycle), open_(quantities) {}
 
   void add(std::span<const double> sample);
   [[nodiscard]] std::int64_t samples() const { return samples_; }
   [[nodiscard]] Estimate mean(std::size_t quantity) const;
+  /// Whether a quantity is 0 in all but a few blocks.
+  [[nodiscard]] bool is_sparse(std::size_t quantity) const;
   /// The ratio of two means, with an error that allows for their correlation.
   [[nodiscard]] Estimate ratio(std::size_t numerator, std::size_t denominator) const;
   /// The mean of several quantities together.
@@ -30,6 +35,7 @@ class BlockAverage {
   [[nodiscard]] std::size_t blocks() const { return open_.empty() ? 0 : closed_.size() / open_.size(); }
   [[nodiscard]] double sum(std::size_t quantity) const;
 
+  bool follow_cycle_;
   std::int64_t samples_ = 0;
   std::int64_t block_length_ = 1;
   /// Sums, as [block, quantity], and those of the block being filled.

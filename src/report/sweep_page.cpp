@@ -238,7 +238,8 @@ Html averages_table(const Rows& rows) {
   Distinct<std::string> further;
   for (const Json& row : rows) {
     for (const auto& [name, value] : row.at("results").items()) {
-      if (name == "pair_energy" || name == "stop_time" || name.starts_with("chemical_potential"))
+      if (name == "mean_packing_fraction" || name == "pair_energy" || name == "stop_time" ||
+          name.starts_with("chemical_potential"))
         further.add(name);
     }
     const Json counts = counts_of(row);

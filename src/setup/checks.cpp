@@ -17,7 +17,9 @@ namespace {
 void check_forces(const Config& config, const std::string& key, const StageConfig& stage,
                   const SystemOutline& outline, const SetupHooks& hooks) {
   const Box& box = outline.box;
-  const bool is_held_back = outline.is_obstructed() || (box.has_walls() && stage_physics(stage).is_rough());
+  const bool is_held_back =
+      outline.is_obstructed() || stage.thermostat ||
+      (box.has_walls() && (stage_physics(stage).is_rough() || std::ranges::max(stage.wall_temperature) > 0));
   const std::string where = config.where(key + ".gravity");
   for (int axis = 0; axis < 3; ++axis) {
     if (stage.gravity[axis] == 0) continue;

@@ -125,6 +125,17 @@ TEST(Relaxation, OfAnIdealGasIsGaussian) {
   EXPECT_NEAR(study.stage().measured.at("relaxation_time").mean, std::sqrt(2.0) / 4, 0.01);
 }
 
+TEST(Relaxation, HasNoTimeIfTheSamplesMissTheDecay) {
+  for (const std::string schedule : {"every = 4", "at = [0.1], repeat = 4"}) {
+    const Study study(
+        "system = { particles = 200, packing_fraction = 0.001 }\n[[stage]]\ntime = 40\nmeasure.relaxation = "
+        "{ " +
+        schedule + " }");
+    EXPECT_FALSE(study.stage().measured.contains("relaxation_time")) << schedule;
+    EXPECT_NE(study.stage().warnings.back().find("too far apart"), std::string::npos) << schedule;
+  }
+}
+
 TEST(Relaxation, IndependentParticlesHaveTheSusceptibilityOfNoise) {
   const Study study(
       "system = { particles = 100, packing_fraction = 0.001 }\npair = [{ core = 0 }]\n[[stage]]\ntime = "

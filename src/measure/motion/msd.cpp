@@ -55,6 +55,7 @@ class Msd final : public Observable {
 Descriptor describe_msd(const MeasureOptions& /*options*/) {
   return {.needs = {.paths = true},
           .check = &Checker::fixed_sizes,
+          .caveat = flow_caveat,
           .schedule = doubling,
           .make = maker<Msd>(),
           .companion = describe_self_diffusion,

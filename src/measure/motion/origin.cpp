@@ -35,4 +35,11 @@ std::array<std::vector<double>, 3> Tracker::mean_squares(const Displacements& mo
   return means;
 }
 
+const char* flow_caveat(const Subject& subject, const System& /*mobile*/) {
+  const Axes all{true, true, subject.box.dimensions == 3};
+  if (subject.diffusive_axes() != Axes{} || subject.free_axes() == all) return nullptr;
+  return "the particles may flow along every periodic axis, so displacements include any such flow, and "
+         "there is no self_diffusion";
+}
+
 }  // namespace carom::measure

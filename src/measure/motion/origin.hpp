@@ -38,6 +38,9 @@ class Origin {
   Vec3 centre_;
 };
 
+/// Warns where no axis is free of a flow, or is null.
+const char* flow_caveat(const Subject& subject, const System& mobile);
+
 /// The sums over particles that measurements of displacement share.
 class Tracker {
  public:

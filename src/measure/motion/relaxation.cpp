@@ -82,6 +82,12 @@ class Relaxation final : public Observable {
 
   [[nodiscard]] std::optional<std::string> warning() const override {
     if (relaxation_time() || lags_.rows().size() < 2) return std::nullopt;
+    if (const auto after = first_decayed(); after != lags_.rows().end()) {
+      return fmt::format(
+          "relaxation: F_s has fallen to {:.2g} by a lag of {:.6g}, so the samples are too far apart for a "
+          "relaxation time",
+          after->average.mean(scattering(0)).mean, after->lag);
+    }
     const Lags::Row& last = lags_.rows().back();
     return fmt::format(
         "relaxation: F_s is still {:.3g} at a lag of {:.6g}, so there is no relaxation time yet",
@@ -112,21 +118,27 @@ class Relaxation final : public Observable {
     return values;
   }
 
+  [[nodiscard]] std::vector<Lags::Row>::const_iterator first_decayed() const {
+    return std::ranges::find_if(lags_.rows(), [&](const Lags::Row& row) {
+      return row.average.mean(scattering(0)).mean < portable_exp(-1);
+    });
+  }
+
   /// Where F_s at the first q falls to 1 / e, along the stretched exponential through the lags on either
   /// side.
   [[nodiscard]] std::optional<Estimate> relaxation_time() const {
     const std::vector<Lags::Row>& rows = lags_.rows();
     const double level = portable_exp(-1);
     const auto self = [&](const Lags::Row& row) { return row.average.mean(scattering(0)); };
-    const auto after =
-        std::ranges::find_if(rows, [&](const Lags::Row& row) { return self(row).mean < level; });
+    const auto after = first_decayed();
     if (after == rows.end() || after == rows.begin()) return std::nullopt;
     const Lags::Row& before = *(after - 1);
+    // A lag of 0 does not show the shape of the decay, and nor does one far beyond it, where F_s is noise.
+    if (before.lag == 0 || (after->lag > 2.5 * before.lag && self(*after).mean < 0.05)) return std::nullopt;
     const auto height = [&](const Lags::Row& row) {
       return portable_log(-portable_log(std::clamp(self(row).mean, 1e-3, 1 - 1e-9)));
     };
-    const double exponent =
-        before.lag > 0 ? (height(*after) - height(before)) / portable_log(after->lag / before.lag) : 1;
+    const double exponent = (height(*after) - height(before)) / portable_log(after->lag / before.lag);
     Estimate time{after->lag * portable_exp(-height(*after) / exponent), {}};
     if (const auto error = self(*after).error) time.error = time.mean * *error / (level * exponent);
     return time;
@@ -150,6 +162,7 @@ Descriptor describe_relaxation(const RelaxationOptions& options) {
   return {.scalars = {"relaxation_time"},
           .needs = {.paths = true, .time_origins = true},
           .check = &Checker::fixed_sizes,
+          .caveat = flow_caveat,
           .schedule = blocks,
           .make =
               [=](const Subject& subject, const Schedule& schedule) {

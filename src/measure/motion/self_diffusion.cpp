@@ -86,11 +86,6 @@ class SelfDiffusion final : public Observable {
 }  // namespace
 
 Descriptor describe_self_diffusion() {
-  const auto caveat = [](const Subject& subject, const System& /*mobile*/) -> const char* {
-    const Axes all{true, true, subject.box.dimensions == 3};
-    if (subject.diffusive_axes() != Axes{} || subject.free_axes() == all) return nullptr;
-    return "msd: the flow spreads the particles along every periodic axis, so there is no self_diffusion";
-  };
   const auto make = [](const Subject& subject, const Schedule& schedule) {
     const bool diffuses = subject.diffusive_axes() != Axes{} && !subject.kind.cools_freely();
     return diffuses ? std::make_unique<SelfDiffusion>(subject, schedule.every) : nullptr;
@@ -98,7 +93,6 @@ Descriptor describe_self_diffusion() {
   return {.name = "self_diffusion",
           .scalars = {"self_diffusion"},
           .is_transport = true,
-          .caveat = caveat,
           .schedule = each_unit,
           .make = make,
           .bytes_per_particle = usual_origins * sizeof(Vec3)};

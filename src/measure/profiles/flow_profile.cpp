@@ -26,7 +26,7 @@ class FlowProfile final : public Observable {
                  subject.diameter / subject.unit),
         labels_(subject.species_labels()),
         reduce_(*subject.device, SumFlow::slots * subject.counts.size() * bins.count),
-        average_(place(bins.count, 0, 0) + 1),
+        average_(place(bins.count, 0, 0) + 1, subject.kind.shaker_period > 0),
         last_time_(subject.start_time),
         virial_(kind == Kind::stress ? 6 * static_cast<std::size_t>(bins.count) : 0) {}
 
@@ -152,6 +152,9 @@ class FlowProfile final : public Observable {
         Estimate stress = average_.ratio(place(bin, 0, first_stress + k), time);
         const Vec3 flow = mean_velocity(bin);
         stress.mean -= average_.ratio(place(bin, 0, SumFlow::mass), time).mean * flow[a] * flow[b];
+        // The motion of a few visitors passes for the layer's flow, and cancels in the mean but not in the
+        // error.
+        if (flow != Vec3{} && average_.is_sparse(place(bin, 0, SumFlow::mass))) stress.error.reset();
         // The kinetic part would count a flow that varies within the layer.
         if (subject_->kind.flow == Flow::general) stress = {std::nan(""), {}};
         estimates.push_back(divided(stress, volumes_[bin]));

@@ -19,7 +19,7 @@ class Profile final : public Observable {
         volumes_(bin_volumes(bins, subject)),
         labels_(subject.species_labels()),
         reduce_(*subject.device, 2 * subject.counts.size() * bins.count),
-        average_((thermal_ ? 2 : 1) * labels_.size() * bins.count) {}
+        average_((thermal_ ? 2 : 1) * labels_.size() * bins.count, subject.kind.shaker_period > 0) {}
 
   [[nodiscard]] Parts parts() const override { return {.heat = thermal_}; }
 
@@ -91,7 +91,7 @@ class PorosityProfile final : public Observable {
         volumes_(bin_volumes(bins, subject)),
         reduce_(*subject.device, bins.count),
         of_fixed_(bins.count),
-        average_(bins.count) {
+        average_(bins.count, subject.kind.shaker_period > 0) {
     const System& system = subject.with_fixed;
     std::vector<Vec3> position;
     std::vector<Body> bodies;
