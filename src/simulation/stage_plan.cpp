@@ -20,7 +20,6 @@ namespace carom {
 namespace {
 
 /// The defaults of the windows, in thermal times.
-
 constexpr double barostat_response = 3;
 constexpr double swap_window = 0.1;
 
@@ -29,18 +28,22 @@ constexpr double swap_window = 0.1;
 double default_response_time(const System& system, const Physics& physics, const Scales& scales) {
   const double time = scales.collision_time;
   double hits = 0;
+  // In a narrow tube or slit, collisions are slow to share the heat with the motion across it.
+  double narrowness = 1;
   double bath = physics.held_temperature > 0 ? never : physics.kick_rate;
   for (int wall = 0; wall < wall_count; ++wall) {
     const double rate =
         system.box.walled[wall / 2] ? 0.4 * scales.diameter / (system.box.length[wall / 2] * time) : 0;
     hits += rate;
+    if (rate > 0)
+      narrowness = std::max(narrowness, 2 / std::max(system.box.length[wall / 2] / scales.diameter - 1, 0.1));
     bath += physics.wall_temperature[wall] > 0 ? rate : 0;
   }
   // The bulk viscosity over the bulk modulus.
   const double lag = time * std::min(0.1, time * (0.11 / scales.mean_free_time + hits));
   const double cooling = static_cast<double>(system.size()) * std::min(1 / scales.mean_free_time, bath);
-  return std::max(barostat_response * time,
-                  std::sqrt(2 * barostat_windows_per_response * lag / (0.0045 * cooling)));
+  return narrowness * std::max(barostat_response * time,
+                               std::sqrt(2 * barostat_windows_per_response * lag / (0.0045 * cooling)));
 }
 
 void settle_compression(const StageConfig& stage, const System& system, const Scales& scales,

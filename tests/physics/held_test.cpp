@@ -47,6 +47,16 @@ TEST(Barostat, GivesTheVolumeTheVarianceOfTheIsobaricEnsemble) {
   EXPECT_TRUE(study.stage().warnings.empty());
 }
 
+TEST(Barostat, DoesNotHeatASingleFileAlongItsTube) {
+  // A transfer matrix gives 0.7702 particles a unit length, at a force of 3 kT.
+  const double area = pi / 4 * 1.5 * 1.5;
+  const Study study(
+      "system = { particles = 400, box = [1.5, 1.5, 520], container = { shape = 'cylinder', diameter = 1.5 } "
+      "}" +
+      twice(500, 4000, fmt::format("barostat = {{ pressure = {}, axes = ['z'] }}", 3 / area)));
+  EXPECT_NEAR(study.stage().mean_packing_fraction.value().mean * area * 6 / pi, 0.7702, 0.003 * 0.7702);
+}
+
 TEST(Barostat, HoldsAThinGasAtItsPressureAndLeavesItIsotropic) {
   const Study study(
       "system = { particles = 100, packing_fraction = 0.005, boundary = ['periodic', 'periodic', 'wall'] }" +
