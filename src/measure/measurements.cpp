@@ -18,7 +18,6 @@ namespace carom {
 
 using measure::Archive;
 using measure::Descriptor;
-using measure::Needs;
 
 namespace {
 
@@ -203,10 +202,10 @@ Measurements::Measurements(const StageConfig& stage, const StageKind& kind, cons
   subject.start_time = start_time;
   const Vec3 drift = kind.drift_of(measure::mean_velocity(mobile));
   if (subject.total_mass * dot(drift, drift) > rounding_share * kinetic_energy(mobile)) subject.drift = drift;
-  if (any_needs(stage.measure, &Needs::system)) subject.system = mobile;
-  if (any_needs(stage.measure, &Needs::fixed_particles) && system.has_fixed_species())
+  if (any_needs(stage.measure, &measure::Needs::system)) subject.system = mobile;
+  if (any_needs(stage.measure, &measure::Needs::fixed_particles) && system.has_fixed_species())
     subject.with_fixed = system;
-  if (any_needs(stage.measure, &Needs::stresses)) {
+  if (any_needs(stage.measure, &measure::Needs::stresses)) {
     set_->solid_volume = packing_fraction(system) * system.box.volume();
     set_->closed_volume = (1 - OpenSpace(system.box, system.obstacles).share()) * system.box.volume();
   }

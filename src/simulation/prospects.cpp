@@ -50,7 +50,7 @@ std::string judge_block(const Outlook& outlook, std::int64_t halts, Prospects& p
   // Work that brings the end no nearer, in events. A halt visits every particle, and has a cost of its own.
   const auto particles = static_cast<double>(start.size());
   const auto since = [&](std::int64_t EventCounts::*events) {
-    return static_cast<double>(progress.counts.*events - prospects.counts.*events);
+    return static_cast<double>(outlook.progress.counts.*events - prospects.counts.*events);
   };
   const double steps = since(&EventCounts::step_events);
   const double hops = kind.comes_to_rest() ? since(&EventCounts::wall_hits) / 4 : 0;

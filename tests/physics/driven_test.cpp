@@ -119,7 +119,8 @@ TEST(Gravity, AGasOnAWarmFloorIsBarometric) {
       ("[[stage]]\ntime = 1000\n" + driving) + "[[stage]]\ntime = 20000\n" + driving +
       "measure.density_profile = { every = 2, bin_width = 1 }\nmeasure.temperature_profile = { every = 2, "
       "bin_width = 4 }");
-  EXPECT_TRUE(agrees(study.stage().wall_pressure.at("z_low"), 300 * 2 * 0.25 / 1600, 0.003));
+  // The floor bears the weight exactly, but for the momentum that the gas has at the end.
+  EXPECT_NEAR(study.stage().wall_pressure.at("z_low").mean / (300 * 2 * 0.25 / 1600), 1, 1e-4);
   for (std::size_t row = 0; row < 4; ++row)
     EXPECT_TRUE(agrees(estimate_in(study.table("temperature_profile"), "temperature", row), 2, 0.01));
 

@@ -1,6 +1,7 @@
 carom_tests(simulation carom_simulation)
 
 add_executable(stage_cost EXCLUDE_FROM_ALL programs/stage_cost.cpp)
+target_link_libraries(stage_cost PRIVATE carom_engine)
 
 # The example in the manual, which is the page's first block of C++.
 set(manual ${PROJECT_SOURCE_DIR}/docs/library.md)

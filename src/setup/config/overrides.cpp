@@ -11,7 +11,7 @@
 namespace carom {
 namespace {
 
-using Path = std::vector<std::string>;
+using KeyPath = std::vector<std::string>;
 using Kind = Setting::Kind;
 
 /// The tables that a config may have several of.
@@ -27,21 +27,21 @@ Setting empty_table(const std::string& key, const std::string& origin) {
 }
 
 /// The parts of a dotted key, as TOML reads them.
-Path parse_path(std::string_view key, const std::string& origin) {
+KeyPath parse_path(std::string_view key, const std::string& origin) {
   Setting root;
   try {
     root = parse_toml(std::string(key) + "=0", [&](std::size_t) { return origin; });
   } catch (const InputError&) {
     root.items.clear();
   }
-  Path path;
+  KeyPath path;
   for (const Setting* at = &root; at->items.size() == 1; at = at->items.data())
     path.push_back(at->items[0].key);
   if (path.empty()) refuse(origin, "{} is not a dotted key, such as stage.0.time", in_quotes(key));
   return path;
 }
 
-std::string dotted(Path path) {
+std::string dotted(KeyPath path) {
   std::transform(path.begin(), path.end(), path.begin(), toml_key);
   return joined(path, ".");
 }
@@ -96,7 +96,7 @@ void make_lists(Setting& root) {
 enum class Edit { replace, add_if_absent, remove };
 
 /// Edits the setting at `path`, and rewrites the names of stages and species in the path as indices.
-void edit(Setting& root, Path& path, Edit how, Setting value) {
+void edit(Setting& root, KeyPath& path, Edit how, Setting value) {
   const std::string origin = value.origin;
   if (path.size() > 1 && is_list_key(path[0]) && root.find(path[0]) == nullptr) {
     if (how == Edit::remove) return;
@@ -130,9 +130,9 @@ void edit(Setting& root, Path& path, Edit how, Setting value) {
 }
 
 /// Takes system.particles = [...] for "system.particles" = [...], and spells every key one way.
-void flatten(Setting& table, const Path& prefix, std::vector<Setting>& flat) {
+void flatten(Setting& table, const KeyPath& prefix, std::vector<Setting>& flat) {
   for (Setting& item : table.items) {
-    Path path = prefix.empty() ? parse_path(item.key, item.origin) : prefix;
+    KeyPath path = prefix.empty() ? parse_path(item.key, item.origin) : prefix;
     if (!prefix.empty()) path.push_back(item.key);
     if (item.kind == Kind::table) {
       flatten(item, path, flat);
@@ -151,33 +151,33 @@ void flatten_sweep(Setting& root) {
   sweep->items = std::move(flat);
 }
 
-Path apply_override(Setting& root, std::string_view assignment) {
+KeyPath apply_override(Setting& root, std::string_view assignment) {
   const std::string shown = in_quotes(assignment);
   const std::string origin = "--set " + shown.substr(1, shown.size() - 2);
   const auto equals = assignment.find('=');
   if (equals == std::string_view::npos) refuse(origin, "expected KEY=VALUE");
-  Path path = parse_path(assignment.substr(0, equals), origin);
+  KeyPath path = parse_path(assignment.substr(0, equals), origin);
   if (path[0] == "sweep" && path.size() > 1) {
     path = {"sweep",
-            dotted(path.size() == 2 ? parse_path(path[1], origin) : Path(path.begin() + 1, path.end()))};
+            dotted(path.size() == 2 ? parse_path(path[1], origin) : KeyPath(path.begin() + 1, path.end()))};
   }
   const std::string_view text = trim(assignment.substr(equals + 1));
   edit(root, path, text.empty() ? Edit::remove : Edit::replace,
        text.empty() ? empty_table("", origin) : parse_value(text, origin));
-  if (path == Path{"sweep"}) flatten_sweep(root);
+  if (path == KeyPath{"sweep"}) flatten_sweep(root);
   return path;
 }
 
-SweepConfig read_sweep(const Setting& table, Setting& root, const std::set<Path>& pinned) {
+SweepConfig read_sweep(const Setting& table, Setting& root, const std::set<KeyPath>& pinned) {
   SweepConfig sweep;
-  std::set<Path> swept;
+  std::set<KeyPath> swept;
   for (const Setting& item : table.items) {
     const Value value(item, "sweep." + toml_key(item.key));
     if (item.key == "replicas") {
       sweep.replicas = value.integer(1, 1'000'000'000);
       continue;
     }
-    Path path = parse_path(item.key, item.origin);
+    KeyPath path = parse_path(item.key, item.origin);
     if (path[0] != "system" && !is_list_key(path[0]) && path[0] != "seed") {
       value.fail("is not a key{}",
                  suggestion(item.key, {"replicas", "system.KEY", "species.NAME.KEY", "pair.INDEX.KEY",
@@ -199,7 +199,7 @@ SweepConfig read_sweep(const Setting& table, Setting& root, const std::set<Path>
 }
 
 /// Adds the keys that the overrides set to `pinned`.
-Setting overridden_settings(const ConfigSource& source, std::set<Path>& pinned) {
+Setting overridden_settings(const ConfigSource& source, std::set<KeyPath>& pinned) {
   Setting root = parse_toml(source.text, [name = source.path.string()](std::size_t line) {
     return line == 0 ? name : fmt::format("{}:{}", name, line);
   });
@@ -209,7 +209,7 @@ Setting overridden_settings(const ConfigSource& source, std::set<Path>& pinned) 
   return root;
 }
 
-std::optional<SweepConfig> take_sweep(Setting& root, const std::set<Path>& pinned) {
+std::optional<SweepConfig> take_sweep(Setting& root, const std::set<KeyPath>& pinned) {
   Setting* found = root.find("sweep");
   if (found == nullptr) return std::nullopt;
   const Setting table = std::exchange(*found, empty_table("sweep", found->origin));
@@ -224,14 +224,14 @@ std::string default_name(std::string_view list, std::size_t index) {
 }
 
 Setting resolve_settings(const ConfigSource& source, std::optional<SweepConfig>& sweep) {
-  std::set<Path> pinned;
+  std::set<KeyPath> pinned;
   Setting root = overridden_settings(source, pinned);
   sweep = take_sweep(root, pinned);
   return root;
 }
 
 PointConfigs::PointConfigs(const ConfigSource& source) : path_(source.path) {
-  std::set<Path> pinned;
+  std::set<KeyPath> pinned;
   root_ = overridden_settings(source, pinned);
   if (Setting* sweep = root_.find("sweep")) {
     for (Setting& list : sweep->items) list.items.resize(std::min<std::size_t>(list.items.size(), 1));

@@ -10,6 +10,8 @@
 #include <string>
 #include <vector>
 
+#include "engine/engine.hpp"
+
 namespace {
 
 struct Seconds {
