@@ -4,6 +4,10 @@
 
 #include "carom/errors.hpp"
 #include "io/sample_checkpoint.hpp"
+#include "measure/measurements.hpp"
+
+// The real list would bring in every measurement, and the engine with them.
+std::vector<const char*> carom::scalar_names() { return {"self_diffusion", "viscosity"}; }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace carom;

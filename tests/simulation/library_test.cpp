@@ -2,6 +2,7 @@
 
 #include "setup/geometry.hpp"
 #include "simulation/results.hpp"
+#include "support/gpu.hpp"
 
 namespace carom::testing {
 namespace {
@@ -258,7 +259,7 @@ TEST_F(Library, CopiesRunOnManyThreadsAtOnce) {
 }
 
 TEST(GpuLibrary, ASimulationMovesBetweenDevicesAndItsSnapshotStaysThere) {
-  if (gpu_count() == 0) GTEST_SKIP() << "no GPU";
+  CAROM_NEEDS_GPU();
   const Config config = parse_config({busy_config, "config", {"stage.fly.time=5"}});
   RunOptions options;
   options.device.name = "cpu";
