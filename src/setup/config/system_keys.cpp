@@ -132,7 +132,7 @@ Shape read_container_shape(const Value& value) {
 
 bool has_axis(const ContainerConfig& container) { return container.shape == Shape::cylinder; }
 
-void check_container(const Value& table, const ContainerConfig& container) {
+void check_container_axis(const Value& table, const ContainerConfig& container) {
   if (const auto axis = table.get("axis"); axis && !has_axis(container))
     axis->fail("applies only to a cylinder");
 }
@@ -142,7 +142,7 @@ const KeyTable<ContainerConfig> container_keys{
     required(key("shape", &ContainerConfig::shape,
                  KeyRule(read_container_shape, one_of<Shape>(shape_words).text))),
     key("diameter", &ContainerConfig::diameter, &Value::positive),
-    check(check_container),
+    check(check_container_axis),
     written_if(has_axis, key("axis", &ContainerConfig::axis, one_of<int>(axis_words))),
 };
 
