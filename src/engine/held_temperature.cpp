@@ -1,5 +1,8 @@
 #include "engine/held_temperature.hpp"
+
 #include <algorithm>
+
+#include "engine/mobile_momentum.hpp"
 
 namespace carom {
 namespace {
@@ -28,13 +31,7 @@ double twice_energy_about(Vec3 drift, const System& system) {
 }
 
 Vec3 spared_drift(const StageKind& kind, const System& system) {
-  Vec3 momentum;
-  double mass = 0;
-  for (std::size_t id = 0; id < system.size(); ++id) {
-    if (system.is_fixed(id)) continue;
-    momentum = momentum + system.mass[id] * system.velocity[id];
-    mass += system.mass[id];
-  }
+  const auto [momentum, mass] = mobile_momentum(system);
   return spared_drift(kind, system.box, momentum, mass, twice_energy_about({}, system) / 2);
 }
 

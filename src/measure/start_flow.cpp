@@ -1,6 +1,7 @@
 #include "measure/start_flow.hpp"
 
 #include "carom/dynamics/bins.hpp"
+#include "engine/mobile_momentum.hpp"
 
 namespace carom::measure {
 namespace {
@@ -44,13 +45,7 @@ StartFlow find_flow(const System& system) {
   const Box& box = system.box;
   const std::size_t count = mobile_count(system);
   if (count < fewest_particles) return {};
-  Vec3 momentum;
-  double mass = 0;
-  for (std::size_t id = 0; id < system.size(); ++id) {
-    if (system.is_fixed(id)) continue;
-    momentum = momentum + system.mass[id] * system.velocity[id];
-    mass += system.mass[id];
-  }
+  const auto [momentum, mass] = mobile_momentum(system);
   const Vec3 mean = 1 / mass * momentum;
   // Each component is judged by its own heat, unless that is below the mean.
   Vec3 heat;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/mobile_momentum.hpp"
 #include "measure/distinct_names.hpp"
 #include "measure/interacting.hpp"
 
@@ -29,13 +30,7 @@ double hottest_bath(const StageConfig& stage) {
 }
 
 Vec3 mean_velocity(const System& system) {
-  Vec3 momentum;
-  double mass = 0;
-  for (std::size_t id = 0; id < system.size(); ++id) {
-    if (system.is_fixed(id)) continue;
-    momentum = momentum + system.mass[id] * system.velocity[id];
-    mass += system.mass[id];
-  }
+  const auto [momentum, mass] = mobile_momentum(system);
   return (1 / mass) * momentum;
 }
 

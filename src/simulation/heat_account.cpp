@@ -1,5 +1,7 @@
 #include "simulation/heat_account.hpp"
 
+#include "engine/mobile_momentum.hpp"
+
 namespace carom {
 namespace {
 
@@ -21,9 +23,8 @@ HeatAccount::HeatAccount(StageLedger& ledger, const StageKind& kind, const Syste
       kind_(kind),
       start_(start),
       device_(device),
-      is_sampled_(measure::needs_heat_samples(kind, start.box.dimensions)) {
-  for (std::size_t id = 0; id < start.size(); ++id) mass_ += start.is_fixed(id) ? 0 : start.mass[id];
-}
+      is_sampled_(measure::needs_heat_samples(kind, start.box.dimensions)),
+      mass_(mobile_momentum(start).mass) {}
 
 Tensor HeatAccount::heat_now(Engine& engine) {
   if (!motion_) {

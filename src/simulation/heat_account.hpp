@@ -39,7 +39,7 @@ class HeatAccount {
   const System& start_;
   Device& device_;
   bool is_sampled_;
-  double mass_ = 0;
+  double mass_;
   /// Both are made when they are first needed.
   std::optional<measure::Subject> subject_;
   std::optional<measure::ThermalMotion> motion_;
