@@ -72,8 +72,7 @@ std::string judge_block(const Outlook& outlook, std::int64_t halts, Prospects& p
       repeats * halting > (is_timed ? 1000 : 100) * patience)
     return fmt::format(
         "the gas has cooled until a particle collides less than once in a thousand of the stage's swaps, "
-        "tests, "
-        "frames or samples, which still come every {:.3g}; end the stage sooner, or space those by a "
+        "tests, frames or samples, which still come every {:.3g}; end the stage sooner, or space those by a "
         "`factor`",
         interval);
   if (is_timed) return {};

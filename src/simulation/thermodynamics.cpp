@@ -83,7 +83,7 @@ Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, 
   for (std::size_t block = 0; block <= whole_blocks_; ++block)
     add_block(ledger.marks[block], block < whole_blocks_ ? ledger.marks[block + 1] : now, now);
   whole_blocks_ = std::min(whole_blocks_, duration_.size());
-  is_settled_ = stage.kind.has_steady_state && unsettled_warning().empty();
+  if (stage.kind.has_steady_state) why_unsettled_ = unsettled_warning();
 }
 
 void Thermodynamics::add_block(const BlockMark& from, const BlockMark& to, const BlockMark& now) {
@@ -175,9 +175,10 @@ void Thermodynamics::add_surfaces(const BlockMark& from, const BlockMark& to, co
   }
 }
 
+double Thermodynamics::total_time() const { return std::accumulate(duration_.begin(), duration_.end(), 0.0); }
+
 double Thermodynamics::mean(const Series& series) const {
-  return std::inner_product(series.begin(), series.end(), duration_.begin(), 0.0) /
-         std::accumulate(duration_.begin(), duration_.end(), 0.0);
+  return std::inner_product(series.begin(), series.end(), duration_.begin(), 0.0) / total_time();
 }
 
 std::optional<double> Thermodynamics::error(const Series& series) const {
@@ -190,12 +191,12 @@ std::optional<double> Thermodynamics::error(const Series& series) const {
   if (std::abs(mean(series) - their_mean) > 5 * *of_whole_blocks + 1e-9 * std::abs(their_mean))
     return std::nullopt;
   const double whole = static_cast<double>(whole_blocks_) * duration_.front();
-  return *of_whole_blocks * std::sqrt(whole / std::accumulate(duration_.begin(), duration_.end(), 0.0));
+  return *of_whole_blocks * std::sqrt(whole / total_time());
 }
 
 std::optional<Estimate> Thermodynamics::estimate(const Series& series) const {
   if (series.empty()) return std::nullopt;
-  return Estimate{mean(series), is_settled_ ? error(series) : std::nullopt};
+  return Estimate{mean(series), is_settled() ? error(series) : std::nullopt};
 }
 
 Estimate Thermodynamics::balance(const Series& series) const {
@@ -213,12 +214,12 @@ std::optional<Estimate> Thermodynamics::compressibility() const {
   for (std::size_t i = 0; i < linear.size(); ++i) {
     linear[i] = 1 + ratio + (excess_[i] - ratio * temperature_[i]) / temperature;
   }
-  return Estimate{1 + ratio, is_settled_ ? error(linear) : std::nullopt};
+  return Estimate{1 + ratio, is_settled() ? error(linear) : std::nullopt};
 }
 
 void Thermodynamics::summarize(StageSummary& summary) const {
   if (duration_.empty()) return;
-  if (!is_settled_) {
+  if (!is_settled()) {
     for (auto* measured : {&summary.measured, &summary.chemical_potentials}) {
       for (auto& [name, value] : *measured) value.error.reset();
     }
@@ -238,7 +239,7 @@ void Thermodynamics::summarize(StageSummary& summary) const {
   if (const auto tension = estimate(surface_tension_)) summary.measured["surface_tension"] = *tension;
   if (const auto viscosity = estimate(viscosity_)) summary.measured["viscosity"] = *viscosity;
 
-  for (std::string warning : {stage_.kind.has_steady_state ? unsettled_warning() : "", barostat_warning()}) {
+  for (std::string warning : {why_unsettled_, barostat_warning()}) {
     if (!warning.empty()) summary.warnings.push_back(std::move(warning));
   }
 }
@@ -268,8 +269,7 @@ std::string Thermodynamics::unsettled_warning() const {
         name, mean_of(blocks.first(whole_blocks_ / 4)), mean_of(blocks.last(whole_blocks_ / 4)));
   }
   // A short series of slow noise can look like a long one of fast noise, so the known times count too.
-  if (const double needed = 32 * stage_.kind.relaxation_time;
-      std::accumulate(duration_.begin(), duration_.end(), 0.0) < needed)
+  if (const double needed = 32 * stage_.kind.relaxation_time; total_time() < needed)
     return fmt::format(
         "too short for error bars: under its thermostat or barostat they need a time of {:.3g}", needed);
   // Whatever else is averaged may follow the slowest of these, under noise that hides it.
@@ -298,7 +298,7 @@ std::string Thermodynamics::barostat_warning() const {
     }
     held.resize(1);
   }
-  const double time = std::accumulate(duration_.begin(), duration_.end(), 0.0);
+  const double time = total_time();
   const double volume = filled_ / mean(packing_fraction_);
   const double stiffness = target + target * target * volume / (particles_ * dimensions * mean(temperature_));
   // What the barostat's own noise makes of the mean pressure, relaxing or not.

@@ -54,6 +54,8 @@ class Thermodynamics {
   void add_surfaces(const BlockMark& from, const BlockMark& to, const BlockMark& now, double volume,
                     const OpenShares& shares);
 
+  [[nodiscard]] bool is_settled() const { return stage_.kind.has_steady_state && why_unsettled_.empty(); }
+  [[nodiscard]] double total_time() const;
   [[nodiscard]] double mean(const Series& series) const;
   [[nodiscard]] std::optional<double> error(const Series& series) const;
   /// Nothing for a series that does not apply.
@@ -73,7 +75,7 @@ class Thermodynamics {
   double particles_;
   /// The volume of the particles, at the stage's start.
   double filled_ = 0;
-  bool is_settled_ = false;
+  std::string why_unsettled_;
   Series middle_, duration_;
   /// (Z - 1) kT.
   Series excess_;
