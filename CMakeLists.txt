@@ -24,7 +24,7 @@ endif()
 include(cmake/Dependencies.cmake)
 
 # One target a layer, lowest first.
-set(layers base engine measure formats setup io simulation)
+set(layers base engine measure formats setup actions io simulation)
 if(CAROM_PROGRAM)
   list(APPEND layers bench report sweep cli)
 endif()

@@ -72,3 +72,8 @@ function(carom_compile_settings target)
       $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
   endif()
 endfunction()
+
+# For code that only formats text, or hands arrays to a library: optimising it fully would take far longer than it ever runs.
+function(carom_optimise_lightly target)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+endfunction()

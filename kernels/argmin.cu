@@ -73,6 +73,14 @@ class ArgminLauncher final : public StepLauncher {
     return report_->status;
   }
 
+  void commit(int entries) override {
+    // Records and the stress profile are no part of the lean model.
+    using Full = std::conditional_t<has_shells<M>, M, DrivenModel>;
+    commit_kernel<Full><<<entries / phase_threads + 1, phase_threads, 0, activate(context_.backend)>>>(
+        std::bit_cast<argmin::World<Full>>(world_), entries);
+    check(cudaGetLastError(), "adding up the log");
+  }
+
  private:
   struct Timer {
     Event start = make_event();
@@ -178,9 +186,10 @@ class ArgminLauncher final : public StepLauncher {
 
 std::unique_ptr<StepLauncher> argmin_launcher(const Context& context, const EngineOptions& options,
                                               Features features) {
-  return GpuArgminModels::choose(features, [&]<Model M>(M /*model*/) -> std::unique_ptr<StepLauncher> {
-    return std::make_unique<ArgminLauncher<M>>(context, options);
-  });
+  return Models::choose<Place::gpu_argmin>(features,
+                                           [&]<Model M>(M /*model*/) -> std::unique_ptr<StepLauncher> {
+                                             return std::make_unique<ArgminLauncher<M>>(context, options);
+                                           });
 }
 
 }  // namespace carom::cuda

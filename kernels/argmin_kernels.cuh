@@ -133,4 +133,12 @@ __global__ void __launch_bounds__(phase_threads)
   predict_in_grid(world, {world.arrays.targets, 0, control.target_count}, control.now, meeting);
 }
 
+template <Model M>
+__global__ void __launch_bounds__(phase_threads)
+    commit_kernel(const __grid_constant__ argmin::World<M> world, int entries) {
+  EventSums sums{};
+  if (own_particle() < entries) Commit{}(world, own_particle(), sums);
+  BlockGroup<phase_threads>::add_up(sums, world.counters->tally.data());
+}
+
 }  // namespace carom::cuda

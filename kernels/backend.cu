@@ -73,7 +73,7 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] TuningTargets tuning_targets(int particles) const override {
-    if (shared_) return {0.03, 40, 2.5, 0.02, 2};
+    if (shared_ || particles <= most_particles_in_one_block) return {0.03, 40, 2.5, 0.02, 2};
     if (!resident(particles)) return {0.03, 32, 3, 0.05, 3};
     // With few particles a round takes as long as its slowest thread, so longer lists cost little.
     if (particles < 20'000) return {0.03, 200, 4, 0.02, 3};
@@ -109,12 +109,12 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] RunnerMaker* maker_for(const Job<>& job) const {
-    const Features features = job.world.rules.features;
-    if (shared_) return merged_runner;
-    if (job.blocks < 0 || (job.blocks == 0 && !resident(job.world.particles.count)))
-      return PhasedModels::choose(features,
-                                  []<Model M>(M /*model*/) -> RunnerMaker* { return phased_runner<M>; });
-    return Models::choose(features, []<Model M>(M /*model*/) -> RunnerMaker* { return resident_runner<M>; });
+    if (shared_) return sharing_runner;
+    const bool is_phased = job.blocks < 0 || (job.blocks == 0 && !resident(job.world.particles.count));
+    if (!is_phased || job.task == Task::pass || job.world.rules.uses(Feature::fixed_tethers))
+      return lone_runner;
+    return Models::choose<Place::phased>(
+        job.world.rules.features, []<Model M>(M /*model*/) -> RunnerMaker* { return phased_runner<M>; });
   }
 
   // Stream-ordered allocation does not wait for the kernels of other runs, as cudaFree would.
@@ -196,7 +196,7 @@ std::string gpu_problem(int gpu) {
 }
 std::string why_no_gpu() { return cudaGetErrorString(cuda::census().status); }
 int gpu_shared_slots(int gpu) {
-  return std::min(cuda::merged_jobs_per_multiprocessor * cuda::properties_of(gpu).multiProcessorCount,
+  return std::min(cuda::most_blocks_on_a_multiprocessor * cuda::properties_of(gpu).multiProcessorCount,
                   cuda::most_merged_jobs);
 }
 std::shared_ptr<Backend> open_gpu(int index, const DeviceRequest& request) {

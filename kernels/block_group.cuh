@@ -4,8 +4,6 @@
 
 #include <cooperative_groups.h>
 
-#include <cub/warp/warp_reduce.cuh>
-
 #include "engine/rounds/epoch.hpp"
 
 namespace carom::cuda {
@@ -24,7 +22,29 @@ __device__ inline int spare_lane_bits(int lanes, int searchers) {
   return bits > 0 && searchers > lanes >> bits ? bits - 1 : bits;
 }
 
-template <int Threads>
+/// Every lane gets it.
+__device__ inline std::uint64_t sum_of_warp(std::uint64_t value) {
+#if __CUDA_ARCH__ >= 800
+  // In three parts that cannot overflow, with one instruction each.
+  std::uint64_t sum = 0;
+#pragma unroll
+  for (int shift = 0; shift < 64; shift += 22)
+    sum += std::uint64_t{__reduce_add_sync(~0U, static_cast<unsigned>(value >> shift) & 0x3FFFFF)} << shift;
+  return sum;
+#else
+  for (int distance = warp_size / 2; distance > 0; distance /= 2)
+    value += __shfl_xor_sync(~0U, value, distance);
+  return value;
+#endif
+}
+
+__device__ inline std::uint64_t* block_totals() {
+  __shared__ std::uint64_t totals[warp_size];
+  return totals;
+}
+
+/// With 0 `Threads`, a block may have any number of whole warps.
+template <int Threads = 0>
 struct BlockGroup {
   /// A round in one kernel lasts as long as its slowest search, which drafts do not shorten.
   static constexpr bool drafts = false;
@@ -32,11 +52,15 @@ struct BlockGroup {
   static constexpr int lanes_in_step = warp_size;
 
   __device__ static int lane() { return static_cast<int>(threadIdx.x); }
-  __device__ static int lanes() { return Threads; }
+  __device__ static int lanes() { return Threads > 0 ? Threads : static_cast<int>(blockDim.x); }
   __device__ static void sync() { __syncthreads(); }
   __device__ static std::uint64_t ticks() { return clock64(); }
   __device__ static void push(const rounds::Worklist& list, int slot) {
-    list.slots[atomicAdd(list.size, 1)] = slot;
+    // The compiler gathers a warp's additions into one. Where few lanes push at once, that is the slower way.
+    const int place = Threads > 0
+                          ? atomicAdd(list.size, 1)
+                          : static_cast<int>(atomicInc(reinterpret_cast<unsigned*>(list.size), ~0U >> 1));
+    list.slots[place] = slot;
   }
   template <Model M>
   __device__ static void look_ahead(const rounds::World<M>& /*world*/, const int* /*slots*/, int /*index*/,
@@ -49,7 +73,7 @@ struct BlockGroup {
     return asking.shfl(first, 0) + static_cast<int>(asking.thread_rank());
   }
 
-  __device__ static int lane_bits_per_search(int searchers) { return spare_lane_bits(Threads, searchers); }
+  __device__ static int lane_bits_per_search(int searchers) { return spare_lane_bits(lanes(), searchers); }
 
   template <Model M>
   __device__ static Encounter earliest(const Particles<M>& particles, int slot, Encounter event,
@@ -94,12 +118,17 @@ struct BlockGroup {
   template <Model M>
   __device__ static rounds::Filtered filter(const rounds::World<M>& world, const rounds::Self& self,
                                             rounds::ListShare& list, int first, int count) {
-    const unsigned present = __activemask();
-    const auto fits = [&](int batch) { return __all_sync(present, count <= batch); };
-    if (fits(2)) return rounds::filter<2>(world, self, list, first, count);
-    if (fits(3)) return rounds::filter<3>(world, self, list, first, count);
-    if (fits(4) || !fits(6)) return rounds::filter<4>(world, self, list, first, count);
-    return rounds::filter<6>(world, self, list, first, count);
+    // The plain model alone gains enough for the time that this takes to compile.
+    if constexpr (M::features().bits != 0)
+      return rounds::filter<rounds::usual_batch>(world, self, list, first, count);
+    else {
+      const unsigned present = __activemask();
+      const auto fits = [&](int batch) { return __all_sync(present, count <= batch); };
+      if (fits(2)) return rounds::filter<2>(world, self, list, first, count);
+      if (fits(3)) return rounds::filter<3>(world, self, list, first, count);
+      if (fits(4) || !fits(6)) return rounds::filter<4>(world, self, list, first, count);
+      return rounds::filter<6>(world, self, list, first, count);
+    }
   }
 
   /// Calls `visit(index, word)` for the words from `first` to `last` that `wanted` picks.
@@ -107,16 +136,16 @@ struct BlockGroup {
   __device__ static void for_each_wanted(const std::uint32_t* words, int first, int last, Wanted wanted,
                                          Visit visit) {
     constexpr int batch = 8;
-    for (first += lane(); first < last; first += batch * Threads) {
+    for (first += lane(); first < last; first += batch * lanes()) {
       // All of a batch are on their way at once.
       std::array<std::uint32_t, batch> read{};
 #pragma unroll
       for (int k = 0; k < batch; ++k) {
-        if (first + k * Threads < last) read[k] = fetch(words + first + k * Threads);
+        if (first + k * lanes() < last) read[k] = fetch(words + first + k * lanes());
       }
 #pragma unroll
       for (int k = 0; k < batch; ++k) {
-        if (first + k * Threads < last && wanted(read[k])) visit(first + k * Threads, read[k]);
+        if (first + k * lanes() < last && wanted(read[k])) visit(first + k * lanes(), read[k]);
       }
     }
   }
@@ -131,20 +160,21 @@ struct BlockGroup {
   /// Adds every thread's sums to the counters, with one atomic a block and counter.
   template <std::size_t Width>
   __device__ static void add_up(const std::array<std::uint64_t, Width>& sums, Counter* counters) {
-    using WarpReduce = cub::WarpReduce<std::uint64_t>;
-    __shared__ typename WarpReduce::TempStorage scratch[Threads / warp_size];
-    __shared__ std::uint64_t partial[Threads / warp_size][Width];
-    const unsigned warp = threadIdx.x / warp_size;
+    static_assert(Width <= warp_size);
+    const unsigned lane = threadIdx.x % warp_size;
+    // Lane k of each warp takes the warp's sum number k.
+    std::uint64_t own = 0;
 #pragma unroll
     for (std::size_t k = 0; k < Width; ++k) {
-      const std::uint64_t sum = __any_sync(~0U, sums[k] != 0) ? WarpReduce(scratch[warp]).Sum(sums[k]) : 0;
-      if (threadIdx.x % warp_size == 0) partial[warp][k] = sum;
+      const std::uint64_t sum = __any_sync(~0U, sums[k] != 0) ? sum_of_warp(sums[k]) : 0;
+      if (lane == k) own = sum;
     }
+    std::uint64_t* totals = block_totals();
+    if (threadIdx.x < Width) totals[lane] = 0;
     __syncthreads();
-    if (threadIdx.x >= Width) return;
-    std::uint64_t sum = 0;
-    for (const auto& of_warp : partial) sum += of_warp[threadIdx.x];
-    counters[threadIdx.x].add(sum);
+    if (own != 0) atomic_add(totals + lane, own);
+    __syncthreads();
+    if (threadIdx.x < Width) counters[lane].add(totals[lane]);
   }
 };
 

@@ -40,8 +40,52 @@ struct Thermostat {
   /// is the default, and may not be longer.
   std::optional<double> final_temperature{};
   std::optional<double> ramp_time{};
+  /// Here and in the baths below, none stands for all.
+  std::vector<std::string> species{};
 
   bool operator==(const Thermostat&) const = default;
+};
+
+struct BrownianConfig {
+  /// Of a free particle of the mean diameter.
+  double diffusion = 0;
+  double temperature = 1;
+  /// How far that particle moves along an axis in one time step, as a root mean square.
+  std::optional<double> step{};
+
+  bool operator==(const BrownianConfig&) const = default;
+};
+
+struct LangevinConfig {
+  double temperature = 1;
+  double damping_rate = 0;
+  std::vector<std::string> species{};
+
+  bool operator==(const LangevinConfig&) const = default;
+};
+
+struct WhiteNoiseConfig {
+  /// The rise of a free particle's kT in unit time.
+  double heating_rate = 0;
+  std::vector<std::string> species{};
+
+  bool operator==(const WhiteNoiseConfig&) const = default;
+};
+
+struct ActiveConfig {
+  double speed = 0;
+  double rotational_diffusion = 0;
+  std::vector<std::string> species{};
+
+  bool operator==(const ActiveConfig&) const = default;
+};
+
+struct SpeciesForce {
+  std::string species;
+  /// On each of its particles.
+  Vec3 force;
+
+  bool operator==(const SpeciesForce&) const = default;
 };
 
 struct WallConfig {
@@ -89,10 +133,31 @@ struct StopConfig {
   bool operator==(const StopConfig&) const = default;
 };
 
+/// Keeps particles within `length` of a point each. With neither list, that is every particle.
+struct TetherConfig {
+  double length = 0;
+  std::vector<std::string> species{};
+  std::vector<std::int64_t> particles{};
+  /// One for each of `particles`. If empty, they are where the particles start the stage.
+  std::vector<Vec3> points{};
+
+  bool operator==(const TetherConfig&) const = default;
+};
+
+struct FreeEnergyConfig {
+  /// The standard error to reach, for each particle and in kT.
+  double error = 0.001;
+  /// How many lengths of tether the integral is taken at.
+  std::int64_t lengths = 20;
+
+  bool operator==(const FreeEnergyConfig&) const = default;
+};
+
 struct StageConfig {
   /// Unique, and fit to name an HDF5 group: "stage0", "stage1" and so on by default.
   std::string name;
-  /// At least one of these three, `compress` or `stop` is given, and the first one reached ends the stage.
+  /// At least one of these three, `compress`, `stop` or `free_energy` is given, and the first one reached
+  /// ends the stage.
   std::optional<double> time;
   std::optional<std::int64_t> collisions;
   std::optional<double> collisions_per_particle;
@@ -118,6 +183,14 @@ struct StageConfig {
   std::optional<BarostatConfig> barostat{};
   std::optional<SwapConfig> swap{};
   std::optional<StopConfig> stop{};
+  std::optional<TetherConfig> tether{};
+  std::optional<FreeEnergyConfig> free_energy{};
+  std::optional<BrownianConfig> brownian{};
+  std::optional<LangevinConfig> langevin{};
+  std::optional<WhiteNoiseConfig> white_noise{};
+  std::optional<ActiveConfig> active{};
+  /// The key `force`.
+  std::vector<SpeciesForce> forces{};
 
   bool operator==(const StageConfig&) const = default;
 };

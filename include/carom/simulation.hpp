@@ -133,6 +133,9 @@ class Simulation {
 
   /// An independent simulation with the same past and the same future, and no result file.
   [[nodiscard]] Simulation copy() const;
+  /// Gives the stages that follow random numbers of their own, which depend on the config's seed and this
+  /// number. It ends an open stage, as `set_system` does.
+  void reseed(std::uint64_t number);
   /// Brings the result file and its checkpoint up to date. Otherwise the file may lag by a second or so.
   void flush();
   /// The same, for a call after each of many short stages. A checkpoint holds the summary of every stage, so

@@ -38,6 +38,7 @@ struct StageSummary {
   /// Of the volume that obstacles leave open.
   std::optional<double> open_packing_fraction;
   /// NaN if a flow cannot be told from heat. The temperature, the pressure and Z are then empty.
+  /// Brownian particles have no temperature either, but have the other two.
   double final_temperature = 0;
   /// Between a particle's collisions and step events.
   std::optional<double> mean_free_time;
@@ -83,10 +84,18 @@ struct StageSummary {
   std::optional<double> swap_acceptance{};
   /// The time at which the stage's `stop` was met.
   std::optional<double> stop_time{};
+  /// Of a crystal: the excess over an ideal gas of the same particles, for each of them and in kT.
+  std::optional<Estimate> free_energy{};
   /// By surface and component: "z_low_x", "container_z", "obstacle0_y", "fixed_particles_x", ...
   std::map<std::string, Estimate> force{};
   /// By species, in a mixture. That of a single species is in `measured`.
   std::map<std::string, Estimate> chemical_potentials{};
+  /// Of a bath or a force that acts in steps.
+  std::optional<double> time_step{};
+  /// By species and axis: "probe_x", ...
+  std::map<std::string, Estimate> drift_velocity{};
+  /// Of active particles. `pressure` leaves it out.
+  std::optional<Estimate> swim_pressure{};
 
   /// Enters a measurement's result. Only the chemical potentials of a mixture have a species.
   void add_measured(const std::string& quantity, const std::string& species, const Estimate& estimate) {

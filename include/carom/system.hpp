@@ -57,6 +57,8 @@ struct System {
   std::vector<Material> materials{};
   std::vector<Obstacle> obstacles{};
   Swings swings{};
+  /// Where active particles head. One that has none, or 0, draws its own when it first swims.
+  std::vector<Vec3> direction{};
 
   [[nodiscard]] std::size_t size() const { return position.size(); }
   [[nodiscard]] Material material_of(std::size_t id) const {

@@ -4,6 +4,7 @@
 #include "measure/gpu.hpp"
 #include "measure/work/bonds.hpp"
 #include "measure/work/displacements.hpp"
+#include "measure/work/harmonics.hpp"
 #include "measure/work/heat.hpp"
 #include "measure/work/insertions.hpp"
 #include "measure/work/mesh.hpp"
@@ -124,6 +125,7 @@ template void tally(Device&, std::size_t, const CountPairs&, std::int64_t*, std:
 template void tally(Device&, std::size_t, const SumWaves&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const SumBondOrder<Hexatic>&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const SumBondOrder<Steinhardt>&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const SumHarmonics&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const SumMoments&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const SumSquares&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const SumCosines&, std::int64_t*, std::size_t);

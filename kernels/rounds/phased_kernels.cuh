@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(triage_threads)
   unsure.clear();
   __syncthreads();
   await_previous_phase();
-  if (blockIdx.x == 0 && threadIdx.x == 0) world.counters->signals.logged = world.counters->logged;
+  if (blockIdx.x == 0 && threadIdx.x == 0) world.words->signals.logged = world.words->logged;
   const int first = static_cast<int>(blockIdx.x) * tile_size;
   const std::uint32_t limit = rounds::due_word(world, epoch, epoch.horizon);
   BlockGroup<triage_threads>::for_each_wanted(
@@ -100,7 +100,7 @@ __global__ void __launch_bounds__(triage_threads)
   }
   const int count = searchers.close();
   if (threadIdx.x == 0 && count > 0) start = atomicAdd(&lists.sizes->searchers, count);
-  if (__syncthreads_or(busy) && threadIdx.x == 0) world.counters->signals.busy_round = epoch.round;
+  if (__syncthreads_or(busy) && threadIdx.x == 0) world.words->signals.busy_round = epoch.round;
   for (int index = threadIdx.x; index < count; index += triage_threads)
     lists.searchers[start + index] = first + searchers[index];
 }
@@ -117,10 +117,10 @@ struct Claimants {
       : world(own_world),
         lists(own_lists),
         round(epoch.round),
-        known(fetch(&world.counters->signals.busy_round) == round) {}
+        known(fetch(&world.words->signals.busy_round) == round) {}
 
   __device__ void add_pair() const {
-    if (!known) world.counters->signals.busy_round = round;
+    if (!known) world.words->signals.busy_round = round;
   }
   __device__ void add(int slot) const {
     add_pair();
@@ -251,7 +251,7 @@ __global__ void __launch_bounds__(threads, resident_blocks)
   if (blockIdx.x == 0) {
     if (threadIdx.x != 0) return;
     JobCounters& counters = *world.counters;
-    post->signals = counters.signals;
+    post->signals = counters.words.signals;
     post->workload = counters.workloads[epoch.round % 2];
     counters.workloads[1 - epoch.round % 2] = {};
     __threadfence_system();

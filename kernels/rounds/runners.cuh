@@ -1,13 +1,15 @@
 #pragma once
 
-// The three ways to get a job done on a GPU. The first two are compiled once for each model.
+// The ways to get a job done on a GPU.
 
 #include "gpu.cuh"
 
 namespace carom::cuda {
 
-inline constexpr int merged_jobs_per_multiprocessor = 2;
-inline constexpr int most_merged_jobs = 512;
+/// A run of up to so many particles is fastest in one block, even with the GPU to itself.
+inline constexpr int most_particles_in_one_block = 400;
+inline constexpr int most_blocks_on_a_multiprocessor = 4;
+inline constexpr int most_merged_jobs = 640;
 
 class Runner {
  public:
@@ -20,13 +22,13 @@ class Runner {
 
 using RunnerMaker = std::unique_ptr<Runner>(const Context& context);
 
-/// One kernel a job, on as many blocks as suit its size.
-template <Model M>
-std::unique_ptr<Runner> resident_runner(const Context& context);
-/// A kernel a phase, each with the occupancy that its own registers allow.
+/// A kernel a phase, each with the occupancy that its own registers allow. It is compiled once for each
+/// model.
 template <Model M>
 std::unique_ptr<Runner> phased_runner(const Context& context);
-/// A block a job, in a kernel shared with the jobs of other threads.
-std::unique_ptr<Runner> merged_runner(const Context& context);
+/// One kernel a job, on as many blocks as suit its size.
+std::unique_ptr<Runner> lone_runner(const Context& context);
+/// A block or a cluster a job, beside the jobs of other threads.
+std::unique_ptr<Runner> sharing_runner(const Context& context);
 
 }  // namespace carom::cuda

@@ -17,7 +17,9 @@ class TeamBarrier {
     if (scope == Scope::grid && speaks()) phase() = Word(*word).load(::cuda::memory_order_relaxed);
   }
 
-  [[nodiscard]] __device__ Scope scope() const { return scope_; }
+  /// This block's number in its team, and the number of blocks in that.
+  __device__ static int rank() { return static_cast<int>(blockIdx.x); }
+  __device__ static int size() { return static_cast<int>(gridDim.x); }
 
   __device__ void arrive() const {
 #if __CUDA_ARCH__ >= 900
@@ -59,6 +61,14 @@ class TeamBarrier {
 
   Scope scope_;
   unsigned* word_;
+};
+
+/// For one of a launch's many teams, each of a single block.
+struct BlockBarrier {
+  __device__ static int rank() { return 0; }
+  __device__ static int size() { return 1; }
+  __device__ static void arrive() { __syncthreads(); }
+  __device__ static void wait() {}
 };
 
 }  // namespace carom::cuda

@@ -198,6 +198,11 @@ nb::object read_field(const System& system, std::string_view name) {
     return new_array<double>(
         count, 3, [&](std::size_t i, int axis) { return system.spin.empty() ? 0 : system.spin[i][axis]; });
   }
+  if (name == "directions") {
+    return new_array<double>(count, axes, [&](std::size_t i, int axis) {
+      return system.direction.empty() ? 0 : system.direction[i][axis];
+    });
+  }
   if (name == "tilt") {
     const Tilt& tilt = system.box.tilt;
     return new_array<double>(3, 0, [&](std::size_t k, int) {
@@ -219,11 +224,12 @@ nb::object read_field(const System& system, std::string_view name) {
 
 nb::dict read_fields(const System& system) {
   nb::dict fields;
-  for (const char* name :
-       {"positions", "velocities", "diameters", "masses", "species", "box", "species_names", "boundary",
-        "bonds", "bond_limits", "pairs", "tilt", "container", "obstacles", "materials"}) {
+  for (const char* name : {"positions", "diameters", "masses", "species", "box", "species_names", "boundary",
+                           "bonds", "bond_limits", "pairs", "tilt", "container", "obstacles", "materials"}) {
     fields[name] = read_field(system, name);
   }
+  if (!system.velocity.empty()) fields["velocities"] = read_field(system, "velocities");
+  if (!system.direction.empty()) fields["directions"] = read_field(system, "directions");
   if (!system.spin.empty()) fields["spins"] = read_field(system, "spins");
   if (system.swings != Swings{}) {
     fields["vibration"] = new_array<double>(wall_count, 3, [&](std::size_t wall, int k) {
@@ -257,6 +263,7 @@ void write_fields(System& system, const nb::dict& fields) {
     system.species_names = nb::cast<std::vector<std::string>>(fields["species_names"]);
   }
   if (fields.contains("spins")) system.spin = to_vectors(fields["spins"]);
+  if (fields.contains("directions")) system.direction = to_vectors(fields["directions"]);
   if (fields.contains("vibration")) {
     std::vector<Vec3> rows = to_vectors(fields["vibration"]);
     rows.resize(wall_count);

@@ -67,6 +67,9 @@ void bind_watched_calls(nb::class_<Held>& type) {
     use_watched(held, tick, [&](Simulation& simulation) { copy = simulation.copy(); });
     return Held(std::move(*copy), held.device);
   });
+  type.def("reseed", [](Held& held, std::uint64_t number, nb::handle tick) {
+    use_watched(held, tick, [&](Simulation& simulation) { simulation.reseed(number); });
+  });
   type.def("snapshot", [](Held& held, nb::handle tick) {
     DeviceArrays arrays;
     use_watched(held, tick, [&](Simulation& simulation) { arrays = device_arrays(simulation); });

@@ -65,7 +65,7 @@ void Watch::report(bool is_over) const {
 void Watch::run(const std::function<void()>& work) const {
   std::future<void> done = std::async(std::launch::async, work);
   const auto ends_soon = [&] {
-    const nb::gil_scoped_release released;
+    const nb::gil_scoped_release unlocked;
     return done.wait_for(std::chrono::milliseconds(100)) == std::future_status::ready;
   };
   try {

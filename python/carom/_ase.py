@@ -22,6 +22,7 @@ _USED_ARRAYS = {
     "type",
     "id",
     "angular_velocity",
+    "direction",
     "element",
 }
 
@@ -46,6 +47,8 @@ def to_ase(frame: FrameData, unwrapped: bool) -> Any:
     atoms.new_array("name", np.array(names)[frame.species])
     if frame.spins is not None:
         atoms.new_array("angular_velocity", frame.spins)
+    if frame.directions is not None:
+        atoms.new_array("direction", in_3d(frame.directions))
     for name, values in frame.properties.items():
         atoms.new_array(name, values)
     if fixed := [k for k, material in enumerate(frame.materials) if material["fixed"]]:
@@ -119,6 +122,7 @@ def from_ase(atoms: Any, diameters: ArrayLike | None) -> dict[str, Any]:
         "box": lengths[:axes],
         "tilt": cell[[1, 2, 2], [0, 0, 1]],
         "spins": arrays.get("angular_velocity"),
+        "directions": arrays.get("direction"),
         "diameters": diameters,
         "velocities": atoms.get_velocities() if atoms.has("momenta") else None,
         "masses": atoms.get_masses(),

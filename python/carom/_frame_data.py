@@ -25,7 +25,7 @@ class FrameData:
     """(d,), the lengths. The box spans [0, L] on each axis."""
     diameters: Floats
     velocities: Floats | None
-    """(N, d). If there are none, a `Simulation` draws them."""
+    """(N, d). Brownian particles have none. A `Simulation` then draws them."""
     masses: Floats
     species: Indices
     """(N,), indices into `species_names`."""
@@ -46,6 +46,8 @@ class FrameData:
     """(3,), xy, xz and yz, as LAMMPS has them."""
     spins: Floats | None
     """(N, 3), angular velocities. Those of disks are about z."""
+    directions: Floats | None
+    """(N, d), where active particles head."""
     container: Keys | None
     """Its "shape", "axis" and "diameter"."""
     obstacles: tuple[Keys, ...]
@@ -76,6 +78,7 @@ class FrameData:
         pairs: Sequence[PairLike] = (),
         tilt: ArrayLike = (0, 0, 0),
         spins: ArrayLike | None = None,
+        directions: ArrayLike | None = None,
         container: Keys | None = None,
         obstacles: Sequence[Keys] = (),
         materials: Sequence[Keys] = (),
@@ -88,6 +91,8 @@ class FrameData:
         count = len(positions)
         if velocities is not None:
             velocities = _arrays.to_vectors(velocities, "velocities", count, len(box))
+        if directions is not None:
+            directions = _arrays.to_vectors(directions, "directions", count, len(box))
         names = None if species_names is None else _arrays.to_words(species_names, "species_names")
         species, names = _arrays.to_species(species, count, names)
         bonds = _arrays.to_bonds(bonds, count)
@@ -109,6 +114,7 @@ class FrameData:
             pairs=to_pairs(pairs),
             tilt=_arrays.to_tilt(tilt),
             spins=None if spins is None else _arrays.to_vectors(spins, "spins", count, 3),
+            directions=directions,
             vibration=None if vibration is None else _arrays.to_vibration(vibration),
             properties={
                 name: _arrays.to_scalars(each, name, count) for name, each in dict(properties or {}).items()

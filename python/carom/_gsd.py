@@ -51,6 +51,8 @@ def to_gsd(frame: FrameData) -> Any:
         # The quaternion 2 q (0, L), where the orientation q is 1.
         particles.angmom = np.pad(2 * _moments(frame) * frame.spins, ((0, 0), (1, 0)))
         made.log["particles/carom/angular_velocity"] = frame.spins
+    if frame.directions is not None:
+        made.log["particles/carom/direction"] = frame.directions
     made.log.update({f"particles/carom/{name}": values for name, values in frame.properties.items()})
     if len(frame.bonds) > 0:
         limits, types = np.unique(frame.bond_limits, axis=0, return_inverse=True)
@@ -156,6 +158,7 @@ def from_gsd(frame: Any, bond_limits: ArrayLike | None) -> dict[str, Any]:
         "positions": particles.position + (images + np.full(3, 0.5)) @ edges,
         "tilt": tilt,
         "spins": _spins(frame),
+        "directions": frame.log.get("particles/carom/direction"),
         "materials": materials,
         "box": lengths[:axes],
         "diameters": diameters,

@@ -1,6 +1,7 @@
 """Particles that go through stages, one call at a time."""
 
 import json
+import numbers
 import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, Self, TypeVar
@@ -81,6 +82,9 @@ class Simulation:
     bond_limits = _Field[Floats, ArrayLike]("(B, 2), each tether's least and greatest length.")
     pairs = _Field[tuple[Pair, ...], Sequence[PairLike]]("Cores and steps, by species.", to_pairs)
     spins = _Field[Floats, ArrayLike]("(N, 3), angular velocities.")
+    directions = _Field[Floats, ArrayLike](
+        "(N, d), where active particles head. One that has 0 draws its own."
+    )
     tilt = _Field[Floats, ArrayLike]("(3,), xy, xz and yz.")
     container = _Field[Keys | None, Keys | None](
         "As in `Frame`.", lambda numbers: _shapes.read_only_keys(numbers, "container")
@@ -149,6 +153,7 @@ class Simulation:
             "bond_limits": lambda given, _: _arrays.to_bond_limits(given, len(new["bonds"])),
             "pairs": lambda given, _: by_index(to_pairs(given), new.get("species_names", self.species_names)),
             "spins": lambda given, name: _arrays.to_vectors(given, name, count, 3),
+            "directions": lambda given, name: _arrays.to_vectors(given, name, count, dimensions),
             "tilt": lambda given, _: _arrays.to_tilt(given),
             **dict.fromkeys(_shapes.NAMES, _shapes.to_numbers),
         }
@@ -184,7 +189,7 @@ class Simulation:
         if not isinstance(frame, Frame):
             raise InputError(f"frame must be a carom.Frame, not {type(frame).__name__}")
         none = np.empty((0, 3))
-        call(self._core.write, {"spins": none, "vibration": none, **frame._fields()})
+        call(self._core.write, {"spins": none, "directions": none, "vibration": none, **frame._fields()})
 
     def snapshot(self) -> Snapshot:
         """The particles in the device's memory, as in `cupy.from_dlpack(sim.snapshot().positions)`."""
@@ -242,6 +247,16 @@ class Simulation:
         copy = object.__new__(type(self))
         copy._core = call(self._core.copy)
         return copy
+
+    def reseed(self, number: int) -> None:
+        """Gives the stages that follow random numbers of their own, which depend on the seed and `number`.
+
+        Copies then part ways wherever a stage draws any, as a thermostat does. Before the first stage, it also
+        draws the velocities again, unless they were given.
+        """
+        if not isinstance(number, numbers.Integral) or not 0 <= int(number) < 2**64:
+            raise InputError(f"reseed takes a whole number from 0 to 2^64 - 1, not {number!r}")
+        call(self._core.reseed, int(number))
 
     def __copy__(self) -> Self:
         return self.copy()

@@ -1,33 +1,30 @@
 #include "base/pair_search.hpp"
 
-#include "base/interruption.hpp"
-
 namespace carom {
 
-PairSearch::PairSearch(const System& system, const std::vector<double>& radii, double reach)
-    : radius_(&radii), reach_(reach), sites_(interruptible_copies(system.size(), Site{})) {
-  if (system.size() == 0) return;
-  const double largest = std::ranges::max(radii);
-  struct Census {
-    std::size_t spheres = 0;
-    double largest_radius = 0;
-    /// In `classes_`, which leaves out the empty ones.
-    std::size_t place = 0;
-  };
-  std::vector<Census> census;
-  for (std::size_t id = 0; id < system.size(); ++id) {
+std::vector<SizeCensus> census_of(std::span<const double> radii) {
+  const double largest = radii.empty() ? 0 : *std::max_element(radii.begin(), radii.end());
+  std::vector<SizeCensus> census;
+  for (std::size_t id = 0; id < radii.size(); ++id) {
     allow_interruption(id);
     const std::size_t index = size_class_of(radii[id], largest);
     if (index >= census.size()) census.resize(index + 1);
     ++census[index].spheres;
     census[index].largest_radius = std::max(census[index].largest_radius, radii[id]);
   }
-  for (Census& one : census) {
+  return census;
+}
+
+PairSearch::PairSearch(const System& system, const std::vector<double>& radii, double reach)
+    : radius_(&radii), reach_(reach), sites_(interruptible_copies(system.size(), Site{})) {
+  // Each class's place in `classes_`, which leaves out the empty ones.
+  std::vector<std::size_t> places;
+  for (const SizeCensus& one : census_of(std::span(radii).first(system.size()))) {
+    places.push_back(classes_.size());
     if (one.spheres == 0) continue;
     // Starting on a row costs as much as several candidates, so rows are wide and a search meets only four.
     const double range = 2 * reach * one.largest_radius;
     const CellGrid grid(system.box, {range / 2, 2 * range, 2 * range}, 3 * one.spheres);
-    one.place = classes_.size();
     classes_.push_back(
         {one.largest_radius, grid, interruptible_copies<std::uint32_t>(grid.buckets() + 1, 0)});
   }
@@ -36,7 +33,7 @@ PairSearch::PairSearch(const System& system, const std::vector<double>& radii, d
   const auto for_each_site = [&](const auto& use) {
     for (std::size_t id = 0; id < system.size(); ++id) {
       allow_interruption(id);
-      SizeClass& own = classes_[census[size_class_of(radii[id], largest)].place];
+      SizeClass& own = classes_[places[size_class_of(radii[id], classes_[0].largest_radius)]];
       const Vec3 inside = own.grid.wrapped(system.position[id]);
       const auto [bucket, tag] = own.grid.address(inside);
       use(own.starts[bucket], Site{inside, static_cast<std::int32_t>(id), tag});

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "base/cell_grid.hpp"
+#include "base/interruption.hpp"
 #include "carom/system.hpp"
 
 namespace carom {
@@ -13,6 +15,14 @@ inline std::size_t size_class_of(double radius, double largest_radius) {
   // The difference of two positive doubles' bits counts the factors of two between them.
   return (bits_as<std::uint64_t>(largest_radius) - bits_as<std::uint64_t>(radius)) >> 52;
 }
+
+struct SizeCensus {
+  std::size_t spheres = 0;
+  double largest_radius = 0;
+};
+
+/// By `size_class_of`. Any class but the first may be empty.
+std::vector<SizeCensus> census_of(std::span<const double> radii);
 
 /// Finds the pairs that are no further apart than `reach` times the sum of their radii. Time and memory are
 /// linear in the number of spheres, for any sizes and in a box of any emptiness. The system must outlive it.
@@ -38,6 +48,15 @@ class PairSearch {
         if (squared <= range * range * (1 + 1e-9)) visit(self.id, other.id, squared);
       });
       if (own) return;
+    }
+  }
+
+  /// The same for every slot in turn.
+  template <class Visit>
+  void for_each_pair(const Visit& visit) const {
+    for (std::size_t slot = 0; slot < sites_.size(); ++slot) {
+      allow_interruption(slot);
+      pairs_of(slot, visit);
     }
   }
 

@@ -14,15 +14,6 @@ namespace {
 /// Long enough to load the kernels and raise the clocks.
 constexpr double warm_up_seconds = 0.25;
 
-struct Repeat {
-  double seconds = 0;
-  Progress progress;
-  std::uint64_t digest = 0;
-  Profile profile;
-  Transfers transfers;
-  std::size_t peak_bytes = 0;
-};
-
 Transfers::Direction operator-(Transfers::Direction a, Transfers::Direction b) {
   return {a.count - b.count, a.bytes - b.bytes};
 }
@@ -45,14 +36,13 @@ Repeat run_once(const Course& course, const RunOptions& options, bool with_timer
   }
 
   const Transfers& after = device->transfers();
-  Repeat repeat{seconds,
-                engine.progress(),
-                0,
-                engine.profile(),
-                {after.to_device - before.to_device, after.to_host - before.to_host},
-                device->peak_bytes()};
+  Repeat repeat{.seconds = seconds,
+                .progress = engine.progress(),
+                .profile = engine.profile(),
+                .transfers = {after.to_device - before.to_device, after.to_host - before.to_host},
+                .peak_bytes = device->peak_bytes()};
   repeat.profile.waiting_seconds -= waited;
-  repeat.digest = digest(engine.state());
+  repeat.digest = fmt::format("{:016x}", digest(engine.state()));
   return repeat;
 }
 
@@ -108,27 +98,13 @@ Benchmark measure(const Course& course, const RunOptions& options, int repeats) 
     throw RunError("the repeats gave different digests, which means a fault in Carom or in the hardware");
   }
 
-  Benchmark result{particles,
-                   course.start.box.dimensions,
-                   options.engine,
-                   device->name(),
-                   device->hardware(),
-                   device->threads(),
-                   course.stage,
-                   median.progress.time,
-                   median.progress.counts.collisions,
-                   median.progress.counts.step_events,
-                   median.progress.counts.events(),
-                   fmt::format("{:016x}", median.digest),
-                   {},
-                   median.transfers,
-                   median.peak_bytes,
-                   timed[repeats / 2].seconds,
-                   timed[repeats / 2].profile};
+  Benchmark result{particles,          course.start.box.dimensions, options.engine, device->name(),
+                   device->hardware(), device->threads(),           course.stage,   median,
+                   timed[repeats / 2]};
   for (const Repeat& repeat : plain) result.seconds.push_back(repeat.seconds);
-  double rest = result.timed_seconds;
-  for (const Profile::Phase& phase : result.profile.phases) rest -= phase.seconds;
-  result.profile.phases.push_back({"launch and idle", 0, rest});
+  double rest = result.timed.seconds;
+  for (const Profile::Phase& phase : result.timed.profile.phases) rest -= phase.seconds;
+  result.timed.profile.phases.push_back({"launch and idle", 0, rest});
   return result;
 }
 

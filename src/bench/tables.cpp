@@ -1,4 +1,4 @@
-#include "bench/tables.hpp"
+#include "bench/benchmark.hpp"
 
 #include <fmt/format.h>
 
@@ -27,44 +27,45 @@ double ratio(std::int64_t part, std::int64_t whole) {
 }
 
 double searches_per_collision(const Benchmark& benchmark) {
-  return ratio(benchmark.profile.searches, benchmark.collisions);
+  return ratio(benchmark.timed.profile.searches, benchmark.collisions());
 }
 double searches_per_event(const Benchmark& benchmark) {
-  return ratio(benchmark.profile.searches, benchmark.pair_events());
+  return ratio(benchmark.timed.profile.searches, benchmark.pair_events());
 }
 double undone_share(const Benchmark& benchmark) {
-  return ratio(benchmark.profile.undone, benchmark.profile.undone + benchmark.all_events);
+  const std::int64_t undone = benchmark.timed.profile.undone;
+  return ratio(undone, undone + benchmark.median.progress.counts.events());
 }
 
 std::string phase_table(const Benchmark& benchmark) {
   std::string text =
       fmt::format("  {:<16}{:>10}{:>9}{:>12}{:>12}\n", "phase", "seconds", "share", "calls", "us a call");
-  for (const Profile::Phase& phase : benchmark.profile.phases) {
+  for (const Profile::Phase& phase : benchmark.timed.profile.phases) {
     text += fmt::format("  {:<16}{:>10.4f}{:>8.1f}%", phase.name, phase.seconds,
-                        100 * phase.seconds / benchmark.timed_seconds);
+                        100 * phase.seconds / benchmark.timed.seconds);
     if (phase.calls > 0)
       text +=
           fmt::format("{:>12}{:>12.2f}", phase.calls, 1e6 * phase.seconds / static_cast<double>(phase.calls));
     text += '\n';
   }
-  return text + fmt::format("  {:<16}{:>10.4f}{:>8.1f}%\n", "wall time", benchmark.timed_seconds, 100.0);
+  return text + fmt::format("  {:<16}{:>10.4f}{:>8.1f}%\n", "wall time", benchmark.timed.seconds, 100.0);
 }
 
 Json json_of(const Benchmark& benchmark) {
-  const Profile& profile = benchmark.profile;
-  const auto [to_device, to_host] = benchmark.transfers;
-  const double rate = benchmark.rate(benchmark.median_seconds());
-  const double event_rate = benchmark.event_rate(benchmark.median_seconds());
+  const Profile& profile = benchmark.timed.profile;
+  const auto [to_device, to_host] = benchmark.median.transfers;
+  const double rate = benchmark.rate(benchmark.median);
+  const double event_rate = benchmark.event_rate(benchmark.median);
   Json json{{"particles", benchmark.particles},
             {"dimensions", benchmark.dimensions},
             {"engine", is_rounds(benchmark) ? "rounds" : "argmin"},
             {"device", benchmark.device},
-            {"digest", benchmark.digest},
+            {"digest", benchmark.median.digest},
             {"stages", Json::array({{{"name", benchmark.stage},
-                                     {"time", benchmark.time},
-                                     {"collisions", benchmark.collisions},
-                                     {"step_events", benchmark.step_events},
-                                     {"seconds", benchmark.median_seconds()},
+                                     {"time", benchmark.median.progress.time},
+                                     {"collisions", benchmark.collisions()},
+                                     {"step_events", benchmark.step_events()},
+                                     {"seconds", benchmark.median.seconds},
                                      {"collisions_per_second", rate},
                                      {"events_per_second", event_rate}}})},
             {"hardware", benchmark.hardware},
@@ -75,9 +76,9 @@ Json json_of(const Benchmark& benchmark) {
             {"events_per_second", event_rate},
             {"spread", benchmark.spread()},
             {"repeat_seconds", benchmark.seconds},
-            {"instrumented_seconds", benchmark.timed_seconds},
-            {"instrumented_collisions_per_second", benchmark.rate(benchmark.timed_seconds)},
-            {"instrumented_events_per_second", benchmark.event_rate(benchmark.timed_seconds)},
+            {"instrumented_seconds", benchmark.timed.seconds},
+            {"instrumented_collisions_per_second", benchmark.rate(benchmark.timed)},
+            {"instrumented_events_per_second", benchmark.event_rate(benchmark.timed)},
             {"waiting_seconds", profile.waiting_seconds},
             {"phases", Json::array()},
             {"transfers",
@@ -85,7 +86,7 @@ Json json_of(const Benchmark& benchmark) {
               {"bytes", to_device.bytes + to_host.bytes},
               {"to_device", {{"count", to_device.count}, {"bytes", to_device.bytes}}},
               {"to_host", {{"count", to_host.count}, {"bytes", to_host.bytes}}}}},
-            {"peak_memory_bytes", benchmark.peak_bytes}};
+            {"peak_memory_bytes", benchmark.median.peak_bytes}};
   for (const Profile::Phase& phase : profile.phases) {
     json["phases"].push_back({{"name", phase.name}, {"calls", phase.calls}, {"seconds", phase.seconds}});
   }
@@ -106,27 +107,27 @@ Json json_of(const Benchmark& benchmark) {
 }  // namespace
 
 std::string to_text(const Benchmark& benchmark) {
-  const Profile& profile = benchmark.profile;
-  const auto [to_device, to_host] = benchmark.transfers;
+  const Profile& profile = benchmark.timed.profile;
+  const auto [to_device, to_host] = benchmark.median.transfers;
   const auto row = [](const char* name, const std::string& value) {
     return fmt::format("  {:<21}{}\n", name, value);
   };
   const auto traffic = [](Transfers::Direction way) {
     return fmt::format("{}, of {} bytes in all", way.count, way.bytes);
   };
-  const auto peak = static_cast<double>(benchmark.peak_bytes);
-  const double rate = benchmark.event_rate(benchmark.median_seconds());
-  const bool has_steps = benchmark.step_events > 0;
+  const auto peak = static_cast<double>(benchmark.median.peak_bytes);
+  const double rate = benchmark.event_rate(benchmark.median);
+  const bool has_steps = benchmark.step_events() > 0;
 
   std::string text = fmt::format("{} particles, {}, {} collisions{}\n\n{}\n", benchmark.particles,
-                                 setting_of(benchmark), benchmark.collisions,
-                                 has_steps ? fmt::format(" and {} step events", benchmark.step_events) : "",
+                                 setting_of(benchmark), benchmark.collisions(),
+                                 has_steps ? fmt::format(" and {} step events", benchmark.step_events()) : "",
                                  phase_table(benchmark));
   text += row(has_steps ? "events a second" : "collisions a second",
               fmt::format("{:.3g} ({:.3g} us each); median of {}, spread {:.1f}%", rate, 1e6 / rate,
                           benchmark.seconds.size(), 100 * benchmark.spread()));
-  text += row("with timers on", fmt::format("{:.3g}, in the run that the table shows",
-                                            benchmark.event_rate(benchmark.timed_seconds)));
+  text += row("with timers on",
+              fmt::format("{:.3g}, in the run that the table shows", benchmark.event_rate(benchmark.timed)));
   if (is_rounds(benchmark)) {
     text += row("rounds", fmt::format("{} in {} epochs; {:.2f} searches {}, {:.1f}% of events undone",
                                       profile.rounds, profile.epochs, searches_per_event(benchmark),
@@ -144,7 +145,7 @@ std::string to_text(const Benchmark& benchmark) {
           fmt::format("{} ({}{}{})", benchmark.hardware, benchmark.device,
                       benchmark.device == "cpu" ? fmt::format(" with {}", cpu::vector_instructions()) : "",
                       benchmark.threads > 1 ? fmt::format(", up to {} threads", benchmark.threads) : ""));
-  return text + row("digest", benchmark.digest);
+  return text + row("digest", benchmark.median.digest);
 }
 
 std::string to_text(const std::vector<Benchmark>& benchmarks) {
@@ -152,7 +153,7 @@ std::string to_text(const std::vector<Benchmark>& benchmarks) {
   std::string comparison = fmt::format("{:>9}  {:<28}{:<8}{:>14}{:>10}{:>8}\n", "particles", "engine",
                                        "device", "collisions/s", "us each", "spread");
   for (const Benchmark& benchmark : benchmarks) {
-    const double rate = benchmark.rate(benchmark.median_seconds());
+    const double rate = benchmark.rate(benchmark.median);
     text += to_text(benchmark) + '\n';
     comparison +=
         fmt::format("{:>9}  {:<28}{:<8}{:>14.3g}{:>10.3g}{:>7.1f}%\n", benchmark.particles,

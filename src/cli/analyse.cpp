@@ -22,35 +22,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class AnalyseCommand final : public Command {
+class AnalyseCommand {
  public:
-  [[nodiscard]] std::string name() const override { return "analyse"; }
-  [[nodiscard]] std::string description() const override {
-    return "Measure the frames of a result or a start file";
-  }
+  int run(const Parse& parse) {
+    parse({{"FILE", "A result, finished or not, or a start file", &file_, "", true},
+           {"--measure", "rdf, crystal, relaxation, ...: the names of a stage's measurements", &names_,
+            "NAME", true, true},
+           {"--frames", "all (the default), last, an index, or a Python slice A:B:STEP", &frames_, "WHICH"},
+           {"--stage", "Only the frames of this stage", &stage_, "NAME"},
+           {"--set", "An option of a measurement, such as rdf.range=3", &overrides_, "KEY=VALUE"},
+           file_flags_.column_option(),
+           file_flags_.atom_style_option(),
+           {"--unwrapped", "The file's positions are not wrapped into the box, though it does not say so",
+            &unwrapped_},
+           {"-o,--output",
+            "A .csv for one table, or a .h5md result with all tables and the frames; by default tables are "
+            "printed",
+            &output_, "FILE"},
+           {"--force", "Replace the output if it exists", &force_},
+           {"--json", "Print the single numbers as JSON, in place of the tables", &json_},
+           {"--device", "auto, cpu, cuda or cuda:N", &device_.name, "DEVICE"},
+           {"--threads", "CPU threads", &device_.threads, "N"}});
 
-  std::vector<Option> options() override {
-    return {{"FILE", "A result, finished or not, or a start file", &file_, "", true},
-            {"--measure", "rdf, crystal, relaxation, ...: the names of a stage's measurements", &names_,
-             "NAME", true, true},
-            {"--frames", "all (the default), last, an index, or a Python slice A:B:STEP", &frames_, "WHICH"},
-            {"--stage", "Only the frames of this stage", &stage_, "NAME"},
-            {"--set", "An option of a measurement, such as rdf.range=3", &overrides_, "KEY=VALUE"},
-            file_flags_.column_option(),
-            file_flags_.atom_style_option(),
-            {"--unwrapped", "The file's positions are not wrapped into the box, though it does not say so",
-             &unwrapped_},
-            {"-o,--output",
-             "A .csv for one table, or a .h5md result with all tables and the frames; by default tables are "
-             "printed",
-             &output_, "FILE"},
-            {"--force", "Replace the output if it exists", &force_},
-            {"--json", "Print the single numbers as JSON, in place of the tables", &json_},
-            {"--device", "auto, cpu, cuda or cuda:N", &device_.name, "DEVICE"},
-            {"--threads", "CPU threads", &device_.threads, "N"}};
-  }
-
-  int run() override {
     check_output();
     const std::function<void()> check = [&stop = stop_on_signals()] {
       if (stop) throw RunError("stopped by a signal; nothing was written");
@@ -210,6 +203,6 @@ class AnalyseCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> analyse_command() { return std::make_unique<AnalyseCommand>(); }
+int analyse_command(const Parse& parse) { return AnalyseCommand().run(parse); }
 
 }  // namespace carom::cli

@@ -1,46 +1,40 @@
 #include <fmt/format.h>
 
-#include "bench/tables.hpp"
+#include <cstdio>
+
+#include "bench/benchmark.hpp"
+#include "carom/errors.hpp"
+#include "cli/console.hpp"
 #include "cli/run_flags.hpp"
 
 namespace carom::cli {
-namespace {
 
-class BenchCommand final : public Command {
- public:
-  [[nodiscard]] std::string name() const override { return "bench"; }
-  [[nodiscard]] std::string description() const override {
-    return "Time the phases of a config's last stage, or with no config a ladder of sizes";
-  }
+int bench_command(const Parse& parse) {
+  RunFlags flags;
+  int repeats = 3;
+  bool waits = false;
+  std::vector<Option> all = flags.options(false);
+  all.push_back({"--repeat", "How often to run the stage; by default 3", &repeats, "N"});
+  all.push_back({"--wait", "Set the config up, then wait for stdin to close before timing it", &waits});
+  parse(all);
 
-  std::vector<Option> options() override {
-    std::vector<Option> all = flags_.options(false);
-    all.push_back({"--repeat", "How often to run the stage; by default 3", &repeats_, "N"});
-    return all;
-  }
-
-  int run() override {
-    const RunOptions run_options = flags_.run_options();
-    if (flags_.config.empty()) {
-      print(bench::ladder(flags_.overrides, run_options, flags_.engine.empty(), repeats_));
-    } else {
-      print(bench::measure({flags_.load_config(), run_options}, run_options, repeats_));
+  const RunOptions run_options = flags.run_options();
+  const auto print = [&](const auto& results) {
+    fmt::print("{}", flags.json ? bench::to_json(results) : bench::to_text(results));
+  };
+  if (flags.config.empty()) {
+    if (waits) throw InputError("--wait needs a config");
+    print(bench::ladder(flags.overrides, run_options, flags.engine.empty(), repeats));
+  } else {
+    const bench::Course course(flags.load_config(), run_options);
+    if (waits) {
+      log(LogLevel::info, "waiting for stdin to close");
+      while (std::getchar() != EOF) {
+      }
     }
-    return exit_done;
+    print(bench::measure(course, run_options, repeats));
   }
-
- private:
-  template <class Results>
-  void print(const Results& results) const {
-    fmt::print("{}", flags_.json ? bench::to_json(results) : bench::to_text(results));
-  }
-
-  RunFlags flags_;
-  int repeats_ = 3;
-};
-
-}  // namespace
-
-std::unique_ptr<Command> bench_command() { return std::make_unique<BenchCommand>(); }
+  return exit_done;
+}
 
 }  // namespace carom::cli

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <functional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -26,26 +26,19 @@ struct Option {
   bool takes_several = false;
 };
 
-/// A subcommand. To add one, derive from this in a file of its own and list its factory in main.cpp.
-class Command {
- public:
-  virtual ~Command() = default;
+/// Reads the command line into the options' targets. It throws if the line is wrong, or asks for help.
+using Parse = std::function<void(const std::vector<Option>&)>;
 
-  [[nodiscard]] virtual std::string name() const = 0;
-  [[nodiscard]] virtual std::string description() const = 0;
-  /// The targets are members of the command.
-  virtual std::vector<Option> options() = 0;
-  /// Returns the exit status. An `InputError` exits with 2, and any other exception with 1.
-  virtual int run() = 0;
-};
+// Each subcommand calls `parse` first, and returns the exit status. An `InputError` exits with 2, and any
+// other exception with 1. To add one, write it in a file of its own and list it in main.cpp.
 
-std::unique_ptr<Command> run_command();
-std::unique_ptr<Command> sweep_command();
-std::unique_ptr<Command> bench_command();
-std::unique_ptr<Command> check_command();
-std::unique_ptr<Command> info_command();
-std::unique_ptr<Command> analyse_command();
-std::unique_ptr<Command> export_command();
-std::unique_ptr<Command> report_command();
+int run_command(const Parse& parse);
+int sweep_command(const Parse& parse);
+int bench_command(const Parse& parse);
+int check_command(const Parse& parse);
+int info_command(const Parse& parse);
+int analyse_command(const Parse& parse);
+int export_command(const Parse& parse);
+int report_command(const Parse& parse);
 
 }  // namespace carom::cli

@@ -5,15 +5,14 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <csignal>
 #include <mutex>
 #include <utility>
 
+#include "engine/stopwatch.hpp"
+
 namespace carom::cli {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 std::string duration_text(double seconds) {
   if (seconds < 100) return fmt::format("{:.0f} s", seconds);
@@ -33,13 +32,12 @@ class Console {
 
   void show(const RunProgress& progress) {
     const std::scoped_lock held(mutex_);
-    const Clock::time_point now = Clock::now();
     if (progress.stage != first_.stage) {
       first_ = progress;
-      first_seen_ = now;
+      since_first_.restart();
     }
-    if (std::chrono::duration<double>(now - last_shown_).count() < interval_) return;
-    last_shown_ = now;
+    if (since_shown_.seconds() < interval_) return;
+    since_shown_.restart();
 
     std::string text = fmt::format("{:3.0f}%", std::floor(100 * progress.fraction));
     if (progress.collisions > 0) {
@@ -47,7 +45,7 @@ class Console {
           fmt::format("  {:.3g} collisions/s", static_cast<double>(progress.collisions) / progress.seconds);
     }
     if (const double gained = progress.fraction - first_.fraction; gained > 0) {
-      const double spent = std::chrono::duration<double>(now - first_seen_).count();
+      const double spent = since_first_.seconds();
       text += fmt::format("  {} left", duration_text(spent / gained * (1 - progress.fraction)));
     }
     if (progress.time > 0) text += fmt::format("  time {:.6g}", progress.time);
@@ -85,10 +83,10 @@ class Console {
   std::mutex mutex_;
   spdlog::logger logger_{"carom", std::make_shared<spdlog::sinks::stderr_color_sink_st>()};
   double interval_ = is_terminal_ ? 0.1 : 10;
-  Clock::time_point last_shown_ = Clock::now();
+  Stopwatch since_shown_;
   /// The stage's first report, from which its pace is reckoned.
   RunProgress first_;
-  Clock::time_point first_seen_ = last_shown_;
+  Stopwatch since_first_;
   bool has_bar_ = false;
 };
 

@@ -1,8 +1,6 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "base/interruption.hpp"
 #include "carom/errors.hpp"
@@ -10,6 +8,7 @@
 #include "cli/console.hpp"
 #include "cli/export_target.hpp"
 #include "cli/frame_source.hpp"
+#include "formats/text.hpp"
 #include "io/layout.hpp"
 #include "io/table_csv.hpp"
 #include "simulation/stage_run.hpp"
@@ -19,29 +18,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class ExportCommand final : public Command {
+class ExportCommand {
  public:
-  [[nodiscard]] std::string name() const override { return "export"; }
-  [[nodiscard]] std::string description() const override {
-    return "Write frames, a measurement or the collision log as text";
-  }
+  int run(const Parse& parse) {
+    parse(
+        {{"FILE", "A result, finished or not, or a start file", &file_, "", true},
+         {"OUT", "Ends in .xyz, .dump, .sph, .csv, .data or .vtk", &out_, "", true},
+         {"--frames", "last (the default), all, an index, or a Python slice A:B:STEP", &frames_, "WHICH"},
+         {"--measurement", "Instead of frames: rdf, msd, thermodynamics, observables, collision_log, ...",
+          &measurement_, "NAME"},
+         {"--stage", "Only this stage; by default, for a measurement, the last that has it", &stage_, "NAME"},
+         {"--unwrapped", "Do not wrap positions into the box", &style_.unwrapped},
+         {"--time", "State each frame's time in a .dump too, in two more header lines", &style_.dump_time},
+         file_flags_.column_option(),
+         file_flags_.atom_style_option(),
+         {"--force", "Replace OUT if it exists", &force_}});
 
-  std::vector<Option> options() override {
-    return {
-        {"FILE", "A result, finished or not, or a start file", &file_, "", true},
-        {"OUT", "Ends in .xyz, .dump, .sph, .csv, .data or .vtk", &out_, "", true},
-        {"--frames", "last (the default), all, an index, or a Python slice A:B:STEP", &frames_, "WHICH"},
-        {"--measurement", "Instead of frames: rdf, msd, thermodynamics, observables, collision_log, ...",
-         &measurement_, "NAME"},
-        {"--stage", "Only this stage; by default, for a measurement, the last that has it", &stage_, "NAME"},
-        {"--unwrapped", "Do not wrap positions into the box", &style_.unwrapped},
-        {"--time", "State each frame's time in a .dump too, in two more header lines", &style_.dump_time},
-        file_flags_.column_option(),
-        file_flags_.atom_style_option(),
-        {"--force", "Replace OUT if it exists", &force_}};
-  }
-
-  int run() override {
     const ExportTarget target(out_, file_, force_, style_);
     if (!measurement_.empty() &&
         (target.format() != ExportFormat::csv || !frames_.empty() || style_.unwrapped)) {
@@ -91,7 +83,7 @@ class ExportCommand final : public Command {
       std::vector<std::string> names = result.measurement_names(stage);
       if (result.event_count(stage)) names.emplace_back(layout::collision_log);
       if (std::ranges::count(names, measurement_) > 0) found = stage;
-      if (!names.empty()) stored += fmt::format("; {} in stage {}", fmt::join(names, ", "), stage);
+      if (!names.empty()) stored += fmt::format("; {} in stage {}", joined(names, ", "), stage);
     }
     if (found.empty()) throw InputError(fmt::format("{} has no {}; it has {}", file_, measurement_, stored));
     log(LogLevel::info, fmt::format("{} of stage {}", measurement_, found));
@@ -113,6 +105,6 @@ class ExportCommand final : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> export_command() { return std::make_unique<ExportCommand>(); }
+int export_command(const Parse& parse) { return ExportCommand().run(parse); }
 
 }  // namespace carom::cli

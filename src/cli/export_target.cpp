@@ -20,11 +20,15 @@ ExportFormat format_named_by(const std::filesystem::path& out) {
 struct SharedColumns {
   bool has_tilt = false;
   bool has_spin = false;
+  bool has_velocity = false;
+  bool has_direction = false;
   std::vector<std::string> properties;
 
   void add(const StoredFrame& frame) {
     has_tilt |= frame.system.box.tilt.any();
     has_spin |= !frame.system.spin.empty();
+    has_velocity |= !frame.system.velocity.empty();
+    has_direction |= !frame.system.direction.empty();
     for (const Property& property : frame.properties) {
       if (std::ranges::count(properties, property.name) == 0) properties.push_back(property.name);
     }
@@ -32,11 +36,14 @@ struct SharedColumns {
 
   void fit(StoredFrame& frame) const {
     if (has_spin) frame.system.spin.resize(frame.system.size());
+    const double unknown = std::nan("");
+    if (has_velocity) frame.system.velocity.resize(frame.system.size(), {unknown, unknown, unknown});
+    if (has_direction) frame.system.direction.resize(frame.system.size());
     std::vector<Property> all;
     for (const std::string& name : properties) {
       const auto own = std::ranges::find(frame.properties, name, &Property::name);
       all.push_back({name, own != frame.properties.end() ? std::move(own->values)
-                                                         : std::vector(frame.system.size(), std::nan(""))});
+                                                         : std::vector(frame.system.size(), unknown)});
     }
     frame.properties = std::move(all);
   }

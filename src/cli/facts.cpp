@@ -3,16 +3,14 @@
 #include <fmt/format.h>
 
 #include "cli/summary_text.hpp"
+#include "report/html.hpp"
 #include "setup/config/sections.hpp"
 #include "simulation/needs.hpp"
 
 namespace carom::cli {
 namespace {
 
-std::string spaced(std::string key) {
-  std::ranges::replace(key, '_', ' ');
-  return key;
-}
+using report::words;
 
 std::string value_text(const Facts& value) {
   if (value.is_string()) return value.get<std::string>();
@@ -24,7 +22,7 @@ std::string value_text(const Facts& value) {
   for (const auto& item : value.items()) {
     if (!text.empty()) text += ", ";
     const std::string inner = value_text(item.value());
-    text += value.is_object() ? spaced(item.key()) + " " : "";
+    text += value.is_object() ? words(item.key()) + " " : "";
     text += item.value().is_array() ? "[" + inner + "]" : inner;
   }
   return text;
@@ -113,13 +111,13 @@ std::string facts_text(const Facts& facts) {
     const std::string& key = item.key();
     const Facts& value = item.value();
     if (key.ends_with(bytes)) {
-      text += text_row(spaced(key.substr(0, key.size() - bytes.size())), size_text(value.get<double>()));
+      text += text_row(words(key.substr(0, key.size() - bytes.size())), size_text(value.get<double>()));
     } else if (key == "columns") {
       text += columns_text(value);
     } else if (value.is_array() && (value.empty() || value.front().is_object())) {
-      for (const Facts& entry : value) text += text_row(spaced(key), value_text(entry));
+      for (const Facts& entry : value) text += text_row(words(key), value_text(entry));
     } else {
-      text += text_row(spaced(key), value_text(value));
+      text += text_row(words(key), value_text(value));
     }
   }
   return text;

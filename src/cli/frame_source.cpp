@@ -1,16 +1,15 @@
 #include "cli/frame_source.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "base/bond_graph.hpp"
 #include "carom/errors.hpp"
 #include "cli/console.hpp"
-#include "formats/frame_reader.hpp"
+#include "formats/text.hpp"
 #include "io/frame_choice.hpp"
-#include "setup/bond_graph.hpp"
 
 namespace carom::cli {
 
@@ -23,7 +22,7 @@ std::vector<std::size_t> chosen_stages(const Config& config, const std::string& 
     names.push_back(each.name);
   }
   if (chosen.empty())
-    throw InputError(fmt::format("{} has no stage {}; it has {}", file, stage, fmt::join(names, ", ")));
+    throw InputError(fmt::format("{} has no stage {}; it has {}", file, stage, joined(names, ", ")));
   return chosen;
 }
 

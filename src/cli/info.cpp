@@ -62,9 +62,8 @@ Facts result_facts(const ResultReader& result, const Summary& summary) {
 /// Of a frame that lacks its box or its sizes, and so makes no system by itself.
 Facts partial_facts(const Frame& frame) {
   Facts facts{{"particles", frame.size()}};
-  facts.update(box_facts(
-      {frame.dimensions, frame.box_length.value_or(Vec3{}), frame.walled.value_or(std::array<bool, 3>{})}));
-  if (!frame.box_length) facts["box"] = nullptr;
+  facts.update(box_facts({frame.box.dimensions, frame.box.length, frame.box.walled}));
+  if (!frame.has_box()) facts["box"] = nullptr;
   facts["packing_fraction"] = nullptr;
   const bool sized = !frame.radius.empty();
   facts["smallest_diameter"] = sized ? Facts(2 * std::ranges::min(frame.radius)) : Facts();
@@ -125,8 +124,8 @@ Facts start_file_facts(const std::string& file, const FileKeys& keys) {
                     {"has_masses", !frame.mass.empty()},
                     {"columns", account_facts(file, frame.account)}};
   const Facts rules = rule_facts(frame);
-  const bool has_boundary = frame.walled && std::ranges::count(frame.open, true) == 0;
-  if (frame.box_length && !frame.radius.empty()) {
+  const bool has_boundary = frame.boundary_known && std::ranges::count(frame.open, true) == 0;
+  if (frame.has_box() && !frame.radius.empty()) {
     const System system = to_system(std::move(frame), file);
     facts.update(system_facts(outline_of(system)));
     facts.update(shell_facts(system));
@@ -154,49 +153,35 @@ Facts text_file_facts(const std::string& file, const FileFlags& flags) {
   return size_table_facts(file, read_size_table(file, flags.reading(), flags.keys(size_quantities).columns));
 }
 
-class InfoCommand final : public Command {
- public:
-  [[nodiscard]] std::string name() const override { return "info"; }
-  [[nodiscard]] std::string description() const override {
-    return "Show what a result, a start file or a size table holds";
-  }
-
-  std::vector<Option> options() override {
-    return {{"FILE", "A result, finished or not, a start file or a size table", &file_, "", true},
-            file_flags_.column_option(),
-            file_flags_.atom_style_option(),
-            file_flags_.reading_option(),
-            {"--json", "Print it as JSON", &json_}};
-  }
-
-  int run() override {
-    if (!looks_like_result(file_)) {
-      const Facts facts = text_file_facts(file_, file_flags_);
-      fmt::print("{}", json_ ? facts_json(facts) : file_ + "\n" + facts_text(facts));
-      return exit_done;
-    }
-    file_flags_.refuse_for_result(file_);
-    const ResultReader result(file_);
-    const Summary summary = result.summary();
-    Facts facts = result_facts(result, summary);
-    if (json_) {
-      facts.update(Facts::parse(to_json(summary)));
-      facts["config"] = result.config();
-      fmt::print("{}", facts_json(facts));
-    } else {
-      fmt::print("{}\n{}\n{}", file_, facts_text(facts), summary_text(summary));
-    }
-    return exit_done;
-  }
-
- private:
-  std::string file_;
-  FileFlags file_flags_;
-  bool json_ = false;
-};
-
 }  // namespace
 
-std::unique_ptr<Command> info_command() { return std::make_unique<InfoCommand>(); }
+int info_command(const Parse& parse) {
+  std::string file;
+  FileFlags file_flags;
+  bool json = false;
+  parse({{"FILE", "A result, finished or not, a start file or a size table", &file, "", true},
+         file_flags.column_option(),
+         file_flags.atom_style_option(),
+         file_flags.reading_option(),
+         {"--json", "Print it as JSON", &json}});
+
+  if (!looks_like_result(file)) {
+    const Facts facts = text_file_facts(file, file_flags);
+    fmt::print("{}", json ? facts_json(facts) : file + "\n" + facts_text(facts));
+    return exit_done;
+  }
+  file_flags.refuse_for_result(file);
+  const ResultReader result(file);
+  const Summary summary = result.summary();
+  Facts facts = result_facts(result, summary);
+  if (json) {
+    facts.update(Facts::parse(to_json(summary)));
+    facts["config"] = result.config();
+    fmt::print("{}", facts_json(facts));
+  } else {
+    fmt::print("{}\n{}\n{}", file, facts_text(facts), summary_text(summary));
+  }
+  return exit_done;
+}
 
 }  // namespace carom::cli

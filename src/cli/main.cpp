@@ -1,6 +1,7 @@
 #include <CLI/CLI.hpp>
 #include <csignal>
 #include <cstdio>
+#include <span>
 
 #include "carom/errors.hpp"
 #include "cli/command.hpp"
@@ -9,10 +10,22 @@
 namespace carom::cli {
 namespace {
 
+struct Listing {
+  const char* name;
+  int (*run)(const Parse&);
+  const char* description;
+};
+
 /// In the order of the help.
-constexpr std::array factories{
-    run_command,  sweep_command,   bench_command,  check_command,
-    info_command, analyse_command, export_command, report_command,
+constexpr Listing listings[] = {
+    {"run", run_command, "Run a config, and write its result"},
+    {"sweep", sweep_command, "Run every combination of the config's swept values, times its replicas"},
+    {"bench", bench_command, "Time the phases of a config's last stage, or with no config a ladder of sizes"},
+    {"check", check_command, "Validate a config, and show its system and the memory and disk that it needs"},
+    {"info", info_command, "Show what a result, a start file or a size table holds"},
+    {"analyse", analyse_command, "Measure the frames of a result or a start file"},
+    {"export", export_command, "Write frames, a measurement or the collision log as text"},
+    {"report", report_command, "Make one self-contained HTML page of a run, a sweep or a benchmark"},
 };
 
 CLI::Option* add(CLI::App& app, const Option& option, bool& flag) {
@@ -36,23 +49,24 @@ int dispatch(int count, char** words) {
   CLI::App app("Exact parallel event-driven dynamics of hard spheres and disks", "carom");
   app.set_version_flag("--version", "carom " CAROM_VERSION);
   app.require_subcommand(0, 1);
-  std::vector<std::unique_ptr<Command>> commands;
-  for (const auto factory : factories) {
-    Command& command = *commands.emplace_back(factory());
-    CLI::App& parser = *app.add_subcommand(command.name(), command.description());
-    for (const Option& option : command.options()) {
-      std::visit([&](auto* target) { return add(parser, option, *target); }, option.target)
-          ->type_name(option.value_name)
-          ->required(option.required);
-    }
-  }
+  for (const Listing& listing : listings) app.add_subcommand(listing.name, listing.description);
   try {
+    for (const std::string_view word : std::span(words, count).subspan(1)) {
+      const Listing* chosen = std::ranges::find(listings, word, &Listing::name);
+      if (chosen == std::end(listings)) continue;
+      return chosen->run([&](const std::vector<Option>& options) {
+        CLI::App& parser = *app.get_subcommand(chosen->name);
+        for (const Option& option : options) {
+          std::visit([&](auto* target) { return add(parser, option, *target); }, option.target)
+              ->type_name(option.value_name)
+              ->required(option.required);
+        }
+        app.parse(count, words);
+      });
+    }
     app.parse(count, words);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? exit_done : exit_refused;
-  }
-  for (const auto& command : commands) {
-    if (app.got_subcommand(command->name())) return command->run();
   }
   std::fputs(app.help().c_str(), stderr);
   return exit_refused;

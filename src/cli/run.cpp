@@ -6,46 +6,31 @@
 #include "simulation/output_path.hpp"
 
 namespace carom::cli {
-namespace {
 
-class RunCommand final : public Command {
- public:
-  [[nodiscard]] std::string name() const override { return "run"; }
-  [[nodiscard]] std::string description() const override { return "Run a config, and write its result"; }
+int run_command(const Parse& parse) {
+  RunFlags flags;
+  parse(flags.options_with_output("The result; by default the config's name with .h5md"));
 
-  std::vector<Option> options() override {
-    return flags_.options_with_output("The result; by default the config's name with .h5md");
+  RunOptions run_options = flags.run_options();
+  run_options.stop = &stop_on_signals();
+  run_options.progress = show_progress;
+  const Config config = flags.load_config();
+  if (config.sweep) log(LogLevel::warning, "this is one run: only `carom sweep` uses [sweep]");
+  if (flags.steps_per_launch > 0 && run_options.engine.kind != EngineKind::argmin) {
+    log(LogLevel::warning, "--steps-per-launch has no effect without --engine argmin");
   }
 
-  int run() override {
-    RunOptions run_options = flags_.run_options();
-    run_options.stop = &stop_on_signals();
-    run_options.progress = show_progress;
-    const Config config = flags_.load_config();
-    if (config.sweep) log(LogLevel::warning, "this is one run: only `carom sweep` uses [sweep]");
-    if (flags_.steps_per_launch > 0 && run_options.engine.kind != EngineKind::argmin) {
-      log(LogLevel::warning, "--steps-per-launch has no effect without --engine argmin");
-    }
-
-    const Summary summary = simulate(config, run_options);
-    clear_progress();
-    fmt::print("{}", flags_.json ? to_json(summary) + "\n" : summary_text(summary));
-    if (summary.finished) {
-      log(LogLevel::info, "the result is in " + output_path(config, run_options).string());
-      return exit_done;
-    }
-    log(LogLevel::warning, summary.stages.empty()
-                               ? "stopped during set-up; nothing was written"
-                               : "stopped early, with a checkpoint: run again with --continue to finish");
-    return exit_stopped;
+  const Summary summary = simulate(config, run_options);
+  clear_progress();
+  fmt::print("{}", flags.json ? to_json(summary) + "\n" : summary_text(summary));
+  if (summary.finished) {
+    log(LogLevel::info, "the result is in " + output_path(config, run_options).string());
+    return exit_done;
   }
-
- private:
-  RunFlags flags_;
-};
-
-}  // namespace
-
-std::unique_ptr<Command> run_command() { return std::make_unique<RunCommand>(); }
+  log(LogLevel::warning, summary.stages.empty()
+                             ? "stopped during set-up; nothing was written"
+                             : "stopped early, with a checkpoint: run again with --continue to finish");
+  return exit_stopped;
+}
 
 }  // namespace carom::cli

@@ -9,10 +9,10 @@ namespace carom::cli {
 /// An indented name and its value, aligned with other such lines.
 std::string text_row(const std::string& name, const std::string& value);
 
-/// The summary, for people.
 /// The rows of the measurements' single numbers.
 std::string measured_text(const StageSummary& stage);
 
+/// The summary, for people.
 std::string summary_text(const Summary& summary);
 
 }  // namespace carom::cli

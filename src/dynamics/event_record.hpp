@@ -15,14 +15,16 @@ enum class Passage : std::int32_t {
   outwards,
 };
 
+inline constexpr std::int32_t point_tether_code = -8;
+
 /// One event of the collision log.
 struct EventRecord {
   /// Since the start of the stage.
   double time = 0;
   /// The particle's id; of a pair, the lower one.
   std::int32_t first = 0;
-  /// The other id; or -1 - wall for a wall; -7 for a thermostat kick; -9 for the container; or -10 - k for
-  /// obstacle k. A fixed particle always comes second.
+  /// The other id; or -1 - wall for a wall; -7 for a thermostat kick; -8 for a tether to a point; -9 for the
+  /// container; or -10 - k for obstacle k. A fixed particle always comes second.
   std::int32_t second = 0;
   /// Velocities just after the event.
   Vec3 first_velocity;

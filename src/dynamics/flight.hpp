@@ -15,6 +15,7 @@ struct Partner {
   /// Any of them: which one follows from the flight and the time.
   static constexpr std::uint32_t obstacle = kick + 3;
   static constexpr std::uint32_t fixed_particle = kick + 4;
+  static constexpr std::uint32_t tether = kick + 5;
   static constexpr std::uint32_t nobody = (1U << 29) - 1;
 
   std::uint32_t code = nobody << 3;
@@ -71,6 +72,16 @@ struct FixedParticle {
   double mass = 0;
   std::int32_t id = 0;
   std::int32_t species = 0;
+};
+
+/// Keeps a particle between two distances from a point. They grow with the diameters.
+struct Tether {
+  Vec3 anchor;
+  double shortest = 0;
+  double longest = 0;
+  std::int32_t particle = 0;
+  /// The index of the fixed particle at the anchor, or -1.
+  std::int32_t fixed = -1;
 };
 
 /// What a particle keeps for a whole stage.

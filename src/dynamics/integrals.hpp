@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/sections.hpp"
 #include "carom/dynamics/obstacle.hpp"
 
 namespace carom {
@@ -18,7 +19,8 @@ using Tensor = std::array<double, 6>;
 /// Time integrals of the fluxes since a stage began. Differences of two give exact time averages.
 struct Integrals {
   /// The sum of r (x) dp, made symmetric, over collisions, step events and hits on surfaces. For a hit, r
-  /// leads to the particle's centre from the point of contact, or from the centre of a fixed particle.
+  /// leads to the particle's centre from the point of contact, or from the centre of a fixed particle or
+  /// tether.
   Tensor virial{};
   /// The integral of the sum of m v (x) v, relative to the flow. With `virial` it is the Helfand moment of
   /// the stress.
@@ -41,7 +43,7 @@ struct Integrals {
   std::array<Vec3, surface::count> surface_impulse{};
   /// The share of the trace of `virial` that hits on surfaces have.
   double surface_virial = 0;
-  /// The collisions with fixed particles.
+  /// The collisions with fixed particles, and the rebounds at tethers to them or to points.
   double fixed_hits = 0;
 };
 
@@ -65,5 +67,26 @@ struct EventCounts {
   [[nodiscard]] CAROM_HD std::int64_t events() const { return collisions + wall_hits + kicks + step_events; }
   bool operator==(const EventCounts&) const = default;
 };
+
+constexpr auto sections_of(const EventCounts*) {
+  return std::tuple{Section("collisions", &EventCounts::collisions),
+                    Section("wall_hits", &EventCounts::wall_hits), Section("kicks", &EventCounts::kicks),
+                    Section("step_events", &EventCounts::step_events)};
+}
+
+constexpr auto sections_of(const Integrals*) {
+  return std::tuple{Section("virial", &Integrals::virial),
+                    Section("kinetic", &Integrals::kinetic),
+                    Section("energy_current", &Integrals::energy_current),
+                    Section("wall_impulse", &Integrals::wall_impulse),
+                    Section("pair_energy", &Integrals::pair_energy),
+                    Section("energy_put_in", &Integrals::energy_put_in),
+                    Section("energy_dissipated", &Integrals::energy_dissipated),
+                    Section("rotational_energy", &Integrals::rotational_energy),
+                    Section("container_impulse", &Integrals::container_impulse),
+                    Section("surface_impulse", &Integrals::surface_impulse),
+                    Section("surface_virial", &Integrals::surface_virial),
+                    Section("fixed_hits", &Integrals::fixed_hits)};
+}
 
 }  // namespace carom

@@ -24,7 +24,7 @@ inline double shortest_period(const Box& box) {
 }
 
 /// A lap ends after this many events, if not at 2 T. Growth heats, so a held temperature needs short laps,
-/// and among grains it may need shorter ones: see engine/held_temperature.hpp.
+/// and among grains it may need shorter ones: see actions/held_temperature.cpp.
 inline std::int64_t lap_event_limit(const Physics& physics, const Progress& progress, std::size_t particles) {
   if (progress.lap_events_allowed > 0) return progress.lap_events_allowed;
   return (physics.held_temperature > 0 ? 8 : 128) * (static_cast<std::int64_t>(particles) + 8);
@@ -42,19 +42,6 @@ inline double longest_lap(const Box& box, double speed) {
 /// The most that a lap may shear a box, and the share by which it may change a side.
 inline constexpr double shear_per_lap = 0.5;
 inline constexpr double stretch_per_lap = 0.125;
-
-/// A further limit on a lap, from the box's deformation and the windows at whose ends laps end.
-inline double longest_driven_lap(const Box& box, const Physics& physics, Vec3 stretching) {
-  double longest = shear_per_lap * std::min(1.0, box.length.x / box.length.y) / std::fabs(physics.shear_rate);
-  for (int axis = 0; axis < box.dimensions; ++axis)
-    longest = std::min(longest, stretch_per_lap * box.length[axis] / std::fabs(stretching[axis]));
-  for (const WallPhysics& wall : physics.walls)
-    longest = std::min(longest, longest_travel(box) / wall.top_speed());
-  for (const double window : {physics.barostat.every, physics.swaps.every}) {
-    if (window > 0) longest = std::min(longest, 2 * window);
-  }
-  return longest < never ? power_of_two_below(longest) : never;
-}
 
 /// How many periods along x to take off a sheared box's tilt, to bring it within half a period at `duration`.
 inline double folds_of(const Edges& edges, double shear_rate, double duration) {

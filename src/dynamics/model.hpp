@@ -28,7 +28,8 @@ enum class Feature : std::uint32_t {
   deformation,
   /// Any but flat, smooth, elastic walls at rest.
   surfaces,
-  swaps,
+  /// To points or to fixed particles.
+  fixed_tethers,
   /// The rest belong to the engines, and change no trajectory. The collision log:
   event_records,
   /// The particles share a velocity, which the search for neighbours follows.
@@ -87,15 +88,13 @@ struct DrivenModel {
 /// A pair has one shell, so the box must be large enough for it to be near in one image only.
 struct DrivenSteppedModel {
   using Pair = Steps;
-  CAROM_HD static constexpr Features features() {
-    return Features{~0U}.without(Feature::multi_image, Feature::swaps);
-  }
+  CAROM_HD static constexpr Features features() { return Features{~0U}.without(Feature::multi_image); }
 };
 
 /// Without the features that take the most registers.
 CAROM_HD constexpr Features undriven(Features features) {
-  return features.without(Feature::spin, Feature::deformation, Feature::surfaces, Feature::swaps,
-                          Feature::binned_virial);
+  return features.without(Feature::spin, Feature::deformation, Feature::surfaces, Feature::binned_virial,
+                          Feature::fixed_tethers);
 }
 
 struct GeneralModel {
@@ -121,12 +120,31 @@ struct BulkGrainModel {
 struct SurfaceModel {
   using Pair = HardSpheres;
   CAROM_HD static constexpr Features features() {
-    return DrivenModel::features().without(Feature::spin, Feature::deformation, Feature::binned_virial);
+    return DrivenModel::features().without(Feature::spin, Feature::deformation, Feature::binned_virial,
+                                           Feature::fixed_tethers);
   }
 };
 
-/// A model has shells always or never.
-template <Model M>
-inline constexpr bool has_shells = M::features().has(Feature::shells);
+/// The fullest models that have a kernel for each phase. With the code for tethers in those kernels, stages
+/// that have none are slower, so tethered stages use the resident kernel at any size.
+struct UntetheredModel {
+  using Pair = HardSpheres;
+  CAROM_HD static constexpr Features features() {
+    return DrivenModel::features().without(Feature::fixed_tethers);
+  }
+};
+
+struct UntetheredSteppedModel {
+  using Pair = Steps;
+  CAROM_HD static constexpr Features features() {
+    return DrivenSteppedModel::features().without(Feature::fixed_tethers);
+  }
+};
+
+/// For the passes between strides, which are too short to gain from a lean model.
+struct PassModel {
+  using Pair = Steps;
+  CAROM_HD static constexpr Features features() { return {~0U}; }
+};
 
 }  // namespace carom

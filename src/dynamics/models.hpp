@@ -1,33 +1,49 @@
 #pragma once
 
-// The models that are built, and the choice among them. src/engine/CMakeLists.txt compiles each one's code.
+// The models that are built, and the choice among them.
 
 #include "dynamics/pairs/steps.hpp"
 
 namespace carom {
 
-template <Model First, Model... Rest>
-struct ModelList {
-  static_assert(PairRule<typename First::Pair, First>);
+/// Where a model's code can run. The last three are ways to run `rounds` on a GPU.
+enum class Place { cpu_argmin, gpu_argmin, cpu, resident, merged, phased };
 
-  /// Returns `visit(model)` for the first model that has all these features.
-  template <class Visit>
+template <Model M, Place... Places>
+struct Built {
+  static_assert(PairRule<typename M::Pair, M>);
+  using Type = M;
+  static constexpr bool is_at(Place place) { return ((place == Places) || ...); }
+};
+
+template <class First, class... Rest>
+struct ModelList {
+  /// Returns `visit(model)` for the first model that is built for a place and has all these features.
+  template <Place Where, class Visit>
   static decltype(auto) choose(Features needed, Visit visit) {
-    if constexpr (sizeof...(Rest) > 0) {
-      if (!First::features().covers(needed)) return ModelList<Rest...>::choose(needed, visit);
+    if constexpr (!First::is_at(Where)) {
+      return ModelList<Rest...>::template choose<Where>(needed, visit);
+    } else {
+      if constexpr ((Rest::is_at(Where) || ...)) {
+        if (!First::Type::features().covers(needed))
+          return ModelList<Rest...>::template choose<Where>(needed, visit);
+      }
+      return visit(typename First::Type{});
     }
-    return visit(First{});
   }
 };
 
-/// The fastest first.
-using Models = ModelList<PlainModel, GeneralModel, SteppedModel, DrivenModel, DrivenSteppedModel>;
-/// For large systems on a GPU, where `DrivenModel` spills registers. Elsewhere the two further ones would
-/// gain too little for the time they take to compile.
-using PhasedModels = ModelList<PlainModel, GeneralModel, SteppedModel, BulkGrainModel, SurfaceModel,
-                               DrivenModel, DrivenSteppedModel>;
-/// For `argmin`. On a CPU, where it is only a check, it does without the first.
-using GpuArgminModels = ModelList<PeriodicModel, GeneralModel, DrivenModel, DrivenSteppedModel>;
-using CpuArgminModels = ModelList<GeneralModel, DrivenModel, DrivenSteppedModel>;
+/// The fastest first. A lean model is built only where it gains enough for the time that it takes to compile.
+/// src/engine/CMakeLists.txt reads this list.
+using Models = ModelList<
+    Built<PlainModel, Place::cpu, Place::resident, Place::merged, Place::phased>,
+    Built<PeriodicModel, Place::gpu_argmin>,
+    Built<GeneralModel, Place::cpu, Place::resident, Place::merged, Place::phased>,
+    Built<SteppedModel, Place::cpu, Place::resident, Place::merged, Place::phased>,
+    Built<BulkGrainModel, Place::phased>, Built<SurfaceModel, Place::phased>,
+    Built<UntetheredModel, Place::phased>, Built<UntetheredSteppedModel, Place::phased>,
+    Built<DrivenModel, Place::cpu_argmin, Place::gpu_argmin, Place::cpu, Place::resident, Place::merged>,
+    Built<DrivenSteppedModel, Place::cpu_argmin, Place::gpu_argmin, Place::cpu, Place::resident,
+          Place::merged>>;
 
 }  // namespace carom

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "actions/barostat.hpp"
+#include "actions/kicks.hpp"
+#include "actions/renewal.hpp"
+#include "actions/swaps.hpp"
 #include "carom/dynamics/box.hpp"
 
 namespace carom {
@@ -21,6 +25,11 @@ struct Roughness {
   bool operator==(const Roughness&) const = default;
 };
 
+constexpr auto sections_of(const Roughness*) {
+  return std::tuple{Section("tangential_restitution", &Roughness::tangential_restitution),
+                    Section("friction", &Roughness::friction)};
+}
+
 /// By default a wall is elastic, smooth and at rest.
 struct WallPhysics {
   double restitution = 1;
@@ -39,30 +48,6 @@ struct WallPhysics {
 
 using Walls = std::array<WallPhysics, obstacle_wall + 1>;
 
-/// At the end of each window it sets the next one's stretching of the box, from the last one's pressure and
-/// a random number.
-struct Barostat {
-  double pressure = 0;
-  /// The window's length; 0 stands for no barostat.
-  double every = 0;
-  /// About the time in which a difference of pressure falls by a factor e.
-  double response_time = 0;
-  /// Each of these follows its own normal pressure. With none, the box keeps its shape.
-  std::array<bool, 3> axes{};
-
-  bool operator==(const Barostat&) const = default;
-};
-
-/// Monte Carlo moves that exchange the diameters, masses, species and velocities of two particles.
-struct Swaps {
-  /// 0 stands for none.
-  double every = 0;
-  /// In each pass nearly every particle takes part in one attempt.
-  std::int64_t passes = 0;
-
-  bool operator==(const Swaps&) const = default;
-};
-
 /// What acts on the particles during one stage, in the user's units.
 struct Physics {
   Vec3 gravity;
@@ -70,9 +55,7 @@ struct Physics {
   /// The TC rule: a collision loses no energy if either partner had one this recently. A wall that gravity
   /// presses on returns at least |g| contact_time / 2, so it must be positive wherever gravity meets a wall.
   double contact_time = 0;
-  /// Andersen kicks per particle and unit time.
-  double kick_rate = 0;
-  double kick_temperature = 0;
+  Kicks kicks{};
   /// 0 leaves a wall specular.
   std::array<double, wall_count> wall_temperature{};
   /// Radii are multiplied by 1 + growth_rate x time.
@@ -80,8 +63,6 @@ struct Physics {
   /// If positive, velocities about the centre of mass are rescaled to this temperature at the end of every
   /// lap.
   double held_temperature = 0;
-  /// Kicks have the temperature `kick_temperature` + this x time, or 0 if that is less.
-  double kick_temperature_slope = 0;
   /// Between particles, fixed ones included.
   Roughness roughness{};
   Walls walls{};
@@ -91,6 +72,7 @@ struct Physics {
   Vec3 stretching{};
   Barostat barostat{};
   Swaps swaps{};
+  Renewal renewal{};
 
   /// Whether the box deforms, and carries the particles along.
   [[nodiscard]] bool has_flow() const {
@@ -101,6 +83,11 @@ struct Physics {
       if (walls[wall].velocity[wall / 2] != 0) return true;
     }
     return false;
+  }
+  /// A piston or a vibrating wall.
+  [[nodiscard]] bool has_advancing_wall() const {
+    return has_piston() ||
+           any_wall([](const WallPhysics& wall) { return wall.amplitude * wall.frequency > 0; });
   }
   [[nodiscard]] bool is_rough() const {
     return roughness.is_rough() ||
@@ -113,5 +100,22 @@ struct Physics {
 
   bool operator==(const Physics&) const = default;
 };
+
+constexpr auto sections_of(const Physics*) {
+  return std::tuple{Section("gravity", &Physics::gravity),
+                    Section("restitution", &Physics::restitution),
+                    Section("contact_time", &Physics::contact_time),
+                    Sections(&Physics::kicks),
+                    Section("wall_temperature", &Physics::wall_temperature),
+                    Section("growth_rate", &Physics::growth_rate),
+                    Section("held_temperature", &Physics::held_temperature),
+                    Section("roughness", &Physics::roughness),
+                    Section("walls", &Physics::walls),
+                    Section("shear_rate", &Physics::shear_rate),
+                    Section("stretching", &Physics::stretching),
+                    Section("barostat", &Physics::barostat),
+                    Section("swaps", &Physics::swaps),
+                    Section("renewal", &Physics::renewal)};
+}
 
 }  // namespace carom

@@ -24,7 +24,7 @@ struct Rules {
     set_edges(box.edges(), physics.stretching);
     features.set(Feature::gravity, physics.gravity != Vec3{});
     features.set(Feature::growth, physics.growth_rate != 0);
-    features.set(Feature::solo_events, box.has_walls() || physics.kick_rate > 0);
+    features.set(Feature::solo_events, box.has_walls() || physics.kicks.rate > 0);
     features.set(Feature::timers, needs_timers(physics));
     features.set(Feature::contact_times, needs_contact_times(physics));
     features.set(Feature::spin, physics.is_rough());

@@ -45,6 +45,9 @@ struct Scenery {
   const FixedEntry* entries = nullptr;
   /// For each cell, how many layers of cells are empty, up to a few. The first layer is the cell itself.
   const std::uint8_t* empty_layers = nullptr;
+  /// Null if there are none. They are sorted by particle, and `tether_starts` has each id's first.
+  const Tether* tethers = nullptr;
+  const int* tether_starts = nullptr;
 };
 
 }  // namespace carom

@@ -9,8 +9,8 @@ namespace carom {
 
 /// `from` and `until` are as for `HitSearch`.
 template <Model M>
-CAROM_HD Encounter next_surface_event(const Rules<M>& rules, const Flight& flight, double radius, double from,
-                                      double until) {
+CAROM_HD Encounter next_surface_event(const Rules<M>& rules, const Flight& flight, double radius,
+                                      Tethers tethers, double from, double until) {
   Encounter first;
   const auto offer = [&](double time, std::uint32_t partner) {
     if (time < first.time) first = {time, Partner::of(partner)};
@@ -25,21 +25,22 @@ CAROM_HD Encounter next_surface_event(const Rules<M>& rules, const Flight& fligh
     offer(first_touch(rules, flight.time, until, gap_to_container(rules, flight, radius)),
           Partner::container);
   if (rules.scenery.obstacle_count > 0)
-    offer(first_hit(rules, flight, radius, false, from, until).time, Partner::obstacle);
+    offer(first_hit(rules, flight, radius, tethers, false, from, until).time, Partner::obstacle);
   if (rules.scenery.fixed != nullptr)
-    offer(first_hit(rules, flight, radius, true, from, until).time, Partner::fixed_particle);
+    offer(first_hit(rules, flight, radius, tethers, true, from, until).time, Partner::fixed_particle);
+  if (tethers.any()) offer(tether_time(rules, flight, tethers, until), Partner::tether);
   return first;
 }
 
 /// The first hit or kick of a flight, which has none before `from`. If it comes after `until` or the lap's
 /// end, any later event may be given.
 template <Model M>
-CAROM_HD Encounter next_solo_event(const Rules<M>& rules, Flight flight, double radius, double next_kick,
-                                   double from = 0, double until = never) {
+CAROM_HD Encounter next_solo_event(const Rules<M>& rules, Flight flight, double radius, Tethers tethers,
+                                   double next_kick, double from = 0, double until = never) {
   const Encounter kick{greater(next_kick, just_after(flight.time)), Partner::of(Partner::kick)};
   Encounter first;
   if (rules.uses(Feature::surfaces)) {
-    first = next_surface_event(rules, flight, radius, greater(from, flight.time),
+    first = next_surface_event(rules, flight, radius, tethers, greater(from, flight.time),
                                lesser(lesser(until, kick.time), 2 * rules.lap_length));
     if (kick.time == first.time && first.time < never && kick.partner.code < first.partner.code) return kick;
   } else {
@@ -60,23 +61,26 @@ CAROM_HD void kick(const Rules<M>& rules, Mover& mover, std::uint32_t id) {
   Random random(rules.seed, rules.stream, id, timers.draws++);
   const double stage_time = rules.lap_start_time + (mover.flight.time - rules.lap_length);
   const double temperature =
-      greater(std::fma(physics.kick_temperature_slope, stage_time, physics.kick_temperature), 0.0);
+      greater(std::fma(physics.kicks.slope, stage_time, physics.kicks.temperature), 0.0);
   mover.flight.velocity =
       thermal_velocity(random, rules.box.dimensions, std::sqrt(temperature / mover.body.mass));
   if (rules.uses(Feature::deformation))
     mover.flight.velocity = mover.flight.velocity + rules.flow(mover.flight.position, mover.flight.time);
-  timers.next_kick = mover.flight.time + random.exponential() / physics.kick_rate;
+  timers.next_kick = mover.flight.time + random.exponential() / physics.kicks.rate;
 }
 
 /// `before` is the flight that the hit ended.
 template <Model M>
-CAROM_HD Touch touch_at(const Rules<M>& rules, const Mover& mover, const Flight& before) {
+CAROM_HD Touch touch_at(const Rules<M>& rules, const Mover& mover, const Flight& before, Tethers tethers) {
   const std::uint32_t partner = mover.flight.partner.index();
   if (partner < Partner::kick)
     return touch_of_wall(rules, mover, static_cast<int>(partner - Partner::first_wall));
   if (partner == Partner::container) return touch_of_container(rules, mover);
+  if (rules.may_use(Feature::fixed_tethers) && partner == Partner::tether)
+    return touch_of_tether(rules, before, tethers, mover.flight.time);
   const bool is_fixed = partner == Partner::fixed_particle;
-  const Hit hit = first_hit(rules, before, mover.body.radius, is_fixed, mover.flight.time, mover.flight.time);
+  const Hit hit =
+      first_hit(rules, before, mover.body.radius, tethers, is_fixed, mover.flight.time, mover.flight.time);
   CAROM_ASSERT(hit.time == mover.flight.time);
   return touch_of_hit(rules, mover, is_fixed, hit);
 }
@@ -92,7 +96,7 @@ CAROM_HD Mover after_solo_event(const Rules<M>& rules, Mover mover, std::uint32_
   if (event.partner.index() == Partner::kick) {
     kick(rules, mover, id);
   } else if (rules.uses(Feature::surfaces)) {
-    Touch touched = touch_at(rules, mover, before);
+    Touch touched = touch_at(rules, mover, before, tethers_of(rules, id));
     bounce(rules, mover, id, touched);
     if (touch != nullptr) *touch = touched;
   } else {

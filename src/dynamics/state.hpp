@@ -22,6 +22,11 @@ struct VolumeIntegrals {
   Tensor virial{};
 };
 
+constexpr auto sections_of(const VolumeIntegrals*) {
+  return std::tuple{Section("inverse_volume", &VolumeIntegrals::inverse_volume),
+                    Section("virial", &VolumeIntegrals::virial)};
+}
+
 /// Where a stage stands. Every member is eight bytes wide, so it can be stored as plain words.
 struct Progress {
   /// T: the lap's clock runs from T to 2 T.
@@ -66,23 +71,49 @@ struct Progress {
   std::array<double, wall_count> wall_phases{};
   /// Of the finished laps.
   VolumeIntegrals by_volume{};
-
-  /// The barostat's windows that have ended, the counts when the present one began, and its sums over laps:
-  /// of time, of kT, and of the normal pressures.
-  std::int64_t barostat_windows = 0;
-  EventCounts window_start_counts{};
-  double window_time = 0;
-  double window_temperature = 0;
-  Vec3 window_stress{};
-  /// An estimate of the bulk modulus, and the number of windows that it is the mean of.
-  double stiffness = 0;
-  std::int64_t stiffness_windows = 0;
-
-  std::int64_t swap_windows = 0;
-  std::int64_t swap_attempts = 0;
-  std::int64_t swaps_accepted = 0;
+  BarostatProgress barostat{};
+  SwapProgress swaps{};
+  RenewalProgress renewal{};
 };
 static_assert(std::is_trivially_copyable_v<Progress> && sizeof(Progress) % 8 == 0);
+
+constexpr auto sections_of(const Progress*) {
+  return std::tuple{Section("lap_length", &Progress::lap_length),
+                    Section("clock", &Progress::clock),
+                    Section("time", &Progress::time),
+                    Section("lap_start_time", &Progress::lap_start_time),
+                    Section("lap_start_scale", &Progress::lap_start_scale),
+                    Section("lap_start_speed", &Progress::lap_start_speed),
+                    Section("last_lap_compressibility", &Progress::last_lap_compressibility),
+                    Section("last_lap_surface_share", &Progress::last_lap_surface_share),
+                    Section("quiet_time", &Progress::quiet_time),
+                    Section("laps", &Progress::laps),
+                    Section("lap_events", &Progress::lap_events),
+                    Section("lap_collisions", &Progress::lap_collisions),
+                    Section("lap_events_allowed", &Progress::lap_events_allowed),
+                    Section("jammed", &Progress::jammed),
+                    Section("counts", &Progress::counts),
+                    Section("finished", &Progress::finished),
+                    Section("lap_sums", &Progress::lap_sums),
+                    Section("lap_remainders", &Progress::lap_remainders),
+                    Section("laps_without_growth", &Progress::laps_without_growth),
+                    Section("frozen", &Progress::frozen),
+                    Section("lap_start_rim_speed", &Progress::lap_start_rim_speed),
+                    Section("lap_start_edges", &Progress::lap_start_edges),
+                    Section("stretching", &Progress::stretching),
+                    Section("wall_phases", &Progress::wall_phases),
+                    Section("by_volume", &Progress::by_volume),
+                    Sections(&Progress::barostat),
+                    Sections(&Progress::swaps),
+                    Sections(&Progress::renewal)};
+}
+
+/// A bond that has a fixed particle, with the system's ids.
+struct FixedBond {
+  Bond bond;
+  /// In the system's list.
+  std::int64_t place = 0;
+};
 
 /// All that the rest of a stage's trajectory depends on, in id order. Any engine resumes from it exactly.
 ///
@@ -94,12 +125,12 @@ struct State {
   std::uint64_t seed = 0;
   /// Which random stream of the seed this stage uses.
   std::uint32_t stream = 0;
-  Progress progress;
-  std::vector<Flight> flights;
-  std::vector<Timers> timers;
-  std::vector<Wraps> wraps;
+  Progress progress{};
+  std::vector<Flight> flights{};
+  std::vector<Timers> timers{};
+  std::vector<Wraps> wraps{};
   /// As at the start of the stage, before any growth or swap.
-  std::vector<Body> bodies;
+  std::vector<Body> bodies{};
   /// These three are empty for plain hard spheres, but for the species if there are swaps. Bonds are as at
   /// the start of the stage, and the captures are complete.
   std::vector<std::int32_t> species{};
@@ -118,7 +149,20 @@ struct State {
   /// For exact displacements under shear: the integral of y over the flights that have ended in this lap, in
   /// units of `height_quantum`.
   std::vector<std::int64_t> height_integrals{};
+  /// These are not among `interactions`, and are in the order of their places.
+  std::vector<FixedBond> fixed_bonds{};
+  /// To points. A caller adds them to what `begin_stage` gives.
+  std::vector<Tether> tethers{};
+  /// By species, if a force or a bath goes by species. `species` is then filled.
+  std::vector<Drive> drives{};
+  /// The user's masses of Brownian particles, whose `bodies` have their friction instead.
+  std::vector<double> masses{};
+  std::vector<Swimmer> swimmers{};
 };
+
+inline Drive drive_of(const State& state, std::size_t id) {
+  return state.drives.empty() ? Drive{} : state.drives[state.species[id]];
+}
 
 /// An array of a `State` with what only some physics needs of each particle. If empty, it stands for default
 /// values.
@@ -145,7 +189,8 @@ void for_each_side_array(AnyState& state, Visit visit) {
 /// not finite, a radius or mass that is not positive, steps out of order, a bond outside its limits, or a
 /// periodic side that is not more than twice the range of the interactions. It does not look for overlaps.
 State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream,
-                  const std::vector<PairRestitution>& restitutions = {});
+                  const std::vector<PairRestitution>& restitutions = {},
+                  const std::vector<Drive>& drives = {});
 
 /// Brings `system` to the state's time. Growth shows in the radii and bonds, and `Physics::held_temperature`
 /// is applied. The box is where its walls then stand, with positions counted from the low ones.

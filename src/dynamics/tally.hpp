@@ -216,7 +216,8 @@ CAROM_HD Impact impact_of_hit(const Rules<M>& rules, const Mover& moved, Vec3 ch
   double lever = moved.body.radius;
   bool is_thermal = touch.temperature > 0;
   if (rules.uses(Feature::surfaces)) {
-    if (touch.surface == surface::fixed_particles) lever += rules.scenery.fixed[touch.index].radius;
+    if (touch.surface == surface::fixed_particles)
+      lever = touch.tether_limit != 0 ? touch.tether_limit : lever + rules.scenery.fixed[touch.index].radius;
   } else {
     const auto wall = static_cast<int>(moved.flight.partner.index() - Partner::first_wall);
     normal = {wall / 2 == 0 ? inward_sign(wall) : 0, wall / 2 == 1 ? inward_sign(wall) : 0,
@@ -252,7 +253,8 @@ CAROM_HD void tally_solo_event(const AnyAccumulator& tally, SharedCounter* surfa
     for (int axis = 0; axis < 3; ++axis)
       surfaces[1 + 3 * touch.surface + axis].add_together(whole(taken[axis]));
     if (touch.surface == surface::fixed_particles) {
-      ++tally.sums[tallied::collisions];
+      tally.sums[tallied::collisions] += touch.tether_limit == 0 ? 1 : 0;
+      tally.sums[tallied::step_events] += touch.tether_limit == 0 ? 0 : 1;
       surfaces[tallied::fixed_hits - tallied::by_threads].add_together(1);
     }
     tally.sums[tallied::wall_hits] +=

@@ -22,7 +22,7 @@ inline bool needs_contact_times(const Physics& physics) {
 }
 
 inline bool needs_timers(const Physics& physics) {
-  return needs_contact_times(physics) || physics.kick_rate > 0 ||
+  return needs_contact_times(physics) || physics.kicks.rate > 0 ||
          physics.wall_temperature != std::array<double, wall_count>{};
 }
 

@@ -44,6 +44,8 @@ class StepLauncher {
   virtual void predict(int first, int count, double now) = 0;
   /// Launches one batch of steps, waits for it, and returns `Control::status`.
   virtual double launch() = 0;
+  /// Adds so many entries of the log to the counters, which the next job reports.
+  virtual void commit(int entries) = 0;
 
   /// Filled if the world is profiled.
   std::array<double, step_phase_count> seconds{};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actions/action.hpp"
 #include "dynamics/laps.hpp"
 #include "engine/stage_kind.hpp"
 
@@ -28,15 +29,8 @@ BodyStatistics::BodyStatistics(std::span<const Body> bodies, const ShellTable& t
   step_speed = std::sqrt(2 * table.highest_step() * static_cast<double>(count) / total_mass);
 }
 
-double driven_speed(const Box& box, const Physics& physics, const BodyStatistics& statistics,
+double pushed_speed(const Box& box, const Physics& physics, const BodyStatistics& statistics,
                     double duration) {
-  // Once the first kicks have come, the particles' own speed follows a ramp.
-  const double ramp =
-      physics.kick_temperature_slope > 0 ? physics.kick_temperature_slope / physics.kick_rate : 0;
-  const double hottest = std::max({physics.kick_rate > 0 ? physics.kick_temperature + ramp : 0,
-                                   physics.held_temperature, std::ranges::max(physics.wall_temperature)});
-  const double thermal =
-      std::sqrt(box.dimensions * hottest * static_cast<double>(statistics.count) / statistics.total_mass);
   const double gravity = norm(physics.gravity);
   const double falling =
       gravity > 0 ? std::min(gravity * duration, std::sqrt(2 * gravity * longest_side(box))) : 0;
@@ -44,7 +38,14 @@ double driven_speed(const Box& box, const Physics& physics, const BodyStatistics
   double pushed = std::max(diameter * std::fabs(physics.growth_rate), stirring_speed(physics, diameter));
   for (int axis = 0; axis < box.dimensions; ++axis)
     pushed = std::max(pushed, diameter * std::fabs(physics.stretching[axis]) / box.length[axis]);
-  return std::max({thermal, falling, pushed});
+  return std::max(falling, pushed);
+}
+
+double driven_speed(const Box& box, const Physics& physics, const BodyStatistics& statistics,
+                    double duration) {
+  const double thermal = std::sqrt(box.dimensions * bath_of(physics).hottest *
+                                   static_cast<double>(statistics.count) / statistics.total_mass);
+  return std::max(thermal, pushed_speed(box, physics, statistics, duration));
 }
 
 }  // namespace carom

@@ -34,8 +34,11 @@ inline double reach_of(std::span<const Body> bodies, const ShellTable& table, st
   return table.empty() ? bodies[id].radius : table.reaches()[id];
 }
 
-/// The speed that thermostats, hot or moving walls, growth, flow and gravity give the particles within
-/// `duration`, however slowly they start.
+/// The speed that moving walls, growth, flow and gravity give the particles within `duration`, however slowly
+/// they start.
+double pushed_speed(const Box& box, const Physics& physics, const BodyStatistics& statistics,
+                    double duration);
+/// The same, with baths and a held temperature too.
 double driven_speed(const Box& box, const Physics& physics, const BodyStatistics& statistics,
                     double duration);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actions/action.hpp"
 #include "dynamics/laps.hpp"
 
 namespace carom {
@@ -13,7 +14,7 @@ BulkMotion::BulkMotion(const Rules<>& rules, const BodyStatistics& statistics, c
       agitation_(std::sqrt(std::max(speed_ * speed_ - dot(drift_, drift_), 0.0))) {}
 
 Vec3 BulkMotion::shared_part(const Rules<>& rules, Vec3 vector) {
-  if (rules.physics.kick_rate > 0 || std::ranges::max(rules.physics.wall_temperature) > 0) return {};
+  if (const Bath bath = bath_of(rules.physics); bath.rate > 0 || bath.temperature > 0) return {};
   for (int axis = 0; axis < 3; ++axis) vector[axis] = rules.box.periodic(axis) ? vector[axis] : 0;
   return vector;
 }

@@ -43,8 +43,8 @@ void CaptureBuffers::load(Device& device, const Interactions& interactions, cons
   std::vector<CaptureEntry> entries(starts.back());
   const Captures captures{starts.data(), entries.data()};
   for_each_listed_pair(interactions, table, [&](std::uint32_t a, std::uint32_t b, ShellIndex shell) {
-    captures.row(a).set(b, shell);
-    captures.row(b).set(a, shell);
+    captures.row(Id{a}).set(Id{b}, shell);
+    captures.row(Id{b}).set(Id{a}, shell);
   });
   starts_.fit(device, starts.size());
   starts_.upload(starts);
@@ -64,11 +64,12 @@ std::vector<Capture> CaptureBuffers::download() const {
   std::vector<Capture> captures;
   for (std::uint32_t id = 0; id + 1 < starts.size(); ++id) {
     const std::size_t first = captures.size();
-    for (const CaptureEntry& entry : std::span(rows.row(id).entries, rows.row(id).size)) {
-      if (entry.is_free() || entry.other < id) continue;
+    for (const CaptureEntry& entry : std::span(rows.row(Id{id}).entries, rows.row(Id{id}).size)) {
+      const std::uint32_t other = number_of(entry.other);
+      if (entry.is_free() || other < id) continue;
       const Shell& shell = table_->shells()[entry.shell];
       if (shell.outer == never || shell.is_tether()) continue;
-      captures.push_back({id, entry.other, entry.shell - table_->shell_of({id, entry.other, 0})});
+      captures.push_back({id, other, entry.shell - table_->shell_of({id, other, 0})});
     }
     std::sort(captures.data() + first, captures.data() + captures.size());
   }

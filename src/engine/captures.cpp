@@ -21,31 +21,6 @@ double tolerance_at(double distance, const Box& box) {
   return surface_tolerance * distance + 0x1p-46 * longest_side(box);
 }
 
-/// Calls `visit(capture, on_step)` for the pairs that are inside or on a step, in no particular order. The
-/// step is the one that the pair is on, if any.
-template <class Visit>
-void for_each_close_pair(const System& system, const ShellTable& table, Visit visit) {
-  if (table.empty() || std::ranges::all_of(system.interactions.pairs,
-                                           [](const PairPotential& pair) { return pair.steps.empty(); }))
-    return;
-  const double shortest = std::ranges::min(table.reaches());
-  const PairSearch search(system, table.reaches(), 1 + tolerance_at(shortest, system.box) / shortest);
-  for (std::size_t slot = 0; slot < system.size(); ++slot) {
-    allow_interruption(slot);
-    search.pairs_of(slot, [&](std::uint32_t a, std::uint32_t b, double square) {
-      const std::vector<Step>& steps = table.potential(a, b).steps;
-      const double distance = std::sqrt(square);
-      const double tolerance = tolerance_at(distance, system.box);
-      const double measure = system.radius[a] + system.radius[b];
-      const auto step = std::ranges::partition_point(
-          steps, [&](const Step& inner) { return inner.distance * measure < distance - tolerance; });
-      if (step == steps.end() || a == b || table.is_bonded(a, b)) return;
-      visit(Capture{std::min(a, b), std::max(a, b), static_cast<std::uint32_t>(step - steps.begin())},
-            step->distance * measure <= distance + tolerance);
-    });
-  }
-}
-
 /// By counting, which takes a time linear in their number.
 void sort_captures(std::vector<Capture>& captures, std::size_t particles) {
   std::vector<std::size_t> ends(particles + 1);
@@ -79,22 +54,26 @@ bool is_inside(const System& system, const ShellTable& table, const Capture& pai
 }  // namespace
 
 std::vector<Capture> find_captures(const System& system, const ShellTable& table, double growth_rate) {
+  const auto has_no_steps = [](const PairPotential& pair) { return pair.steps.empty(); };
+  if (table.empty() || std::ranges::all_of(system.interactions.pairs, has_no_steps)) return {};
+  const double shortest = std::ranges::min(table.reaches());
+  const PairSearch search(system, table.reaches(), 1 + tolerance_at(shortest, system.box) / shortest);
   std::vector<Capture> captures;
-  for_each_close_pair(system, table, [&](Capture pair, bool on_step) {
-    if (on_step && !is_inside(system, table, pair, growth_rate)) ++pair.step;
-    if (pair.step < table.potential(pair.first, pair.second).steps.size()) captures.push_back(pair);
+  search.for_each_pair([&](std::uint32_t a, std::uint32_t b, double square) {
+    const std::vector<Step>& steps = table.potential(a, b).steps;
+    const double distance = std::sqrt(square);
+    const double tolerance = tolerance_at(distance, system.box);
+    const double measure = system.radius[a] + system.radius[b];
+    const auto step = std::ranges::partition_point(
+        steps, [&](const Step& inner) { return inner.distance * measure < distance - tolerance; });
+    if (step == steps.end() || a == b || table.is_bonded(a, b)) return;
+    Capture pair{std::min(a, b), std::max(a, b), static_cast<std::uint32_t>(step - steps.begin())};
+    const bool is_on_step = step->distance * measure <= distance + tolerance;
+    if (is_on_step && !is_inside(system, table, pair, growth_rate)) ++pair.step;
+    if (pair.step < steps.size()) captures.push_back(pair);
   });
   sort_captures(captures, system.size());
   return captures;
-}
-
-std::vector<Capture> pairs_on_steps(const System& system) {
-  std::vector<Capture> pairs;
-  for_each_close_pair(system, ShellTable(system), [&](const Capture& pair, bool on_step) {
-    if (on_step) pairs.push_back(pair);
-  });
-  sort_captures(pairs, system.size());
-  return pairs;
 }
 
 std::vector<PairEnergy> pair_energies_of(const std::vector<Capture>& captures, const ShellTable& table) {

@@ -12,9 +12,6 @@ inline constexpr double surface_tolerance = 1e-9;
 /// The captures with which a stage begins: see `Interactions::captures`.
 std::vector<Capture> find_captures(const System& system, const ShellTable& table, double growth_rate);
 
-/// The pairs that are on a step, each with the index of that step.
-std::vector<Capture> pairs_on_steps(const System& system);
-
 std::vector<PairEnergy> pair_energies_of(const std::vector<Capture>& captures, const ShellTable& table);
 
 /// Throws `InputError` if the box is too small for the interactions.

@@ -62,10 +62,7 @@ bool is_growth_lost(const Rules<>& rules, const BodyStatistics& statistics, doub
 
 /// Particles at rest on a floor, or growing, count as moving: they too may never meet.
 double travel_speed(const Rules<>& rules, const BodyStatistics& statistics, double speed) {
-  Physics unheated = rules.physics;
-  unheated.kick_rate = unheated.kick_temperature_slope = unheated.held_temperature = 0;
-  unheated.wall_temperature = {};
-  return std::max(speed, driven_speed(rules.box, unheated, statistics, never));
+  return std::max(speed, pushed_speed(rules.box, rules.physics, statistics, never));
 }
 
 }  // namespace
@@ -128,9 +125,7 @@ bool is_idle(const Rules<>& rules, const BodyStatistics& statistics, const Progr
   const double section = box.dimensions == 3 ? diameter * diameter : diameter;
   const double free_path = box.volume() / (static_cast<double>(statistics.count) * section);
   const double speed = travel_speed(rules, statistics, progress.lap_start_speed);
-  const Physics& physics = rules.physics;
-  if (speed == 0)
-    return physics.kick_rate * std::max(physics.kick_temperature, physics.kick_temperature_slope) == 0;
+  if (const Bath bath = bath_of(rules.physics); speed == 0) return bath.rate * bath.hottest == 0;
   return progress.quiet_time * speed > 1000 * (free_path + longest_side(box));
 }
 

@@ -1,22 +1,15 @@
 #include "engine/driving_checks.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <utility>
 
-#include "carom/errors.hpp"
+#include "engine/demand.hpp"
+#include "engine/mobile_ids.hpp"
 #include "engine/stage_rules.hpp"
 
 namespace carom {
 namespace {
 
-template <class... Args>
-void demand(bool condition, fmt::format_string<Args...> otherwise, Args&&... args) {
-  if (!condition) throw InputError(fmt::format(otherwise, std::forward<Args>(args)...));
-}
-
-bool within(double value, double low, double high) { return value >= low && value <= high; }
-bool is_amount(double value) { return within(value, 0, std::numeric_limits<double>::max()); }
 bool lies_in(const Box& box, Vec3 vector) {
   return is_amount(dot(vector, vector)) && (box.dimensions == 3 || vector.z == 0);
 }
@@ -87,49 +80,24 @@ void check_wall(const Box& box, const Physics& physics, int index) {
          "a container can only slide along its axis");
   if (index == container_wall) return;
   demand(box.has_flat_walls(index / 2), "the box has no wall {}", name);
-  if (wall.velocity[index / 2] == 0 && wall.amplitude == 0) return;
-  demand(physics.stretching == Vec3{} && physics.barostat.every == 0 && physics.growth_rate == 0,
-         "a piston or a vibrating wall cannot go with a compression or a barostat");
 }
 
-void check_flow(const Box& box, const Physics& physics, bool is_obstructed) {
-  const Barostat& barostat = physics.barostat;
+void check_flow(const Combination& with) {
+  const auto& [box, physics, is_obstructed, has_shells] = with;
   demand(is_amount(std::fabs(physics.shear_rate)) && lies_in(box, physics.stretching),
          "the rates of shear and stretching must be finite");
-  demand(is_amount(barostat.every) &&
-             (barostat.every == 0 || (is_amount(barostat.pressure) && barostat.pressure > 0 &&
-                                      barostat.response_time >= 2 * barostat.every)),
-         "a barostat needs a positive pressure, and a response time of two windows or more");
-  demand(box.dimensions == 3 || !barostat.axes[2],
-         "the barostat's axes include z, but the system has 2 dimensions");
-  if (!physics.has_flow()) return;
-  const bool is_sheared = physics.shear_rate != 0;
-  const char* cause = is_sheared ? "shear" : barostat.every > 0 ? "a barostat" : "a compression along axes";
-  demand(!is_obstructed, "{} deforms the box, so it cannot go with obstacles or fixed particles", cause);
-  demand(!is_sheared || (physics.stretching == Vec3{} && barostat.every == 0),
-         "shear cannot go with a barostat or a compression along axes");
-  demand(!is_sheared || (box.periodic(0) && box.periodic(1)),
-         "shear needs a box that is periodic along x and y; between walls, give them a velocity");
-  demand(!is_sheared || box.tilt.yz == 0, "shear cannot go with the tilt yz");
-  const bool is_isotropic = barostat.every > 0 && barostat.axes == std::array<bool, 3>{};
-  for (int axis = 0; axis < box.dimensions; ++axis) {
-    demand(physics.gravity[axis] == 0 || box.walled[axis], "{} cannot go with gravity along a periodic axis",
-           cause);
-    const bool stretches = is_isotropic || barostat.axes[axis] || physics.stretching[axis] != 0;
-    demand(!stretches || !box.container.encloses(axis),
-           "in a container, {} can act only along a cylinder's axis", cause);
+  const auto [x, y, z] = physics.stretching;
+  const bool stretches = physics.stretching != Vec3{};
+  demand(!physics.has_advancing_wall() || (!stretches && physics.growth_rate == 0),
+         "a piston or a vibrating wall cannot go with a compression");
+  if (physics.shear_rate != 0) {
+    check_deformation(with, "shear", {});
+    demand(!stretches, "shear cannot go with a compression along axes");
+    demand(box.periodic(0) && box.periodic(1),
+           "shear needs a box that is periodic along x and y; between walls, give them a velocity");
+    demand(box.tilt.yz == 0, "shear cannot go with the tilt yz");
   }
-}
-
-void check_swaps(const Physics& physics, bool is_obstructed, bool has_shells) {
-  demand(is_amount(physics.swaps.every) && within(static_cast<double>(physics.swaps.passes), 0, 1e6),
-         "swaps need a finite interval, and up to a million passes");
-  if (physics.swaps.every == 0) return;
-  demand(!has_shells, "swaps cannot go with steps, bonds or cores other than 1");
-  demand(physics.gravity == Vec3{} && physics.shear_rate == 0,
-         "swaps cannot go with gravity or shear, under which they would change the energy");
-  demand(!is_obstructed && !physics.any_wall([](const WallPhysics& wall) { return wall.top_speed() > 0; }),
-         "swaps cannot go with obstacles, fixed particles or moving walls");
+  if (stretches) check_deformation(with, "a compression along axes", {x != 0, y != 0, z != 0});
 }
 
 void check_fixed(const State& state) {
@@ -146,6 +114,29 @@ void check_fixed(const State& state) {
              "fixed particle {} is outside the box", fixed.id);
   }
   if (!state.fixed.empty()) check_fixed_pairs(state.materials, state.interactions.pairs);
+}
+
+void check_drives(const State& state) {
+  if (state.drives.empty()) return;
+  const auto has_drive = [&](std::int32_t species) {
+    return species >= 0 && species < std::ssize(state.drives);
+  };
+  demand(state.species.size() == state.flights.size() && std::ranges::all_of(state.species, has_drive) &&
+             state.physics.swaps.every == 0,
+         "driving by species needs a drive for each particle's species, and no swaps");
+  for (const Drive& drive : state.drives)
+    demand(lies_in(state.box, drive.force), "a force must be finite, and in the box's dimensions");
+}
+
+void check_bath_arrays(const State& state) {
+  const Renewal& renewal = state.physics.renewal;
+  const std::size_t count = state.flights.size();
+  demand(state.masses.size() == (renewal.is_brownian() ? count : 0) &&
+             state.swimmers.size() == (renewal.is_active ? count : 0) && state.progress.renewal.count >= 0,
+         "the state lacks the arrays of its bath: make it with begin_stage");
+  for (const double mass : state.masses) demand(is_amount(mass) && mass > 0, "a mass is impossible");
+  for (const Swimmer& swimmer : state.swimmers)
+    demand(lies_in(state.box, swimmer.direction), "a direction must be finite, and in the box's dimensions");
 }
 
 }  // namespace
@@ -182,17 +173,31 @@ void check_shapes(const Box& box, const std::vector<Obstacle>& obstacles, bool h
          "a tilted box cannot hold a container, obstacles or fixed particles");
 }
 
-void check_driving(const Box& box, const Physics& physics, bool is_obstructed, bool has_shells) {
+void check_deformation(const Combination& with, const char* cause, std::array<bool, 3> stretched) {
+  const Box& box = with.box;
+  demand(!with.is_obstructed, "{} deforms the box, so it cannot go with obstacles or fixed particles", cause);
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    demand(with.physics.gravity[axis] == 0 || box.walled[axis],
+           "{} cannot go with gravity along a periodic axis", cause);
+    demand(!stretched[axis] || !box.container.encloses(axis),
+           "in a container, {} can act only along a cylinder's axis", cause);
+  }
+}
+
+void check_driving(const Combination& with) {
+  const Physics& physics = with.physics;
   check_roughness(physics.roughness);
-  for (int wall = 0; wall < std::ssize(physics.walls); ++wall) check_wall(box, physics, wall);
-  check_flow(box, physics, is_obstructed);
-  check_swaps(physics, is_obstructed, has_shells);
+  for (int wall = 0; wall < std::ssize(physics.walls); ++wall) check_wall(with.box, physics, wall);
+  check_flow(with);
+  for (const Action* action : actions_of(physics)) action->check(with);
 }
 
 void check_driving(const State& state) {
   check_shapes(state.box, state.obstacles, !state.fixed.empty());
-  check_driving(state.box, state.physics, is_obstructed(state), !state.interactions.plain());
+  check_driving(Combination{state.box, state.physics, is_obstructed(state), !state.interactions.plain()});
   check_fixed(state);
+  every_tether(state);
+  check_drives(state);
   const auto is_species = [&](std::int64_t species) {
     return species >= 0 && species < std::ssize(state.materials);
   };
@@ -218,6 +223,7 @@ void check_driven_progress(const State& state) {
   demand(state.wanders.size() == (state.physics.has_flow() ? count : 0) &&
              state.origins.size() == (state.physics.swaps.every > 0 ? count : 0),
          "the state lacks the arrays of its flow or swaps: make it with begin_stage");
+  check_bath_arrays(state);
   demand(state.height_integrals.empty() ||
              (state.physics.shear_rate != 0 && state.height_integrals.size() == count),
          "the state's paths are impossible");

@@ -2,7 +2,7 @@
 
 // Which shapes, surfaces and ways of driving go together. All of these throw `InputError`, with the cause.
 
-#include "dynamics/state.hpp"
+#include "actions/action.hpp"
 
 namespace carom {
 
@@ -13,7 +13,10 @@ void check_shapes(const Box& box, const std::vector<Obstacle>& obstacles, bool h
 void check_fixed_pairs(const std::vector<Material>& materials, const std::vector<PairPotential>& pairs);
 
 /// What a stage does in such a box.
-void check_driving(const Box& box, const Physics& physics, bool is_obstructed, bool has_shells);
+void check_driving(const Combination& with);
+
+/// For a feature that deforms the box, and changes its length along the `stretched` axes.
+void check_deformation(const Combination& with, const char* cause, std::array<bool, 3> stretched);
 
 /// All of those, and the state's tables.
 void check_driving(const State& state);

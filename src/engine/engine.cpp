@@ -5,24 +5,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <tuple>
 #include <utility>
 
 #include "carom/errors.hpp"
-#include "engine/barostat.hpp"
 #include "engine/bulk_motion.hpp"
 #include "engine/captures.hpp"
 #include "engine/dead_ends.hpp"
-#include "engine/held_temperature.hpp"
 #include "engine/input_checks.hpp"
-#include "engine/lap_sums.hpp"
+#include "engine/lap_end.hpp"
 #include "engine/mobile_ids.hpp"
-#include "engine/stage_rules.hpp"
 #include "engine/stepper.hpp"
 #include "engine/stopwatch.hpp"
 #include "engine/storage.hpp"
-#include "engine/swap_buffers.hpp"
 
 namespace carom {
 namespace {
@@ -47,8 +44,10 @@ std::size_t bytes_needed(std::size_t particles, const Physics& physics, const En
   Features features = Rules<>({}, physics, 0, 0).features;
   features.set(Feature::shells, neighbours.has_value());
   const Needs needs = needs_of(particles, options, neighbours);
-  const std::size_t swaps = physics.swaps.every > 0 ? particles * SwapBuffers::bytes_per_particle : 0;
-  return needs.own_bytes + swaps +
+  std::size_t of_actions = 0;
+  for (const Action* action : actions_of(physics))
+    of_actions += particles * action->device_bytes_per_particle();
+  return needs.own_bytes + of_actions +
          Storage::bytes(particles, features, needs.log_capacity, options.record_events);
 }
 
@@ -74,7 +73,7 @@ bool logged_before(const EventRecord& a, const EventRecord& b) {
 
 }  // namespace
 
-class Engine::Laps {
+class Engine::Laps final : LapParticles, PassRunner {
  public:
   Laps(Backend& backend, const State& state, ShellTable table, const EngineOptions& options)
       : backend_(&backend), kind_(options.kind) {
@@ -89,28 +88,27 @@ class Engine::Laps {
 
   void begin(const State& state, ShellTable table, const EngineOptions& options) {
     table_ = std::move(table);
-    setting_ = {state.box,
-                state.physics,
-                state.seed,
-                state.stream,
-                {},
-                {},
-                {},
-                {},
-                {},
-                state.species,
-                {state.interactions.pairs, state.interactions.bonds, {}},
-                {},
-                {},
-                state.materials,
-                state.restitutions,
-                state.obstacles,
-                state.fixed};
+    setting_ = {.box = state.box,
+                .physics = state.physics,
+                .seed = state.seed,
+                .stream = state.stream,
+                .species = state.species,
+                .interactions = {state.interactions.pairs, state.interactions.bonds, {}},
+                .materials = state.materials,
+                .restitutions = state.restitutions,
+                .obstacles = state.obstacles,
+                .fixed = state.fixed,
+                .fixed_bonds = state.fixed_bonds,
+                .tethers = state.tethers,
+                .drives = state.drives,
+                .masses = state.masses};
     system_ids_ = state.fixed.empty() ? std::vector<std::int32_t>{} : system_ids(state);
     statistics_ = BodyStatistics(state.bodies, table_);
     storage_.load(*backend_, state, table_, statistics_,
                   needs_of(statistics_.count, options, neighbours_in(state)).log_capacity, options);
-    swaps_.load(*backend_, state);
+    device_actions_.clear();
+    for (const Action* action : actions_of(state.physics))
+      device_actions_[action] = action->on_device(*backend_, state);
     stepper_->begin_stage(state, table_, statistics_, options);
     progress_ = state.progress;
 
@@ -156,30 +154,33 @@ class Engine::Laps {
   }
 
   const Observation& observation() {
-    if (!observation_) observation_ = observation_of(progress_, store_, run(Task::observe));
+    if (!observation_) observation_ = observation_of(progress_, store_, run(TakeTotals{progress_.clock}));
     return *observation_;
   }
 
   Snapshot snapshot() {
-    run(Task::take_snapshot);
-    return {backend_,
-            box(),
-            statistics_.count,
-            TakeSnapshot::positions(store_),
-            TakeSnapshot::velocities(store_),
-            store_.particles.bodies_by_id,
-            scale(),
-            storage_.snapshot_spins(),
-            storage_.snapshot_unconvected(),
-            store_.particles.origins_by_id};
+    run(TakeSnapshot{{}, progress_.clock, storage_.snapshot_spins(), storage_.snapshot_unconvected()});
+    Snapshot snapshot{backend_,
+                      box(),
+                      statistics_.count,
+                      TakeSnapshot::positions(store_),
+                      TakeSnapshot::velocities(store_),
+                      store_.particles.bodies_by_id.items,
+                      scale(),
+                      storage_.snapshot_spins(),
+                      storage_.snapshot_unconvected(),
+                      store_.particles.origins_by_id.items};
+    add_parts_of_actions(snapshot);
+    return snapshot;
   }
 
   State state() {
     State state = setting_;
     state.progress = progress_;
     if (!table_.empty()) state.interactions.captures = stepper_->captures();
-    run(Task::gather_state);
+    run(GatherState{});
     storage_.download_gathered(state);
+    add_parts_of_actions(state);
     return state;
   }
 
@@ -213,7 +214,7 @@ class Engine::Laps {
         return Outcome::paused;
       }
       if (progress_.lap_events >= event_limit() || progress_.clock >= store_.lap_end) {
-        end_lap();
+        begin_next_lap();
         if ((counts_collisions && is_idle(store_.rules, statistics_, progress_)) || frozen_before(stop))
           return Outcome::idle;
         continue;
@@ -223,19 +224,18 @@ class Engine::Laps {
     }
   }
 
-  JobCounters run(Task task, const LapChange& change = {}) {
-    Job<> job{{store_},
-              task,
-              progress_.clock,
-              {},
-              change,
-              0,
-              tuning_.blocks,
-              tuning_.shuffle,
-              storage_.snapshot_spins(),
-              storage_.snapshot_unconvected()};
-    if (task == Task::swap) swaps_.prepare(job, progress_.swap_windows);
-    const JobCounters counters = backend_->run(job);
+  template <class Particles>
+  void add_parts_of_actions(Particles& particles) const {
+    for (const auto& [action, part] : device_actions_) {
+      if (part) part->add_to(particles);
+    }
+  }
+
+  [[nodiscard]] const Rules<>& rules() const override { return store_.rules; }
+
+  JobCounters run(const Pass& pass) override {
+    const JobCounters counters = backend_->run(
+        {.world = {store_}, .blocks = tuning_.blocks, .shuffle = tuning_.shuffle, .pass = pass});
     output_seconds_ += 1e-9 * static_cast<double>(counters.nanoseconds[static_cast<int>(Work::output)]);
     ++output_calls_;
     return counters;
@@ -274,60 +274,24 @@ class Engine::Laps {
     return progress_.lap_start_time + (clock - progress_.lap_length);
   }
 
-  void end_lap() {
-    Rules<>& rules = store_.rules;
+  void begin_next_lap() {
     const Observation seen = observation();
-    const double end = progress_.clock;
-    const double duration = end - progress_.lap_length;
-    const Holding holding = hold(stage_kind_, rules, statistics_, seen.totals, seen.lap, progress_, whirl());
-    const double speed = holding.speed;
-    const double wanted_length =
-        std::min(next_lap_length(progress_.lap_length, duration, progress_.lap_events, event_limit()),
-                 longest_lap(rules.box, speed));
-    const bool swaps = end >= window_end(rules, rules.physics.swaps.every, progress_.swap_windows);
-    const LapChange change = change_of_lap(
-        rules, end, wanted_length, holding.rescaling,
-        follow_barostat(rules, stage_kind_, statistics_, seen.lap, seen.totals.potential_energy, progress_));
-    run(Task::start_lap, change);
-
-    const BulkMotion motion(rules, statistics_, seen.totals);
-    judge_lap(rules, stage_kind_, statistics_, seen, change, speed, progress_);
-    progress_.frozen = motion.is_frozen(stage_kind_, change.next_length) ? 1 : 0;
-    store_.drift = motion.drift_to_follow();
-    carry_over(rules, change, progress_);
-    progress_.time = progress_.lap_start_time;
-    progress_.lap_start_speed = speed;
-    progress_.lap_start_rim_speed = holding.rim_speed;
-    ++progress_.laps;
-    progress_.lap_events_allowed = holding.lap_events_allowed;
-    progress_.lap_events = progress_.lap_collisions = 0;
-    progress_.lap_sums = progress_.lap_remainders = {};
-    progress_.by_volume = seen.totals.by_volume;
-    progress_.finished = seen.totals.integrals;
-    progress_.finished.energy_put_in += holding.energy_put_in;
-
-    enter_lap(rules, progress_);
-    store_.resolution = resolution_of(rules, statistics_, progress_);
-    if (swaps) swap();
+    end_lap(store_.rules, stage_kind_, statistics_, seen, *this, progress_);
+    store_.drift = BulkMotion(store_.rules, statistics_, seen.totals).drift_to_follow();
+    store_.resolution = resolution_of(store_.rules, statistics_, progress_);
     find_lap_end();
     observation_.reset();
     stepper_->lap_started();
     if (on_lap_end_) on_lap_end_();
   }
 
-  /// It is summed on the host, since few stages need it.
-  Whirl whirl() {
-    if (!loses_its_whirl(stage_kind_, store_.rules.box)) return {};
+  OnHost on_host() override {
     const Snapshot now = snapshot();
-    return whirl_of(now.box, download(now, now.position), download(now, now.velocity),
-                    download(now, now.bodies));
+    return {now.box, download(now, now.position), download(now, now.velocity), download(now, now.bodies)};
   }
-
-  void swap() {
-    const JobCounters counters = run(Task::swap);
-    ++progress_.swap_windows;
-    progress_.swap_attempts += counters.swaps[0].value();
-    progress_.swaps_accepted += counters.swaps[1].value();
+  void restart_clocks(const LapChange& change) override { run(StartLap{{}, change}); }
+  void act(const Action& action) override {
+    if (DeviceAction* part = device_actions_[&action].get()) part->act(*this, progress_);
   }
 
   Backend* backend_;
@@ -339,7 +303,8 @@ class Engine::Laps {
   BodyStatistics statistics_;
   EngineKind kind_;
   Storage storage_;
-  SwapBuffers swaps_;
+  /// Null for an action that needs no more than the sums.
+  std::map<const Action*, std::unique_ptr<DeviceAction>> device_actions_;
   std::unique_ptr<Stepper> stepper_;
   Progress progress_;
 

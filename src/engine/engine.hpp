@@ -70,6 +70,7 @@ struct Snapshot {
   const Vec3* unconvected = nullptr;
   /// As in `State`.
   const std::uint32_t* origins = nullptr;
+  const Swimmer* swimmers = nullptr;
 };
 
 /// One of a snapshot's arrays, on the host. Null gives none.

@@ -1,11 +1,9 @@
 #include "engine/input_checks.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
-#include "carom/errors.hpp"
 #include "dynamics/side_arrays.hpp"
+#include "engine/demand.hpp"
 #include "engine/driving_checks.hpp"
 
 namespace carom {
@@ -15,11 +13,6 @@ bool is_finite(Vec3 value) {
   return std::isfinite(value.x) && std::isfinite(value.y) && std::isfinite(value.z);
 }
 bool is_positive(double value) { return value > 0 && value < never; }
-bool is_size(double value) { return value >= 0 && value < never; }
-
-void require_input(bool condition, const char* otherwise) {
-  if (!condition) throw InputError(otherwise);
-}
 
 [[noreturn]] void refuse_particle(std::size_t id, const char* fault) {
   throw InputError(fmt::format("particle {} {}", id, fault));
@@ -30,12 +23,11 @@ void require_of_particle(std::size_t id, bool condition, const char* otherwise) 
 }
 
 void require_count(std::size_t count) {
-  require_input(count > 0 && count <= max_particles, "a system needs from 1 to 500,000,000 particles");
+  demand(count > 0 && count <= max_particles, "a system needs from 1 to 500,000,000 particles");
 }
 
 void require_length(std::string_view name, std::size_t length, std::size_t particles) {
-  if (length != particles)
-    throw InputError(fmt::format("`{}` has {} entries for {} particles", name, length, particles));
+  demand(length == particles, "`{}` has {} entries for {} particles", name, length, particles);
 }
 
 void require_optional_length(std::string_view name, std::size_t length, std::size_t particles) {
@@ -43,26 +35,18 @@ void require_optional_length(std::string_view name, std::size_t length, std::siz
 }
 
 void check_box(const Box& box) {
-  require_input(box.dimensions == 2 || box.dimensions == 3, "a box has 2 or 3 dimensions");
-  require_input(is_positive(box.length.x) && is_positive(box.length.y) &&
-                    (box.dimensions == 3 ? is_positive(box.length.z) : is_size(box.length.z)),
-                "the sides of a box must be positive and finite");
+  demand(box.dimensions == 2 || box.dimensions == 3, "a box has 2 or 3 dimensions");
+  demand(is_positive(box.length.x) && is_positive(box.length.y) &&
+             (box.dimensions == 3 ? is_positive(box.length.z) : is_amount(box.length.z)),
+         "the sides of a box must be positive and finite");
 }
 
 void check_physics(const Physics& physics) {
-  require_input(is_finite(physics.gravity), "gravity must be finite");
-  for (const auto& [name, value] : {std::pair{"restitution", physics.restitution},
-                                    {"contact_time", physics.contact_time},
-                                    {"kick_rate", physics.kick_rate},
-                                    {"kick_temperature", physics.kick_temperature},
-                                    {"held_temperature", physics.held_temperature}}) {
-    if (!(value >= 0) || (value == never && name != std::string_view("contact_time")))
-      throw InputError(fmt::format("`{}` must be a number of 0 or more, not {}", name, value));
-  }
-  require_input(std::isfinite(physics.growth_rate), "`growth_rate` must be finite");
-  require_input(std::isfinite(physics.kick_temperature_slope), "`kick_temperature_slope` must be finite");
-  require_input(std::ranges::all_of(physics.wall_temperature, is_size),
-                "a wall's temperature must be 0 or more");
+  demand(is_finite(physics.gravity), "gravity must be finite");
+  demand(is_amount(physics.restitution), "`restitution` must be a number of 0 or more");
+  demand(physics.contact_time >= 0, "`contact_time` must be a number of 0 or more");
+  demand(std::isfinite(physics.growth_rate), "`growth_rate` must be finite");
+  demand(std::ranges::all_of(physics.wall_temperature, is_amount), "a wall's temperature must be 0 or more");
 }
 
 }  // namespace
@@ -76,6 +60,7 @@ void check_arrays(const System& system) {
   require_optional_length("wraps", system.wraps.size(), count);
   require_optional_length("species", system.species.size(), count);
   require_optional_length("spin", system.spin.size(), count);
+  require_optional_length("direction", system.direction.size(), count);
 }
 
 void check_setting(const State& state) {
@@ -103,15 +88,15 @@ void check_setting(const State& state) {
 void check_state(const State& state) {
   check_setting(state);
   const Progress& progress = state.progress;
-  require_input(is_positive(progress.lap_length) && progress.clock >= progress.lap_length &&
-                    progress.clock <= 2 * progress.lap_length && is_size(progress.time) &&
-                    is_size(progress.lap_start_time) && is_positive(progress.lap_start_scale) &&
-                    is_size(progress.lap_start_speed),
-                "the state's clock is impossible: make a state with begin_stage");
+  demand(is_positive(progress.lap_length) && progress.clock >= progress.lap_length &&
+             progress.clock <= 2 * progress.lap_length && is_amount(progress.time) &&
+             is_amount(progress.lap_start_time) && is_positive(progress.lap_start_scale) &&
+             is_amount(progress.lap_start_speed),
+         "the state's clock is impossible: make a state with begin_stage");
   check_driven_progress(state);
   for (std::size_t id = 0; id < state.flights.size(); ++id) {
     const Flight& flight = state.flights[id];
-    require_of_particle(id, is_size(flight.time), "has a flight with an impossible time");
+    require_of_particle(id, is_amount(flight.time), "has a flight with an impossible time");
     require_of_particle(id, !flight.partner.is_particle() || flight.partner.index() < state.flights.size(),
                         "has a partner that does not exist");
   }
@@ -128,13 +113,13 @@ void check_bins(const EngineOptions& options, const Box& box) {
   if (bins.count == 0) return;
   const bool has_axis =
       bins.axis == Bins::radial ? box.container.exists() : bins.axis >= 0 && bins.axis < box.dimensions;
-  require_input(has_axis && bins.count > 0 && is_positive(bins.width) && is_positive(bins.length) &&
-                    is_positive(options.virial_quantum),
-                "the bins of the virial are impossible");
+  demand(has_axis && bins.count > 0 && is_positive(bins.width) && is_positive(bins.length) &&
+             is_positive(options.virial_quantum),
+         "the bins of the virial are impossible");
 }
 
 void check_stop(const Stop& stop) {
-  require_input(!std::isnan(stop.time) && !std::isnan(stop.compressibility), "a stop is not a number");
+  demand(!std::isnan(stop.time) && !std::isnan(stop.compressibility), "a stop is not a number");
 }
 
 }  // namespace carom

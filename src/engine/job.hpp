@@ -1,40 +1,50 @@
 #pragma once
 
+#include <variant>
+
+#include "actions/renewal_phases.hpp"
+#include "actions/swap_phases.hpp"
 #include "engine/rounds/epoch.hpp"
 #include "engine/store/observe.hpp"
-#include "engine/store/swaps.hpp"
 
 namespace carom {
 
-enum class Task {
-  run_epochs,
-  keep_captures,
-  commit_log,
-  observe,
-  start_lap,
-  take_snapshot,
-  gather_state,
-  swap
+/// Work on all the particles between two strides of an engine. Each has `run(team, store)`, and is compiled
+/// once, for `PassModel`.
+using Pass = std::variant<TakeTotals, StartLap, TakeSnapshot, GatherState, swaps::Window, renewal::SumNoise,
+                          renewal::Renew>;
+
+/// What gets passes done, for an action.
+class PassRunner {
+ public:
+  [[nodiscard]] virtual const Rules<>& rules() const = 0;
+  virtual JobCounters run(const Pass& pass) = 0;
+
+ protected:
+  ~PassRunner() = default;
 };
 
-/// All the work between two looks from the host. Only the first two use more of the world than its `Store`.
+enum class Task { pass, run_epochs, keep_captures };
+
+/// All the work between two looks from the host. A pass uses no more of the world than its `Store`.
 template <Model M = DrivenModel>
 struct Job {
   rounds::World<M> world;
-  Task task = Task::observe;
-  double now = 0;
-  Budget budget;
-  LapChange lap_change;
-  int log_entries = 0;
+  Task task = Task::pass;
   /// As in `Tuning`.
   int blocks = 0;
   std::uint64_t shuffle = 0;
-  /// As in `TakeSnapshot`.
-  Vec3* spins = nullptr;
-  Vec3* unconvected = nullptr;
-  swaps::Arrays swap_arrays{};
-  int swap_buckets = 0;
+  double now = 0;
+  Budget budget{};
+  Pass pass{};
 };
+
+/// Returns `visit(model)` for the model whose code does a job in this place.
+template <Place Where, class Visit>
+decltype(auto) choose_model(const Job<>& job, Visit visit) {
+  if (job.task == Task::pass) return visit(PassModel{});
+  return Models::choose<Where>(job.world.rules.features, visit);
+}
 
 /// The same job, for the code of a model that has its features.
 template <Model M>
@@ -44,32 +54,24 @@ Job<M> for_model(const Job<>& job) {
 }
 
 CAROM_TEAM_CODE
-template <Model M, rounds::Team<M> T>
-CAROM_HD void perform(T& team, const Job<M>& job) {
-  const rounds::World<M>& world = job.world;
-  const int particles = world.particles.count;
-  rounds::Reached reached{job.now, job.task == Task::observe};
-  if (job.task == Task::run_epochs) {
-    reached = rounds::run_epochs(team, world, job.now, job.budget);
-  } else {
-    team.bill(Work::output);
-  }
-  if constexpr (has_shells<M>) {
-    if (job.task == Task::keep_captures) rounds::keep_captures(team, world);
-  }
-  if constexpr (M::features().has(Feature::swaps)) {
-    if (job.task == Task::swap) swaps::run_passes(team, world, job.swap_arrays, job.swap_buckets);
-  }
-  if (job.task == Task::commit_log) team.sum(world, job.log_entries, Commit{}, world.counters->tally.data());
-  if (job.task == Task::start_lap) team.each(world, particles, StartLap{job.lap_change});
-  if (job.task == Task::take_snapshot)
-    team.each(world, particles, TakeSnapshot{job.now, job.spins, job.unconvected});
-  if (job.task == Task::gather_state) team.each(world, particles, GatherState{});
+template <class Team, class... Each>
+CAROM_HD void run_pass(Team& team, const rounds::World<PassModel>& world, const std::variant<Each...>& pass) {
+  team.bill(Work::output);
+  ((std::holds_alternative<Each>(pass) ? std::get_if<Each>(&pass)->run(team, world) : void()), ...);
+}
 
-  // A stop or a lap's end is nearly always followed by a look at the totals, so that rides along.
-  if (reached.spent) {
-    team.each(world, particles, FindLargestEnergies{reached.clock});
-    team.sum(world, particles, Observe{reached.clock}, world.counters->observation.data());
+CAROM_TEAM_CODE
+template <Model M, class Team>
+CAROM_HD void perform(Team& team, const Job<M>& job) {
+  if constexpr (std::same_as<M, PassModel>) {
+    run_pass(team, job.world, job.pass);
+  } else if (job.task == Task::run_epochs) {
+    const rounds::Reached reached = rounds::run_epochs(team, job.world, job.now, job.budget);
+    // A stop or a lap's end is nearly always followed by a look at the totals, so that rides along.
+    if (reached.spent) TakeTotals{reached.clock}.run(team, job.world);
+  } else if constexpr (has_shells<M>) {
+    team.bill(Work::output);
+    rounds::keep_captures(team, job.world);
   }
 }
 

@@ -95,6 +95,13 @@ Observation observation_of(const Progress& progress, const Store<>& store, const
     totals.by_volume.inverse_volume += mean * (progress.clock - rules.lap_length);
     for (int k = 0; k < 6; ++k) totals.by_volume.virial[k] += mean * lap[tallied::virial + k];
   }
+  if (const Renewal& renewal = store.rules.physics.renewal; renewal.is_brownian()) {
+    // Their ideal stress is known, and the engine's velocities would only add noise and the step's error.
+    const double time = progress.lap_start_time + (progress.clock - progress.lap_length);
+    totals.integrals.kinetic = {};
+    std::fill_n(totals.integrals.kinetic.begin(), store.rules.box.dimensions,
+                store.particles.count * renewal.temperature * time);
+  }
   const double resolution = momentum_resolution(counters.largest_energy[0], store.particles.total_mass);
   for (int axis = 0; axis < 3; ++axis)
     totals.momentum[axis] = two_words(counters, observed::momentum + 2 * axis, resolution);

@@ -1,11 +1,9 @@
 #include "engine/shell_table.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 
-#include "carom/errors.hpp"
+#include "engine/demand.hpp"
 
 namespace carom {
 namespace {
@@ -15,19 +13,16 @@ constexpr double thinnest_shell = 1e-6;
 constexpr int most_kinds = 1024;
 
 void check_potential(const PairPotential& potential) {
-  if (!(potential.core >= 0 && potential.core < never))
-    throw InputError(fmt::format("a pair's core must be a number of 0 or more, not {}", potential.core));
-  if (potential.steps.size() > max_steps)
-    throw InputError(fmt::format("a pair has {} steps, and may have {}", potential.steps.size(), max_steps));
+  demand(is_amount(potential.core), "a pair's core must be a number of 0 or more, not {}", potential.core);
+  demand(potential.steps.size() <= max_steps, "a pair has {} steps, and may have {}", potential.steps.size(),
+         max_steps);
   double inner = potential.core;
   for (const Step& step : potential.steps) {
-    if (!(step.distance < never && std::fabs(step.energy) < 0x1p1000))
-      throw InputError("a step's distance and energy must be finite");
-    if (!(step.distance > inner * (1 + thinnest_shell))) {
-      throw InputError(
-          fmt::format("steps go from the core outwards, each at least {} beyond the last, but {} follows {}",
-                      thinnest_shell, step.distance, inner));
-    }
+    demand(step.distance < never && std::fabs(step.energy) < 0x1p1000,
+           "a step's distance and energy must be finite");
+    demand(step.distance > inner * (1 + thinnest_shell),
+           "steps go from the core outwards, each at least {} beyond the last, but {} follows {}",
+           thinnest_shell, step.distance, inner);
     inner = step.distance;
   }
 }
@@ -82,8 +77,7 @@ void ShellTable::add_potentials(const std::vector<std::int32_t>& species) {
     if (kind < 0) kind = kind_count_++;
     kinds_[id] = static_cast<std::uint16_t>(kind);
   }
-  if (kind_count_ > most_kinds)
-    throw InputError(fmt::format("pairs may name at most {} species", most_kinds));
+  demand(kind_count_ <= most_kinds, "pairs may name at most {} species", most_kinds);
 
   const auto count = static_cast<std::size_t>(kind_count_);
   const auto kinds_named = [&](std::int32_t name) {
@@ -123,8 +117,7 @@ ShellIndex ShellTable::add_shells(const PairPotential& potential) {
 
 ShellIndex ShellTable::add(const Shell& shell) {
   constexpr std::size_t most = std::numeric_limits<ShellIndex>::max();
-  if (shells_.size() == most)
-    throw InputError(fmt::format("a system may have {} steps and different kinds of bond in all", most));
+  demand(shells_.size() < most, "a system may have {} steps and different kinds of bond in all", most);
   shells_.push_back(shell);
   return static_cast<ShellIndex>(shells_.size() - 1);
 }

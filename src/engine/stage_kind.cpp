@@ -3,31 +3,14 @@
 #include <algorithm>
 #include <bit>
 
+#include "actions/action.hpp"
 #include "carom/dynamics/bins.hpp"
 
 namespace carom {
 namespace {
 
-/// A set of coordinates: a bit for each value of `Bins::axis`.
-using Coordinates = unsigned;
 constexpr Coordinates every_coordinate = 0b1111;
 Coordinates only(std::int64_t coordinate) { return 1U << coordinate; }
-
-/// What the features declare, beyond what goes straight into the kind.
-struct Declared : StageKind {
-  /// The axes along which something takes up momentum.
-  Axes brakes{};
-  /// For each axis, the coordinates along which surfaces make a flow along it vary.
-  std::array<Coordinates, 3> shapes{};
-  /// The axes along which something keeps up a flow, and those along which one dies away.
-  Axes pushes{};
-  Axes coasts{};
-  /// The walled axes along which the particles fall, slosh or are swept.
-  Axes sloshes{};
-  /// Whether something can make up for losses, and whether something can take heat away.
-  bool has_source = false;
-  bool has_sink = false;
-};
 
 /// A surface that resists any motion along these axes.
 void resist(Axes axes, Coordinates coordinates, Declared& kind) {
@@ -40,8 +23,6 @@ void resist(Axes axes, Coordinates coordinates, Declared& kind) {
 void declare_losses(double restitution, Roughness roughness, Declared& kind) {
   if (restitution < 1 || roughness.rubs()) kind.dissipates = kind.may_collapse = kind.has_sink = true;
 }
-
-void declare_bath(Declared& kind) { kind.is_driven = kind.has_source = kind.has_sink = true; }
 
 void declare_contacts(const StageFacts& facts, Declared& kind) {
   declare_losses(facts.has_lossy_pair ? 0 : facts.physics.restitution, facts.physics.roughness, kind);
@@ -63,11 +44,12 @@ void declare_walls(const StageFacts& facts, Declared& kind) {
     const WallPhysics& wall = facts.physics.walls[index];
     const int axis = index / 2;
     const bool is_thermal = facts.physics.wall_temperature[index] > 0;
-    if (is_thermal) declare_bath(kind);
+    if (is_thermal) kind.declare_bath();
     if (facts.box.has_flat_walls(axis) && (is_thermal || wall.roughness.is_rough()))
       declare_drag(wall, axis, kind);
     if (wall.velocity[axis] != 0) {
-      kind.sloshes[axis] = kind.changes_volume = kind.changes_density = true;
+      kind.declare_volume_change("a piston");
+      kind.sloshes[axis] = true;
       kind.has_steady_state = false;
     }
     if (wall.amplitude > 0) kind.may_collapse = true;
@@ -103,12 +85,20 @@ void declare_obstacles(const StageFacts& facts, Declared& kind) {
   }
 }
 
-void declare_thermostat(const StageFacts& facts, Declared& kind) {
-  if (facts.physics.kick_rate == 0) return;
-  declare_bath(kind);
-  kind.brakes = {true, true, true};
-  kind.relaxation_time = std::max(kind.relaxation_time, 1 / facts.physics.kick_rate);
-  if (facts.physics.kick_temperature_slope != 0) kind.has_steady_state = false;
+void declare_actions(const StageFacts& facts, Declared& kind) {
+  for (const Action* action : actions_of(facts.physics)) {
+    action->declare(facts.physics, kind);
+    if (const double every = action->windows(facts.physics, {}).every; every > 0)
+      kind.periods.push_back(every);
+  }
+}
+
+void declare_forces(const StageFacts& facts, Declared& kind) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!kind.forced[axis]) continue;
+    kind.brakes[axis] = true;
+    (facts.box.walled[axis] ? kind.sloshes : kind.pushes)[axis] = true;
+  }
 }
 
 /// After every feature that brakes.
@@ -134,25 +124,11 @@ void declare_compression(const StageFacts& facts, Declared& kind) {
   kind.changes_density = true;
   kind.has_steady_state = false;
   kind.deforms |= stretches;
-  kind.changes_volume |= stretches;
-}
-
-void declare_held_temperature(const StageFacts& facts, Declared& kind) {
-  if (facts.physics.held_temperature > 0) kind.holds_temperature = kind.has_source = kind.has_sink = true;
-}
-
-void declare_barostat(const StageFacts& facts, Declared& kind) {
-  if (facts.physics.barostat.every == 0) return;
-  kind.deforms = kind.is_driven = kind.changes_volume = kind.changes_density = true;
-  kind.periods.push_back(facts.physics.barostat.every);
-  kind.relaxation_time = std::max(kind.relaxation_time, facts.physics.barostat.response_time);
-}
-
-void declare_swaps(const StageFacts& facts, Declared& kind) {
-  if (facts.physics.swaps.every > 0) kind.periods.push_back(facts.physics.swaps.every);
+  if (stretches) kind.declare_volume_change("a compression");
 }
 
 void declare_start(const StageFacts& facts, Declared& kind) {
+  if (kind.is_brownian) return;
   const StartFlow& flow = facts.start_flow;
   for (int axis = 0; axis < 3; ++axis) {
     kind.flows[axis] |= flow.layers[axis];
@@ -186,6 +162,8 @@ void fold_flow(const StageFacts& facts, Declared& kind) {
               : std::has_single_bit(coordinates) ? Flow::layered
                                                  : Flow::general;
   if (kind.flow == Flow::layered) kind.flow_coordinate = std::countr_zero(coordinates);
+  // With no heat to tell it from, any flow will do.
+  if (kind.is_brownian && kind.flow == Flow::general) kind.flow = Flow::layered;
   if (!kind.is_lone) return;
   kind.flow = Flow::none;
   kind.flows = {};
@@ -195,9 +173,9 @@ void fold_flow(const StageFacts& facts, Declared& kind) {
 
 StageKind kind_of(const StageFacts& facts) {
   Declared kind;
-  for (const auto declare : {declare_contacts, declare_walls, declare_container, declare_obstacles,
-                             declare_thermostat, declare_gravity, declare_shear, declare_compression,
-                             declare_held_temperature, declare_barostat, declare_swaps, declare_start})
+  for (const auto declare :
+       {declare_contacts, declare_walls, declare_container, declare_obstacles, declare_actions,
+        declare_forces, declare_gravity, declare_shear, declare_compression, declare_start})
     declare(facts, kind);
 
   const Box& box = facts.box;
@@ -222,17 +200,13 @@ StageKind kind_of(const StageFacts& facts) {
 StageKind kind_of(const State& state) {
   const auto is_lossy = [](const PairRestitution& pair) { return pair.restitution < 1; };
   return kind_of(StageFacts{state.box, state.physics, state.flights.size(), state.obstacles,
-                            !state.fixed.empty(), std::ranges::any_of(state.restitutions, is_lossy)});
+                            !state.fixed.empty() || !state.tethers.empty(),
+                            std::ranges::any_of(state.restitutions, is_lossy)});
 }
 
 StageKind kind_of(const System& system, const Physics& physics) {
   return kind_of(
       StageFacts{system.box, physics, mobile_count(system), system.obstacles, system.has_fixed_species()});
-}
-
-double bath_temperature(const Physics& physics) {
-  return std::max(physics.kick_rate > 0 ? physics.kick_temperature : 0,
-                  std::ranges::max(physics.wall_temperature));
 }
 
 double stirring_speed(const Physics& physics, double diameter) {

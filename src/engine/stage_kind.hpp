@@ -1,5 +1,6 @@
-// What kind of stage this is. Each feature declares what it does, in stage_kind.cpp, and that is folded once.
-// Schedules, sums, checks and warnings read the result, and never ask which features are on.
+// What kind of stage this is. Each feature declares what it does, in stage_kind.cpp or in its action, and
+// that is folded once. Schedules, sums, checks and warnings read the result, and never ask which features are
+// on.
 #pragma once
 
 #include <span>
@@ -29,12 +30,18 @@ struct StartFlow {
   std::int64_t coordinate = 0;
 };
 
+constexpr auto sections_of(const StartFlow*) {
+  return std::tuple{Section("drifts", &StartFlow::drifts), Section("layers", &StartFlow::layers),
+                    Section("coordinate", &StartFlow::coordinate)};
+}
+
 /// What a stage's kind follows from.
 struct StageFacts {
   const Box& box;
   const Physics& physics;
   std::size_t mobile_particles = 0;
   std::span<const Obstacle> obstacles{};
+  /// Or tethers to points, which take up momentum as they do.
   bool has_fixed_particles = false;
   /// Whether two species have a restitution of their own that is below 1.
   bool has_lossy_pair = false;
@@ -71,19 +78,28 @@ struct StageKind {
   bool may_collapse = false;
   /// Whether gravity presses the particles on a surface.
   bool is_pressed = false;
-  /// Whether a bath, a moving wall, shear or a barostat gives them energy.
+  /// Whether a bath, a moving wall, shear or a moving box gives them energy.
   bool is_driven = false;
   /// Whether shear or a moving wall does.
   bool is_stirred = false;
+  /// Whether white noise, a force on a species or swimming does.
+  bool is_forced = false;
+  /// Brownian particles have no velocities, and their kT is the solvent's.
+  bool is_brownian = false;
   bool holds_temperature = false;
   /// Whether the particles grow or the box's volume changes; and the latter alone.
   bool changes_density = false;
   bool changes_volume = false;
+  /// What changes it, for messages.
+  const char* volume_changer = "";
   /// Whether the averages can settle.
   bool has_steady_state = true;
 
   /// The longest time over which a feature lets the energy or the volume wander.
   double relaxation_time = 0;
+  const char* slowest_feature = "";
+  /// The least time that a block of the averages should span.
+  double shortest_block = 0;
 
   /// After each of these times a feature repeats itself.
   std::vector<double> periods;
@@ -99,7 +115,7 @@ struct StageKind {
   /// Whether the flow's share of a component of the sum of m v (x) v has to be sampled. That of a drift is
   /// known, but not its product with the motion towards a wall.
   [[nodiscard]] bool is_sampled(int a, int b) const {
-    return flow != Flow::general &&
+    return flow != Flow::general && !is_brownian &&
            ((flows[a] && flows[b]) || (drifts[a] && !keeps_momentum[b]) || (drifts[b] && !keeps_momentum[a]));
   }
   /// Whether the mean free time grows without bound.
@@ -114,13 +130,40 @@ struct StageKind {
   [[nodiscard]] bool exchanges_energy() const { return dissipates || is_driven; }
 };
 
+/// A set of coordinates: a bit for each value of `Bins::axis`.
+using Coordinates = unsigned;
+
+/// What the features declare, beyond what goes straight into the kind.
+struct Declared : StageKind {
+  /// The axes along which something takes up momentum.
+  Axes brakes{};
+  /// For each axis, the coordinates along which surfaces make a flow along it vary.
+  std::array<Coordinates, 3> shapes{};
+  /// The axes along which something keeps up a flow, and those along which one dies away.
+  Axes pushes{};
+  Axes coasts{};
+  /// The walled axes along which the particles fall, slosh or are swept.
+  Axes sloshes{};
+  /// The axes along which a force acts on some species.
+  Axes forced{};
+  /// Whether something can make up for losses, and whether something can take heat away.
+  bool has_source = false;
+  bool has_sink = false;
+
+  void declare_bath() { is_driven = has_source = has_sink = true; }
+  void declare_volume_change(const char* cause) {
+    changes_volume = changes_density = true;
+    volume_changer = cause;
+  }
+  void declare_relaxation(double time, const char* feature) {
+    if (time > relaxation_time) std::tie(relaxation_time, slowest_feature) = std::pair(time, feature);
+  }
+};
+
 StageKind kind_of(const StageFacts& facts);
 StageKind kind_of(const State& state);
 /// For a system that brings no flow with it.
 StageKind kind_of(const System& system, const Physics& physics);
-
-/// The highest temperature that the thermostat or a wall has at the stage's start; 0 if there is none.
-double bath_temperature(const Physics& physics);
 
 /// The speed that shear or a moving wall makes typical of particles of this diameter.
 double stirring_speed(const Physics& physics, double diameter);

@@ -2,8 +2,8 @@
 
 // How the rules go from one lap to the next. All of it is part of the trajectory.
 
+#include "actions/action.hpp"
 #include "dynamics/laps.hpp"
-#include "dynamics/state.hpp"
 #include "dynamics/surfaces/boundary.hpp"
 
 namespace carom {
@@ -17,7 +17,9 @@ inline void enter_lap(Rules<>& rules, const Progress& progress) {
   if (rules.physics.has_flow()) rules.set_edges(progress.lap_start_edges, progress.stretching);
 }
 
-inline bool is_obstructed(const State& state) { return !state.obstacles.empty() || !state.fixed.empty(); }
+inline bool is_obstructed(const State& state) {
+  return !state.obstacles.empty() || !state.fixed.empty() || !state.tethers.empty();
+}
 
 /// The rules of the lap that a state is in, without their tables.
 inline Rules<> rules_of(const State& state) {
@@ -31,50 +33,38 @@ inline Rules<> rules_of(const State& state) {
   for (const Feature feature : {Feature::spin, Feature::timers, Feature::contact_times})
     add(feature, !state.restitutions.empty());
   for (const Feature feature : {Feature::surfaces, Feature::solo_events}) add(feature, is_obstructed(state));
+  features.set(Feature::fixed_tethers, !state.tethers.empty() || !state.fixed_bonds.empty());
   rules.is_obstructed = is_obstructed(state);
   return rules;
 }
 
-/// The clock's reading at the end of the window that follows so many.
-inline double window_end(const Rules<>& rules, double every, std::int64_t ended) {
+/// A further limit on a lap, from the box's deformation and the windows at whose ends laps end.
+inline double longest_driven_lap(const Box& box, const Physics& physics, Vec3 stretching) {
+  double longest = shear_per_lap * std::min(1.0, box.length.x / box.length.y) / std::fabs(physics.shear_rate);
+  for (int axis = 0; axis < box.dimensions; ++axis)
+    longest = std::min(longest, stretch_per_lap * box.length[axis] / std::fabs(stretching[axis]));
+  for (const WallPhysics& wall : physics.walls)
+    longest = std::min(longest, longest_travel(box) / wall.top_speed());
+  for (const Action* action : actions_of(physics)) {
+    if (const double every = action->windows(physics, {}).every; every > 0)
+      longest = std::min(longest, 2 * every);
+  }
+  return longest < never ? power_of_two_below(longest) : never;
+}
+
+/// The clock's reading at the end of the present window.
+inline double window_end(const Rules<>& rules, Windows windows) {
+  const auto [every, ended] = windows;
   return every > 0 ? rules.lap_length + (static_cast<double>(ended + 1) * every - rules.lap_start_time)
                    : never;
 }
 
 /// Where the lap ends, unless its events run out first.
 inline double lap_end(const Rules<>& rules, const Progress& progress) {
-  return std::min({2 * rules.lap_length,
-                   window_end(rules, rules.physics.barostat.every, progress.barostat_windows),
-                   window_end(rules, rules.physics.swaps.every, progress.swap_windows)});
-}
-
-/// The box at `end`, with a lap that is no longer than its deformation allows.
-inline LapChange change_of_lap(const Rules<>& rules, double end, double wanted_length,
-                               const Rescaling& rescaling, Vec3 stretching) {
-  Box box = rules.box;
-  Edges edges = rules.edges_at(end);
-  box.length = edges.length;
-  const double length = std::min(wanted_length, longest_driven_lap(box, rules.physics, stretching));
-  // The tilt then keeps as near to 0 as it can throughout the lap.
-  const double folds = folds_of(edges, rules.physics.shear_rate, length / 2);
-  edges.tilt.xy = std::fma(-folds, edges.length.x, edges.tilt.xy);
-  box.tilt = edges.tilt;
-  return {end, length, rescaling, box, rates_of(edges, stretching, rules.physics.shear_rate), folds};
-}
-
-/// Sets what the next lap's rules are made from.
-inline void carry_over(const Rules<>& rules, const LapChange& change, Progress& progress) {
-  progress.lap_length = change.next_length;
-  progress.clock = change.next_length;
-  progress.lap_start_time = rules.lap_start_time + (change.end - rules.lap_length);
-  progress.lap_start_scale = rules.scale(change.end);
-  for (int wall = 0; wall < wall_count; ++wall) {
-    const double phase = wall_phase(rules, wall, change.end);
-    progress.wall_phases[wall] = phase - std::floor(phase);
-  }
-  if (!rules.physics.has_flow()) return;
-  progress.lap_start_edges = change.box.edges();
-  progress.stretching = change.edge_rates.length;
+  double end = 2 * rules.lap_length;
+  for (const Action* action : actions_of(rules.physics))
+    end = std::min(end, window_end(rules, action->windows(rules.physics, progress)));
+  return end;
 }
 
 /// The least width along a periodic axis from the lap's start until a time.

@@ -6,11 +6,13 @@
 
 #include "carom/errors.hpp"
 #include "dynamics/laps.hpp"
+#include "engine/mobile_ids.hpp"
 
 namespace carom {
 
 StageTables::StageTables(const State& state, Grid kind) : obstacles_(state.obstacles), fixed_(state.fixed) {
   if (!state.spins.empty()) list_species(state);
+  list_tethers(state);
   if (fixed_.empty()) return;
   lay_out_grid(state, kind);
   fill_grid(state.box);
@@ -25,6 +27,15 @@ void StageTables::list_species(const State& state) {
   restitutions_.assign(count * count, state.physics.restitution);
   for (const auto& [a, b, restitution] : state.restitutions)
     restitutions_[a * count + b] = restitutions_[b * count + a] = restitution;
+}
+
+void StageTables::list_tethers(const State& state) {
+  tethers_ = every_tether(state);
+  if (tethers_.empty()) return;
+  std::ranges::stable_sort(tethers_, {}, &Tether::particle);
+  tether_starts_.resize(state.flights.size() + 1);
+  for (const Tether& tether : tethers_) ++tether_starts_[tether.particle + 1];
+  std::partial_sum(tether_starts_.begin(), tether_starts_.end(), tether_starts_.begin());
 }
 
 void StageTables::lay_out_grid(const State& state, Grid kind) {

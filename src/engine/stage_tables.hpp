@@ -24,10 +24,13 @@ class StageTables {
     scenery.cell_starts = place(cell_starts_);
     scenery.entries = place(entries_);
     scenery.empty_layers = place(empty_layers_);
+    scenery.tethers = place(tethers_);
+    scenery.tether_starts = place(tether_starts_);
   }
 
  private:
   void list_species(const State& state);
+  void list_tethers(const State& state);
   void lay_out_grid(const State& state, Grid kind);
   [[nodiscard]] double longest_offset(const Box& box) const;
   void fill_grid(const Box& box);
@@ -41,6 +44,8 @@ class StageTables {
   std::vector<int> cell_starts_;
   std::vector<FixedEntry> entries_;
   std::vector<std::uint8_t> empty_layers_;
+  std::vector<Tether> tethers_;
+  std::vector<int> tether_starts_;
 };
 
 }  // namespace carom

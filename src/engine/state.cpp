@@ -1,17 +1,16 @@
 #include "dynamics/state.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "actions/held_temperature.hpp"
 #include "carom/errors.hpp"
 #include "dynamics/laps.hpp"
 #include "dynamics/models.hpp"
-#include "dynamics/random.hpp"
 #include "engine/body_statistics.hpp"
 #include "engine/captures.hpp"
-#include "engine/held_temperature.hpp"
 #include "engine/input_checks.hpp"
 #include "engine/mobile_ids.hpp"
+#include "engine/stage_kind.hpp"
 #include "engine/stage_rules.hpp"
 #include "engine/swings.hpp"
 
@@ -104,8 +103,8 @@ std::vector<FixedParticle> fixed_particles(const System& system) {
 
 /// No particle of `system` is fixed.
 State first_state(const System& system, std::vector<FixedParticle> fixed, const Physics& physics,
-                  std::uint64_t seed, std::uint32_t stream,
-                  const std::vector<PairRestitution>& restitutions) {
+                  std::uint64_t seed, std::uint32_t stream, const std::vector<PairRestitution>& restitutions,
+                  const std::vector<Drive>& drives) {
   const std::size_t count = system.size();
   State state{system.box,
               physics,
@@ -119,6 +118,8 @@ State first_state(const System& system, std::vector<FixedParticle> fixed, const 
   state.wraps.resize(count);
   state.materials = system.materials;
   state.restitutions = restitutions;
+  state.drives = drives;
+  if (!drives.empty()) state.species = system.species;
   state.obstacles = system.obstacles;
   state.fixed = std::move(fixed);
   state.interactions = {system.interactions.pairs, system.interactions.bonds, {}};
@@ -144,20 +145,9 @@ State first_state(const System& system, std::vector<FixedParticle> fixed, const 
   for (int wall = 0; wall < wall_count; ++wall)
     progress.wall_phases[wall] = physics.walls[wall].amplitude > 0 ? system.swings[wall].phase : 0;
 
-  for (std::size_t id = 0; id < count; ++id) {
-    state.flights[id].time = progress.clock;
-    if (physics.kick_rate == 0) continue;
-    Timers& timers = state.timers[id];
-    Random random(seed, stream, static_cast<std::uint32_t>(id), timers.draws++);
-    timers.next_kick = progress.clock + random.exponential() / physics.kick_rate;
-  }
-  progress.lap_events_allowed = first_lap_events(kind_of(state), count);
+  for (Flight& flight : state.flights) flight.time = progress.clock;
   if (physics.has_flow()) add_flow(state);
-  if (physics.swaps.every > 0) {
-    state.species = system.species;
-    state.origins.resize(count);
-    std::iota(state.origins.begin(), state.origins.end(), 0);
-  }
+  for (const Action* action : actions_of(physics)) action->begin(system, state);
   if (!system.interactions.plain()) add_interactions(system, state);
   return state;
 }
@@ -165,17 +155,21 @@ State first_state(const System& system, std::vector<FixedParticle> fixed, const 
 }  // namespace
 
 State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream,
-                  const std::vector<PairRestitution>& restitutions) {
+                  const std::vector<PairRestitution>& restitutions, const std::vector<Drive>& drives) {
   check_arrays(system);
   if (has_unsettled_face(system, physics)) {
     System settled = system;
     settle_faces(settled, physics);
-    return begin_stage(settled, physics, seed, stream, restitutions);
+    return begin_stage(settled, physics, seed, stream, restitutions, drives);
   }
-  if (!system.has_fixed_species()) return first_state(system, {}, physics, seed, stream, restitutions);
+  if (!system.has_fixed_species())
+    return first_state(system, {}, physics, seed, stream, restitutions, drives);
   const System mobile = mobile_part(system);
   if (mobile.size() == 0) throw InputError("every particle is fixed, so nothing can move");
-  return first_state(mobile, fixed_particles(system), physics, seed, stream, restitutions);
+  State state = first_state(mobile, fixed_particles(system), physics, seed, stream, restitutions, drives);
+  std::vector<Bond> bonds = system.interactions.bonds;
+  state.fixed_bonds = take_fixed_bonds(bonds, system);
+  return state;
 }
 
 double end_stage(const State& state, System& system) {
@@ -192,7 +186,7 @@ double end_stage(const State& state, System& system) {
   const std::vector<std::int32_t> ids = system_ids(state);
   system.box = standing.box;
   system.wraps.resize(system.size());
-  Models::choose(rules.features, [&]<Model M>(M /*model*/) {
+  Models::choose<Place::cpu>(rules.features, [&]<Model M>(M /*model*/) {
     const auto own_rules = std::bit_cast<Rules<M>>(rules);
     for (std::size_t own = 0; own < count; ++own) {
       const std::int32_t id = ids[own];
@@ -226,14 +220,14 @@ double end_stage(const State& state, System& system) {
   for (Swing& swing : system.swings) swing.face = swing.displacement;
   system.obstacles = state.obstacles;
   for (Obstacle& obstacle : system.obstacles) obstacle.centre = obstacle.centre - standing.corner;
-  if (!state.interactions.plain()) {
-    system.interactions = state.interactions;
-    if (!state.fixed.empty()) renumber(system.interactions, ids);
+  if (!state.interactions.plain() || !state.fixed_bonds.empty()) {
+    system.interactions = system_interactions(state);
     for (Bond& bond : system.interactions.bonds) {
       bond.shortest *= scale;
       bond.longest *= scale;
     }
   }
+  for (const Action* action : actions_of(state.physics)) action->end(state, ids, system);
   if (state.physics.held_temperature == 0) return 1;
   const double factor = restore_temperature(kind_of(state), state.physics.held_temperature, system);
   for (std::size_t own = 0; own < state.spins.size(); ++own)

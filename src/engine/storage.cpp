@@ -1,7 +1,6 @@
 #include "engine/storage.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "engine/stage_rules.hpp"
 #include "engine/stage_tables.hpp"
@@ -37,8 +36,8 @@ void Storage::load(Device& device, const State& state, const ShellTable& table,
   const std::size_t count = statistics.count;
   common_body_ = state.bodies[0];
   total_mass_ = statistics.total_mass;
-  std::vector<std::uint32_t> ids(count);
-  std::iota(ids.begin(), ids.end(), 0);
+  std::vector<Id> ids(count);
+  for (std::uint32_t id = 0; id < count; ++id) ids[id] = Id{id};
   fill(flights_, device, count, state.flights);
   fill(ids_, device, count, ids);
   std::vector<Body> swapped;
@@ -100,16 +99,16 @@ void Storage::attach(Store<>& store) const {
                      views_of(sides_, features_),
                      bodies_.data(),
                      common_body_,
-                     bodies_by_id_.data(),
-                     wraps_by_id_.data(),
+                     {bodies_by_id_.data()},
+                     {wraps_by_id_.data()},
                      total_mass_,
-                     reaches_by_id_.data(),
-                     wanders_by_id_.data(),
-                     origins_by_id_.data(),
-                     height_integrals_by_id_.data()};
+                     {reaches_by_id_.data()},
+                     {wanders_by_id_.data()},
+                     {origins_by_id_.data()},
+                     {height_integrals_by_id_.data()}};
   store.log = {static_cast<int>(log_entries_.size()), log_entries_.data(), log_flights_.data(),
                views_of(log_sides_, features_), log_shells_.data()};
-  store.potentials = {shells_.data(), outermost_shells_.data(), kind_count_, kinds_by_id_.data()};
+  store.potentials = {shells_.data(), outermost_shells_.data(), kind_count_, {kinds_by_id_.data()}};
   store.counters = counters_.data();
   store.records = records_.data();
   store.rules.features.set(Feature::event_records, store.records != nullptr);

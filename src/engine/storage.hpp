@@ -18,7 +18,7 @@ class Storage {
 
   /// Points a store at this memory.
   void attach(Store<>& store) const;
-  /// Fills a state's arrays, straight after a `gather_state` job.
+  /// Fills a state's arrays, straight after a `GatherState` pass.
   void download_gathered(State& state) const;
   [[nodiscard]] std::vector<EventRecord> download_records(int count) const {
     return records_.download(count);
@@ -34,7 +34,7 @@ class Storage {
   Body common_body_;
   double total_mass_ = 0;
   Buffer<Flight> flights_;
-  Buffer<std::uint32_t> ids_;
+  Buffer<Id> ids_;
   PerSide<Buffer> sides_;
   Buffer<Body> bodies_;
   Buffer<Body> bodies_by_id_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <string>
 #include <vector>
 
@@ -17,6 +19,11 @@ struct Account {
   std::vector<Column> columns;
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
+
+  template <class... Args>
+  void warn(fmt::format_string<Args...> format, Args&&... args) {
+    warnings.push_back(fmt::format(format, std::forward<Args>(args)...));
+  }
 };
 
 }  // namespace carom

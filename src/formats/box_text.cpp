@@ -27,12 +27,13 @@ void parse_box(LineReader& lines, const Fields& numbers, Frame& frame) {
     if (axis < 2 || length.z != 0)
       lines.positive(numbers[is_matrix ? axis * (axes + 1) : axis], "a box length");
   }
-  frame.box_length = length;
-  frame.tilt = {cleaned(edges[1].x), cleaned(edges[2].x), cleaned(edges[2].y)};
+  frame.box.length = length;
+  frame.box.tilt = {cleaned(edges[1].x), cleaned(edges[2].x), cleaned(edges[2].y)};
 }
 
-std::array<bool, 3> parse_boundary(const LineReader& lines, const Fields& flags) {
-  std::array<bool, 3> walled{};
+void parse_boundary(const LineReader& lines, const Fields& flags, Frame& frame) {
+  frame.boundary_known = true;
+  std::array<bool, 3>& walled = frame.box.walled = {};
   if (flags.size() > walled.size()) lines.fail("there are {} boundary flags for 3 axes", flags.size());
   for (std::size_t axis = 0; axis < (flags.size() == 1 ? walled.size() : flags.size()); ++axis) {
     const std::string_view flag = flags[flags.size() == 1 ? 0 : axis];
@@ -44,21 +45,20 @@ std::array<bool, 3> parse_boundary(const LineReader& lines, const Fields& flags)
       lines.fail("the boundary flag {} is neither pp (periodic) nor ff (walls)", in_quotes(flag));
     }
   }
-  return walled;
 }
 
 void move_to_corner(Frame& frame, Vec3 corner) {
-  if (frame.dimensions == 2) corner.z = 0;
+  if (frame.box.dimensions == 2) corner.z = 0;
   for (Vec3& position : frame.position) position = position - corner;
   frame.corner_known = true;
 }
 
 void flatten_thin_box(Frame& frame, double low_z, bool is_said_to_be_flat) {
-  if (frame.dimensions == 2 || !frame.box_length || first_off_plane(frame)) return;
-  const Vec3 length = *frame.box_length;
+  if (frame.box.dimensions == 2 || !frame.has_box() || first_off_plane(frame)) return;
+  const Vec3 length = frame.box.length;
   const bool is_centred = length.z == -2 * low_z && frame.position[0].z == -low_z;
   // Such a box is about a lattice spacing deep, and periodic: between walls, these are spheres in a slit.
-  const bool walled = frame.walled && (*frame.walled)[2];
+  const bool walled = frame.box.walled[2];
   const bool is_thin = !walled && length.z < std::min(length.x, length.y) / 2 &&
                        (frame.radius.empty() || length.z < 8 * std::ranges::max(frame.radius));
   if (!is_said_to_be_flat && !(is_centred && is_thin)) return;

@@ -98,7 +98,7 @@ bool is_inert(const std::string& plain) {
       "procp1 "
       "mol f? force? forces? tq? torque? energy energies pressure stress stresses color colour color? "
       "transparency selection ecc signal rawmass ep quality q4 q6 q4average q6average psi6 solid cluster "
-      "rattler contacts");
+      "rattler contacts ql qlaverage psi");
   return inert.contains(plain) || plain.ends_with("magnitude");
 }
 

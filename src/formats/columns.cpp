@@ -191,7 +191,7 @@ void Columns::describe(Account& account) const {
     const Role role = meaning.role.value_or(Role::size);
     std::string use = assigned;
     if (use == brightness) {
-      account.warnings.emplace_back(
+      account.warn(
           "beside 'ecc', 'signal' and 'raw_mass', the column 'mass' is a tracking program's brightness, so "
           "it is not used");
     } else if (!use.empty()) {
@@ -214,9 +214,8 @@ void Columns::describe(Account& account) const {
     }
   }
   if (!unofficial.empty()) {
-    account.warnings.push_back(
-        fmt::format("read {}, though the format defines no such name; the key columns can say otherwise",
-                    joined(unofficial, ", ")));
+    account.warn("read {}, though the format defines no such name; the key columns can say otherwise",
+                 joined(unofficial, ", "));
   }
   if (!unclear.empty()) {
     account.warnings.push_back("not used, since the meaning is unclear or Carom does not model it: " +

@@ -88,26 +88,24 @@ void CsvFrames::read_frame_columns(Frame& frame) {
     const auto tilt = [&](Role part) {
       return columns.has(part) ? lines_.real(columns.in(row_, part), "the tilt") : 0;
     };
-    frame.tilt = {tilt(Role::tilt), tilt(Role::tilt + 1), tilt(Role::tilt + 2)};
+    frame.box.tilt = {tilt(Role::tilt), tilt(Role::tilt + 1), tilt(Role::tilt + 2)};
     box_cells_ = {};
   }
   if (columns.has(Role::boundary)) {
     std::string cell(columns.in(row_, Role::boundary));
     std::ranges::replace(cell, ',', ' ');
     const Fields flags = words_of(cell);
-    if (flags.empty())
-      frame.account.warnings.emplace_back("the column 'boundary' is empty, so it gives no walls");
-    frame.walled = parse_boundary(lines_, flags);
+    if (flags.empty()) frame.account.warn("the column 'boundary' is empty, so it gives no walls");
+    parse_boundary(lines_, flags, frame);
   }
   const std::string_view time = columns.in(row_, Role::time);
   if (std::isfinite(parse_number(time).value_or(never))) {
     frame.time = parse_number(time);
   } else if (!time.empty()) {
-    frame.account.warnings.push_back(
-        fmt::format("the time {} is not a number, so it is not kept", in_quotes(time)));
+    frame.account.warn("the time {} is not a number, so it is not kept", in_quotes(time));
   }
   if (columns.has(Role::time) && !split_by_) {
-    frame.account.warnings.emplace_back(
+    frame.account.warn(
         "every row has a time of its own, so they are taken as one frame; a column 'frame' tells frames "
         "apart");
   } else if (split_by_ == Role::time && frames_ > 1) {
@@ -116,14 +114,14 @@ void CsvFrames::read_frame_columns(Frame& frame) {
 }
 
 void CsvFrames::check_box_is_unchanged(const Frame& frame) {
-  for (int axis = 0; frame.box_length && axis < 3; ++axis) {
+  for (int axis = 0; frame.has_box() && axis < 3; ++axis) {
     const std::string_view cell = table_.columns().in(row_, Role::box + axis);
     if (cell == box_cells_[axis]) continue;
     box_cells_[axis] = cell;
     const auto length = parse_number(cell);
-    if (!length || *length == (*frame.box_length)[axis]) continue;
+    if (!length || *length == frame.box.length[axis]) continue;
     lines_.fail("the box length {} differs from the {} in the frame's first row", *length,
-                (*frame.box_length)[axis]);
+                frame.box.length[axis]);
   }
 }
 
@@ -151,8 +149,7 @@ bool CsvFrames::read(Frame* frame) {
   builder->finish(table_.separator());
   const std::string& last = frame->species_names[frame->species.back()];
   if (is_statistic_label(last) && std::ranges::count(frame->species, frame->species.back()) == 1)
-    frame->account.warnings.push_back(
-        fmt::format("the row {} is read as a particle; delete it if it is none", in_quotes(last)));
+    frame->account.warn("the row {} is read as a particle; delete it if it is none", in_quotes(last));
   return true;
 }
 

@@ -43,33 +43,34 @@ Decoder zstd_decoder() {
   };
 }
 
-}  // namespace
-
-std::optional<Packer> packer_of(std::string_view head) {
-  if (head.starts_with("\x1F\x8B")) return Packer::gzip;
-  if (head.starts_with("BZh")) return Packer::bzip2;
-  if (head.starts_with("\3757zXZ")) return Packer::xz;
-  if (head.starts_with("\x28\xB5\x2F\xFD") || head.starts_with("\x50\x2A\x4D\x18")) return Packer::zstd;
-  return std::nullopt;
+Decoder gzip_decoder() {
+  // The 16 asks for gzip's header and checksum.
+  return decoder_like_zlib<z_stream>([](auto* state) { return inflateInit2(state, 16 + MAX_WBITS); },
+                                     [](auto* state) { return inflate(state, Z_NO_FLUSH); }, inflateEnd, Z_OK,
+                                     Z_STREAM_END);
 }
 
-Decoder make_decoder(Packer packer) {
-  if (packer == Packer::gzip) {
-    // The 16 asks for gzip's header and checksum.
-    return decoder_like_zlib<z_stream>([](auto* state) { return inflateInit2(state, 16 + MAX_WBITS); },
-                                       [](auto* state) { return inflate(state, Z_NO_FLUSH); }, inflateEnd,
-                                       Z_OK, Z_STREAM_END);
-  }
-  if (packer == Packer::bzip2) {
-    return decoder_like_zlib<bz_stream>([](auto* state) { return BZ2_bzDecompressInit(state, 0, 0); },
-                                        BZ2_bzDecompress, BZ2_bzDecompressEnd, BZ_OK, BZ_STREAM_END);
-  }
-  if (packer == Packer::zstd) return zstd_decoder();
+Decoder bzip2_decoder() {
+  return decoder_like_zlib<bz_stream>([](auto* state) { return BZ2_bzDecompressInit(state, 0, 0); },
+                                      BZ2_bzDecompress, BZ2_bzDecompressEnd, BZ_OK, BZ_STREAM_END);
+}
+
+Decoder xz_decoder() {
   // xz allows padding between streams, so its library is left to join them.
   return decoder_like_zlib<lzma_stream>(
       [](auto* state) { return lzma_stream_decoder(state, UINT64_MAX, LZMA_CONCATENATED); },
       [](auto* state) { return lzma_code(state, state->avail_in == 0 ? LZMA_FINISH : LZMA_RUN); }, lzma_end,
       LZMA_OK, LZMA_STREAM_END);
+}
+
+}  // namespace
+
+DecoderMaker decoder_for(std::string_view head) {
+  if (head.starts_with("\x1F\x8B")) return gzip_decoder;
+  if (head.starts_with("BZh")) return bzip2_decoder;
+  if (head.starts_with("\3757zXZ")) return xz_decoder;
+  if (head.starts_with("\x28\xB5\x2F\xFD") || head.starts_with("\x50\x2A\x4D\x18")) return zstd_decoder;
+  return nullptr;
 }
 
 }  // namespace carom

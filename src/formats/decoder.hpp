@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <span>
 #include <string_view>
 
@@ -9,16 +8,14 @@
 
 namespace carom {
 
-enum class Packer { gzip, bzip2, xz, zstd };
-
-/// By a file's first bytes.
-std::optional<Packer> packer_of(std::string_view head);
-
 enum class Decoded { part, all, damage };
 
 /// Unpacks one stream: each call takes bytes off the front of `input`, and fills the front of `room`.
 using Decoder = std::function<Decoded(std::span<char>& input, std::span<char>& room)>;
 
-Decoder make_decoder(Packer packer);
+using DecoderMaker = Decoder (*)();
+
+/// For gzip, bzip2, xz or zstd, by a file's first bytes; null for any other file.
+DecoderMaker decoder_for(std::string_view head);
 
 }  // namespace carom

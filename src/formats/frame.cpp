@@ -33,20 +33,20 @@ std::optional<std::size_t> first_off_plane(const Frame& frame) {
 }
 
 void flatten(Frame& frame) {
-  frame.dimensions = 2;
-  if (frame.box_length) frame.box_length->z = 0;
-  if (frame.walled) (*frame.walled)[2] = false;
+  frame.box.dimensions = 2;
+  frame.box.length.z = 0;
+  frame.box.walled[2] = false;
   for (Vec3& position : frame.position) position.z = 0;
   for (Vec3& velocity : frame.velocity) velocity.z = 0;
   for (Vec3& spin : frame.spin) spin.x = spin.y = 0;
-  frame.tilt.xz = frame.tilt.yz = 0;
+  frame.box.tilt.xz = frame.box.tilt.yz = 0;
 }
 
 void restore_depth(Frame& frame) {
   const Frame::Depth depth = std::exchange(frame.dropped_depth, std::nullopt).value();
-  frame.dimensions = 3;
-  frame.box_length.value().z = depth.length;
-  if (frame.walled) (*frame.walled)[2] = depth.walled;
+  frame.box.dimensions = 3;
+  frame.box.length.z = depth.length;
+  frame.box.walled[2] = depth.walled;
   for (Vec3& position : frame.position) position.z = depth.length / 2;
 }
 
@@ -73,7 +73,7 @@ Vec3 wrap_inside(const Box& box, Vec3 position, Wraps& wraps) {
 }
 
 System to_system(Frame frame, const std::string& file) {
-  if (!frame.box_length) throw InputError(file + ": the file gives no box; add system.box to a config");
+  if (!frame.has_box()) throw InputError(file + ": the file gives no box; add system.box to a config");
   if (frame.radius.empty()) {
     throw InputError(
         fmt::format("{}: {}; {}add [[species]] with a diameter to a config", file,
@@ -81,21 +81,7 @@ System to_system(Frame frame, const std::string& file) {
                     frame.size_doubt.empty() ? "" : "or "));
   }
   if (frame.mass.empty()) frame.mass.assign(frame.size(), 1);
-  System system{.box = {frame.dimensions, *frame.box_length, frame.walled.value_or(std::array<bool, 3>{}),
-                        frame.tilt, frame.container},
-                .position = std::move(frame.position),
-                .wraps = std::move(frame.wraps),
-                .velocity = std::move(frame.velocity),
-                .radius = std::move(frame.radius),
-                .mass = std::move(frame.mass),
-                .species = std::move(frame.species),
-                .species_names = std::move(frame.species_names),
-                .interactions = std::move(frame.interactions),
-                .spin = std::move(frame.spin),
-                .materials = std::move(frame.materials),
-
-                .obstacles = std::move(frame.obstacles),
-                .swings = frame.swings};
+  System system = std::move(static_cast<System&>(frame));
 
   system.wraps.resize(system.size());
 

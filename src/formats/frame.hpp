@@ -9,45 +9,35 @@
 
 namespace carom {
 
+struct StageConfig;
+
 /// What a file says of the dynamics, and a config must say in each stage.
 struct StageSetting {
-  enum class Key {
-    restitution,
-    gravity,
-    thermostat,
-    wall_temperature,
-    compress,
-    tangential_restitution,
-    shear_rate,
-    wall,
-    wall_roughness,
-    contact_time
-  };
-  Key key;
   /// Such as "a thermostat".
   std::string what;
   /// As TOML.
   std::string keys;
+  /// Whether a stage has such keys already.
+  bool (*is_in)(const StageConfig& stage);
 
   [[nodiscard]] std::string advice() const {
     return "it has " + what + ", which Carom sets in a stage: add " + keys + " to each [[stage]]";
   }
 };
 
-/// One frame of a text file, in id order. What the file lacks is absent or empty.
-struct Frame {
+/// One frame of a text file, in id order. What the file lacks is absent or empty, and so are the box's
+/// lengths 0. Positions count from the box's low corner if the file states it, and are not wrapped. A file
+/// without species has one, named "A".
+struct Frame : System {
   struct Depth {
     double length;
     bool walled;
   };
-  /// 2 if the file has no z, a box of no depth, or z = 0 in a thin box centred on 0.
-  int dimensions = 3;
-  /// That of the thin box.
+  /// The box has two dimensions if the file has no z, a box of no depth, or z = 0 in a thin box centred on 0.
+  /// This is the depth of such a thin box.
   std::optional<Depth> dropped_depth;
-  std::optional<Vec3> box_length;
-  std::optional<std::array<bool, 3>> walled;
-  Tilt tilt;
-  Container container;
+  /// Whether the file says which axes are periodic.
+  bool boundary_known = false;
   /// By wall: the sides that are neither periodic nor walled, so that the box's length is only a guide.
   std::array<bool, wall_count> open{};
   std::optional<double> time;
@@ -55,33 +45,18 @@ struct Frame {
   std::optional<double> step;
   /// Whether the file states the box's low corner.
   bool corner_known = false;
-  /// Measured from the box's low corner if the file states it, and not wrapped.
-  std::vector<Vec3> position;
-  /// The box lengths to add to each position, if the file has image flags or unwrapped columns.
-  std::vector<Wraps> wraps;
-  /// By axis: whether it has those, so that displacements can be told.
+  /// By axis: whether the file has image flags or unwrapped columns, so that displacements can be told.
   std::array<bool, 3> tells_image{};
   /// By axis: whether the positions themselves are said to be unwrapped.
   std::array<bool, 3> is_unwrapped{};
-  std::vector<Vec3> velocity;
   /// Whether the velocities are known to leave out the flow of a shear.
   bool flow_is_removed = false;
-  std::vector<Vec3> spin;
-  std::vector<double> radius;
-  std::vector<double> mass;
   /// Kept only if the file lacks the sizes that would turn them into masses.
   std::vector<double> mass_density;
   /// Kept only if the file lacks the masses that would turn them into velocities.
   std::vector<Vec3> momentum;
-  /// Indices into `species_names`. A file without species has one, named "A".
-  std::vector<std::int32_t> species;
-  std::vector<std::string> species_names;
-  /// Whether the names only describe types that the file numbers.
+  /// Whether the species' names only describe types that the file numbers.
   bool species_are_numbered = false;
-  Interactions interactions;
-  std::vector<Material> materials;
-  std::vector<Obstacle> obstacles;
-  Swings swings{};
   /// Of a file that gives each bond a type and no limits.
   std::vector<std::int64_t> bond_types;
   std::vector<StageSetting> stage_settings;
@@ -93,7 +68,7 @@ struct Frame {
   std::vector<std::int64_t> line;
   Account account;
 
-  [[nodiscard]] std::size_t size() const { return position.size(); }
+  [[nodiscard]] bool has_box() const { return box.length.x != 0; }
 };
 
 /// The first particle whose z differs from particle 0's, or that moves along z.

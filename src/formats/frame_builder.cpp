@@ -73,10 +73,10 @@ void FrameBuilder::add(const Fields& row) {
 
 void FrameBuilder::add_image(const Fields& row) {
   Vec3 turns;
-  if (frame_.box_length) {
+  if (frame_.has_box()) {
     Vec3 travel = vector(row, Role::unwrapped, {"xu", "yu", "zu"}) - frame_.position.back();
     for (int axis = 0; axis < 3; ++axis) travel[axis] *= int{columns_.has(Role::unwrapped + axis)};
-    turns = Edges{*frame_.box_length, frame_.tilt}.fractions(travel);
+    turns = frame_.box.edges().fractions(travel);
   }
   Wraps& wraps = frame_.wraps.emplace_back();
   for (int axis = 0; axis < 3; ++axis) {
@@ -157,9 +157,8 @@ void FrameBuilder::compare_repeats(const Fields& row) {
 
 void FrameBuilder::warn_of_disagreement(std::size_t used, std::size_t other) {
   if (!disagreeing_fields_.insert(other).second) return;
-  frame_.account.warnings.push_back(fmt::format("{0} and {1} disagree, first on line {2}; {0} is used",
-                                                columns_.title(used), columns_.title(other),
-                                                lines_.line_number()));
+  frame_.account.warn("{0} and {1} disagree, first on line {2}; {0} is used", columns_.title(used),
+                      columns_.title(other), lines_.line_number());
 }
 
 /// The index for a text that has not occurred yet.
@@ -227,7 +226,7 @@ void FrameBuilder::order_particles() {
   reorder(frame_.line, order);
   if (const auto twin = std::adjacent_find(ids_.begin(), ids_.end()); twin != ids_.end()) {
     const auto row = twin - ids_.begin();
-    lines_.fail_at(frame_.line[row + 1], fmt::format("the id {} is on line {} too", *twin, frame_.line[row]));
+    lines_.fail_at(frame_.line[row + 1], "the id {} is on line {} too", *twin, frame_.line[row]);
   }
   reorder(frame_.position, order);
   reorder(frame_.wraps, order);
@@ -267,13 +266,12 @@ void FrameBuilder::finish(char separator) {
   order_species();
   columns_.describe(frame_.account);
   if (!frame_.momentum.empty()) frame_.velocity_doubt = "it has momenta but no masses";
-  const bool is_flat = !columns_.has(Role::z) || (frame_.box_length && frame_.box_length->z == 0);
+  const bool is_flat = !columns_.has(Role::z) || (frame_.has_box() && frame_.box.length.z == 0);
   const Role motion = columns_.has(Role::velocity) ? Role::velocity : Role::momentum;
   if (!is_flat && columns_.has(motion) == columns_.has(motion + 2)) return;
   if (const auto stray = first_off_plane(frame_)) {
-    lines_.fail_at(frame_.line[*stray],
-                   fmt::format("{}, but this particle lies or moves out of the plane",
-                               is_flat ? "the box has no depth" : "the velocity lacks its z column"));
+    lines_.fail_at(frame_.line[*stray], "{}, but this particle lies or moves out of the plane",
+                   is_flat ? "the box has no depth" : "the velocity lacks its z column");
   }
   if (is_flat) flatten(frame_);
 }

@@ -2,19 +2,14 @@
 
 #include <algorithm>
 
-#include "formats/csv.hpp"
 #include "formats/input_file.hpp"
 #include "formats/limits.hpp"
-#include "formats/other_formats.hpp"
 #include "formats/parsers.hpp"
 
 namespace carom {
-namespace {
-
-enum class Format { xyz, sph, dump, data, dynamo, csv };
 
 /// LAMMPS's files go by many names but are plain to see. For the others the extension decides, if it can.
-Format detect_format(LineReader& lines, const std::string& extension) {
+FrameReader::Format FrameReader::detect_format(LineReader& lines, const std::string& extension) {
   refuse_other_formats(lines, extension);
   const std::string_view head = lines.head();
   if (head.starts_with("<?xml") || head.find("<DynamOconfig") != std::string_view::npos ||
@@ -45,74 +40,59 @@ Format detect_format(LineReader& lines, const std::string& extension) {
   return counted.value_or(Format::csv);
 }
 
-}  // namespace
-
-struct FrameReader::Source {
-  Source(std::unique_ptr<std::istream> stream, const std::filesystem::path& name, FileKeys given)
-      : lines(std::move(stream), name.string()),
-        keys(std::move(given)),
-        format(detect_format(lines, extension_of(name))) {
-    lines.rewind();
-    if (!keys.atom_style.empty() && format != Format::data)
-      lines.fail_at(0, "atom_style is only for a LAMMPS data file");
-    if (!keys.columns.empty() && format == Format::dynamo)
-      lines.fail_at(0, "a DynamO config has no columns to choose");
-  }
-
-  bool read(Frame* frame) {
-    constexpr std::array readers{read_xyz, read_sph, read_lammps_dump, read_lammps_data, read_dynamo};
-    return format == Format::csv ? table.read(frame) : readers[static_cast<int>(format)](lines, keys, frame);
-  }
-
-  LineReader lines;
-  FileKeys keys;
-  Format format;
-  CsvFrames table{lines, keys};
-};
-
 FrameReader::FrameReader(const std::filesystem::path& path, FileKeys keys)
     : FrameReader(open_unpacked(path), path, std::move(keys)) {}
 
 FrameReader::FrameReader(std::unique_ptr<std::istream> stream, const std::filesystem::path& name,
                          FileKeys keys)
-    : source_(std::make_unique<Source>(std::move(stream), name, std::move(keys))) {}
+    : lines_(std::move(stream), name.string()),
+      keys_(std::move(keys)),
+      format_(detect_format(lines_, extension_of(name))) {
+  lines_.rewind();
+  if (!keys_.atom_style.empty() && format_ != Format::data)
+    lines_.fail_at(0, "atom_style is only for a LAMMPS data file");
+  if (!keys_.columns.empty() && format_ == Format::dynamo)
+    lines_.fail_at(0, "a DynamO config has no columns to choose");
+}
 
-FrameReader::~FrameReader() = default;
+bool FrameReader::read(Frame* frame) {
+  constexpr std::array readers{read_xyz, read_sph, read_lammps_dump, read_lammps_data, read_dynamo};
+  return format_ == Format::csv ? table_.read(frame)
+                                : readers[static_cast<int>(format_)](lines_, keys_, frame);
+}
 
 std::string FrameReader::format() const {
-  return std::array{
-      "XYZ", "sph", "LAMMPS dump", "LAMMPS data", "DynamO", "CSV"}[static_cast<int>(source_->format)];
+  return std::array{"XYZ", "sph", "LAMMPS dump", "LAMMPS data", "DynamO", "CSV"}[static_cast<int>(format_)];
 }
 
 std::optional<Frame> FrameReader::next() {
   Frame frame;
-  if (!source_->read(&frame)) return std::nullopt;
-  source_->lines.report_unused(frame.account);
+  if (!read(&frame)) return std::nullopt;
+  lines_.report_unused(frame.account);
   return frame;
 }
 
-bool FrameReader::skip() { return source_->read(nullptr); }
+bool FrameReader::skip() { return read(nullptr); }
 
 std::int64_t FrameReader::count() {
-  source_->lines.rewind();
+  lines_.rewind();
   std::int64_t count = 0;
   while (skip()) ++count;
-  source_->lines.rewind();
+  lines_.rewind();
   return count;
 }
 
 Frame FrameReader::frame(std::int64_t index) {
   const std::int64_t wanted = index < 0 ? count() + index : index;
-  source_->lines.rewind();
+  lines_.rewind();
   std::int64_t passed = 0;
   while (passed < wanted && skip()) ++passed;
   std::optional<Frame> found = passed == wanted ? next() : std::nullopt;
-  if (index >= 0) source_->lines.verify_rest();
+  if (index >= 0) lines_.verify_rest();
   if (found) return std::move(*found);
   const std::int64_t frames = index < 0 ? wanted - index : passed;
-  source_->lines.fail_at(
-      0, frames == 0 ? "there are no particles"
-                     : fmt::format("there is no frame {}; the frames are 0 to {}", index, frames - 1));
+  if (frames == 0) lines_.fail_at(0, "there are no particles");
+  lines_.fail_at(0, "there is no frame {}; the frames are 0 to {}", index, frames - 1);
 }
 
 Frame read_frame(const std::filesystem::path& path, std::int64_t index, FileKeys keys) {

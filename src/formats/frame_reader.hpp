@@ -5,7 +5,7 @@
 #include <memory>
 #include <optional>
 
-#include "formats/columns.hpp"
+#include "formats/csv.hpp"
 #include "formats/frame.hpp"
 
 namespace carom {
@@ -17,7 +17,7 @@ class FrameReader {
   explicit FrameReader(const std::filesystem::path& path, FileKeys keys = {});
   /// `name` serves for messages and, with the first lines, to tell the format.
   FrameReader(std::unique_ptr<std::istream> stream, const std::filesystem::path& name, FileKeys keys = {});
-  ~FrameReader();
+  FrameReader(const FrameReader&) = delete;
 
   /// Such as "XYZ" or "LAMMPS dump".
   [[nodiscard]] std::string format() const;
@@ -30,8 +30,15 @@ class FrameReader {
   Frame frame(std::int64_t index);
 
  private:
-  struct Source;
-  std::unique_ptr<Source> source_;
+  enum class Format { xyz, sph, dump, data, dynamo, csv };
+
+  static Format detect_format(LineReader& lines, const std::string& extension);
+  bool read(Frame* frame);
+
+  LineReader lines_;
+  FileKeys keys_;
+  Format format_;
+  CsvFrames table_{lines_, keys_};
 };
 
 /// A negative index counts from the end.

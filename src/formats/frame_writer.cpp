@@ -103,6 +103,15 @@ void write_frame(std::ostream& out, ExportFormat format, const System& system, c
                  const ExportStyle& style, std::span<const Property> properties) {
   const Writer& writer = writers[static_cast<std::size_t>(format)];
   RowWriter rows(out, writer.separator);
+  std::vector<Property> with_directions;
+  for (int axis = 0; axis < system.box.dimensions && !system.direction.empty(); ++axis) {
+    Property& part = with_directions.emplace_back(Property{std::string("direction_") + "xyz" [axis], {}});
+    for (const Vec3 direction : system.direction) part.values.push_back(direction[axis]);
+  }
+  if (!with_directions.empty()) {
+    with_directions.insert(with_directions.end(), properties.begin(), properties.end());
+    properties = with_directions;
+  }
   writer.write(rows, {system, stamp, style, properties});
   rows.flush();
 }

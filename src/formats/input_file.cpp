@@ -18,11 +18,12 @@ namespace {
 /// The contents of a compressed file, which may be several streams one after another.
 class UnpackedStream : private std::streambuf, public std::istream {
  public:
-  UnpackedStream(std::unique_ptr<std::istream> file, const std::filesystem::path& path, Packer packer)
+  UnpackedStream(std::unique_ptr<std::istream> file, const std::filesystem::path& path,
+                 DecoderMaker make_decoder)
       : std::istream(this),
         file_(std::move(file)),
         name_(path.string()),
-        packer_(packer),
+        make_decoder_(make_decoder),
         limit_(std::clamp(max_unpacking_ratio * file_size(path), free_unpacked_bytes, max_file_bytes)) {
     // Without this, the stream would swallow the errors that its buffer throws.
     exceptions(badbit);
@@ -38,7 +39,7 @@ class UnpackedStream : private std::streambuf, public std::istream {
                     static_cast<std::size_t>(file_->rdbuf()->sgetn(packed_.data(), packed_.size()))};
       const bool is_last = waiting_.empty();
       if (is_last && !decoder_) return std::char_traits<char>::eof();
-      if (!decoder_) decoder_ = make_decoder(packer_);
+      if (!decoder_) decoder_ = make_decoder_();
       const Decoded outcome = decoder_(waiting_, room);
       if (outcome == Decoded::all) decoder_ = nullptr;
       if (outcome == Decoded::damage ||
@@ -72,7 +73,7 @@ class UnpackedStream : private std::streambuf, public std::istream {
 
   std::unique_ptr<std::istream> file_;
   std::string name_;
-  Packer packer_;
+  DecoderMaker make_decoder_;
   std::uintmax_t limit_;
   std::uintmax_t total_ = 0;
   /// Empty between two streams.
@@ -103,8 +104,8 @@ std::unique_ptr<std::istream> open_unpacked(const std::filesystem::path& path) {
   std::array<char, 16> head{};
   file->rdbuf()->sgetn(head.data(), head.size());
   file->seekg(0);
-  const std::optional<Packer> packer = packer_of({head.data(), head.size()});
-  return packer ? std::make_unique<UnpackedStream>(std::move(file), path, *packer) : std::move(file);
+  const DecoderMaker maker = decoder_for({head.data(), head.size()});
+  return maker != nullptr ? std::make_unique<UnpackedStream>(std::move(file), path, maker) : std::move(file);
 }
 
 std::string extension_of(const std::filesystem::path& path) {

@@ -1,4 +1,4 @@
-#include "formats/lammps_atom_style.hpp"
+#include "formats/lammps.hpp"
 
 namespace carom {
 namespace {
@@ -70,7 +70,7 @@ Columns atom_columns(LineReader& lines, const FileKeys& keys, AtomStyleClues clu
   }
   if (style.empty()) {
     style = {style_by_width(width, clues)};
-    if (style[0].empty()) lines.fail_at(heading, "the atom style is unclear; " + style_advice("full"));
+    if (style[0].empty()) lines.fail_at(heading, "the atom style is unclear; {}", style_advice("full"));
     names = columns_of_style(lines, style[0]);
   }
   if (width != names.size() && width != names.size() + 3) {

@@ -1,8 +1,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "formats/lammps_atom_style.hpp"
-#include "formats/lammps_box.hpp"
+#include "formats/lammps.hpp"
 
 namespace carom {
 namespace {
@@ -33,7 +32,7 @@ class DataFile {
     if (bond_count_ > frame_.bond_types.size()) lines_.fail_at(0, "the file has no Bonds section");
     apply_masses();
     name_species();
-    if (frame_.dimensions == 2) flatten(frame_);
+    if (frame_.box.dimensions == 2) flatten(frame_);
     box_.settle(frame_, false);
   }
 
@@ -46,7 +45,7 @@ class DataFile {
     if (words.size() != 4 || words[0] != "boundary") return;
     const Fields flags(words.begin() + 1, words.end());
     if (std::ranges::all_of(flags, [](std::string_view flag) { return flag == "p" || flag == "f"; }))
-      frame_.walled = parse_boundary(lines_, flags);
+      parse_boundary(lines_, flags, frame_);
   }
 
   void refuse_shapes(const std::string& word) const {
@@ -88,11 +87,10 @@ class DataFile {
     if (name == "bond type labels") return read_labels(bond_labels_);
     // Above the box, this is only a line of text.
     in_unused_section_ = box_.given[1];
-    frame_.account.warnings.push_back(
-        fmt::format("the section {} is not used, since {}", in_quotes(lines_.line()),
-                    name.ends_with("coeffs")                       ? "particles are hard"
-                    : is_among(name, "angles dihedrals impropers") ? "chains are freely jointed"
-                                                                   : "Carom does not model it"));
+    frame_.account.warn("the section {} is not used, since {}", in_quotes(lines_.line()),
+                        name.ends_with("coeffs")                       ? "particles are hard"
+                        : is_among(name, "angles dihedrals impropers") ? "chains are freely jointed"
+                                                                       : "Carom does not model it");
   }
 
   /// The next row of a section that has a type and one value in each.
@@ -164,7 +162,7 @@ class DataFile {
     if (!atom_count_) lines_.fail("the header lacks the line 'N atoms'");
     if (!box_.given[0] || !box_.given[1]) lines_.fail("the header lacks 'xlo xhi' or 'ylo yhi'");
     if (!box_.given[2]) std::tie(box_.low.z, box_.length.z) = std::pair{-0.5, 1.0};
-    frame_.box_length = box_.length;
+    frame_.box.length = box_.length;
     FrameBuilder builder(lines_, atom_columns(lines_, keys_, {has_masses_, bond_count_ > 0}), frame_);
     builder.add_lines(*atom_count_);
     builder.finish();
@@ -216,7 +214,7 @@ class DataFile {
     std::vector<Bond>& bonds = frame_.interactions.bonds;
     for (const auto& [first, second, line, type] : rows) {
       if (!bonds.empty() && bonds.back() == Bond{first, second})
-        lines_.fail_at(line, fmt::format("atoms {} and {} have a bond already", ids_[first], ids_[second]));
+        lines_.fail_at(line, "atoms {} and {} have a bond already", ids_[first], ids_[second]);
       bonds.push_back({first, second});
       frame_.bond_types.push_back(type);
     }

@@ -1,6 +1,5 @@
-#include <algorithm>
 
-#include "formats/lammps_box.hpp"
+#include "formats/lammps.hpp"
 
 namespace carom {
 namespace {
@@ -20,7 +19,7 @@ LammpsBox read_dump_box(LineReader& lines, std::string_view flags, Frame& frame)
   Fields words = words_of(flags);
   const bool by_edges = !words.empty() && words[0] == "abc";
   std::erase_if(words, [](std::string_view word) { return is_among(word, "xy xz yz abc origin"); });
-  if (!words.empty()) frame.walled = parse_boundary(lines, words);
+  if (!words.empty()) parse_boundary(lines, words, frame);
   LammpsBox bounds;
   for (int axis = 0; axis < 3; ++axis) {
     const Fields& numbers = read_value(lines);
@@ -36,8 +35,8 @@ LammpsBox read_dump_box(LineReader& lines, std::string_view flags, Frame& frame)
                    : bounds.tilt.yz) = lines.real(numbers[2], "the tilt");
   }
   if (!by_edges) bounds.remove_overhang(lines);
-  frame.box_length = bounds.length;
-  frame.tilt = bounds.tilt;
+  frame.box.length = bounds.length;
+  frame.box.tilt = bounds.tilt;
   return bounds;
 }
 

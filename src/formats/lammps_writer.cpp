@@ -4,8 +4,8 @@
 
 #include <map>
 
+#include "base/bond_graph.hpp"
 #include "formats/frame.hpp"
-#include "formats/molecules.hpp"
 #include "formats/writers.hpp"
 
 namespace carom {
@@ -95,6 +95,16 @@ void write_data_bonds(RowWriter& rows, const System& system, const BondTypes& ty
 }
 
 }  // namespace
+
+std::vector<std::uint32_t> molecule_numbers(const System& system) {
+  std::vector<std::uint32_t> numbers(system.size());
+  std::uint32_t count = 0;
+  for (const std::vector<BondGraph::Bead>& beads : BondGraph(system).molecules()) {
+    ++count;
+    for (const BondGraph::Bead bead : beads) numbers[bead.id] = count;
+  }
+  return numbers;
+}
 
 void write_lammps_dump(RowWriter& rows, const ExportedFrame& frame) {
   const System& system = frame.system;

@@ -43,8 +43,7 @@ std::string_view LineReader::head() {
 
 std::string LineReader::whole_text(std::size_t max_bytes) {
   while (refill()) {
-    if (buffer_.size() > max_bytes)
-      fail_at(0, fmt::format("the limit for this format is {} bytes", max_bytes));
+    if (buffer_.size() > max_bytes) fail_at(0, "the limit for this format is {} bytes", max_bytes);
   }
   return std::exchange(buffer_, {});
 }
@@ -56,7 +55,7 @@ bool LineReader::next() {
   do {
     length += std::strcspn(buffer_.c_str() + start_ + length, "\r\n");
     if (length > max_line_bytes) {
-      fail_at(line_number_ + 1, fmt::format("the line is longer than the limit of {} bytes", max_line_bytes));
+      fail_at(line_number_ + 1, "the line is longer than the limit of {} bytes", max_line_bytes);
     }
   } while (start_ + length + 1 >= buffer_.size() && refill());
   line_ = as_saved_ = {};
@@ -148,9 +147,10 @@ void LineReader::check_thousands(char separator) const {
   // Spreadsheets separate by semicolons where the decimal mark is a comma.
   const bool is_usual_mark = (decimal_mark_ == ',') == (separator == ';');
   if (is_usual_mark || (decimal_mark_ == '.' && !has_whole_numbers_)) return;
-  fail_at(grouped_line_, fmt::format("{} may have a thousands separator; write the numbers without one, or a "
-                                     "decimal with a fourth digit",
-                                     in_quotes(grouped_)));
+  fail_at(grouped_line_,
+          "{} may have a thousands separator; write the numbers without one, or a "
+          "decimal with a fourth digit",
+          in_quotes(grouped_));
 }
 
 double LineReader::positive(std::string_view field, std::string_view what) {
@@ -180,7 +180,8 @@ std::size_t LineReader::count(std::string_view field) {
   return value;
 }
 
-void LineReader::fail_at(std::int64_t line, const std::string& cause) const {
+void LineReader::refuse_line(std::int64_t line, fmt::string_view format, fmt::format_args args) const {
+  const std::string cause = fmt::vformat(format, args);
   throw InputError(line > 0 ? fmt::format("{}:{}: {}", name_, line, cause) : name_ + ": " + cause);
 }
 

@@ -59,11 +59,15 @@ class LineReader {
 
   template <class... Args>
   [[noreturn]] void fail(fmt::format_string<Args...> format, Args&&... args) const {
-    fail_at(line_number_, fmt::format(format, std::forward<Args>(args)...));
+    refuse_line(line_number_, format, fmt::make_format_args(args...));
   }
-  [[noreturn]] void fail_at(std::int64_t line, const std::string& cause) const;
+  template <class... Args>
+  [[noreturn]] void fail_at(std::int64_t line, fmt::format_string<Args...> format, Args&&... args) const {
+    refuse_line(line, format, fmt::make_format_args(args...));
+  }
 
  private:
+  [[noreturn]] void refuse_line(std::int64_t line, fmt::string_view format, fmt::format_args args) const;
   bool refill();
   void replace_typography();
   void note_decimal_mark(std::string_view field, std::string_view what);

@@ -1,4 +1,4 @@
-#include "formats/other_formats.hpp"
+#include "formats/parsers.hpp"
 
 #include "formats/decoder.hpp"
 
@@ -71,10 +71,10 @@ bool matches(const OtherFormat& format, std::string_view head, std::string_view 
 }  // namespace
 
 void refuse_other_formats(LineReader& lines, std::string_view extension) {
-  if (packer_of(lines.head())) lines.fail_at(0, "the file is compressed twice; unpack it first");
+  if (decoder_for(lines.head()) != nullptr) lines.fail_at(0, "the file is compressed twice; unpack it first");
   for (const OtherFormat& format : other_formats) {
     if (!matches(format, lines.head(), extension)) continue;
-    lines.fail_at(0, fmt::format("this is {}, which Carom does not read; {}", format.name, format.advice));
+    lines.fail_at(0, "this is {}, which Carom does not read; {}", format.name, format.advice);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "formats/share_column.hpp"
+#include "formats/size_parts.hpp"
 
 #include <functional>
 
@@ -78,12 +78,11 @@ std::optional<std::size_t> ShareSearch::choose(std::optional<Reading> asked, con
       fmt::format("{} columns may hold the shares, so choose one, as in {}", fields.size(),
                   choice_advice("share", std::to_string(fields[0] + 1)));
   if (!asked && !name_of(fields[0]).reading) {
-    lines.fail_at(
-        header,
-        fmt::format("the header does not say what {} is; {}, or to \"list\" if each row is one particle{}",
-                    columns_.title(fields[0]), reading_advice, fields.size() > 1 ? "; " + choice : ""));
+    lines.fail_at(header,
+                  "the header does not say what {} is; {}, or to \"list\" if each row is one particle{}",
+                  columns_.title(fields[0]), reading_advice, fields.size() > 1 ? "; " + choice : "");
   }
-  if (fields.size() > 1) lines.fail_at(header, choice);
+  if (fields.size() > 1) lines.fail_at(header, "{}", choice);
   return fields[0];
 }
 

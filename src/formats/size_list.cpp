@@ -1,4 +1,4 @@
-#include "formats/size_list.hpp"
+#include "formats/size_parts.hpp"
 
 #include <cmath>
 
@@ -74,11 +74,12 @@ void read_bare_list(LineReader& lines, bool knows, SizeTable& table) {
   table.account.columns.push_back({"column 1", "diameter"});
   if (!may_be_table || table.diameters.empty()) return;
   if (whole_parts_differ(table.diameters)) {
-    lines.fail_at(0, fmt::format("the commas may be decimal commas or may separate two columns; for one "
-                                 "diameter a line set sizes.reading = \"list\", and for a table {}",
-                                 advice));
+    lines.fail_at(0,
+                  "the commas may be decimal commas or may separate two columns; for one "
+                  "diameter a line set sizes.reading = \"list\", and for a table {}",
+                  advice);
   }
-  table.account.warnings.emplace_back(
+  table.account.warn(
       "the commas are taken as decimal commas; a first line 'diameter' or sizes.reading = \"list\" confirms "
       "it");
 }

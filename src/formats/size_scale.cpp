@@ -1,4 +1,4 @@
-#include "formats/size_scale.hpp"
+#include "formats/size_parts.hpp"
 
 #include <cmath>
 #include <map>

@@ -1,4 +1,4 @@
-#include "formats/size_shares.hpp"
+#include "formats/size_parts.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -28,8 +28,7 @@ double total_of(const std::vector<ShareRow>& rows) {
 double whole_of(const std::vector<ShareRow>& rows, const ShareName& name, const LineReader& lines) {
   const ShareRow most = std::ranges::max(rows, {}, &ShareRow::share);
   if (most.share > 100.5) {
-    lines.fail_at(most.line, fmt::format("the cumulative share is {}; give it in percent, or as a fraction",
-                                         most.share));
+    lines.fail_at(most.line, "the cumulative share is {}; give it in percent, or as a fraction", most.share);
   }
   // Rounded shares may add up to a little over the whole.
   return std::max(most.share, name.in_percent || most.share > 1.005 ? 100.0 : 1.0);
@@ -47,10 +46,8 @@ double accumulate_passing(std::vector<ShareRow>& rows, const ShareName& name, Re
   const double total = total_of(rows);
   if (name.in_percent && total > 105) {
     lines.fail_at(
-        0,
-        fmt::format(
-            "the shares retained add up to {:.6g}%; if they are cumulative, set sizes.reading = \"oversize\"",
-            total));
+        0, "the shares retained add up to {:.6g}%; if they are cumulative, set sizes.reading = \"oversize\"",
+        total);
   }
   double passed = name.in_percent && rows[0].diameter > 0 && total < 99.5 ? 100 - total : 0;
   for (ShareRow& row : rows) passed += std::exchange(row.share, passed);
@@ -67,10 +64,10 @@ void make_sieve_classes(std::vector<ShareRow> rows, const ShareName& name, const
     const ShareRow& fine = rows[k - 1];
     const ShareRow& coarse = rows[k];
     if (coarse.share < fine.share) {
-      lines.fail_at(coarse.line, fmt::format("read as \"{}\", less passes the size {} than the size {}; "
-                                             "check the numbers, or set sizes.reading",
-                                             reading_words[static_cast<int>(table.reading)], coarse.diameter,
-                                             fine.diameter));
+      lines.fail_at(coarse.line,
+                    "read as \"{}\", less passes the size {} than the size {}; "
+                    "check the numbers, or set sizes.reading",
+                    reading_words[static_cast<int>(table.reading)], coarse.diameter, fine.diameter);
     }
     table.classes.push_back({fine.diameter, coarse.diameter, coarse.share - fine.share});
   }
@@ -78,8 +75,8 @@ void make_sieve_classes(std::vector<ShareRow> rows, const ShareName& name, const
 
   const auto warn = [&](const SizeClass& end, const char* where) {
     if (end.share <= 0) return;
-    table.account.warnings.push_back(fmt::format("the {:.3g}% that {} sieve is given its size, {}",
-                                                 100 * end.share / whole, where, end.low));
+    table.account.warn("the {:.3g}% that {} sieve is given its size, {}", 100 * end.share / whole, where,
+                       end.low);
   };
   warn(table.classes.front(), "passes the finest");
   warn(table.classes.back(), "stays on the coarsest");
@@ -135,10 +132,9 @@ void make_classes(std::vector<ShareRow> rows, const ShareName& name, const LineR
       std::ranges::all_of(rows, [](auto row) { return row.share == std::floor(row.share); });
   for (std::size_t k = 1; k < rows.size() && !are_counts; ++k) {
     if (rows[k].diameter != rows[k - 1].diameter) continue;
-    lines.fail_at(
-        rows[k].line,
-        fmt::format("the size {} is on line {} too; if these are several samples, choose one with {}",
-                    rows[k].diameter, rows[k - 1].line, choice_advice("sample")));
+    lines.fail_at(rows[k].line,
+                  "the size {} is on line {} too; if these are several samples, choose one with {}",
+                  rows[k].diameter, rows[k - 1].line, choice_advice("sample"));
   }
   for (std::size_t k = 1; k < rows.size(); ++k) {
     if (rows[k].diameter < rows[k - 1].up_to) lines.fail_at(rows[k].line, "this class overlaps another");

@@ -6,10 +6,8 @@
 #include "carom/errors.hpp"
 #include "formats/input_file.hpp"
 #include "formats/limits.hpp"
-#include "formats/other_formats.hpp"
-#include "formats/share_column.hpp"
-#include "formats/size_list.hpp"
-#include "formats/size_scale.hpp"
+#include "formats/parsers.hpp"
+#include "formats/size_parts.hpp"
 #include "formats/table_reader.hpp"
 
 namespace carom {
@@ -145,14 +143,13 @@ class SizeTableReader {
     const std::string first = in_quotes(rows_.row()[0]);
     rows_.put_back();
     if (!next_row_of_sample())
-      lines_.fail_at(0, "no row has the name in columns.sample; the first is " + first);
+      lines_.fail_at(0, "no row has the name in columns.sample; the first is {}", first);
     name_ = share_name(rows_.row()[0]);
     table_.reading = asked_.value_or(name_.reading.value_or(Reading::list));
     if (table_.reading == Reading::list)
-      lines_.fail_at(
-          header,
-          fmt::format("the sizes run along this row, and nothing says what the shares below them are; {}",
-                      reading_advice));
+      lines_.fail_at(header,
+                     "the sizes run along this row, and nothing says what the shares below them are; {}",
+                     reading_advice);
     for (std::size_t field = 1; field < sizes.size(); ++field) {
       if (parse_number(sizes[field]) || lower_case(sizes[field]) == "pan") {
         add_share(sizes[field], cell_at(rows_.row(), field));
@@ -196,8 +193,8 @@ class SizeTableReader {
       has_unit = has_unit || rows_.columns().in(rows_.row(), role_).ends_with('m');
     }
     if (search.sizes().empty())
-      lines_.fail_at(0, "the file lists no diameters" +
-                            std::string(sample_ == ColumnChoice{} ? "" : " of columns.sample"));
+      lines_.fail_at(0, "the file lists no diameters{}",
+                     sample_ == ColumnChoice{} ? "" : " of columns.sample");
     const std::optional<std::size_t> shares =
         asked_ == Reading::list ? std::nullopt : search.choose(asked_, lines_, header);
     if (shares) name_ = search.name_of(*shares);
@@ -206,16 +203,16 @@ class SizeTableReader {
     const auto may_be_mesh = [](double size) { return size == 0 || opening_of_us_mesh(size); };
     if (role_ == Role::mesh || (role_ == Role::sieve && unit_.empty() && !has_unit &&
                                 std::ranges::all_of(search.sizes(), may_be_mesh))) {
-      lines_.fail_at(
-          header, fmt::format("the sizes may be mesh numbers; for US sieves say so with {}, and for lengths "
-                              "give diameter in place of us_mesh",
-                              choice_advice("us_mesh", size_number)));
+      lines_.fail_at(header,
+                     "the sizes may be mesh numbers; for US sieves say so with {}, and for lengths "
+                     "give diameter in place of us_mesh",
+                     choice_advice("us_mesh", size_number));
     }
     // The sizes of a distribution are diameters, whatever they are called.
     if (role_ == Role::size && !shares &&
         is_among(rows_.columns().meaning(role_).plain, "size sizes sigma particlesize grainsize")) {
-      lines_.fail_at(header, "the sizes may be radii or diameters: say which, as in " +
-                                 choice_advice("diameter", size_number));
+      lines_.fail_at(header, "the sizes may be radii or diameters: say which, as in {}",
+                     choice_advice("diameter", size_number));
     }
     rows_.find_header(choices_);
     while (next_row_of_sample()) {
@@ -295,8 +292,7 @@ class SizeTableReader {
                             std::ranges::count(shares_, true, &ShareRow::is_bound) == 1;
     if (const auto empty = std::ranges::find(shares_, true, &ShareRow::is_bound);
         empty != shares_.end() && !has_bounds)
-      lines_.fail_at(empty->line,
-                     fmt::format("the value of the share is missing for the size {}", empty->diameter));
+      lines_.fail_at(empty->line, "the value of the share is missing for the size {}", empty->diameter);
     // Nothing is retained at the top of the coarsest range.
     if (table_.reading == Reading::retained && coarsest.up_to > 0)
       shares_.push_back({coarsest.up_to, 0, coarsest.line});
@@ -330,11 +326,10 @@ class SizeTableReader {
     columns.describe(table_.account);
     if (rows_.columns().meaning(role_).plain.starts_with("sieve") && table_.reading == Reading::volume &&
         !asked_)
-      table_.account.warnings.emplace_back(
+      table_.account.warn(
           R"(the sieves' openings are taken as the particles' sizes; for the mass on each sieve, set sizes.reading = "retained")");
     if (shares && name_.reading.value_or(table_.reading) != table_.reading)
-      table_.account.warnings.push_back(
-          fmt::format("sizes.reading overrides what the name {} says", columns.title(*shares)));
+      table_.account.warn("sizes.reading overrides what the name {} says", columns.title(*shares));
   }
 
   LineReader lines_;

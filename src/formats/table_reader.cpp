@@ -195,10 +195,8 @@ void TableReader::refuse_header(std::string_view what, std::string_view quantity
   });
   if (!widest.all().empty() && !widest.is_sound()) widest.check(lines_);
   lines_.fail_at(
-      0,
-      fmt::format(
-          "found no header that names {}{}; say which column is which, by name or by number from 1, as in {}",
-          what, widest.all().empty() ? "" : " among " + widest.titles(), choice_advice(quantity)));
+      0, "found no header that names {}{}; say which column is which, by name or by number from 1, as in {}",
+      what, widest.all().empty() ? "" : " among " + widest.titles(), choice_advice(quantity));
 }
 
 void TableReader::split_current_line() {
@@ -281,8 +279,8 @@ bool TableReader::next_row() {
     if (closing_line_ > 0) {
       lines_.fail_at(closing_line_,
                      "this row may be statistics, but the data go on; delete it, or say that its label "
-                     "is a name with " +
-                         choice_advice("species"));
+                     "is a name with {}",
+                     choice_advice("species"));
     }
     if (row_.size() > width_ || (separator_ == ' ' && row_.size() != width_)) {
       lines_.fail("the row has {} columns and the header has {}{}", row_.size(), width_,

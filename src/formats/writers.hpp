@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "base/interruption.hpp"
+#include "carom/system.hpp"
 #include "formats/frame_writer.hpp"
 
 namespace carom {
@@ -75,5 +76,9 @@ void write_lammps_dump(RowWriter& rows, const ExportedFrame& frame);
 void write_lammps_data(RowWriter& rows, const ExportedFrame& frame);
 void write_csv_frame(RowWriter& rows, const ExportedFrame& frame);
 void write_vtk(RowWriter& rows, const ExportedFrame& frame);
+
+/// For each particle, the number of its set of bonded particles. They count from 1, in the order of their
+/// first particles; a particle without bonds has 0, as in LAMMPS.
+std::vector<std::uint32_t> molecule_numbers(const System& system);
 
 }  // namespace carom

@@ -20,8 +20,8 @@ std::optional<std::size_t> read_count(LineReader& lines) {
       std::tie(first_line, first_text) = std::pair{lines.line_number(), in_quotes(lines.line())};
   }
   if (first_line == 0) return std::nullopt;
-  lines.fail_at(first_line, fmt::format("expected the number of particles, but found {}{}", first_text,
-                                        titles == 0 ? "; is the count of the frame above too low?" : ""));
+  lines.fail_at(first_line, "expected the number of particles, but found {}{}", first_text,
+                titles == 0 ? "; is the count of the frame above too low?" : "");
 }
 
 bool skip_rows(LineReader& lines, std::size_t count) {
@@ -181,7 +181,8 @@ bool read_xyz(LineReader& lines, const FileKeys& keys, Frame* frame) {
   const Fields lattice = words_of(info["lattice"]);
   if (!std::ranges::all_of(lattice, [](std::string_view word) { return parse_number(word) == 0.0; })) {
     parse_box(lines, lattice, *frame);
-    if (info.contains("pbc")) frame->walled = parse_pbc(lines, info["pbc"]);
+    frame->boundary_known = info.contains("pbc");
+    if (frame->boundary_known) frame->box.walled = parse_pbc(lines, info["pbc"]);
   }
   if (const auto time = parse_number(info[info.contains("time") ? "time" : "t"])) frame->time = time;
   const Fields origin = words_of(info["origin"]);
@@ -200,8 +201,8 @@ bool read_xyz(LineReader& lines, const FileKeys& keys, Frame* frame) {
   builder.finish();
   if (is_plain && !chooses_positions(keys) && first_column_is_unclear(*frame, may_be_species)) {
     lines.fail_at(frame->line[0],
-                  "the first column may hold species or x; give the number of each column, as in " +
-                      choice_advice("x", "2"));
+                  "the first column may hold species or x; give the number of each column, as in {}",
+                  choice_advice("x", "2"));
   }
   if (!origin.empty()) move_to_corner(*frame, corner);
   flatten_thin_box(*frame, corner.z, info["dimensions"] == "2");
@@ -219,7 +220,7 @@ bool read_sph(LineReader& lines, const FileKeys& keys, Frame* frame) {
   const std::size_t width = *count == 0 || !lines.next_content() ? 0 : lines.words().size();
   if (width > 0) lines.put_back();
   Fields names{"species", "x", "y", "z", "radius"};
-  if (frame->box_length->z == 0 && width <= 4) std::erase(names, "z");
+  if (frame->box.length.z == 0 && width <= 4) std::erase(names, "z");
   names.resize(std::max(names.size(), width));
   FrameBuilder builder(lines, Columns::named(names, Naming::table, keys.columns), *frame);
   builder.add_lines(*count);

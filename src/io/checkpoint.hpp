@@ -4,6 +4,8 @@
 #include <functional>
 #include <optional>
 
+#include "actions/free_energy.hpp"
+#include "actions/stop.hpp"
 #include "carom/summary.hpp"
 #include "dynamics/state.hpp"
 #include "engine/stage_kind.hpp"
@@ -22,7 +24,19 @@ struct BlockMark {
   /// If the box deforms or has a piston.
   Vec3 length{};
   VolumeIntegrals by_volume{};
+  /// For drift velocities: the mean position of each species. It is infinite for one with no mobile
+  /// particles.
+  std::vector<Vec3> centres{};
+  /// For the swim pressure: the sum of `Swimmer::work`.
+  std::optional<double> swim_work{};
 };
+
+constexpr auto sections_of(const BlockMark*) {
+  return std::tuple{Section("time", &BlockMark::time),           Section("shrinkage", &BlockMark::shrinkage),
+                    Section("integrals", &BlockMark::integrals), Section("length", &BlockMark::length),
+                    Section("by_volume", &BlockMark::by_volume), Section("centres", &BlockMark::centres),
+                    Section("swim_work", &BlockMark::swim_work)};
+}
 
 /// The motion of the centre of mass, along the axes that keep their momentum.
 struct DriftLedger {
@@ -30,6 +44,11 @@ struct DriftLedger {
   Vec3 velocity;
   double thermal_at_mark = 0;
 };
+
+constexpr auto sections_of(const DriftLedger*) {
+  return std::tuple{Section("velocity", &DriftLedger::velocity),
+                    Section("thermal_at_mark", &DriftLedger::thermal_at_mark)};
+}
 
 /// Samples of the sum of m v (x) v about the mean flow.
 struct HeatSamples {
@@ -41,16 +60,25 @@ struct HeatSamples {
   Tensor integral{};
 };
 
+constexpr auto sections_of(const HeatSamples*) {
+  return std::tuple{Section("first_interval", &HeatSamples::first_interval),
+                    Section("next_time", &HeatSamples::next_time), Section("time", &HeatSamples::time),
+                    Section("latest", &HeatSamples::latest), Section("integral", &HeatSamples::integral)};
+}
+
 /// What tells whether a stage can still reach its end.
 struct Prospects {
   /// At the start of the stretch that is being watched. Halts are swaps, tests of `stop`, frames and samples.
   double time = 0;
   EventCounts counts{};
   std::int64_t halts = 0;
-  /// The most solid particles that a test of `stop` has found, and the number of tests up to then.
-  std::int64_t most_solid = 0;
-  std::int64_t tests_at_record = 0;
+  SolidRecord solid{};
 };
+
+constexpr auto sections_of(const Prospects*) {
+  return std::tuple{Section("time", &Prospects::time), Section("counts", &Prospects::counts),
+                    Section("halts", &Prospects::halts), Sections(&Prospects::solid)};
+}
 
 /// Counts the changes to the rules by which a stage runs and is averaged. simulation/corrections.hpp takes a
 /// stored stage from one to the next.
@@ -73,17 +101,36 @@ struct StageLedger {
   /// The sum of those terms of `start_energy` that are negative.
   double start_binding = 0;
   Prospects prospects{};
-  /// How often the stage's `stop` has been tested, and nonzero once it has been met.
-  std::int64_t stop_tests = 0;
-  std::int64_t has_met_stop = 0;
+  StopLedger stop{};
   /// 0 if the stage began in a program that did not add up the energy put in and dissipated.
   std::int64_t has_energy_budget = 0;
   StartFlow start_flow{};
   HeatSamples heat{};
   std::int64_t revision = 0;
+  FreeEnergyLedger free_energy{};
 };
 
-/// All that the rest of a run depends on. checkpoint_sections.hpp lists what is stored of it.
+constexpr auto sections_of(const StageLedger*) {
+  return std::tuple{Section("note_seconds", &StageLedger::seconds),
+                    Section("start_energy", &StageLedger::start_energy),
+                    Section("next_frame", &StageLedger::next_frame),
+                    Section("stored_frames", &StageLedger::stored_frames),
+                    Section("stored_events", &StageLedger::stored_events),
+                    Section("block_length", &StageLedger::block_length),
+                    Section("marks", &StageLedger::marks),
+                    Section("drift", &StageLedger::drift),
+                    Section("start_binding", &StageLedger::start_binding),
+                    Section("prospects", &StageLedger::prospects),
+                    Sections(&StageLedger::stop),
+                    Section("has_energy_budget", &StageLedger::has_energy_budget),
+
+                    Section("start_flow", &StageLedger::start_flow),
+                    Section("heat", &StageLedger::heat),
+                    Section("note_revision", &StageLedger::revision),
+                    Section("free_energy", &StageLedger::free_energy)};
+}
+
+/// All that the rest of a run depends on. checkpoint_sections.hpp names its sections.
 struct Checkpoint {
   /// Resolved.
   std::string config;
@@ -99,6 +146,8 @@ struct Checkpoint {
   std::vector<Vec3> idle_spins;
   /// As at the start of the stage.
   Swings swings{};
+  /// As `idle_spins`, through a stage that is not active.
+  std::vector<Vec3> idle_directions{};
 };
 
 /// Hands the checkpoint's bytes to `sink`, piece by piece.

@@ -23,7 +23,10 @@ void validate(const Checkpoint& checkpoint) {
   const auto may_be_empty = [&](const char*, const auto& array) {
     fit &= array.empty() || array.size() == n;
   };
+  fit &= checkpoint.idle_directions.empty() || checkpoint.idle_directions.size() == checkpoint.species.size();
   may_be_empty("wraps", state.wraps);
+  may_be_empty("masses", state.masses);
+  may_be_empty("swimmers", state.swimmers);
   may_be_empty("species", state.species);
   for_each_side_array(state, may_be_empty);
   require(fit, "its lists of particles differ in length");

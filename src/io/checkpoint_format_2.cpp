@@ -37,8 +37,15 @@ void for_each_section(Struct& value, const Visit& visit) {
   if constexpr (Sectioned<Struct>) {
     constexpr auto sections = sections_of(static_cast<const Struct*>(nullptr));
     static_assert(std::tuple_size_v<decltype(sections)> == member_count<Struct>(),
-                  "a member of this struct is missing from checkpoint_sections.hpp");
-    std::apply([&](const auto&... section) { (visit(section.name, value.*section.member), ...); }, sections);
+                  "a member of this struct is missing from its sections_of");
+    const auto visit_one = [&](const auto& section) {
+      if constexpr (requires { section.name; }) {
+        visit(section.name, value.*section.member);
+      } else {
+        for_each_section(value.*section.member, visit);
+      }
+    };
+    std::apply([&](const auto&... section) { (visit_one(section), ...); }, sections);
   } else {
     for_each_top_section(value, visit);
   }

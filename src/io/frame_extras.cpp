@@ -1,9 +1,8 @@
-#include "io/frame_extras.hpp"
 
 #include <algorithm>
 
 #include "io/layout.hpp"
-#include "io/read_rows.hpp"
+#include "io/result_parts.hpp"
 
 namespace carom {
 namespace {
@@ -13,15 +12,20 @@ constexpr const char* obstacles_path = "carom/obstacles";
 constexpr const char* materials_path = "carom/materials";
 constexpr const char* swings_path = "carom/vibration";
 constexpr const char* spin_name = "angular_velocity";
-constexpr std::array property_names{"q6_average", "q4_average", "q6",       "q4",     "psi6",
-                                    "solid",      "cluster",    "contacts", "rattler"};
+constexpr const char* direction_name = "direction";
+constexpr std::array property_names{"q6_average", "q4_average", "q6",      "q4",         "psi6", "solid",
+                                    "cluster",    "contacts",   "rattler", "ql_average", "ql",   "psi"};
 
 /// The shape's number, the centre, the direction and the radius. Rows that are not in use have the shape 0.
 using ObstacleRow = std::array<double, 8>;
 
 std::vector<std::string> extra_paths() {
-  std::vector<std::string> paths{container_path, obstacles_path, materials_path, swings_path,
-                                 layout::element(spin_name)};
+  std::vector<std::string> paths{container_path,
+                                 obstacles_path,
+                                 materials_path,
+                                 swings_path,
+                                 layout::element(spin_name),
+                                 layout::element(direction_name)};
   for (const char* name : property_names) paths.push_back(layout::element(name));
   return paths;
 }
@@ -84,6 +88,8 @@ void append_extras(hid_t file, std::int64_t step, const FrameView& frame) {
 
   if (frame.swings != Swings{}) append(swings_path, {wall_count, 3}, frame.swings.data());
   if (!frame.spin.empty()) append(layout::element(spin_name), {frame.spin.size(), 3}, frame.spin.data());
+  if (!frame.direction.empty())
+    append(layout::element(direction_name), {frame.direction.size(), 3}, frame.direction.data());
   for (const Property& property : frame.properties)
     append(layout::element(property.name), {property.values.size()}, property.values.data());
 }
@@ -117,6 +123,10 @@ void read_extras(hid_t file, std::int64_t step, StoredFrame& frame) {
       throw RunError("a wall's vibration is impossible");
   }
   system.spin = read_extra<Vec3>(file, layout::element(spin_name), step, {system.size(), 3});
+  system.direction = read_extra<Vec3>(file, layout::element(direction_name), step, {system.size(), 3});
+  for (const Vec3 direction : system.direction) {
+    if (!std::isfinite(norm(direction))) throw RunError("a direction is impossible");
+  }
   for (const char* name : property_names) {
     if (auto values = read_extra<double>(file, layout::element(name), step, {system.size()}); !values.empty())
       frame.properties.push_back({name, std::move(values)});

@@ -1,13 +1,10 @@
 #include "io/result_reader.hpp"
 
-#include "io/frame_extras.hpp"
-
 #include <algorithm>
 #include <string_view>
 
 #include "io/layout.hpp"
-#include "io/read_rows.hpp"
-#include "io/stored_interactions.hpp"
+#include "io/result_parts.hpp"
 #include "io/summary_json.hpp"
 
 namespace carom {
@@ -60,9 +57,13 @@ System read_system(hid_t file, std::size_t frame) {
   system.species = read_rows<std::int32_t>(file, layout::element("species/value"), {n}, frame);
   system.species_names = h5::read_texts(file, layout::species_names);
   system.wraps.resize(n);
+  // Brownian particles have none.
+  if (std::ranges::all_of(system.velocity, [](Vec3 velocity) { return std::isnan(velocity.x); }))
+    system.velocity.clear();
   for (std::size_t i = 0; i < n; ++i) {
-    const bool sound = std::isfinite(norm(system.position[i]) + norm(system.velocity[i])) &&
-                       system.radius[i] > 0 && system.mass[i] > 0 &&
+    const double speed = system.velocity.empty() ? 0 : norm(system.velocity[i]);
+    const bool sound = std::isfinite(norm(system.position[i]) + speed) && system.radius[i] > 0 &&
+                       system.mass[i] > 0 &&
                        static_cast<std::size_t>(system.species[i]) < system.species_names.size();
     if (!sound) throw RunError("particle " + std::to_string(i) + " has impossible values");
     system.position[i] = wrap(system.box, system.position[i], system.wraps[i]);

@@ -3,11 +3,9 @@
 #include <cstdlib>
 #include <optional>
 
-#include "io/frame_extras.hpp"
 #include "io/hdf5.hpp"
 #include "io/layout.hpp"
-#include "io/stored_interactions.hpp"
-#include "io/stored_summary.hpp"
+#include "io/result_parts.hpp"
 
 namespace carom {
 namespace {
@@ -156,7 +154,8 @@ void ResultWriter::append_frame(const FrameView& frame) {
   d.stage.append<std::int32_t>(&frame.stage);
   d.edges.append<double>(edges.data());
   d.position.append<double>(frame.position.data());
-  d.velocity.append<double>(frame.velocity.data());
+  const std::vector<double> unknown(frame.velocity.empty() ? 3 * frame.position.size() : 0, std::nan(""));
+  d.velocity.append<double>(unknown.empty() ? &frame.velocity.data()->x : unknown.data());
   d.species.append<std::int32_t>(frame.species.data());
   d.radius.append<double>(frame.radius.data());
   d.mass.append<double>(frame.mass.data());
@@ -198,8 +197,6 @@ void ResultWriter::write_table(const std::string& stage, const Table& table) {
   h5::set_integer(group, "log_x", table.log_x ? 1 : 0);
   h5::set_integer(group, "log_y", table.log_y ? 1 : 0);
 }
-
-void ResultWriter::write_summary(const Summary& summary) { write_summary_from(0, summary); }
 
 void ResultWriter::write_summary_from(std::size_t first, const Summary& rest) {
   datasets_->summary.write_from(first, rest);

@@ -34,6 +34,7 @@ struct FrameView {
   Box box;
   /// Unwrapped.
   std::span<const Vec3> position;
+  /// Empty for Brownian particles, and then stored as NaN.
   std::span<const Vec3> velocity;
   std::span<const double> radius;
   std::span<const double> mass;
@@ -51,6 +52,7 @@ struct FrameView {
   std::span<const Material> materials{};
   std::size_t species_count = 0;
   Swings swings{};
+  std::span<const Vec3> direction{};
 };
 
 /// Writes an H5MD result. Nothing counts as stored before `commit`, and every failure is a `RunError`.
@@ -65,7 +67,7 @@ class ResultWriter {
   void append_events(const std::string& stage, std::span<const EventRecord> events);
   /// These three replace what was there.
   void write_table(const std::string& stage, const Table& table);
-  void write_summary(const Summary& summary);
+  void write_summary(const Summary& summary) { write_summary_from(0, summary); }
   void write_config(const std::string& text);
   /// Keeps the summary's stages before `first`, puts those of `rest` after them, and takes all else from
   /// `rest`. This and `append_config` cost no more for a run of many stages.

@@ -1,9 +1,8 @@
-#include "io/stored_interactions.hpp"
 
 #include <algorithm>
 
 #include "io/layout.hpp"
-#include "io/read_rows.hpp"
+#include "io/result_parts.hpp"
 #include "io/sound_interactions.hpp"
 
 namespace carom {
@@ -87,7 +86,6 @@ std::vector<Bond> read_bond_list(hid_t file, std::size_t frame, hsize_t particle
 }  // namespace
 
 void write_interactions(hid_t file, const Interactions& interactions) {
-  if (interactions.plain()) return;
   if (!interactions.pairs.empty()) write_pairs(h5::group(file, layout::pairs), interactions.pairs);
   if (!interactions.bonds.empty()) write_connectivity(file, interactions.bonds);
 }

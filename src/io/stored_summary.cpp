@@ -1,4 +1,4 @@
-#include "io/stored_summary.hpp"
+#include "io/result_parts.hpp"
 
 #include <nlohmann/json.hpp>
 

@@ -85,7 +85,11 @@ inline constexpr std::tuple later{
     Field("stop_time", &Stage::stop_time, {9, 10, "stop met at time"}),
     Field("force", &Stage::force, {.place = 6, .is_shown = is_force}),
     Field("open_packing_fraction", &Stage::open_packing_fraction, {3, 4, nullptr, is_obstructed}),
-    Field("kinetic_energy", &Stage::kinetic_energy, {7})};
+    Field("kinetic_energy", &Stage::kinetic_energy, {7}),
+    Field("free_energy", &Stage::free_energy, {5}),
+    Field("time_step", &Stage::time_step, {11}),
+    Field("drift_velocity", &Stage::drift_velocity, {8}),
+    Field("swim_pressure", &Stage::swim_pressure, {6})};
 
 /// The rows of what a stage's `measure` key asked for. In the JSON these stand under the measurements' names.
 inline constexpr std::tuple measured{

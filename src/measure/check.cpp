@@ -17,8 +17,8 @@ void Checker::fixed_sizes() const {
 
 void Checker::fixed_volume() const {
   fixed_sizes();
-  if (kind_of(stage).changes_volume)
-    refuse("cannot be taken here while a barostat or a piston changes the volume");
+  if (const StageKind kind = kind_of(stage); kind.changes_volume)
+    refuse(fmt::format("cannot be taken here while {} changes the volume", kind.volume_changer));
 }
 
 void Checker::fixed_box() const {
@@ -39,14 +39,17 @@ void Checker::bins(double extent, std::optional<double> width) const {
 
 bool Checker::is_out_of_equilibrium() const {
   const StageKind kind = kind_of(stage);
-  return kind.dissipates || kind.is_stirred;
+  return kind.dissipates || kind.is_stirred || kind.is_forced;
 }
 
 }  // namespace carom::measure
 
 void carom::check_measurements(const Config& config, std::size_t stage, const System& system) {
   for (const measure::Descriptor& one : measure::descriptors_of(config.stages[stage].measure)) {
-    if (one.check) one.check({config, stage, fmt::format("measure.{}", one.name), system});
+    const measure::Checker checker{config, stage, fmt::format("measure.{}", one.name), system};
+    if (one.needs.velocities && checker.stage.brownian)
+      checker.refuse("needs velocities, which Brownian particles do not have");
+    if (one.check) one.check(checker);
   }
   if (const auto& stop = config.stages[stage].stop)
     measure::check_criterion({config, stage, "stop", system}, stop->criterion);

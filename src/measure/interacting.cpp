@@ -24,21 +24,17 @@ double attractive_distance(const PairPotential& pair) {
   return distance;
 }
 
-double equivalent_fraction(int dimensions, double fraction, const std::vector<PairPotential>& pairs,
-                           bool is_bound) {
-  const double range = outermost_distance(pairs);
-  // Molecules and drops keep their neighbours however empty the box is, and particles that pass through each
-  // other are a fluid however full it is.
-  return std::clamp(fraction * range * range * (dimensions == 3 ? range : 1), is_bound ? 0.2 : 0.0,
-                    dimensions == 3 ? 0.45 : 0.65);
-}
-
 double equivalent_fraction(const System& system) {
   const Interactions& interactions = system.interactions;
   if (interactions.plain()) return packing_fraction(system);
   const bool is_bound = !interactions.bonds.empty() ||
                         (interactions.captures && 4 * interactions.captures->size() >= system.size());
-  return equivalent_fraction(system.box.dimensions, packing_fraction(system), interactions.pairs, is_bound);
+  const int dimensions = system.box.dimensions;
+  const double range = outermost_distance(interactions.pairs);
+  // Molecules and drops keep their neighbours however empty the box is, and particles that pass through each
+  // other are a fluid however full it is.
+  return std::clamp(packing_fraction(system) * range * range * (dimensions == 3 ? range : 1),
+                    is_bound ? 0.2 : 0.0, dimensions == 3 ? 0.45 : 0.65);
 }
 
 }  // namespace carom::measure

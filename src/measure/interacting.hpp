@@ -16,7 +16,5 @@ double attractive_distance(const PairPotential& pair);
 
 /// The packing fraction of hard spheres that have events about as often. For those it is their own.
 double equivalent_fraction(const System& system);
-double equivalent_fraction(int dimensions, double fraction, const std::vector<PairPotential>& pairs,
-                           bool is_bound);
 
 }  // namespace carom::measure

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/held_temperature.hpp"
+#include "actions/held_temperature.hpp"
 #include "measure/descriptor.hpp"
 #include "measure/launch.hpp"
 #include "measure/sampling_unit.hpp"
@@ -120,7 +120,7 @@ class Measurements::Set {
   /// Samples those that are due. The moment needs a time, and the totals and snapshot that they ask for.
   void sample(measure::Moment moment, const Box& box, double scale) {
     if (!subject) return;
-    const double growth = scale * scale * (box.dimensions == 3 ? scale : 1);
+    const double growth = dimension_power(box.dimensions, scale);
     const std::optional<Compression>& compress = subject->stage.compress;
     if (subject->kind.changes_volume && solid_volume > 0 && !subject->obstacles.empty()) {
       // A piston slides along the obstacles.
@@ -143,6 +143,7 @@ class Measurements::Set {
       undo_swaps(now.position, positions);
       undo_swaps(now.velocity, velocities);
       undo_swaps(now.bodies, bodies);
+      now.origins = nullptr;
     }
     if (needs(&measure::Parts::heat, moment.time)) {
       if (!thermal_motion) thermal_motion.emplace(*subject);

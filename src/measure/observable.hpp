@@ -70,11 +70,7 @@ class Observable {
 using ObservablePointer = std::unique_ptr<Observable>;
 
 inline Table empty_table(std::string name, std::string title, std::int64_t samples) {
-  Table table;
-  table.name = std::move(name);
-  table.title = std::move(title);
-  table.samples = samples;
-  return table;
+  return {std::move(name), std::move(title), samples, false, false, {}};
 }
 
 /// Appends a column of means, and one of their errors.

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "actions/time_step.hpp"
 #include "measure/interacting.hpp"
 #include "measure/subject.hpp"
 #include "setup/enskog.hpp"
@@ -88,6 +89,9 @@ double out_of_step(double wanted, const StageKind& kind) {
 }
 
 double sampling_unit(const System& system, const StageConfig& stage, const StageKind& kind) {
+  // Brownian displacements are exact after whole steps.
+  if (kind.is_brownian)
+    return (mobile_count(system) < large_system ? 64 : 512) * time_step_of(stage, kind, system);
   const std::optional<System> part =
       system.has_fixed_species() ? std::optional(mobile_part(system)) : std::nullopt;
   const System& mobile = part ? *part : system;
@@ -95,8 +99,7 @@ double sampling_unit(const System& system, const StageConfig& stage, const Stage
   const double speed = std::sqrt(squared_thermal_speed(mobile, stage));
   // In a thin gas it is kicks and surfaces that change the velocities. Samples need not be closer for them
   // than the time to fly a diameter.
-  const double others =
-      (stage.thermostat ? stage.thermostat->kick_rate : 0) + speed * hits_along_path(system, diameter);
+  const double others = bath_of(stage_physics(stage)).rate + speed * hits_along_path(system, diameter);
   const double rate =
       std::max(collisions_among(mobile) * speed / diameter, 4 * std::min(others, speed / diameter));
   if (!(rate > 0)) return 1;

@@ -10,9 +10,7 @@
 namespace carom::measure {
 namespace {
 
-double sum_of(const std::vector<double>& values) {
-  return std::accumulate(values.begin(), values.end(), 0.0);
-}
+double sum_of(std::span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
 }  // namespace
 
@@ -24,9 +22,11 @@ double mean_diameter(const System& system) {
 }
 
 double hottest_bath(const StageConfig& stage) {
-  const double wall = std::ranges::max(stage.wall_temperature);
-  if (!stage.thermostat) return wall;
-  return std::max({wall, stage.thermostat->temperature, stage.thermostat->final_temperature.value_or(0)});
+  const double others =
+      std::max({std::ranges::max(stage.wall_temperature), stage.brownian ? stage.brownian->temperature : 0,
+                stage.langevin ? stage.langevin->temperature : 0});
+  if (!stage.thermostat) return others;
+  return std::max({others, stage.thermostat->temperature, stage.thermostat->final_temperature.value_or(0)});
 }
 
 Vec3 mean_velocity(const System& system) {
@@ -87,15 +87,13 @@ std::vector<double> Subject::per_particle(const std::vector<double>& sums) const
   return means;
 }
 
-void append_with_total(const std::vector<double>& parts, std::vector<double>& values) {
-  values.push_back(sum_of(parts));
-  if (parts.size() > 1) values.insert(values.end(), parts.begin(), parts.end());
-}
-
-std::vector<double> with_total(const std::vector<double>& parts) {
-  std::vector<double> values;
-  append_with_total(parts, values);
-  return values;
+std::vector<double> with_totals(std::span<const double> values, std::size_t parts) {
+  std::vector<double> all;
+  for (; !values.empty(); values = values.subspan(parts)) {
+    all.push_back(sum_of(values.first(parts)));
+    if (parts > 1) std::ranges::copy(values.first(parts), std::back_inserter(all));
+  }
+  return all;
 }
 
 }  // namespace carom::measure

@@ -15,7 +15,7 @@ inline constexpr std::size_t most_species = 16;
 
 double mean_diameter(const System& system);
 
-/// The highest temperature of a stage's thermostat and walls; 0 if it has none.
+/// The highest temperature of a stage's thermostat, solvent and walls; 0 if it has none.
 double hottest_bath(const StageConfig& stage);
 
 /// That of the centre of mass.
@@ -66,9 +66,11 @@ struct Subject {
   [[nodiscard]] std::vector<double> per_particle(const std::vector<double>& sums) const;
 };
 
-/// Appends the total and then its parts. A single part is its own total.
-void append_with_total(const std::vector<double>& parts, std::vector<double>& values);
-std::vector<double> with_total(const std::vector<double>& parts);
+/// Each run of so many parts, after its total. A single part is its own total.
+std::vector<double> with_totals(std::span<const double> values, std::size_t parts);
+inline std::vector<double> with_total(std::span<const double> parts) {
+  return with_totals(parts, parts.size());
+}
 
 /// NaN, with the same bits on every processor, for a species that has no particles.
 inline double quotient(double sum, double count) { return count > 0 ? sum / count : std::nan(""); }

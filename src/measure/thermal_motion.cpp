@@ -1,5 +1,6 @@
 #include "measure/thermal_motion.hpp"
 
+#include "engine/mobile_momentum.hpp"
 #include "measure/launch.hpp"
 #include "measure/work/displacements.hpp"
 #include "measure/work/heat.hpp"
@@ -128,22 +129,18 @@ Heat ThermalMotion::Passes::of(const Snapshot& snapshot) {
 }
 
 double temperature_of(const StageKind& kind, const Tensor& heat) {
-  return kind.flow == Flow::general ? std::nan("") : trace(heat) / kind.freedom;
+  return kind.flow == Flow::general || kind.is_brownian ? std::nan("") : trace(heat) / kind.freedom;
 }
 
 double temperature_of(const StageKind& kind, const System& system) {
-  Vec3 momentum;
-  double mass = 0;
+  const auto [momentum, mass] = mobile_momentum(system);
   double twice_energy = 0;
-  for (std::size_t id = 0; id < system.size(); ++id) {
-    if (system.is_fixed(id)) continue;
-    momentum = momentum + system.mass[id] * system.velocity[id];
-    mass += system.mass[id];
-    twice_energy += system.mass[id] * square(system.velocity[id]);
-  }
+  for (std::size_t id = 0; id < system.size(); ++id)
+    twice_energy += system.is_fixed(id) ? 0 : system.mass[id] * square(system.velocity[id]);
   // A difference is accurate only while the drift is the smaller part.
   const double of_drift = square(kind.drift_of(momentum)) / mass;
-  if (kind.flow == Flow::general || (kind.flow == Flow::none && 2 * of_drift <= twice_energy))
+  if (kind.flow == Flow::general || kind.is_brownian ||
+      (kind.flow == Flow::none && 2 * of_drift <= twice_energy))
     return temperature_of(kind, Tensor{twice_energy - of_drift});
 
   System mobile = mobile_part(system);

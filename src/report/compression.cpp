@@ -1,11 +1,9 @@
-#include "report/compression.hpp"
+#include "report/plot.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "carom/config.hpp"
-#include "dynamics/physics.hpp"
 #include "setup/geometry.hpp"
 #include "setup/stage_physics.hpp"
 
@@ -23,10 +21,7 @@ std::optional<double> first_packing_fraction(const ResultReader& reader) {
   const StoredFrame frame = reader.frame(0);
   const System& system = frame.system;
   const auto count = static_cast<double>(system.size());
-  double twice_energy = 0;
-  for (std::size_t id = 0; id < system.size(); ++id)
-    twice_energy += system.mass[id] * dot(system.velocity[id], system.velocity[id]);
-  const double temperature = twice_energy / kind_of(system, stage_physics(stage)).freedom;
+  const double temperature = 2 * kinetic_energy(system) / kind_of(system, stage_physics(stage)).freedom;
   const double mass = std::accumulate(system.mass.begin(), system.mass.end(), 0.0) / count;
   const double diameter = 2 * std::accumulate(system.radius.begin(), system.radius.end(), 0.0) / count;
   const double growth = stage.compress->rate * std::sqrt(temperature / mass) * frame.time / diameter;

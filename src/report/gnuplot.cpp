@@ -1,4 +1,4 @@
-#include "report/gnuplot.hpp"
+#include "report/plot.hpp"
 
 #include <spawn.h>
 #include <sys/mman.h>

@@ -8,7 +8,7 @@
 namespace carom::report {
 namespace {
 
-constexpr std::string_view style = R"(
+constexpr std::string_view style_sheet = R"(
 *{box-sizing:border-box}
 body{margin:0;background:#f5f6f8;color:#1c2430;font:15px/1.5 system-ui,"Segoe UI",Helvetica,Arial,sans-serif}
 main{max-width:1160px;margin:auto;padding:28px 20px}
@@ -97,7 +97,7 @@ Html page(std::string_view kind, std::string_view title, const Html& body, std::
 {}<style>{}</style></head>
 <body>{}</body></html>
 )",
-                      generator_mark, CAROM_VERSION, element("title", title).markup, style,
+                      generator_mark, CAROM_VERSION, element("title", title).markup, style_sheet,
                       element("main", content).markup)};
 }
 

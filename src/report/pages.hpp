@@ -11,11 +11,8 @@ using Json = nlohmann::ordered_json;
 
 Html run_page(const std::filesystem::path& result);
 /// Both throw the JSON library's exceptions if a field is missing or of the wrong type.
-Html sweep_page(const std::string& title, const Json& sweep, const Json& curves = Json::array());
+Html sweep_page(const std::string& title, const Json& sweep, const Json& curves);
 Html bench_page(const std::string& title, const Json& bench);
-
-/// The main column of each of a stage's averaged tables, with a curve for each point of the sweep.
-Html curve_plots(const Json& curves, const std::string& stage);
 
 /// The page of a result, a sweep's folder or a benchmark's JSON. Throws `InputError` for anything else.
 Html page_of(const std::filesystem::path& path);

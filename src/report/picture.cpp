@@ -1,4 +1,3 @@
-#include "report/picture.hpp"
 
 #include <fmt/format.h>
 

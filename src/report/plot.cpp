@@ -1,15 +1,14 @@
 #include "report/plot.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "carom/errors.hpp"
+#include "formats/text.hpp"
 #include "report/axis.hpp"
-#include "report/gnuplot.hpp"
 
 // Gnuplot gets numbers only. Titles and legends are HTML, and the names of ticks go in after it has run.
 
@@ -39,7 +38,7 @@ std::string tick_commands(char axis, const std::vector<Tick>& ticks, std::vector
     entries.push_back(fmt::format("'Q{}Q{}' {:.17e}", labels.size(), power, tick.value));
     labels.push_back(tick.label);
   }
-  return fmt::format("set {}tics ({})\n", axis, fmt::join(entries, ","));
+  return fmt::format("set {}tics ({})\n", axis, joined(entries, ","));
 }
 
 /// The room beside the axes, which holds the labels of y and half of the outer ones of x.
@@ -81,7 +80,7 @@ std::string category_ticks(const std::vector<std::string>& names, double length,
     if (k % stride == 0) ticks.push_back({static_cast<double>(k), std::to_string(k + 1)});
     key.push_back(fmt::format("{}: {}", k + 1, names[k]));
   }
-  return fmt::format(" ({})", fmt::join(key, "; "));
+  return fmt::format(" ({})", joined(key, "; "));
 }
 
 bool has_band(const Series& series) {
@@ -137,6 +136,18 @@ Html framed(const std::string& title, const Html& legend, const Html& drawing, c
                                element("div", caption, "axis"));
 }
 
+bool spans(const Plot& plot, double factor) {
+  double lowest = std::numeric_limits<double>::infinity();
+  double highest = 0;
+  for (const Series& series : plot.series) {
+    for (const Sample& sample : series.samples) {
+      lowest = std::min(lowest, sample.y);
+      highest = std::max(highest, sample.y);
+    }
+  }
+  return lowest > 0 && highest > factor * lowest;
+}
+
 Html figure(Plot plot) {
   Axis x(plot.log_x, 0.03);
   Axis y(plot.log_y, 0.06);
@@ -180,7 +191,7 @@ Html figure(Plot plot) {
   commands += y.range_commands('y') + tick_commands('y', up, labels);
   commands += tick_commands('x', across, labels);
   commands += margin_commands(plot.categories.empty() ? std::max(left, right) : left, right);
-  commands += fmt::format("plot {}\n", fmt::join(parts, ", "));
+  commands += fmt::format("plot {}\n", joined(parts, ", "));
   return framed(plot.title, legend, draw(commands, labels, drawing_height), caption);
 }
 

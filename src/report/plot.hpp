@@ -1,6 +1,11 @@
 #pragma once
 
+#include <span>
+#include <string>
+
 #include "carom/measure/table.hpp"
+#include "carom/system.hpp"
+#include "io/result_reader.hpp"
 #include "report/html.hpp"
 
 namespace carom::report {
@@ -38,6 +43,9 @@ struct Bar {
 /// Null if the table has none of that name.
 const Column* find_column(const Table& table, const std::string& name);
 
+/// Whether every y is positive, and the highest is over `factor` times the lowest.
+bool spans(const Plot& plot, double factor);
+
 /// Empty if there is nothing to draw.
 Html figure(Plot plot);
 Html bar_chart(const std::string& title, const std::string& length_label, const std::vector<Bar>& bars);
@@ -45,5 +53,15 @@ Html bar_chart(const std::string& title, const std::string& length_label, const 
 Html framed(const std::string& title, const Html& legend, const Html& drawing, const std::string& caption);
 Html legend_entry(const std::string& name, const char* css_colour);
 const char* colour(std::size_t index);
+
+/// Runs a script and returns what it wrote. A script can run commands, so no user's text may be in it.
+std::string run_gnuplot(const std::string& script);
+
+/// Z against packing fraction, with a curve for each stage that compresses. It has none if no stage does.
+Plot compression_plot(const ResultReader& reader, const Summary& summary);
+
+/// The particles to scale, coloured by cluster or as rattlers if the properties tell, and else by species. Of
+/// a large system it shows a corner of the box.
+Html picture(const std::string& title, const System& system, std::span<const Property> properties = {});
 
 }  // namespace carom::report

@@ -1,12 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "io/result_reader.hpp"
-#include "report/compression.hpp"
 #include "report/pages.hpp"
-#include "report/picture.hpp"
 #include "report/plot.hpp"
 #include "report/summary_rows.hpp"
 
@@ -38,24 +35,18 @@ Html summary_table(const Summary& summary) {
 Html history(const ResultReader& reader, const Summary& summary, const std::string& quantity) {
   Plot plot{words(quantity), "time", {}};
   double stage_start = 0;
-  double lowest = std::numeric_limits<double>::infinity();
-  double highest = 0;
   for (const StageSummary& stage : summary.stages) {
     if (std::ranges::count(reader.measurement_names(stage.name), "thermodynamics") == 0) continue;
     const Table blocks = reader.measurement(stage.name, "thermodynamics");
     const Column* times = find_column(blocks, "time");
     const Column* values = find_column(blocks, quantity);
     Series& series = plot.series.emplace_back(Series{stage.name, Series::Style::curve, {}});
-    for (std::size_t row = 0; times != nullptr && values != nullptr && row < blocks.rows(); ++row) {
-      const double value = values->values[row];
-      series.samples.push_back({stage_start + times->values[row], value});
-      lowest = std::min(lowest, value);
-      highest = std::max(highest, value);
-    }
+    for (std::size_t row = 0; times != nullptr && values != nullptr && row < blocks.rows(); ++row)
+      series.samples.push_back({stage_start + times->values[row], values->values[row]});
     stage_start += stage.time;
   }
   // Cooling and jamming span many decades.
-  plot.log_y = lowest > 0 && highest > 100 * lowest;
+  plot.log_y = spans(plot, 100);
   return figure(plot);
 }
 

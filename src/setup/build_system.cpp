@@ -1,9 +1,9 @@
 #include "setup/build_system.hpp"
 
+#include "base/bond_graph.hpp"
 #include "base/interruption.hpp"
 #include "dynamics/random.hpp"
 #include "dynamics/streams.hpp"
-#include "setup/bond_graph.hpp"
 #include "setup/checks.hpp"
 #include "setup/cohort.hpp"
 #include "setup/config/sections.hpp"
@@ -13,6 +13,8 @@
 #include "setup/file_start.hpp"
 #include "setup/geometry.hpp"
 #include "setup/lattice.hpp"
+#include "setup/nucleus.hpp"
+#include "setup/occupants.hpp"
 #include "setup/outline.hpp"
 #include "setup/pair_table.hpp"
 #include "setup/particle_checks.hpp"
@@ -21,14 +23,19 @@
 #include "setup/shuffle.hpp"
 #include "setup/slab.hpp"
 #include "setup/stage_physics.hpp"
+#include "setup/unit_cell.hpp"
 #include "setup/velocities.hpp"
 
 namespace carom {
 namespace {
 
 bool can_start_at_rest(const StageConfig& stage) {
-  return !stage.compress && !stage.barostat &&
-         (stage.gravity != Vec3{} || stage.thermostat || kind_of(stage).is_stirred);
+  const StageKind kind = kind_of(stage);
+  if (kind.is_brownian) return true;
+  // What squeezes the particles needs their pressure.
+  const bool squeezes = kind.holds_temperature || (kind.deforms && kind.changes_volume);
+  return !squeezes &&
+         (stage.gravity != Vec3{} || stage.thermostat || stage.langevin || kind.is_stirred || kind.is_forced);
 }
 
 }  // namespace
@@ -39,6 +46,7 @@ struct SystemPlan::Parts {
   SystemOutline outline;
   std::vector<Cohort> cohorts;
   std::optional<Lattice> lattice;
+  std::optional<CrystalBall> nucleus;
   /// Without the bonds, unless there is a [[bond]].
   Interactions interactions;
   /// If planning had to place the particles.
@@ -63,8 +71,11 @@ struct SystemPlan::Parts {
     check_generated_bonds(config);
     const int dimensions = implied_dimensions(keys).value_or(3);
     if (!keys.cells.empty()) lattice.emplace(config, 0);
-    cohorts = make_cohorts(config, dimensions,
-                           lattice ? lattice->size() : std::optional<std::size_t>(keys.particles), hooks);
+    if (!lattice && keys.particles && ordered_cell(config)) lattice.emplace(config, *keys.particles);
+    const bool sets_shares = lattice && lattice->is_ordered();
+    cohorts =
+        make_cohorts(sets_shares ? with_shares_of_sites(config, lattice->site_species()) : config, dimensions,
+                     lattice ? lattice->size() : std::optional<std::size_t>(keys.particles), hooks);
     double volume = 0;
     outline.smallest_diameter = never;
     for (const Cohort& cohort : cohorts) {
@@ -77,7 +88,12 @@ struct SystemPlan::Parts {
     if (!lattice && keys.start != Start::random) lattice.emplace(config, outline.particles);
     outline.box =
         make_box(config, dimensions, lattice ? lattice->shape() : Vec3{1, 1, 1}, outline.particles, volume);
-    if (keys.slab && keys.slab->start != Start::random) plan_crystal_slab(config, volume, outline);
+    if (const Tilt tilt = lattice ? lattice->tilt(outline.box.length) : Tilt{}; tilt.any()) {
+      if (keys.tilt)
+        refuse(config.where("system.tilt"), "system.tilt contradicts the slanted cell of system.basis");
+      outline.box.tilt = tilt;
+    }
+    if (keys.slab && keys.slab->start != Start::random) plan_crystal_slab(config, cohorts, volume, outline);
     outline.obstacles = obstacles_of(config, outline.box);
     apply_materials(config, outline.materials);
     check_shapes(config, outline.box, outline.obstacles, outline.materials);
@@ -90,7 +106,8 @@ struct SystemPlan::Parts {
     if (keys.slab && !outline.obstacles.empty())
       refuse(config.where("system.slab"), "system.slab cannot go with obstacles");
     if (keys.slab && !outline.slab) outline.slab = plan_slab(config, outline);
-    if (lattice) fit_lattice();
+    if (keys.nucleus) nucleus = plan_nucleus(config, outline, cohorts);
+    if (lattice) lattice->is_ordered() ? fit_ordered_lattice() : fit_lattice();
   }
 
   void plan_interactions() {
@@ -133,6 +150,31 @@ struct SystemPlan::Parts {
            is_additive ? "of diameter" : "whose cores touch at", contact);
   }
 
+  void fit_ordered_lattice() {
+    check_occupants(config, outline, lattice->site_species());
+    lattice->fit(outline.box, outline.largest_diameter / 2);
+    placed = unplaced_system();
+    place_on_lattice(*placed);
+    check_bonds(*placed, 0, config.where("bond"), hooks);
+    const std::string where = config.where(density_key(config.system));
+    const std::string_view name = start_words[static_cast<int>(config.system.start)];
+    if (const Overlap pair = worst_pair_overlap(*placed); pair.relative > 0) {
+      const auto species_of = [&](std::int64_t id) {
+        return in_quotes(placed->species_names[placed->species[id]]);
+      };
+      refuse(
+          where,
+          "at packing fraction {:.6g}, {} and {} would overlap on the {} lattice; with these sizes and this "
+          "shape it holds up to {:.4f}",
+          outline.packing_fraction, species_of(pair.first), species_of(pair.second), name,
+          std::floor(1e4 * outline.packing_fraction * std::pow(1 - pair.relative, outline.box.dimensions)) /
+              1e4);
+    }
+    if (const Overlap wall = worst_wall_overlap(*placed); wall.relative > 0)
+      refuse(where, "particles on the {} lattice would overlap {}", name,
+             surface_name(static_cast<int>(wall.second)));
+  }
+
   /// Everything but positions and velocities.
   [[nodiscard]] System unplaced_system() const {
     System system = populate(config, cohorts);
@@ -149,7 +191,13 @@ struct SystemPlan::Parts {
     if (const Box& box = outline.box; box.tilt.any()) {
       for (Vec3& site : system.position) site = box.edges().times(Edges{box.length, {}}.fractions(site));
     }
-    if (is_mixed()) portable_shuffle(system.position, Random(config.seed, streams::lattice_sites, 0));
+    if (lattice->is_ordered()) {
+      const std::vector<Vec3> sites = system.position;
+      const std::vector<std::uint32_t> ids = occupants(system, lattice->site_species(), config.seed);
+      for (std::size_t site = 0; site < sites.size(); ++site) system.position[ids[site]] = sites[site];
+    } else if (is_mixed()) {
+      portable_shuffle(system.position, Random(config.seed, streams::lattice_sites, 0));
+    }
   }
 };
 
@@ -171,8 +219,6 @@ SystemPlan::SystemPlan(const Config& config, SetupHooks hooks) : parts_(std::mak
   }
 }
 
-SystemPlan::SystemPlan(SystemPlan&&) noexcept = default;
-SystemPlan& SystemPlan::operator=(SystemPlan&&) noexcept = default;
 SystemPlan::~SystemPlan() = default;
 
 const SystemOutline& SystemPlan::outline() const { return parts_->outline; }
@@ -190,17 +236,19 @@ System SystemPlan::build(const std::shared_ptr<Device>& device, const EngineOpti
       return random_positions(part, config, seed, device, options, parts.hooks);
     };
     const auto& slab = parts.outline.slab;
-    system.position = !slab             ? fill(system, config.seed)
+    system.position = parts.nucleus ? nucleus_positions(config, system, *parts.nucleus, fill, device, options)
+                      : !slab       ? fill(system, config.seed)
                       : slab->sites > 0 ? crystal_slab_positions(config, system, *slab, fill)
                                         : slab_positions(system, *slab, config.seed, fill);
   }
   make_molecules_whole(system);
   if (system.velocity.empty()) {
-    // Gravity and kicks in the first stage change how its temperature is counted.
+    // Gravity and baths in the first stage change how its temperature is counted.
     Physics physics;
     if (!config.stages.empty()) {
       physics.gravity = config.stages[0].gravity;
-      physics.kick_rate = config.stages[0].thermostat.value_or(Thermostat{}).kick_rate;
+      physics.kicks = stage_physics(config.stages[0]).kicks;
+      physics.renewal = stage_physics(config.stages[0]).renewal;
     }
     draw_velocities(system, config.system.temperature.value_or(1), physics, config.seed, streams::velocities);
   }

@@ -11,19 +11,22 @@
 
 namespace carom {
 
-/// How set-up reaches the layers above it. Any may be left empty.
+/// How set-up reaches the layers above it.
 struct SetupHooks {
+  static constexpr auto ignore = [](const auto&...) {};
+
   /// Loads a frame of a .h5md result; a negative one counts from the end. `velocity` may be left empty.
   std::function<System(const std::filesystem::path& path, std::int64_t frame)> load_result;
-  std::function<void(const std::string& message)> warn;
+  std::function<void(const std::string& message)> warn = ignore;
   /// Called a few times a second while a random start grows, with the share done. It may throw to stop.
-  std::function<void(double done)> progress;
+  std::function<void(double done)> progress = ignore;
   /// Called many times a second throughout set-up, on its thread. It throws to stop.
   std::function<void()> check_stop = {};
   /// Says how an input was read.
-  std::function<void(const std::string& message)> note = {};
+  std::function<void(const std::string& message)> note = ignore;
   /// Called for each column of a start file or size table, with what it became.
-  std::function<void(const std::string& file, const std::string& column, const std::string& use)> column = {};
+  std::function<void(const std::string& file, const std::string& column, const std::string& use)> column =
+      ignore;
 };
 
 /// What a config's system will be.
@@ -76,8 +79,6 @@ class SystemPlan {
   /// It reads a start file, but allocates nothing per particle for a generated start, unless it has
   /// [[bond]] or must try its lattice.
   explicit SystemPlan(const Config& config, SetupHooks hooks = {});
-  SystemPlan(SystemPlan&&) noexcept;
-  SystemPlan& operator=(SystemPlan&&) noexcept;
   ~SystemPlan();
 
   [[nodiscard]] const SystemOutline& outline() const;

@@ -2,6 +2,9 @@
 
 #include <numbers>
 
+#include "actions/free_energy.hpp"
+#include "actions/stop.hpp"
+#include "actions/tether.hpp"
 #include "dynamics/widths.hpp"
 #include "engine/driving_checks.hpp"
 #include "engine/shell_table.hpp"
@@ -18,7 +21,7 @@ void check_forces(const Config& config, const std::string& key, const StageConfi
                   const SystemOutline& outline, const SetupHooks& hooks) {
   const Box& box = outline.box;
   const bool is_held_back =
-      outline.is_obstructed() || stage.thermostat ||
+      outline.is_obstructed() || stage.thermostat || stage.brownian || stage.langevin ||
       (box.has_walls() && (stage_physics(stage).is_rough() || std::ranges::max(stage.wall_temperature) > 0));
   const std::string where = config.where(key + ".gravity");
   for (int axis = 0; axis < 3; ++axis) {
@@ -29,7 +32,7 @@ void check_forces(const Config& config, const std::string& key, const StageConfi
       refuse(config.where(key + ".contact_time"),
              "{}.contact_time must be positive where gravity presses on a wall", key);
     }
-    if (!box.walled[axis] && hooks.warn && !is_held_back) {
+    if (!box.walled[axis] && !is_held_back) {
       hooks.warn(
           fmt::format("{}: gravity acts along {}, which is periodic, so everything falls for ever; "
                       "system.boundary sets walls",
@@ -85,7 +88,7 @@ void check_walls(const Config& config, const std::string& key, const StageConfig
     Vec3 sliding = wall.velocity;
     if (index < wall_count) sliding[index / 2] = 0;
     const bool drags = wall.roughness.is_rough() || (index < wall_count && stage.wall_temperature[index] > 0);
-    if (sliding != Vec3{} && !drags && hooks.warn)
+    if (sliding != Vec3{} && !drags)
       hooks.warn(fmt::format("{}: {} slides, but is smooth and so drags nothing along; give it friction",
                              config.where(name), name));
   }
@@ -99,11 +102,12 @@ void check_driving(const Config& config, std::size_t index, const SystemOutline&
     refuse(config.where(key + ".compress.axes"), "{}.compress.axes has z, but the system has 2 dimensions",
            key);
   try {
-    check_driving(box, stage_physics(stage), outline.is_obstructed(), outline.range > 0);
+    check_driving(Combination{box, stage_physics(stage), outline.is_obstructed(), outline.range > 0});
   } catch (const InputError& error) {
     refuse(config.where(key), "{}: {}", key, error.what());
   }
   pair_restitutions(config, index, outline.species_names());
+  species_drives(config, index, outline.species_names(), outline.materials);
   if (stage.swap && outline.smallest_diameter == outline.largest_diameter)
     refuse(config.where(key + ".swap"), "{}.swap has nothing to exchange: all diameters are equal", key);
   if (stage.shear_rate == 0) return;
@@ -147,35 +151,6 @@ SystemOutline compressed(SystemOutline outline, const Compression& compress, dou
   return outline;
 }
 
-/// Why no test of a stop could ever succeed; empty if one may.
-std::string why_unreachable(const StopConfig& stop, const SystemOutline& outline) {
-  if (stop.criterion.threshold >= 1)
-    return "no particle is solid under a threshold of 1 or more, since the product that it tests is at most "
-           "1";
-  const auto mobile = static_cast<std::int64_t>(outline.mobile_particles());
-  if (stop.solid_fraction || stop.largest_cluster <= mobile) return {};
-  return fmt::format("it waits for a cluster of {} particles, and there are {} that move",
-                     stop.largest_cluster.value_or(0), mobile);
-}
-
-void check_stop_keys(const Config& config, const std::string& key, const StageConfig& stage,
-                     const SystemOutline& outline, const SetupHooks& hooks) {
-  if (!stage.stop) return;
-  const std::string where = config.where(key + ".stop");
-  const bool has_other_end =
-      stage.time || stage.collisions || stage.collisions_per_particle || stage.compress;
-  if (const std::string cause = why_unreachable(*stage.stop, outline); !cause.empty()) {
-    if (!has_other_end) refuse(where, "{}.stop cannot be met: {}", key, cause);
-    if (hooks.warn) hooks.warn(fmt::format("{}: {}.stop cannot be met: {}", where, key, cause));
-  }
-  const std::optional<Schedule>& tests = stage.stop->criterion.schedule;
-  if (!has_other_end && tests && tests->every == 0 && tests->first == 0 && tests->repeat == 0)
-    refuse(where,
-           "{}.stop is tested only at the times of `at`, and nothing would end the stage after them; give it "
-           "a time",
-           key);
-}
-
 void check_ends(const Config& config, const std::string& key, const StageConfig& stage,
                 const SystemOutline& outline) {
   if (stage.time || stage.stop || outline.pairs.empty() ||
@@ -190,6 +165,7 @@ void check_ends(const Config& config, const std::string& key, const StageConfig&
 const char* density_key(const SystemConfig& system) {
   if (system.packing_fraction) return "system.packing_fraction";
   if (system.number_density) return "system.number_density";
+  if (system.basis && system.box.empty()) return "system.basis";
   if (system.start != Start::file && system.box.empty())
     return system.slab ? "system.slab" : "system.container";
   return system.box.empty() ? "system.file" : "system.box";
@@ -292,7 +268,6 @@ void check_bonds(System& system, double tolerance, const std::string& source, co
              bond.longest);
     }
   }
-  if (!hooks.warn) return;
   hooks.warn(
       fmt::format("{}: bonds are outside their limits by up to {:.3g} of their length; every limit was "
                   "widened by that share",
@@ -303,6 +278,8 @@ void check_stage(const Config& config, std::size_t index, const SystemOutline& o
                  const SetupHooks& hooks) {
   const StageConfig& stage = config.stages.at(index);
   const std::string key = fmt::format("stage.{}", index);
+  check_tether_keys(config, index, outline);
+  check_free_energy_keys(config, index, outline);
   check_forces(config, key, stage, outline, hooks);
   check_walls(config, key, stage, outline, hooks);
   check_driving(config, index, outline);

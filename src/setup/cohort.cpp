@@ -162,10 +162,9 @@ Cohort::Cohort(SpeciesConfig species, SizeSource source, std::size_t count, int 
     masses += mass(d);
     volumes += particle_volume(dimensions, d / 2);
     smallest_ = std::min(smallest_, d);
-    largest_ = std::max(largest_, d);
+    summary_.largest_diameter = std::max(summary_.largest_diameter, d);
   }
   summary_.mean_diameter = diameters.value() / static_cast<double>(distinct);
-  summary_.largest_diameter = largest_;
   summary_.mean_mass = masses.value() / static_cast<double>(distinct);
   volume_ = volumes.value() * (static_cast<double>(count) / static_cast<double>(distinct));
 }
@@ -187,7 +186,7 @@ double Cohort::mass(double diameter) const {
 }
 
 void Cohort::check_sample(const SetupHooks& hooks) const {
-  if (!distribution_ || !hooks.warn) return;
+  if (!distribution_) return;
   const double expected = distribution_->moment(dimensions_) * particle_volume(dimensions_, scale_ / 2);
   const double ratio = volume_ / static_cast<double>(summary_.count) / expected;
   if (std::abs(ratio - 1) <= 0.05) return;

@@ -30,7 +30,7 @@ class Cohort {
   [[nodiscard]] const SystemOutline::Species& summary() const { return summary_; }
   [[nodiscard]] double volume() const { return volume_; }
   [[nodiscard]] double smallest_diameter() const { return smallest_; }
-  [[nodiscard]] double largest_diameter() const { return largest_; }
+  [[nodiscard]] double largest_diameter() const { return summary_.largest_diameter; }
   /// Whether the members are a distribution's evenly spaced quantiles, from fine to coarse.
   [[nodiscard]] bool is_sorted() const { return distribution_.has_value(); }
   /// Warns if the members are too few to hold the volume of the distribution's coarse end.
@@ -51,7 +51,6 @@ class Cohort {
   SystemOutline::Species summary_;
   double volume_ = 0;
   double smallest_ = never;
-  double largest_ = 0;
 };
 
 /// Shares `particles` among the config's species. Without that number, their counts or lists must give it.

@@ -1,5 +1,6 @@
 #include "setup/config_interactions.hpp"
 
+#include "actions/renewal_keys.hpp"
 #include "base/interruption.hpp"
 #include "formats/input_file.hpp"
 #include "setup/bond_list.hpp"
@@ -8,18 +9,6 @@
 
 namespace carom {
 namespace {
-
-std::int32_t species_index(const Config& config, const std::string& key, const std::string& name,
-                           const std::vector<std::string>& names) {
-  auto found = std::ranges::find(names, name);
-  if (found == names.end())
-    found = std::ranges::find_if(names, [&](const auto& one) { return composed(one) == composed(name); });
-  if (found == names.end()) {
-    refuse(config.where(key), "{} names the unknown species {}; the species are {}", key, in_quotes(name),
-           printable(joined(names, ", ")));
-  }
-  return static_cast<std::int32_t>(found - names.begin());
-}
 
 std::vector<std::int32_t> sequence_of(const Config& config, std::size_t index,
                                       const std::vector<std::string>& names) {
@@ -77,6 +66,18 @@ void check_sequences(const Config& config, const System& system) {
 
 }  // namespace
 
+std::int32_t species_index(const Config& config, const std::string& key, const std::string& name,
+                           const std::vector<std::string>& names) {
+  auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    found = std::ranges::find_if(names, [&](const auto& one) { return composed(one) == composed(name); });
+  if (found == names.end()) {
+    refuse(config.where(key), "{} names the unknown species {}; the species are {}", key, in_quotes(name),
+           printable(joined(names, ", ")));
+  }
+  return static_cast<std::int32_t>(found - names.begin());
+}
+
 std::vector<PairPotential> pair_potentials(const Config& config,
                                            const std::vector<std::string>& species_names) {
   std::vector<PairPotential> pairs;
@@ -98,6 +99,32 @@ std::vector<PairRestitution> pair_restitutions(const Config& config, std::size_t
     pairs.push_back({species_index(config, key, first, species_names),
                      species_index(config, key, second, species_names), restitution});
   return pairs;
+}
+
+std::vector<Drive> species_drives(const Config& config, std::size_t stage,
+                                  const std::vector<std::string>& species_names,
+                                  const std::vector<Material>& materials) {
+  const StageConfig& keys = config.stages.at(stage);
+  if (!drives_by_species(keys)) return {};
+  std::vector<Drive> drives(species_names.size());
+  const auto drive_named = [&](const char* key, const std::string& name) -> Drive& {
+    const std::string whole_key = fmt::format("stage.{}.{}", stage, key);
+    const std::int32_t species = species_index(config, whole_key, name, species_names);
+    if (species < std::ssize(materials) && materials[species].fixed)
+      refuse(config.where(whole_key), "{} names {}, which is fixed", whole_key, in_quotes(name));
+    return drives[species];
+  };
+  const auto select = [&](const char* key, const auto& bath, bool Drive::*reaches) {
+    if (!bath || bath->species.empty()) return;
+    for (Drive& drive : drives) drive.*reaches = false;
+    for (const std::string& name : bath->species) drive_named(key, name).*reaches = true;
+  };
+  select("langevin.species", keys.langevin, &Drive::is_damped);
+  select("white_noise.species", keys.white_noise, &Drive::is_heated);
+  select("active.species", keys.active, &Drive::swims);
+  select("thermostat.species", keys.thermostat, &Drive::is_kicked);
+  for (const auto& [name, force] : keys.forces) drive_named("force", name).force = force;
+  return drives;
 }
 
 std::size_t bead_count(const Config& config) {

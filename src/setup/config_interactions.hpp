@@ -8,11 +8,20 @@
 
 namespace carom {
 
+/// Refuses a name that is not among `names`, at the config's `key`.
+std::int32_t species_index(const Config& config, const std::string& key, const std::string& name,
+                           const std::vector<std::string>& names);
+
 std::vector<PairPotential> pair_potentials(const Config& config,
                                            const std::vector<std::string>& species_names);
 
 std::vector<PairRestitution> pair_restitutions(const Config& config, std::size_t stage,
                                                const std::vector<std::string>& species_names);
+
+/// By species; empty if all are driven alike.
+std::vector<Drive> species_drives(const Config& config, std::size_t stage,
+                                  const std::vector<std::string>& species_names,
+                                  const std::vector<Material>& materials);
 
 /// The beads of all chains.
 std::size_t bead_count(const Config& config);

@@ -97,6 +97,7 @@ void hold_fixed_particles(System& system) {
     if (!system.is_fixed(id)) continue;
     if (id < system.velocity.size()) system.velocity[id] = {};
     if (id < system.spin.size()) system.spin[id] = {};
+    if (id < system.direction.size()) system.direction[id] = {};
     if (id < system.wraps.size()) system.wraps[id] = {};
   }
 }

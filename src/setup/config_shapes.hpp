@@ -22,7 +22,7 @@ void apply_materials(const Config& config, std::vector<Material>& materials);
 void check_shapes(const Config& config, const Box& box, const std::vector<Obstacle>& obstacles,
                   const std::vector<Material>& materials);
 
-/// Takes the velocities, spins and wraps of fixed particles away.
+/// Takes the velocities, spins, directions and wraps of fixed particles away.
 void hold_fixed_particles(System& system);
 
 }  // namespace carom

@@ -1,14 +1,12 @@
 #include "setup/crystal_slab.hpp"
 
 #include <algorithm>
-#include <numeric>
 
-#include "dynamics/streams.hpp"
 #include "setup/geometry.hpp"
 #include "setup/lattice.hpp"
+#include "setup/occupants.hpp"
 #include "setup/pair_table.hpp"
 #include "setup/refuse.hpp"
-#include "setup/shuffle.hpp"
 
 namespace carom {
 namespace {
@@ -28,7 +26,8 @@ Box box_of_crystal(Box box, const SystemOutline::SlabShape& slab) {
 
 }  // namespace
 
-void plan_crystal_slab(const Config& config, double particle_volume, SystemOutline& outline) {
+void plan_crystal_slab(const Config& config, const std::vector<Cohort>& cohorts, double particle_volume,
+                       SystemOutline& outline) {
   const Slab& keys = config.system.slab.value();
   const std::string where = config.where("system.slab");
   Box& box = outline.box;
@@ -42,23 +41,29 @@ void plan_crystal_slab(const Config& config, double particle_volume, SystemOutli
            outline.particles);
   slab.outside = outline.particles - slab.sites;
 
-  const double mean_volume = particle_volume / static_cast<double>(outline.particles);
-  const auto volume_of = [&](const Density& density, std::size_t count) {
-    const double each = density.packing_fraction ? mean_volume / *density.packing_fraction
-                                                 : 1 / density.number_density.value();
+  const std::vector<std::int32_t> species = lattice.site_species();
+  check_occupants(config, outline, species);
+  const double mean_volume = occupant_volume(cohorts, species);
+  const double mean_outside = lattice.is_ordered()
+                                  ? (particle_volume - static_cast<double>(slab.sites) * mean_volume) /
+                                        static_cast<double>(slab.outside)
+                                  : mean_volume;
+  const auto volume_of = [&](const Density& density, std::size_t count, double mean) {
+    const double each =
+        density.packing_fraction ? mean / *density.packing_fraction : 1 / density.number_density.value();
     if (!(each < never)) refuse(where, "the densities of a slab of crystal must be positive");
     return static_cast<double>(count) * each;
   };
-  const double crystal = volume_of(keys.inside, slab.sites);
+  const double crystal = volume_of(keys.inside, slab.sites, mean_volume);
   box.length = lattice.shape();
   box.length = dimension_root(box.dimensions, crystal / box.volume()) * box.length;
   slab.thickness = box.length[slab.axis];
   slab.packing_fraction = static_cast<double>(slab.sites) * mean_volume / crystal;
-  const double fluid = slab.thickness * volume_of(keys.outside, slab.outside) / crystal;
+  const double fluid = slab.thickness * volume_of(keys.outside, slab.outside, mean_outside) / crystal;
   box.length[slab.axis] += fluid;
 
   lattice.fit(box_of_crystal(box, slab), 0);
-  if (lattice.nearest_distance() <= outline.largest_diameter)
+  if (!lattice.is_ordered() && lattice.nearest_distance() <= outline.largest_diameter)
     refuse(where, "the crystal's sites are {:.6g} apart, so particles of diameter {:.6g} would overlap",
            lattice.nearest_distance(), outline.largest_diameter);
   if (fluid < 3 * outline.largest_diameter)
@@ -76,10 +81,7 @@ std::vector<Vec3> crystal_slab_positions(const Config& config, const System& sys
   for (Vec3& place : places) place[axis] += (length - slab.thickness) / 2;
   const double bottom = std::ranges::min(places, {}, [&](Vec3 place) { return place[axis]; })[axis];
 
-  std::vector<std::uint32_t> ids(system.radius.size());
-  std::iota(ids.begin(), ids.end(), 0);
-  if (std::ranges::min(system.radius) != std::ranges::max(system.radius) || system.species_names.size() > 1)
-    portable_shuffle(ids, Random(config.seed, streams::slab, 0));
+  const std::vector<std::uint32_t> ids = occupants(system, lattice.site_species(), config.seed);
 
   // The fluid is grown between walls that the crystal's outer layers touch.
   const double clearance =

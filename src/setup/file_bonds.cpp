@@ -1,4 +1,4 @@
-#include "setup/file_bonds.hpp"
+#include "setup/file_keys.hpp"
 
 #include <algorithm>
 
@@ -10,14 +10,12 @@ namespace {
 
 [[noreturn]] void refuse_bare_type(const Config& config, const Frame& frame, std::int64_t type) {
   // The lengths that the file holds are a guide to the limits.
-  const Box box{frame.dimensions, frame.box_length.value(), frame.walled.value_or(std::array<bool, 3>{}),
-                frame.tilt};
   double shortest = never;
   double longest = 0;
   for (std::size_t k = 0; k < frame.bond_types.size(); ++k) {
     if (frame.bond_types[k] != type) continue;
     const Bond& bond = frame.interactions.bonds[k];
-    const double length = norm(shortest_way(box, frame.position[bond.first] - frame.position[bond.second]));
+    const double length = norm(shortest_way(frame, bond.second, bond.first));
     shortest = std::min(shortest, length);
     longest = std::max(longest, length);
   }

@@ -1,4 +1,4 @@
-#include "setup/file_flow.hpp"
+#include "setup/file_keys.hpp"
 
 #include <cmath>
 
@@ -10,7 +10,7 @@ namespace {
 /// From the middle of the box. A velocity goes with the position that its program kept, which is the wrapped
 /// one even where the file gives the unwrapped.
 double height_in_flow(const Frame& frame, std::size_t id) {
-  const double length = frame.box_length.value().y;
+  const double length = frame.box.length.y;
   const double y = frame.position[id].y;
   return y - (frame.is_unwrapped[1] ? length * std::floor(y / length) : 0) - length / 2;
 }
@@ -42,7 +42,7 @@ std::optional<double> plain_gradient(const Frame& frame) {
 }  // namespace
 
 void remove_flow(const Config& config, const std::string& file, Frame& frame) {
-  if (frame.velocity.empty() || !frame.box_length) return;
+  if (frame.velocity.empty() || !frame.has_box()) return;
   const double rate = config.stages.empty() ? 0 : config.stages[0].shear_rate;
   if (!config.system.velocities && rate != 0 && !frame.flow_is_removed) {
     if (const auto gradient = plain_gradient(frame)) {

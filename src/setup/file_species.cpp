@@ -1,4 +1,4 @@
-#include "setup/file_species.hpp"
+#include "setup/file_keys.hpp"
 
 #include <numeric>
 #include <utility>
@@ -129,8 +129,8 @@ void apply_species(const Config& config, Frame& frame, const SetupHooks& hooks) 
       refuse(config.where(key), "{} needs the key diameter, since {} gives no radius or diameter", key,
              config.system.file);
     }
-    const Cohort cohort(species, size_source(config, species, frame.dimensions, hooks), members[k].size(),
-                        frame.dimensions, config.seed, k);
+    const Cohort cohort(species, size_source(config, species, frame.box.dimensions, hooks), members[k].size(),
+                        frame.box.dimensions, config.seed, k);
     cohort.check_sample(hooks);
     // Files often list their particles by position, which sorted sizes would turn into a gradient. The order
     // is the same for every seed, as the rest of the file's start is.
@@ -146,7 +146,7 @@ void apply_species(const Config& config, Frame& frame, const SetupHooks& hooks) 
       replaced = replaced || (had_masses && std::abs(mass - frame.mass[i]) > 1e-6 * mass);
       frame.mass[i] = mass;
     }
-    if (replaced && hooks.warn) {
+    if (replaced) {
       hooks.warn(fmt::format("{}: the config's masses for {} replace those in {}", config.where(key),
                              in_quotes(species.name), config.system.file));
     }

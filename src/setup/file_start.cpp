@@ -4,69 +4,18 @@
 #include <limits>
 #include <utility>
 
+#include "formats/frame.hpp"
 #include "formats/frame_reader.hpp"
 #include "setup/checks.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/config_interactions.hpp"
 #include "setup/config_shapes.hpp"
-#include "setup/file_bonds.hpp"
-#include "setup/file_flow.hpp"
-#include "setup/file_species.hpp"
+#include "setup/file_keys.hpp"
 #include "setup/geometry.hpp"
 #include "setup/input_account.hpp"
 
 namespace carom {
 namespace {
-
-Frame as_frame(System system) {
-  Frame frame;
-  frame.dimensions = system.box.dimensions;
-  frame.box_length = system.box.length;
-  frame.walled = system.box.walled;
-  frame.corner_known = true;
-  frame.flow_is_removed = true;
-  frame.position = std::move(system.position);
-  frame.velocity = std::move(system.velocity);
-  frame.radius = std::move(system.radius);
-  frame.mass = std::move(system.mass);
-  frame.species = std::move(system.species);
-  frame.species_names = std::move(system.species_names);
-  frame.interactions = std::move(system.interactions);
-  frame.tilt = system.box.tilt;
-  frame.container = system.box.container;
-  frame.spin = std::move(system.spin);
-  frame.materials = std::move(system.materials);
-  frame.obstacles = std::move(system.obstacles);
-  frame.swings = system.swings;
-  return frame;
-}
-
-bool has_setting(const StageConfig& stage, StageSetting::Key key) {
-  switch (key) {
-    case StageSetting::Key::restitution:
-      return stage.restitution < 1 || !stage.pair_restitutions.empty();
-    case StageSetting::Key::gravity:
-      return stage.gravity != Vec3{};
-    case StageSetting::Key::thermostat:
-      return stage.thermostat.has_value();
-    case StageSetting::Key::wall_temperature:
-      return std::ranges::max(stage.wall_temperature) > 0;
-    case StageSetting::Key::compress:
-      return stage.compress.has_value();
-    case StageSetting::Key::tangential_restitution:
-      return stage.tangential_restitution || stage.friction;
-    case StageSetting::Key::shear_rate:
-      return stage.shear_rate != 0;
-    case StageSetting::Key::wall:
-      return std::ranges::any_of(stage.walls, [](const WallConfig& wall) { return wall.restitution < 1; });
-    case StageSetting::Key::wall_roughness:
-      return std::ranges::any_of(
-          stage.walls, [](const WallConfig& wall) { return wall.tangential_restitution.has_value(); });
-    case StageSetting::Key::contact_time:
-      return stage.contact_time.has_value();
-  }
-  return false;
-}
 
 class FileStart {
  public:
@@ -86,6 +35,7 @@ class FileStart {
     return system;
   }
 
+ private:
   /// Adds what the config gives.
   System complete(Frame frame) {
     if (keys_.particles && static_cast<std::size_t>(*keys_.particles) != frame.size()) {
@@ -103,15 +53,12 @@ class FileStart {
     remove_flow(config_, file_, frame);
     // A run counts displacements from its own start.
     frame.wraps = {};
-    if (frame.box_length) apply_bond_limits(config_, frame);
-    if (frame.box_length) {
-      Box box{frame.dimensions, *frame.box_length, frame.walled.value_or(std::array<bool, 3>{}), frame.tilt,
-              frame.container};
-      shape_box(config_, box);
-      std::tie(frame.walled, frame.tilt, frame.container) = std::tie(box.walled, box.tilt, box.container);
-      if (!config_.obstacles.empty()) frame.obstacles = obstacles_of(config_, box);
+    if (frame.has_box()) {
+      apply_bond_limits(config_, frame);
+      shape_box(config_, frame.box);
+      if (!config_.obstacles.empty()) frame.obstacles = obstacles_of(config_, frame.box);
       apply_materials(config_, frame.materials);
-      check_shapes(config_, box, frame.obstacles, frame.materials);
+      check_shapes(config_, frame.box, frame.obstacles, frame.materials);
     }
     System system = to_system(std::move(frame), file_);
     add_interactions(config_, system, hooks_);
@@ -119,11 +66,6 @@ class FileStart {
       system.interactions.captures.reset();
     hold_fixed_particles(system);
     return system;
-  }
-
- private:
-  void warn(const std::string& message) const {
-    if (hooks_.warn) hooks_.warn(message);
   }
 
   [[nodiscard]] Frame read() const {
@@ -139,7 +81,10 @@ class FileStart {
       refuse(config_.where("system.file"),
              "{} is a result, which takes neither system.columns nor system.atom_style", file_);
     if (!hooks_.load_result) refuse(file_, "a result cannot be a start file here");
-    return as_frame(hooks_.load_result(file_, keys_.frame));
+    Frame frame;
+    static_cast<System&>(frame) = hooks_.load_result(file_, keys_.frame);
+    frame.corner_known = frame.flow_is_removed = true;
+    return frame;
   }
 
   /// So that `check` shows what the run will do with each column, and not only what the file means by it.
@@ -156,14 +101,13 @@ class FileStart {
 
   void advise_on_stages(const Frame& frame) const {
     for (const StageSetting& setting : frame.stage_settings) {
-      const auto sets_it = [&](const StageConfig& stage) { return has_setting(stage, setting.key); };
-      if (std::ranges::none_of(config_.stages, sets_it)) warn(file_ + ": " + setting.advice());
+      if (std::ranges::none_of(config_.stages, setting.is_in)) hooks_.warn(file_ + ": " + setting.advice());
     }
   }
 
   /// The config says what bounds them, and may move them.
   void close_open_sides(Frame& frame) const {
-    for (int axis = 0; axis < frame.dimensions; ++axis) {
+    for (int axis = 0; axis < frame.box.dimensions; ++axis) {
       const bool low = frame.open[2 * axis];
       const bool high = frame.open[2 * axis + 1];
       if (!low && !high) continue;
@@ -174,7 +118,7 @@ class FileStart {
                file_, axis_words[axis]);
       }
       if (keys_.box.empty()) continue;
-      const double added = keys_.box[axis] - std::exchange(frame.box_length.value()[axis], keys_.box[axis]);
+      const double added = keys_.box[axis] - std::exchange(frame.box.length[axis], keys_.box[axis]);
       for (Vec3& position : frame.position) position[axis] += !low ? 0 : high ? added / 2 : added;
     }
   }
@@ -183,32 +127,33 @@ class FileStart {
     const std::optional<int> wanted = implied_dimensions(keys_);
     if (frame.dropped_depth && wanted == 3) restore_depth(frame);
     if (frame.dropped_depth && !wanted) tell(hooks_, file_, {{}, {thin_box_note}, {}});
-    const bool flat = frame.dimensions == 3 && !first_off_plane(frame);
+    const bool flat = frame.box.dimensions == 3 && !first_off_plane(frame);
     if (!wanted && flat && frame.size() > 3) {
-      warn(file_ +
-           ": all particles lie in one plane but are taken as spheres; system.dimensions = 2 makes them "
-           "disks");
+      hooks_.warn(
+          file_ +
+          ": all particles lie in one plane but are taken as spheres; system.dimensions = 2 makes them "
+          "disks");
     }
-    if (wanted.value_or(frame.dimensions) == frame.dimensions) return;
+    if (wanted.value_or(frame.box.dimensions) == frame.box.dimensions) return;
     if (!flat) {
       refuse(config_.where("system.dimensions"), "the config has {} dimensions, but {} has {}", *wanted,
-             file_, frame.dimensions);
+             file_, frame.box.dimensions);
     }
     flatten(frame);
   }
 
   void apply_box(Frame& frame) const {
     if (!keys_.walled.empty())
-      std::copy(keys_.walled.begin(), keys_.walled.end(), frame.walled.emplace().begin());
+      std::copy(keys_.walled.begin(), keys_.walled.end(), (frame.box.walled = {}).begin());
     if (keys_.box.empty()) return;
     Vec3 length;
-    for (int axis = 0; axis < frame.dimensions; ++axis) length[axis] = keys_.box[axis];
-    const Vec3 own = frame.box_length.value_or(length);
+    for (int axis = 0; axis < frame.box.dimensions; ++axis) length[axis] = keys_.box[axis];
+    const Vec3 own = frame.has_box() ? frame.box.length : length;
     if (norm(own - length) > 1e-6 * norm(length)) {
       refuse(config_.where("system.box"), "system.box contradicts {}, whose box is {} x {}{}", file_, own.x,
-             own.y, frame.dimensions == 3 ? fmt::format(" x {}", own.z) : "");
+             own.y, frame.box.dimensions == 3 ? fmt::format(" x {}", own.z) : "");
     }
-    frame.box_length = own;
+    frame.box.length = own;
   }
 
   void apply_velocities(Frame& frame) const {
@@ -223,11 +168,12 @@ class FileStart {
         refuse(config_.where("system.velocities"), "{} has no velocities to keep", file_);
     } else if (!frame.velocity.empty()) {
       if (std::all_of(frame.velocity.begin(), frame.velocity.end(), [](Vec3 v) { return v == Vec3{}; })) {
-        warn(file_ +
-             ": every velocity is zero, so new ones are drawn; system.velocities = \"keep\" keeps them");
+        hooks_.warn(
+            file_ +
+            ": every velocity is zero, so new ones are drawn; system.velocities = \"keep\" keeps them");
         frame.velocity = {};
       } else if (keys_.temperature) {
-        warn(
+        hooks_.warn(
             fmt::format("{}: system.temperature has no effect, since the velocities of {} are kept; "
                         "system.velocities = \"draw\" draws new ones",
                         config_.where("system.temperature"), file_));
@@ -275,7 +221,6 @@ void remove_overlaps(System& system, double tolerance, const std::string& source
   const double shrink = worst + rounding;
   for (double& radius : system.radius) radius *= 1 - shrink;
   system.interactions.captures.reset();
-  if (!hooks.warn) return;
   hooks.warn(
       fmt::format("{}: particles overlap by up to {:.3g} of their contact distance; every diameter was "
                   "shrunk by that share",
@@ -283,9 +228,5 @@ void remove_overlaps(System& system, double tolerance, const std::string& source
 }
 
 System load_start(const Config& config, const SetupHooks& hooks) { return FileStart(config, hooks).load(); }
-
-System complete_frame(Frame frame, const Config& config, const SetupHooks& hooks) {
-  return FileStart(config, hooks).complete(std::move(frame));
-}
 
 }  // namespace carom

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "formats/frame.hpp"
 #include "setup/build_system.hpp"
 
 namespace carom {
@@ -13,8 +12,5 @@ System load_start(const Config& config, const SetupHooks& hooks);
 /// larger ones. Messages start with `source`, and give each particle's line if there are `lines`.
 void remove_overlaps(System& system, double tolerance, const std::string& source, const SetupHooks& hooks,
                      const std::vector<std::int64_t>& lines = {});
-
-/// A frame of that file with the config's keys applied, and no check for overlaps.
-System complete_frame(Frame frame, const Config& config, const SetupHooks& hooks);
 
 }  // namespace carom

@@ -4,12 +4,12 @@
 
 #include <atomic>
 #include <numbers>
-#include <numeric>
 #include <tuple>
 
+#include "base/bond_graph.hpp"
 #include "base/interruption.hpp"
 #include "base/pair_search.hpp"
-#include "setup/bond_graph.hpp"
+#include "dynamics/flight.hpp"
 #include "setup/compensated_sum.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/pair_table.hpp"
@@ -94,15 +94,11 @@ using Pair = std::pair<std::int32_t, std::int32_t>;
 /// In a small box two spheres may touch through several images, and each is a contact.
 std::vector<Pair> touching_pairs(const System& system, double gap) {
   const CoreSearch cores(system);
-  const PairSearch search = cores.within(1 + gap);
   std::vector<Pair> pairs;
-  for (std::size_t slot = 0; slot < system.size(); ++slot) {
-    allow_interruption(slot);
-    search.pairs_of(slot, [&](std::int32_t a, std::int32_t b, double squared) {
-      if (std::sqrt(squared) <= (1 + gap) * cores.contact(a, b) && cores.contact(a, b) > 0)
-        pairs.emplace_back(a, b);
-    });
-  }
+  cores.within(1 + gap).for_each_pair([&](std::int32_t a, std::int32_t b, double squared) {
+    if (std::sqrt(squared) <= (1 + gap) * cores.contact(a, b) && cores.contact(a, b) > 0)
+      pairs.emplace_back(a, b);
+  });
   for (const Bond& bond : system.interactions.bonds) {
     if (bond_excess(system, bond) >= -gap) pairs.emplace_back(bond.first, bond.second);
   }
@@ -215,6 +211,13 @@ Overlap worst_wall_overlap(const System& system) {
 double bond_excess(const System& system, const Bond& bond) {
   const double length = norm(shortest_way(system, bond.first, bond.second));
   return std::max(length / bond.longest - 1, bond.shortest > 0 ? 1 - length / bond.shortest : -1);
+}
+
+void scale_bonds(std::vector<Bond>& bonds, double factor) {
+  for (Bond& bond : bonds) {
+    bond.shortest *= factor;
+    bond.longest *= factor;
+  }
 }
 
 Overlap worst_bond_excess(const System& system) {

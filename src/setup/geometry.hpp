@@ -19,6 +19,9 @@ double packing_fraction(const System& system);
 
 double kinetic_energy(const System& system);
 
+/// x^dimensions: the factor on volumes for a factor x on lengths.
+inline double dimension_power(int dimensions, double x) { return x * x * (dimensions == 3 ? x : 1); }
+
 /// x^(1 / dimensions), with the same bits on every machine: the factor on lengths for a factor x on volumes.
 double dimension_root(int dimensions, double x);
 
@@ -56,6 +59,8 @@ Overlap worst_bond_excess(const System& system);
 
 /// By what share of the nearer limit a bond is outside its limits; negative if it is inside.
 double bond_excess(const System& system, const Bond& bond);
+
+void scale_bonds(std::vector<Bond>& bonds, double factor);
 
 struct Contacts {
   /// Touching pairs, and particles touching a wall, rattlers left out.

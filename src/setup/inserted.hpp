@@ -1,7 +1,10 @@
 #pragma once
 
+#include <optional>
+
+#include "base/bond_graph.hpp"
+#include "carom/system.hpp"
 #include "dynamics/random.hpp"
-#include "setup/bond_graph.hpp"
 #include "setup/insertion_grid.hpp"
 #include "setup/pair_table.hpp"
 
@@ -31,5 +34,20 @@ struct Inserted {
  private:
   [[nodiscard]] Vec3 inside(std::uint32_t id) const;
 };
+
+/// Places every molecule bead by bead, as a random walk that avoids all that is there. False if it had to
+/// leave overlaps, or bonds outside their limits, as it does in a molecule with several loops.
+bool walk_molecules(Inserted& inserted, std::uint64_t seed);
+
+/// Moves particles until nothing overlaps and every bond is within its limits; false if it gets stuck.
+/// Molecules must be in one piece, and stay so. It is for mending a loose system, and samples no ensemble.
+bool relax(System& system, const BondGraph& graph);
+
+/// Random positions at which nothing overlaps and every bond is within its limits, if all radii and bonds are
+/// multiplied by `scale`. It lowers `scale` if they do not fit, and gives nothing if the bonds cannot be met.
+std::optional<std::vector<Vec3>> insert(const System& system, std::uint64_t seed, double& scale);
+
+/// The system with its radii and bonds times `scale`, its cores but no steps, and no motion.
+System shrunken(const System& system, std::vector<Vec3> position, double scale);
 
 }  // namespace carom

@@ -1,12 +1,10 @@
 // The constants here are part of what a seed means, and never change.
 
-#include "setup/insertion.hpp"
-
 #include "base/interruption.hpp"
 #include "dynamics/streams.hpp"
 #include "formats/frame.hpp"
-#include "setup/molecule_walk.hpp"
-#include "setup/relaxation.hpp"
+#include "setup/geometry.hpp"
+#include "setup/inserted.hpp"
 
 namespace carom {
 namespace {
@@ -103,10 +101,7 @@ System shrunken(const System& system, std::vector<Vec3> position, double scale) 
   small.species_names = system.species_names;
   small.interactions = {system.interactions.pairs, system.interactions.bonds, std::nullopt};
   for (PairPotential& pair : small.interactions.pairs) pair.steps.clear();
-  for (Bond& bond : small.interactions.bonds) {
-    bond.shortest *= scale;
-    bond.longest *= scale;
-  }
+  scale_bonds(small.interactions.bonds, scale);
   return small;
 }
 

@@ -12,16 +12,11 @@ InsertionGrid::InsertionGrid(const Box& box, std::span<const double> radius, dou
     : box_(box),
       reach_(reach),
       largest_radius_(radius.empty() ? 0 : *std::max_element(radius.begin(), radius.end())) {
-  for (std::size_t i = 0; i < radius.size(); ++i) {
-    allow_interruption(i);
-    const double r = radius[i];
-    classes_.resize(std::max(classes_.size(), class_of(r) + 1));
-    SizeClass& sized = classes_[class_of(r)];
-    sized.largest_radius = std::max(sized.largest_radius, r);
-    ++sized.population;
-  }
-  for (SizeClass& sized : classes_) {
-    if (sized.population == 0) continue;
+  for (const auto [population, largest_radius] : census_of(radius)) {
+    SizeClass& sized = classes_.emplace_back();
+    sized.largest_radius = largest_radius;
+    sized.population = population;
+    if (population == 0) continue;
     const double side = 2 * reach * sized.largest_radius * (1 + rounding_margin);
     for (int axis = 0; axis < box.dimensions; ++axis) {
       sized.cells[axis] = static_cast<std::int64_t>(std::clamp(box.length[axis] / side, 1.0, most_cells));

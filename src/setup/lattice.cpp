@@ -6,6 +6,7 @@
 #include "carom/system.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/geometry.hpp"
+#include "setup/unit_cell.hpp"
 
 namespace carom {
 
@@ -22,6 +23,14 @@ Lattice::Lattice(const Config& config, std::size_t particles) : kind_(config.sys
     basis_ = {{0, 0, 0}, {1, 3, 0}, {1, 1, 1}, {0, 4, 1}};
     layers_ = {2, 6, 2};
     cell_shape_ = {1, std::sqrt(3.0), std::sqrt(8.0 / 3)};
+  }
+  species_.assign(basis_.size(), any_species);
+  if (const std::optional<UnitCell> cell = ordered_cell(config)) {
+    if (kind_ == Start::basis) dimensions_ = static_cast<int>(system.basis.value().cell.size());
+    basis_ = cell->sites;
+    species_ = cell->species;
+    cell_shape_ = cell->edges.length;
+    cell_tilt_ = cell->edges.tilt;
   }
 
   if (!system.cells.empty()) {
@@ -63,7 +72,8 @@ std::optional<Lattice::Triple> Lattice::cells_for(std::int64_t particles,
   const auto whole_root = [&](std::int64_t n) {
     return std::llround(dimension_root(dimensions_, static_cast<double>(n)));
   };
-  if (shape.empty() && kind_ != Start::hex && kind_ != Start::hcp) {
+  if (shape.empty() && cell_shape_.x == cell_shape_.y &&
+      (dimensions_ == 2 || cell_shape_.x == cell_shape_.z)) {
     const std::int64_t side = whole_root(total);
     const Triple cube{side, side, dimensions_ == 3 ? side : 1};
     return cube[0] * cube[1] * cube[2] == total ? std::optional(cube) : std::nullopt;
@@ -106,16 +116,35 @@ Vec3 Lattice::shape() const {
   return result;
 }
 
+Tilt Lattice::tilt(Vec3 length) const {
+  const Vec3 own = shape();
+  const auto along_y = static_cast<double>(cells_[1]);
+  const auto along_z = static_cast<double>(cells_[2]);
+  return {cell_tilt_.xy * along_y * length.x / own.x, cell_tilt_.xz * along_z * length.x / own.x,
+          cell_tilt_.yz * along_z * length.y / own.y};
+}
+
+std::vector<std::int32_t> Lattice::site_species() const {
+  std::vector<std::int32_t> all(size());
+  for (std::size_t site = 0; site < all.size(); ++site) all[site] = species_[site % species_.size()];
+  return all;
+}
+
 void Lattice::fit(const Box& box, double largest_radius) {
   box_ = box;
   for (int axis = 0; axis < dimensions_; ++axis) {
     const auto layers = static_cast<double>(cells_[axis] * layers_[axis]);
     spacing_[axis] = box.length[axis] / layers;
-    first_layer_[axis] = spacing_[axis] / 2;
+    const auto [lowest, highest] = std::ranges::minmax(basis_, {}, [&](Vec3 site) { return site[axis]; });
+    // From the last layer of one cell to the first of the next.
+    const double between = is_ordered() ? 1 - (highest[axis] - lowest[axis]) : 1;
+    double margin = between * spacing_[axis] / 2;
     const double clearance = std::min(1.001 * largest_radius, box.length[axis] / 2);
-    if (!box.walled[axis] || first_layer_[axis] >= clearance) continue;
-    first_layer_[axis] = clearance;
-    spacing_[axis] = (box.length[axis] - 2 * clearance) / (layers - 1);
+    if (box.walled[axis] && margin < clearance) {
+      margin = clearance;
+      spacing_[axis] = (box.length[axis] - 2 * clearance) / (layers - between);
+    }
+    first_layer_[axis] = margin - lowest[axis] * spacing_[axis];
   }
 }
 
@@ -123,7 +152,8 @@ double Lattice::nearest_distance() const {
   double nearest = never;
   for (std::int64_t code = 1; code < 63; ++code) {
     const Triple offset{code % 3, code / 3 % 7, code / 21};
-    const Triple site{offset[0] % layers_[0], offset[1] % layers_[1], offset[2] % layers_[2]};
+    Vec3 site;
+    for (int axis = 0; axis < 3; ++axis) site[axis] = static_cast<double>(offset[axis] % layers_[axis]);
     bool exists = std::find(basis_.begin(), basis_.end(), site) != basis_.end();
     Vec3 separation;
     for (int axis = 0; axis < 3; ++axis) {
@@ -142,12 +172,12 @@ std::vector<Vec3> Lattice::sites() const {
   for (Triple cell{}; cell[2] < cells_[2]; ++cell[2]) {
     for (cell[1] = 0; cell[1] < cells_[1]; ++cell[1]) {
       for (cell[0] = 0; cell[0] < cells_[0]; ++cell[0]) {
-        for (const Triple& site : basis_) {
+        for (const Vec3& site : basis_) {
           allow_interruption(result.size());
           Vec3& position = result.emplace_back();
           for (int axis = 0; axis < dimensions_; ++axis) {
             position[axis] = first_layer_[axis] +
-                             static_cast<double>(cell[axis] * layers_[axis] + site[axis]) * spacing_[axis];
+                             (static_cast<double>(cell[axis] * layers_[axis]) + site[axis]) * spacing_[axis];
           }
         }
       }

@@ -1,6 +1,6 @@
 // The constants here are part of what a seed means, and never change.
 
-#include "setup/molecule_walk.hpp"
+#include "setup/inserted.hpp"
 
 #include "base/interruption.hpp"
 #include "dynamics/streams.hpp"

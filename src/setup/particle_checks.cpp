@@ -1,8 +1,8 @@
 #include "setup/particle_checks.hpp"
 
+#include "dynamics/laps.hpp"
 #include "dynamics/widths.hpp"
 #include "engine/body_statistics.hpp"
-#include "engine/driving_checks.hpp"
 #include "engine/mobile_ids.hpp"
 #include "setup/config_interactions.hpp"
 #include "setup/refuse.hpp"
@@ -30,26 +30,6 @@ System samples_of(const SystemOutline& outline, const std::vector<Cohort>& cohor
     }
   }
   return samples;
-}
-
-double narrowest_periodic_width(const Box& box) {
-  double width = never;
-  for (int axis = 0; axis < box.dimensions; ++axis)
-    width = std::min(width, box.periodic(axis) ? width_of(box, axis) : never);
-  return width;
-}
-
-void check_mobile_beads(const Config& config, const SystemOutline& outline) {
-  const auto sequences = chain_sequences(config, outline.species_names());
-  for (std::size_t index = 0; index < sequences.size(); ++index) {
-    for (const std::int32_t species : sequences[index]) {
-      if (config.chains[index].length == 1 || outline.materials.empty() || !outline.materials[species].fixed)
-        continue;
-      refuse(config.where(fmt::format("chain.{}", index)),
-             "chain.{} has beads of the species {}, which is fixed and so cannot be bonded", index,
-             outline.species[species].name);
-    }
-  }
 }
 
 }  // namespace
@@ -83,9 +63,10 @@ void check_reach(const System& system, const std::string& source) try {
     mobile.species.push_back(system.species[id]);
   }
   if (bodies.size() < mobile_ids.size()) check_fixed_pairs(system.materials, system.interactions.pairs);
+  take_fixed_bonds(mobile.interactions.bonds, system);
   renumber(mobile.interactions, mobile_ids);
   const double range = BodyStatistics(bodies, ShellTable(mobile)).widest_contact;
-  if (const double width = narrowest_periodic_width(system.box); width < ShellTable::least_period * range) {
+  if (const double width = shortest_period(system.box); width < ShellTable::least_period * range) {
     throw InputError(
         fmt::format("the box is too small for the range of the cores, steps and bonds, {:.6g}: a "
                     "periodic side is {:.6g} long, and must be over {} times the range",
@@ -100,10 +81,9 @@ void check_planned_particles(const Config& config, const SystemOutline& outline,
                              const std::function<System()>& all_particles) {
   const System samples = samples_of(outline, cohorts);
   check_masses(samples, config.where("species"));
-  check_mobile_beads(config, outline);
   check_reach(samples, config.where("pair"));
   // Bonds lengthen the reach of their own particles, which cannot double the outline's range.
-  const bool is_tight = narrowest_periodic_width(outline.box) < 2 * ShellTable::least_period * outline.range;
+  const bool is_tight = shortest_period(outline.box) < 2 * ShellTable::least_period * outline.range;
   if (!config.bonds.empty() || (outline.bonds > 0 && is_tight))
     check_reach(all_particles(), config.where(config.bonds.empty() ? "chain" : "bond"));
 }

@@ -4,11 +4,10 @@
 #include "setup/random_start.hpp"
 
 #include "base/interruption.hpp"
-#include "dynamics/random.hpp"
 #include "dynamics/streams.hpp"
 #include "setup/checks.hpp"
 #include "setup/geometry.hpp"
-#include "setup/insertion.hpp"
+#include "setup/inserted.hpp"
 #include "setup/pair_table.hpp"
 #include "setup/refuse.hpp"
 #include "setup/velocities.hpp"
@@ -96,7 +95,7 @@ class Growth {
     Outcome outcome = Outcome::paused;
     while ((outcome = engine.advance(stop)) == Outcome::paused) {
       allow_interruption();
-      if (hooks.progress) hooks.progress((scale_ * engine.scale() - first_scale_) / (1 - first_scale_));
+      hooks.progress((scale_ * engine.scale() - first_scale_) / (1 - first_scale_));
     }
     scale_ = outcome == Outcome::time_reached ? target : scale_ * engine.scale();
     end_stage(engine.state(), work_);

@@ -1,6 +1,6 @@
 // The constants here are part of what a seed means, and never change.
 
-#include "setup/relaxation.hpp"
+#include "setup/inserted.hpp"
 
 #include "base/interruption.hpp"
 #include "base/pair_search.hpp"
@@ -30,14 +30,11 @@ std::vector<NearPair> near_pairs(const System& system, const BondGraph& graph, c
   const std::vector<double> radii = table.core_radii(system);
   const PairSearch search(system, radii, 1.01 * reach);
   std::vector<NearPair> pairs;
-  for (std::size_t slot = 0; slot < system.size(); ++slot) {
-    allow_interruption(slot);
-    search.pairs_of(slot, [&](std::uint32_t a, std::uint32_t b, double /*squared*/) {
-      const double contact = table.contact(system, a, b);
-      if (a != b && graph.link(a, b) == nullptr && norm(shortest_way(system, a, b)) < reach * contact)
-        pairs.push_back({std::min(a, b), std::max(a, b), contact});
-    });
-  }
+  search.for_each_pair([&](std::uint32_t a, std::uint32_t b, double /*squared*/) {
+    const double contact = table.contact(system, a, b);
+    if (a != b && graph.link(a, b) == nullptr && norm(shortest_way(system, a, b)) < reach * contact)
+      pairs.push_back({std::min(a, b), std::max(a, b), contact});
+  });
   std::sort(pairs.begin(), pairs.end());
   pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
   return pairs;

@@ -50,36 +50,22 @@ double portable_exp(double x) {
   return std::ldexp(series, static_cast<int>(twos));
 }
 
-SizeDistribution::SizeDistribution(const std::vector<SizeClass>& classes, int moment) {
-  add_classes(classes, moment);
-  normalise();
-}
-
-SizeDistribution::SizeDistribution(const Sizes& law, int dimensions) {
-  if (law.kind == Sizes::Kind::rosin_rammler) {
-    add_classes(rosin_rammler_classes(law), dimensions);
-  } else {
-    slope_ = law.exponent + 1;
-    add(law.smallest, law.largest, 1);
+SizeDistribution::SizeDistribution(const std::vector<SizeClass>& classes, int moment) : slope_(-moment) {
+  double total = 0;
+  for (const auto& [low, high, share] : classes) {
+    const double span = portable_log(high / low);
+    total += share * whole_power(classes[0].low / low, moment) * mean_exp(slope_ * span);
+    pieces_.push_back({low, high, span, total});
   }
-  normalise();
-}
-
-void SizeDistribution::add(double low, double high, double number) {
-  pieces_.push_back(
-      {low, high, portable_log(high / low), number + (pieces_.empty() ? 0 : pieces_.back().end)});
-}
-
-void SizeDistribution::add_classes(const std::vector<SizeClass>& classes, int moment) {
-  slope_ = -moment;
-  for (const auto& [low, high, share] : classes)
-    add(low, high,
-        share * whole_power(classes[0].low / low, moment) * mean_exp(slope_ * portable_log(high / low)));
-}
-
-void SizeDistribution::normalise() {
-  const double total = pieces_.back().end;
   for (Piece& piece : pieces_) piece.end /= total;
+}
+
+SizeDistribution::SizeDistribution(const Sizes& law, int dimensions) : slope_(law.exponent + 1) {
+  if (law.kind == Sizes::Kind::rosin_rammler) {
+    *this = SizeDistribution(rosin_rammler_classes(law), dimensions);
+  } else {
+    pieces_ = {{law.smallest, law.largest, portable_log(law.largest / law.smallest), 1}};
+  }
 }
 
 double SizeDistribution::quantile(double share) const {

@@ -34,10 +34,6 @@ class SizeDistribution {
     double end;
   };
 
-  void add(double low, double high, double number);
-  void add_classes(const std::vector<SizeClass>& classes, int moment);
-  void normalise();
-
   /// Within each piece, the number of particles per unit of log d goes as d^`slope_`.
   double slope_ = 0;
   std::vector<Piece> pieces_;

@@ -1,7 +1,7 @@
 #include "setup/slab.hpp"
 
+#include "base/bond_graph.hpp"
 #include "dynamics/streams.hpp"
-#include "setup/bond_graph.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/pair_table.hpp"
 #include "setup/shuffle.hpp"

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "actions/action.hpp"
+
 namespace carom {
 namespace {
 
@@ -35,23 +37,10 @@ Physics stage_physics(const StageConfig& stage) {
   physics.roughness = roughness_of(stage.tangential_restitution, stage.friction);
   physics.shear_rate = stage.shear_rate;
   add_walls(stage, physics);
-  if (stage.thermostat) {
-    physics.kick_rate = stage.thermostat->kick_rate;
-    physics.kick_temperature = stage.thermostat->temperature;
-    if (const auto last = stage.thermostat->final_temperature) {
-      physics.kick_temperature_slope = (*last - physics.kick_temperature) /
-                                       stage.thermostat->ramp_time.value_or(stage.time.value_or(never));
-    }
-  }
-
   if (stage.compress && !compresses_along_axes(stage)) physics.growth_rate = stage.compress->rate;
   for (int axis = 0; stage.compress && axis < 3; ++axis)
     physics.stretching[axis] = stage.compress->axes[axis] ? -stage.compress->rate : 0;
-  if (stage.barostat) physics.barostat = {stage.barostat->pressure, 1, 6, stage.barostat->axes};
-  if (stage.swap)
-    physics.swaps = {stage.swap->every.value_or(1), std::llround(2 * stage.swap->attempts_per_particle)};
-  if (stage.compress || (stage.barostat && physics.kick_rate == 0 && bath_temperature(physics) == 0))
-    physics.held_temperature = 1;
+  for (const Action* action : every_action()) action->plan(stage, physics);
   if (stage.gravity != Vec3{} || kind_of(stage, physics, {}, {}).may_collapse)
     physics.contact_time = stage.contact_time.value_or(default_contact_time);
   return physics;
@@ -60,9 +49,9 @@ Physics stage_physics(const StageConfig& stage) {
 StageKind kind_of(const StageConfig& stage, const Physics& physics, const System& system,
                   const StartFlow& flow) {
   const auto is_lossy = [](const PairRestitutionConfig& pair) { return pair.restitution < 1; };
-  return kind_of(
-      StageFacts{system.box, physics, mobile_count(system), system.obstacles, system.has_fixed_species(),
-                 std::ranges::any_of(stage.pair_restitutions, is_lossy), stage.stop.has_value(), flow});
+  return kind_of(StageFacts{
+      system.box, physics, mobile_count(system), system.obstacles, system.has_fixed_species() || stage.tether,
+      std::ranges::any_of(stage.pair_restitutions, is_lossy), stage.stop.has_value(), flow});
 }
 
 StageKind kind_of(const StageConfig& stage) { return kind_of(stage, stage_physics(stage), {}, {}); }

@@ -194,6 +194,10 @@ void Analysis::add(const System& system, ResultWriter* writer) {
   view.kinetic_energy = kinetic_energy(system);
   view.temperature = temperature_ = measure::temperature_of(kind_, system);
   if (writer == nullptr) return;
+  if (kind_.is_brownian) {
+    view.velocity = {};
+    view.kinetic_energy = std::nan("");
+  }
   const std::vector<Vec3> positions = unwrapped_positions(system);
   std::vector<Property> properties = measurements_.properties(system);
   for (Property& property : properties) property = among_fixed(std::move(property), system);
@@ -201,6 +205,7 @@ void Analysis::add(const System& system, ResultWriter* writer) {
   view.properties = properties;
   view.bonds = system.interactions.bonds;
   view.spin = system.spin;
+  view.direction = system.direction;
   view.obstacles = system.obstacles;
   view.materials = system.materials;
   view.species_count = system.species_names.size();

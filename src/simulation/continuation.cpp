@@ -9,6 +9,7 @@
 #include "carom/errors.hpp"
 #include "io/result_reader.hpp"
 #include "simulation/output_path.hpp"
+#include "simulation/stage_plan.hpp"
 
 namespace carom {
 namespace {
@@ -127,10 +128,6 @@ bool shows_a_checkpoint(const Summary& summary, const Config& stored, const Chec
   return !summary.stages.empty() && !summary.stages.back().finished && !may_exist(files.partial);
 }
 
-void warn(const RunOptions& options, const std::string& message) {
-  if (options.log) options.log(LogLevel::warning, message);
-}
-
 /// The stored config. Throws `InputError` unless `config` is that, or extends it.
 Config accepted_config(const Config& config, const ResultReader& result, const fs::path& path) {
   Config stored = parse_config({result.config(), path, {}});
@@ -158,10 +155,12 @@ Continuation find_checkpoint(const Config& config, const ResultReader& result, c
     if (!may_exist(path)) continue;
     try {
       continuation.checkpoint = usable_checkpoint(path, config, result);
-      if (unusable > 0) warn(options, "falling back to the previous checkpoint, " + path.string());
+      if (unusable > 0)
+        log_to(options, LogLevel::warning, "falling back to the previous checkpoint, " + path.string());
       return continuation;
     } catch (const RunError& error) {
-      warn(options, fmt::format("the checkpoint {} is damaged or unusable: {}", path.string(), error.what()));
+      log_to(options, LogLevel::warning,
+             fmt::format("the checkpoint {} is damaged or unusable: {}", path.string(), error.what()));
       continuation.latest_is_unusable |= path == files.latest;
       ++unusable;
     }
@@ -175,7 +174,8 @@ Continuation find_checkpoint(const Config& config, const ResultReader& result, c
         name, files.latest.string(), continuation.latest_is_unusable ? "unusable" : "missing",
         result.frame_count()));
   }
-  warn(options, name + " ended before its first checkpoint: starting from the beginning");
+  log_to(options, LogLevel::warning,
+         name + " ended before its first checkpoint: starting from the beginning");
   return continuation;
 }
 
@@ -227,7 +227,8 @@ Continuation open_output(const Config& config, const RunOptions& options, const 
   if (options.if_exists != IfExists::resume) return {};
   if (file && !file->blank()) return find_checkpoint(config, ResultReader(*file), path, options);
   if (may_exist(CheckpointFiles(path).latest)) {
-    warn(options, path.string() + " is missing, so its checkpoint is of no use: starting again");
+    log_to(options, LogLevel::warning,
+           path.string() + " is missing, so its checkpoint is of no use: starting again");
   }
   return {};
 }

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "engine/barostat.hpp"
+#include "engine/mobile_momentum.hpp"
+#include "engine/stage_rules.hpp"
 #include "measure/descriptor.hpp"
+#include "measure/scales.hpp"
 #include "measure/start_flow.hpp"
-#include "simulation/scales.hpp"
+#include "measure/thermal_motion.hpp"
 #include "simulation/stage_plan.hpp"
 
 namespace carom {
@@ -23,6 +25,18 @@ void begin_height_integrals(State& state) {
   }
 }
 
+/// Format 1 kept no account of the drift. Where the averages go on, nothing has changed its velocity.
+void open_drift_account(const StageKind& kind, const System& system, StageLedger& ledger) {
+  if (ledger.drift || kind.deforms || kind.drift_of({1, 1, 1}) == Vec3{}) return;
+  const Vec3 drift = kind.drift_of(measure::mean_velocity(system));
+  const double mass = mobile_momentum(system).mass;
+  ledger.drift = {drift, kind.freedom * measure::temperature_of(kind, system)};
+  for (BlockMark& mark : ledger.marks) {
+    const Tensor carried = measure::carried_by_drift(kind, mass, drift, mark.time);
+    for (int k = 0; k < 6; ++k) mark.integrals.kinetic[k] -= carried[k];
+  }
+}
+
 }  // namespace
 
 Corrections correct_rules(const StageConfig& stage, const System& system, Checkpoint& checkpoint) {
@@ -36,13 +50,9 @@ Corrections correct_rules(const StageConfig& stage, const System& system, Checkp
   const StageKind kind = kind_of(stage, physics, system, ledger.start_flow);
 
   std::vector<std::string> rules;
-  if (physics.barostat.every > 0) {
-    // The windows must keep their length, since the lap is laid out for it.
-    physics.barostat.response_time = physics.barostat.every * barostat_windows_per_response;
-    rules.push_back(fmt::format("the barostat samples the isobaric ensemble, with a response time of {:.3g}",
-                                physics.barostat.response_time));
+  for (const Action* action : actions_of(physics)) {
+    if (std::string rule = action->correct(physics); !rule.empty()) rules.push_back(std::move(rule));
   }
-  if (kind.holds_temperature) rules.emplace_back("kT is held about the centre of mass");
   if (physics.roughness.rubs() ||
       physics.any_wall([](const WallPhysics& wall) { return wall.roughness.rubs(); })) {
     if (physics.contact_time == 0)
@@ -57,6 +67,9 @@ Corrections correct_rules(const StageConfig& stage, const System& system, Checkp
   if (flows) rules.emplace_back("a mean flow is no heat");
   if (kind.has_surfaces) rules.emplace_back("pressures include the surfaces' impulses");
   if (kind.shaker_period > 0) rules.emplace_back("samples visit every phase of the vibration");
+  const bool restarts_averages =
+      !rules.empty() && (flows || kind.has_surfaces || kind.holds_temperature || kind.changes_volume);
+  if (!restarts_averages) open_drift_account(kind, system, ledger);
   if (rules.empty()) return {};
 
   const MeasureConfig& asked = stage.measure;
@@ -67,12 +80,12 @@ Corrections correct_rules(const StageConfig& stage, const System& system, Checkp
   // Their default schedules follow from whether the gas cools freely.
   const bool changes_pace = kind.dissipates && (kind.holds_temperature || kind.fall != Vec3{});
   Corrections corrections{
-      flows || kind.has_surfaces || kind.holds_temperature || kind.changes_volume,
+      restarts_averages,
       asked != MeasureConfig{} &&
           (kind.shaker_period > 0 || changes_pace || (flows && (has_velocities || has_displacements)) ||
            (kind.has_surfaces && has_stresses)),
       fmt::format("from time {:.9g} under corrected rules: {}", state.progress.time, fmt::join(rules, "; "))};
-  if (corrections.restarts_averages)
+  if (restarts_averages)
     corrections.notice += fmt::format(". Its averages{} begin anew there",
                                       corrections.restarts_measurements ? " and measurements" : "");
   return corrections;

@@ -14,7 +14,7 @@ struct Corrections {
   std::string notice;
 };
 
-/// Brings the checkpoint's state up to date. `system` is its `starting_system_of`.
+/// Brings the checkpoint's state and ledger up to date. `system` is its `starting_system_of`.
 Corrections correct_rules(const StageConfig& stage, const System& system, Checkpoint& checkpoint);
 
 }  // namespace carom

@@ -72,12 +72,14 @@ void check_given_counts(const System& system) {
   if (system.size() == 0 || system.size() > max_particles) {
     refuse(given_source, "there are {}, and the limits are 1 and {}", system.size(), max_particles);
   }
-  for (const auto& [count, what] : {std::pair{system.velocity.size(), "velocities"},
-                                    {system.radius.size(), "radii"},
-                                    {system.mass.size(), "masses"},
-                                    {system.species.size(), "species"},
-                                    {system.wraps.size(), "wraps"},
-                                    {system.spin.empty() ? system.size() : system.spin.size(), "spins"}}) {
+  for (const auto& [count, what] :
+       {std::pair{system.velocity.size(), "velocities"},
+        {system.radius.size(), "radii"},
+        {system.mass.size(), "masses"},
+        {system.species.size(), "species"},
+        {system.wraps.size(), "wraps"},
+        {system.spin.empty() ? system.size() : system.spin.size(), "spins"},
+        {system.direction.empty() ? system.size() : system.direction.size(), "directions"}}) {
     if (count != system.size())
       refuse(given_source, "there are {} positions but {} {}", system.size(), count, what);
   }
@@ -133,6 +135,12 @@ void check_given_particle(const System& system, std::size_t i) {
       !(norm(spin) <= largest_magnitude) || (box.dimensions == 2 && (spin.x != 0 || spin.y != 0))) {
     refuse(given_source, "particle {} has the spin ({}, {}, {}); it must be finite, and about z for a disk",
            i, spin.x, spin.y, spin.z);
+  }
+  if (const Vec3 way = system.direction.empty() ? Vec3{} : system.direction[i];
+      (way != Vec3{} && !is_magnitude(norm(way))) || (box.dimensions == 2 && way.z != 0)) {
+    refuse(given_source,
+           "particle {} has the direction ({}, {}, {}); it must be finite, and in a disk's plane", i, way.x,
+           way.y, way.z);
   }
   if (system.species[i] < 0 || system.species[i] >= std::ssize(system.species_names)) {
     refuse(given_source, "particle {} is of species {}, but {} are named", i, system.species[i],

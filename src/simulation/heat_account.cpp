@@ -73,12 +73,6 @@ void HeatAccount::end_block(Engine& engine) {
   ledger_.drift->thermal_at_mark = heat ? *heat : trace(heat_now(engine));
 }
 
-void HeatAccount::take_drift_off(Integrals& integrals, double time) const {
-  if (!ledger_.drift) return;
-  const Tensor carried = measure::carried_by_drift(kind_, mass_, ledger_.drift->velocity, time);
-  for (int k = 0; k < 6; ++k) integrals.kinetic[k] -= carried[k];
-}
-
 Integrals HeatAccount::integrals(Engine& engine) {
   const double now = engine.progress().time;
   Integrals integrals = engine.totals().integrals;
@@ -89,8 +83,9 @@ Integrals HeatAccount::integrals(Engine& engine) {
     const double weight =
         trace(heat) > 0 ? (now - last.time) * std::sqrt(ledger_.drift->thermal_at_mark / trace(heat)) : 0;
     for (int k = 0; k < 6; ++k) integrals.kinetic[k] = last.integrals.kinetic[k] + weight * heat[k];
-  } else {
-    take_drift_off(integrals, now);
+  } else if (ledger_.drift) {
+    const Tensor carried = measure::carried_by_drift(kind_, mass_, ledger_.drift->velocity, now);
+    for (int k = 0; k < 6; ++k) integrals.kinetic[k] -= carried[k];
   }
   if (!is_sampled_) return integrals;
   // This last look is not kept, so the samples do not depend on where the stage ends or is reported.

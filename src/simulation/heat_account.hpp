@@ -24,8 +24,6 @@ class HeatAccount {
 
   /// The engine's integrals, with `kinetic` about the flow.
   [[nodiscard]] Integrals integrals(Engine& engine);
-  /// Does that for the drift alone, to the integrals up to any time.
-  void take_drift_off(Integrals& integrals, double time) const;
   /// Call it when the ledger has gained a mark.
   void end_block(Engine& engine);
 

@@ -7,12 +7,12 @@
 #include "carom/errors.hpp"
 #include "dynamics/scenery.hpp"
 #include "measure/descriptor.hpp"
+#include "measure/scales.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/enskog.hpp"
 #include "setup/geometry.hpp"
 #include "setup/pair_table.hpp"
 #include "simulation/output_queue.hpp"
-#include "simulation/scales.hpp"
 #include "simulation/stage_plan.hpp"
 
 namespace carom {
@@ -168,6 +168,7 @@ MemoryNeeds stage_needs(const StageConfig& stage, const SystemOutline& outline, 
     device += particles * sizeof(Vec3);
     host += particles * system_bytes;
   }
+  if (stage.active) host += particles * 4 * sizeof(Swimmer);
   if (physics.has_flow()) host += particles * 2 * sizeof(Vec3);
   if (outline.range > 0) {
     const auto bonds = static_cast<double>(outline.bonds);

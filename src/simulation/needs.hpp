@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "carom/simulation.hpp"
 #include "setup/build_system.hpp"
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "setup/geometry.hpp"
+
 namespace carom {
 
 namespace {
@@ -32,6 +34,9 @@ System changes_in(const Snapshot& snapshot, const System& start, Vec3 corner, bo
   frame.position = among_fixed(download(snapshot, snapshot.position), std::move(fixed_places), start);
   frame.velocity = among_fixed(download(snapshot, snapshot.velocity), {}, start);
   frame.spin = among_fixed(download(snapshot, snapshot.spin), {}, start);
+  for (const Swimmer& swimmer : download(snapshot, snapshot.swimmers))
+    frame.direction.push_back(swimmer.direction);
+  frame.direction = among_fixed(std::move(frame.direction), {}, start);
   frame.obstacles = start.obstacles;
   for (Obstacle& obstacle : frame.obstacles) obstacle.centre = obstacle.centre - corner;
 
@@ -65,13 +70,6 @@ void shrink_box(double factor, System& system) {
   for (Obstacle& obstacle : system.obstacles) {
     shrink(obstacle.centre);
     obstacle.radius /= factor;
-  }
-}
-
-void scale_bonds(std::vector<Bond>& bonds, double factor) {
-  for (Bond& bond : bonds) {
-    bond.shortest *= factor;
-    bond.longest *= factor;
   }
 }
 

@@ -22,16 +22,14 @@ std::vector<Value> among_fixed(std::vector<Value> mobile, std::vector<Value> all
 Property among_fixed(Property mobile, const System& system);
 
 /// What has changed since `start`: the box, unwrapped positions, velocities and obstacles, and whichever of
-/// spins, radii, masses, species and bonds have. Positions count from `corner`, which is where pistons have
-/// moved the box to.
+/// spins, directions, radii, masses, species and bonds have. Positions count from `corner`, which is where
+/// pistons have moved the box to.
 System changes_in(const Snapshot& snapshot, const System& start, Vec3 corner, bool shows_growth);
 
 std::vector<Vec3> unwrapped_positions(const System& system);
 
 /// Divides every length of the box, of the obstacles and of the positions by `factor`.
 void shrink_box(double factor, System& system);
-
-void scale_bonds(std::vector<Bond>& bonds, double factor);
 
 /// The digest as summaries give it.
 std::string digest_text(const State& state);

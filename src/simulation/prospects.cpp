@@ -2,25 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "setup/geometry.hpp"
-#include "setup/open_space.hpp"
 #include "setup/stage_physics.hpp"
 
 namespace carom {
 namespace {
 
 bool has_count(const Stop& stop) { return stop.collisions != Stop{}.collisions; }
-
-/// Whether the particles are a fluid in equilibrium, too thin to freeze even at a wall.
-bool is_stable_fluid(const Outlook& outlook) {
-  const System& system = outlook.start;
-  const StageKind& kind = outlook.kind;
-  if (!system.interactions.plain() || kind.dissipates || kind.is_pressed || kind.changes_density)
-    return false;
-  const double freezing = system.box.dimensions == 3 ? 0.49 : 0.69;
-  return packing_fraction(system) <
-         freezing * (kind.has_surfaces ? 0.5 : 0.92) * OpenSpace(system.box, system.obstacles).share();
-}
 
 /// Whether pistons have drawn back so far that the gas will not make up its count. Its collisions come no
 /// faster than 1 / volume, even at a constant kT.
@@ -66,7 +53,7 @@ std::string judge_block(const Outlook& outlook, std::int64_t halts, Prospects& p
                       : never,
       (stop.time - progress.time) / (progress.time - prospects.time));
   const double interval = (progress.time - prospects.time) / halted;
-  prospects = {progress.time, progress.counts, halts, prospects.most_solid, prospects.tests_at_record};
+  prospects = {progress.time, progress.counts, halts, prospects.solid};
 
   if (halting >= patience && halted * particles > 1000 * collisions &&
       repeats * halting > (is_timed ? 1000 : 100) * patience)
@@ -82,33 +69,6 @@ std::string judge_block(const Outlook& outlook, std::int64_t halts, Prospects& p
     return "the particles no longer collide, and step events do not count, so its count cannot be reached; "
            "give it a time";
   return {};
-}
-
-std::string judge_stop_test(const Outlook& outlook, std::int64_t solid_particles, std::int64_t tests,
-                            bool is_last_test, Prospects& prospects) {
-  const auto& [stage, kind, start, stop, progress] = outlook;
-  if (stop.time != never || has_count(stop) || stage.compress) return {};
-  if (is_last_test) return "its `stop` was not met at the last time of its schedule; give the stage a time";
-  if (solid_particles > prospects.most_solid)
-    std::tie(prospects.most_solid, prospects.tests_at_record) = std::pair(solid_particles, tests);
-
-  const auto particles = static_cast<double>(mobile_count(start));
-  const double wanted =
-      std::min(stage.stop->largest_cluster ? static_cast<double>(*stage.stop->largest_cluster) : never,
-               stage.stop->solid_fraction.value_or(never) * particles);
-  const auto most = static_cast<double>(prospects.most_solid);
-  const double collisions_each = static_cast<double>(progress.counts.collisions) / particles;
-  const bool is_out_of_reach = (tests >= 256 && 4 * most + 8 < wanted) || (tests >= 10'000 && most == 0);
-  const bool stays_fluid =
-      is_out_of_reach && collisions_each > 250 && tests % 256 == 0 && is_stable_fluid(outlook);
-  const bool stays_at_rest = kind.comes_to_rest() && tests - prospects.tests_at_record >= 16 &&
-                             collisions_each > 1000 * static_cast<double>(tests);
-  if (!stays_fluid && !stays_at_rest) return {};
-  return fmt::format(
-      "its `stop` cannot be met: {}, and {} tests have found at most {} solid particles; give the stage a "
-      "time",
-      stays_fluid ? "the fluid is too thin to freeze" : "the grains have come to rest", tests,
-      prospects.most_solid);
 }
 
 std::string why_idle(const StageKind& kind, const Progress& progress) {

@@ -1,6 +1,5 @@
-// Whether a stage can still reach its end. The tests are made at the ends of blocks and at the tests of
-// `stop`, so they come out the same on every machine. Those that a lap can settle are in
-// engine/dead_ends.hpp.
+// Whether a stage can still reach its end. The tests are made at the ends of blocks, so they come out the
+// same on every machine. Those that a lap can settle are in engine/dead_ends.hpp.
 #pragma once
 
 #include "carom/config.hpp"
@@ -18,11 +17,8 @@ struct Outlook {
   const Progress& progress;
 };
 
-/// Each returns the cause if the end is out of reach, and else nothing. `halts` is as in `Prospects`.
+/// The cause if the end is out of reach, and else nothing. `halts` is as in `Prospects`.
 std::string judge_block(const Outlook& outlook, std::int64_t halts, Prospects& prospects);
-/// For a test of `stop` that was not met. `tests` counts it too.
-std::string judge_stop_test(const Outlook& outlook, std::int64_t solid_particles, std::int64_t tests,
-                            bool is_last_test, Prospects& prospects);
 
 /// The cause, for a stage that the engine has found idle.
 std::string why_idle(const StageKind& kind, const Progress& progress);

@@ -53,7 +53,7 @@ void ResultFile::open_queue(const System& system, const RunOptions& options) {
       system.interactions};
   queue_.emplace(*file_, header, !options.device.shared);
   stored_stages_ = config_.stages.size();
-  last_checkpoint_ = Clock::now();
+  since_checkpoint_.restart();
 }
 
 void ResultFile::create(const System& system, const RunOptions& options) {
@@ -111,12 +111,11 @@ OutputQueue::Job ResultFile::results_job(std::vector<Table> tables) const {
 void ResultFile::store_results(std::vector<Table> tables) { post(results_job(std::move(tables))); }
 
 bool ResultFile::checkpoint_is_due() const {
-  return Clock::now() - last_checkpoint_ >=
-         std::chrono::duration<double, std::chrono::minutes::period>(config_.output.checkpoint_minutes);
+  return since_checkpoint_.seconds() >= 60 * config_.output.checkpoint_minutes;
 }
 
 bool ResultFile::checkpoint_is_cheap() const {
-  return summary_.stages.size() < 32 || Clock::now() - last_checkpoint_ > 10 * checkpoint_cost_;
+  return summary_.stages.size() < 32 || since_checkpoint_.seconds() > 10 * checkpoint_seconds_;
 }
 
 void ResultFile::hold_checkpoint(Checkpoint checkpoint, std::size_t stage) {
@@ -127,7 +126,7 @@ void ResultFile::flush() {
   // The result must hold all that the checkpoint counts on, so it goes first.
   if (queue_) queue_->commit();
   if (!held_) return;
-  const Clock::time_point began = Clock::now();
+  const Stopwatch writing;
   auto [checkpoint, stage] = *std::exchange(held_, std::nullopt);
   checkpoint.config = resolved_text(config_);
   checkpoint.summary = part_of(summary_, 0, stage);
@@ -135,8 +134,8 @@ void ResultFile::flush() {
   checkpoint.summary.digest.clear();
   checkpoints_.write(checkpoint, queue_->durable());
   post([](ResultWriter& writer) { writer.note_checkpoint(); });
-  last_checkpoint_ = Clock::now();
-  checkpoint_cost_ = last_checkpoint_ - began;
+  checkpoint_seconds_ = writing.seconds();
+  since_checkpoint_.restart();
 }
 
 }  // namespace carom

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "carom/simulation.hpp"
+#include "engine/stopwatch.hpp"
 #include "io/checkpoint.hpp"
 #include "simulation/output_queue.hpp"
 
@@ -47,8 +48,6 @@ class ResultFile {
   void flush();
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   void open_queue(const System& system, const RunOptions& options);
   [[nodiscard]] OutputQueue::Job results_job(std::vector<Table> tables) const;
 
@@ -59,8 +58,8 @@ class ResultFile {
   bool latest_is_unusable_ = false;
   std::size_t stored_stages_ = 0;
   std::int64_t stored_frames_ = 0;
-  Clock::time_point last_checkpoint_;
-  Clock::duration checkpoint_cost_{};
+  Stopwatch since_checkpoint_;
+  double checkpoint_seconds_ = 0;
   std::optional<std::pair<Checkpoint, std::size_t>> held_;
   std::optional<JournaledFile> file_;
   std::optional<OutputQueue> queue_;

@@ -58,6 +58,7 @@ const Config& Simulation::config() const { return parts_->run().config; }
 const RunOptions& Simulation::options() const { return parts_->run().options; }
 void Simulation::set_options(RunOptions options) { parts_->set_options(std::move(options)); }
 Simulation Simulation::copy() const { return Simulation(std::make_unique<Parts>(*parts_)); }
+void Simulation::reseed(std::uint64_t number) { parts_->reseed(number); }
 void Simulation::flush() { parts_->flush(); }
 void Simulation::flush_result() { parts_->flush_result(); }
 

@@ -24,6 +24,7 @@ class Simulation::Parts {
   /// `keys` gives the stage's keys as TOML.
   StageResult run_added(std::string_view keys);
   void set_system(System system);
+  void reseed(std::uint64_t number);
   void set_options(RunOptions options);
   void flush();
   void flush_result();

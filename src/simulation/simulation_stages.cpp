@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "actions/renewal_keys.hpp"
 #include "dynamics/streams.hpp"
 #include "setup/checks.hpp"
 #include "setup/velocities.hpp"
@@ -147,7 +148,8 @@ void Simulation::Parts::check_next() const {
   outline.box = system.box;
   outline.materials = system.materials;
   outline.obstacles = system.obstacles;
-  if (stage.compress || stage.swap || stage.stop || stage.shear_rate != 0 || !stage.pair_restitutions.empty())
+  if (stage.compress || stage.swap || stage.stop || stage.tether || stage.free_energy ||
+      stage.shear_rate != 0 || !stage.pair_restitutions.empty() || drives_by_species(stage))
     outline = outline_of(system);
   check_stage(run_.config, ended_, outline, setup_hooks(run_.options));
   check_measurements(run_.config, ended_, system);
@@ -223,6 +225,16 @@ void Simulation::Parts::set_system(System system) {
   run_.summary.dimensions = system.box.dimensions;
   present_.system = std::make_shared<const System>(std::move(system));
   was_replaced_ = true;
+}
+
+void Simulation::Parts::reseed(std::uint64_t number) {
+  cut_short();
+  run_.seed = seed_for_copy(run_.config.seed, number);
+  if (has_drawn_velocities_) {
+    System system = *present_.system;
+    draw_velocities(system, run_.config.system.temperature.value_or(1), {}, run_.seed, streams::velocities);
+    present_ = {std::make_shared<const System>(std::move(system)), {}};
+  }
 }
 
 void Simulation::Parts::flush() {

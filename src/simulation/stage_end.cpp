@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "base/interruption.hpp"
 #include "engine/mobile_ids.hpp"
+#include "engine/stopwatch.hpp"
 #include "setup/geometry.hpp"
 #include "simulation/particles.hpp"
 #include "simulation/stage_plan.hpp"
@@ -34,16 +34,10 @@ void show_growth(const StageConfig& stage, const State& state, double factor, Sy
     std::vector<double> radii = ungrown_radii(state);
     shrink_box(factor * system.radius[0] / radii[0], system);
     system.radius = std::move(radii);
-    for (std::size_t k = 0; k < state.interactions.bonds.size(); ++k) {
-      system.interactions.bonds[k].shortest = state.interactions.bonds[k].shortest;
-      system.interactions.bonds[k].longest = state.interactions.bonds[k].longest;
-    }
+    system.interactions.bonds = system_interactions(state).bonds;
   } else {
     for (double& radius : system.radius) radius *= factor;
-    for (Bond& bond : system.interactions.bonds) {
-      bond.shortest *= factor;
-      bond.longest *= factor;
-    }
+    scale_bonds(system.interactions.bonds, factor);
   }
 }
 
@@ -101,7 +95,7 @@ void diagnose(const StageConfig& stage, const Progress& progress, Outcome outcom
   const StageKind kind = kind_of(stage);
   if (kind.changes_volume && !stage.compress) {
     end.failure = fmt::format("{}: at packing fraction {:.9g} {} has run out of room", when, fraction,
-                              stage.barostat ? "the barostat" : "a piston");
+                              kind.volume_changer);
   } else if (stage.shear_rate != 0 && compressibility > 1000) {
     end.failure = fmt::format(
         "{}: at packing fraction {:.9g} the particles have jammed under shear, at a strain of {:.6g}", when,
@@ -137,10 +131,9 @@ void move_to_state(const StageConfig& stage, const State& state, System& system)
 std::optional<StageEnd> finish_stage(const StageConfig& stage, const State& state, Outcome outcome,
                                      const std::string& dead_end, System& system, int threads,
                                      const std::atomic<bool>* stop) try {
-  using namespace std::chrono_literals;
   // An end that is quick anyway is worth having.
-  const std::function<void()> check_stop = [stop, patience = std::chrono::steady_clock::now() + 200ms] {
-    if (is_set(stop) && std::chrono::steady_clock::now() > patience) throw EndGivenUp{};
+  const std::function<void()> check_stop = [stop, waited = Stopwatch()] {
+    if (is_set(stop) && waited.seconds() > 0.2) throw EndGivenUp{};
   };
   const Interruptible interruptible(check_stop);
   const auto overlap = [&] { return worst_overlap(system, threads).relative; };

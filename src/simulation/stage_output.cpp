@@ -1,12 +1,14 @@
 // What a stage stores: frames, events, tables and checkpoints.
 
+#include "actions/action.hpp"
 #include "engine/swings.hpp"
+#include "measure/scales.hpp"
 #include "setup/geometry.hpp"
 #include "setup/open_space.hpp"
 #include "simulation/particles.hpp"
-#include "simulation/scales.hpp"
 #include "simulation/stage_run.hpp"
 #include "simulation/thermodynamics.hpp"
+#include "simulation/travel.hpp"
 
 namespace carom {
 namespace {
@@ -31,14 +33,13 @@ StoredFrame frame_of(const Checkpoint& checkpoint) {
   frame.collisions += checkpoint.state.progress.counts.collisions;
   const Config config = parse_config({checkpoint.config, "the checkpoint", {}});
   move_to_state(config.stages.at(frame.stage), checkpoint.state, frame.system);
+  if (checkpoint.state.physics.renewal.is_brownian()) frame.system.velocity.clear();
   return frame;
 }
 
 void StageRun::store_snapshot() {
   const Snapshot snapshot = engine_.snapshot();
-  Vec3 corner;
-  for (int wall = 0; wall < wall_count; wall += 2)
-    corner[wall / 2] = physics_.walls[wall].velocity[wall / 2] * engine_.progress().time;
+  const Vec3 corner = corner_at(stage_, engine_.progress().time);
   System frame = changes_in(snapshot, *start_, corner, physics_.growth_rate != 0 && !shrinks_box(stage_));
   if (shrinks_box(stage_)) shrink_box(snapshot.scale, frame);
   frame.swings = swings_at(physics_, engine_.progress(), start_->swings);
@@ -58,7 +59,8 @@ void StageRun::store_last_frame(const System& system, std::vector<Property> prop
                system.spin,
                {},
                system.obstacles,
-               system.swings};
+               system.swings,
+               system.direction};
   if (stage_.swap) {
     frame.mass = system.mass;
     frame.species = system.species;
@@ -77,28 +79,30 @@ void StageRun::store_frame(System frame, std::vector<Property> properties) {
   stamp.collisions = run_.earlier_collisions + engine_.progress().counts.collisions;
   if (!start_->interactions.pairs.empty()) stamp.potential_energy = engine_.totals().pair_energy;
   const std::size_t bytes = frame.size() * (2 * sizeof(Vec3) + (1 + properties.size()) * sizeof(double)) +
-                            frame.spin.size() * sizeof(Vec3) + frame.interactions.bonds.size() * sizeof(Bond);
+                            (frame.spin.size() + frame.direction.size()) * sizeof(Vec3) +
+                            frame.interactions.bonds.size() * sizeof(Bond);
   auto job = [view = stamp, frame = std::move(frame), properties = std::move(properties), start = start_,
-              gravity = physics_.gravity, kind = kind_](ResultWriter& writer) mutable {
+              gravity = stage_.gravity, kind = kind_](ResultWriter& writer) mutable {
     if (frame.radius.empty()) frame.radius = start->radius;
     if (frame.mass.empty()) frame.mass = start->mass;
     if (frame.species.empty()) frame.species = start->species;
     frame.materials = start->materials;
     view.box = frame.box;
     view.position = frame.position;
-    view.velocity = frame.velocity;
+    if (!kind.is_brownian) view.velocity = frame.velocity;
     view.radius = frame.radius;
     view.mass = frame.mass;
     view.species = frame.species;
     view.swings = frame.swings;
     view.spin = frame.spin.empty() ? start->spin : frame.spin;
+    view.direction = frame.direction.empty() ? start->direction : frame.direction;
     view.properties = properties;
     view.obstacles = frame.obstacles;
     view.materials = start->materials;
     view.species_count = start->species_names.size();
     view.bonds = frame.interactions.bonds.empty() ? start->interactions.bonds : frame.interactions.bonds;
     view.packing_fraction = packing_fraction(frame);
-    view.kinetic_energy = kinetic_energy(frame);
+    view.kinetic_energy = kind.is_brownian ? std::nan("") : kinetic_energy(frame);
     view.potential_energy += potential_energy(view, *start, gravity);
     view.temperature = measure::temperature_of(kind, frame);
     writer.append_frame(view);
@@ -109,6 +113,11 @@ void StageRun::store_frame(System frame, std::vector<Property> properties) {
 void StageRun::store_events() {
   std::vector<EventRecord> events = engine_.take_events();
   if (events.empty()) return;
+  if (kind_.is_brownian) {
+    const double unknown = std::nan("");
+    for (EventRecord& event : events)
+      event.first_velocity = event.second_velocity = {unknown, unknown, unknown};
+  }
   ledger_.stored_events += static_cast<std::int64_t>(events.size());
   const std::size_t bytes = events.size() * sizeof(EventRecord);
   run_.file->post([name = stage_.name,
@@ -128,6 +137,8 @@ StageResult StageRun::results(const Totals& totals, double run_seconds) {
   summary.wall_hits = progress.counts.wall_hits;
   summary.kicks = progress.counts.kicks;
   summary.seconds = run_seconds;
+  // The counts are of the stage's own particles, and not of their tethered copies.
+  run_seconds -= ledger_.free_energy.seconds;
   summary.collisions_per_second = run_seconds > 0 ? collisions / run_seconds : 0;
   summary.step_events = progress.counts.step_events;
   const double pair_events = collisions + static_cast<double>(summary.step_events);
@@ -153,20 +164,20 @@ StageResult StageRun::results(const Totals& totals, double run_seconds) {
     summary.energy_put_in = totals.integrals.energy_put_in;
     summary.energy_dissipated = totals.integrals.energy_dissipated;
   }
-  if (progress.swap_attempts > 0)
-    summary.swap_acceptance =
-        static_cast<double>(progress.swaps_accepted) / static_cast<double>(progress.swap_attempts);
-  if (ledger_.has_met_stop != 0) summary.stop_time = progress.time;
+  if (ledger_.stop.is_met != 0) summary.stop_time = progress.time;
 
   for (const Scalar& scalar : measurements_.scalars())
     summary.add_measured(scalar.name, scalar.species, scalar.estimate);
   const Thermodynamics thermodynamics(ledger_, mark(), {stage_, physics_, kind_, *start_, open_});
   thermodynamics.summarize(summary);
-  for (std::string& warning : measurements_.warnings()) summary.warnings.push_back(std::move(warning));
-
-  std::vector<Table> tables = measurements_.tables();
-  for (Table& table : thermodynamics.tables()) tables.push_back(std::move(table));
-  return {std::move(summary), std::move(tables)};
+  StageResult result{std::move(summary), measurements_.tables()};
+  Table blocks = thermodynamics.table();
+  for (const Action* action : actions_of(physics_))
+    action->report({stage_, physics_, progress, *start_, blocks, thermodynamics.whole_blocks()}, result);
+  free_energy_.report(result);
+  result.tables.push_back(std::move(blocks));
+  for (std::string& warning : measurements_.warnings()) result.summary.warnings.push_back(std::move(warning));
+  return result;
 }
 
 void StageRun::describe(const System& system, StageSummary& summary) const {
@@ -209,6 +220,7 @@ Checkpoint StageRun::checkpoint(State state) const {
   checkpoint.species = start_->species;
   checkpoint.swings = start_->swings;
   if (state.spins.empty()) checkpoint.idle_spins = start_->spin;
+  if (state.swimmers.empty()) checkpoint.idle_directions = start_->direction;
   checkpoint.state = std::move(state);
   return checkpoint;
 }

@@ -5,53 +5,26 @@
 #include <algorithm>
 #include <numeric>
 
+#include "actions/held_temperature.hpp"
+#include "actions/tether.hpp"
 #include "carom/errors.hpp"
-#include "engine/barostat.hpp"
-#include "engine/held_temperature.hpp"
 #include "engine/swings.hpp"
 #include "io/result_reader.hpp"
 #include "measure/measurements.hpp"
+#include "measure/scales.hpp"
 #include "measure/subject.hpp"
 #include "setup/config_interactions.hpp"
 #include "setup/geometry.hpp"
-#include "simulation/scales.hpp"
 
 namespace carom {
 namespace {
-
-/// The defaults of the windows, in thermal times.
-constexpr double barostat_response = 3;
-constexpr double swap_window = 0.1;
-
-/// The barostat's jitter heats the particles, the less the slower it is. Collisions and the bath must carry
-/// that heat off before it adds up to 0.3%, which takes a longer time only in a small system.
-double default_response_time(const System& system, const Physics& physics, const Scales& scales) {
-  const double time = scales.collision_time;
-  double hits = 0;
-  // In a narrow tube or slit, collisions are slow to share the heat with the motion across it.
-  double narrowness = 1;
-  double bath = physics.held_temperature > 0 ? never : physics.kick_rate;
-  for (int wall = 0; wall < wall_count; ++wall) {
-    const double rate =
-        system.box.walled[wall / 2] ? 0.4 * scales.diameter / (system.box.length[wall / 2] * time) : 0;
-    hits += rate;
-    if (rate > 0)
-      narrowness = std::max(narrowness, 2 / std::max(system.box.length[wall / 2] / scales.diameter - 1, 0.1));
-    bath += physics.wall_temperature[wall] > 0 ? rate : 0;
-  }
-  // The bulk viscosity over the bulk modulus.
-  const double lag = time * std::min(0.1, time * (0.11 / scales.mean_free_time + hits));
-  const double cooling = static_cast<double>(system.size()) * std::min(1 / scales.mean_free_time, bath);
-  return narrowness * std::max(barostat_response * time,
-                               std::sqrt(2 * barostat_windows_per_response * lag / (0.0045 * cooling)));
-}
 
 void settle_compression(const StageConfig& stage, const System& system, const Scales& scales,
                         Physics& physics) {
   const Compression& compress = *stage.compress;
   const bool expands = compress.packing_fraction.value_or(never) < packing_fraction(system) * (1 - 1e-12);
-  const double rate =
-      (expands ? -1 : 1) * compress.rate * std::sqrt(scales.temperature / scales.mass) / scales.diameter;
+  const double speed = stage.brownian ? scales.speed : std::sqrt(scales.temperature / scales.mass);
+  const double rate = (expands ? -1 : 1) * compress.rate * speed / scales.diameter;
   if (!compresses_along_axes(stage)) physics.growth_rate = rate;
   for (int axis = 0; axis < 3; ++axis)
     physics.stretching[axis] = compress.axes[axis] ? -rate * system.box.length[axis] : 0;
@@ -59,23 +32,13 @@ void settle_compression(const StageConfig& stage, const System& system, const Sc
 
 Physics settled_physics(const StageConfig& stage, const System& system) {
   Physics physics = stage_physics(stage);
-  if (physics.contact_time == 0 && !stage.compress && !stage.barostat && !stage.swap) return physics;
+  const Actions actions = actions_of(physics);
+  if (physics.contact_time == 0 && actions.empty()) return physics;
   const Scales scales(system, physics);
   const StageKind kind = kind_of(stage, physics, system, {});
   physics.contact_time = contact_time_of(stage, kind, scales);
-  if (kind.holds_temperature) {
-    physics.held_temperature = temperature_to_hold(kind, system);
-    if (physics.held_temperature == 0)
-      throw RunError(fmt::format("stage {} cannot compress particles that are at rest", stage.name));
-  }
   if (stage.compress) settle_compression(stage, system, scales, physics);
-  if (stage.barostat) {
-    physics.barostat.response_time =
-        stage.barostat->response_time.value_or(default_response_time(system, physics, scales));
-    physics.barostat.every = physics.barostat.response_time / barostat_windows_per_response;
-  }
-  if (stage.swap)
-    physics.swaps.every = stage.swap->every.value_or(swap_window * (scales.diameter / scales.speed));
+  for (const Action* action : actions) action->settle({stage, kind, system, scales}, physics);
   return physics;
 }
 
@@ -156,7 +119,9 @@ std::shared_ptr<const System> taken_over(const StageConfig& stage, std::shared_p
 State begin_planned_stage(const Config& config, std::size_t index, const System& system, std::uint64_t seed) {
   const StageConfig& stage = config.stages.at(index);
   State state = begin_stage(system, settled_physics(stage, system), seed, static_cast<std::uint32_t>(index),
-                            pair_restitutions(config, index, system.species_names));
+                            pair_restitutions(config, index, system.species_names),
+                            species_drives(config, index, system.species_names, system.materials));
+  state.tethers = tethers_of_stage(config, index, system);
   if (follows_sheared_paths(stage)) state.height_integrals.resize(state.flights.size());
   return state;
 }
@@ -164,7 +129,8 @@ State begin_planned_stage(const Config& config, std::size_t index, const System&
 void check_measurements(const Config& config, const SystemOutline& outline) {
   // One particle of the mean size stands in for them all, so a refusal need not wait for a random start.
   const auto [diameter, mass] = mean_particle(outline);
-  System stand_in{outline.box, {Vec3{}}, {Wraps{}}, {Vec3{}}, {diameter / 2}, {mass}, {0}, {"A"}};
+  System stand_in{outline.box,    {Vec3{}}, {Wraps{}}, {Vec3{}},
+                  {diameter / 2}, {mass},   {0},       outline.species_names()};
   stand_in.interactions.pairs = outline.pairs;
   stand_in.materials = outline.materials;
   stand_in.obstacles = outline.obstacles;

@@ -9,12 +9,13 @@
 #include "engine/mobile_ids.hpp"
 #include "formats/limits.hpp"
 #include "measure/sampling_unit.hpp"
+#include "measure/scales.hpp"
 #include "measure/start_flow.hpp"
 #include "measure/structure/contact_forces.hpp"
 #include "setup/geometry.hpp"
 #include "simulation/particles.hpp"
-#include "simulation/scales.hpp"
 #include "simulation/thermodynamics.hpp"
+#include "simulation/travel.hpp"
 
 namespace carom {
 namespace {
@@ -61,10 +62,10 @@ System starting_system_of(const Checkpoint& checkpoint) {
   system.materials = state.materials;
   system.obstacles = state.obstacles;
   system.spin = checkpoint.idle_spins;
+  system.direction = checkpoint.idle_directions;
   system.swings = checkpoint.swings;
   const std::vector<std::int32_t> ids = system_ids(state);
-  system.interactions = state.interactions;
-  if (!state.fixed.empty()) renumber(system.interactions, ids);
+  system.interactions = system_interactions(state);
   const auto resize = [&](auto&... arrays) { (arrays.resize(ids.size()), ...); };
   resize(system.position, system.wraps, system.velocity, system.radius, system.mass);
   for (std::size_t own = 0; own < state.flights.size(); ++own) {
@@ -73,7 +74,7 @@ System starting_system_of(const Checkpoint& checkpoint) {
     if (!state.wraps.empty()) system.wraps[id] = state.wraps[own];
     system.velocity[id] = state.flights[own].velocity;
     system.radius[id] = state.bodies[own].radius;
-    system.mass[id] = state.bodies[own].mass;
+    system.mass[id] = state.masses.empty() ? state.bodies[own].mass : state.masses[own];
   }
   for (const FixedParticle& fixed : state.fixed) {
     system.position[fixed.id] = fixed.position;
@@ -96,9 +97,9 @@ StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> st
       open_(*start_),
       heat_(ledger_, kind_, *start_, *run.device),
       measurements_(measurements_of(stage_, kind_, *start_, run, state.progress.time, saved)),
-      engine_(started_engine(run, state, logs_events(), measurements_)) {
-  if (stage_.stop) stop_test_.emplace(*stage_.stop, *start_, *run.device);
-}
+      engine_(started_engine(run, state, logs_events(), measurements_)),
+      stop_test_(stage_, kind_, *start_, *run.device, ledger_.stop, ledger_.prospects.solid),
+      free_energy_(stage_, *start_, state.seed, state.stream, ledger_.free_energy) {}
 
 StageRun::StageRun(Run& run, std::size_t index, const std::shared_ptr<const System>& start)
     : StageRun(run, index, start, begin_planned_stage(run.config, index, *start, run.seed),
@@ -117,18 +118,12 @@ StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> st
     throw InputError(fmt::format("stage {} has already expanded past packing fraction {}", stage_.name,
                                  stage_.compress->packing_fraction.value_or(0)));
   }
-  if (corrections.restarts_averages) {
-    begin_averages();
-  } else if (!ledger_.drift && !measure::needs_heat_samples(kind_, start_->box.dimensions)) {
-    // Format 1 kept no account of the drift.
-    heat_.begin(engine_, measure::mean_velocity(*start_), 0);
-    for (BlockMark& mark : ledger_.marks) heat_.take_drift_off(mark.integrals, mark.time);
-  }
+  if (corrections.restarts_averages) begin_averages();
 }
 
 void StageRun::begin_averages() {
   const Scales scales(*start_, physics_);
-  double length = std::max(first_block_length * scales.mean_free_time, physics_.barostat.response_time);
+  double length = std::max(first_block_length * scales.mean_free_time, kind_.shortest_block);
   // Whole periods, or the swing of a shaker would pass for noise.
   if (const double period = kind_.shaker_period; period > 0) length = period * std::ceil(length / period);
   ledger_.block_length = length;
@@ -145,10 +140,10 @@ StageRun::Report StageRun::go_on(const std::atomic<bool>* stop, bool may_hold_ch
     StageRun& stage;
     ~Timer() {
       stage.ledger_.seconds = stage.seconds();
-      stage.began_.reset();
+      stage.running_.reset();
     }
   };
-  began_ = Clock::now();
+  running_.emplace();
   const Timer timer{*this};
 
   std::optional<Outcome> outcome = end_reached();
@@ -180,7 +175,8 @@ std::optional<Outcome> StageRun::end_reached() const {
   const Progress& progress = engine_.progress();
   if (progress.counts.collisions >= stop_.collisions) return Outcome::collisions_reached;
   if (progress.last_lap_compressibility >= stop_.compressibility) return Outcome::compressibility_reached;
-  if (progress.time >= stop_.time || ledger_.has_met_stop != 0) return Outcome::time_reached;
+  if (progress.time >= stop_.time || ledger_.stop.is_met != 0 || ledger_.free_energy.is_done != 0)
+    return Outcome::time_reached;
   return std::nullopt;
 }
 
@@ -191,25 +187,18 @@ double StageRun::next_frame_time() const {
   return stage_.collision_log && ledger_.next_frame == 0 ? 0 : never;
 }
 
-double StageRun::next_stop_test() const {
-  if (!stage_.stop) return never;
-  return schedule_time(stage_.stop->criterion.schedule.value_or(Schedule{1, 0, 0, {}}),
-                       ledger_.stop_tests + 1);
-}
-
 double StageRun::shrinkage() const { return shrinks_box(stage_) ? engine_.scale() : 1; }
 
 BlockMark StageRun::mark() {
   BlockMark mark{engine_.progress().time, shrinkage(), heat_.integrals(engine_)};
+  mark_travel(stage_, kind_, *start_, engine_, mark);
   if (!kind_.changes_volume) return mark;
   mark.length = engine_.box().length;
   mark.by_volume = engine_.totals().by_volume;
   return mark;
 }
 
-double StageRun::seconds() const {
-  return ledger_.seconds + (began_ ? std::chrono::duration<double>(Clock::now() - *began_).count() : 0);
-}
+double StageRun::seconds() const { return ledger_.seconds + (running_ ? running_->seconds() : 0); }
 
 void StageRun::take_samples() {
   const double now = engine_.progress().time;
@@ -226,17 +215,23 @@ void StageRun::take_samples() {
 }
 
 Outcome StageRun::advance() {
+  // The particles stand still meanwhile. A stage that was cut short has only its last instant left.
+  if (free_energy_.is_integrating() && stop_.time > std::nextafter(engine_.progress().time, never)) {
+    free_energy_.integrate(run_.device, run_.options);
+    return Outcome::paused;
+  }
   Stop next = stop_;
   next.time = std::min({stop_.time, next_frame_time(), next_block_time(ledger_), heat_.next_time(),
-                        measurements_.next_time(), next_stop_test()});
+                        measurements_.next_time(), stop_test_.next_time(), free_energy_.next_time()});
   const Outcome outcome = engine_.advance(next);
   measurements_.collect(engine_);
-  if (next_stop_test() <= engine_.progress().time) test_stop();
+  if (stop_test_.next_time() <= engine_.progress().time) dead_end_ = stop_test_.test(engine_);
+  if (free_energy_.next_time() <= engine_.progress().time) dead_end_ = free_energy_.sample(engine_);
   if (logs_events()) store_events();
   if (const Progress& progress = engine_.progress();
       dead_end_.empty() && next_block_time(ledger_) <= progress.time) {
     const std::int64_t halts =
-        progress.swap_windows + ledger_.stop_tests + ledger_.next_frame + measurements_.samples_taken();
+        progress.swaps.windows + ledger_.stop.tests + ledger_.next_frame + measurements_.samples_taken();
     dead_end_ = judge_block(outlook(), halts, ledger_.prospects);
   }
   if (!dead_end_.empty() && !end_reached()) return Outcome::idle;
@@ -247,19 +242,12 @@ Outcome StageRun::advance() {
   return outcome == Outcome::idle && stop_.time != never ? Outcome::paused : outcome;
 }
 
-void StageRun::test_stop() {
-  const measure::CrystalFinder::Census census = stop_test_->examine(engine_.snapshot());
-  ++ledger_.stop_tests;
-  ledger_.has_met_stop = stop_test_->is_met(census) ? 1 : 0;
-  const std::int64_t solid = std::llround(census.solid_fraction * static_cast<double>(mobile_count(*start_)));
-  dead_end_ =
-      judge_stop_test(outlook(), solid, ledger_.stop_tests, next_stop_test() == never, ledger_.prospects);
-}
-
 void StageRun::warn_if_endless() {
   // Days on the fastest GPU.
   constexpr double most_events = 1e14;
-  if (has_warned_ || stage_.compress || stage_.stop || stop_.collisions != Stop{}.collisions) return;
+  if (has_warned_ || stage_.compress || stage_.stop || stage_.free_energy ||
+      stop_.collisions != Stop{}.collisions)
+    return;
   const Progress& progress = engine_.progress();
   const auto so_far = static_cast<double>(progress.counts.events());
   if (progress.laps < 8 || so_far * (stop_.time / progress.time) < most_events) return;
@@ -278,7 +266,7 @@ void StageRun::show_progress() const {
   if (!run_.options.progress) return;
   const Progress& progress = engine_.progress();
   const double fraction =
-      std::max({progress.time / stop_.time,
+      std::max({progress.time / stop_.time, free_energy_.share_done(),
                 static_cast<double>(progress.counts.collisions) / static_cast<double>(stop_.collisions),
                 std::log1p(progress.last_lap_compressibility) / std::log1p(stop_.compressibility)});
   run_.options.progress(
@@ -328,6 +316,9 @@ std::optional<StageRun::Report> StageRun::finish(Outcome outcome, const std::ato
   summary.worst_overlap = end->worst_overlap;
   summary.jamming = end->jamming;
   summary.warnings.insert(summary.warnings.end(), end->warnings.begin(), end->warnings.end());
+
+  if (stage_.free_energy && !summary.free_energy && summary.finished)
+    summary.warnings.emplace_back("free_energy: another end came before it was measured");
 
   std::vector<Property> properties;
   if (stage_.measure.contacts && end->jamming) {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "engine/stopwatch.hpp"
 #include "io/result_reader.hpp"
 #include "measure/measurements.hpp"
-#include "measure/structure/crystal.hpp"
 #include "simulation/corrections.hpp"
 #include "simulation/heat_account.hpp"
 #include "simulation/prospects.hpp"
@@ -80,8 +80,6 @@ class StageRun {
   [[nodiscard]] const std::shared_ptr<const System>& start() const { return start_; }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   /// `saved` is the state of the measurements, or null at the start.
   StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start, const State& state,
            StageLedger ledger, const std::vector<std::uint64_t>* saved);
@@ -93,14 +91,12 @@ class StageRun {
   [[nodiscard]] std::optional<Outcome> end_reached() const;
   [[nodiscard]] Outlook outlook() const { return {stage_, kind_, *start_, stop_, engine_.progress()}; }
   [[nodiscard]] double next_frame_time() const;
-  [[nodiscard]] double next_stop_test() const;
   [[nodiscard]] double shrinkage() const;
   [[nodiscard]] BlockMark mark();
   [[nodiscard]] double seconds() const;
   [[nodiscard]] bool logs_events() const { return stage_.collision_log && run_.file; }
 
   void take_samples();
-  void test_stop();
   Outcome advance();
   void warn_if_endless();
   void show_progress() const;
@@ -132,14 +128,14 @@ class StageRun {
   HeatAccount heat_;
   Measurements measurements_;
   Engine& engine_;
-  /// For the stage's `stop`.
-  std::optional<measure::StopTest> stop_test_;
+  StopTest stop_test_;
+  FreeEnergy free_energy_;
   /// Why the stage cannot end, once that is known.
   std::string dead_end_;
   std::optional<StageSummary> as_stored_;
   bool has_warned_ = false;
   /// Set while `go_on` runs; the time before that is in the ledger.
-  std::optional<Clock::time_point> began_;
+  std::optional<Stopwatch> running_;
 };
 
 }  // namespace carom

@@ -21,4 +21,8 @@ std::uint64_t seed_for_start(std::uint64_t seed, const System& system, bool with
   return philox({hash, 0, 0, 0}, {seed, 0})[0];
 }
 
+std::uint64_t seed_for_copy(std::uint64_t seed, std::uint64_t number) {
+  return philox({number, 1, 0, 0}, {seed, 0})[0];
+}
+
 }  // namespace carom

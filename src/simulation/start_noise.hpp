@@ -8,4 +8,7 @@ namespace carom {
 /// velocities, so a run that goes on from another's end does not replay that run's random numbers.
 std::uint64_t seed_for_start(std::uint64_t seed, const System& system, bool with_velocities);
 
+/// The seed that `Simulation::reseed` gives.
+std::uint64_t seed_for_copy(std::uint64_t seed, std::uint64_t number);
+
 }  // namespace carom

@@ -6,13 +6,12 @@
 #include <numeric>
 #include <utility>
 
-#include "engine/barostat.hpp"
 #include "measure/interacting.hpp"
 #include "measure/profiles/profile_bins.hpp"
+#include "measure/scales.hpp"
 #include "setup/geometry.hpp"
 #include "setup/open_space.hpp"
 #include "setup/stage_physics.hpp"
-#include "simulation/scales.hpp"
 
 namespace carom {
 namespace {
@@ -111,6 +110,8 @@ void Thermodynamics::add_block(const BlockMark& from, const BlockMark& to, const
   const double shrinkage = (from.shrinkage + to.shrinkage) / 2;
   const double volume = whole * shares.volume / (shrinkage * shrinkage * (dimensions == 3 ? shrinkage : 1));
 
+  add_travel(from, to, volume);
+
   const double twice_energy = (trace(to.integrals.kinetic) - trace(from.integrals.kinetic)) / duration;
   if (kind.flow == Flow::general) return kinetic_energy_.push_back(twice_energy / 2 / particles_);
   const double coordinates = dimensions * particles_;
@@ -135,10 +136,6 @@ void Thermodynamics::add_block(const BlockMark& from, const BlockMark& to, const
     const double normal = tensor_[component_names[axis]].back();
     surface_tension_.push_back(start.box.length[axis] / 2 * (normal - pressure) * dimensions /
                                (dimensions - 1));
-  }
-  if (config.thermostat && config.thermostat->final_temperature) {
-    ramp_temperature_.push_back(physics.kick_temperature + physics.kick_temperature_slope * middle_.back());
-    ramp_energy_.push_back(dimensions * temperature_.back() / 2 + pair_energy);
   }
 }
 
@@ -173,6 +170,23 @@ void Thermodynamics::add_surfaces(const BlockMark& from, const BlockMark& to, co
     for (int axis = 0; axis < box.dimensions; ++axis)
       forces_[surface_key(index) + '_' + "xyz"[axis]].push_back(impulse[axis] / duration * shrinkage);
   }
+}
+
+void Thermodynamics::add_travel(const BlockMark& from, const BlockMark& to, double volume) {
+  const double duration = to.time - from.time;
+  const int dimensions = stage_.start.box.dimensions;
+  const std::vector<std::string>& names = stage_.start.species_names;
+  for (std::size_t species = 0; species < std::min({from.centres.size(), to.centres.size(), names.size()});
+       ++species) {
+    if (to.centres[species].x == never) continue;
+    const Vec3 moved = 2 / (from.shrinkage + to.shrinkage) * (to.centres[species] - from.centres[species]);
+    for (int axis = 0; axis < dimensions; ++axis)
+      drifts_[names[species] + '_' + "xyz"[axis]].push_back(moved[axis] / duration);
+  }
+  if (!from.swim_work || !to.swim_work) return;
+  // A direction fades at the rate (d - 1) D_r, so the swim force's virial is its power over that.
+  const double fading = (dimensions - 1) * stage_.physics.renewal.rotational_diffusion;
+  swim_pressure_.push_back((*to.swim_work - *from.swim_work) / (duration * fading * dimensions * volume));
 }
 
 double Thermodynamics::total_time() const { return std::accumulate(duration_.begin(), duration_.end(), 0.0); }
@@ -236,12 +250,12 @@ void Thermodynamics::summarize(StageSummary& summary) const {
     summary.pressure_tensor[name] = stage_.kind.has_surfaces ? balance(series) : estimate(series).value();
   for (const auto& [name, series] : walls_) summary.wall_pressure[name] = balance(series);
   for (const auto& [name, series] : forces_) summary.force[name] = balance(series);
+  for (const auto& [name, series] : drifts_) summary.drift_velocity[name] = balance(series);
+  summary.swim_pressure = estimate(swim_pressure_);
   if (const auto tension = estimate(surface_tension_)) summary.measured["surface_tension"] = *tension;
   if (const auto viscosity = estimate(viscosity_)) summary.measured["viscosity"] = *viscosity;
 
-  for (std::string warning : {why_unsettled_, barostat_warning()}) {
-    if (!warning.empty()) summary.warnings.push_back(std::move(warning));
-  }
+  if (!why_unsettled_.empty()) summary.warnings.push_back(why_unsettled_);
 }
 
 std::vector<std::pair<const char*, const Thermodynamics::Series*>> Thermodynamics::slow_series() const {
@@ -251,7 +265,8 @@ std::vector<std::pair<const char*, const Thermodynamics::Series*>> Thermodynamic
                                                          {"temperature", &temperature_},
                                                          {"kinetic energy", &kinetic_energy_}};
   std::erase_if(all, [&](const auto& named) {
-    return named.second->empty() || (named.second == &temperature_ && stage_.kind.holds_temperature);
+    return named.second->empty() ||
+           (named.second == &temperature_ && (stage_.kind.holds_temperature || stage_.kind.is_brownian));
   });
   return all;
 }
@@ -270,8 +285,8 @@ std::string Thermodynamics::unsettled_warning() const {
   }
   // A short series of slow noise can look like a long one of fast noise, so the known times count too.
   if (const double needed = 32 * stage_.kind.relaxation_time; total_time() < needed)
-    return fmt::format(
-        "too short for error bars: under its thermostat or barostat they need a time of {:.3g}", needed);
+    return fmt::format("too short for error bars: under its {} they need a time of {:.3g}",
+                       stage_.kind.slowest_feature, needed);
   // Whatever else is averaged may follow the slowest of these, under noise that hides it.
   for (const auto& [name, series] : slow_series()) {
     if (!error(*series)) return fmt::format("too short for an error bar on the {}: run it for longer", name);
@@ -279,59 +294,7 @@ std::string Thermodynamics::unsettled_warning() const {
   return {};
 }
 
-std::string Thermodynamics::barostat_warning() const {
-  const Physics& physics = stage_.physics;
-  const double target = physics.barostat.pressure;
-  if (physics.barostat.every == 0 || pressure_.empty()) return {};
-  const int dimensions = stage_.start.box.dimensions;
-  std::vector<Series> held;
-  for (int axis = 0; axis < dimensions; ++axis) {
-    if (is_held_by_barostat(physics, dimensions, axis))
-      held.push_back(physics.gravity[axis] != 0 ? walls_.at(wall_names[lid_of(physics.gravity, axis)])
-                                                : tensor_.at(component_names[axis]));
-  }
-  if (physics.barostat.axes == Axes{}) {
-    for (std::size_t block = 0; block < duration_.size(); ++block) {
-      double sum = 0;
-      for (const Series& series : held) sum += series[block];
-      held[0][block] = sum / static_cast<double>(held.size());
-    }
-    held.resize(1);
-  }
-  const double time = total_time();
-  const double volume = filled_ / mean(packing_fraction_);
-  const double stiffness = target + target * target * volume / (particles_ * dimensions * mean(temperature_));
-  // What the barostat's own noise makes of the mean pressure, relaxing or not.
-  const double noise =
-      2 * mean(temperature_) * stiffness / volume * std::min(physics.barostat.response_time / time, 1.0);
-  for (const Series& series : held) {
-    // Differences between neighbours, so that the approach to the target does not count as noise.
-    double scatter = 0;
-    for (std::size_t block = 1; block < whole_blocks_; ++block)
-      scatter += (series[block] - series[block - 1]) * (series[block] - series[block - 1]) / 2;
-    const double variance =
-        std::max(noise, scatter / static_cast<double>(duration_.size() * duration_.size()));
-    if (std::abs(mean(series) - target) > 0.01 * target + 4 * std::sqrt(variance))
-      return fmt::format(
-          "the barostat missed its pressure of {:.6g}, with a mean of {:.4g}: let it settle in an earlier "
-          "stage, or for longer",
-          target, mean(series));
-  }
-  return {};
-}
-
-Table Thermodynamics::ramp_table() const {
-  Table table =
-      measure::empty_table("ramp", "Energy of a particle along the thermostat's ramp", std::ssize(duration_));
-  table.columns = {{"temperature", {}, ramp_temperature_},
-                   {"energy", {}, ramp_energy_},
-                   {"kinetic_temperature", {}, temperature_},
-                   {"pressure", {}, pressure_}};
-  if (!pair_energy_.empty()) table.columns.push_back({"pair_energy", {}, pair_energy_});
-  return table;
-}
-
-std::vector<Table> Thermodynamics::tables() const {
+Table Thermodynamics::table() const {
   Series compressibility(excess_.size());
   std::ranges::transform(excess_, temperature_, compressibility.begin(),
                          [](double excess, double temperature) { return 1 + excess / temperature; });
@@ -344,19 +307,21 @@ std::vector<Table> Thermodynamics::tables() const {
                                      {"pressure", &pressure_},
                                      {"Z", &std::as_const(compressibility)},
                                      {"kinetic_energy", &kinetic_energy_}}) {
+    if (series == &temperature_ && stage_.kind.is_brownian) continue;
     if (!series->empty()) table.columns.push_back({name, {}, *series});
   }
   for (const auto& [name, series] : tensor_) table.columns.push_back({"pressure_" + name, {}, series});
   for (const auto& [name, series] : walls_) table.columns.push_back({"wall_pressure_" + name, {}, series});
   for (const auto& [name, series] : forces_) table.columns.push_back({"force_" + name, {}, series});
+  for (const auto& [name, series] : drifts_) table.columns.push_back({"drift_velocity_" + name, {}, series});
   for (const auto& [name, series] : {std::pair{"pair_energy", &pair_energy_},
                                      {"surface_tension", &surface_tension_},
                                      {"rotational_temperature", &rotational_temperature_},
-                                     {"packing_fraction", &packing_fraction_}}) {
+                                     {"packing_fraction", &packing_fraction_},
+                                     {"swim_pressure", &swim_pressure_}}) {
     if (!series->empty()) table.columns.push_back({name, {}, *series});
   }
-  if (ramp_energy_.empty()) return {table};
-  return {ramp_table(), table};
+  return table;
 }
 
 }  // namespace carom

@@ -41,8 +41,8 @@ class Thermodynamics {
   /// errors of the measurements that are in the summary, too.
   void summarize(StageSummary& summary) const;
 
-  /// "ramp" if the thermostat has one, then "thermodynamics".
-  [[nodiscard]] std::vector<Table> tables() const;
+  [[nodiscard]] Table table() const;
+  [[nodiscard]] std::size_t whole_blocks() const { return whole_blocks_; }
 
  private:
   /// One value a block.
@@ -53,6 +53,8 @@ class Thermodynamics {
   /// are left out. `volume` is the whole box's mean.
   void add_surfaces(const BlockMark& from, const BlockMark& to, const BlockMark& now, double volume,
                     const OpenShares& shares);
+  /// The drift velocities and the swim pressure. `volume` is the open one.
+  void add_travel(const BlockMark& from, const BlockMark& to, double volume);
 
   [[nodiscard]] bool is_settled() const { return stage_.kind.has_steady_state && why_unsettled_.empty(); }
   [[nodiscard]] double total_time() const;
@@ -65,10 +67,8 @@ class Thermodynamics {
   [[nodiscard]] std::optional<Estimate> compressibility() const;
   /// The series that change slowly, by their names.
   [[nodiscard]] std::vector<std::pair<const char*, const Series*>> slow_series() const;
-  /// Each is empty if there is nothing to warn of.
+  /// Empty if there is nothing to warn of.
   [[nodiscard]] std::string unsettled_warning() const;
-  [[nodiscard]] std::string barostat_warning() const;
-  [[nodiscard]] Table ramp_table() const;
 
   Stage stage_;
   std::size_t whole_blocks_;
@@ -80,9 +80,9 @@ class Thermodynamics {
   /// (Z - 1) kT.
   Series excess_;
   /// Each is empty where it does not apply. Energies are for each particle.
-  Series temperature_, pressure_, kinetic_energy_, pair_energy_, surface_tension_, ramp_temperature_,
-      ramp_energy_, viscosity_, rotational_temperature_, packing_fraction_;
-  std::map<std::string, Series> tensor_, walls_, forces_;
+  Series temperature_, pressure_, kinetic_energy_, pair_energy_, surface_tension_, viscosity_,
+      rotational_temperature_, packing_fraction_, swim_pressure_;
+  std::map<std::string, Series> tensor_, walls_, forces_, drifts_;
 };
 
 }  // namespace carom

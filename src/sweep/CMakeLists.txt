@@ -1,5 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 carom_layer(sweep ${sources})
+carom_optimise_lightly(carom_sweep)
 target_link_libraries(carom_sweep
   PUBLIC carom_simulation
   PRIVATE carom_io carom_setup OpenMP::OpenMP_CXX fmt::fmt nlohmann_json::nlohmann_json Threads::Threads ${CMAKE_DL_LIBS})

@@ -1,4 +1,4 @@
-#include "sweep/binding.hpp"
+#include "sweep/sweep.hpp"
 
 #include <omp.h>
 #include <sched.h>

@@ -10,6 +10,7 @@
 #include "base/interruption.hpp"
 #include "engine/cpu/host_memory.hpp"
 #include "simulation/needs.hpp"
+#include "simulation/stage_plan.hpp"
 
 namespace carom::sweep {
 namespace {
@@ -35,7 +36,7 @@ Resources find_resources(const RunOptions& options, const Placement& placement) 
                       ? std::stoi(resources.gpu.substr(resources.gpu.find(':') + 1))
                       : placement.local_rank % gpu_count();
   if (const std::string problem = resources.cpu_allowed ? gpu_problem(gpu) : ""; !problem.empty()) {
-    if (options.log) options.log(LogLevel::warning, "running on the CPU, because " + problem);
+    log_to(options, LogLevel::warning, "running on the CPU, because " + problem);
     resources.gpu.clear();
     return resources;
   }
@@ -88,12 +89,11 @@ Crew::Crew(const Plan& plan, const std::vector<Batch>& batches, const RunOptions
                                       : resources.members_in_memory);
     // Without MPI nobody else would run its members.
     if (placement.size == 1) lane.width = std::max<std::size_t>(lane.width, 1);
-    if (lane.width == 0 && options.log) {
-      options.log(
-          LogLevel::warning,
-          fmt::format(
-              "rank {} runs no members of {} particles: the other ranks of its machine fill the memory",
-              placement.rank, particles));
+    if (lane.width == 0) {
+      log_to(options, LogLevel::warning,
+             fmt::format(
+                 "rank {} runs no members of {} particles: the other ranks of its machine fill the memory",
+                 placement.rank, particles));
     }
     lanes_.push_back(lane);
   }
@@ -102,9 +102,10 @@ Crew::Crew(const Plan& plan, const std::vector<Batch>& batches, const RunOptions
 void Crew::work(Queue& queue) {
   for (std::size_t batch = 0; batch < lanes_.size(); ++batch) {
     const Lane& lane = lanes_[batch];
-    if (options_.log && placement_.rank == 0) {
-      options_.log(LogLevel::info, fmt::format("running {} at a time on {}{}", lane.width, lane.device.name,
-                                               placement_.size > 1 ? " on rank 0" : ""));
+    if (placement_.rank == 0) {
+      log_to(options_, LogLevel::info,
+             fmt::format("running {} at a time on {}{}", lane.width, lane.device.name,
+                         placement_.size > 1 ? " on rank 0" : ""));
     }
     std::vector<std::future<void>> workers(lane.width);
     for (auto& worker : workers) {
@@ -151,10 +152,10 @@ void Crew::warn(const Member& member, const std::string& message) {
   // Replicas tend to have the same trouble, and hundreds of copies would hide a failure.
   constexpr std::size_t most_shown = 5;
   const std::size_t earlier = warnings_++;
-  if (!options_.log || earlier > most_shown) return;
-  options_.log(LogLevel::warning, earlier < most_shown
-                                      ? fmt::format("{}: {}", member.file, message)
-                                      : "there are more warnings: see sweep.json, or the report");
+  if (earlier > most_shown) return;
+  log_to(options_, LogLevel::warning,
+         earlier < most_shown ? fmt::format("{}: {}", member.file, message)
+                              : "there are more warnings: see sweep.json, or the report");
 }
 
 }  // namespace carom::sweep

@@ -1,4 +1,4 @@
-#include "sweep/curves.hpp"
+#include "sweep/tables.hpp"
 
 #include <algorithm>
 #include <set>

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "simulation/stage_plan.hpp"
+
 namespace carom::sweep {
 namespace {
 
@@ -23,13 +25,9 @@ Dispatcher::Dispatcher(const std::vector<Batch>& batches, Folder& folder, const 
   for (const Batch& batch : batches) counts_.members += batch.size();
 }
 
-double Dispatcher::seconds() const {
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-}
-
 std::optional<std::size_t> Dispatcher::take(std::size_t batch) {
   const std::lock_guard lock(mutex_);
-  const bool stopping = failure_ || (options_.stop != nullptr && *options_.stop);
+  const bool stopping = failure_ || is_set(options_.stop);
   if (stopping || taken_[batch] == batches_[batch].size()) return std::nullopt;
   return batches_[batch][taken_[batch]++];
 }
@@ -40,16 +38,15 @@ void Dispatcher::finish(const MemberResult& result) {
   if (result.status == Status::finished) ++counts_.finished;
   if (result.status == Status::failed) {
     ++counts_.failed;
-    if (options_.log)
-      options_.log(LogLevel::warning, fmt::format("{} failed: {}", result.file, result.error));
+    log_to(options_, LogLevel::warning, fmt::format("{} failed: {}", result.file, result.error));
   }
   try {
     folder_.record(result);
-    effort_.seconds = seconds();
+    effort_.seconds = clock_.seconds();
     if (effort_.seconds >= tables_due_) {
       folder_.write_tables(effort_);
-      tables_due_ =
-          seconds() + std::max(seconds_between_tables, work_per_table_time * (seconds() - effort_.seconds));
+      tables_due_ = clock_.seconds() + std::max(seconds_between_tables,
+                                                work_per_table_time * (clock_.seconds() - effort_.seconds));
     }
   } catch (const std::exception&) {
     failure_ = std::current_exception();
@@ -67,12 +64,11 @@ void Dispatcher::advance(double members, std::int64_t collisions) {
 void Dispatcher::show_progress() {
   if (!options_.progress) return;
   const std::size_t ended = counts_.finished + counts_.failed;
-  RunProgress progress;
-  progress.stage = "sweep";
-  progress.fraction = (static_cast<double>(ended) + running_members_) / static_cast<double>(counts_.members);
-  progress.collisions = effort_.collisions + running_collisions_;
-  progress.seconds = seconds();
-  options_.progress(progress);
+  options_.progress(
+      {.stage = "sweep",
+       .fraction = (static_cast<double>(ended) + running_members_) / static_cast<double>(counts_.members),
+       .collisions = effort_.collisions + running_collisions_,
+       .seconds = clock_.seconds()});
 }
 
 SweepResult Dispatcher::close() {

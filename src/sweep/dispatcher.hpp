@@ -1,8 +1,8 @@
 #pragma once
 
-#include <chrono>
 #include <exception>
 
+#include "engine/stopwatch.hpp"
 #include "sweep/folder.hpp"
 #include "sweep/queue.hpp"
 #include "sweep/sweep.hpp"
@@ -26,13 +26,12 @@ class Dispatcher final : public Queue {
   SweepResult close();
 
  private:
-  [[nodiscard]] double seconds() const;
   void show_progress();
 
   const std::vector<Batch>& batches_;
   Folder& folder_;
   const RunOptions& options_;
-  const std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+  const Stopwatch clock_;
 
   std::mutex mutex_;
   std::vector<std::size_t> taken_;

@@ -1,6 +1,6 @@
 #include "sweep/folder.hpp"
 
-#include "sweep/curves.hpp"
+#include "sweep/tables.hpp"
 
 #include <fmt/format.h>
 #include <fnmatch.h>

@@ -7,13 +7,6 @@
 #include "formats/text.hpp"
 
 namespace carom::sweep {
-namespace {
-
-std::string csv_field(const std::string& text, bool is_text) {
-  return !is_text && parse_number(text) ? text : csv_cell(text);
-}
-
-}  // namespace
 
 Grid::Grid(const std::vector<std::string>& first_columns) {
   for (const std::string& column : first_columns) index_of(column);
@@ -40,7 +33,8 @@ std::string Grid::csv() const {
   std::string text;
   const auto add_line = [&](const std::vector<Cell>& row) {
     for (std::size_t column = 0; column < header_.size(); ++column) {
-      if (column < row.size()) text += csv_field(row[column].value, row[column].is_text);
+      const auto [value, is_text] = column < row.size() ? row[column] : Cell{};
+      text += !is_text && parse_number(value) ? value : csv_cell(value);
       text += column + 1 < header_.size() ? ',' : '\n';
     }
   };

@@ -14,34 +14,28 @@ struct Rated {
 /// A GPU gains one such unit for every so many particles of a member, and at most so many from a
 /// multiprocessor.
 constexpr double particles_per_unit = 160;
-constexpr double units_per_multiprocessor = 2.5;
+constexpr double units_per_multiprocessor = 4;
+/// So many particles fit into a multiprocessor's shared memory, in up to four members.
+constexpr std::size_t particles_in_blocks = 1400;
+constexpr std::size_t slots_per_multiprocessor = 4;
 
 double whole_gpu_speed(const Workload& workload) {
   return std::max(static_cast<double>(workload.most_particles) / particles_per_unit, 1.0);
 }
 
-Rated on_blocks(const Workload& workload, const Resources& resources, std::size_t at_most) {
-  const std::size_t width = std::min(at_most, resources.gpu_slots);
-  const double each = std::min(whole_gpu_speed(workload), units_per_multiprocessor);
-  return {std::min(each * static_cast<double>(width), static_cast<double>(resources.gpu_slots)),
-          {width, {resources.gpu, 1, true}}};
-}
-
-/// Each member takes a few multiprocessors, and a core that waits for them.
-Rated on_parts(const Workload& workload, const Resources& resources, std::size_t at_most) {
-  const std::size_t multiprocessors = resources.gpu_slots / 2;
-  const std::size_t widest =
-      std::clamp<std::size_t>(multiprocessors / 4, 1, std::min(at_most, resources.cores));
-  const std::size_t waves = (workload.members + widest - 1) / widest;
-  const std::size_t width = (workload.members + waves - 1) / waves;
-  if (width == 1) return {};
-  // Clusters of 16 blocks leave gaps that those of 8 would fill.
-  const std::size_t each =
-      multiprocessors / width >= 20 ? 16 : std::min<std::size_t>(multiprocessors / width, 8);
-  const double speed =
-      1 / (1 / whole_gpu_speed(workload) + 1 / (units_per_multiprocessor * static_cast<double>(each)));
-  return {speed * static_cast<double>(width),
-          {width, {resources.gpu, static_cast<int>(resources.cores / width), false, static_cast<int>(each)}}};
+Rated sharing_the_gpu(const Workload& workload, const Resources& resources, std::size_t at_most) {
+  const std::size_t particles = workload.most_particles;
+  const std::size_t multiprocessors = resources.gpu_slots / slots_per_multiprocessor;
+  // A larger member takes a cluster with a block for every thousand particles. Clusters leave a few gaps.
+  const std::size_t room =
+      particles <= particles_in_blocks
+          ? multiprocessors *
+                std::clamp<std::size_t>(particles_in_blocks / (particles + 30), 1, slots_per_multiprocessor)
+          : multiprocessors * 12 / 13 / ((particles + 999) / 1000);
+  const std::size_t width = std::clamp<std::size_t>(room, 1, at_most);
+  const double share = std::min(static_cast<double>(multiprocessors) / static_cast<double>(width), 16.0);
+  const double each = 1 / (1 / whole_gpu_speed(workload) + 1 / (units_per_multiprocessor * share));
+  return {each * static_cast<double>(width), {width, {resources.gpu, 1, true}}};
 }
 
 }  // namespace
@@ -62,10 +56,8 @@ Lane choose_lane(const Workload& workload, const Resources& resources) {
   Rated best{parallel ? whole_gpu_speed(workload) : 1,
              {1, {resources.gpu, static_cast<int>(resources.cores), false}}};
   if (parallel && small && at_most > 1) {
-    for (const Rated& other :
-         {on_blocks(workload, resources, at_most), on_parts(workload, resources, at_most)}) {
-      if (other.speed > best.speed) best = other;
-    }
+    if (const Rated shared = sharing_the_gpu(workload, resources, at_most); shared.speed > best.speed)
+      best = shared;
   }
   const std::size_t on_cores = std::min(at_most, resources.cores);
   if (resources.gpu.empty() || (resources.cpu_allowed && static_cast<double>(on_cores) >= best.speed)) {

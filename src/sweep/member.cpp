@@ -1,9 +1,8 @@
 #include "sweep/member.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include "carom/errors.hpp"
 #include "io/result_reader.hpp"
+#include "sweep/averaging.hpp"
 
 namespace carom::sweep {
 namespace {
@@ -30,15 +29,14 @@ std::int64_t stored_collisions(const std::filesystem::path& file) {
 const char* name_of(Status status) { return status_names[static_cast<std::size_t>(status)]; }
 
 std::string MemberResult::encode() const {
-  const nlohmann::json line{
-      {"file", file},   {"fingerprint", fingerprint}, {"status", name_of(status)},
-      {"error", error}, {"summary", summary},         {"new_collisions", new_collisions}};
-  return line.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  const Json line{{"file", file},   {"fingerprint", fingerprint}, {"status", name_of(status)},
+                  {"error", error}, {"summary", summary},         {"new_collisions", new_collisions}};
+  return line.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 std::optional<MemberResult> MemberResult::decode(const std::string& line) {
   try {
-    const auto fields = nlohmann::json::parse(line);
+    const auto fields = Json::parse(line);
     const auto text = [&](const char* name) { return fields.at(name).get<std::string>(); };
     const auto status =
         std::find(status_names.begin(), status_names.end(), text("status")) - status_names.begin();
@@ -46,7 +44,7 @@ std::optional<MemberResult> MemberResult::decode(const std::string& line) {
     return MemberResult{
         text("file"),    text("fingerprint"), static_cast<Status>(status),
         text("summary"), text("error"),       fields.at("new_collisions").get<std::int64_t>()};
-  } catch (const nlohmann::json::exception&) {
+  } catch (const Json::exception&) {
     return std::nullopt;
   }
 }

@@ -1,7 +1,6 @@
 #include "sweep/plan.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cctype>
@@ -9,7 +8,9 @@
 
 #include "base/interruption.hpp"
 #include "carom/errors.hpp"
+#include "formats/text.hpp"
 #include "setup/config/overrides.hpp"
+#include "setup/refuse.hpp"
 #include "simulation/stage_plan.hpp"
 
 namespace carom::sweep {
@@ -47,7 +48,8 @@ std::string file_stem(const std::vector<std::string>& keys, const std::vector<st
 }
 
 bool has_random_dynamics(const StageConfig& stage) {
-  return stage.thermostat || stage.wall_temperature != decltype(stage.wall_temperature){};
+  return stage.thermostat || stage.brownian || stage.langevin || stage.white_noise ||
+         stage.wall_temperature != decltype(stage.wall_temperature){};
 }
 
 Point make_point(const Config& swept, const PointConfigs& configs, std::vector<std::string> values,
@@ -61,14 +63,13 @@ Point make_point(const Config& swept, const PointConfigs& configs, std::vector<s
   } catch (const InputError& error) {
     if (overrides.empty()) throw;
     throw InputError(
-        fmt::format("{} (in the sweep's members with {})", error.what(), fmt::join(overrides, ", ")));
+        fmt::format("{} (in the sweep's members with {})", error.what(), joined(overrides, ", ")));
   }
   if (swept.sweep->replicas > 1 && !point.outline.uses_seed &&
       std::none_of(point.config.stages.begin(), point.config.stages.end(), has_random_dynamics)) {
-    throw InputError(fmt::format(
-        "{}: the replicas would be identical, because nothing in this run is random; set system.velocities = "
-        "\"draw\"",
-        swept.where("sweep.replicas")));
+    refuse(swept.where("sweep.replicas"),
+           "the replicas would be identical, because nothing in this run is random; set system.velocities = "
+           "\"draw\"");
   }
   point.fingerprint = fmt::format("{:016x}", hash(point.config.source.text));
   return point;
@@ -78,22 +79,14 @@ std::size_t count_points(const Config& swept) {
   double points = 1;
   for (const SweepAxis& axis : swept.sweep->axes) {
     if (axis.key == "seed" || axis.key.starts_with("output.")) {
-      throw InputError(
-          fmt::format("{}: {} cannot be swept: each member gets its own seed and file; use replicas",
-                      swept.where("sweep." + axis.key), axis.key));
-    }
-    std::vector<std::string> sorted = axis.values;
-    std::sort(sorted.begin(), sorted.end());
-    if (const auto twice = std::adjacent_find(sorted.begin(), sorted.end()); twice != sorted.end()) {
-      throw InputError(fmt::format("{}: {} has the value {} twice; use replicas to repeat a run",
-                                   swept.where("sweep." + axis.key), axis.key, *twice));
+      refuse(swept.where("sweep." + axis.key),
+             "{} cannot be swept: each member gets its own seed and file; use replicas", axis.key);
     }
     points *= static_cast<double>(axis.values.size());
   }
   const double members = points * static_cast<double>(swept.sweep->replicas);
   if (members > static_cast<double>(max_members)) {
-    throw InputError(fmt::format("{}: the sweep has {:.0f} members, and the limit is {}",
-                                 swept.where("sweep"), members, max_members));
+    refuse(swept.where("sweep"), "the sweep has {:.0f} members, and the limit is {}", members, max_members);
   }
   return static_cast<std::size_t>(points);
 }
@@ -102,8 +95,8 @@ std::size_t count_points(const Config& swept) {
 
 Plan::Plan(const Config& swept) : config(swept) {
   if (!swept.sweep) {
-    throw InputError(fmt::format("{}: there is no [sweep] table; add one, or give --set sweep.replicas=COUNT",
-                                 swept.source.path.string()));
+    refuse(swept.source.path.string(),
+           "there is no [sweep] table; add one, or give --set sweep.replicas=COUNT");
   }
   const std::vector<SweepAxis>& axes = swept.sweep->axes;
   for (const SweepAxis& axis : axes) keys.push_back(axis.key);
@@ -123,7 +116,7 @@ Plan::Plan(const Config& swept) : config(swept) {
     points.push_back(make_point(swept, configs, values, overrides));
 
     std::sort(overrides.begin(), overrides.end());
-    const std::string identity = fmt::format("{}", fmt::join(overrides, "\n"));
+    const std::string identity = joined(overrides, "\n");
     const std::string stem = file_stem(keys, values, identity);
     for (std::int64_t replica = 0; replica < swept.sweep->replicas; ++replica) {
       allow_interruption(members.size());

@@ -1,6 +1,5 @@
-#include "sweep/pooling.hpp"
+#include "sweep/averaging.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "measure/subject.hpp"

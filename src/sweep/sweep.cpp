@@ -28,11 +28,11 @@ std::vector<Batch> make_batches(const Plan& plan, const Share& share) {
 }
 
 Share share_of(const Launch& launch, const RunOptions& options) {
-  if (launch.task == 0 && launch.tasks > 1 && options.log) {
-    options.log(LogLevel::warning,
-                fmt::format("{}, so each takes a fixed share of the members, as with --task I/{}; "
-                            "if each has a sweep of its own, give --task 0/1",
-                            launch.mismatch, launch.tasks));
+  if (launch.task == 0 && launch.tasks > 1) {
+    log_to(options, LogLevel::warning,
+           fmt::format("{}, so each takes a fixed share of the members, as with --task I/{}; "
+                       "if each has a sweep of its own, give --task 0/1",
+                       launch.mismatch, launch.tasks));
   }
   return {static_cast<std::size_t>(launch.task), static_cast<std::size_t>(launch.tasks)};
 }
@@ -60,9 +60,7 @@ std::optional<SweepResult> run_sweep(const Config& config, const std::optional<S
   RunOptions resolved = options;
   resolved.output = sweep_folder(config, options);
 
-  const std::function<void()> check_stop = [&] {
-    if (options.stop != nullptr && *options.stop) throw SetupStopped{};
-  };
+  const std::function<void()> check_stop = setup_hooks(options).check_stop;
   auto setting_up = std::make_unique<Interruptible>(check_stop);
   const Plan plan(config);
   const std::vector<Batch> batches = make_batches(plan, share);

@@ -2,14 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/interruption.hpp"
 #include "setup/stage_physics.hpp"
-#include "sweep/pooling.hpp"
+#include "sweep/averaging.hpp"
 
 namespace carom::sweep {
 namespace {
@@ -53,8 +52,8 @@ std::string shown_value(const Json& row, const std::string& name) {
 Json shown_values(const Json& row) {
   Json shown{{"Z", shown_value(row, "Z")}, {"pressure", shown_value(row, "pressure")}};
   for (const auto& [name, value] : row.at("results").items()) {
-    if (name == "pair_energy" || name == "stop_time" || name == "relaxation_time" ||
-        name.starts_with("chemical_potential"))
+    if (name == "mean_packing_fraction" || name == "pair_energy" || name == "stop_time" ||
+        name == "relaxation_time" || name.starts_with("chemical_potential"))
       shown[name] = shown_value(row, name);
   }
   for (const auto& [name, count] : row.at("counts").items()) shown[name] = shown_value(row, name);

@@ -29,12 +29,11 @@ class Check : public ProgramFixture {
   const std::string short_stage = "stage = [{ time = 0.1 }]\n";
 };
 
-TEST_F(Check, RefusesStepsAndBondsOnFixedParticles) {
+TEST_F(Check, RefusesStepsOnFixedParticles) {
   const std::string start =
       gas + short_stage + "species = [{ name = 'p', count = 5, fixed = true }, { name = 'g' }]\n";
   expect_both_refuse(start + "pair = [{ steps = [[1.5, -1]] }]", "fixed particles are plain hard spheres");
-  expect_both_refuse(start + "chain = [{ sequence = ['g', 'p'], bond = [0.9, 1.2] }]", "cannot be bonded");
-  expect_both_refuse(start + "bond = [{ pairs = [[0, 9]], length = [0.9, 1.2] }]", "cannot be bonded");
+  expect_both_accept(start + "chain = [{ sequence = ['g', 'p'], bond = [0.9, 1.2] }]");
   expect_both_accept(start + "pair = [{ species = ['g', 'g'], steps = [[1.5, -1]] }]");
   expect_both_refuse("system.file = 'good.h5md'\npair = [{ core = 0.9 }]\n" + short_stage,
                      "plain hard spheres");

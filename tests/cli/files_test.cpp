@@ -126,7 +126,7 @@ TEST_F(Files, LammpsFilesAreReadAsItWritesThem) {
   const Facts hybrid = info("hybrid_as_lammps_writes.data", {"--atom-style", "hybrid sphere bond"});
   EXPECT_TRUE(hybrid["particles"] == 2 && hybrid["bonds"] == 1 && hybrid["largest_diameter"] == 1) << hybrid;
   const Frame flat = read_frame(folder / "flat_without_vz.dump");
-  EXPECT_EQ(flat.dimensions, 2);
+  EXPECT_EQ(flat.box.dimensions, 2);
   EXPECT_THAT(flat.velocity, ElementsAre(Vec3{1, 0, 0}, Vec3{-1, 0, 0}));
   const System named = outcome("names_in_comments.toml");
   EXPECT_TRUE(named.species_names[named.species[0]] == "head" && named.mass[0] == 10 && named.radius[0] == 1);

@@ -43,7 +43,7 @@ TEST_P(EachStoredFormat, HoldsWhatItDid) {
   EXPECT_EQ(digest(checkpoint.state), std::stoull(summary.digest, nullptr, 16));
   EXPECT_EQ(checkpoint.state.progress.time, 3);
   EXPECT_EQ(checkpoint.state.progress.counts.kicks, summary.stages[1].kicks);
-  EXPECT_EQ(checkpoint.state.physics.kick_rate, 0.5);
+  EXPECT_EQ(checkpoint.state.physics.kicks.rate, 0.5);
   EXPECT_EQ(checkpoint.state.bodies[7].radius, last.system.radius[7]);
 }
 

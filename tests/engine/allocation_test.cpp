@@ -26,7 +26,7 @@ namespace carom::testing {
 namespace {
 
 void expect_no_allocations(const std::shared_ptr<Device>& device, int blocks) {
-  for (const Physics& physics : {Physics{}, Physics{.gravity = {}, .kick_rate = 1, .kick_temperature = 1}}) {
+  for (const Physics& physics : {Physics{}, Physics{.gravity = {}, .kicks = {1, 1}}}) {
     const std::int64_t at_first = heap_allocations;
     Engine engine(begin_stage(oracle::fcc_fluid(5, 0.45), physics, 1, 0), device,
                   {.tuning = {.leash = 0.3, .blocks = blocks, .cover = 0.7}});

@@ -59,7 +59,7 @@ TEST(Engine, CapturesOutgrowTheirMemory) {
   // No pair starts in the well, and soon most neighbours are.
   System system = oracle::fcc_fluid(3, 0.2);
   system.interactions.pairs = {{.steps = {{1.5, -6}}}};
-  const State start = begin_stage(system, {.gravity = {}, .kick_rate = 5, .kick_temperature = 1}, 1, 0);
+  const State start = begin_stage(system, {.gravity = {}, .kicks = {5, 1}}, 1, 0);
   ASSERT_TRUE(start.interactions.captures.value().empty());
   const Stop stop{.time = 2};
   const State expected = oracle::run(start, stop).state;
@@ -94,7 +94,7 @@ TEST(Engine, ARestartKeepsTheMemoryAndGivesTheBitsOfANewEngine) {
   EXPECT_NEAR(static_cast<double>(engine_bytes(500, {}, {})) / static_cast<double>(device->peak_bytes()), 1,
               0.1);
 
-  const State kicked = fluid(5, {.gravity = {}, .kick_rate = 1, .kick_temperature = 2});
+  const State kicked = fluid(5, {.gravity = {}, .kicks = {1, 2}});
   for (const State& state : {kicked, plain, fluid(3), kicked}) {
     for (const EngineKind kind : {EngineKind::argmin, EngineKind::argmin, EngineKind::rounds}) {
       engine.restart(state, {.kind = kind, .tuning = {}});

@@ -64,14 +64,14 @@ TEST(FixedGrid, HidesNoHitAndItsBoundsComeJustBefore) {
       for (int axis = 0; axis < state.box.dimensions; ++axis)
         flight.position[axis] = state.box.length[axis] * (1.2 * random.uniform() - 0.1);
       const double radius = state.bodies[trial % 2].radius;
-      const Hit expected = first_hit(all, flight, radius, true, flight.time, 2);
+      const Hit expected = first_hit(all, flight, radius, {}, true, flight.time, 2);
       const Float3 velocity = rough_velocity(world, {0, {}, flight.velocity});
       const double wait = wait_for_fixed(world, flight.position, velocity, radius, flight.time);
       const double bound = flight.time + (1 - 0x1p-16) * wait;
       ASSERT_LE(bound, expected.time) << "seed " << seed << ", trial " << trial;
       if (expected.time > 2) continue;
 
-      const Hit hit = first_hit(world.rules, flight, radius, true, bound, epoch.start + 1);
+      const Hit hit = first_hit(world.rules, flight, radius, {}, true, bound, epoch.start + 1);
       ASSERT_TRUE(hit.time == expected.time && hit.index == expected.index)
           << "seed " << seed << ", trial " << trial;
       const double speed = norm(flight.velocity);

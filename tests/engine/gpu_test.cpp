@@ -87,6 +87,19 @@ TEST(GpuAgainstCpu, RunsThatShareTheGpuMayFitItsSharedMemoryOrNot) {
   }
 }
 
+TEST(GpuAgainstCpu, ACrowdOfRunsChangesShapeAsItThinsOut) {
+  CAROM_NEEDS_GPU();
+  const Stop stop{.collisions = 200'000};
+  for (const int cells : {4, 6, 8}) {
+    const State start = fluid(cells);
+    const Ending expected = run_to(start, stop, {cpu(), {}});
+    std::vector<std::jthread> threads;
+    threads.reserve(300);
+    for (int run = 0; run < 300; ++run)
+      threads.emplace_back([&] { expect_same_bits(run_to(start, stop, {gpu(true), {}}), expected); });
+  }
+}
+
 TEST(GpuAgainstCpu, EveryLaunchShapeOnLargeMixtures) {
   CAROM_NEEDS_GPU();
   const Stop stop{.collisions = 100'000};
@@ -180,8 +193,8 @@ INSTANTIATE_TEST_SUITE_P(GpuSanitized, GpuSanitizedShape, ::testing::Values(1, 2
 
 TEST(GpuSanitized, RoundsSharingTheGpu) {
   CAROM_NEEDS_GPU();
-  // Of 864 spheres, only the worklists fit into a block's shared memory.
-  const State start = fluid(6);
+  // 2,048 spheres do not fit into a block's shared memory.
+  const State start = fluid(8);
   const Stop stop{.time = run_to(start, {.collisions = 40}, {cpu(), {}}).progress.time};
   expect_same_bits(run_to(start, stop, {gpu(true), {}}), run_to(start, stop, {cpu(), {}}));
 }

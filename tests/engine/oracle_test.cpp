@@ -100,8 +100,8 @@ TEST(Scenarios, HoldTiesFullLapsAndJams) {
   EXPECT_EQ(run("ring_on_a_step").outcome, Outcome::jammed);
   const oracle::Scenario swapping = oracle::make_scenario("swaps", 1);
   const Progress swapped = oracle::run(swapping.start(), swapping.stop).state.progress;
-  EXPECT_GT(swapped.swaps_accepted, 0);
-  EXPECT_LT(swapped.swaps_accepted, swapped.swap_attempts);
+  EXPECT_GT(swapped.swaps.accepted, 0);
+  EXPECT_LT(swapped.swaps.accepted, swapped.swaps.attempts);
 }
 
 }  // namespace

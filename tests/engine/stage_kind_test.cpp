@@ -13,7 +13,7 @@ constexpr Box duct{3, {10, 10, 10}, {false, true, true}};
 constexpr Box tube{3, {10, 10, 10}, {false, true, true}, {}, {Shape::cylinder, 0, 10}};
 
 Physics falling(bool has_rough_walls, double kick_rate = 0) {
-  Physics physics{.gravity = {1, 0, 0}, .kick_rate = kick_rate};
+  Physics physics{.gravity = {1, 0, 0}, .kicks = {kick_rate}};
   for (WallPhysics& wall : physics.walls) wall.roughness.tangential_restitution = has_rough_walls ? 0 : -1;
   return physics;
 }

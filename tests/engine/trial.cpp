@@ -105,8 +105,8 @@ void expect_oracle_trajectories(const std::string& scenario_name, int first_seed
     EXPECT_EQ(ending.progress.clock, expected.state.progress.clock);
     EXPECT_EQ(ending.progress.laps, expected.state.progress.laps);
     EXPECT_EQ(ending.progress.counts, expected.state.progress.counts);
-    EXPECT_EQ(ending.progress.swap_attempts, expected.state.progress.swap_attempts);
-    EXPECT_EQ(ending.progress.swaps_accepted, expected.state.progress.swaps_accepted);
+    EXPECT_EQ(ending.progress.swaps.attempts, expected.state.progress.swaps.attempts);
+    EXPECT_EQ(ending.progress.swaps.accepted, expected.state.progress.swaps.accepted);
     EXPECT_EQ(ending.captures, expected.state.interactions.captures);
     // The oracle's sums are not exact, so the bits of the integrals are checked against a plain run.
     expect_same_bits(ending, run_to(scenario.start(), scenario.stop, {cpu(), {}}));

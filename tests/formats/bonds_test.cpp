@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "formats/frame_writer.hpp"
-#include "formats/molecules.hpp"
 #include "formats/refusal.hpp"
 #include "formats/text_files.hpp"
+#include "formats/writers.hpp"
 
 namespace carom::testing {
 namespace {

@@ -40,7 +40,7 @@ TEST(Dynamo, TheBoxIsCentredAndPropertiesGoByParticle) {
                                             {"a.XML", replaced(text, "\n", "")}}) {
     EXPECT_EQ(reader_of(file).count(), 1);
     const Frame frame = reader_of(file).frame(-1);
-    EXPECT_EQ(frame.box_length, (Vec3{8, 10, 12}));
+    EXPECT_EQ(frame.box.length, (Vec3{8, 10, 12}));
     EXPECT_EQ(frame.position[3], (Vec3{6, 6, 5}));
     EXPECT_EQ(frame.velocity[3], (Vec3{3, 0, 0}));
     EXPECT_THAT(frame.radius, ElementsAre(0.5, 0.4375, 0.375, 0.3125));
@@ -189,15 +189,15 @@ TEST(Dynamo, WallsSetTheBox) {
   const std::string low = wall("Diameter='1'", "x='2' y='0' z='0'", "x='-4.5' y='7' z='0'");
   const std::string high = wall("Diameter='2' Temperature='1.5'", "x='-1' y='0' z='0'", "x='5' y='0' z='0'");
   const Frame slit = read({.boundary = "NoXPBC", .more = "<Locals>" + high + low + "</Locals>"});
-  EXPECT_EQ(slit.box_length, (Vec3{9, 10, 12}));
-  EXPECT_THAT(slit.walled, Optional(ElementsAre(true, false, false)));
+  EXPECT_EQ(slit.box.length, (Vec3{9, 10, 12}));
+  EXPECT_THAT(slit.box.walled, ElementsAre(true, false, false));
   EXPECT_EQ(slit.position[0].x, 1.5);
   EXPECT_EQ(slit.stage_settings.at(0).keys, "wall_temperature.x_high = 1.5");
 
   const Frame plate = read(
       {.boundary = "None", .more = "<Locals>" + low + "</Locals>", .positions = {{20, 0, 0}, {0, 0, 1}}});
   EXPECT_THAT(plate.open, ElementsAre(false, true, true, true, true, true));
-  EXPECT_EQ(plate.box_length, (Vec3{25.5, 10, 12}));
+  EXPECT_EQ(plate.box.length, (Vec3{25.5, 10, 12}));
 }
 
 TEST(Dynamo, AWallOnAPeriodicAxisBoundsBothSidesAndTheNearestCounts) {
@@ -205,7 +205,7 @@ TEST(Dynamo, AWallOnAPeriodicAxisBoundsBothSidesAndTheNearestCounts) {
   const std::string cold = wall("Diameter='1' Temperature='1'", "x='-1' y='0' z='0'", "x='2' y='0' z='0'");
   const Frame frame =
       read({.more = "<Locals>" + warm + cold + "</Locals>", .positions = {{0, 0, 0}, {3.75, 0, 1}}});
-  EXPECT_EQ(frame.box_length, (Vec3{7, 10, 12}));
+  EXPECT_EQ(frame.box.length, (Vec3{7, 10, 12}));
   EXPECT_TRUE(frame.position[0].x == 5 && frame.position[1].x == 0.75);
   EXPECT_EQ(frame.stage_settings.at(0).keys, "wall_temperature.x_low = 2");
   EXPECT_EQ(frame.stage_settings.at(1).keys, "wall_temperature.x_high = 1");
@@ -227,11 +227,11 @@ TEST(Dynamo, DisksHaveASpheresInertiaAndStayDisksOnlyIfNothingKicksThemAlongZ) {
     return first_frame({"a.xml", replaced(parts.text(), "z='12'", "z='4.0000001'")});
   };
   const Frame disks = thin("Dimensions='2'", "0.1");
-  EXPECT_EQ(disks.dimensions, 2);
+  EXPECT_EQ(disks.box.dimensions, 2);
   EXPECT_EQ(disks.materials.at(0).inertia_in(2), 0.4);
   EXPECT_THAT(disks.account.warnings, IsEmpty());
   const Frame spheres = thin("", "0.25");
-  EXPECT_EQ(spheres.dimensions, 3);
+  EXPECT_EQ(spheres.box.dimensions, 3);
   EXPECT_EQ(spheres.materials.at(0).inertia, 0.4);
   EXPECT_THAT(spheres.account.warnings, ElementsAre(HasSubstr("InertiaConstant")));
 }

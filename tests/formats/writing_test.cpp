@@ -118,7 +118,7 @@ TEST(Export, UnwrappedPositionsAndADumpsTimeReadBack) {
     system.wraps.assign(system.size(), {-3, 0, 0});
     for (const char* name : {"a.xyz", "a.dump", "a.csv"}) {
       const Frame read = read_back(name, system, {.unwrapped = true, .dump_time = true});
-      EXPECT_EQ(read.dimensions, dimensions) << name;
+      EXPECT_EQ(read.box.dimensions, dimensions) << name;
       EXPECT_EQ(read.time, 0.1) << name;
       EXPECT_DOUBLE_EQ(read.position[5].x, system.position[5].x - 3 * system.box.length.x) << name;
       EXPECT_EQ(read.position[5].y, system.position[5].y) << name;

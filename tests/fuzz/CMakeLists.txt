@@ -13,7 +13,8 @@ endif()
 # The parsers are compiled again, with the fuzzer's instrumentation and the sanitizers.
 file(GLOB_RECURSE parsers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/formats/*.cpp ${PROJECT_SOURCE_DIR}/src/setup/config/*.cpp)
 find_package(pugixml REQUIRED)
-add_library(fuzzed_parsers STATIC ${parsers} ${PROJECT_SOURCE_DIR}/src/setup/size_distribution.cpp)
+add_library(fuzzed_parsers STATIC ${parsers} ${PROJECT_SOURCE_DIR}/src/setup/size_distribution.cpp
+  ${PROJECT_SOURCE_DIR}/src/base/bond_graph.cpp)
 carom_compile_settings(fuzzed_parsers)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzzed_parsers PUBLIC ${sanitizers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS)
@@ -37,6 +38,12 @@ carom_fuzzer(diameters diameters.cpp)
 carom_fuzzer(bonds bonds.cpp)
 target_sources(fuzz_bonds PRIVATE ${PROJECT_SOURCE_DIR}/src/setup/bond_list.cpp)
 carom_fuzzer(config config.cpp)
+# An action's file has its keys. The linker drops the rest of it, which would need the whole engine.
+set(actions barostat free_energy kicks renewal_keys stop swaps tether)
+list(TRANSFORM actions REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/actions/\\0.cpp")
+target_sources(fuzz_config PRIVATE ${actions} ${PROJECT_SOURCE_DIR}/src/setup/unit_cell.cpp)
+target_compile_options(fuzz_config PRIVATE -ffunction-sections -fdata-sections -fsanitize-address-globals-dead-stripping)
+target_link_options(fuzz_config PRIVATE LINKER:--gc-sections,-z,start-stop-gc)
 
 carom_fuzzer(checkpoint checkpoint.cpp)
 set(io ${PROJECT_SOURCE_DIR}/src/io)

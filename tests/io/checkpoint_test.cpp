@@ -92,9 +92,13 @@ TEST(CheckpointFormat, KeepsEveryMember) {
   Checkpoint checkpoint = sample_checkpoint();
   fill_words(checkpoint.state.physics);
   checkpoint.state.physics.barostat = {1, 2, 3, {true, false, true}};
+  checkpoint.state.physics.renewal = {1, 2, 3, 4, 5, 6, 7, true, {true, false, true}, true};
   fill_words(checkpoint.state.progress);
   fill_words(checkpoint.state.timers[1]);
-  fill_words(checkpoint.ledger.marks[1]);
+  BlockMark& mark = checkpoint.ledger.marks[1];
+  mark = {1, 2, {}, {3, 4, 5}, {}, {{6, 7, 8}}, 9};
+  fill_words(mark.integrals);
+  fill_words(mark.by_volume);
   fill_words(checkpoint.ledger.drift.emplace());
   const Checkpoint read = decode_checkpoint(encoded(checkpoint), "file");
   const auto expect_same = [](const auto& a, const auto& b) {
@@ -103,8 +107,14 @@ TEST(CheckpointFormat, KeepsEveryMember) {
   EXPECT_EQ(read.state.physics, checkpoint.state.physics);
   expect_same(read.state.progress, checkpoint.state.progress);
   expect_same(read.state.timers.at(1), checkpoint.state.timers[1]);
-  expect_same(read.ledger.marks.at(0), checkpoint.ledger.marks[0]);
-  expect_same(read.ledger.marks.at(1), checkpoint.ledger.marks[1]);
+  for (const std::size_t index : {0, 1}) {
+    const BlockMark& kept = read.ledger.marks.at(index);
+    const BlockMark& given = checkpoint.ledger.marks[index];
+    EXPECT_EQ(std::tie(kept.time, kept.shrinkage, kept.length, kept.centres, kept.swim_work),
+              std::tie(given.time, given.shrinkage, given.length, given.centres, given.swim_work));
+    expect_same(kept.integrals, given.integrals);
+    expect_same(kept.by_volume, given.by_volume);
+  }
   expect_same(read.ledger.drift.value(), checkpoint.ledger.drift.value());
 }
 
@@ -112,7 +122,7 @@ TEST(CheckpointFormat, AnAbsentSectionTakesItsDefault) {
   EXPECT_EQ(sample_with("physics", std::nullopt).state.physics, Physics{});
   EXPECT_TRUE(sample_with("timers", std::nullopt).state.timers.empty());
   Physics expected;
-  expected.kick_rate = 2;
+  expected.kicks.rate = 2;
   expected.wall_temperature[0] = 2;
   const std::string two = as_text(bytes_of(2.0));
   EXPECT_EQ(

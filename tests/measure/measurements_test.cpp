@@ -47,9 +47,9 @@ Config config_of(const std::string& system, const std::string& stage) {
 std::vector<Config> assorted() {
   return {
       config_of("particles = 1100\npacking_fraction = 0.3" + two_species,
-                everywhere + transport + "measure.Q6 = {}"),
+                everywhere + transport + "measure.Q6 = {}\nmeasure.Q = { l = 5, species = 'B' }"),
       config_of("dimensions = 2\nparticles = 1100\npacking_fraction = 0.5",
-                everywhere + transport + "measure.psi6 = {}"),
+                everywhere + transport + "measure.psi6 = {}\nmeasure.psi = { n = 4 }"),
       config_of("particles = 32\npacking_fraction = 0.3\nstart = 'fcc'", everywhere + "measure.Q6 = {}"),
       config_of("particles = 300\nbox = [9, 9, 6]\nboundary = ['periodic', 'wall', 'wall']" + two_species,
                 "measure.rdf = { bin_width = 0.001 }\nmeasure.temperature_profile = { bin_width = 0.001 }\n"

@@ -41,7 +41,7 @@ struct Builder : Scenario {
         for (int axis = 0; axis < box.dimensions; ++axis) position[axis] = between(0, box.length[axis]);
         System trial = system;
         add(trial, position, thermal_velocity(random, box.dimensions, 1 / std::sqrt(body.mass)), body);
-        if (worst_overlap(trial) == 0) system = trial;
+        if (oracle::worst_overlap(trial) == 0) system = trial;
       }
     }
   }
@@ -117,7 +117,7 @@ using Recipes = std::map<std::string, std::function<void(Builder&)>>;
 /// Wells, steps, cores and tethers.
 void add_stepped_recipes(Recipes& recipes);
 
-/// Spin, flow, surfaces and swaps.
+/// Spin, flow, surfaces, swaps and baths.
 void add_driven_recipes(Recipes& recipes);
 
 }  // namespace carom::oracle

@@ -36,7 +36,7 @@ void fill(Builder& b, int count) {
     System trial = system;
     add(trial, system.box.edges().times(shares), any_vector(b, 1 / std::sqrt(body.mass)), body);
     if (!trial.species.empty()) trial.species.push_back(0);
-    if (worst_overlap(trial) == 0) system = trial;
+    if (oracle::worst_overlap(trial) == 0) system = trial;
   }
   b.stop = {.time = 15, .collisions = b.pick(100, 400)};
 }
@@ -87,8 +87,8 @@ void add_flow_recipes(Recipes& recipes) {
     if (b.coin()) b.make_inelastic();
     if (b.coin()) b.physics.roughness = any_roughness(b);
     if (b.coin()) return;
-    b.physics.kick_rate = 0.5;
-    b.physics.kick_temperature = 1;
+    b.physics.kicks.rate = 0.5;
+    b.physics.kicks.temperature = 1;
   };
   recipes["sheared_wells"] = [](Builder& b) {
     size_box(b, 4.5, 6);
@@ -126,7 +126,7 @@ void add_flow_recipes(Recipes& recipes) {
     if (b.coin()) b.make_inelastic();
     if (b.coin()) b.physics.roughness = any_roughness(b);
     b.physics.held_temperature = b.pick(0, 1);
-    b.physics.kick_rate = b.physics.kick_temperature = 1 - b.physics.held_temperature;
+    b.physics.kicks.rate = b.physics.kicks.temperature = 1 - b.physics.held_temperature;
     b.stop.time = 5;
   };
   recipes["held_grains"] = [](Builder& b) {
@@ -201,8 +201,43 @@ void add_surface_recipes(Recipes& recipes) {
     b.system.materials[1].fixed = true;
     fall_sometimes(b);
     if (b.coin()) return;
-    b.physics.kick_rate = 0.5;
-    b.physics.kick_temperature = 1;
+    b.physics.kicks.rate = 0.5;
+    b.physics.kicks.temperature = 1;
+  };
+  recipes["tethered"] = [](Builder& b) {
+    size_box(b, 3, 6);
+    b.some_walls();
+    if (b.system.box.periodic(0) && b.coin()) b.system.box.tilt.xy = b.between(-1, 1);
+    fill(b, b.pick(2, 40));
+    b.tether_length = b.between(0.02, 1.2);
+    fall_sometimes(b);
+    if (b.coin()) b.physics.roughness = any_roughness(b);
+    b.stop.time = 5;
+    if (b.coin()) return;
+    b.physics.kicks.rate = 0.5;
+    b.physics.kicks.temperature = 1;
+  };
+  recipes["grafted"] = [](Builder& b) {
+    size_box(b, 5, 7);
+    b.some_walls();
+    fill(b, b.pick(15, 40));
+    mix_species(b);
+    System& system = b.system;
+    system.species[1] = 0;
+    system.materials[1].fixed = true;
+    const bool has_mobile_bonds = b.coin();
+    for (std::uint32_t second = 0; second < system.size(); ++second) {
+      for (std::uint32_t first = 0; first < second; ++first) {
+        const double length = norm(system.position[second] - system.position[first]);
+        if (length > 1.8 || b.coin() ||
+            !(has_mobile_bonds || system.is_fixed(first) || system.is_fixed(second)))
+          continue;
+        system.interactions.bonds.push_back({first, second, b.coin() ? 0 : 0.6 * length, 1.15 * length});
+      }
+    }
+    fall_sometimes(b);
+    b.stop.time = 2;
+    if (b.pick(0, 2) == 0) b.grow(0.01);
   };
   recipes["shaken"] = [](Builder& b) {
     size_box(b, 3, 5);
@@ -228,6 +263,71 @@ void add_surface_recipes(Recipes& recipes) {
     }
     b.physics.wall_temperature[2 * axis] = b.pick(0, 1);
     b.stop.time = 5;
+  };
+}
+
+/// Walls and gravity, shear, a barostat, growth, wells, swaps or fixed particles.
+void fill_for_a_bath(Builder& b, bool may_need_equilibrium) {
+  size_box(b, 4.5, 6);
+  const auto setting = b.seed % (may_need_equilibrium ? 7 : 5);
+  if (setting != 1) b.some_walls();
+  fill(b, b.pick(4, b.system.box.dimensions == 3 ? 24 : 10));
+  mix_species(b);
+  b.system.species[1] = 0;
+  if (setting == 0) fall_sometimes(b);
+  if (setting == 1) b.physics.shear_rate = b.sign();
+  if (setting == 2) b.grow(0.01);
+  if (setting == 3) b.system.interactions.pairs = {{.steps = {{1.3, b.sign()}}}};
+  if (setting == 4) b.system.materials[1].fixed = true;
+  if (setting == 5) b.physics.barostat = {0.2, b.between(0.05, 0.4), 12};
+  if (setting == 6) b.physics.swaps = {b.between(0.1, 1), 2};
+  b.physics.renewal.every = b.coin() ? 0.125 : b.between(0.03, 0.3);
+  b.stop.time = 4;
+}
+
+void drive_by_species(Builder& b) {
+  b.drives.resize(3);
+  for (Drive& drive : b.drives) {
+    drive.force = any_vector(b, b.pick(0, 1));
+    for (bool* reaches : {&drive.is_damped, &drive.is_heated, &drive.swims, &drive.is_kicked})
+      *reaches = b.coin();
+    for (int axis = 0; axis < 3; ++axis) b.physics.renewal.forced[axis] |= drive.force[axis] != 0;
+  }
+}
+
+void add_solvent(Builder& b, bool is_brownian) {
+  Renewal& renewal = b.physics.renewal;
+  renewal.temperature = b.between(0.5, 2);
+  (is_brownian ? renewal.diffusion : renewal.damping_rate) = b.between(0.1, 0.5);
+}
+
+void add_bath_recipes(Recipes& recipes) {
+  recipes["brownian"] = [](Builder& b) {
+    fill_for_a_bath(b, true);
+    add_solvent(b, true);
+  };
+  recipes["langevin_and_white_noise"] = [](Builder& b) {
+    fill_for_a_bath(b, true);
+    if (b.coin()) add_solvent(b, false);
+    if (!b.physics.renewal.has_solvent() || b.coin()) b.physics.renewal.heating_rate = b.between(0.1, 1);
+    if (b.coin()) b.make_inelastic();
+    if (b.coin()) b.physics.roughness = any_roughness(b);
+  };
+  recipes["driven_species"] = [](Builder& b) {
+    fill_for_a_bath(b, false);
+    drive_by_species(b);
+    if (b.coin()) add_solvent(b, false);
+    if (b.coin()) b.physics.renewal.heating_rate = b.between(0.1, 1);
+    if (b.coin()) b.physics.kicks = {0.5, 1};
+  };
+  recipes["active"] = [](Builder& b) {
+    fill_for_a_bath(b, false);
+    add_solvent(b, b.coin());
+    if (b.coin()) drive_by_species(b);
+    Renewal& renewal = b.physics.renewal;
+    renewal.is_active = true;
+    renewal.swim_speed = b.between(0.5, 3);
+    renewal.rotational_diffusion = b.pick(0, 2);
   };
 }
 
@@ -261,6 +361,7 @@ void add_driven_recipes(Recipes& recipes) {
   };
   add_flow_recipes(recipes);
   add_surface_recipes(recipes);
+  add_bath_recipes(recipes);
 }
 
 }  // namespace carom::oracle

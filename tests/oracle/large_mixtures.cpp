@@ -39,8 +39,7 @@ std::vector<Scenario> large_mixtures() {
                    .restitution = 0.8,
                    .contact_time = 1e-3,
                    .wall_temperature = {0, 0, 0, 0, 3, 0}}),
-          mixture({false, false, true}, 4,
-                  {.gravity = {}, .kick_rate = 2, .kick_temperature = 1, .growth_rate = 0.02})};
+          mixture({false, false, true}, 4, {.gravity = {}, .kicks = {2, 1}, .growth_rate = 0.02})};
 }
 
 }  // namespace carom::oracle

@@ -4,19 +4,17 @@
 #include <map>
 #include <utility>
 
+#include "actions/renewal_plan.hpp"
+#include "actions/swap_pairs.hpp"
 #include "dynamics/laps.hpp"
 #include "dynamics/order.hpp"
 #include "dynamics/pairs/steps.hpp"
 #include "dynamics/solo.hpp"
-#include "engine/barostat.hpp"
 #include "engine/body_statistics.hpp"
-#include "engine/held_temperature.hpp"
-#include "engine/lap_sums.hpp"
+#include "engine/lap_end.hpp"
 #include "engine/mobile_ids.hpp"
-#include "engine/stage_rules.hpp"
 #include "engine/stage_tables.hpp"
 #include "engine/store/observe.hpp"
-#include "engine/swap_buffers.hpp"
 
 namespace carom::oracle {
 namespace {
@@ -61,7 +59,7 @@ class LapTally {
   std::array<ExactSum, integral_count> sums_{}, remainders_{};
 };
 
-class Oracle {
+class Oracle final : LapParticles {
  public:
   explicit Oracle(const State& start)
       : result_{start, Outcome::paused, {}},
@@ -91,7 +89,7 @@ class Oracle {
       if (progress_.clock >= stop_clock) return finished(Outcome::time_reached);
       if (progress_.jammed != 0) return finished(Outcome::jammed);
       if (progress_.lap_events == limit || progress_.clock >= lap_end(rules_, progress_)) {
-        end_lap(limit);
+        begin_next_lap();
         continue;
       }
       const Key next = *std::min_element(table_.begin(), table_.end());
@@ -252,8 +250,8 @@ class Oracle {
   }
 
   void predict(std::uint32_t id) {
-    const Encounter solo =
-        next_solo_event(rules_, state_.flights[id], body(id).radius, state_.timers[id].next_kick);
+    const Encounter solo = next_solo_event(rules_, state_.flights[id], body(id).radius,
+                                           tethers_of(rules_, id), state_.timers[id].next_kick);
     for (std::uint32_t other = 0; other < count_; ++other) {
       const auto [low, high] = std::minmax(id, other);
       table_[low * count_ + high] =
@@ -306,8 +304,10 @@ class Oracle {
       if (second.index() != Partner::kick) {
         const Vec3 change = a.flight.velocity - before;
         const double lever =
-            a.body.radius +
-            (second.index() == Partner::fixed_particle ? state_.fixed[touch.index].radius : 0);
+            second.index() == Partner::tether
+                ? touch.tether_limit
+                : a.body.radius +
+                      (second.index() == Partner::fixed_particle ? state_.fixed[touch.index].radius : 0);
         const double virial =
             a.body.mass * lever * rules_.scale(event.time) *
             (wall < wall_count ? inward_sign(wall) * change[wall / 2] : dot(change, touch.normal));
@@ -318,8 +318,14 @@ class Oracle {
         result_.wall_impulse += a.body.mass * std::fabs((a.flight.velocity - before)[wall / 2]);
       const bool is_fixed = second.index() == Partner::fixed_particle;
       EventCounts& counts = progress_.counts;
-      ++(is_fixed ? counts.collisions : second.index() == Partner::kick ? counts.kicks : counts.wall_hits);
-      record.second = is_fixed ? static_cast<std::int32_t>(count_) + touch.index : -1 - wall - touch.index;
+      if (second.index() == Partner::tether) {
+        ++counts.step_events;
+        record.passage = Passage::rebound;
+        record.second = touch.index >= 0 ? static_cast<std::int32_t>(count_) + touch.index : -8;
+      } else {
+        ++(is_fixed ? counts.collisions : second.index() == Partner::kick ? counts.kicks : counts.wall_hits);
+        record.second = is_fixed ? static_cast<std::int32_t>(count_) + touch.index : -1 - wall - touch.index;
+      }
     }
     put(first, a);
     record.first_velocity = a.flight.velocity;
@@ -359,56 +365,59 @@ class Oracle {
     return totals;
   }
 
-  [[nodiscard]] Whirl whirl() const {
-    if (!loses_its_whirl(kind_, rules_.box)) return {};
-    const Box box = standing_box(rules_, progress_.clock).box;
-    std::vector<Vec3> position, velocity;
-    std::vector<Body> bodies;
-    for (std::uint32_t id = 0; id < count_; ++id) {
-      position.push_back(position_at(rules_, state_.flights[id], progress_.clock));
-      velocity.push_back(peculiar_velocity_at(rules_, state_.flights[id], progress_.clock));
-      bodies.push_back(body(id));
-    }
-    return whirl_of(box, position, velocity, bodies);
-  }
-
-  void end_lap(std::int64_t limit) {
-    const double duration = progress_.clock - rules_.lap_length;
+  void begin_next_lap() {
     for (std::uint32_t id = 0; id < count_; ++id) {
       tally_.add([&](const auto& sums, ExactSum* /*surfaces*/) {
         add_carried<DrivenModel>(sums, resolution_, carried(rules_, mover(id), progress_.clock));
       });
     }
-    const Totals now = totals();
-    const Integrals lap = std::exchange(tally_, {}).integrals(resolution_);
-    const Vec3 stretching = follow_barostat(rules_, kind_, statistics_, lap, now.potential_energy, progress_);
-    const Holding holding = hold(kind_, rules_, statistics_, now, lap, progress_, whirl());
-    const double speed = holding.speed;
-    const double length = std::min(next_lap_length(rules_.lap_length, duration, progress_.lap_events, limit),
-                                   longest_lap(rules_.box, speed));
-    const bool swaps =
-        progress_.clock >= window_end(rules_, rules_.physics.swaps.every, progress_.swap_windows);
-    const LapChange change = change_of_lap(rules_, progress_.clock, length, holding.rescaling, stretching);
+    end_lap(rules_, kind_, statistics_, {totals(), std::exchange(tally_, {}).integrals(resolution_)}, *this,
+            progress_);
+    resolution_ = resolution_of(rules_, statistics_, progress_);
+    fill_table();
+  }
+
+  OnHost on_host() override {
+    OnHost now{standing_box(rules_, progress_.clock).box, {}, {}, {}};
+    for (std::uint32_t id = 0; id < count_; ++id) {
+      now.position.push_back(position_at(rules_, state_.flights[id], progress_.clock));
+      now.velocity.push_back(peculiar_velocity_at(rules_, state_.flights[id], progress_.clock));
+      now.bodies.push_back(body(id));
+    }
+    return now;
+  }
+
+  void restart_clocks(const LapChange& change) override {
     for (std::uint32_t id = 0; id < count_; ++id) {
       Mover moved = mover(id);
       restart_clock(rules_, change, moved.flight, state_.wraps[id], {});
       restart_clock(change, moved.sides);
       put(id, moved);
     }
-    const double fastest =
-        std::max(speed, driven_speed(rules_.box, rules_.physics, statistics_, change.next_length));
-    progress_.jammed =
-        progress_.lap_events == limit && stalled(rules_.box, change.next_length, fastest) ? 1 : 0;
-    carry_over(rules_, change, progress_);
-    progress_.lap_events = 0;
-    ++progress_.laps;
-    progress_.lap_events_allowed = holding.lap_events_allowed;
-    progress_.lap_start_speed = speed;
-    progress_.lap_start_rim_speed = holding.rim_speed;
-    enter_lap(rules_, progress_);
-    resolution_ = resolution_of(rules_, statistics_, progress_);
-    if (swaps) swap();
-    fill_table();
+  }
+
+  /// What an engine does on its device is done here in the plainest way.
+  void act(const Action& action) override {
+    if (&action == &swaps_action) swap();
+    if (&action == &renewal_action) renew();
+  }
+
+  void renew() {
+    const RenewalPlan plan(state_);
+    const auto sum_noise = [&](const renewal::Step& step) {
+      Sums<3> momentum{};
+      for (std::uint32_t id = 0; id < count_; ++id) step.add_noise(rules_, id, body(id).mass, momentum);
+      return std::bit_cast<std::array<std::int64_t, 3>>(momentum);
+    };
+    const auto renew_all = [&](const renewal::Step& step) {
+      std::uint64_t energy = 0;
+      for (std::uint32_t id = 0; id < count_; ++id)
+        energy += step.renew(rules_, id, body(id).mass, state_.wraps[id], state_.flights[id]);
+      return static_cast<std::int64_t>(energy);
+    };
+    plan.take({plan.rules_by_species.data(), state_.drives.empty() ? nullptr : state_.species.data(),
+               plan.fall_times.empty() ? nullptr : plan.fall_times.data(), state_.swimmers.data()},
+              progress_, sum_noise, renew_all);
   }
 
   /// One attempt after another, each with a look at every particle and surface.
@@ -425,25 +434,25 @@ class Oracle {
     }
     const std::int64_t passes = rules_.physics.swaps.passes;
     for (std::int64_t pass = 0; pass < passes; ++pass) {
-      const SwapPairs pairs(rules_.seed, rules_.stream, progress_.swap_windows * passes + pass,
+      const SwapPairs pairs(rules_.seed, rules_.stream, progress_.swaps.windows * passes + pass,
                             static_cast<int>(count_), has_discrete_sizes(state_.bodies, ranked));
       for (int rank = 0; rank < static_cast<int>(count_); ++rank) {
         const auto a = holder(rank);
         const auto b = holder(pairs.mate(rank));
         if (pairs.mate(rank) <= rank || system.radius[a] == system.radius[b]) continue;
-        ++progress_.swap_attempts;
+        ++progress_.swaps.attempts;
         std::swap(system.radius[a], system.radius[b]);
-        if (worst_overlap(system) > 0) {
+        if (oracle::worst_overlap(system) > 0) {
           std::swap(system.radius[a], system.radius[b]);
           continue;
         }
-        ++progress_.swaps_accepted;
+        ++progress_.swaps.accepted;
         std::swap(state_.origins[a], state_.origins[b]);
         exchange_velocities(rules_, state_.flights[a], state_.flights[b]);
         if (!state_.spins.empty()) std::swap(state_.spins[a], state_.spins[b]);
       }
     }
-    ++progress_.swap_windows;
+    ++progress_.swaps.windows;
   }
 
   Result result_;

@@ -19,7 +19,7 @@ struct Result {
 };
 
 /// Runs a stage by brute force: a table of every pair in every image, and one event at a time. It shares the
-/// dynamics with the engines, and nothing else.
+/// dynamics and the end of a lap with the engines, and nothing else.
 Result run(const State& start, const Stop& stop);
 
 /// How far the worst of all pairs is inside its core, or outside its bond's limits or the shell that the

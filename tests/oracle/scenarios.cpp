@@ -125,8 +125,8 @@ void add_forced_recipes(Recipes& recipes) {
   recipes["kicks"] = [](Builder& b) {
     b.flatten_sometimes();
     b.any_gas(40, b.between(0.05, 0.2));
-    b.physics.kick_rate = b.between(0.1, 5);
-    b.physics.kick_temperature = 1.5;
+    b.physics.kicks.rate = b.between(0.1, 5);
+    b.physics.kicks.temperature = 1.5;
     b.stop.collisions = 300;
   };
   recipes["inelastic"] = [](Builder& b) {
@@ -175,8 +175,8 @@ void add_forced_recipes(Recipes& recipes) {
     b.grow(0.02);
     b.physics.gravity[axis] = -1;
     b.physics.wall_temperature[2 * axis] = 1;
-    b.physics.kick_rate = 0.5;
-    b.physics.kick_temperature = 1;
+    b.physics.kicks.rate = 0.5;
+    b.physics.kicks.temperature = 1;
     b.stop.collisions = 2000;
   };
 }
@@ -209,7 +209,7 @@ Scenario make_scenario(const std::string& name, std::uint64_t seed) {
   Builder builder(seed);
   recipes().at(name)(builder);
   builder.shuffle_ids();
-  return {builder.system, builder.physics, builder.stop, seed};
+  return {builder.system, builder.physics, builder.stop, seed, {}, builder.tether_length, builder.drives};
 }
 
 System fcc_fluid(int cells, double packing_fraction, std::uint64_t seed) {

@@ -14,8 +14,16 @@ struct Scenario {
   Stop stop;
   std::uint64_t seed = 0;
   std::vector<PairRestitution> restitutions{};
+  /// If positive, every other particle is tethered to where it starts.
+  double tether_length = 0;
+  std::vector<Drive> drives{};
 
-  [[nodiscard]] State start() const { return begin_stage(system, physics, seed, 0, restitutions); }
+  [[nodiscard]] State start() const {
+    State state = begin_stage(system, physics, seed, 0, restitutions, drives);
+    for (std::int32_t id = 0; tether_length > 0 && id < std::ssize(state.flights); id += 2)
+      state.tethers.push_back({state.flights[id].position, 0, tether_length, id});
+    return state;
+  }
 };
 
 inline void add(System& system, Vec3 position, Vec3 velocity, Body body = {0.5, 1}) {

@@ -157,9 +157,9 @@ void add_chain_recipes(Recipes& recipes) {
     b.make_inelastic();
     b.physics.gravity[axis] = -2;
     b.physics.wall_temperature[2 * axis] = 1;
-    b.physics.kick_rate = 0.5;
-    b.physics.kick_temperature = 1;
-    b.physics.kick_temperature_slope = b.between(-0.5, 1);
+    b.physics.kicks.rate = 0.5;
+    b.physics.kicks.temperature = 1;
+    b.physics.kicks.slope = b.between(-0.5, 1);
     b.stop.time = 3;
   };
 }

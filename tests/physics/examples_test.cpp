@@ -10,6 +10,10 @@ Config shrunk(const Config& config) {
     overrides.emplace_back("chain.0.count=5");
   } else if (config.system.container) {
     overrides = {"system.particles=100", "system.container.diameter=4"};
+  } else if (config.system.nucleus) {
+    overrides = {"system.particles=300", "system.nucleus.particles=13"};
+  } else if (config.system.start == Start::mgzn2) {
+    overrides.emplace_back("system.cells=[3, 2, 2]");
   } else if (config.system.slab) {
     if (!config.system.slab->cells.empty()) overrides.emplace_back("system.slab.cells=[3, 3, 3]");
     overrides.emplace_back("system.particles=200");

@@ -53,6 +53,12 @@ def numbers(summary, path=""):
     return {} if summary is None or isinstance(summary, (str, list)) else {path: summary}
 
 
+@pytest.fixture
+def inertia(stage):
+    if not stage.has_inertia:
+        pytest.skip("Brownian particles have no velocities")
+
+
 def has_temperature(stage):
     """A flow can be taken off unless it varies along more than one coordinate."""
     case, given = stage.case, stage.result.summary["temperature"] is not None
@@ -68,7 +74,8 @@ def has_temperature(stage):
 def test_counts_and_densities(stage):
     summary, edges = stage.result.summary, stage.result.edges
     assert {key: summary[key] for key in stage.counts()} == stage.counts()
-    assert_rounds_to(summary["mean_free_time"], stage.mean_free_time(), "mean_free_time")
+    if stage.has_inertia:
+        assert_rounds_to(summary["mean_free_time"], stage.mean_free_time(), "mean_free_time")
     filled = stage.solid_volume() / geometry.whole_volume(stage.case, edges)
     assert_rounds_to(summary["packing_fraction"], filled[-1], "packing_fraction")
     assert stage.result.observables["packing_fraction"] == pytest.approx(filled, rel=ROUNDING)
@@ -80,7 +87,7 @@ def test_counts_and_densities(stage):
         assert_within(summary["mean_packing_fraction"], expected, "mean_packing_fraction")
 
 
-def test_temperatures(stage):
+def test_temperatures(stage, inertia):
     summary, frames = stage.result.summary, stage.result.observables
     assert frames["kinetic_energy"] == pytest.approx(stage.kinetic_energy(), rel=ROUNDING)
     if stage.result.spin.any():
@@ -102,7 +109,7 @@ def test_temperatures(stage):
     assert_rounds_to(summary["final_temperature"], frames["temperature"][-1], "final_temperature")
 
 
-def test_pressures_and_forces(stage):
+def test_pressures_and_forces(stage, inertia):
     summary = stage.result.summary
     for code in stage.surfaces():
         if code >= geometry.CONTAINER:
@@ -124,7 +131,7 @@ def test_pressures_and_forces(stage):
     assert_within(summary["Z"], stage.blur(excess + Bounded(1, 0), stage.volume), "Z")
 
 
-def test_the_energy_budget_closes(stage):
+def test_the_energy_budget_closes(stage, inertia):
     summary = stage.result.summary
     put_in, dissipated = summary["energy_put_in"] or 0, summary["energy_dissipated"] or 0
     size = stage.kinetic_energy().max() + abs(put_in)
@@ -137,8 +144,35 @@ def test_the_energy_budget_closes(stage):
         assert_rounds_to(summary["final_pair_energy"], expected, "final_pair_energy", 1)
 
 
+def test_brownian_particles_have_a_pressure_and_no_velocities(stage):
+    if stage.has_inertia:
+        pytest.skip("not Brownian")
+    result, summary = stage.result, stage.result.summary
+    for key in ["temperature", "final_temperature", "mean_free_time", "energy_change", "energy_put_in"]:
+        assert summary[key] is None, key
+    for values in [result.velocity, result.log["first_velocity"], result.observables["kinetic_energy"]]:
+        assert np.isnan(values).all()
+    ideal = stage.count * stage.case.stage["brownian"]["temperature"] / stage.volume
+    expected = stage.time_average(ideal) * summary["Z"]["mean"]
+    assert_within(summary["pressure"], stage.blur(expected, stage.volume), "pressure")
+
+
+def test_drift_velocities_and_directions(stage):
+    result, case = stage.result, stage.case
+    if "active" in case.stage:
+        lengths = np.linalg.norm(result.direction[:, result.species[0] == 0], axis=-1)
+        assert lengths == pytest.approx(1, rel=ROUNDING)
+    if "force" in case.stage:
+        assert "A_x" in result.summary["drift_velocity"]
+    if result.summary["drift_velocity"] and np.ptp(result.edges, axis=0).max() == 0:
+        moved = (result.position[-1] - result.position[0])[result.species[0] == 0].mean(axis=0)
+        for axis in case.axes - case.walled:
+            key = f"A_{'xyz'[axis]}"
+            assert_rounds_to(result.summary["drift_velocity"][key], moved[axis] / stage.duration, key, 1)
+
+
 def test_schedules_do_not_matter(stage):
-    measure = {"time_series": {"every": 0.37}, "velocity_distribution": {}}
+    measure = {"time_series": {"every": 0.37}, "velocity_distribution": stage.has_inertia and {}}
     other = program.run(stage.case.config, "other.h5md", frames={"first": 0.3}, measure=measure)
     assert other.digest == stage.result.digest
     assert numbers(other.summary) == numbers(stage.result.summary)
@@ -166,8 +200,8 @@ def test_a_common_drift_does_not_matter(stage):
         with h5py.File("start.h5md", "r+") as file:
             file["particles/trajectory/velocity/value"][-1] += speed * np.isin(range(3), stage.free_axes)
         summary = program.run(config, "drifting.h5md").summary
-        # These count the drift's own energy.
-        return numbers({**summary, "energy_change": None, "kinetic_energy": None})
+        # These count the drift itself.
+        return numbers({**summary, "energy_change": None, "kinetic_energy": None, "drift_velocity": None})
 
     still, forwards, backwards = map(summary_at, [0, 3, -5])
     if "compress" in case.stage:
@@ -194,6 +228,10 @@ def test_analyse_gives_what_the_run_does(stage):
         wanted |= {"density_profile": {"bin_width": 1.0}, "temperature_profile": {}}
     if np.ptp(stage.result.edges, axis=0).max() == 0:
         wanted |= {"velocity_profile": {}, "rdf": {"range": 2.5}, "msd": {}}
+    if not stage.has_inertia:
+        wanted = {
+            name: wanted[name] for name in wanted.keys() & {"density_profile", "rdf", "msd"}
+        } or pytest.skip()
     measure = {name: options | schedule for name, options in wanted.items()}
     ran = program.run(case.config, "ran.h5md", frames=schedule, measure=measure)
     options = [f"--set={name}.{key}={value}" for name in wanted for key, value in wanted[name].items()]

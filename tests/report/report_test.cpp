@@ -3,9 +3,7 @@
 #include <cmath>
 
 #include "report/axis.hpp"
-#include "report/compression.hpp"
 #include "report/equation_of_state.hpp"
-#include "report/picture.hpp"
 #include "report/plot.hpp"
 #include "support/program.hpp"
 

@@ -1,6 +1,6 @@
+#include "measure/scales.hpp"
 #include "setup/geometry.hpp"
 #include "simulation/results.hpp"
-#include "simulation/scales.hpp"
 
 namespace carom::testing {
 namespace {

@@ -113,30 +113,27 @@ TEST(SweepLane, FollowsTheWorkload) {
     const auto [width, device] = choose_lane(workload, resources);
     return std::tuple(static_cast<int>(width), device.name, device.threads, device.shared);
   };
-  const Resources both{"cuda:1", 264, true, 16, 1000};
+  const Resources both{"cuda:1", 528, true, 16, 1000};
   EXPECT_EQ(lane({256, 500}, both), std::tuple(256, "cuda:1", 1, true));
-  EXPECT_EQ(lane({999, 4000}, both), std::tuple(264, "cuda:1", 1, true));
+  EXPECT_EQ(lane({999, 4000}, both), std::tuple(30, "cuda:1", 1, true));
   EXPECT_EQ(lane({8, 100}, both), std::tuple(8, "cpu", 2, true));
-  EXPECT_EQ(lane({8, 500}, both), std::tuple(8, "cuda:1", 2, false));
-  EXPECT_EQ(lane({3, 20'000}, both), std::tuple(1, "cuda:1", 16, false));
+  EXPECT_EQ(lane({8, 500}, both), std::tuple(8, "cuda:1", 1, true));
+  EXPECT_EQ(lane({2, 20'000}, both), std::tuple(1, "cuda:1", 16, false));
   EXPECT_EQ(lane({300, 1'000'000}, both), std::tuple(1, "cuda:1", 16, false));
-  EXPECT_EQ(lane({8, 100}, {"cuda:0", 264, false, 16, 1000}), std::tuple(8, "cuda:0", 1, true));
-  EXPECT_EQ(lane({8, 500}, {"cuda:0", 264, false, 16, 1000}), std::tuple(8, "cuda:0", 2, false));
+  EXPECT_EQ(lane({8, 100}, {"cuda:0", 528, false, 16, 1000}), std::tuple(8, "cuda:0", 1, true));
+  EXPECT_EQ(lane({8, 500}, {"cuda:0", 528, false, 16, 1000}), std::tuple(8, "cuda:0", 1, true));
   EXPECT_EQ(lane({300, 1'000'000}, {"", 0, true, 16, 4}), std::tuple(4, "cpu", 4, false));
 }
 
-TEST(SweepLane, AFewMembersShareOutTheMultiprocessors) {
-  const auto parts = [](std::size_t members, std::size_t cores) {
-    const auto [width, device] = choose_lane({members, 4000}, {"cuda:0", 264, false, cores, 1000});
-    return std::pair(static_cast<int>(width), device.multiprocessors);
+TEST(SweepLane, LargerMembersRunFewerAtOnce) {
+  const auto width = [](std::size_t particles) {
+    return choose_lane({1000, particles}, {"cuda:0", 528, false, 16, 1000}).width;
   };
-  EXPECT_EQ(parts(1, 16), std::pair(1, 0));
-  EXPECT_EQ(parts(2, 16), std::pair(2, 16));
-  EXPECT_EQ(parts(16, 16), std::pair(16, 8));
-  // In two even waves, and not sixteen and then two.
-  EXPECT_EQ(parts(18, 16), std::pair(9, 8));
-  EXPECT_EQ(parts(8, 4), std::pair(4, 16));
-  EXPECT_EQ(parts(200, 16), std::pair(200, 0));
+  EXPECT_EQ(width(256), 528U);
+  EXPECT_EQ(width(500), 264U);
+  EXPECT_EQ(width(1372), 132U);
+  EXPECT_EQ(width(4000), 30U);
+  EXPECT_EQ(width(13'500), 8U);
 }
 
 TEST(SweepLane, TheRanksOfAMachineTogetherStayWithinItsMemory) {

@@ -1,4 +1,4 @@
-#include "sweep/pooling.hpp"
+#include "sweep/averaging.hpp"
 
 #include <gtest/gtest.h>
 

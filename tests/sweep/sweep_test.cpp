@@ -340,6 +340,11 @@ TEST_F(Sweep, PoolsWaitingTimesAndCountsWhatReplicasLack) {
   EXPECT_EQ(kinds.size(), 2);
 }
 
+TEST_F(Sweep, ShowsTheDensityThatABarostatFinds) {
+  const Words words{program(), "sweep", "study.toml", "--set", "stage.measure.barostat={pressure=1}"};
+  EXPECT_THAT(run(words + on_cpu).out, HasSubstr("mean_packing_fraction"));
+}
+
 using GpuSweep = Sweep;
 
 TEST_F(GpuSweep, MembersEqualTheCpus) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 // The part of a config that says what a stage measures, and when.
@@ -76,6 +77,27 @@ struct ClusterOptions {
   bool operator==(const ClusterOptions&) const = default;
 };
 
+/// psi_n, of the bonds to each particle's nearest `neighbours`.
+struct PsiOptions {
+  std::optional<Schedule> schedule;
+  std::optional<std::int64_t> n{};
+  std::optional<std::int64_t> neighbours{};
+  /// If given, the other species are passed over, as neighbours too.
+  std::optional<std::string> species{};
+
+  bool operator==(const PsiOptions&) const = default;
+};
+
+/// The same for Steinhardt's Q_l.
+struct SteinhardtOptions {
+  std::optional<Schedule> schedule;
+  std::optional<std::int64_t> l{};
+  std::optional<std::int64_t> neighbours{};
+  std::optional<std::string> species{};
+
+  bool operator==(const SteinhardtOptions&) const = default;
+};
+
 /// A particle is solid if its order's normalised product with `connections` of its nearest `neighbours` is
 /// above `threshold`.
 struct CrystalOptions {
@@ -83,6 +105,12 @@ struct CrystalOptions {
   std::optional<std::int64_t> neighbours;
   std::optional<std::int64_t> connections;
   std::optional<double> threshold;
+  /// As for psi_n in two dimensions, and for Q_l in three.
+  std::optional<std::int64_t> n{};
+  std::optional<std::int64_t> l{};
+  std::optional<std::string> species{};
+  /// The name of a start. It sets the defaults of the rest to those that find this crystal.
+  std::optional<std::string> lattice{};
 
   bool operator==(const CrystalOptions&) const = default;
 };
@@ -130,6 +158,10 @@ void for_each_option(Options& options, [[maybe_unused]] Visit visit) {
   if constexpr (requires { options.neighbours; }) visit("neighbours", options.neighbours);
   if constexpr (requires { options.connections; }) visit("connections", options.connections);
   if constexpr (requires { options.threshold; }) visit("threshold", options.threshold);
+  if constexpr (requires { options.n; }) visit("n", options.n);
+  if constexpr (requires { options.l; }) visit("l", options.l);
+  if constexpr (requires { options.species; }) visit("species", options.species);
+  if constexpr (requires { options.lattice; }) visit("lattice", options.lattice);
   if constexpr (requires { options.insertions; }) visit("insertions", options.insertions);
   if constexpr (requires { options.collisions_per_particle; })
     visit("collisions_per_particle", options.collisions_per_particle);
@@ -162,7 +194,9 @@ void for_each_option(Options& options, [[maybe_unused]] Visit visit) {
   X(crystal, "crystal", CrystalOptions)                                   \
   X(relaxation, "relaxation", RelaxationOptions)                          \
   X(spectral_density, "spectral_density", SpectralDensityOptions)         \
-  X(contacts, "contacts", ContactOptions)
+  X(contacts, "contacts", ContactOptions)                                 \
+  X(psi, "psi", PsiOptions)                                               \
+  X(steinhardt, "Q", SteinhardtOptions)
 
 /// The measurements that a stage asks for: `std::optional<RdfOptions> rdf`, and so on.
 struct MeasureConfig {

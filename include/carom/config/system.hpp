@@ -13,7 +13,7 @@
 
 namespace carom {
 
-enum class Start { random, fcc, bcc, sc, hex, square, file, hcp };
+enum class Start { random, fcc, bcc, sc, hex, square, file, hcp, nacl, cscl, alb2, mgzn2, nazn13, basis };
 /// `streaming` keeps a file's velocities, less the flow of the first stage's shear.
 enum class Velocities { keep, draw, streaming };
 
@@ -47,6 +47,32 @@ struct Slab {
   std::vector<std::int64_t> cells{};
 
   bool operator==(const Slab&) const = default;
+};
+
+/// A ball of crystal in the middle of the box.
+struct Nucleus {
+  Start start = Start::fcc;
+  std::int64_t particles = 0;
+  Density density{};
+
+  bool operator==(const Nucleus&) const = default;
+};
+
+struct BasisSite {
+  std::string species;
+  /// In shares of the cell's edges.
+  Vec3 place;
+
+  bool operator==(const BasisSite&) const = default;
+};
+
+/// The unit cell of a lattice.
+struct Basis {
+  /// Its edges, one for each dimension.
+  std::vector<Vec3> cell;
+  std::vector<BasisSite> sites;
+
+  bool operator==(const Basis&) const = default;
 };
 
 struct ContainerConfig {
@@ -97,6 +123,9 @@ struct SystemConfig {
   std::vector<ColumnChoice> columns = {};
   /// Of a LAMMPS data file, as in its input script.
   std::string atom_style = {};
+  /// With this, `start` is `Start::basis`.
+  std::optional<Basis> basis = {};
+  std::optional<Nucleus> nucleus = {};
 
   bool operator==(const SystemConfig&) const = default;
 };

@@ -48,6 +48,9 @@ CAROM_HD Approach bring_together(const Rules<M>& rules, Mover& a, Mover& b, doub
 /// Spheres that touch at a given distance: by default, the sum of their radii. A `PairRule`.
 class HardSpheres {
  public:
+  static constexpr bool has_shell = false;
+  CAROM_HD static double reach(Body body, const double* /*tabled*/) { return body.radius; }
+
   HardSpheres() = default;
   CAROM_HD explicit HardSpheres(double contact) : contact_(contact) {}
   CAROM_HD HardSpheres(Body a, Body b) : contact_(a.radius + b.radius) {}

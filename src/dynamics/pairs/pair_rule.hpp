@@ -18,20 +18,26 @@ struct Impact {
   double dissipated = 0;
 };
 
-/// A pair rule is made from the two bodies and, in a model with shells, the pair's shell. It has two verbs:
+/// A pair rule is made from the two bodies and, if it `has_shell`, from that state of the pair too.
 ///
+///   reach        One particle's share of the greatest distance at which it can have an event.
 ///   next_event   When the pair next has an event in one image, or `never`.
 ///   apply        Ends both flights at that event, and starts the next two. The caller names their partners.
 ///
-/// Both must depend on nothing but their arguments, and give the same bits if the pair is swapped. No event
-/// may take place further apart than the sum of the two particles' reaches, times the rules' scale: neighbour
-/// lists and the choice of images rest on that alone.
+/// The last two must depend on nothing but their arguments, and give the same bits if the pair is swapped. No
+/// event may take place further apart than the sum of the two particles' reaches, times the rules' scale:
+/// neighbour lists and the choice of images rest on that alone.
 template <class Pair, class M>
 concept PairRule = requires(const Pair pair, const Rules<M>& rules, Approach approach, Vec3 image,
                             Mover& mover, double time, std::uint32_t parity) {
+  { Pair::has_shell } -> std::convertible_to<bool>;
+  { Pair::reach(mover.body, &time) } -> std::same_as<double>;
   { pair.next_event(rules, approach, image) } -> std::same_as<double>;
   { pair.apply(rules, mover, mover, time, parity) } -> std::same_as<Impact>;
 };
+
+template <Model M>
+inline constexpr bool has_shells = M::Pair::has_shell;
 
 template <Model M>
 CAROM_HD Encounter next_in_image(const Rules<M>& rules, const typename M::Pair& pair,

@@ -30,6 +30,10 @@ CAROM_HD ShellIndex shell_after(ShellIndex shell, Passage passage) {
 /// The shell is state, which only the pair's own events change: on a step, the distance cannot tell it.
 class Steps {
  public:
+  static constexpr bool has_shell = true;
+  /// It depends on the particle's species and bonds, so the stage works it out beforehand.
+  CAROM_HD static double reach(Body /*body*/, const double* tabled) { return *tabled; }
+
   Steps() = default;
   CAROM_HD Steps(Shell shell, Body a, Body b) : shell_(shell) {
     const double measure = shell.is_tether() ? 1 : a.radius + b.radius;

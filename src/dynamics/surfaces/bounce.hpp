@@ -26,6 +26,8 @@ struct Touch {
   int index = 0;
   /// The energy that the bounce took, in the surface's frame.
   double dissipated = 0;
+  /// Of a tether, before any growth: the shortest length, or minus the longest. 0 for other surfaces.
+  double tether_limit = 0;
 };
 
 /// Gives a particle that has just reached a surface its new velocity and spin.
@@ -73,6 +75,8 @@ CAROM_HD void bounce(const Rules<M>& rules, Mover& mover, std::uint32_t id, Touc
   if (const Vec3 across = rules.box.across(velocity);
       touch.surface == surface::container && is_grazing(leaving, across))
     velocity = (velocity - across) + turned_inwards(across, -1 * normal);
+  if (touch.tether_limit < 0 && is_grazing(leaving, velocity))
+    velocity = turned_inwards(velocity, -1 * normal);
   mover.flight.velocity = velocity + frame;
 }
 

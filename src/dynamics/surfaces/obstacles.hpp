@@ -6,6 +6,7 @@
 
 #include "dynamics/surfaces/boundary.hpp"
 #include "dynamics/surfaces/fixed_grid.hpp"
+#include "dynamics/surfaces/tethers.hpp"
 
 namespace carom {
 
@@ -29,10 +30,12 @@ struct Hit {
 template <Model M>
 class HitSearch {
  public:
-  CAROM_HD HitSearch(const Rules<M>& rules, const Flight& flight, double radius, double from, double until)
+  CAROM_HD HitSearch(const Rules<M>& rules, const Flight& flight, double radius, Tethers tethers, double from,
+                     double until)
       : rules_(rules),
         flight_(flight),
         radius_(radius),
+        tethers_(tethers),
         from_(from),
         until_(until),
         largest_scale_(greater(rules.scale(flight.time), rules.scale(until))) {}
@@ -166,7 +169,7 @@ class HitSearch {
       for (std::uint32_t chosen = entries_near(scenery, cell, first, lesser(end - first, 32), stretch, reach);
            chosen != 0; chosen &= chosen - 1) {
         const FixedEntry entry = scenery.entries[first + lowest_bit(chosen)];
-        if ((entry.lowest | lowest) != 7) continue;
+        if ((entry.lowest | lowest) != 7 || tethers_.lead_to(entry.index)) continue;
         const FixedParticle& fixed = scenery.fixed[entry.index];
         const Vec3 image = turns + Vec3{1.0 * entry.image[0], 1.0 * entry.image[1], 1.0 * entry.image[2]};
         const double contact = fixed.radius + radius_;
@@ -180,6 +183,7 @@ class HitSearch {
   const Rules<M>& rules_;
   const Flight& flight_;
   double radius_;
+  Tethers tethers_;
   double from_;
   double until_;
   double largest_scale_;
@@ -188,9 +192,9 @@ class HitSearch {
 
 /// The search that finds a contact's time finds what was hit too, so the two cannot disagree.
 template <Model M>
-CAROM_HD Hit first_hit(const Rules<M>& rules, const Flight& flight, double radius, bool is_fixed, double from,
-                       double until) {
-  HitSearch<M> search(rules, flight, radius, from, until);
+CAROM_HD Hit first_hit(const Rules<M>& rules, const Flight& flight, double radius, Tethers tethers,
+                       bool is_fixed, double from, double until) {
+  HitSearch<M> search(rules, flight, radius, tethers, from, until);
   Hit hit = is_fixed ? search.among_fixed_particles() : search.among_obstacles();
   if (hit.time < never) hit.normal = (1 / norm(hit.normal)) * hit.normal;
   return hit;

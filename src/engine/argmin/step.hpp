@@ -49,7 +49,8 @@ CAROM_HD Key selected_event(const Control& control) {
 
 template <Model M>
 CAROM_HD ShellIndex shell_of(const World<M>& world, int a, int b) {
-  return has_shells<M> ? world.captures.row(a).shell_with(b, world.outermost_shell(a, b)) : 0;
+  const Id* ids = world.particles.ids;
+  return has_shells<M> ? world.captures.row(ids[a]).shell_with(ids[b], world.outermost_shell(a, b)) : 0;
 }
 
 // Hits and kicks are long and rare. As calls they take no registers from the loop.
@@ -57,7 +58,8 @@ CAROM_HD ShellIndex shell_of(const World<M>& world, int a, int b) {
 template <Model M>
 CAROM_COLD Encounter next_hit_or_kick(const World<M>& world, int id, Flight flight) {
   const Timers timers = world.particles.sides.load(id);
-  return next_solo_event(world.rules, flight, world.particles.body(id).radius, timers.next_kick);
+  return next_solo_event(world.rules, flight, world.particles.body(id).radius, tethers_of(world.rules, id),
+                         timers.next_kick);
 }
 
 template <Model M>
@@ -89,10 +91,11 @@ CAROM_HD void collide(const World<M>& world, const Arrays& arrays, Key key) {
     const ShellIndex shell = shell_of(world, first, second);
     const Passage passage = fire_pair_event(world, control.logged++, first, event, a, b, {shell, shell});
     if (const ShellIndex next = shell_after(shell, passage); next != shell) {
-      world.captures.row(first).set(second, next);
-      world.captures.row(second).set(first, next);
-      if (world.captures.row(first).is_full() || world.captures.row(second).is_full())
-        control.captures_full = 1;
+      const Id one = world.particles.ids[first];
+      const Id other = world.particles.ids[second];
+      world.captures.row(one).set(other, next);
+      world.captures.row(other).set(one, next);
+      if (world.captures.row(one).is_full() || world.captures.row(other).is_full()) control.captures_full = 1;
     }
     put(first, a);
     put(second, b);

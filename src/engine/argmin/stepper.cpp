@@ -5,6 +5,7 @@
 #include "engine/capture_buffers.hpp"
 #include "engine/stage_rules.hpp"
 #include "engine/stepper.hpp"
+#include "engine/stopwatch.hpp"
 
 namespace carom {
 namespace {
@@ -59,10 +60,12 @@ class ArgminStepper final : public Stepper {
     const argmin::Control control = control_.download()[0];
     total_.steps += steps_per_stride_ - control.steps_left;
 
-    Stride stride{backend_.run({{store}, Task::commit_log, now, {}, {}, control.logged})};
-    stride.counters.clock = control.has_budget() ? budget.until : control.now;
-    commit_seconds_ +=
-        1e-9 * static_cast<double>(stride.counters.nanoseconds[static_cast<int>(Work::output)]);
+    const Stopwatch stopwatch;
+    launcher_->commit(control.logged);
+    const double clock = control.has_budget() ? budget.until : control.now;
+    Stride stride{backend_.run({.world = {store}, .pass = TakeTotals{clock}}), true};
+    stride.counters.clock = clock;
+    commit_seconds_ += stopwatch.seconds();
     ++commits_;
     if (control.captures_full != 0) {
       captures_.load(backend_, {{}, bonds_, captures()}, *table_, spare_captures);

@@ -13,20 +13,28 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+// Inlining gives the shared code this instruction set. The scalar fallback has none to give.
+#undef CAROM_STEP
+#if HWY_TARGET == HWY_SCALAR
+#define CAROM_STEP
+#else
+#define CAROM_STEP HWY_FLATTEN
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace carom::cpu::HWY_NAMESPACE {
 
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
 
 template <Model M>
-HWY_FLATTEN void predict_in(const argmin::World<M>& world, int target, double now) {
+CAROM_STEP void predict_in(const argmin::World<M>& world, int target, double now) {
   argmin::set_plan(world.arrays, target,
                    argmin::Earlier{}(argmin::predict_alone(world, world.arrays, target, now),
                                      argmin::predict_pairs(world, world.arrays, target, 0, 1, now)));
 }
 
 template <Model M>
-HWY_FLATTEN void step_in(const argmin::World<M>& world, StepLauncher& launcher) {
+CAROM_STEP void step_in(const argmin::World<M>& world, StepLauncher& launcher) {
   argmin::Control& control = *world.arrays.control;
   const int count = world.particles.count;
   Stopwatch stopwatch;
@@ -57,13 +65,13 @@ HWY_FLATTEN void step_in(const argmin::World<M>& world, StepLauncher& launcher) 
 }
 
 void predict_one(const argmin::World<>& world, int target, double now) {
-  CpuArgminModels::choose(world.rules.features, [&]<Model M>(M /*model*/) {
+  Models::choose<Place::cpu_argmin>(world.rules.features, [&]<Model M>(M /*model*/) {
     predict_in(std::bit_cast<argmin::World<M>>(world), target, now);
   });
 }
 
 void take_step(const argmin::World<>& world, StepLauncher& launcher) {
-  CpuArgminModels::choose(world.rules.features, [&]<Model M>(M /*model*/) {
+  Models::choose<Place::cpu_argmin>(world.rules.features, [&]<Model M>(M /*model*/) {
     step_in(std::bit_cast<argmin::World<M>>(world), launcher);
   });
 }
@@ -84,6 +92,16 @@ void step(const argmin::World<>& world, StepLauncher& launcher) {
 }
 void predict(const argmin::World<>& world, int target, double now) {
   HWY_DYNAMIC_DISPATCH(predict_one)(world, target, now);
+}
+
+// It is a small part of a step's work, so one version serves every processor.
+void commit(const argmin::World<>& world, int entries) {
+  Models::choose<Place::cpu_argmin>(world.rules.features, [&]<Model M>(M /*model*/) {
+    const auto own = std::bit_cast<argmin::World<M>>(world);
+    EventSums sums{};
+    for (int entry = 0; entry < entries; ++entry) Commit{}(own, entry, sums);
+    for (int k = 0; k < Commit::width; ++k) world.counters->tally[k].add(sums[k]);
+  });
 }
 
 }  // namespace carom::cpu

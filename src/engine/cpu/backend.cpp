@@ -31,9 +31,8 @@ int default_threads() {
 }
 
 double perform_share(const Job<>& job, int thread, int threads) {
-  return Models::choose(job.world.rules.features, [&]<Model M>(M /*model*/) {
-    return cpu::perform_share(for_model<M>(job), thread, threads);
-  });
+  return choose_model<Place::cpu>(
+      job, [&]<Model M>(M /*model*/) { return cpu::perform_share(for_model<M>(job), thread, threads); });
 }
 
 class CpuStepLauncher final : public StepLauncher {
@@ -59,6 +58,8 @@ class CpuStepLauncher final : public StepLauncher {
       cpu::step(world_, *this);
     return world_.arrays.control->status;
   }
+
+  void commit(int entries) override { cpu::commit(world_, entries); }
 
  private:
   argmin::World<> world_;

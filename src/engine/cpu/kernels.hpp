@@ -14,5 +14,6 @@ double perform_share(const Job<M>& job, int thread, int threads);
 /// One step of `argmin`; if the world is profiled its phases are billed to `launcher`.
 void step(const argmin::World<>& world, StepLauncher& launcher);
 void predict(const argmin::World<>& world, int target, double now);
+void commit(const argmin::World<>& world, int entries);
 
 }  // namespace carom::cpu

@@ -21,12 +21,23 @@
 HWY_BEFORE_NAMESPACE();
 namespace carom::cpu::HWY_NAMESPACE {
 
+template <Model M>
+static double perform_in(const Job<M>& job, int thread, int threads) {
+  // Without vectors a lean model gains little, so that version is not built.
+  using Full = std::conditional_t<has_shells<M>, DrivenSteppedModel, DrivenModel>;
+  if constexpr (HWY_TARGET == HWY_SCALAR && !M::features().covers(Full::features())) {
+    return cpu::perform_share(std::bit_cast<Job<Full>>(job), thread, threads);
+  } else {
+    const Stopwatch stopwatch;
+    ThreadTeam<M> team(job, thread, threads);
+    perform(team, job);
+    team.finish();
+    return stopwatch.seconds() - team.waiting_seconds();
+  }
+}
+
 static double perform_with_team(const Job<CAROM_MODEL>& job, int thread, int threads) {
-  const Stopwatch stopwatch;
-  ThreadTeam<CAROM_MODEL> team(job, thread, threads);
-  perform(team, job);
-  team.finish();
-  return stopwatch.seconds() - team.waiting_seconds();
+  return perform_in(job, thread, threads);
 }
 
 }  // namespace carom::cpu::HWY_NAMESPACE

@@ -118,7 +118,7 @@ class ThreadTeam {
   }
 
   CAROM_PHASE Signals act(const rounds::World<M>& world, const rounds::Epoch epoch) {
-    const Signals signals = counters_.signals;
+    const Signals signals = counters_.words.signals;
     ThreadGroup group(threads_ == 1 ? 1 : std::clamp(particles_ / threads_ / 1024, 1, 64));
     int* slots = world.scratch + slots_.first;
     const int count = claimants_;

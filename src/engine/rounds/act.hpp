@@ -80,7 +80,7 @@ CAROM_COLD void fire_alone(const World<M>& world, Epoch epoch, int slot, Encount
 /// Carries out a hit or kick whose claim has won.
 template <Model M, Group<M> G>
 CAROM_HD void act_alone(G& group, const World<M>& world, const Epoch& epoch, int slot, Encounter event) {
-  const int entry = group.take(&world.counters->logged);
+  const int entry = group.take(&world.words->logged);
   if (entry < world.log.capacity) fire_alone(world, epoch, slot, event, entry);
 }
 
@@ -177,7 +177,7 @@ requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Ep
   }
 
   // With the log full nothing fires, and the next plan phase ends the epoch.
-  const int entry = undoes ? 0 : group.take(&world.counters->logged);
+  const int entry = undoes ? 0 : group.take(&world.words->logged);
   if (entry >= world.log.capacity) return;
   const bool undid_solo = rewind(world, epoch, partner, b, event.time);
   partners_history.top_speed = top_speed_after(world, epoch, b.flight, partners_history.top_speed);

@@ -26,7 +26,7 @@ template <Model M>
 CAROM_HD Next claim_if_due(const World<M>& world, const Epoch& epoch, int slot, const Plan& plan) {
   if (plan.time >= epoch.horizon) return Next::rest;
   if (plan.partner.index() == Partner::nobody) {
-    atomic_min(&world.counters->signals.exit, ordered(plan.time));
+    atomic_min(&world.words->signals.exit, ordered(plan.time));
     return Next::rest;
   }
   const std::uint64_t word = claim_word(world, epoch, slot, plan);

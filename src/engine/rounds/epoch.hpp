@@ -45,12 +45,15 @@ struct Finish {
   int entries = 0;
   bool strayed = false;
   bool filled = false;
+  /// The epoch as they left it.
+  int rounds = 0;
+  std::uint32_t salt = 0;
 };
 
 /// The horizon stops once `enough` events have fired.
 CAROM_TEAM_CODE
 template <Model M, Team<M> T>
-CAROM_HD Finish run_rounds(T& team, const World<M>& world, Epoch& epoch, int enough) {
+CAROM_HD Finish run_rounds(T& team, const World<M>& world, Epoch epoch, int enough) {
   Finish finish;
   double step = world.step;
   for (;;) {
@@ -64,9 +67,9 @@ CAROM_HD Finish run_rounds(T& team, const World<M>& world, Epoch& epoch, int eno
     if (finish.entries >= world.log.capacity || epoch.round == last_round) {
       team.bill(Work::output);
       const Key pending = first_pending(team, world);
-      const Signals signals = team.read(&world.counters->signals);
+      const Signals signals = team.read(&world.words->signals);
       const Key horizon{lesser(epoch.horizon, from_ordered(signals.exit)), 0};
-      return {pending < horizon ? pending : horizon, signals.logged, false, true};
+      return {pending < horizon ? pending : horizon, signals.logged, false, true, epoch.round, epoch.salt};
     }
 
     team.bill(Work::act);
@@ -79,8 +82,7 @@ CAROM_HD Finish run_rounds(T& team, const World<M>& world, Epoch& epoch, int eno
     const std::int64_t fired = signals.logged - finish.entries;
     finish.entries = signals.logged;
     if (!busy && epoch.horizon >= epoch.end) {
-      finish.end = {epoch.end, 0};
-      return finish;
+      return {{epoch.end, 0}, finish.entries, finish.strayed, finish.filled, epoch.round, epoch.salt};
     }
     // Nothing is due for long stretches in a very dilute system, so the horizon speeds up.
     step = busy ? world.step : 2 * step;
@@ -145,7 +147,13 @@ CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Bu
     // Events beyond the budget would only be undone. Some of those before it will be too.
     const auto wanted =
         static_cast<int>(lesser<std::int64_t>(lesser(left.collisions, left.events), world.log.capacity));
-    Finish finish = run_rounds(team, world, epoch, wanted + wanted / 16 + particles / 16 + 16);
+    const int enough = wanted + wanted / 16 + particles / 16 + 16;
+    Finish finish;
+    if constexpr (requires { T::run_rounds(world, epoch, enough); }) {
+      finish = T::run_rounds(world, epoch, enough);
+    } else {
+      finish = run_rounds(team, world, epoch, enough);
+    }
     const int entries = lesser(finish.entries, world.log.capacity);
     team.bill(Work::output);
     epoch.end = finish.end.time;
@@ -171,11 +179,11 @@ CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Bu
     counts.filled_epochs += finish.filled ? 1 : 0;
     if (available >= 0) counts.surplus += available - (left.events - events_left);
     counts.fired += entries;
-    counts.rounds += epoch.round;
+    counts.rounds += finish.rounds;
     ++counts.epochs;
     left = {budget.until, budget.collisions - totals.collisions.value(), events_left};
     now = finish.end.time;
-    salt = epoch.salt;
+    salt = finish.salt;
     spent = now >= budget.until || left.collisions == 0 || left.events == 0;
     // Lists that overflowed are incomplete, but then nothing has changed.
     if constexpr (has_shells<M>) overflowed = overflowed || !keep_captures(team, world);

@@ -28,7 +28,8 @@ struct SizeCaptureRow {
     int partners = 0;
     for_each_captured(world, slot, lanes, [&](const int* /*entry*/) { ++partners; });
     partners = lanes.sum(partners);
-    if (lanes.index == 0) world.scratch[world.particles.ids[slot]] = CaptureRow::size_for(partners);
+    if (lanes.index == 0)
+      world.scratch[number_of(world.particles.ids[slot])] = CaptureRow::size_for(partners);
   }
 };
 

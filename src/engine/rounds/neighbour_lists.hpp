@@ -52,7 +52,7 @@ CAROM_HD void for_each_chosen(const World<M>& world, const Epoch& epoch, const L
       for (int number = 0; number < count; number += 4) {
         std::array<Anchor, 4> others;
         CAROM_UNROLL
-        for (int k = 0; k < 4; ++k) others[k] = fetch(world.anchors + first + number + k);
+        for (int k = 0; k < 4; ++k) others[k] = fetch(world.anchors + (first + number + k));
         std::uint32_t four = 0;
         CAROM_UNROLL
         for (int k = 0; k < 4; ++k) four |= choose(others[k]) ? 1U << k : 0;
@@ -115,7 +115,7 @@ template <Model M>
 CAROM_HD void open_agenda(const World<M>& world, const Epoch& epoch, int slot, ListSize size,
                           Sums<1>& entries) {
   const Particles<M>& particles = world.particles;
-  const int id = sorted_ids(world)[slot];
+  const auto id = static_cast<Id>(sorted_ids(world)[slot]);
   const Mover mover =
       world.log.mover(slot, particles.bodies != nullptr ? particles.bodies_by_id[id] : particles.common_body);
   particles.put(slot, mover, Write::paired);
@@ -131,7 +131,7 @@ CAROM_HD void open_agenda(const World<M>& world, const Epoch& epoch, int slot, L
     // An exit at the very start leaves the epoch empty, and the host makes room.
     atomic_max(&world.counters->longest_list[world.class_of(slot)], size.length);
     store_shared(&world.counters->overflowed, std::uint64_t{1});
-    atomic_min(&world.counters->signals.exit, ordered(epoch.start));
+    atomic_min(&world.words->signals.exit, ordered(epoch.start));
     size = {};
   }
   deposit(world.agendas + slot, Agenda{{}, ~std::uint64_t{0}, size.length, history}, Write::paired);

@@ -80,12 +80,12 @@ struct alignas(8) FourShells {
 struct OpenShells {
   template <Model M, class Lanes>
   CAROM_HD void operator()(const World<M>& world, int slot, Lanes lanes) const {
-    const std::uint32_t id = world.particles.ids[slot];
+    const Id id = world.particles.ids[slot];
     const CaptureRow captured = world.captures.row(id);
     const Body body = world.particles.body(slot);
     for_each_quad(world, slot, lanes, [&](std::ptrdiff_t place, int /*left*/) {
       const Quad others = fetch(reinterpret_cast<const Quad*>(world.neighbours + place));
-      std::array<std::uint32_t, 4> ids{};
+      std::array<Id, 4> ids{};
       CAROM_UNROLL
       for (int k = 0; k < 4; ++k) ids[k] = fetch(world.particles.ids + others.slots[k]);
       FourShells four{};

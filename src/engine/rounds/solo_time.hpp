@@ -41,6 +41,7 @@ CAROM_HD float earliest_hit(const World<M>& world, const Epoch& epoch, const Fli
 template <Model M>
 CAROM_HD bool is_clear_of_surfaces(const World<M>& world, const Epoch& epoch, const Mover& mover) {
   const Rules<M>& rules = world.rules;
+  if (rules.uses(Feature::fixed_tethers)) return false;
   const FloatFrame& frame = world.frame;
   const Vec3 place = position_at(rules, mover.flight, epoch.start);
   double distance = distance_to_surfaces(world, place, epoch.start);
@@ -61,7 +62,11 @@ CAROM_HD void note_solo_time(const World<M>& world, const Epoch& epoch, int slot
                              bool is_clear) {
   const Timers timers = world.particles.sides.load(slot);
   const float hit = is_clear ? far_future : earliest_hit(world, epoch, mover.flight, mover.body.radius);
-  world.solo_times[slot] = lesser(elapsed(world, epoch, timers.next_kick), hit);
+  double exact = timers.next_kick;
+  // A tether is always near, so a distance would tell nothing.
+  if (const Tethers tethers = tethers_of(world.rules, number_of(world.particles.ids[slot])); tethers.any())
+    exact = lesser(exact, tether_time(world.rules, mover.flight, tethers, 2 * world.rules.lap_length));
+  world.solo_times[slot] = lesser(elapsed(world, epoch, exact), hit);
 }
 
 template <Model M>
@@ -83,8 +88,9 @@ CAROM_HD Encounter with_solo_events(const World<M>& world, int slot, Encounter b
                                     double until) {
   const Mover own = world.particles.mover(slot);
   const Timers& timers = own.sides;
-  const Encounter solo = next_solo_event(world.rules, own.flight, own.body.radius, timers.next_kick, from,
-                                         lesser(until, best.time));
+  const Encounter solo = next_solo_event(world.rules, own.flight, own.body.radius,
+                                         tethers_of(world.rules, number_of(world.particles.ids[slot])),
+                                         timers.next_kick, from, lesser(until, best.time));
   return solo.time < best.time ? solo : best;
 }
 

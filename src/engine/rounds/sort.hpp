@@ -81,8 +81,8 @@ struct Scatter {
     world.anchors[to] = anchor_of(world.frame, sketch, reach);
     store_shared(world.cell_sizes + cells_of(world)[slot], 0);
     if (slot == 0) {
-      world.counters->signals = {ordered(never), 0, 0};
-      world.counters->logged = 0;
+      world.words->signals = {ordered(never), 0, 0};
+      world.words->logged = 0;
       world.counters->workloads = {};
       world.counters->strays = 0;
       world.counters->stray_pairs = 0;

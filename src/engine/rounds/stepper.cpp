@@ -89,7 +89,7 @@ class RoundsStepper final : public Stepper {
 
   Stride advance(const Store<>& store, double now, const Budget& budget) override {
     const Stopwatch stopwatch;
-    Job<> job{{store}, Task::run_epochs, now, budget, {}, 0, tuning_.blocks, tuning_.shuffle};
+    Job<> job{{store}, Task::run_epochs, tuning_.blocks, tuning_.shuffle, now, budget};
     if (const double rate = store.rules.physics.growth_rate; rate != 0) {
       job.budget.until =
           std::min(budget.until, just_after(now + growth_per_job * store.rules.scale(now) / std::fabs(rate)));
@@ -154,6 +154,7 @@ class RoundsStepper final : public Stepper {
     world.list_shells = list_shells_.data();
     world.list_surfaces = list_surfaces_.data();
     world.captures = captures_.view();
+    world.words = &world.counters->words;
     world.anchors = anchors_.data();
     world.sketches = sketches_.data();
     world.agendas = agendas_.data();

@@ -230,17 +230,19 @@ struct World : Store<M> {
   Surfaces* list_surfaces = nullptr;
   Captures captures{};
 
-  Anchor* anchors = nullptr;
-  Sketch* sketches = nullptr;
-  Agenda* agendas = nullptr;
-  std::uint32_t* dues = nullptr;
+  /// Those of `counters`.
+  BusyArray<M, Busy::words, RoundWords> words{};
+  BusyArray<M, Busy::anchors, Anchor> anchors{};
+  BusyArray<M, Busy::sketches, Sketch> sketches{};
+  BusyArray<M, Busy::agendas, Agenda> agendas{};
+  BusyArray<M, Busy::dues, std::uint32_t> dues{};
   /// With `Feature::solo_events`: no later than each flight's wall hit or kick, in laps since the epoch
   /// began.
   float* solo_times = nullptr;
   /// With `Feature::solo_events`: room for a list of all the particles.
   int* solo_claimants = nullptr;
   /// Three numbers a particle, which the sort, the rounds and the audit use in turn.
-  int* scratch = nullptr;
+  BusyArray<M, Busy::scratch, int> scratch{};
 
   /// The horizon's advance in a round.
   double step = 0;

@@ -68,14 +68,16 @@ CAROM_HD T exchange_if(T* word, T expected, T value) {
 
 template <class T>
 CAROM_HD void atomic_min(T* word, T value) {
-#ifdef __CUDA_ARCH__
+#ifdef CAROM_MAIN_MEMORY
   if constexpr (std::is_same_v<T, std::uint32_t>) {
     // In a kernel with a fence, atomicMin would wait for the old value.
-    asm volatile("red.relaxed.gpu" CAROM_SPACE ".min.u32 [%0], %1;" ::"l"(CAROM_ADDRESS(word)), "r"(value)
+    asm volatile("red.relaxed.gpu.global.min.u32 [%0], %1;" ::"l"(__cvta_generic_to_global(word)), "r"(value)
                  : "memory");
   } else {
     atomicMin(native(word), value);
   }
+#elif defined(__CUDA_ARCH__)
+  atomicMin(native(word), value);
 #else
   T seen = load_shared(word);
   while (value < seen &&

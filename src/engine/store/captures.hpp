@@ -4,15 +4,15 @@
 
 #include "dynamics/pairs/steps.hpp"
 #include "engine/store/atomics.hpp"
-#include "engine/store/memory.hpp"
+#include "engine/store/id.hpp"
 
 namespace carom {
 
 struct alignas(8) CaptureEntry {
-  std::uint32_t other = Partner::nobody;
+  Id other{Partner::nobody};
   std::uint32_t shell = 0;
 
-  [[nodiscard]] CAROM_HD bool is_free() const { return other == Partner::nobody; }
+  [[nodiscard]] CAROM_HD bool is_free() const { return other == Id{Partner::nobody}; }
 };
 
 /// One particle's captured and tethered partners, as a hash table that always has a free entry.
@@ -22,14 +22,14 @@ struct CaptureRow {
 
   CAROM_HD static int size_for(int partners) { return 2 * partners + 1; }
 
-  [[nodiscard]] CAROM_HD int first_try(std::uint32_t other) const {
-    const std::uint32_t hash = other * 0x9E3779B9U;
+  [[nodiscard]] CAROM_HD int first_try(Id other) const {
+    const std::uint32_t hash = number_of(other) * 0x9E3779B9U;
     return static_cast<int>(std::uint64_t{hash} * static_cast<std::uint32_t>(size) >> 32);
   }
   [[nodiscard]] CAROM_HD int next_try(int index) const { return index + 1 < size ? index + 1 : 0; }
 
   /// The entry that holds a partner, or else the free one where it belongs.
-  [[nodiscard]] CAROM_HD CaptureEntry& place_of(std::uint32_t other) const {
+  [[nodiscard]] CAROM_HD CaptureEntry& place_of(Id other) const {
     int index = first_try(other);
     while (entries[index].other != other && !entries[index].is_free()) index = next_try(index);
     return entries[index];
@@ -42,11 +42,11 @@ struct CaptureRow {
          exchange_if(words + index, free, bits_as<std::uint64_t>(entry)) != free;)
       index = next_try(index);
   }
-  [[nodiscard]] CAROM_HD ShellIndex shell_with(std::uint32_t other, ShellIndex outermost) const {
+  [[nodiscard]] CAROM_HD ShellIndex shell_with(Id other, ShellIndex outermost) const {
     const CaptureEntry entry = place_of(other);
     return entry.is_free() ? outermost : static_cast<ShellIndex>(entry.shell);
   }
-  CAROM_HD void set(std::uint32_t other, ShellIndex shell) const { place_of(other) = {other, shell}; }
+  CAROM_HD void set(Id other, ShellIndex shell) const { place_of(other) = {other, shell}; }
 
   [[nodiscard]] CAROM_HD bool is_full() const {
     int free = 0;
@@ -62,8 +62,9 @@ struct Captures {
   CaptureEntry* entries = nullptr;
   int capacity = 0;
 
-  [[nodiscard]] CAROM_HD CaptureRow row(std::uint32_t id) const {
-    return {entries + starts[id], starts[id + 1] - starts[id]};
+  [[nodiscard]] CAROM_HD CaptureRow row(Id id) const {
+    const int* start = starts + number_of(id);
+    return {entries + start[0], start[1] - start[0]};
   }
 };
 

@@ -34,7 +34,7 @@ CAROM_HD Mover fire_solo_event(const Store<M>& store, int entry, int slot, Encou
                                const Mover& before) {
   store.log.entries[entry] = {event.time, slot, event.partner};
   store.log.put(2 * entry, before);
-  Mover after = after_solo_event(store.rules, before, store.particles.ids[slot], event);
+  Mover after = after_solo_event(store.rules, before, number_of(store.particles.ids[slot]), event);
   after.flight.previous = 2 * entry;
   return after;
 }
@@ -55,7 +55,10 @@ CAROM_COLD void record(const Store<M>& store, LogEntry event, Vec3 velocity, Vec
   const auto id = static_cast<std::int32_t>(store.particles.ids[event.slot]);
   const auto other = static_cast<std::int32_t>(store.particles.by_id(event.partner).index());
   EventRecord& kept = store.records[atomic_add(&store.counters->recorded, 1)];
-  if (!event.partner.is_particle()) {
+  if (M::features().has(Feature::fixed_tethers) && other == Partner::tether) {
+    kept = {event.time, id, index >= 0 ? store.particles.count + index : point_tether_code,
+            velocity,   {}, Passage::rebound};
+  } else if (!event.partner.is_particle()) {
     const std::int32_t code = static_cast<std::int32_t>(Partner::first_wall) - 1 - other - index;
     kept = {event.time,
             id,
@@ -91,8 +94,8 @@ CAROM_COLD void bin_virial(const Store<M>& store, Vec3 position, double time, Im
 /// Adds a flight that has ended to its particle's entry of `State::height_integrals`.
 template <Model M>
 CAROM_COLD void add_height(const Store<M>& store, int slot, int logged_flight, double until) {
-  auto* sums = reinterpret_cast<std::uint64_t*>(store.particles.height_integrals_by_id);
-  atomic_add(sums + store.particles.ids[slot],
+  std::int64_t& sum = store.particles.height_integrals_by_id[store.particles.ids[slot]];
+  atomic_add(reinterpret_cast<std::uint64_t*>(&sum),
              whole(height_integral(store.log.flights[logged_flight], until) / height_quantum(store.rules)));
 }
 
@@ -108,7 +111,8 @@ struct Commit {
     const LogEntry event = store.log.entries[entry];
     if (!store.particles.before(event.slot, {event.time, event.partner}, end)) return;
     const bool is_solo = store.rules.may_use(Feature::solo_events) && !event.partner.is_particle();
-    if (store.rules.may_use(Feature::deformation) && store.particles.height_integrals_by_id != nullptr) {
+    if (store.rules.may_use(Feature::deformation) &&
+        store.particles.height_integrals_by_id.items != nullptr) {
       add_height(store, event.slot, 2 * entry, event.time);
       if (!is_solo) add_height(store, static_cast<int>(event.partner.index()), 2 * entry + 1, event.time);
     }
@@ -119,9 +123,9 @@ struct Commit {
     int index = 0;
     if (is_solo) {
       Touch touch;
-      const Mover after =
-          after_solo_event(store.rules, a, store.particles.ids[event.slot], {event.time, event.partner},
-                           store.rules.may_use(Feature::surfaces) ? &touch : nullptr);
+      const Mover after = after_solo_event(store.rules, a, number_of(store.particles.ids[event.slot]),
+                                           {event.time, event.partner},
+                                           store.rules.may_use(Feature::surfaces) ? &touch : nullptr);
       tally_solo_event(tally, store.counters->surface_tally.data(), store.rules, store.resolution, a, after,
                        touch);
       if (store.rules.uses(Feature::binned_virial) && event.partner.index() != Partner::kick) {

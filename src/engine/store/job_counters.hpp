@@ -32,6 +32,13 @@ struct Signals {
   int logged = 0;
 };
 
+/// What every round reads and writes.
+struct RoundWords {
+  alignas(128) Signals signals;
+  /// On a cache line of its own, since every event increments it.
+  alignas(128) int logged = 0;
+};
+
 /// The work of a plan phase, for back ends that launch a kernel for each kind.
 struct Workload {
   int searchers = 0;
@@ -59,9 +66,7 @@ struct RoundsCounts {
 
 /// All that a job reports, and the words its threads meet at. It is zero when a job starts.
 struct JobCounters {
-  alignas(128) Signals signals;
-  /// On a cache line of its own, since every event increments it.
-  alignas(128) int logged = 0;
+  RoundWords words;
   /// Of odd and even rounds.
   alignas(128) std::array<Workload, 2> workloads{};
   /// The audit's counts of particles and pairs to check, and the first contact that it found, `ordered`.

@@ -4,14 +4,10 @@
 
 #include "carom/dynamics/portable.hpp"
 
-// A source file whose kernels move arrays to a block's shared memory defines CAROM_ANY_MEMORY. The others
-// address the GPU's main memory directly.
-#ifdef CAROM_ANY_MEMORY
-#define CAROM_SPACE ""
-#define CAROM_ADDRESS(pointer) reinterpret_cast<std::size_t>(pointer)
-#else
-#define CAROM_SPACE ".global"
-#define CAROM_ADDRESS(pointer) __cvta_generic_to_global(pointer)
+// A source file whose kernels keep arrays in a block's shared memory defines CAROM_ANY_MEMORY, and leaves it
+// to the compiler to tell where an address is. The others address the GPU's main memory directly.
+#if defined(__CUDA_ARCH__) && !defined(CAROM_ANY_MEMORY)
+#define CAROM_MAIN_MEMORY
 #endif
 
 namespace carom {
@@ -20,22 +16,22 @@ namespace carom {
 /// GPU compiler reads each member where it is first used, and so turns one wait for memory into several.
 template <class T>
 CAROM_HD T fetch(const T* record) {
-#ifdef __CUDA_ARCH__
-  const std::size_t address = CAROM_ADDRESS(record);
+#ifdef CAROM_MAIN_MEMORY
+  const std::size_t address = __cvta_generic_to_global(record);
   if constexpr (sizeof(T) == 4) {
     std::uint32_t word;
-    asm volatile("ld" CAROM_SPACE ".u32 %0, [%1];" : "=r"(word) : "l"(address) : "memory");
+    asm volatile("ld.global.u32 %0, [%1];" : "=r"(word) : "l"(address) : "memory");
     return bits_as<T>(word);
   } else if constexpr (sizeof(T) == 8) {
     std::uint64_t word;
-    asm volatile("ld" CAROM_SPACE ".u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
+    asm volatile("ld.global.u64 %0, [%1];" : "=l"(word) : "l"(address) : "memory");
     return bits_as<T>(word);
   } else {
     static_assert(alignof(T) % 16 == 0);
     std::array<uint4, sizeof(T) / 16> words;
     CAROM_UNROLL
     for (std::size_t k = 0; k < words.size(); ++k) {
-      asm volatile("ld" CAROM_SPACE ".v4.u32 {%0, %1, %2, %3}, [%4];"
+      asm volatile("ld.global.v4.u32 {%0, %1, %2, %3}, [%4];"
                    : "=r"(words[k].x), "=r"(words[k].y), "=r"(words[k].z), "=r"(words[k].w)
                    : "l"(address + 16 * k)
                    : "memory");
@@ -43,6 +39,10 @@ CAROM_HD T fetch(const T* record) {
     return bits_as<T>(words);
   }
 #else
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) >= 16)
+    return bits_as<T>(*reinterpret_cast<const std::array<uint4, sizeof(T) / 16>*>(record));
+#endif
   return *record;
 #endif
 }
@@ -81,16 +81,16 @@ __device__ __forceinline__ void write_paired(T* record, const T& value) {
 /// Writes a record that no thread reads before the next barrier.
 template <class T>
 CAROM_HD void deposit(T* record, const T& value, [[maybe_unused]] Write how) {
-#if defined(__CUDA_ARCH__) && !defined(CAROM_ANY_MEMORY)
+#ifdef CAROM_MAIN_MEMORY
   if (how == Write::paired) return write_paired(record, value);
 #endif
   *record = value;
 }
 
-CAROM_HD void prefetch(const void* memory) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch" CAROM_SPACE ".L2 [%0];" ::"l"(CAROM_ADDRESS(memory)));
-#else
+CAROM_HD void prefetch([[maybe_unused]] const void* memory) {
+#ifdef CAROM_MAIN_MEMORY
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(memory)));
+#elif !defined(__CUDA_ARCH__)
   __builtin_prefetch(memory);
   // GCC takes a function that only prefetches for one without effect, and drops its calls.
   asm volatile("");

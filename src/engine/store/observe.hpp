@@ -84,13 +84,34 @@ struct Observe {
   }
 };
 
-struct StartLap {
+struct TakeTotals {
+  double now = 0;
+
+  CAROM_TEAM_CODE
+  template <class Team, class World>
+  CAROM_HD void run(Team& team, const World& world) const {
+    team.each(world, world.particles.count, FindLargestEnergies{now});
+    team.sum(world, world.particles.count, Observe{now}, world.counters->observation.data());
+  }
+};
+
+/// Makes a pass of a phase that visits each slot.
+template <class Phase>
+struct OverSlots {
+  CAROM_TEAM_CODE
+  template <class Team, class World>
+  CAROM_HD void run(Team& team, const World& world) const {
+    team.each(world, world.particles.count, static_cast<const Phase&>(*this));
+  }
+};
+
+struct StartLap : OverSlots<StartLap> {
   LapChange change;
 
   template <Model M>
   CAROM_HD void operator()(const Store<M>& store, int slot) const {
     const Particles<M>& particles = store.particles;
-    const std::uint32_t id = particles.ids[slot];
+    const Id id = particles.ids[slot];
     restart_clock(store.rules, change, particles.flights[slot], particles.wraps_by_id[id],
                   particles.path_of(id));
     Sides sides = particles.sides.load(slot);
@@ -100,7 +121,7 @@ struct StartLap {
 };
 
 /// Writes positions and then velocities, by id, over the log.
-struct TakeSnapshot {
+struct TakeSnapshot : OverSlots<TakeSnapshot> {
   double now;
   /// Each is null if the stage lacks it.
   Vec3* spins;
@@ -118,22 +139,22 @@ struct TakeSnapshot {
   template <Model M>
   CAROM_HD void operator()(const Store<M>& store, int slot) const {
     const Flight flight = advanced(store.rules, store.particles.flights[slot], now);
-    const std::uint32_t id = store.particles.ids[slot];
+    const Id id = store.particles.ids[slot];
     const Rules<M>& rules = store.rules;
     const auto [box, corner] = standing_box(rules, now);
-    positions(store)[id] = unwrap(box, flight.position, store.particles.wraps_by_id[id]) - corner;
-    velocities(store)[id] =
+    positions(store)[number_of(id)] = unwrap(box, flight.position, store.particles.wraps_by_id[id]) - corner;
+    velocities(store)[number_of(id)] =
         rules.uses(Feature::deformation) ? peculiar_velocity_at(rules, flight, now) : flight.velocity;
     if (rules.uses(Feature::spin))
-      spins[id] = static_cast<Spin>(store.particles.sides.load(slot)).angular_velocity;
+      spins[number_of(id)] = static_cast<Spin>(store.particles.sides.load(slot)).angular_velocity;
     if (rules.uses(Feature::deformation) && unconvected != nullptr)
-      unconvected[id] =
+      unconvected[number_of(id)] =
           unconvected_position(rules, store.particles.path_of(id), store.particles.flights[slot], now);
   }
 };
 
 /// Writes the flights and side arrays, by id, over the log.
-struct GatherState {
+struct GatherState : OverSlots<GatherState> {
   template <Model M>
   CAROM_HD void operator()(const Store<M>& store, int slot) const {
     Mover mover = store.particles.mover(slot);

@@ -13,29 +13,40 @@
 
 namespace carom {
 
-/// Arrays are indexed by slot unless their name says otherwise, and flights name their partners by slot.
+/// The arrays that every round reads.
+enum class Busy { flights, sketches, agendas, anchors, dues, scratch, words };
+
+/// Such an array is a pointer, but for a GPU's block that keeps it in shared memory: see
+/// kernels/rounds/in_block.cuh. Add to it once only, since its items may lie among those of others.
+template <class M, Busy Which, class Item>
+struct BusyArrayOf {
+  using Type = Item*;
+};
+template <class M, Busy Which, class Item>
+using BusyArray = typename BusyArrayOf<M, Which, Item>::Type;
+
+/// Arrays are indexed by slot unless they are `ById`, and flights name their partners by slot.
 template <Model M = DrivenModel>
 struct Particles {
   int count = 0;
-  Flight* flights = nullptr;
-  std::uint32_t* ids = nullptr;
+  BusyArray<M, Busy::flights, Flight> flights{};
+  Id* ids = nullptr;
   SideViews<M> sides;
   /// Null if every particle is `common_body`.
   Body* bodies = nullptr;
   Body common_body;
-  Body* bodies_by_id = nullptr;
-  Wraps* wraps_by_id = nullptr;
+  ById<Body> bodies_by_id;
+  ById<Wraps> wraps_by_id;
   double total_mass = 0;
   /// With `Feature::shells`.
-  const double* reaches_by_id = nullptr;
+  ById<const double> reaches_by_id;
   /// Each is null unless the state has its array.
-  Wander* wanders_by_id = nullptr;
-  std::uint32_t* origins_by_id = nullptr;
-  std::int64_t* height_integrals_by_id = nullptr;
+  ById<Wander> wanders_by_id;
+  ById<std::uint32_t> origins_by_id;
+  ById<std::int64_t> height_integrals_by_id;
 
-  [[nodiscard]] CAROM_HD Path path_of(std::uint32_t id) const {
-    return {wanders_by_id != nullptr ? wanders_by_id + id : nullptr,
-            height_integrals_by_id != nullptr ? height_integrals_by_id + id : nullptr};
+  [[nodiscard]] CAROM_HD Path path_of(Id id) const {
+    return {wanders_by_id.find(id), height_integrals_by_id.find(id)};
   }
 
   [[nodiscard]] CAROM_HD Body body(int slot) const { return bodies != nullptr ? bodies[slot] : common_body; }
@@ -49,15 +60,15 @@ struct Particles {
   }
   /// See `PairRule`.
   [[nodiscard]] CAROM_HD double reach(int slot) const {
-    return has_shells<M> ? reaches_by_id[ids[slot]] : body(slot).radius;
+    return M::Pair::reach(body(slot), reaches_by_id.find(ids[slot]));
   }
 
   [[nodiscard]] CAROM_HD Partner by_id(Partner partner) const {
-    return partner.is_particle() ? Partner::of(ids[partner.index()], partner.parity()) : partner;
+    return partner.is_particle() ? Partner::of(number_of(ids[partner.index()]), partner.parity()) : partner;
   }
   /// An encounter with nobody comes before all events at its time.
   [[nodiscard]] CAROM_HD std::uint64_t rank(int slot, Partner partner) const {
-    return partner.index() == Partner::nobody ? 0 : rank_of(ids[slot], by_id(partner));
+    return partner.index() == Partner::nobody ? 0 : rank_of(number_of(ids[slot]), by_id(partner));
   }
   /// The full order. Ids are read only to settle a tie.
   [[nodiscard]] CAROM_HD bool before(int a_slot, Encounter a, int b_slot, Encounter b) const {
@@ -115,9 +126,9 @@ struct Potentials {
   /// For each two kinds of particle.
   const ShellIndex* outermost = nullptr;
   int kinds = 0;
-  const std::uint16_t* kinds_by_id = nullptr;
+  ById<const std::uint16_t> kinds_by_id;
 
-  [[nodiscard]] CAROM_HD ShellIndex outermost_of(std::uint32_t a_id, std::uint32_t b_id) const {
+  [[nodiscard]] CAROM_HD ShellIndex outermost_of(Id a_id, Id b_id) const {
     return outermost[kinds > 1 ? kinds_by_id[a_id] * kinds + kinds_by_id[b_id] : 0];
   }
 };

@@ -93,14 +93,20 @@ void gather_inside(const ConfigFile& file, const Stop& stop, int side, double pe
   }
 }
 
+bool has_inelastic_wall(const StageConfig& stage) {
+  return std::ranges::any_of(stage.walls, [](const WallConfig& wall) { return wall.restitution < 1; });
+}
+
 void advise_on_wall(const Wall& wall, int side, Frame& frame) {
   const std::string name = fmt::format("{}_{}", "xyz"[side / 2], side % 2 == 0 ? "low" : "high");
   if (wall.restitution != 1)
-    frame.stage_settings.push_back({StageSetting::Key::wall, "an inelastic wall",
-                                    fmt::format("wall.{}.restitution = {}", name, wall.restitution)});
+    frame.stage_settings.push_back({"an inelastic wall",
+                                    fmt::format("wall.{}.restitution = {}", name, wall.restitution),
+                                    has_inelastic_wall});
   if (wall.temperature != 0)
-    frame.stage_settings.push_back({StageSetting::Key::wall_temperature, "a thermal wall",
-                                    fmt::format("wall_temperature.{} = {}", name, wall.temperature)});
+    frame.stage_settings.push_back(
+        {std::string(thermal_wall), fmt::format("wall_temperature.{} = {}", name, wall.temperature),
+         [](const StageConfig& stage) { return std::ranges::max(stage.wall_temperature) > 0; }});
 }
 
 /// Without a boundary particles leave the cell, so the box is made to hold them.
@@ -117,11 +123,11 @@ double open_side(const Frame& frame, int axis, double inwards, double cell_side)
 void read_shear(const ConfigFile& file, Node node, Vec3 cell, Frame& frame) {
   const double rate = file.real_or(node, "Rate", 1);
   frame.flow_is_removed = true;
-  frame.tilt.xy = std::remainder(file.real_or(node, "DXD", 0), cell.x);
+  frame.box.tilt.xy = std::remainder(file.real_or(node, "DXD", 0), cell.x);
   for (std::size_t id = 0; id < frame.size(); ++id) frame.velocity[id].x -= rate * frame.position[id].y;
   if (rate != 0)
-    frame.stage_settings.push_back(
-        {StageSetting::Key::shear_rate, "shear", fmt::format("shear_rate = {}", rate)});
+    frame.stage_settings.push_back({"shear", fmt::format("shear_rate = {}", rate),
+                                    [](const StageConfig& stage) { return stage.shear_rate != 0; }});
 }
 
 }  // namespace
@@ -140,8 +146,9 @@ void read_box(ConfigFile& file, Frame& frame) {
   for (const Wall& wall : walls) add_stops(file, wall, frame, period, sides);
 
   Vec3 corner;
-  Vec3& length = frame.box_length.emplace();
-  std::array<bool, 3>& walled = frame.walled.emplace();
+  Vec3& length = frame.box.length;
+  std::array<bool, 3>& walled = frame.box.walled;
+  frame.boundary_known = true;
   for (int side = 0; side < wall_count; ++side) {
     const int axis = side / 2;
     double plane = -cell[axis] / 2;

@@ -18,13 +18,12 @@ ConfigFile::ConfigFile(LineReader& lines) : lines_(lines), text_(lines.whole_tex
     if (text_[at] == '<' && next != '?' && next != '!')
       depth = next == '/' ? std::max(depth - 1, 0) : depth + 1;
     if (depth > max_xml_nesting)
-      lines.fail_at(line_at(at),
-                    fmt::format("elements are nested deeper than the limit of {}", max_xml_nesting));
+      lines.fail_at(line_at(at), "elements are nested deeper than the limit of {}", max_xml_nesting);
   }
   const pugi::xml_parse_result parsed = document_.load_buffer_inplace(text_.data(), text_.size());
   if (!parsed) {
-    lines.fail_at(line_at(parsed.offset),
-                  "the XML is damaged or cut short: " + lower_case(parsed.description()));
+    lines.fail_at(line_at(parsed.offset), "the XML is damaged or cut short: {}",
+                  lower_case(parsed.description()));
   }
   const Node root = document_.document_element();
   if (root.name() != std::string_view("DynamOconfig")) {

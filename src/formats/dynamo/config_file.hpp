@@ -1,7 +1,9 @@
 #pragma once
 
-#include <map>
 #include <pugixml.hpp>
+
+#include <functional>
+#include <map>
 
 #include "carom/dynamics/vec3.hpp"
 #include "formats/line_reader.hpp"
@@ -49,7 +51,7 @@ class ConfigFile {
 
   template <class... Args>
   [[noreturn]] void fail(Node node, fmt::format_string<Args...> format, Args&&... args) const {
-    lines_.fail_at(line_of(node), fmt::format(format, std::forward<Args>(args)...));
+    lines_.fail_at(line_of(node), format, std::forward<Args>(args)...);
   }
   /// Says that the element has `what`, such as "spin", which Carom lacks.
   [[noreturn]] void lacks(Node node, std::string_view what) const;
@@ -70,5 +72,19 @@ class ConfigFile {
 
 /// Such as "the Interaction 'Bulk'".
 std::string title(Node node);
+
+/// Particles, in increasing order.
+using Ids = std::vector<std::uint32_t>;
+
+/// Those of the element's IDRange.
+Ids ids_in(const ConfigFile& file, Node owner);
+
+/// Stands for every pair with one particle in each list. Where the lists overlap, that includes a particle
+/// and itself, which is how DynamO gives it a size.
+using BlockVisitor = std::function<void(const Ids& some, const Ids& others)>;
+
+/// The blocks that make up the element's IDPairRange. They may overlap.
+void for_each_block(const ConfigFile& file, Node owner, const BlockVisitor& visit_block,
+                    const std::function<void(const Ids&)>& visit_selves);
 
 }  // namespace carom::dynamo

@@ -5,7 +5,14 @@
 namespace carom::dynamo {
 namespace {
 
-using Key = StageSetting::Key;
+bool is_inelastic(const StageConfig& stage) {
+  return stage.restitution < 1 || !stage.pair_restitutions.empty();
+}
+bool has_thermostat(const StageConfig& stage) { return stage.thermostat.has_value(); }
+bool sets_wall_roughness(const StageConfig& stage) {
+  return std::ranges::any_of(stage.walls,
+                             [](const WallConfig& wall) { return wall.tangential_restitution.has_value(); });
+}
 
 void read_restitution(const ConfigFile& file, const Kinds& kinds, Frame& frame) {
   const Rule* first = nullptr;
@@ -25,20 +32,22 @@ void read_restitution(const ConfigFile& file, const Kinds& kinds, Frame& frame) 
   if (first == nullptr) return;
   if (first->elasticity != 1)
     frame.stage_settings.push_back(
-        {Key::restitution, "inelastic collisions", fmt::format("restitution = {}", first->elasticity)});
+        {"inelastic collisions", fmt::format("restitution = {}", first->elasticity), is_inelastic});
   if (!others.empty())
-    frame.stage_settings.push_back({Key::restitution, "pairs of another elasticity",
-                                    fmt::format("pair_restitution = [{}]", joined(others, ", "))});
+    frame.stage_settings.push_back({"pairs of another elasticity",
+                                    fmt::format("pair_restitution = [{}]", joined(others, ", ")),
+                                    is_inelastic});
   if (first->tangential_restitution == -1) return;
   frame.stage_settings.push_back(
-      {Key::tangential_restitution, "rough particles",
-       fmt::format("tangential_restitution = {}", first->tangential_restitution + 0.0)});
+      {"rough particles", fmt::format("tangential_restitution = {}", first->tangential_restitution + 0.0),
+       [](const StageConfig& stage) { return stage.tangential_restitution || stage.friction; }});
   // DynamO's walls are smooth, where Carom's are as rough as the particles.
   for (int side = 0; side < wall_count; ++side) {
-    if (!frame.walled.value()[side / 2] || frame.open[side]) continue;
-    frame.stage_settings.push_back({Key::wall_roughness, "a smooth wall",
+    if (!frame.box.walled[side / 2] || frame.open[side]) continue;
+    frame.stage_settings.push_back({"a smooth wall",
                                     fmt::format("wall.{}_{}.tangential_restitution = -1", "xyz"[side / 2],
-                                                side % 2 == 0 ? "low" : "high")});
+                                                side % 2 == 0 ? "low" : "high"),
+                                    sets_wall_roughness});
   }
 }
 
@@ -50,16 +59,16 @@ bool moves_along_z(const ConfigFile& file, const Frame& frame) {
   const auto systems = file.section("SystemEvents").children("System");
   return std::any_of(systems.begin(), systems.end(), kicks_z) ||
          file.real_or(file.section("Dynamics").child("g"), "z", 0) != 0 ||
-         std::ranges::count(frame.stage_settings, Key::wall_temperature, &StageSetting::key) > 0;
+         std::ranges::count(frame.stage_settings, thermal_wall, &StageSetting::what) > 0;
 }
 
 void read_gravity(const ConfigFile& file, Node node, Frame& frame) {
   const Vec3 g = file.vector(file.child(node, "g"));
   if (const double time = file.real_or(node, "tc", 0); time > 0)
-    frame.stage_settings.push_back(
-        {Key::contact_time, "the TC rule", fmt::format("contact_time = {}", time)});
+    frame.stage_settings.push_back({"the TC rule", fmt::format("contact_time = {}", time),
+                                    [](const StageConfig& stage) { return stage.contact_time.has_value(); }});
   if (file.real_or(node, "ElasticV", 0) != 0)
-    frame.account.warnings.emplace_back("ElasticV is not used: a stage's contact_time prevents collapse");
+    frame.account.warn("ElasticV is not used: a stage's contact_time prevents collapse");
   if (g == Vec3{}) return;
   std::size_t id = 0;
   for (const Node particle : file.particles()) {
@@ -67,29 +76,32 @@ void read_gravity(const ConfigFile& file, Node node, Frame& frame) {
     if (!particle.attribute("Static").empty() && !is_fixed)
       file.lacks(particle, "a particle that gravity spares (Static)");
   }
-  frame.stage_settings.push_back({Key::gravity, "gravity",
-                                  frame.dimensions == 2
+  frame.stage_settings.push_back({"gravity",
+                                  frame.box.dimensions == 2
                                       ? fmt::format("gravity = [{}, {}]", g.x, g.y)
-                                      : fmt::format("gravity = [{}, {}, {}]", g.x, g.y, g.z)});
+                                      : fmt::format("gravity = [{}, {}, {}]", g.x, g.y, g.z),
+                                  [](const StageConfig& stage) { return stage.gravity != Vec3{}; }});
 }
 
 void read_thermostat(const ConfigFile& file, Node node, Frame& frame) {
   const std::string_view type = file.type(node);
   if (type == "Andersen") {
     if (ids_in(file, node).size() != frame.size()) file.lacks(node, "a thermostat for only some particles");
-    if (const double axes = file.real_or(node, "Dimensions", 3); axes < frame.dimensions) {
-      frame.account.warnings.push_back(fmt::format(
+    if (const double axes = file.real_or(node, "Dimensions", 3); axes < frame.box.dimensions) {
+      frame.account.warn(
           "the Dimensions of {} are lost: it kicks along {} axes, and Carom's thermostat along all",
-          title(node), axes));
+          title(node), axes);
     }
     frame.stage_settings.push_back(
-        {Key::thermostat, "a thermostat",
+        {"a thermostat",
          fmt::format("thermostat = {{ temperature = {:.15g}, kick_rate = {:.6g} }}",
-                     file.positive(node, "Temperature"), 1 / file.positive(node, "MFT"))});
+                     file.positive(node, "Temperature"), 1 / file.positive(node, "MFT")),
+         has_thermostat});
   } else if (type == "Rescale") {
-    frame.stage_settings.push_back({Key::thermostat, "a thermostat that rescales, where Carom's kicks",
-                                    fmt::format("thermostat = {{ temperature = {:.15g}, kick_rate = 1 }}",
-                                                file.real_or(node, "kT", 1))});
+    frame.stage_settings.push_back(
+        {"a thermostat that rescales, where Carom's kicks",
+         fmt::format("thermostat = {{ temperature = {:.15g}, kick_rate = 1 }}", file.real_or(node, "kT", 1)),
+         has_thermostat});
   } else {
     file.lacks(node, "the type " + in_quotes(type));
   }
@@ -111,7 +123,8 @@ void read_dynamics(const ConfigFile& file, const Kinds& kinds, Frame& frame) {
   if (type == "NewtonianGravity") {
     read_gravity(file, dynamics, frame);
   } else if (type == "Compression") {
-    frame.stage_settings.push_back({Key::compress, "compression", "compress = { packing_fraction = ... }"});
+    frame.stage_settings.push_back({"compression", "compress = { packing_fraction = ... }",
+                                    [](const StageConfig& stage) { return stage.compress.has_value(); }});
   } else if (type != "Newtonian") {
     file.lacks(dynamics, "the type " + in_quotes(type));
   }

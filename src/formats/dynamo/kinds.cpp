@@ -1,4 +1,4 @@
-#include "formats/dynamo/kinds.hpp"
+#include "formats/dynamo/parts.hpp"
 
 #include <bitset>
 

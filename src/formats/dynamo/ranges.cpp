@@ -1,4 +1,4 @@
-#include "formats/dynamo/ranges.hpp"
+#include "formats/dynamo/config_file.hpp"
 
 #include <numeric>
 

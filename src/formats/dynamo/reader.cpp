@@ -31,8 +31,7 @@ void read_particles(const ConfigFile& file, Frame& frame) {
   }
   if (!frame.spin.empty()) frame.spin.resize(frame.size());
   if (is_in_order) return;
-  frame.account.warnings.emplace_back(
-      "the IDs are out of order; as in DynamO, a particle's id is its place in the file");
+  frame.account.warn("the IDs are out of order; as in DynamO, a particle's id is its place in the file");
 }
 
 /// Those that have particles, with their masses.
@@ -78,9 +77,9 @@ void compare_inertia(const ConfigFile& file, Frame& frame) {
       return std::abs(solid_inertia * frame.radius[id] * frame.radius[id] - constant) < 1e-5 * constant;
     };
     if (std::ranges::all_of(ids_in(file, node), agrees)) continue;
-    frame.account.warnings.push_back(fmt::format(
+    frame.account.warn(
         "the InertiaConstant of {} is not 2/5 of its radius squared; 2/5 is used, as in DynamO's collisions",
-        title(node)));
+        title(node));
   }
 }
 

@@ -1,4 +1,4 @@
-#include "formats/dynamo/rule.hpp"
+#include "formats/dynamo/parts.hpp"
 
 #include "carom/system.hpp"
 #include "formats/limits.hpp"

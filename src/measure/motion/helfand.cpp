@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "base/bond_graph.hpp"
 #include "measure/descriptor.hpp"
 #include "measure/motion/windows.hpp"
-#include "measure/structure/molecules.hpp"
 
 namespace carom::measure {
 namespace {
@@ -128,10 +128,10 @@ bool is_mixture(const System& system) {
   };
   if (varies(system.radius) || varies(system.mass)) return true;
   if (system.interactions.plain()) return false;
-  const Molecules molecules(system.size(), system.interactions.bonds);
-  return varies(system.species) || (!molecules.all.empty() && molecules.beads.size() != system.size()) ||
-         std::ranges::any_of(molecules.all,
-                             [&](const auto& one) { return one.size != molecules.all.front().size; });
+  const auto molecules = BondGraph(system).molecules();
+  return varies(system.species) || std::ranges::any_of(molecules, [&](const auto& beads) {
+           return beads.size() * molecules.size() != system.size();
+         });
 }
 
 const char* mixture_caveat(const Subject& /*subject*/, const System& mobile) {
@@ -145,6 +145,8 @@ Descriptor describe_transport(const Transport& transport, const MeasureOptions& 
     if (checker.stage.shear_rate != 0 && !transport.is_of_energy) return;
     checker.fixed_volume();
     if (checker.stage.swap) checker.refuse("cannot be taken while swaps move momentum and energy about");
+    if (checker.stage.brownian || checker.stage.langevin)
+      checker.refuse("cannot be taken while a solvent takes up momentum and energy");
     if (transport.is_of_energy) checker.smooth_particles();
     if (checker.system.box.has_walls() || checker.system.is_obstructed() || checker.is_out_of_equilibrium() ||
         checker.stage.gravity != Vec3{})

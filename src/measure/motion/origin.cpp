@@ -14,11 +14,15 @@ Tracker::Tracker(const Subject& subject)
 
 Positions Tracker::locate(const Moment& moment) {
   const StageKind& kind = subject_->kind;
-  const auto slots = moments_(subject_->size, SumMoments{moment.path, moment.snapshot.bodies});
+  // Among Brownian particles it is the centre of friction that no collision moves.
+  const auto slots =
+      moments_(subject_->size, SumMoments{moment.path, moment.snapshot.bodies, kind.is_brownian});
+  const double total =
+      kind.is_brownian ? static_cast<double>(subject_->size) * subject_->diameter : subject_->total_mass;
   Vec3 centre;
   for (int axis = 0; axis < 3; ++axis) {
     const bool is_followed = !subject_->is_obstructed || kind.flows[axis] || kind.keeps_momentum[axis];
-    if (is_followed && !kind.is_lone) centre[axis] = exact_sum(slots, axis) / subject_->total_mass;
+    if (is_followed && !kind.is_lone) centre[axis] = exact_sum(slots, axis) / total;
   }
   return {moment.path, centre};
 }

@@ -186,10 +186,11 @@ Descriptor describe_velocity_profile(const ProfileOptions& options) {
 }
 
 Descriptor describe_stress_profile(const ProfileOptions& options) {
-  return describe_profile<FlowProfile>({.needs = {.events = true, .heat = true, .stresses = true},
-                                        .caveat = volume_caveat,
-                                        .schedule = spaced(1)},
-                                       {options, Binning::velocities}, FlowProfile::Kind::stress);
+  return describe_profile<FlowProfile>(
+      {.needs = {.events = true, .velocities = true, .heat = true, .stresses = true},
+       .caveat = volume_caveat,
+       .schedule = spaced(1)},
+      {options, Binning::velocities}, FlowProfile::Kind::stress);
 }
 
 }  // namespace carom::measure

@@ -32,9 +32,13 @@ class Profile final : public Observable {
         reduce_(now.size, SumSlabs{now.box, bins_, subject_->species_count(), scale, subject_->species.data(),
                                    now.position, moment.heat.velocity, now.bodies});
     std::vector<double> values;
-    append(sums, 0, thermal_ ? 1 : subject_->box.volume() / now.box.volume(), values);
-    if (thermal_) append(sums, 1, energy * 0x1p-60 / now.box.dimensions, values);
-    average_.add(values);
+    const auto append = [&](std::size_t which, double unit) {
+      for (std::size_t slot = which; slot < sums.size(); slot += 2)
+        values.push_back(unit * static_cast<double>(sums[slot]));
+    };
+    append(0, thermal_ ? 1 : subject_->box.volume() / now.box.volume());
+    if (thermal_) append(1, energy * 0x1p-60 / now.box.dimensions);
+    average_.add(with_totals(values, subject_->counts.size()));
   }
 
   [[nodiscard]] Table table() const override {
@@ -64,17 +68,6 @@ class Profile final : public Observable {
   void transfer(Archive& archive) override { average_.transfer(archive); }
 
  private:
-  /// Appends one of the two sums, as [slab, label].
-  void append(std::span<const std::int64_t> sums, std::size_t which, double unit,
-              std::vector<double>& values) const {
-    std::vector<double> by_species(subject_->counts.size());
-    for (std::size_t first = 0; first < sums.size(); first += 2 * by_species.size()) {
-      for (std::size_t kind = 0; kind < by_species.size(); ++kind)
-        by_species[kind] = unit * static_cast<double>(sums[first + 2 * kind + which]);
-      append_with_total(by_species, values);
-    }
-  }
-
   bool thermal_;
   Bins bins_;
   std::vector<double> volumes_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "setup/geometry.hpp"
 #include "setup/open_space.hpp"
 
 namespace carom::measure {
@@ -59,7 +60,7 @@ double bin_share(const Bins& bins, const Box& box, int bin) {
   const double thickness = std::min(bins.width, bins.length - low);
   const bool is_ball = box.container.shape == Shape::sphere && box.dimensions == 3;
   if (bins.axis == Bins::radial) {
-    const auto within = [&](double radius) { return radius * radius * (is_ball ? radius : 1); };
+    const auto within = [&](double radius) { return dimension_power(is_ball ? 3 : 2, radius); };
     return (within(low + thickness) - within(low)) / within(bins.length);
   }
   if (!box.container.encloses(bins.axis)) return thickness / bins.length;

@@ -1,7 +1,5 @@
-#include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "measure/block_average.hpp"
 #include "measure/launch.hpp"
@@ -38,12 +36,9 @@ class SlabProfile final : public Observable {
                                                  now.velocity,
                                                  now.bodies});
     std::vector<double> densities;
-    std::vector<double> by_species(subject_->counts.size());
-    for (std::size_t first = 0; first < sums.size(); first += 2 * by_species.size()) {
-      for (std::size_t kind = 0; kind < by_species.size(); ++kind)
-        by_species[kind] = static_cast<double>(sums[first + 2 * kind]) * bins_ / now.box.volume();
-      append_with_total(by_species, densities);
-    }
+    for (std::size_t slot = 0; slot < sums.size(); slot += 2)
+      densities.push_back(static_cast<double>(sums[slot]) * bins_ / now.box.volume());
+    densities = with_totals(densities, subject_->counts.size());
     const int first_bin = (central_edge(densities) + bins_ / 2) % bins_;
     std::rotate(densities.begin(), densities.begin() + first_bin * std::ssize(labels_), densities.end());
     average_.add(densities);

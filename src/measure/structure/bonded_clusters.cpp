@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/pair_search.hpp"
 #include "engine/shell_table.hpp"
@@ -115,14 +114,12 @@ class BondedClusters final : public Observable {
     now.box = snapshot.box;
     now.position = download(snapshot, snapshot.position);
     const PairSearch search(now, reaches_, 1);
-    for (std::size_t slot = 0; slot < now.size(); ++slot) {
-      search.pairs_of(slot, [&](std::int32_t a, std::int32_t b, double squared) {
-        const double limit =
-            range_ ? *range_
-                   : attractive_distance(shells_.potential(a, b)) * (system_->radius[a] + system_->radius[b]);
-        if (squared < limit * limit) clusters.join(a, b);
-      });
-    }
+    search.for_each_pair([&](std::int32_t a, std::int32_t b, double squared) {
+      const double limit =
+          range_ ? *range_
+                 : attractive_distance(shells_.potential(a, b)) * (system_->radius[a] + system_->radius[b]);
+      if (squared < limit * limit) clusters.join(a, b);
+    });
     return clusters;
   }
 

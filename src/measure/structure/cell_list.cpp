@@ -55,8 +55,8 @@ SortedSites CellList::sort(const Snapshot& snapshot, double width, double least_
   Device& device = *subject_->device;
   exclusive_scan(device, starts_, scratch_);
   for_each(device, snapshot.size,
-           FillCells{grid, snapshot.position, subject_->species.data(), starts_.data(), rank_.data(),
-                     sites_.data()});
+           FillCells{grid, snapshot.position, subject_->species.data(), snapshot.origins, starts_.data(),
+                     rank_.data(), sites_.data()});
   return {grid, starts_.data(), sites_.data()};
 }
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/bond_graph.hpp"
 #include "measure/descriptor.hpp"
-#include "measure/structure/molecules.hpp"
 #include "measure/time_series.hpp"
 #include "measure/work/sums.hpp"
 #include "setup/geometry.hpp"
@@ -15,12 +15,26 @@ namespace {
 /// The number of beads, and whether the molecule has no two ends.
 using MoleculeKind = std::pair<std::size_t, bool>;
 
-MoleculeKind kind_of(const Molecules::Molecule& molecule) { return {molecule.size, !molecule.is_linear}; }
+struct Molecule {
+  std::vector<BondGraph::Bead> beads;
+  bool is_linear;
+
+  [[nodiscard]] MoleculeKind kind() const { return {beads.size(), !is_linear}; }
+};
+
+std::vector<Molecule> molecules_of(const System& system) {
+  const BondGraph graph(system);
+  std::vector<Molecule> molecules;
+  // Only a linear chain is listed from a bead that has one bond.
+  for (const auto& beads : graph.molecules())
+    molecules.push_back({beads, graph.links(beads[0].id).size() == 1});
+  return molecules;
+}
 
 /// Numbers the kinds; empty if there is only one, or too many to tell apart.
-std::map<MoleculeKind, std::size_t> kinds_of(const Molecules& molecules) {
+std::map<MoleculeKind, std::size_t> kinds_of(const std::vector<Molecule>& molecules) {
   std::map<MoleculeKind, std::size_t> kinds;
-  for (const Molecules::Molecule& molecule : molecules.all) kinds.try_emplace(kind_of(molecule));
+  for (const Molecule& molecule : molecules) kinds.try_emplace(molecule.kind());
   if (kinds.size() < 2 || kinds.size() > most_species) return {};
   std::size_t next = 0;
   for (auto& [kind, index] : kinds) index = next++;
@@ -64,10 +78,9 @@ class ChainSize final : public Observable {
  public:
   explicit ChainSize(const Subject& subject)
       : Observable(subject),
-        molecules_(subject.size, subject.system.interactions.bonds),
+        molecules_(molecules_of(subject.system)),
         kinds_(kinds_of(molecules_)),
-        has_ends_(std::ranges::any_of(molecules_.all,
-                                      [](const Molecules::Molecule& one) { return one.is_linear; })),
+        has_ends_(std::ranges::any_of(molecules_, &Molecule::is_linear)),
         series_({names.begin(), names.begin() + (has_ends_ ? 2 : 1)}, labels_of(kinds_)) {}
 
   void sample(const Moment& moment) override {
@@ -75,9 +88,9 @@ class ChainSize final : public Observable {
     std::vector<Vec3> position = download(moment.snapshot, moment.snapshot.position);
     KindSquares gyration(std::max<std::size_t>(kinds_.size(), 1));
     KindSquares ends = gyration;
-    for (const Molecules::Molecule& molecule : molecules_.all) {
-      const auto beads = std::span(molecules_.beads).subspan(molecule.first, molecule.size);
-      const std::size_t kind = kinds_.empty() ? 0 : kinds_.at(kind_of(molecule));
+    for (const Molecule& molecule : molecules_) {
+      const auto& beads = molecule.beads;
+      const std::size_t kind = kinds_.empty() ? 0 : kinds_.at(molecule.kind());
       make_whole(beads, position);
       gyration.add(kind, squared_gyration(beads, position));
       if (molecule.is_linear) ends.add(kind, square(position[beads.back().id] - position[beads.front().id]));
@@ -116,20 +129,20 @@ class ChainSize final : public Observable {
   [[nodiscard]] Vec3 image_shift(Vec3 apart) const { return apart - shortest_way(box_, apart); }
 
   /// A start file need not have unwrapped its molecules, but a bond is shorter than half a period.
-  void make_whole(std::span<const Molecules::Bead> beads, std::vector<Vec3>& position) const {
-    for (const Molecules::Bead& bead : beads) {
+  void make_whole(std::span<const BondGraph::Bead> beads, std::vector<Vec3>& position) const {
+    for (const BondGraph::Bead& bead : beads) {
       Vec3& own = position[bead.id];
       own = own - image_shift(own - position[beads[bead.parent].id]);
     }
   }
 
-  [[nodiscard]] double squared_gyration(std::span<const Molecules::Bead> beads,
+  [[nodiscard]] double squared_gyration(std::span<const BondGraph::Bead> beads,
                                         const std::vector<Vec3>& position) const {
     const Vec3 origin = position[beads.front().id];
     double mass = 0;
     Vec3 first_moment;
     double second_moment = 0;
-    for (const Molecules::Bead& bead : beads) {
+    for (const BondGraph::Bead& bead : beads) {
       const Vec3 offset = position[bead.id] - origin;
       const double own = subject_->system.mass[bead.id];
       mass += own;
@@ -141,7 +154,7 @@ class ChainSize final : public Observable {
 
   /// Of the latest sample.
   Box box_;
-  Molecules molecules_;
+  std::vector<Molecule> molecules_;
   std::map<MoleculeKind, std::size_t> kinds_;
   bool has_ends_;
   std::int64_t winds_ = 0;

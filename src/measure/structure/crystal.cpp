@@ -1,8 +1,7 @@
 #include "measure/structure/crystal.hpp"
 
-#include <fmt/format.h>
-
 #include "measure/structure/nearest_neighbours.hpp"
+#include "measure/structure/order_rule.hpp"
 #include "measure/time_series.hpp"
 #include "measure/work/order.hpp"
 
@@ -43,20 +42,12 @@ class Crystal final : public Observable {
   TimeSeries series_;
 };
 
-CrystalOptions with_defaults(const CrystalOptions& options, int dimensions) {
-  const std::int64_t neighbours = options.neighbours.value_or(dimensions == 3 ? 12 : 6);
-  // Sixfold order has so few components in a plane that a fluid's bonds often agree by chance.
-  return {options.schedule, neighbours,
-          options.connections.value_or(dimensions == 3 ? neighbours / 2 + 1 : neighbours),
-          options.threshold.value_or(0.7)};
-}
-
 }  // namespace
 
 struct CrystalFinder::Memory {
   const Subject& subject;
   LabelSolid labelling;
-  NearestNeighbours neighbours{subject};
+  NearestNeighbours neighbours;
   Device& device = *subject.device;
   Buffer<std::int32_t> neighbour_ids{device, subject.size* labelling.arrays.neighbours};
   Buffer<float> components{device, subject.size* labelling.arrays.width()};
@@ -66,20 +57,20 @@ struct CrystalFinder::Memory {
   Buffer<std::uint32_t> largest{device, 1};
   Reduction reduce{device, 2};
 
-  Memory(const Subject& of, const CrystalOptions& options)
+  Memory(const Subject& of, const OrderRule& rule)
       : subject(of),
-        labelling{{of.box.dimensions, static_cast<int>(options.neighbours.value_or(0)), nullptr, nullptr,
-                   nullptr, nullptr, nullptr},
-                  static_cast<int>(options.connections.value_or(0)),
-                  static_cast<float>(options.threshold.value_or(0))} {
+        labelling{{rule.order, rule.neighbours, nullptr, nullptr, nullptr, nullptr, nullptr},
+                  rule.connections,
+                  static_cast<float>(rule.threshold)},
+        neighbours(of, rule.species) {
     OrderArrays& arrays = labelling.arrays;
-    arrays = {arrays.dimensions, arrays.neighbours, neighbour_ids.data(), components.data(),
-              norms.data(),      links.data(),      sizes.data()};
+    arrays = {arrays.order, arrays.neighbours, neighbour_ids.data(), components.data(),
+              norms.data(), links.data(),      sizes.data()};
   }
 };
 
 CrystalFinder::CrystalFinder(const Subject& subject, const CrystalOptions& options)
-    : memory_(std::make_unique<Memory>(subject, with_defaults(options, subject.box.dimensions))) {}
+    : memory_(std::make_unique<Memory>(subject, solid_rule(options, subject))) {}
 
 CrystalFinder::~CrystalFinder() = default;
 
@@ -95,15 +86,16 @@ CrystalFinder::Census CrystalFinder::examine(const Snapshot& snapshot) {
   memory.largest.zero();
   const std::int64_t clusters =
       memory.reduce(snapshot.size, FindLargest{arrays.cluster_sizes, memory.largest.data()}).front();
-  const auto count = static_cast<double>(snapshot.size);
+  const double count = memory.neighbours.count();
   return {static_cast<double>(sums[0]) / count, memory.largest.download().front(), clusters,
           static_cast<double>(sums[1]) / fixed_one / count};
 }
 
 std::vector<Property> CrystalFinder::properties() const {
-  std::vector<Property> properties{{"psi6", {}}};
-  if (memory_->subject.box.dimensions == 3)
-    properties = {{"q6", {}}, {"q6_average", {}}, {"q4", {}}, {"q4_average", {}}};
+  const Harmonics order = memory_->labelling.arrays.order;
+  std::vector<Property> properties{{order.degree == 6 ? "psi6" : "psi", {}}};
+  if (const std::string name = order.degree == 6 ? "q6" : "ql"; !order.is_planar)
+    properties = {{name, {}}, {name + "_average", {}}, {"q4", {}}, {"q4_average", {}}};
   for (const std::array<float, 4>& norms : memory_->norms.download()) {
     for (std::size_t k = 0; k < properties.size(); ++k) properties[k].values.push_back(norms[k]);
   }
@@ -128,20 +120,14 @@ std::vector<Property> CrystalFinder::properties() const {
   return properties;
 }
 
-void check_criterion(const Checker& checker, const CrystalOptions& given) {
-  const CrystalOptions options = with_defaults(given, checker.system.box.dimensions);
-  if (options.neighbours > most_neighbours || options.connections > options.neighbours)
-    checker.refuse(fmt::format("may have up to {} neighbours, and no more connections than neighbours",
-                               most_neighbours));
-}
-
 Descriptor describe_crystal(const CrystalOptions& options) {
-  return {.scalars = {"solid_fraction", "largest_cluster"},
-          .allows = Change::sizes,
-          .check = [=](const Checker& checker) { check_criterion(checker, options); },
-          .schedule = spaced(8),
-          .make = maker<Crystal>(options),
-          .bytes_per_particle = CellList::bytes_per_particle + 40 * sizeof(float)};
+  return {
+      .scalars = {"solid_fraction", "largest_cluster"},
+      .allows = Change::sizes,
+      .check = [=](const Checker& checker) { check_criterion(checker, options); },
+      .schedule = spaced(8),
+      .make = maker<Crystal>(options),
+      .bytes_per_particle = CellList::bytes_per_particle + (28 + 2 * options.l.value_or(6)) * sizeof(float)};
 }
 
 }  // namespace carom::measure

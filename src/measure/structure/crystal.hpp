@@ -8,10 +8,11 @@ namespace carom::measure {
 class CrystalFinder {
  public:
   struct Census {
+    /// Of the species that the rule looks at.
     double solid_fraction = 0;
     std::int64_t largest_cluster = 0;
     std::int64_t clusters = 0;
-    /// The mean of q6, or of psi6, after each is averaged over its neighbours.
+    /// The mean of q_l, or of psi_n, after each is averaged over its neighbours.
     double order = 0;
   };
 
@@ -28,25 +29,9 @@ class CrystalFinder {
   std::unique_ptr<Memory> memory_;
 };
 
+/// Whether the rule's `lattice` is a binary crystal, which is told by its large particles.
+bool keeps_to_first_species(const CrystalOptions& rule);
+
 void check_criterion(const Checker& checker, const CrystalOptions& given);
-
-/// Tests a stage's `stop`, with a criterion of its own.
-class StopTest {
- public:
-  StopTest(const StopConfig& stop, const System& system, Device& device)
-      : stop_(stop), subject_(mobile_part(system), device), finder_(subject_, stop.criterion) {}
-
-  CrystalFinder::Census examine(const Snapshot& snapshot) { return finder_.examine(snapshot); }
-
-  [[nodiscard]] bool is_met(const CrystalFinder::Census& census) const {
-    return (stop_.largest_cluster && census.largest_cluster >= *stop_.largest_cluster) ||
-           census.solid_fraction >= stop_.solid_fraction.value_or(never);
-  }
-
- private:
-  StopConfig stop_;
-  Subject subject_;
-  CrystalFinder finder_;
-};
 
 }  // namespace carom::measure

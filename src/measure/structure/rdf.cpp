@@ -131,12 +131,7 @@ class Rdf final : public Observable {
   void sample(const Moment& moment) override {
     const SortedSites sorted = cells_.sort(moment.snapshot, range_ / 2, range_ / 2);
     const auto counts = reduce_(subject_->size, CountPairs{sorted, subject_->species_count(), bins_, width_});
-    std::vector<double> values;
-    std::vector<double> bin(pairs_);
-    for (std::size_t first = 0; first < counts.size(); first += pairs_) {
-      std::ranges::copy(std::span(counts).subspan(first, pairs_), bin.begin());
-      append_with_total(bin, values);
-    }
+    std::vector<double> values = with_totals(std::vector<double>(counts.begin(), counts.end()), pairs_);
     // The ideal gas has the volume of the start.
     for (double& value : values) value *= moment.snapshot.box.volume() / subject_->box.volume();
     average_.add(values);

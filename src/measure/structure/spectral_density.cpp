@@ -23,7 +23,7 @@ std::vector<float> form_factors(int dimensions, double last) {
   for (int slice = 0; slice < slices; ++slice) {
     // Slices at even angles make the integrand smooth at the rim.
     const auto [height, width] = portable_sine((slice + 0.5) / (4 * slices));
-    const double weight = width * width * (dimensions == 3 ? width : 1);
+    const double weight = dimension_power(dimensions, width);
     for (int k = 0; k < form_points + 2; ++k)
       sums[k] += weight * portable_sine(last * k / form_points * height / (2 * pi)).cosine;
   }

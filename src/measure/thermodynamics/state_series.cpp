@@ -80,12 +80,15 @@ class StateSeries final : public Observable {
     const int dimensions = subject_->box.dimensions;
     const Tensor pressure = pressure_until(moment);
     visit("pressure", trace(pressure) / dimensions);
-    visit("temperature", temperature_at(moment));
-    visit("kinetic_energy", totals.kinetic_energy);
+    const bool has_inertia = !subject_->kind.is_brownian;
+    if (has_inertia) {
+      visit("temperature", temperature_at(moment));
+      visit("kinetic_energy", totals.kinetic_energy);
+    }
     if (physics_.is_rough()) visit("rotational_energy", totals.rotational_energy);
-    if (physics_.gravity != Vec3{}) visit("potential_energy", totals.potential_energy);
+    if (has_inertia && physics_.gravity != Vec3{}) visit("potential_energy", totals.potential_energy);
     if (subject_->has_steps) visit("pair_energy", totals.pair_energy);
-    if (subject_->kind.exchanges_energy()) {
+    if (has_inertia && subject_->kind.exchanges_energy()) {
       visit("energy_put_in", totals.integrals.energy_put_in);
       visit("energy_dissipated", totals.integrals.energy_dissipated);
     }

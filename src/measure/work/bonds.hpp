@@ -76,6 +76,8 @@ struct Cubatic {
   }
 };
 
+inline constexpr int most_neighbours = 24;
+
 /// The shortest bonds offered so far, in order. Ties go by direction, so the order of the offers is
 /// immaterial.
 template <int Most>
@@ -108,6 +110,7 @@ struct NearestSearch {
   /// The search widens so many times, by this factor, until it has enough neighbours.
   static constexpr int widenings = 3;
   static constexpr double widening = 1.3;
+  static constexpr int all_species = -1;
 
   SortedSites cells;
   double first_radius;
@@ -115,17 +118,23 @@ struct NearestSearch {
   double last_radius;
   /// By id.
   std::uint8_t* done;
+  /// The only one that takes part.
+  int species = all_species;
+
+  [[nodiscard]] CAROM_HD bool takes(const Site& site) const {
+    return species == all_species || site.species == species;
+  }
 
   /// False if the particle is done, or must wait, which slot 0 counts.
   template <int Most, class Sums>
   CAROM_HD bool find(const Site& self, ShortestBonds<Most>& shortest, Sums& sums) const {
-    if (done[self.id] != 0) return false;
+    if (done[self.id] != 0 || !takes(self)) return false;
     double radius = first_radius;
     for (int widened = 0; widened <= widenings; ++widened, radius *= widening) {
       shortest.count = 0;
       cells.around(self.position, radius, 0, [&](const Site& other, Vec3 bond) {
         const double squared = square(bond);
-        if (squared > 0 && squared < radius * radius) shortest.offer(bond, other.id);
+        if (squared > 0 && squared < radius * radius && takes(other)) shortest.offer(bond, other.id);
       });
       if (shortest.count < shortest.wanted && radius <= last_radius) continue;
       done[self.id] = 1;

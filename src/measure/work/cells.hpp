@@ -30,6 +30,8 @@ struct FillCells {
   CellGrid grid;
   const Vec3* position;
   const std::int32_t* species;
+  /// As in `Snapshot`.
+  const std::uint32_t* origins;
   const std::uint32_t* starts;
   const std::uint32_t* rank;
   Site* sites;
@@ -37,8 +39,9 @@ struct FillCells {
   CAROM_HD void operator()(std::size_t id) const {
     const Vec3 inside = grid.wrapped(position[id]);
     const CellGrid::Address at = grid.address(inside);
-    sites[starts[at.bucket] + rank[id]] = {inside, static_cast<std::int32_t>(id), at.tag,
-                                           static_cast<std::int16_t>(species_of(species, id))};
+    sites[starts[at.bucket] + rank[id]] = {
+        inside, static_cast<std::int32_t>(id), at.tag,
+        static_cast<std::int16_t>(species_of(species, origins != nullptr ? origins[id] : id))};
   }
 };
 

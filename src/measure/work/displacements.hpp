@@ -17,10 +17,13 @@ struct CopyPositions {
 struct SumMoments {
   const Vec3* position;
   const Body* bodies;
+  /// With the diameter in place of the mass.
+  bool by_size = false;
 
   template <class Sums>
   CAROM_HD void operator()(std::size_t id, Sums& sums) const {
-    for (int axis = 0; axis < 3; ++axis) add_exactly(sums, axis, bodies[id].mass * position[id][axis]);
+    const double weight = by_size ? 2 * bodies[id].radius : bodies[id].mass;
+    for (int axis = 0; axis < 3; ++axis) add_exactly(sums, axis, weight * position[id][axis]);
   }
 };
 

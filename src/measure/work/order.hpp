@@ -1,33 +1,29 @@
 #pragma once
 
-#include "measure/work/bonds.hpp"
-#include "measure/work/cells.hpp"
+#include "measure/work/harmonics.hpp"
 
 // Each particle's own order, the solid label of ten Wolde and Frenkel, and the clusters of solid neighbours.
 
 namespace carom::measure {
 
-inline constexpr int most_neighbours = 24;
-
-/// Arrays by id. Each particle has the components of sixfold order, and in three dimensions then those of
-/// fourfold.
+/// Arrays by id. Each particle has the components of the order that decides, and in three dimensions then
+/// those of fourfold order.
 struct OrderArrays {
-  int dimensions;
+  Harmonics order;
   int neighbours;
   /// -1 where a particle has fewer.
   std::int32_t* neighbour_ids;
   float* components;
-  /// q6, q6 averaged over the particle and its neighbours, and the same of q4.
+  /// q_l, q_l averaged over the particle and its neighbours, and the same of q4.
   std::array<float, 4>* norms;
   /// Towards the lowest id of the cluster; -1 for a particle that is not solid.
   std::int32_t* links;
   /// At that lowest id.
   std::uint32_t* cluster_sizes;
 
-  [[nodiscard]] CAROM_HD int sixfold() const {
-    return dimensions == 3 ? Steinhardt::components : Hexatic::components;
+  [[nodiscard]] CAROM_HD int width() const {
+    return order.components() + (order.is_planar ? 0 : Cubatic::components);
   }
-  [[nodiscard]] CAROM_HD int width() const { return sixfold() + (dimensions == 3 ? Cubatic::components : 0); }
   [[nodiscard]] CAROM_HD float* components_of(std::size_t id) const { return components + id * width(); }
   [[nodiscard]] CAROM_HD std::int32_t* neighbours_of(std::size_t id) const {
     return neighbour_ids + id * neighbours;
@@ -50,24 +46,31 @@ struct FindOrder {
     return std::sqrt(squared);
   }
 
+  /// Sixfold order has its own code, which is quicker.
+  CAROM_HD float store_deciding(const ShortestBonds<most_neighbours>& shortest, float* components) const {
+    if (arrays.order.degree == 6)
+      return arrays.order.is_planar ? store_mean<Hexatic>(shortest, components)
+                                    : store_mean<Steinhardt>(shortest, components);
+    return static_cast<float>(arrays.order.for_each_mean(
+        shortest, [&](int k, double mean) { components[k] = static_cast<float>(mean); }));
+  }
+
   template <class Sums>
   CAROM_HD void operator()(std::size_t item, Sums& sums) const {
     const Site self = search.cells.sites[item];
     ShortestBonds<most_neighbours> shortest{arrays.neighbours};
-    if (!search.find(self, shortest, sums)) return;
+    // A particle of another species has no bonds, and so no order.
+    if (search.takes(self) && !search.find(self, shortest, sums)) return;
     for (int k = 0; k < arrays.neighbours; ++k)
       arrays.neighbours_of(self.id)[k] = k < shortest.count ? shortest.ids[k] : -1;
     float* own = arrays.components_of(self.id);
-    if (arrays.dimensions == 2) {
-      arrays.norms[self.id] = {store_mean<Hexatic>(shortest, own), 0, 0, 0};
-    } else {
-      arrays.norms[self.id] = {store_mean<Steinhardt>(shortest, own), 0,
-                               store_mean<Cubatic>(shortest, own + Steinhardt::components), 0};
-    }
+    arrays.norms[self.id] = {
+        store_deciding(shortest, own), 0,
+        arrays.order.is_planar ? 0 : store_mean<Cubatic>(shortest, own + arrays.order.components()), 0};
   }
 };
 
-/// Sums the solid particles, and the averaged sixfold order in fixed point.
+/// Sums the solid particles, and the averaged order in fixed point.
 struct LabelSolid {
   OrderArrays arrays;
   int connections;
@@ -76,7 +79,7 @@ struct LabelSolid {
   template <class Sums>
   CAROM_HD void operator()(std::size_t id, Sums& sums) const {
     const float* own = arrays.components_of(id);
-    std::array<float, Steinhardt::components + Cubatic::components> total{};
+    std::array<float, 2 * Harmonics::highest_degree + 1 + Cubatic::components> total{};
     for (int k = 0; k < arrays.width(); ++k) total[k] = own[k];
     int count = 0;
     int connected = 0;
@@ -84,12 +87,15 @@ struct LabelSolid {
       const std::int32_t other = arrays.neighbours_of(id)[count];
       const float* theirs = arrays.components_of(other);
       float product = 0;
-      for (int k = 0; k < arrays.sixfold(); ++k) product += own[k] * theirs[k];
+      for (int k = 0; k < arrays.order.components(); ++k) product += own[k] * theirs[k];
+      // Seen from its other end, a bond has the opposite odd harmonics.
+      if (arrays.order.degree % 2 == 1) product = -product;
       for (int k = 0; k < arrays.width(); ++k) total[k] += theirs[k];
       connected += product > threshold * arrays.norms[id][0] * arrays.norms[other][0] ? 1 : 0;
     }
     std::array<float, 2> squares{};
-    for (int k = 0; k < arrays.width(); ++k) squares[k < arrays.sixfold() ? 0 : 1] += total[k] * total[k];
+    for (int k = 0; k < arrays.width(); ++k)
+      squares[k < arrays.order.components() ? 0 : 1] += total[k] * total[k];
     arrays.norms[id][1] = std::sqrt(squares[0]) / static_cast<float>(count + 1);
     arrays.norms[id][3] = std::sqrt(squares[1]) / static_cast<float>(count + 1);
     arrays.links[id] = connected >= connections ? static_cast<std::int32_t>(id) : -1;

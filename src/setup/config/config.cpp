@@ -8,6 +8,7 @@
 #include "formats/limits.hpp"
 #include "setup/config/overrides.hpp"
 #include "setup/config/tables.hpp"
+#include "setup/unit_cell.hpp"
 
 namespace carom {
 namespace {
@@ -85,6 +86,20 @@ void warn_of_late_times(const StageConfig& stage, const Value& table, std::vecto
   for_each_measurement(stage.measure, [&](const char* key, const auto& options) {
     if (options) check(key, options->schedule);
   });
+}
+
+/// The usual rule for a solid particle misses some binary crystals, so a run that starts from one looks for
+/// it.
+void look_for_start(const SystemConfig& system, StageConfig& stage) {
+  const Start start = system.nucleus ? system.nucleus->start
+                      : system.slab  ? system.slab->start
+                                     : system.start;
+  const auto complete = [&](CrystalOptions& rule) {
+    if (is_binary_crystal(start) && !rule.lattice && !rule.species && !rule.l)
+      rule.lattice = start_words[static_cast<int>(start)];
+  };
+  if (stage.measure.crystal) complete(*stage.measure.crystal);
+  if (stage.stop) complete(stage.stop->criterion);
 }
 
 /// k times a short decimal, rounded once, so that three times 0.1 is the 0.3 that a user would type.
@@ -180,6 +195,7 @@ void read_settings(const Setting& settings, Config& config) {
   const Value root(settings, "");
   config = config_keys.read(root, std::move(config));
   record_origins(settings, "", config);
+  for (StageConfig& stage : config.stages) look_for_start(config.system, stage);
   if (config.stages.empty()) return;
   const std::vector<Value> tables = root.require("stage").list();
   for (std::size_t index = 1; index < tables.size(); ++index)
@@ -200,6 +216,7 @@ StageConfig parse_stage(const Config& config, std::string_view keys, std::vector
   const Value table(settings, fmt::format("stage.{}", config.stages.size()));
   StageConfig stage = stage_table.read(table);
   if (stage.name.empty()) stage.name = default_name("stage", config.stages.size());
+  look_for_start(config.system, stage);
   if (warnings == nullptr) return stage;
   if (!config.stages.empty()) warn_of_lapses(config.stages.back(), stage, table, *warnings);
   warn_of_late_times(stage, table, *warnings);

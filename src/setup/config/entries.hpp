@@ -39,9 +39,6 @@ struct TomlText {
 /// The resolved text of one table. What is absent or empty is left out.
 class Entries {
  public:
-  Entries() = default;
-  explicit Entries(std::vector<std::string> entries) : entries_(std::move(entries)) {}
-
   Entries& append(std::string_view text) {
     entries_.emplace_back(text);
     return *this;

@@ -14,6 +14,7 @@ void read_option(const Value& value, std::optional<bool>& option) { option = val
 void read_option(const Value& value, std::optional<std::int64_t>& count) {
   count = value.integer(1, max_particles);
 }
+void read_option(const Value& value, std::optional<std::string>& name) { name = trim(value.text()); }
 void read_option(const Value& value, std::vector<double>& numbers) {
   for (const Value& number : value.is(Setting::Kind::array) ? value.list() : std::vector{value})
     numbers.push_back(number.positive());
@@ -37,17 +38,17 @@ std::string option_text(const std::vector<double>& numbers) {
 std::string option_text(std::optional<int> axis) {
   return axis ? toml_string(profile_axis_words[*axis]) : "";
 }
+std::string option_text(const std::optional<std::string>& name) { return name ? toml_string(*name) : ""; }
 template <class T>
 std::string option_text(std::optional<T> value) {
   return value ? fmt::format("{}", *value) : "";
 }
 
 template <class Options>
-std::vector<std::string> option_entries(const Options& options) {
-  std::vector<std::string> entries = schedule_entries(options.schedule);
-  for_each_option(options, [&](const std::string& key, const auto& option) {
-    if (const std::string text = option_text(option); !text.empty()) entries.push_back(key + " = " + text);
-  });
+Entries option_entries(const Options& options) {
+  Entries entries = options.schedule ? schedule_entries(*options.schedule) : Entries();
+  for_each_option(options,
+                  [&](const char* key, const auto& option) { entries.raw(key, option_text(option)); });
   return entries;
 }
 
@@ -67,7 +68,7 @@ std::optional<Schedule> read_schedule(const Value& table) {
     std::erase(schedule.at, 0.0);
   } else if (table.get("first") || table.get("factor")) {
     schedule.first = table.require("first").positive();
-    schedule.factor = table.get("factor", &Value::number).value_or(2);
+    schedule.factor = table.get("factor") ? table.require("factor").number() : 2;
     if (schedule.factor <= 1) table.require("factor").fail_type("above 1");
   } else {
     if (const auto repeat = table.get("repeat"))
@@ -104,28 +105,23 @@ MeasureConfig read_measure(const Value& table) {
   return measure;
 }
 
-std::vector<std::string> schedule_entries(const std::optional<Schedule>& schedule) {
-  if (!schedule) return {};
-  if (schedule->every > 0) return {"every = " + toml_number(schedule->every)};
-  std::vector entries{"at = " + (schedule->at.empty() ? "[0]" : option_text(schedule->at))};
-  if (schedule->first > 0)
-    entries = {"first = " + toml_number(schedule->first), "factor = " + toml_number(schedule->factor)};
-  if (schedule->repeat > 0) entries.push_back("repeat = " + toml_number(schedule->repeat));
-  return entries;
+Entries schedule_entries(const Schedule& schedule) {
+  Entries entries;
+  if (schedule.every > 0) return entries.add("every", schedule.every);
+  if (schedule.first > 0) {
+    entries.add("first", schedule.first).add("factor", schedule.factor);
+  } else {
+    entries.raw("at", schedule.at.empty() ? "[0]" : option_text(schedule.at));
+  }
+  return schedule.repeat > 0 ? entries.add("repeat", schedule.repeat) : entries;
 }
 
-std::vector<std::string> criterion_entries(const CrystalOptions& criterion) {
-  return option_entries(criterion);
-}
+Entries criterion_entries(const CrystalOptions& criterion) { return option_entries(criterion); }
 
-std::string measure_lines(const MeasureConfig& measure) {
-  std::string lines;
-  for_each_measurement(measure, [&](const char* key, const auto& options) {
-    if (!options) return;
-    const std::string entries = joined(option_entries(*options), ", ");
-    lines += fmt::format("measure.{} = {}\n", key, entries.empty() ? "{}" : "{ " + entries + " }");
+void write_measure(Entries& entries, const StageConfig& stage) {
+  for_each_measurement(stage.measure, [&](const std::string& key, const auto& options) {
+    if (options) entries.raw("measure." + key, option_entries(*options).in_line());
   });
-  return lines;
 }
 
 }  // namespace carom

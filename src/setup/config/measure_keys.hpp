@@ -1,6 +1,6 @@
 #pragma once
 
-#include "carom/config/measure.hpp"
+#include "setup/config/entries.hpp"
 #include "setup/config/value.hpp"
 
 // Reads and writes `measure.*`, and the keys that `frames` and `stop` share with it.
@@ -14,9 +14,9 @@ std::optional<Schedule> read_schedule(const Value& table);
 CrystalOptions read_criterion(const Value& table, const Fields& other_keys);
 MeasureConfig read_measure(const Value& table);
 
-/// Each entry is "key = value".
-std::vector<std::string> schedule_entries(const std::optional<Schedule>& schedule);
-std::vector<std::string> criterion_entries(const CrystalOptions& criterion);
-std::string measure_lines(const MeasureConfig& measure);
+Entries schedule_entries(const Schedule& schedule);
+Entries criterion_entries(const CrystalOptions& criterion);
+/// A line for each measurement.
+void write_measure(Entries& entries, const StageConfig& stage);
 
 }  // namespace carom

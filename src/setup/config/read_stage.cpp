@@ -2,28 +2,16 @@
 
 #include <limits>
 
-#include "carom/system.hpp"
+#include "actions/free_energy.hpp"
+#include "actions/renewal_keys.hpp"
+#include "actions/stop.hpp"
+#include "actions/tether.hpp"
+#include "dynamics/physics.hpp"
 #include "setup/config/measure_keys.hpp"
 #include "setup/config/tables.hpp"
 
 namespace carom {
 namespace {
-
-std::array<bool, 3> read_axes(const Value& list) {
-  std::array<bool, 3> axes{};
-  for (const Value& axis : list.is(Setting::Kind::text) ? std::vector{list} : list.list())
-    axes[axis.choice(axis_words)] = true;
-  if (axes == std::array<bool, 3>{}) list.fail("lists no axes");
-  return axes;
-}
-
-std::string axes_text(std::array<bool, 3> axes) {
-  Fields words;
-  for (int axis = 0; axis < 3; ++axis) {
-    if (axes[axis]) words.push_back(axis_words[axis]);
-  }
-  return words.empty() ? "" : TomlText{}(words);
-}
 
 double above_one(const Value& value) {
   if (value.number() <= 1) value.fail_type("above 1");
@@ -44,69 +32,6 @@ const KeyTable<Compression> compression_keys{
     key("by", &Compression::by, one_of<Compression::By>(compress_by_words)),
     check(check_compression),
     key("axes", &Compression::axes, KeyRule(read_axes, axes_text))};
-
-const KeyTable<BarostatConfig> barostat_keys{
-    required(key("pressure", &BarostatConfig::pressure, &Value::positive)),
-    key("axes", &BarostatConfig::axes, KeyRule(read_axes, axes_text)),
-    key("response_time", &BarostatConfig::response_time, &Value::positive)};
-
-const KeyTable<SwapConfig> swap_keys{
-    key("every", &SwapConfig::every, &Value::positive),
-    key("attempts_per_particle", &SwapConfig::attempts_per_particle, between(0.5, 1000))};
-
-// The criterion's keys are those of a measurement, which `read_stop` and `stop_text` add.
-const KeyTable<StopConfig> stop_keys{
-    group<1>({}, no_step, no_step),
-    key("largest_cluster", &StopConfig::largest_cluster, integer(1, max_particles)),
-    key("solid_fraction", &StopConfig::solid_fraction, &Value::fraction)};
-
-StopConfig read_stop(const Value& table) {
-  if (!table.is(Setting::Kind::table))
-    table.fail_type("a table, such as { largest_cluster = 200, every = 1 }");
-  StopConfig stop = stop_keys.read_among_others(table, {{}, {}, read_criterion(table, stop_keys.names())});
-  if (!stop.largest_cluster && !stop.solid_fraction) table.fail("needs largest_cluster or solid_fraction");
-  return stop;
-}
-
-std::string stop_text(const StopConfig& stop) {
-  return stop_keys.entries(stop, Entries(criterion_entries(stop.criterion))).in_line();
-}
-
-void read_temperatures(const Value& table, Thermostat& thermostat) {
-  const Value temperature = table.require("temperature");
-  const bool is_ramp = temperature.is(Setting::Kind::array);
-  if (const auto ramp_time = table.get("ramp_time"); ramp_time && !is_ramp)
-    ramp_time->fail("needs a ramp, such as temperature = [2, 0.5]");
-  const std::vector<Value> ends = is_ramp ? temperature.list() : std::vector{temperature};
-  if (is_ramp && ends.size() != 2)
-    temperature.fail("must be one temperature, or the first and last of a ramp");
-  thermostat.temperature = ends[0].positive();
-  if (is_ramp) thermostat.final_temperature = ends[1].positive();
-}
-
-void write_temperatures(Entries& entries, const Thermostat& thermostat) {
-  const auto last = thermostat.final_temperature;
-  entries.raw("temperature", last ? TomlText{}(std::vector{thermostat.temperature, *last})
-                                  : toml_number(thermostat.temperature));
-}
-
-const KeyTable<Thermostat> thermostat_keys{
-    group<2>({"temperature"}, read_temperatures, write_temperatures),
-    required(key("kick_rate", &Thermostat::kick_rate, &Value::positive)),
-    key("ramp_time", &Thermostat::ramp_time, &Value::positive)};
-
-Thermostat read_thermostat(const Value& table, const StageConfig& stage) {
-  Thermostat thermostat = thermostat_keys.read(table);
-  if (!thermostat.final_temperature) return thermostat;
-  const Value temperature = table.require("temperature");
-  if (!stage.time) temperature.fail("is a ramp, so the stage needs a time");
-  if (stage.compress) temperature.fail("cannot be a ramp in a compression, which holds the temperature");
-  if (!thermostat.ramp_time) thermostat.ramp_time = stage.time;
-  if (thermostat.ramp_time < stage.time)
-    table.require("ramp_time")
-        .fail("is shorter than the stage's time; hold the last temperature in a further stage");
-  return thermostat;
-}
 
 template <class Surface>
 void check_roughness(const Value& table, const Surface& surface) {
@@ -158,8 +83,8 @@ auto by_surface(const char* name, Items StageConfig::*member, const Fields& surf
 
 void check_end(const Value& table, const StageConfig& stage) {
   if (!stage.time && !stage.collisions && !stage.collisions_per_particle && !stage.compress &&
-      !table.get("stop"))
-    table.fail("needs an end: time, collisions, collisions_per_particle, compress or stop");
+      !table.get("stop") && !table.get("free_energy"))
+    table.fail("needs an end: time, collisions, collisions_per_particle, compress, stop or free_energy");
 }
 
 std::vector<PairRestitutionConfig> read_pair_restitutions(const Value& list) {
@@ -189,18 +114,25 @@ std::optional<Schedule> read_frames(const Value& table) {
   return schedule;
 }
 
-std::string schedule_text(const Schedule& schedule) { return Entries(schedule_entries(schedule)).in_line(); }
-
-void read_stage_measure(const Value& table, StageConfig& stage) {
-  if (const auto value = table.get("measure")) stage.measure = read_measure(*value);
-}
-
-void write_measure(Entries& entries, const StageConfig& stage) {
-  if (const std::string lines = measure_lines(stage.measure); !lines.empty())
-    entries.append(std::string_view(lines).substr(0, lines.size() - 1));
-}
+std::string schedule_text(const Schedule& schedule) { return schedule_entries(schedule).in_line(); }
 
 }  // namespace
+
+std::array<bool, 3> read_axes(const Value& list) {
+  std::array<bool, 3> axes{};
+  for (const Value& axis : list.is(Setting::Kind::text) ? std::vector{list} : list.list())
+    axes[axis.choice(axis_words)] = true;
+  if (axes == std::array<bool, 3>{}) list.fail("lists no axes");
+  return axes;
+}
+
+std::string axes_text(std::array<bool, 3> axes) {
+  Fields words;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axes[axis]) words.push_back(axis_words[axis]);
+  }
+  return words.empty() ? "" : TomlText{}(words);
+}
 
 const KeyTable<StageConfig> stage_table{
     offered_as({"name", "time", "collisions", "collisions_per_particle", "compress", "restitution",
@@ -225,11 +157,19 @@ const KeyTable<StageConfig> stage_table{
     at_most_one({"barostat", "compress"}),
     key("swap", &StageConfig::swap, nested(swap_keys)),
     key("stop", &StageConfig::stop, KeyRule(read_stop, stop_text)),
+    key("tether", &StageConfig::tether, nested(tether_keys)),
+    key("free_energy", &StageConfig::free_energy, nested(free_energy_keys)),
     key("thermostat", &StageConfig::thermostat, KeyRule(read_thermostat, nested(thermostat_keys).text)),
+    key("brownian", &StageConfig::brownian, nested(brownian_keys)),
+    key("langevin", &StageConfig::langevin, nested(langevin_keys)),
+    key("white_noise", &StageConfig::white_noise, nested(white_noise_keys)),
+    key("active", &StageConfig::active, nested(active_keys)),
+    key("force", &StageConfig::forces, KeyRule(read_forces, forces_text)),
+    check(check_baths),
     by_surface("wall_temperature", &StageConfig::wall_temperature, wall_words,
                KeyRule(&Value::positive, toml_number)),
     key("frames", &StageConfig::frames, KeyRule(read_frames, schedule_text)),
     key("collision_log", &StageConfig::collision_log, &Value::boolean),
-    group<1>({"measure"}, read_stage_measure, write_measure)};
+    group<1>({"measure"}, reader("measure", &StageConfig::measure, read_measure), write_measure)};
 
 }  // namespace carom

@@ -8,7 +8,8 @@
 namespace carom {
 
 /// The words of the config, in the order of what they stand for.
-inline const Fields start_words{"random", "fcc", "bcc", "sc", "hex", "square", "file", "hcp"};
+inline const Fields start_words{"random", "fcc",  "bcc",  "sc",   "hex",   "square", "file",
+                                "hcp",    "nacl", "cscl", "alb2", "mgzn2", "nazn13", "basis"};
 inline const Fields velocities_words{"keep", "draw", "streaming"};
 inline const Fields boundary_words{"periodic", "wall"};
 inline const Fields size_kind_words{"equal", "lognormal",     "normal",   "uniform",

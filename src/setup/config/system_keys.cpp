@@ -31,20 +31,27 @@ bool has_crystal_slab(const SystemConfig& system) {
   return system.slab && system.slab->start != Start::random;
 }
 
+bool has_named_start(const SystemConfig& system) { return !starts_from_file(system) && !system.basis; }
+
+/// A basis, like a file, has a key of its own.
+auto named_start() { return one_of<Start>({start_words.begin(), start_words.end() - 1}, "file"); }
+
 int dimensions_of(Start start) {
-  if (start == Start::random || start == Start::file) return 0;
+  if (start == Start::random || start == Start::file || start == Start::basis) return 0;
   return start == Start::hex || start == Start::square ? 2 : 3;
 }
 
 /// Each key with the number of dimensions that it implies, or 0.
-std::array<std::pair<const char*, std::size_t>, 7> dimension_votes(const SystemConfig& system) {
+std::array<std::pair<const char*, std::size_t>, 9> dimension_votes(const SystemConfig& system) {
   return {{{"dimensions", system.dimensions.value_or(0)},
            {"start", dimensions_of(system.start)},
            {"cells", system.cells.size()},
            {"box", system.box.size()},
            {"aspect", system.aspect.size()},
            {"boundary", system.walled.size()},
-           {"slab", system.slab ? system.slab->cells.size() : 0}}};
+           {"slab", system.slab ? system.slab->cells.size() : 0},
+           {"basis", system.basis ? system.basis->cell.size() : 0},
+           {"nucleus", system.nucleus ? dimensions_of(system.nucleus->start) : 0}}};
 }
 
 void check_dimensions(const Value& table, const SystemConfig& system) {
@@ -79,7 +86,7 @@ void check_start(const Value& table, const SystemConfig& system) {
         forbid(key, is_closed
                         ? "contradicts the container's diameter, which sets the volume; leave one of them out"
                         : "contradicts system.slab, whose cells and densities set the box");
-    } else if (!system.packing_fraction && !system.number_density && system.box.empty()) {
+    } else if (!system.packing_fraction && !system.number_density && system.box.empty() && !system.basis) {
       table.fail("needs one of packing_fraction, number_density and box, or a file to start from");
     }
   }
@@ -88,8 +95,12 @@ void check_start(const Value& table, const SystemConfig& system) {
   if (system.tilt || system.container) forbid("slab", "cannot go with a tilt or a container");
   if (has_crystal_slab(system))
     forbid("box", "contradicts system.slab, whose cells and densities set the box");
-  if (dimensions_of(system.start) == 0)
-    forbid("cells", "needs a lattice: set system.start to fcc, hcp, bcc, sc, hex or square");
+  if (system.start != Start::random || system.slab || system.tilt || system.container)
+    forbid("nucleus", "needs start = \"random\", and cannot go with a slab, a tilt or a container");
+  if (system.basis && !system.packing_fraction && !system.number_density)
+    forbid("aspect", "needs a density; without one, the cell of system.basis has the lengths that it lists");
+  if (dimensions_of(system.start) == 0 && !system.basis)
+    forbid("cells", "needs a lattice: set system.start to one, such as fcc or hex, or give system.basis");
   if (keeps_velocities) forbid("temperature", "contradicts system.velocities, which keeps those of the file");
 }
 
@@ -114,14 +125,69 @@ void check_slab(const Value& table, const Slab& slab) {
   if (is_crystal(slab) && !has_outside(slab)) table.fail("needs the density outside the crystal");
 }
 
-const KeyTable<Slab> slab_keys{
-    offered_as({"axis", "packing_fraction", "number_density", "outside"}),
-    group<1>(density_keys.names(), read_inside, write_inside),
-    key("axis", &Slab::axis, one_of<int>(axis_words)),
-    written_if(is_crystal, key("start", &Slab::start, one_of<Start>(start_words, "file"))),
-    key("cells", &Slab::cells, per_axis(integer(1, max_particles))),
-    written_if(has_outside, key("outside", &Slab::outside, nested(density_keys))),
-    check(check_slab)};
+const KeyTable<Slab> slab_keys{offered_as({"axis", "packing_fraction", "number_density", "outside"}),
+                               group<1>(density_keys.names(), read_inside, write_inside),
+                               key("axis", &Slab::axis, one_of<int>(axis_words)),
+                               written_if(is_crystal, key("start", &Slab::start, named_start())),
+                               key("cells", &Slab::cells, per_axis(integer(1, max_particles))),
+                               written_if(has_outside, key("outside", &Slab::outside, nested(density_keys))),
+                               check(check_slab)};
+
+const KeyTable<Nucleus> nucleus_keys{
+    required(key("start", &Nucleus::start, named_start())),
+    check([](const Value& table, const Nucleus& nucleus) {
+      if (nucleus.start == Start::random) table.require("start").fail_type("a lattice, such as \"fcc\"");
+    }),
+    required(key("particles", &Nucleus::particles, integer(1, max_particles / 100))),
+    group<1>(
+        density_keys.names(),
+        [](const Value& table, Nucleus& nucleus) { nucleus.density = density_keys.read_among_others(table); },
+        [](Entries& entries, const Nucleus& from) {
+          entries = density_keys.entries(from.density, entries);
+        })};
+
+/// Lengths along the axes, or vectors.
+std::vector<Vec3> read_cell_edges(const Value& list) {
+  const std::vector<Value> given = list.per_axis();
+  std::vector<Vec3> edges(given.size());
+  for (int axis = 0; axis < std::ssize(given); ++axis) {
+    if (given[axis].is(Setting::Kind::array)) {
+      edges[axis] = read_vector(given[axis]);
+    } else {
+      edges[axis][axis] = given[axis].positive();
+    }
+    if (given.size() == 2 && edges[axis].z != 0) given[axis].fail("must lie in the xy plane");
+  }
+  return edges;
+}
+
+std::vector<BasisSite> read_basis_sites(const Value& list, const Basis& basis) {
+  std::vector<BasisSite> sites;
+  for (const Value& entry : list.list()) {
+    if (!entry.is(Setting::Kind::array) || entry.list().size() != 1 + basis.cell.size())
+      entry.fail_type(R"(a species and a share of each of the cell's edges, as in [["A", 0.5, 0.5, 0]])");
+    const std::vector<Value> parts = entry.list();
+    BasisSite& site = sites.emplace_back(BasisSite{std::string(trim(parts[0].text())), {}});
+    for (int axis = 0; axis < std::ssize(basis.cell); ++axis)
+      site.place[axis] = parts[1 + axis].between(-1, 1);
+  }
+  if (sites.empty()) list.fail("lists no sites");
+  return sites;
+}
+
+void write_basis_sites(Entries& entries, const Basis& basis) {
+  std::vector<std::string> sites;
+  for (const auto& [species, place] : basis.sites) {
+    std::string text = '[' + toml_string(species);
+    for (int axis = 0; axis < std::ssize(basis.cell); ++axis) text += ", " + toml_number(place[axis]);
+    sites.push_back(text + ']');
+  }
+  entries.raw("sites", '[' + joined(sites, ", ") + ']');
+}
+
+const KeyTable<Basis> basis_keys{
+    required(key("cell", &Basis::cell, read_cell_edges)),
+    required(group<1>({"sites"}, reader("sites", &Basis::sites, read_basis_sites), write_basis_sites))};
 
 const KeyTable<Tilt> tilt_keys{key("xy", &Tilt::xy, &Value::number), key("xz", &Tilt::xz, &Value::number),
                                key("yz", &Tilt::yz, &Value::number)};
@@ -187,7 +253,7 @@ const KeyTable<SystemConfig> system_keys{
     at_most_one({"particles", "cells"}),
     at_most_one({"packing_fraction", "number_density", "box"}),
     at_most_one({"box", "aspect"}),
-    at_most_one({"start", "file"}),
+    at_most_one({"start", "file", "basis"}),
     key("dimensions", &SystemConfig::dimensions, integer(2, 3)),
     key("particles", &SystemConfig::particles, integer(1, max_particles)),
     key("cells", &SystemConfig::cells, per_axis(integer(1, max_particles))),
@@ -195,17 +261,19 @@ const KeyTable<SystemConfig> system_keys{
     key("number_density", &SystemConfig::number_density, &Value::positive),
     key("box", &SystemConfig::box, per_axis(&Value::positive)),
     key("aspect", &SystemConfig::aspect, per_axis(&Value::positive)),
-    written_if(std::not_fn(starts_from_file),
-               key("start", &SystemConfig::start, one_of<Start>(start_words, "file"))),
+    key("basis", &SystemConfig::basis, nested(basis_keys)),
+    written_if(has_named_start, key("start", &SystemConfig::start, named_start())),
     written_if(starts_from_file, key("file", &SystemConfig::file, &Value::text)),
     check([](const Value& table, SystemConfig& system) {
       if (table.get("file")) system.start = Start::file;
+      if (system.basis) system.start = Start::basis;
     }),
     written_if(starts_from_file, key("frame", &SystemConfig::frame, integer(-most_frames, most_frames))),
     written_if(starts_from_file, key("overlap_tolerance", &SystemConfig::overlap_tolerance, between(0, 0.9))),
     written_if(starts_from_file, key("atom_style", &SystemConfig::atom_style, &Value::text)),
     written_if(starts_from_file, key("columns", &SystemConfig::columns, columns_among(particle_quantities))),
     key("slab", &SystemConfig::slab, nested(slab_keys)),
+    key("nucleus", &SystemConfig::nucleus, nested(nucleus_keys)),
     key("tilt", &SystemConfig::tilt, nested(tilt_keys)),
     key("container", &SystemConfig::container, nested(container_keys)),
     key("velocities", &SystemConfig::velocities, one_of<Velocities>(velocities_words)),

@@ -21,6 +21,9 @@ extern const KeyTable<StageConfig> stage_table;
 std::string read_name(const Value& value);
 /// Of two or three numbers.
 Vec3 read_vector(const Value& list);
+/// One axis, or a list of them.
+std::array<bool, 3> read_axes(const Value& list);
+std::string axes_text(std::array<bool, 3> axes);
 std::string columns_text(const std::vector<ColumnChoice>& choices);
 
 inline auto columns_among(const Fields& quantities) {

@@ -144,14 +144,15 @@ void Value::at_most_one_of(const Fields& keys) const {
   }
 }
 
+Fields Value::keys() const {
+  Fields names;
+  for (const Setting& item : setting_->items) names.push_back(item.key);
+  return names;
+}
+
 std::optional<Value> Value::get(std::string_view key) const {
   const Setting* item = setting_->find(key);
   return item == nullptr ? std::nullopt : std::optional(child(*item, key));
-}
-
-std::optional<double> Value::get(std::string_view key, double (Value::*accessor)() const) const {
-  const auto value = get(key);
-  return value ? std::optional(((*value).*accessor)()) : std::nullopt;
 }
 
 Value Value::require(std::string_view key) const {

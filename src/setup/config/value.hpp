@@ -34,10 +34,10 @@ class Value {
   void expect_keys(const Fields& keys) const;
   /// Refuses a table that has more than one of these keys.
   void at_most_one_of(const Fields& keys) const;
+  /// Of a table, in the order written.
+  [[nodiscard]] Fields keys() const;
   [[nodiscard]] std::optional<Value> get(std::string_view key) const;
   [[nodiscard]] Value require(std::string_view key) const;
-  /// The value at a key as the accessor reads it, if there is one.
-  [[nodiscard]] std::optional<double> get(std::string_view key, double (Value::*accessor)() const) const;
 
   [[nodiscard]] bool is(Setting::Kind kind) const { return setting_->kind == kind; }
   [[nodiscard]] const std::string& origin() const { return setting_->origin; }

@@ -6,7 +6,7 @@ import numpy as np
 
 from . import geometry
 
-KICK = -7
+KICK, TETHER = -7, -8
 
 
 def gravity(case):
@@ -89,7 +89,10 @@ class Impulses:
 def impulses(case, result, which, impulse, position, partner, radius, edges):
     second = result.log["second"][which]
     lever = geometry.nearest_image(case, position - partner, edges)
-    for code in np.unique(second[second < 0]):
+    tethered = second == TETHER
+    points = result.position[0, result.log["first"][which][tethered]]
+    lever[tethered] = geometry.nearest_image(case, position[tethered] - points, edges[tethered])
+    for code in np.unique(second[(second < 0) & ~tethered]):
         hits = second == code
         normal = 0 if code == KICK else geometry.normals(case, result, code, position[hits], edges[hits])
         lever[hits] = normal * radius[hits, None]
@@ -114,6 +117,10 @@ def from_frames(case, result):
     np.add.at(events, (frame[second >= 0], second[second >= 0]), 1)
     # A swap changes a velocity too, and shows as a change of mass.
     events[:-1] += np.abs(result.mass[1:] / result.mass[:-1] - 1) > 1e-9
+    # So does each time step of a bath or a force.
+    if time_step := result.summary["time_step"]:
+        begun = np.floor((result.time + [[-1e-9], [1e-9]]) / time_step)
+        events[:-1] += (begun[1, 1:] != begun[0, :-1])[:, None]
     which = np.flatnonzero((events[frame, first] == 1) & (events[frame, partner] == 1))
     time, frame, first, partner = time[which], frame[which], first[which], partner[which]
 

@@ -179,6 +179,8 @@ def false_ceiling(case, rng):
 @feature(0.12)
 def fixed_particles(case, rng):
     case.config["species"].append({"name": "pin", "count": 6, "diameter": 1.0, "mass": 1.0, "fixed": True})
+    if "chains" in case.features:
+        case.config["chain"][0]["sequence"] = ["pin", "A", "A", "A"]
     case.obstruct(case.axes)
 
 
@@ -252,6 +254,59 @@ def swaps(case, rng):
     case.stage["swap"] = {"every": 0.5}
     case.ballistic = False
     case.noisy = True
+
+
+@feature(0.1, without=[*MOVING, "shear", "compression", "barostat", "swaps"])
+def tethers(case, rng):
+    case.stage["tether"] = {"length": 1.5, "particles": list(range(0, 40, 3))}
+    case.obstruct(case.axes)
+
+
+def some_species(case, rng):
+    return {"species": ["A"]} if "swaps" not in case.features and rng.random() < 0.4 else {}
+
+
+@feature(0.1)
+def langevin(case, rng):
+    case.stage["langevin"] = {"temperature": 1.25, "damping_rate": 0.5, **some_species(case, rng)}
+    case.held |= case.axes
+    case.ballistic = False
+    case.noisy = True
+
+
+@feature(0.1)
+def white_noise(case, rng):
+    case.stage["white_noise"] = {"heating_rate": 0.1, **some_species(case, rng)}
+    case.ballistic = False
+    case.noisy = True
+
+
+NEED_INERTIA = ["thermal_wall", "lossy_wall", "sliding_walls", "restitution", "friction", "thermostat"]
+
+
+@feature(0.08, without=[*NEED_INERTIA, "langevin", "white_noise"])
+def brownian(case, rng):
+    case.stage["brownian"] = {"diffusion": 0.125, "temperature": 1.25}
+    case.held |= case.axes
+    case.ballistic = False
+    case.noisy = True
+
+
+@feature(0.08, without=["barostat", "swaps"])
+def active(case, rng):
+    if not {"brownian", "langevin"} & set(case.features):
+        langevin(case, rng)
+    case.stage["active"] = {"speed": 1.0, "rotational_diffusion": 0.5}
+    if "species" in case.stage.get("langevin", {}):
+        case.stage["active"]["species"] = ["A"]
+
+
+@feature(0.08, without=["barostat", "swaps", "side_walls", "container", "shear"])
+def force(case, rng):
+    case.stage["force"] = {"A": case.vector(0, 0.25)}
+    case.held.add(0)
+    case.flowing.add(0)
+    case.ballistic = False
 
 
 @feature(0.3)

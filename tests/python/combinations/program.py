@@ -65,6 +65,7 @@ class Result:
             )
             is_rough = "angular_velocity" in frames
             self.spin = frames["angular_velocity/value"][last] if is_rough else np.zeros_like(self.velocity)
+            self.direction = frames["direction/value"][last] if "direction" in frames else None
             self.start = frames["position/time"][last][0]
             self.time = frames["position/time"][last] - self.start
             self.observables = {name: group["value"][last] for name, group in file["observables"].items()}

@@ -52,10 +52,11 @@ class Recomputed:
         self.is_fitted = outer(*[np.isin(range(3), self.flowing)] * 2)
         self.volume = geometry.open_volume(case, result.edges)
         self.quadrature = QUADRATURE if "obstacle" in case.config else ROUNDING
+        self.has_inertia = "brownian" not in case.stage
         if case.ballistic:
             self.flights = events.replay(case, result)
             self.hits = events.from_flights(case, result, self.flights)
-        else:
+        elif self.has_inertia:
             self.hits = events.from_frames(case, result)
 
     def time_average(self, series):
@@ -71,14 +72,14 @@ class Recomputed:
         is_pair, is_core = log["second"] >= 0, log.get("passage", 0 * log["second"]) == 0
         return {
             "collisions": np.count_nonzero(is_pair & is_core),
-            "step_events": np.count_nonzero(~is_core),
+            "step_events": np.count_nonzero(~is_core | (log["second"] == events.TETHER)),
             "kicks": np.count_nonzero(log["second"] == events.KICK),
-            "wall_hits": np.count_nonzero(~is_pair & (log["second"] != events.KICK)),
+            "wall_hits": np.count_nonzero(np.isin(log["second"], list(self.surfaces()))),
         }
 
     def mean_free_time(self):
         second = self.result.log["second"]
-        flights_ended = np.sum(1 + self.mobile[second[second >= 0]])
+        flights_ended = np.sum(1 + self.mobile[second[second >= 0]]) + np.sum(second == events.TETHER)
         return self.count * self.duration / flights_ended
 
     def solid_volume(self):
@@ -187,7 +188,7 @@ class Recomputed:
         return self.blur(kinetic + self.virial(1 / self.volume), self.volume)
 
     def surfaces(self):
-        return {int(code) for code in self.result.log["second"] if code < 0 and code != events.KICK}
+        return {int(code) for code in self.result.log["second"] if code < 0} - {events.KICK, events.TETHER}
 
     def wall_pressure(self, code):
         area = geometry.open_area(self.case, self.result.edges, code)
@@ -199,8 +200,9 @@ class Recomputed:
     def forces(self):
         second = self.result.log["second"]
         targets = {geometry.surface_name(code): second == code for code in self.surfaces()}
-        if not self.mobile.all():
-            targets["fixed_particles"] = (second >= 0) & ~self.mobile[np.maximum(second, 0)]
+        held = (second == events.TETHER) | ((second >= 0) & ~self.mobile[np.maximum(second, 0)])
+        if held.any() or not self.mobile.all():
+            targets["fixed_particles"] = held
         return {name: self.rate(-self.hits.impulse, among) for name, among in targets.items()}
 
     def kinetic_energy(self):

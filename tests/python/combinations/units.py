@@ -8,16 +8,18 @@ LENGTH, TIME, RATE, ENERGY, NUMBER = (1, 0, 0), (0, 1, 0), (0, -1, 0), (2, -2, 1
 def dimensions_of_keys(d):
     keys = {
         LENGTH: "box diameter bond centre amplitude",
-        TIME: "time every mean_free_time contact_time",
-        RATE: "kick_rate frequency shear_rate",
+        TIME: "time every mean_free_time contact_time time_step",
+        RATE: "kick_rate frequency shear_rate damping_rate rotational_diffusion",
         ENERGY: "temperature wall_temperature final_temperature rotational_temperature kinetic_energy "
         "final_rotational_temperature pair_energy final_pair_energy energy_put_in energy_dissipated",
         (0, 0, 1): "mass",
         (-d, 0, 1): "mass_density",
-        (1, -1, 0): "velocity",
+        (1, -1, 0): "velocity speed drift_velocity",
+        (2, -1, 0): "diffusion",
+        (2, -3, 1): "heating_rate",
         (1, -2, 0): "gravity",
         (1, -2, 1): "force",
-        (2 - d, -2, 1): "pressure pressure_tensor wall_pressure",
+        (2 - d, -2, 1): "pressure pressure_tensor wall_pressure swim_pressure",
         (2 - d, -1, 1): "viscosity",
         NUMBER: "seed count length spread normal restitution tangential_restitution friction rate Z final_Z "
         "collisions wall_hits kicks step_events packing_fraction open_packing_fraction "
@@ -31,6 +33,8 @@ def rescaled(value, d, factors, key=None):
     known = dimensions_of_keys(d)
     if key == "steps":
         return [[distance, rescaled(energy, d, factors, "pair_energy")] for distance, energy in value]
+    if key == "tether":
+        return {**value, "length": value["length"] * factors[0]}
     if isinstance(value, dict):
         # A wall's name, a component, a mean and an error have the dimension of the key above them.
         return {

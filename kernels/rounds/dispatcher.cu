@@ -1,0 +1,144 @@
+#include "dispatcher.cuh"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace carom::cuda {
+
+/// A launch holds its stream until its slowest job ends. GPUs run up to 128 kernels at once.
+constexpr int stream_count = 96;
+
+void BlockShape::launch(Mailbox* mailboxes, std::span<const int> jobs, cudaStream_t stream) const {
+  MailboxNumbers numbers{};
+  std::ranges::copy(jobs, numbers.begin());
+  kernel<<<jobs.size(), threads, bytes, stream>>>(mailboxes, numbers);
+  check(cudaGetLastError(), "launching jobs");
+}
+
+std::shared_ptr<Dispatcher> Dispatcher::of(int gpu) {
+  static std::mutex mutex;
+  static std::map<int, std::weak_ptr<Dispatcher>> known;
+  const std::lock_guard lock(mutex);
+  std::shared_ptr<Dispatcher> dispatcher = known[gpu].lock();
+  if (!dispatcher) known[gpu] = dispatcher = std::make_shared<Dispatcher>(gpu);
+  return dispatcher;
+}
+
+Dispatcher::Dispatcher(int gpu) : gpu_(gpu), free_mailboxes_(most_merged_jobs), lanes_(stream_count) {
+  std::iota(free_mailboxes_.rbegin(), free_mailboxes_.rend(), 0);
+  thread_ = std::jthread([this](const std::stop_token& stop) { dispatch(stop); });
+}
+
+JobCounters Dispatcher::run(const Job<>& job, const BlockShape& shape) {
+  return post(Status::posted, [&](int number) {
+    (*mailboxes_)[number].job = job;
+    shapes_[number] = shape;
+  });
+}
+
+JobCounters Dispatcher::await(const std::function<void(Mailbox&)>& launch) {
+  return post(Status::awaited, [&](int number) { launch((*mailboxes_)[number]); });
+}
+
+JobCounters Dispatcher::post(Status first, const std::function<void(int number)>& prepare) {
+  struct Lease {
+    Dispatcher& owner;
+    int number;
+
+    ~Lease() {
+      const std::lock_guard lock(owner.mutex_);
+      owner.free_mailboxes_.push_back(number);
+      owner.mailbox_freed_.notify_one();
+    }
+  };
+  std::unique_lock lock(mutex_);
+  mailbox_freed_.wait(lock, [&] { return !free_mailboxes_.empty(); });
+  const Lease lease{*this, free_mailboxes_.back()};
+  free_mailboxes_.pop_back();
+  lock.unlock();
+
+  Mailbox& mailbox = (*mailboxes_)[lease.number];
+  mailbox.done = 0;
+  prepare(lease.number);
+  std::atomic<Status>& status = statuses_[lease.number];
+  add_work();
+  status = first;
+  for (Status seen = first; seen != Status::answered; seen = status) {
+    if (seen == Status::failed) throw RunError(failure_);
+    status.wait(seen);
+  }
+  return mailbox.report;
+}
+
+void Dispatcher::add_work() {
+  if (unanswered_++ == 0) unanswered_.notify_one();
+}
+
+void Dispatcher::answer(int number, Status status) {
+  --unanswered_;
+  statuses_[number] = status;
+  statuses_[number].notify_one();
+}
+
+bool Dispatcher::answer_if_done(int number) {
+  const bool is_done = std::atomic_ref((*mailboxes_)[number].done).load(std::memory_order_acquire) != 0;
+  if (is_done) answer(number, Status::answered);
+  return is_done;
+}
+
+void Dispatcher::dispatch(const std::stop_token& stop) {
+  const std::stop_callback waking(stop, [this] { add_work(); });
+  const auto goes_on = [&] {
+    unanswered_.wait(0);
+    return !stop.stop_requested();
+  };
+  try {
+    check(cudaSetDevice(gpu_), "selecting the GPU");
+    int most = 1;
+    for (Stopwatch unchecked; goes_on();) {
+      most = std::max(most, unanswered_.load());
+      if (most > crowd_) crowd_ = most;
+      for (Lane& lane : lanes_)
+        std::erase_if(lane.running, [&](int number) { return answer_if_done(number); });
+      for (int number = 0; number < most_merged_jobs; ++number) {
+        if (statuses_[number] == Status::awaited) answer_if_done(number);
+      }
+      launch();
+      if (unchecked.seconds() < 0.1) continue;
+      crowd_ = std::exchange(most, 1);
+      // A kernel that fails never says that it is done.
+      const cudaError_t status = cudaStreamQuery(lanes_[0].stream.get());
+      if (status != cudaErrorNotReady) check(status, "running jobs");
+      unchecked.restart();
+    }
+  } catch (const RunError& error) {
+    failure_ = error.what();
+  }
+  while (goes_on()) {
+    for (int number = 0; number < most_merged_jobs; ++number) {
+      if (const Status status = statuses_[number]; status != Status::answered && status != Status::failed)
+        answer(number, Status::failed);
+    }
+  }
+}
+
+void Dispatcher::launch() {
+  // A launch would wait for the jobs that its stream still has.
+  for (int tries = 0; !lanes_[next_lane_].running.empty(); next_lane_ = (next_lane_ + 1) % stream_count) {
+    if (++tries > stream_count) return;
+  }
+  Lane& lane = lanes_[next_lane_];
+  // Each launch starts from another mailbox, so that no shape waits for ever.
+  for (int step = 0; step < most_merged_jobs; ++step) {
+    const int number = (step + next_lane_ * (most_merged_jobs / stream_count)) % most_merged_jobs;
+    if (statuses_[number] != Status::posted) continue;
+    if (!lane.running.empty() && shapes_[number] != shapes_[lane.running[0]]) continue;
+    statuses_[number] = Status::running;
+    lane.running.push_back(number);
+  }
+  if (lane.running.empty()) return std::this_thread::yield();
+  shapes_[lane.running[0]].launch(mailboxes_->data(), lane.running, lane.stream.get());
+}
+
+}  // namespace carom::cuda

@@ -1,0 +1,177 @@
+// Which of the two kernels does a whole job, and on how many threads.
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "dispatcher.cuh"
+
+namespace carom::cuda {
+namespace {
+
+/// Resident blocks take at least this many particles.
+constexpr int smallest_tile = 32;
+constexpr int largest_cluster = 16;
+
+/// What a GPU allows a kernel.
+struct Room {
+  /// Of shared memory, for each block.
+  int static_bytes = 0;
+  /// How many clusters of 2 blocks run at once, of 3 blocks, and so on.
+  std::vector<int> clusters;
+};
+
+cudaLaunchAttribute cluster_of(int blocks) {
+  cudaLaunchAttribute attribute{};
+  attribute.id = cudaLaunchAttributeClusterDimension;
+  attribute.val.clusterDim = {static_cast<unsigned>(blocks), 1, 1};
+  return attribute;
+}
+
+/// `resident_threads` is 0 for a merged kernel.
+Room find_room(const cudaDeviceProp& properties, const void* kernel, int resident_threads) {
+  cudaFuncAttributes own{};
+  check(cudaFuncGetAttributes(&own, kernel), "loading a kernel");
+  Room room{static_cast<int>(own.sharedSizeBytes + properties.reservedSharedMemPerBlock), {}};
+  if (resident_threads == 0) {
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               static_cast<int>(properties.sharedMemPerBlockOptin - own.sharedSizeBytes)),
+          "allowing shared memory");
+  }
+  if (resident_threads == 0 || properties.clusterLaunch == 0 || !built_for_hopper(kernel)) return room;
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
+        "allowing large clusters");
+  cudaLaunchConfig_t config{dim3(largest_cluster), dim3(resident_threads), 0, nullptr, nullptr, 0};
+  int widest = 0;
+  check(cudaOccupancyMaxPotentialClusterSize(&widest, kernel, &config), "sizing a cluster");
+  for (int blocks = 2; blocks <= widest; ++blocks) {
+    cudaLaunchAttribute attribute = cluster_of(blocks);
+    config = {dim3(blocks), dim3(resident_threads), 0, nullptr, &attribute, 1};
+    check(cudaOccupancyMaxActiveClusters(&room.clusters.emplace_back(), kernel, &config), "sizing a cluster");
+  }
+  return room;
+}
+
+class KernelRunner : public Runner {
+ protected:
+  explicit KernelRunner(const Context& context) : context_(context) {}
+
+  /// Nothing if the run does not fit into a block's shared memory. `runs` share the GPU.
+  std::optional<BlockShape> block_shape(const Job<>& job, int runs) {
+    const MergedKernel kernel = merged_kernel_for(job);
+    const int bytes = shared_bytes_for(job.world.particles.count);
+    const int fitting = static_cast<int>(context_.properties.sharedMemPerMultiprocessor) /
+                        (bytes + room_of(reinterpret_cast<const void*>(kernel), 0).static_bytes);
+    if (fitting == 0) return std::nullopt;
+    const int sharers =
+        std::min({fitting, blocks_for(runs, multiprocessors()), most_blocks_on_a_multiprocessor});
+    return BlockShape{kernel, merged_threads / sharers / 32 * 32, bytes};
+  }
+
+  /// The most blocks that each of so many resident kernels can have at once.
+  int blocks_for_each(const Job<>& job, int runs) {
+    const auto [kernel, threads] = resident_kernel_for(job, 1);
+    const std::vector<int>& clusters = room_of(kernel, threads).clusters;
+    if (clusters.empty()) return std::clamp(multiprocessors() / runs, 1, largest_cluster);
+    return 1 +
+           static_cast<int>(std::ranges::count_if(clusters, [&](int at_once) { return at_once >= runs; }));
+  }
+
+  void launch_resident(const Job<>& job, int most_blocks, JobCounters* report, int* done) {
+    const int particles = job.world.particles.count;
+    const int blocks =
+        std::min(job.blocks > 0 ? job.blocks : blocks_for(particles, smallest_tile), most_blocks);
+    const auto [kernel, threads] = resident_kernel_for(job, blocks);
+    Scope scope = blocks == 1                                                   ? Scope::block
+                  : blocks <= 1 + std::ssize(room_of(kernel, threads).clusters) ? Scope::cluster
+                                                                                : Scope::grid;
+    cudaLaunchAttribute attribute = cluster_of(blocks);
+    if (scope != Scope::cluster) {
+      attribute.id = cudaLaunchAttributeCooperative;
+      attribute.val.cooperative = scope == Scope::grid ? 1 : 0;
+    }
+    const cudaLaunchConfig_t config{dim3(blocks), dim3(threads), 0, context_.stream, &attribute, 1};
+    unsigned* word = barrier_word_.data();
+    std::array<void*, 5> arguments{const_cast<Job<>*>(&job), &scope, &word, &report, &done};
+    check(cudaLaunchKernelExC(&config, kernel, arguments.data()), "launching a job");
+  }
+
+  [[nodiscard]] int multiprocessors() const { return context_.properties.multiProcessorCount; }
+
+  Context context_;
+
+ private:
+  static ResidentKernel resident_kernel_for(const Job<>& job, int blocks) {
+    const int tile = blocks_for(job.world.particles.count, blocks);
+    return choose_model<Place::resident>(job, [&]<Model M>(M /*model*/) { return resident_kernel<M>(tile); });
+  }
+
+  /// Asking the driver takes long, so all runs share the answers.
+  const Room& room_of(const void* kernel, int resident_threads) {
+    static std::mutex mutex;
+    static std::map<std::pair<int, const void*>, Room> known;
+    const Room*& room = rooms_[kernel];
+    if (room != nullptr) return *room;
+    const std::lock_guard lock(mutex);
+    const std::pair key(context_.gpu, kernel);
+    check(cudaSetDevice(context_.gpu), "selecting the GPU");
+    if (!known.contains(key)) known[key] = find_room(context_.properties, kernel, resident_threads);
+    return *(room = &known[key]);
+  }
+
+  std::map<const void*, const Room*> rooms_;
+  Buffer<unsigned> barrier_word_{context_.backend, 1};
+};
+
+class LoneRunner final : public KernelRunner {
+ public:
+  explicit LoneRunner(const Context& context) : KernelRunner(context) {}
+
+  JobCounters run(const Job<>& job) override {
+    const Range range(job.task == Task::run_epochs ? "epochs" : "output");
+    const bool is_small = job.blocks == 0 && job.world.particles.count <= most_particles_in_one_block;
+    if (const auto shape = is_small ? block_shape(job, 1) : std::nullopt) {
+      mailbox_->job = job;
+      shape->launch(mailbox_.get(), std::array{0}, context_.stream);
+    } else {
+      const int allowed = context_.multiprocessors > 0 ? context_.multiprocessors : multiprocessors();
+      launch_resident(job, std::min(allowed, multiprocessors()), &mailbox_->report, nullptr);
+    }
+    context_.wait("running a job");
+    return mailbox_->report;
+  }
+
+ private:
+  Pinned<Mailbox> mailbox_ = make_pinned<Mailbox>();
+};
+
+/// It follows the number of runs, so the last members of a sweep take over what the others have left.
+class SharingRunner final : public KernelRunner {
+ public:
+  explicit SharingRunner(const Context& context)
+      : KernelRunner(context), dispatcher_(Dispatcher::of(context.gpu)) {}
+
+  JobCounters run(const Job<>& job) override {
+    context_.backend.count_upload(sizeof job);
+    const int runs = dispatcher_->crowd();
+    const bool is_small = job.world.particles.count <= most_particles_in_one_block;
+    if (const auto shape = is_small || 4 * runs > multiprocessors() ? block_shape(job, runs) : std::nullopt)
+      return dispatcher_->run(job, *shape);
+    check(cudaSetDevice(context_.gpu), "selecting the GPU");
+    return dispatcher_->await([&](Mailbox& mailbox) {
+      launch_resident(job, blocks_for_each(job, runs), &mailbox.report, &mailbox.done);
+    });
+  }
+
+ private:
+  std::shared_ptr<Dispatcher> dispatcher_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> lone_runner(const Context& context) { return std::make_unique<LoneRunner>(context); }
+std::unique_ptr<Runner> sharing_runner(const Context& context) {
+  return std::make_unique<SharingRunner>(context);
+}
+
+}  // namespace carom::cuda

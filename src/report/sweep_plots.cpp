@@ -1,0 +1,212 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "formats/text.hpp"
+#include "report/plot.hpp"
+#include "report/sweep_rows.hpp"
+
+namespace carom::report {
+namespace {
+
+/// Such as "a = 1, b = 2", for the swept keys of a row or curve but one.
+std::string label_of(const Json& row, const std::string& left_out) {
+  std::vector<std::string> parts;
+  for (const auto& [key, value] : row.at("values").items()) {
+    if (key != left_out) parts.push_back(key + " = " + text_of(value));
+  }
+  return joined(parts, ", ");
+}
+
+/// Plots against the swept key with the most values, with a series for each combination of the others.
+class Plotter {
+ public:
+  explicit Plotter(const Rows& rows) : rows_(rows) {
+    for (const auto& [key, ignored] : rows.front().at("values").items()) {
+      Distinct<Json> values;
+      for (const Json& row : rows) values.add(row.at("values").at(key));
+      if (values.values().size() > values_.values().size()) std::tie(key_, values_) = std::tie(key, values);
+    }
+    const std::vector<Json>& most = values_.values();
+    if (!std::all_of(most.begin(), most.end(), [](const Json& value) { return value.is_number(); })) {
+      std::transform(most.begin(), most.end(), std::back_inserter(categories_), text_of);
+    } else if (const auto [low, high] = std::minmax_element(most.begin(), most.end()); low != most.end()) {
+      log_x_ = *low > 0 && high->get<double>() >= 50 * low->get<double>();
+    }
+  }
+
+  [[nodiscard]] double x(const Json& row) const {
+    const Json& value = row.at("values").at(key_);
+    if (categories_.empty()) return value;
+    return static_cast<double>(values_.place(value));
+  }
+
+  /// `sample_of` gives a row's y and error, or NaN.
+  [[nodiscard]] Plot plot(const std::string& title,
+                          const std::function<Sample(const Json&)>& sample_of) const {
+    Plot result{title, key_, {}, log_x_, false, categories_};
+    Distinct<std::string> names;
+    for (const Json& row : rows_) {
+      const std::size_t index = names.add(label_of(row, key_));
+      if (index == result.series.size())
+        result.series.push_back({names.values().back(), Series::Style::points, {}});
+      Sample sample = sample_of(row);
+      sample.x = x(row);
+      result.series[index].samples.push_back(sample);
+    }
+    return result;
+  }
+
+  [[nodiscard]] Plot plot(const std::string& quantity) const {
+    return plot(words(quantity), [&](const Json& row) {
+      const Json& results = row.at("results");
+      if (!results.contains(quantity)) return Sample{0, NAN};
+      return Sample{0, results.at(quantity).at("mean"), error_of(results.at(quantity)).value_or(0)};
+    });
+  }
+
+  /// The equation of state as one curve, if the key is a density that alone sets the packing fraction.
+  [[nodiscard]] std::optional<Series> reference_curve() const {
+    if (key_ != "system.packing_fraction" && key_ != "system.number_density") return std::nullopt;
+    const auto first = std::find_if(rows_.begin(), rows_.end(), equation_for);
+    if (first == rows_.end()) return std::nullopt;
+    const auto fraction_per_x = [&](const Json& row) {
+      return row.at("results").at("packing_fraction").at("mean").get<double>() / x(row);
+    };
+    const EquationOfState equation = *equation_for(*first);
+    const double factor = fraction_per_x(*first);
+    double low = x(*first);
+    double high = low;
+    for (const Json& row : rows_) {
+      if (!equation_for(row)) continue;
+      if (row.at("dimensions") != first->at("dimensions") ||
+          std::abs(fraction_per_x(row) / factor - 1) > 1e-9) {
+        return std::nullopt;
+      }
+      low = std::min(low, x(row));
+      high = std::max(high, x(row));
+    }
+    Series curve{equation.name, Series::Style::reference, {}};
+    for (int step = 0; step <= 100; ++step) {
+      const double at = low + (high - low) * step / 100;
+      curve.samples.push_back({at, equation.compressibility(factor * at)});
+    }
+    return curve;
+  }
+
+ private:
+  const Rows& rows_;
+  std::string key_;
+  Distinct<Json> values_;
+  std::vector<std::string> categories_;
+  bool log_x_ = false;
+};
+
+/// Z first. Left out are the run's bookkeeping, what does not vary, and the tensor of an isotropic system.
+std::vector<std::string> plotted_quantities(const Rows& rows) {
+  const std::set<std::string> bookkeeping{
+      "time",        "seconds",           "collisions",    "collisions_per_second", "wall_hits",
+      "kicks",       "energy_change",     "worst_overlap", "contact_time",          "time_step",
+      "step_events", "events_per_second", "energy_put_in", "energy_dissipated",     "final_pair_energy"};
+  const Json& first = rows.front().at("results");
+  Distinct<std::string> names;
+  // What a compression reaches matters more than its averages on the way.
+  if (first.contains("final_Z")) {
+    names.add("final_Z");
+    names.add("packing_fraction");
+  }
+  names.add("Z");
+  names.add("pressure");
+  for (const Json& row : rows) {
+    for (const auto& [name, quantity] : row.at("results").items()) {
+      if (bookkeeping.contains(name) ||
+          (name.starts_with("pressure_tensor") && row.at("simple_bulk") == true))
+        continue;
+      const double mean = quantity.at("mean");
+      if (!first.contains(name) ||
+          std::abs(mean - first.at(name).at("mean").get<double>()) > 1e-9 * std::abs(mean)) {
+        names.add(name);
+      }
+    }
+  }
+  return names.values();
+}
+
+/// Whether the quantity is just what the swept key sets, as the packing fraction is of a density.
+bool only_restates_key(const Plot& plot) {
+  return plot.categories.empty() && std::ranges::all_of(plot.series, [](const Series& series) {
+           const Sample& first = series.samples.front();
+           return series.samples.size() > 1 && std::ranges::all_of(series.samples, [&](const Sample& sample) {
+                    return std::abs(sample.y * first.x - first.y * sample.x) <=
+                           1e-9 * std::abs(sample.y * first.x);
+                  });
+         });
+}
+
+/// More than this many curves in a plot cannot be told apart.
+constexpr std::size_t most_curves = 8;
+
+Series series_of(const Json& curve) {
+  Series series{label_of(curve, ""), Series::Style::curve, {}};
+  const Json& column = curve.at("columns").front();
+  for (std::size_t row = 0; row < curve.at("x").size(); ++row) {
+    const Json& mean = column.at("mean").at(row);
+    const Json& error = column.at("error").at(row);
+    if (mean.is_number())
+      series.samples.push_back({curve.at("x").at(row), mean, error.is_number() ? error.get<double>() : 0});
+  }
+  return series;
+}
+
+}  // namespace
+
+Html average_plots(const Rows& rows) {
+  const Plotter plotter(rows);
+  Html figures;
+  for (const std::string& quantity : plotted_quantities(rows)) {
+    Plot plot = plotter.plot(quantity);
+    plot.log_y = spans(plot, 50);
+    if (quantity != "Z") {
+      if (!only_restates_key(plot)) figures += figure(plot);
+      continue;
+    }
+    if (const auto curve = plotter.reference_curve()) plot.series.insert(plot.series.begin(), *curve);
+    Distinct<std::string> equations;
+    Plot excess = plotter.plot("", [&](const Json& row) {
+      const auto equation = equation_for(row);
+      if (!equation) return Sample{0, NAN};
+      equations.add(equation->name);
+      const Json& z = row.at("results").at("Z");
+      const double percent = 100 / reference_z(row, *equation);
+      return Sample{0, percent * z.at("mean").get<double>() - 100, percent * error_of(z).value_or(0)};
+    });
+    excess.title = fmt::format("Z above {}, %", joined(equations.values(), " or "));
+    figures += figure(plot) + figure(excess);
+  }
+  return element("div", figures, "plots");
+}
+
+Html curve_plots(const Json& curves, const std::string& stage) {
+  std::map<std::string, std::vector<const Json*>> by_table;
+  for (const Json& curve : curves) {
+    if (curve.at("stage") == stage) by_table[curve.at("table")].push_back(&curve);
+  }
+  Html figures;
+  for (const auto& [name, all] : by_table) {
+    const Json& first = *all.front();
+    Plot plot{
+        fmt::format("{}: {}", first.at("title").get<std::string>(), words(first.at("columns").begin().key())),
+        words(first.at("abscissa")),
+        {},
+        first.at("log_x"),
+        first.at("log_y")};
+    const std::size_t shown = std::min(all.size(), most_curves);
+    if (shown < all.size()) plot.title += fmt::format(" ({} of {} points)", shown, all.size());
+    for (std::size_t k = 0; k < shown; ++k)
+      plot.series.push_back(series_of(*all[shown > 1 ? k * (all.size() - 1) / (shown - 1) : 0]));
+    figures += figure(plot);
+  }
+  return figures.markup.empty() ? Html{} : element("div", figures, "plots");
+}
+
+}  // namespace carom::report
