@@ -8,6 +8,7 @@ from carom import _core
 from carom._progress import Progress
 from carom.commands import gpu_count, open, run, sweep
 from carom.errors import CaromWarning, Error, InputError, RunError
+from carom.flux_sampling import Rate, forward_flux
 from carom.frame import Frame
 from carom.pair import Pair
 from carom.results import Frames, Result
@@ -17,6 +18,7 @@ from carom.stage import Stage
 from carom.sweeps import Sweep
 from carom.table import Table
 from carom.tempering import Exchange, replica_exchange
+from carom.umbrella_sampling import Profile, umbrella
 
 __version__ = _core.version
 
@@ -28,7 +30,9 @@ __all__ = [
     "Frames",
     "InputError",
     "Pair",
+    "Profile",
     "Progress",
+    "Rate",
     "Result",
     "RunError",
     "Simulation",
@@ -36,10 +40,12 @@ __all__ = [
     "Stage",
     "Sweep",
     "Table",
+    "forward_flux",
     "gpu_count",
     "open",
     "replica_exchange",
     "run",
     "run_together",
     "sweep",
+    "umbrella",
 ]
