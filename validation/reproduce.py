@@ -8,13 +8,14 @@ import tempfile
 import time
 from pathlib import Path
 
+import baths
 import driven
 import interacting
 import studies
 from program import ROOT, Program, RunFailed, add_options, read_csv, table_head, table_row
 from studies import WALL_BULK_DENSITY, Bench, Result
 
-STUDIES = studies.STUDIES | interacting.STUDIES | driven.STUDIES
+STUDIES = studies.STUDIES | interacting.STUDIES | driven.STUDIES | baths.STUDIES
 COMPARISON = ("Carom", "Published", "Deviation")
 
 
