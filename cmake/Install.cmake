@@ -3,9 +3,10 @@ include(CMakePackageConfigHelpers)
 install(TARGETS carom)
 set_target_properties(carom PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/carom)
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR}
+  FILES_MATCHING PATTERN *.md PATTERN *.png PATTERN *.ipynb PATTERN .ipynb_checkpoints EXCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES README.md CHANGELOG.md CITATION.cff CONTRIBUTING.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 get_property(libraries GLOBAL PROPERTY CAROM_LAYERS)
 list(REMOVE_ITEM libraries carom_report carom_sweep carom_bench carom_cli)
