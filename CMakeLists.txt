@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(carom VERSION 1.0.0 DESCRIPTION "Exact parallel event-driven hard-sphere dynamics" LANGUAGES C CXX)
+project(carom VERSION 1.1.0 DESCRIPTION "Exact parallel event-driven hard-sphere dynamics" LANGUAGES C CXX)
 
 option(CAROM_CUDA "Build the CUDA back end if the toolkit is found" ON)
 option(CAROM_MPI "Build MPI support for sweeps if MPI is found" ON)

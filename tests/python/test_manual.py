@@ -26,6 +26,10 @@ def test_the_examples_print_what_the_manual_says(capsys):
         assert capsys.readouterr().out == printed
 
 
+def test_the_citation_has_this_version():
+    assert f"\nversion: {carom.__version__}\n" in (ROOT / "CITATION.cff").read_text()
+
+
 def test_the_gpu_example(gpu, capsys):
     pytest.importorskip("cupy")
     [(code, printed)] = [block for block in examples("docs/python.md") if "cupy" in block[0]]
