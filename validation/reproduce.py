@@ -9,13 +9,14 @@ import time
 from pathlib import Path
 
 import baths
+import grains
 import driven
 import interacting
 import studies
 from program import ROOT, Program, RunFailed, add_options, read_csv, table_head, table_row
 from studies import WALL_BULK_DENSITY, Bench, Result
 
-STUDIES = studies.STUDIES | interacting.STUDIES | driven.STUDIES | baths.STUDIES
+STUDIES = studies.STUDIES | interacting.STUDIES | driven.STUDIES | baths.STUDIES | grains.STUDIES
 COMPARISON = ("Carom", "Published", "Deviation")
 
 

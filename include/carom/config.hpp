@@ -97,6 +97,8 @@ struct WallConfig {
   /// The key `vibration`.
   double amplitude = 0;
   double frequency = 0;
+  /// The key `restitution.at_speed`.
+  std::optional<double> restitution_speed{};
 
   bool operator==(const WallConfig&) const = default;
 };
@@ -124,11 +126,13 @@ struct SwapConfig {
   bool operator==(const SwapConfig&) const = default;
 };
 
-/// The first of the two to be reached ends the stage.
+/// It waits for rest, or for the first of the two that tell a crystal.
 struct StopConfig {
   std::optional<std::int64_t> largest_cluster;
   std::optional<double> solid_fraction;
+  /// Its schedule serves `at_rest` too.
   CrystalOptions criterion;
+  bool at_rest = false;
 
   bool operator==(const StopConfig&) const = default;
 };
@@ -191,6 +195,10 @@ struct StageConfig {
   std::optional<ActiveConfig> active{};
   /// The key `force`.
   std::vector<SpeciesForce> forces{};
+  /// The key `restitution.at_speed`. With it, restitutions hold at this speed of impact, and fall as it
+  /// rises.
+  std::optional<double> restitution_speed{};
+  std::optional<double> delta{};
 
   bool operator==(const StageConfig&) const = default;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -28,6 +29,9 @@ struct PairPotential {
   double core = 1;
   /// From the core outwards. The energy is 0 beyond the last.
   std::vector<Step> steps{};
+  /// Makes its only step a liquid bridge, which forms at contact. Leaving the step breaks it, and costs the
+  /// step's depth, which is lost. The pair has no potential energy.
+  bool is_wet = false;
 
   bool operator==(const PairPotential&) const = default;
 };
@@ -50,7 +54,7 @@ struct PairRestitution {
   double restitution = 1;
 };
 
-/// A pair that is inside a step.
+/// A pair that is inside a step, or has a bridge.
 struct Capture {
   /// The lower id, and the higher.
   std::uint32_t first = 0;
@@ -69,7 +73,7 @@ struct Interactions {
   std::vector<Bond> bonds;
   /// In increasing order. A stage begins with the shells that the distances give, and only a pair within
   /// rounding of a step is looked up here. Without the list, such a pair takes the side that it moves
-  /// towards.
+  /// towards. Distances cannot tell the bridges: they are those listed here that are not too long.
   std::optional<std::vector<Capture>> captures;
 
   /// Whether the particles are plain hard spheres after all.
@@ -78,6 +82,12 @@ struct Interactions {
       if (pair.core != 1 || !pair.steps.empty()) return false;
     }
     return bonds.empty();
+  }
+
+  [[nodiscard]] bool is_wet() const { return std::ranges::any_of(pairs, &PairPotential::is_wet); }
+  /// For when the particles or their rules have changed.
+  void forget_captures() {
+    if (!is_wet()) captures.reset();
   }
 
   bool operator==(const Interactions&) const = default;

@@ -96,6 +96,12 @@ struct StageSummary {
   std::map<std::string, Estimate> drift_velocity{};
   /// Of active particles. `pressure` leaves it out.
   std::optional<Estimate> swim_pressure{};
+  /// Of a bed that has come to rest: the height of an even filling with its centre, and that filling's
+  /// density.
+  std::optional<double> bed_height{};
+  std::optional<double> bed_packing_fraction{};
+  /// The number of wet bridges at the stage's end.
+  std::optional<std::int64_t> final_bridges{};
 
   /// Enters a measurement's result. Only the chemical potentials of a mixture have a species.
   void add_measured(const std::string& quantity, const std::string& species, const Estimate& estimate) {

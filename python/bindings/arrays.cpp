@@ -6,6 +6,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
+#include <set>
+#include "engine/captures.hpp"
 
 namespace carom::python {
 namespace {
@@ -99,7 +101,11 @@ nb::object read_pairs(const System& system) {
     keys["core"] = pair.core;
     nb::list steps;
     for (const Step& step : pair.steps) steps.append(nb::make_tuple(step.distance, step.energy));
-    keys["steps"] = steps;
+    if (pair.is_wet) {
+      keys["bridge"] = nb::make_tuple(pair.steps[0].distance, -pair.steps[0].energy);
+    } else {
+      keys["steps"] = steps;
+    }
     pairs.append(keys);
   }
   return pairs;
@@ -108,16 +114,26 @@ nb::object read_pairs(const System& system) {
 void write_interactions(System& system, const nb::dict& fields) {
   Interactions& interactions = system.interactions;
   if (fields.contains("pairs")) {
-    using Given = std::tuple<std::int32_t, std::int32_t, double, std::vector<std::pair<double, double>>>;
+    using Given =
+        std::tuple<std::int32_t, std::int32_t, double, std::vector<std::pair<double, double>>, bool>;
     interactions.pairs.clear();
-    for (const auto& [first, second, core, steps] : nb::cast<std::vector<Given>>(fields["pairs"])) {
-      PairPotential& pair = interactions.pairs.emplace_back(PairPotential{first, second, core});
+    for (const auto& [first, second, core, steps, is_wet] : nb::cast<std::vector<Given>>(fields["pairs"])) {
+      PairPotential& pair = interactions.pairs.emplace_back(PairPotential{first, second, core, {}, is_wet});
       for (const auto& [distance, energy] : steps) pair.steps.push_back({distance, energy});
     }
   }
+  using IdPairs = nb::ndarray<const std::int32_t, nb::shape<-1, 2>, nb::device::cpu>;
+  if (fields.contains("bridges") && interactions.is_wet()) {
+    const auto ids = nb::cast<IdPairs>(fields["bridges"]);
+    std::set<Capture> bridges;
+    for (std::size_t k = 0; k < ids.shape(0); ++k) {
+      const auto [low, high] = std::minmax(ids(k, 0), ids(k, 1));
+      bridges.insert({static_cast<std::uint32_t>(low), static_cast<std::uint32_t>(high), 0});
+    }
+    interactions.captures.emplace(bridges.begin(), bridges.end());
+  }
   if (!fields.contains("bonds")) return;
-  const auto ids =
-      nb::cast<nb::ndarray<const std::int32_t, nb::shape<-1, 2>, nb::device::cpu>>(fields["bonds"]);
+  const auto ids = nb::cast<IdPairs>(fields["bonds"]);
   const auto limits =
       nb::cast<nb::ndarray<const double, nb::shape<-1, 2>, nb::device::cpu>>(fields["bond_limits"]);
   if (ids.shape(0) != limits.shape(0)) throw nb::value_error("bonds and bond_limits differ in length");
@@ -193,6 +209,13 @@ nb::object read_field(const System& system, std::string_view name) {
       return end == 0 ? bonds[k].shortest : bonds[k].longest;
     });
   }
+  if (name == "bridges") {
+    const std::vector<Capture> bridges =
+        system.interactions.is_wet() ? bridges_of(system, ShellTable(system)) : std::vector<Capture>{};
+    return new_array<std::int32_t>(bridges.size(), 2, [&](std::size_t k, int end) {
+      return static_cast<std::int32_t>(end == 0 ? bridges[k].first : bridges[k].second);
+    });
+  }
   if (name == "pairs") return read_pairs(system);
   if (name == "spins") {
     return new_array<double>(
@@ -224,8 +247,9 @@ nb::object read_field(const System& system, std::string_view name) {
 
 nb::dict read_fields(const System& system) {
   nb::dict fields;
-  for (const char* name : {"positions", "diameters", "masses", "species", "box", "species_names", "boundary",
-                           "bonds", "bond_limits", "pairs", "tilt", "container", "obstacles", "materials"}) {
+  for (const char* name :
+       {"positions", "diameters", "masses", "species", "box", "species_names", "boundary", "bonds",
+        "bond_limits", "pairs", "bridges", "tilt", "container", "obstacles", "materials"}) {
     fields[name] = read_field(system, name);
   }
   if (!system.velocity.empty()) fields["velocities"] = read_field(system, "velocities");

@@ -130,17 +130,17 @@ def to_species(
     return read_only(array, np.int32), names
 
 
-def to_bonds(given: ArrayLike, count: int) -> Indices:
-    array = as_array(given, "bonds")
+def to_bonds(given: ArrayLike, count: int, name: str = "bonds") -> Indices:
+    array = as_array(given, name)
     if array.size == 0:
         return read_only(np.empty((0, 2)), np.int32)
     if array.ndim != 2 or array.shape[1] != 2 or array.dtype.kind == "f":
-        raise InputError(f"bonds must be whole numbers of the shape (B, 2), not {array.dtype} {array.shape}")
+        raise InputError(f"{name} must be whole numbers of the shape (B, 2), not {array.dtype} {array.shape}")
     if len(array) > MOST_PARTICLES:
-        raise InputError(f"there are {len(array)} bonds, and the limit is {MOST_PARTICLES}")
+        raise InputError(f"there are {len(array)} {name}, and the limit is {MOST_PARTICLES}")
     if array.min() < 0 or array.max() >= count:
         wrong = array.min() if array.min() < 0 else array.max()
-        raise InputError(f"bonds must join particles from 0 to {count - 1}, and one has {wrong}")
+        raise InputError(f"{name} must join particles from 0 to {count - 1}, and one has {wrong}")
     return read_only(array, np.int32)
 
 

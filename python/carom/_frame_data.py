@@ -41,7 +41,9 @@ class FrameData:
     bond_limits: Floats
     """(B, 2), its least and greatest length."""
     pairs: tuple[Pair, ...]
-    """Cores and steps. A later entry overrides an earlier one."""
+    """Cores, steps and wet bridges. A later entry overrides an earlier one."""
+    bridges: Indices
+    """(M, 2), the ids of the wet pairs that have a bridge."""
     tilt: Floats
     """(3,), xy, xz and yz, as LAMMPS has them."""
     spins: Floats | None
@@ -76,6 +78,7 @@ class FrameData:
         bonds: ArrayLike = (),
         bond_limits: ArrayLike | None = None,
         pairs: Sequence[PairLike] = (),
+        bridges: ArrayLike = (),
         tilt: ArrayLike = (0, 0, 0),
         spins: ArrayLike | None = None,
         directions: ArrayLike | None = None,
@@ -112,6 +115,7 @@ class FrameData:
             bonds=bonds,
             bond_limits=_arrays.to_bond_limits(bond_limits, len(bonds)),
             pairs=to_pairs(pairs),
+            bridges=_arrays.to_bonds(bridges, count, "bridges"),
             tilt=_arrays.to_tilt(tilt),
             spins=None if spins is None else _arrays.to_vectors(spins, "spins", count, 3),
             directions=directions,

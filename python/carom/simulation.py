@@ -79,6 +79,7 @@ class Simulation:
     )
     boundary = _Field[tuple[str, ...], str | Sequence[str]]('For each axis, "periodic" or "wall".')
     bonds = _Field[Indices, ArrayLike]("(B, 2), the ids that each tether joins.")
+    bridges = _Field[Indices, ArrayLike]("(M, 2), the ids of the wet pairs that have a bridge.")
     bond_limits = _Field[Floats, ArrayLike]("(B, 2), each tether's least and greatest length.")
     pairs = _Field[tuple[Pair, ...], Sequence[PairLike]]("Cores and steps, by species.", to_pairs)
     spins = _Field[Floats, ArrayLike]("(N, 3), angular velocities.")
@@ -152,6 +153,7 @@ class Simulation:
             "bonds": lambda given, _: _arrays.to_bonds(given, count),
             "bond_limits": lambda given, _: _arrays.to_bond_limits(given, len(new["bonds"])),
             "pairs": lambda given, _: by_index(to_pairs(given), new.get("species_names", self.species_names)),
+            "bridges": lambda given, name: _arrays.to_bonds(given, count, name),
             "spins": lambda given, name: _arrays.to_vectors(given, name, count, 3),
             "directions": lambda given, name: _arrays.to_vectors(given, name, count, dimensions),
             "tilt": lambda given, _: _arrays.to_tilt(given),

@@ -39,6 +39,7 @@ struct Combination {
   const Physics& physics;
   bool is_obstructed;
   bool has_shells;
+  bool is_wet;
 };
 
 /// What sets the particles' heat from outside.

@@ -61,7 +61,8 @@ void check_free_energy_keys(const Config& config, std::size_t index, const Syste
   if (!stage.free_energy) return;
   const std::string key = fmt::format("stage.{}.free_energy", index);
   if (outline.box.has_walls() || outline.is_obstructed() || outline.bonds > 0 ||
-      measure::has_steps(outline.pairs) || outline.particles < 2)
+      std::ranges::any_of(outline.pairs, &PairPotential::is_wet) || measure::has_steps(outline.pairs) ||
+      outline.particles < 2)
     refuse(config.where(key),
            "{} needs two or more hard particles in a periodic box, without steps, bonds, obstacles or fixed "
            "particles",

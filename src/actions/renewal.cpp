@@ -178,15 +178,16 @@ class RenewalAction final : public Action {
         renewal.damping_rate == 0 && renewal.heating_rate == 0 && physics.kicks.rate == 0 &&
             std::ranges::max(physics.wall_temperature) == 0,
         "brownian cannot go with langevin, white_noise, thermostat or wall_temperature: it is the only bath");
-    demand(!needs_contact_times(physics) && !physics.is_rough(),
-           "brownian cannot go with restitution or friction, which need inertia; langevin can");
+    demand(!needs_contact_times(physics) && !physics.is_rough() && physics.delta == 0 && !with.is_wet,
+           "brownian cannot go with restitution, friction, delta or wet bridges, which need inertia; "
+           "langevin can");
   }
 
   void declare(const Physics& physics, Declared& kind) const override {
     const Renewal& renewal = physics.renewal;
     kind.is_driven = true;
     kind.is_brownian = renewal.is_brownian();
-    kind.is_forced = renewal.heating_rate > 0 || renewal.swim_speed > 0 || renewal.has_force();
+    kind.is_forced |= renewal.heating_rate > 0 || renewal.swim_speed > 0 || renewal.has_force();
     kind.forced = renewal.forced;
     if (renewal.has_solvent()) {
       kind.declare_bath();

@@ -7,6 +7,7 @@
 #include "setup/geometry.hpp"
 #include "setup/open_space.hpp"
 #include "setup/refuse.hpp"
+#include "setup/stage_physics.hpp"
 
 namespace carom {
 namespace {
@@ -15,14 +16,30 @@ namespace {
 const KeyTable<StopConfig> stop_keys{
     group<1>({}, no_step, no_step),
     key("largest_cluster", &StopConfig::largest_cluster, integer(1, max_particles)),
-    key("solid_fraction", &StopConfig::solid_fraction, &Value::fraction)};
+    key("solid_fraction", &StopConfig::solid_fraction, &Value::fraction),
+    written_if([](const StopConfig& stop) { return stop.at_rest; },
+               key("at_rest", &StopConfig::at_rest, &Value::boolean))};
 
 bool has_other_end(const StageConfig& stage) {
   return stage.time || stage.collisions || stage.collisions_per_particle || stage.compress;
 }
 
+std::string why_restless(const StageConfig& stage, const SystemOutline& outline) {
+  System empty;
+  empty.box = outline.box;
+  empty.obstacles = outline.obstacles;
+  const StageKind kind = kind_of(stage, stage_physics(stage), empty, {});
+  if (!kind.is_pressed && !outline.is_obstructed())
+    return "gravity presses the grains on no surface; system.boundary sets walls";
+  if (!kind.dissipates) return "no collision loses energy; give the stage a restitution below 1";
+  if (kind.is_driven || kind.holds_temperature) return "the stage keeps giving the grains energy";
+  return {};
+}
+
 /// Why no test of a stop could ever succeed; empty if one may.
-std::string why_unreachable(const StopConfig& stop, const SystemOutline& outline) {
+std::string why_unreachable(const StageConfig& stage, const SystemOutline& outline) {
+  const StopConfig& stop = *stage.stop;
+  if (stop.at_rest) return why_restless(stage, outline);
   if (stop.criterion.threshold >= 1)
     return "no particle is solid under a threshold of 1 or more, since the product that it tests is at most "
            "1";
@@ -57,19 +74,29 @@ StopConfig read_stop(const Value& table) {
   if (!table.is(Setting::Kind::table))
     table.fail_type("a table, such as { largest_cluster = 200, every = 1 }");
   StopConfig stop = stop_keys.read_among_others(table, {{}, {}, read_criterion(table, stop_keys.names())});
-  if (!stop.largest_cluster && !stop.solid_fraction) table.fail("needs largest_cluster or solid_fraction");
+  if (!stop.largest_cluster && !stop.solid_fraction && !stop.at_rest)
+    table.fail("needs largest_cluster, solid_fraction or at_rest = true");
+  for (const std::string_view key : stop.at_rest ? table.keys() : Fields{}) {
+    if (key != "at_rest" && std::ranges::count(schedule_keys, key) == 0)
+      table.require(key).fail("is for a crystal, and cannot go with at_rest");
+  }
   return stop;
 }
 
 std::string stop_text(const StopConfig& stop) {
-  return stop_keys.entries(stop, Entries(criterion_entries(stop.criterion))).in_line();
+  const std::optional<Schedule>& tests = stop.criterion.schedule;
+  const Entries first = !stop.at_rest ? Entries(criterion_entries(stop.criterion))
+                        : tests       ? schedule_entries(*tests)
+                                      : Entries();
+  return stop_keys.entries(stop, first).in_line();
 }
 
 void check_stop_keys(const Config& config, const std::string& key, const StageConfig& stage,
                      const SystemOutline& outline, const SetupHooks& hooks) {
   if (!stage.stop) return;
   const std::string where = config.where(key + ".stop");
-  if (const std::string cause = why_unreachable(*stage.stop, outline); !cause.empty()) {
+  if (stage.stop->at_rest && stage.gravity == Vec3{}) refuse(where, "{}.stop.at_rest needs gravity", key);
+  if (const std::string cause = why_unreachable(stage, outline); !cause.empty()) {
     if (!has_other_end(stage)) refuse(where, "{}.stop cannot be met: {}", key, cause);
     if (hooks.warn) hooks.warn(fmt::format("{}: {}.stop cannot be met: {}", where, key, cause));
   }
@@ -89,32 +116,49 @@ struct StopTest::Search {
   measure::CrystalFinder finder;
 };
 
-StopTest::StopTest(const StageConfig& stage, const StageKind& kind, const System& start, Device& device,
-                   StopLedger& ledger, SolidRecord& record)
-    : stage_(stage),
-      kind_(kind),
-      start_(start),
-      ledger_(ledger),
-      record_(record),
-      search_(stage.stop ? std::make_unique<Search>(start, device, stage.stop->criterion) : nullptr) {}
+StopTest::StopTest(const StageConfig& stage, const StageKind& kind, const System& start, double contact_time,
+                   Device& device, StopLedger& ledger, SolidRecord& record)
+    : stage_(stage), kind_(kind), start_(start), ledger_(ledger), record_(record) {
+  if (!stage.stop) return;
+  if (stage.stop->at_rest) {
+    rest_.emplace(start, stage.gravity, contact_time);
+  } else {
+    search_ = std::make_unique<Search>(start, device, stage.stop->criterion);
+  }
+}
 
 StopTest::~StopTest() = default;
 
 double StopTest::next_time() const {
   if (!stage_.stop) return never;
-  return schedule_time(stage_.stop->criterion.schedule.value_or(Schedule{1, 0, 0, {}}), ledger_.tests + 1);
+  const Schedule usual{rest_ ? rest_->interval() : 1, 0, 0, {}};
+  return schedule_time(stage_.stop->criterion.schedule.value_or(usual), ledger_.tests + 1);
 }
 
 std::string StopTest::test(Engine& engine) {
+  ++ledger_.tests;
+  std::string cause = rest_ ? test_rest(engine) : test_crystal(engine);
+  if (has_other_end(stage_)) return {};
+  if (next_time() == never)
+    return "its `stop` was not met at the last time of its schedule; give the stage a time";
+  return cause;
+}
+
+std::string StopTest::test_rest(Engine& engine) {
+  const RestTest::Verdict verdict = rest_->test(engine.snapshot(), engine.progress().time, ledger_.rest);
+  ledger_.is_met = verdict == RestTest::Verdict::at_rest ? 1 : 0;
+  if (verdict != RestTest::Verdict::never_at_rest) return {};
+  return "its `stop` cannot be met: the grains have stopped slowing down, and still move along gravity; give "
+         "the stage a time";
+}
+
+std::string StopTest::test_crystal(Engine& engine) {
   const StopConfig& stop = *stage_.stop;
   const measure::CrystalFinder::Census census = search_->finder.examine(engine.snapshot());
-  ++ledger_.tests;
   const bool is_met = (stop.largest_cluster && census.largest_cluster >= *stop.largest_cluster) ||
                       census.solid_fraction >= stop.solid_fraction.value_or(never);
   ledger_.is_met = is_met ? 1 : 0;
   if (has_other_end(stage_)) return {};
-  if (next_time() == never)
-    return "its `stop` was not met at the last time of its schedule; give the stage a time";
 
   const auto particles = static_cast<double>(mobile_count(start_));
   if (const std::int64_t solid = std::llround(census.solid_fraction * particles); solid > record_.most)

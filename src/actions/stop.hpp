@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "actions/declarations.hpp"
+#include "actions/rest.hpp"
 #include "carom/config.hpp"
 
 namespace carom {
@@ -22,10 +22,12 @@ struct StopLedger {
   std::int64_t tests = 0;
   /// Nonzero once a test has succeeded.
   std::int64_t is_met = 0;
+  RestLedger rest{};
 };
 
 constexpr auto sections_of(const StopLedger*) {
-  return std::tuple{Section("stop_tests", &StopLedger::tests), Section("has_met_stop", &StopLedger::is_met)};
+  return std::tuple{Section("stop_tests", &StopLedger::tests), Section("has_met_stop", &StopLedger::is_met),
+                    Section("rest", &StopLedger::rest)};
 }
 
 /// The most solid particles that a test has found, and the number of tests up to then.
@@ -50,8 +52,8 @@ void check_stop_keys(const Config& config, const std::string& key, const StageCo
 class StopTest {
  public:
   /// All of these must outlive it.
-  StopTest(const StageConfig& stage, const StageKind& kind, const System& start, Device& device,
-           StopLedger& ledger, SolidRecord& record);
+  StopTest(const StageConfig& stage, const StageKind& kind, const System& start, double contact_time,
+           Device& device, StopLedger& ledger, SolidRecord& record);
   ~StopTest();
 
   [[nodiscard]] double next_time() const;
@@ -61,6 +63,8 @@ class StopTest {
  private:
   struct Search;
 
+  std::string test_rest(Engine& engine);
+  std::string test_crystal(Engine& engine);
   [[nodiscard]] std::string why_out_of_reach(double collisions_each) const;
 
   const StageConfig& stage_;
@@ -68,7 +72,9 @@ class StopTest {
   const System& start_;
   StopLedger& ledger_;
   SolidRecord& record_;
+  /// The stop has one of these two.
   std::unique_ptr<Search> search_;
+  std::optional<RestTest> rest_;
 };
 
 }  // namespace carom

@@ -46,10 +46,11 @@ Facts pair_facts(const PairPotential& pair, const SystemOutline& outline) {
     return species == PairPotential::any_species ? Facts("any") : Facts(outline.species.at(species).name);
   };
   Facts steps = Facts::array();
-  for (const Step& step : pair.steps) steps.push_back({step.distance, step.energy});
+  for (const Step& step : pair.steps)
+    steps.push_back({step.distance, pair.is_wet ? -step.energy : step.energy});
   return {{"species", Facts::array({name(pair.first), name(pair.second)})},
           {"core", pair.core},
-          {"steps", steps}};
+          {pair.is_wet ? "bridge" : "steps", pair.is_wet ? steps[0] : steps}};
 }
 
 }  // namespace

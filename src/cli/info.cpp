@@ -8,10 +8,11 @@
 #include "cli/facts.hpp"
 #include "cli/file_flags.hpp"
 #include "cli/summary_text.hpp"
-#include "engine/shell_table.hpp"
+#include "engine/captures.hpp"
 #include "formats/frame_reader.hpp"
 #include "io/layout.hpp"
 #include "io/result_reader.hpp"
+#include "measure/interacting.hpp"
 #include "setup/geometry.hpp"
 #include "setup/size_distribution.hpp"
 
@@ -31,10 +32,12 @@ Facts shell_facts(const System& system) {
   if (longest > 0) facts["bond_limits"] = {shortest, longest};
   if (!interactions.captures) return facts;
   const ShellTable table(system);
+  const std::size_t bridges = bridges_of(system, table).size();
+  if (interactions.is_wet()) facts["bridges"] = bridges;
+  if (interactions.is_wet() && !measure::has_steps(interactions.pairs)) return facts;
   double energy = 0;
-  for (const auto& [first, second, step] : *interactions.captures)
-    energy += table.potential(first, second).steps.at(step).energy;
-  facts["captured_pairs"] = interactions.captures->size();
+  for (const PairEnergy share : pair_energies_of(*interactions.captures, table)) energy += share.value;
+  facts["captured_pairs"] = interactions.captures->size() - bridges;
   facts["total_pair_energy"] = energy;
   return facts;
 }

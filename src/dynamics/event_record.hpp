@@ -13,7 +13,13 @@ enum class Passage : std::int32_t {
   /// The pair crossed a step.
   inwards,
   outwards,
+  /// The cores met, and made a wet bridge.
+  bridging,
 };
+
+CAROM_HD bool is_collision(Passage passage) {
+  return passage == Passage::collision || passage == Passage::bridging;
+}
 
 inline constexpr std::int32_t point_tether_code = -8;
 

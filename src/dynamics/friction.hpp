@@ -42,19 +42,46 @@ CAROM_HD double rotational_energy(const Rules<M>& rules, const Mover& mover, Vec
 struct Grip {
   Vec3 impulse;
   double dissipated = 0;
+  /// An impulse along the normal, which an elastic contact adds.
+  double parting = 0;
 };
 
-/// `velocity` is that of the centre, and `rim` the sum of the rim velocities. The normal is a unit vector.
-CAROM_HD Grip grip(Roughness roughness, Vec3 normal, Vec3 velocity, Vec3 rim, double mobility,
-                   double normal_impulse) {
+/// Whether a contact has a tangential impulse. One that the TC rule keeps elastic needs Coulomb's limit for
+/// it.
+CAROM_HD bool grips(Roughness roughness, bool may_lose) {
+  return roughness.is_rough() && (may_lose || roughness.friction < never || !roughness.rubs());
+}
+
+/// The normal part of a contact, which comes first.
+struct NormalRebound {
+  /// A unit vector.
+  Vec3 normal;
+  double impulse = 0;
+  double leaving_speed = 0;
+  double reduced_mass = 0;
+  /// False if the TC rule keeps the contact elastic.
+  bool may_lose = true;
+};
+
+/// `velocity` is that of the centre, and `rim` the sum of the rim velocities.
+///
+/// A contact that is kept elastic reverses the sliding as far as Coulomb's limit lets it, and what that would
+/// lose goes into the normal speed. So friction still holds a bed, and cannot make it collapse.
+CAROM_HD Grip grip(Roughness roughness, const NormalRebound& rebound, Vec3 velocity, Vec3 rim,
+                   double mobility) {
+  const auto [normal, normal_impulse, leaving, mass, may_lose] = rebound;
+  const bool is_kept_elastic = !may_lose && roughness.rubs();
   const Vec3 sliding = scaled_add(-dot(velocity, normal), normal, velocity) - cross(rim, normal);
   const double square = dot(sliding, sliding);
-  double factor = (1 + roughness.tangential_restitution) / mobility;
+  double factor = (is_kept_elastic ? 2 : 1 + roughness.tangential_restitution) / mobility;
   if (roughness.friction < never) {
     const double limit = roughness.friction * greater(normal_impulse, 0.0);
     if (factor * factor * square > limit * limit) factor = limit / std::sqrt(square);
   }
-  return {-factor * sliding, factor * square * (1 - 0.5 * factor * mobility)};
+  const double lost = factor * square * (1 - 0.5 * factor * mobility);
+  if (!is_kept_elastic) return {-factor * sliding, lost};
+  const double faster = std::sqrt(std::fma(leaving, leaving, 2 * greater(lost, 0.0) / mass));
+  return {-factor * sliding, 0, mass * (faster - leaving)};
 }
 
 template <Model M>

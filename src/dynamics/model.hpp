@@ -30,6 +30,8 @@ enum class Feature : std::uint32_t {
   surfaces,
   /// To points or to fixed particles.
   fixed_tethers,
+  /// A restitution that depends on the speed, a delta, or wet bridges.
+  grain_laws,
   /// The rest belong to the engines, and change no trajectory. The collision log:
   event_records,
   /// The particles share a velocity, which the search for neighbours follows.
@@ -94,7 +96,7 @@ struct DrivenSteppedModel {
 /// Without the features that take the most registers.
 CAROM_HD constexpr Features undriven(Features features) {
   return features.without(Feature::spin, Feature::deformation, Feature::surfaces, Feature::binned_virial,
-                          Feature::fixed_tethers);
+                          Feature::fixed_tethers, Feature::grain_laws);
 }
 
 struct GeneralModel {
@@ -121,7 +123,7 @@ struct SurfaceModel {
   using Pair = HardSpheres;
   CAROM_HD static constexpr Features features() {
     return DrivenModel::features().without(Feature::spin, Feature::deformation, Feature::binned_virial,
-                                           Feature::fixed_tethers);
+                                           Feature::fixed_tethers, Feature::grain_laws);
   }
 };
 

@@ -73,6 +73,12 @@ struct Physics {
   Barostat barostat{};
   Swaps swaps{};
   Renewal renewal{};
+  /// The speed of impact at which the restitutions of particles hold, and that of each of `walls`. With 0
+  /// they hold at any speed.
+  double restitution_speed = 0;
+  std::array<double, obstacle_wall + 1> wall_restitution_speeds{};
+  /// Two particles that meet at the normal speed g part at e g + 2 delta.
+  double delta = 0;
 
   /// Whether the box deforms, and carries the particles along.
   [[nodiscard]] bool has_flow() const {
@@ -92,6 +98,9 @@ struct Physics {
   [[nodiscard]] bool is_rough() const {
     return roughness.is_rough() ||
            any_wall([](const WallPhysics& wall) { return wall.roughness.is_rough(); });
+  }
+  [[nodiscard]] bool has_grain_laws() const {
+    return restitution_speed > 0 || delta > 0 || std::ranges::max(wall_restitution_speeds) > 0;
   }
   template <class Test>
   [[nodiscard]] bool any_wall(Test test) const {
@@ -115,7 +124,10 @@ constexpr auto sections_of(const Physics*) {
                     Section("stretching", &Physics::stretching),
                     Section("barostat", &Physics::barostat),
                     Section("swaps", &Physics::swaps),
-                    Section("renewal", &Physics::renewal)};
+                    Section("renewal", &Physics::renewal),
+                    Section("restitution_speed", &Physics::restitution_speed),
+                    Section("wall_restitution_speeds", &Physics::wall_restitution_speeds),
+                    Section("delta", &Physics::delta)};
 }
 
 }  // namespace carom

@@ -29,8 +29,9 @@ struct Rules {
     features.set(Feature::contact_times, needs_contact_times(physics));
     features.set(Feature::spin, physics.is_rough());
     features.set(Feature::deformation, box.tilt.any() || physics.has_flow());
-    features.set(Feature::surfaces, box.container.exists() || physics.walls != Walls{} ||
-                                        (box.has_walls() && physics.has_flow()));
+    features.set(Feature::surfaces, box.container.exists() || (box.has_walls() && (physics.walls != Walls{} ||
+                                                                                   physics.has_flow())));
+    features.set(Feature::grain_laws, physics.has_grain_laws());
   }
 
   /// For a lap that starts with these edges, while the sides lengthen at these rates.

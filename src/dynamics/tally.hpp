@@ -165,12 +165,12 @@ CAROM_HD Tensor virial_of(double factor, const Impact& impact, bool has_tangenti
   return virial;
 }
 
-/// The work that growth and the flow do in a pair's event.
+/// The work that a delta, growth and the flow do in a pair's event.
 template <Model M>
 CAROM_HD double work_of(const Rules<M>& rules, const Impact& impact, double time) {
-  double work = 0;
+  double work = impact.put_in;
   if (rules.uses(Feature::growth))
-    work =
+    work +=
         impact.strength * dot(impact.offset, impact.offset) * (rules.physics.growth_rate / rules.scale(time));
   if (rules.uses(Feature::deformation))
     work -=
@@ -200,11 +200,11 @@ CAROM_HD Impact tally_pair_event(const AnyAccumulator& tally, const Rules<M>& ru
 
   const Tensor virial = virial_of(resolution.virial, impact, rules.uses(Feature::spin));
   tally.add(tallied::virial, virial, std::fabs(virial[0] + virial[1] + virial[2]));
-  tally.sums[tallied::collisions] += impact.passage == Passage::collision ? 1 : 0;
-  tally.sums[tallied::step_events] += impact.passage == Passage::collision ? 0 : 1;
-  if (rules.uses(Feature::contact_times) || rules.uses(Feature::spin))
+  tally.sums[tallied::collisions] += is_collision(impact.passage) ? 1 : 0;
+  tally.sums[tallied::step_events] += is_collision(impact.passage) ? 0 : 1;
+  if (rules.uses(Feature::contact_times) || rules.uses(Feature::spin) || rules.uses(Feature::grain_laws))
     tally.sums[tallied::energy_dissipated] += whole(resolution.energy * impact.dissipated);
-  if (rules.uses(Feature::growth) || rules.uses(Feature::deformation))
+  if (rules.uses(Feature::growth) || rules.uses(Feature::deformation) || rules.uses(Feature::grain_laws))
     tally.sums[tallied::energy_put_in] += whole(resolution.energy * work_of(rules, impact, time));
   return impact;
 }

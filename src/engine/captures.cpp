@@ -35,6 +35,11 @@ void sort_captures(std::vector<Capture>& captures, std::size_t particles) {
   captures = std::move(sorted);
 }
 
+Vec3 offset_between(const System& system, std::uint32_t a, std::uint32_t b, const Rules<>& rules) {
+  const Vec3 unwrapped = system.position[a] - system.position[b];
+  return in_image(rules, unwrapped, nearest_image(rules, unwrapped, 1), 1);
+}
+
 /// For a pair that is on the step of `pair`.
 bool is_inside(const System& system, const ShellTable& table, const Capture& pair, double growth_rate) {
   const auto [a, b, step] = pair;
@@ -42,9 +47,7 @@ bool is_inside(const System& system, const ShellTable& table, const Capture& pai
     const auto found = std::ranges::lower_bound(*known, Capture{a, b, 0});
     return found != known->end() && found->first == a && found->second == b && found->step <= step;
   }
-  const Rules<> rules(system.box, {}, 0, 0);
-  const Vec3 unwrapped = system.position[a] - system.position[b];
-  const Vec3 offset = in_image(rules, unwrapped, nearest_image(rules, unwrapped, 1), 1);
+  const Vec3 offset = offset_between(system, a, b, Rules<>(system.box, {}, 0, 0));
   const double radius = table.potential(a, b).steps[step].distance * (system.radius[a] + system.radius[b]);
   const double parting = dot(offset, system.velocity[a] - system.velocity[b]) - radius * radius * growth_rate;
   // A pair that moves along the surface is leaving it.
@@ -53,13 +56,27 @@ bool is_inside(const System& system, const ShellTable& table, const Capture& pai
 
 }  // namespace
 
+std::vector<Capture> bridges_of(const System& system, const ShellTable& table) {
+  std::vector<Capture> bridges;
+  if (!system.interactions.is_wet() || !system.interactions.captures) return bridges;
+  const Rules<> rules(system.box, {}, 0, 0);
+  for (const auto& [a, b, step] : *system.interactions.captures) {
+    if (b >= system.size() || a >= b || !table.potential(a, b).is_wet || table.is_bonded(a, b)) continue;
+    const double longest = table.potential(a, b).steps[0].distance * (system.radius[a] + system.radius[b]);
+    if (norm(offset_between(system, a, b, rules)) <= longest + tolerance_at(longest, system.box))
+      bridges.push_back({a, b, 0});
+  }
+  return bridges;
+}
+
 std::vector<Capture> find_captures(const System& system, const ShellTable& table, double growth_rate) {
-  const auto has_no_steps = [](const PairPotential& pair) { return pair.steps.empty(); };
-  if (table.empty() || std::ranges::all_of(system.interactions.pairs, has_no_steps)) return {};
+  std::vector<Capture> captures = bridges_of(system, table);
+  const auto has_no_steps = [](const PairPotential& pair) { return pair.steps.empty() || pair.is_wet; };
+  if (table.empty() || std::ranges::all_of(system.interactions.pairs, has_no_steps)) return captures;
   const double shortest = std::ranges::min(table.reaches());
   const PairSearch search(system, table.reaches(), 1 + tolerance_at(shortest, system.box) / shortest);
-  std::vector<Capture> captures;
   search.for_each_pair([&](std::uint32_t a, std::uint32_t b, double square) {
+    if (table.potential(a, b).is_wet) return;
     const std::vector<Step>& steps = table.potential(a, b).steps;
     const double distance = std::sqrt(square);
     const double tolerance = tolerance_at(distance, system.box);
@@ -79,6 +96,7 @@ std::vector<Capture> find_captures(const System& system, const ShellTable& table
 std::vector<PairEnergy> pair_energies_of(const std::vector<Capture>& captures, const ShellTable& table) {
   std::vector<PairEnergy> energies(table.reaches().size());
   for (const auto& [a, b, step] : captures) {
+    if (table.potential(a, b).is_wet) continue;
     const double half = 0.5 * table.potential(a, b).steps[step].energy;
     energies[a].value += half;
     energies[b].value += half;

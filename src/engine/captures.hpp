@@ -9,6 +9,9 @@ namespace carom {
 /// A pair is on a step or a limit of its bond if it is this near, relative to the distance.
 inline constexpr double surface_tolerance = 1e-9;
 
+/// Those of the system's captures that are wet bridges, and not too long.
+std::vector<Capture> bridges_of(const System& system, const ShellTable& table);
+
 /// The captures with which a stage begins: see `Interactions::captures`.
 std::vector<Capture> find_captures(const System& system, const ShellTable& table, double growth_rate);
 

@@ -83,7 +83,7 @@ void check_wall(const Box& box, const Physics& physics, int index) {
 }
 
 void check_flow(const Combination& with) {
-  const auto& [box, physics, is_obstructed, has_shells] = with;
+  const auto& [box, physics, is_obstructed, has_shells, is_wet] = with;
   demand(is_amount(std::fabs(physics.shear_rate)) && lies_in(box, physics.stretching),
          "the rates of shear and stretching must be finite");
   const auto [x, y, z] = physics.stretching;
@@ -194,7 +194,8 @@ void check_driving(const Combination& with) {
 
 void check_driving(const State& state) {
   check_shapes(state.box, state.obstacles, !state.fixed.empty());
-  check_driving(Combination{state.box, state.physics, is_obstructed(state), !state.interactions.plain()});
+  check_driving(Combination{state.box, state.physics, is_obstructed(state), !state.interactions.plain(),
+                            state.interactions.is_wet()});
   check_fixed(state);
   every_tether(state);
   check_drives(state);

@@ -44,6 +44,10 @@ void check_box(const Box& box) {
 void check_physics(const Physics& physics) {
   demand(is_finite(physics.gravity), "gravity must be finite");
   demand(is_amount(physics.restitution), "`restitution` must be a number of 0 or more");
+  demand(
+      is_amount(physics.restitution_speed) && std::ranges::all_of(physics.wall_restitution_speeds, is_amount),
+      "the speed of a restitution must be 0 or more");
+  demand(is_amount(physics.delta), "`delta` must be a number of 0 or more");
   demand(physics.contact_time >= 0, "`contact_time` must be a number of 0 or more");
   demand(std::isfinite(physics.growth_rate), "`growth_rate` must be finite");
   demand(std::ranges::all_of(physics.wall_temperature, is_amount), "a wall's temperature must be 0 or more");

@@ -16,6 +16,9 @@ void check_potential(const PairPotential& potential) {
   demand(is_amount(potential.core), "a pair's core must be a number of 0 or more, not {}", potential.core);
   demand(potential.steps.size() <= max_steps, "a pair has {} steps, and may have {}", potential.steps.size(),
          max_steps);
+  demand(!potential.is_wet ||
+             (potential.core > 0 && potential.steps.size() == 1 && potential.steps[0].energy <= 0),
+         "a wet bridge needs a core above 0, an energy of 0 or more, and no steps beside it");
   double inner = potential.core;
   for (const Step& step : potential.steps) {
     demand(step.distance < never && std::fabs(step.energy) < 0x1p1000,
@@ -104,6 +107,10 @@ void ShellTable::add_potentials(const std::vector<std::int32_t>& species) {
 /// Returns the outermost.
 ShellIndex ShellTable::add_shells(const PairPotential& potential) {
   Shell shell{.inner = potential.core};
+  if (potential.is_wet) {
+    add({potential.core, potential.steps[0].distance, Shell::wet_core, -potential.steps[0].energy});
+    return add({potential.core, never, Shell::wet_core});
+  }
   for (std::size_t index = 0; index < potential.steps.size(); ++index) {
     const double beyond = index + 1 < potential.steps.size() ? potential.steps[index + 1].energy : 0;
     shell.outer = potential.steps[index].distance;
@@ -128,7 +135,8 @@ void ShellTable::stretch_reaches() {
   double narrowest = 1;
   for (std::size_t pair = 0; pair < outermost_.size(); ++pair) {
     double& range = ranges[pair / kind_count_];
-    range = std::max(range, shells_[outermost_[pair]].inner);
+    const PairPotential& potential = potentials_[potential_indices_[pair]];
+    range = std::max(range, potential.steps.empty() ? potential.core : potential.steps.back().distance);
   }
   for (const Shell& shell : shells_) narrowest = std::min(narrowest, shell.inner > 0 ? shell.inner : never);
   for (std::size_t id = 0; id < reaches_.size(); ++id) {

@@ -26,6 +26,12 @@ void declare_losses(double restitution, Roughness roughness, Declared& kind) {
 
 void declare_contacts(const StageFacts& facts, Declared& kind) {
   declare_losses(facts.has_lossy_pair ? 0 : facts.physics.restitution, facts.physics.roughness, kind);
+  if (facts.physics.delta > 0) {
+    kind.is_driven = kind.is_forced = kind.has_source = true;
+    kind.may_collapse = false;
+  }
+  // Bridges take energy only as they break, so wet grains that are otherwise elastic stay warm.
+  if (facts.is_wet) kind.dissipates = kind.has_sink = true;
   for (const WallPhysics& wall : facts.physics.walls) {
     declare_losses(wall.restitution, wall.roughness, kind);
     if (wall.top_speed() > 0) kind.is_driven = kind.is_stirred = true;
@@ -193,24 +199,38 @@ StageKind kind_of(const StageFacts& facts) {
 
   const bool is_worked_on = kind.pushes != Axes{} || facts.physics.shear_rate != 0;
   const bool runs_down = kind.dissipates && !kind.has_source && !is_worked_on;
-  if (facts.awaits_change || runs_down || (is_worked_on && !kind.has_sink)) kind.has_steady_state = false;
+  const bool heats_up = (is_worked_on || facts.physics.delta > 0) && !kind.has_sink;
+  if (facts.awaits_change || runs_down || heats_up) kind.has_steady_state = false;
   return static_cast<StageKind&&>(kind);
 }
 
 StageKind kind_of(const State& state) {
   const auto is_lossy = [](const PairRestitution& pair) { return pair.restitution < 1; };
-  return kind_of(StageFacts{state.box, state.physics, state.flights.size(), state.obstacles,
+  return kind_of(StageFacts{state.box,
+                            state.physics,
+                            state.flights.size(),
+                            state.obstacles,
                             !state.fixed.empty() || !state.tethers.empty(),
-                            std::ranges::any_of(state.restitutions, is_lossy)});
+                            std::ranges::any_of(state.restitutions, is_lossy),
+                            false,
+                            {},
+                            state.interactions.is_wet()});
 }
 
 StageKind kind_of(const System& system, const Physics& physics) {
-  return kind_of(
-      StageFacts{system.box, physics, mobile_count(system), system.obstacles, system.has_fixed_species()});
+  return kind_of(StageFacts{system.box,
+                            physics,
+                            mobile_count(system),
+                            system.obstacles,
+                            system.has_fixed_species(),
+                            false,
+                            false,
+                            {},
+                            system.interactions.is_wet()});
 }
 
 double stirring_speed(const Physics& physics, double diameter) {
-  double speed = std::fabs(physics.shear_rate) * diameter;
+  double speed = std::max(std::fabs(physics.shear_rate) * diameter, 2 * physics.delta);
   for (const WallPhysics& wall : physics.walls) speed = std::max(speed, wall.top_speed());
   return speed;
 }

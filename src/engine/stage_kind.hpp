@@ -48,6 +48,7 @@ struct StageFacts {
   /// Whether the stage waits for a change, as it does for a crystal.
   bool awaits_change = false;
   StartFlow start_flow{};
+  bool is_wet = false;
 };
 
 struct StageKind {
@@ -78,11 +79,11 @@ struct StageKind {
   bool may_collapse = false;
   /// Whether gravity presses the particles on a surface.
   bool is_pressed = false;
-  /// Whether a bath, a moving wall, shear or a moving box gives them energy.
+  /// Whether a bath, a moving wall, shear, a delta or a moving box gives them energy.
   bool is_driven = false;
   /// Whether shear or a moving wall does.
   bool is_stirred = false;
-  /// Whether white noise, a force on a species or swimming does.
+  /// Whether white noise, a force on a species, swimming or a delta does.
   bool is_forced = false;
   /// Brownian particles have no velocities, and their kT is the solvent's.
   bool is_brownian = false;
@@ -120,11 +121,11 @@ struct StageKind {
   }
   /// Whether the mean free time grows without bound.
   [[nodiscard]] bool cools_freely() const {
-    return dissipates && !is_driven && !holds_temperature && !is_pressed;
+    return dissipates && may_collapse && !is_driven && !holds_temperature && !is_pressed;
   }
   /// Whether the particles end up at rest on a surface.
   [[nodiscard]] bool comes_to_rest() const {
-    return dissipates && !is_driven && !holds_temperature && is_pressed;
+    return dissipates && may_collapse && !is_driven && !holds_temperature && is_pressed;
   }
   /// Whether the energy has a budget to report.
   [[nodiscard]] bool exchanges_energy() const { return dissipates || is_driven; }
@@ -165,7 +166,7 @@ StageKind kind_of(const State& state);
 /// For a system that brings no flow with it.
 StageKind kind_of(const System& system, const Physics& physics);
 
-/// The speed that shear or a moving wall makes typical of particles of this diameter.
+/// The speed that shear, a moving wall or a delta makes typical of particles of this diameter.
 double stirring_speed(const Physics& physics, double diameter);
 
 }  // namespace carom

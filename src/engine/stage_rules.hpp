@@ -33,6 +33,7 @@ inline Rules<> rules_of(const State& state) {
   for (const Feature feature : {Feature::spin, Feature::timers, Feature::contact_times})
     add(feature, !state.restitutions.empty());
   for (const Feature feature : {Feature::surfaces, Feature::solo_events}) add(feature, is_obstructed(state));
+  add(Feature::grain_laws, state.interactions.is_wet());
   features.set(Feature::fixed_tethers, !state.tethers.empty() || !state.fixed_bonds.empty());
   rules.is_obstructed = is_obstructed(state);
   return rules;

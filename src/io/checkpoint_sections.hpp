@@ -54,7 +54,8 @@ constexpr auto sections_of(const Box*) {
 
 constexpr auto sections_of(const PairPotential*) {
   return std::tuple{Section("first", &PairPotential::first), Section("second", &PairPotential::second),
-                    Section("core", &PairPotential::core), Section("steps", &PairPotential::steps)};
+                    Section("core", &PairPotential::core), Section("steps", &PairPotential::steps),
+                    Section("is_wet", &PairPotential::is_wet)};
 }
 
 constexpr auto sections_of(const Interactions*) {

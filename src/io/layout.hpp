@@ -25,6 +25,9 @@ inline constexpr const char* collision_log = "collision_log";
 inline constexpr const char* bonds = "connectivity/bonds";
 inline constexpr const char* bond_limits = "carom/bond_limits";
 inline constexpr const char* pairs = "carom/pairs";
+/// These exist only with wet pairs: the captures of all frames in one list, and where each frame's end.
+inline constexpr const char* captures = "carom/captures/value";
+inline constexpr const char* capture_ends = "carom/captures/end";
 
 /// Under /observables, beside "collisions", which is an integer.
 inline constexpr std::array<const char*, 4> observables{"temperature", "packing_fraction", "kinetic_energy",

@@ -42,11 +42,14 @@ void keep_extras(hid_t file, std::int64_t count);
 /// Adds them to a frame that has its particles.
 void read_extras(hid_t file, std::int64_t step, StoredFrame& frame);
 
-// A result's pair potentials and bonds. Only the bonds' limits change from frame to frame.
+// A result's pair potentials and bonds. Only the bonds' limits and the captures change from frame to frame.
 
 /// All but the limits. For plain spheres it writes nothing.
 void write_interactions(hid_t file, const Interactions& interactions);
 void append_bond_limits(h5::Series& limits, std::span<const Bond> bonds);
+/// A result with wet pairs has the captures of every frame. The second removes those from `count` on.
+void append_captures(hid_t file, std::span<const Capture> captures);
+void keep_captures(hid_t file, hsize_t count);
 
 /// Those of a frame, whose particles have been read. Throws `RunError` if they are impossible.
 Interactions read_interactions(hid_t file, std::size_t frame, const System& particles);

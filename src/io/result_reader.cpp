@@ -243,7 +243,7 @@ std::vector<EventRecord> ResultReader::events(const std::string& stage, std::siz
                              : std::vector<Passage>(count);
     std::vector<EventRecord> events(count);
     for (std::size_t i = 0; i < count; ++i) {
-      if (passage[i] < Passage::collision || passage[i] > Passage::outwards)
+      if (passage[i] < Passage::collision || passage[i] > Passage::bridging)
         throw RunError("an event has a passage of no known kind");
       events[i] = {time[i], one[i], other[i], one_velocity[i], other_velocity[i], passage[i]};
     }

@@ -162,6 +162,7 @@ void ResultWriter::append_frame(const FrameView& frame) {
   d.collisions.append<std::int64_t>(&frame.collisions);
   for (std::size_t i = 0; i < values.size(); ++i) d.observables[i].append<double>(&values[i]);
   if (d.bond_limits) append_bond_limits(*d.bond_limits, frame.bonds);
+  if (frame.captures) append_captures(d.file, *frame.captures);
   append_extras(d.file, step, frame);
   file_.check();
 }
@@ -227,6 +228,7 @@ void ResultWriter::keep_frames(std::int64_t count) {
   for (h5::Series& series : d.observables) series.resize(count);
   if (d.bond_limits) d.bond_limits->resize(count);
   keep_extras(d.file, count);
+  keep_captures(d.file, count);
 }
 
 void ResultWriter::keep_events(const std::string& stage, std::int64_t count) {

@@ -53,6 +53,8 @@ struct FrameView {
   std::size_t species_count = 0;
   Swings swings{};
   std::span<const Vec3> direction{};
+  /// Given where there are wet pairs, whose bridges the positions do not tell.
+  std::optional<std::span<const Capture>> captures{};
 };
 
 /// Writes an H5MD result. Nothing counts as stored before `commit`, and every failure is a `RunError`.

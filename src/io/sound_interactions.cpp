@@ -17,7 +17,7 @@ bool is_sound(const PairPotential& pair, std::size_t species_count) {
     inner = step.distance;
   }
   return is_species(pair.first) && is_species(pair.second) && pair.core >= 0 && std::isfinite(inner) &&
-         pair.steps.size() <= max_steps;
+         pair.steps.size() <= max_steps && (!pair.is_wet || pair.steps.size() == 1);
 }
 
 bool are_sound_captures(const Interactions& interactions, std::span<const std::int32_t> species) {

@@ -89,7 +89,10 @@ inline constexpr std::tuple later{
     Field("free_energy", &Stage::free_energy, {5}),
     Field("time_step", &Stage::time_step, {11}),
     Field("drift_velocity", &Stage::drift_velocity, {8}),
-    Field("swim_pressure", &Stage::swim_pressure, {6})};
+    Field("swim_pressure", &Stage::swim_pressure, {6}),
+    Field("bed_height", &Stage::bed_height, {4, 5}),
+    Field("bed_packing_fraction", &Stage::bed_packing_fraction, {4, 4}),
+    Field("final_bridges", &Stage::final_bridges, {9})};
 
 /// The rows of what a stage's `measure` key asked for. In the JSON these stand under the measurements' names.
 inline constexpr std::tuple measured{

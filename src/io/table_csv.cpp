@@ -50,7 +50,7 @@ void write_csv(std::ostream& out, const Table& table) {
 
 void write_events_csv(std::ostream& out, const ResultReader& result, const std::string& stage) {
   constexpr std::size_t batch = 1 << 16;
-  constexpr std::array passages{"collision", "rebound", "inwards", "outwards"};
+  constexpr std::array passages{"collision", "rebound", "inwards", "outwards", "bridging"};
   const bool has_passages = result.has_passages(stage);
   out << "time,first,second,first_vx,first_vy,first_vz,second_vx,second_vy,second_vz"
       << (has_passages ? ",passage\n" : "\n");

@@ -39,7 +39,7 @@ void Checker::bins(double extent, std::optional<double> width) const {
 
 bool Checker::is_out_of_equilibrium() const {
   const StageKind kind = kind_of(stage);
-  return kind.dissipates || kind.is_stirred || kind.is_forced;
+  return kind.dissipates || kind.is_stirred || kind.is_forced || system.interactions.is_wet();
 }
 
 }  // namespace carom::measure
@@ -51,6 +51,6 @@ void carom::check_measurements(const Config& config, std::size_t stage, const Sy
       checker.refuse("needs velocities, which Brownian particles do not have");
     if (one.check) one.check(checker);
   }
-  if (const auto& stop = config.stages[stage].stop)
+  if (const auto& stop = config.stages[stage].stop; stop && !stop->at_rest)
     measure::check_criterion({config, stage, "stop", system}, stop->criterion);
 }

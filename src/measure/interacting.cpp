@@ -7,7 +7,8 @@
 namespace carom::measure {
 
 bool has_steps(const std::vector<PairPotential>& pairs) {
-  return std::ranges::any_of(pairs, [](const PairPotential& pair) { return !pair.steps.empty(); });
+  return std::ranges::any_of(pairs,
+                             [](const PairPotential& pair) { return !pair.steps.empty() && !pair.is_wet; });
 }
 
 double outermost_distance(const std::vector<PairPotential>& pairs) {
@@ -20,7 +21,7 @@ double outermost_distance(const std::vector<PairPotential>& pairs) {
 double attractive_distance(const PairPotential& pair) {
   double distance = 0;
   for (const Step& step : pair.steps)
-    if (step.energy < 0) distance = step.distance;
+    if (step.energy < 0 && !pair.is_wet) distance = step.distance;
   return distance;
 }
 

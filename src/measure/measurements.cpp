@@ -32,6 +32,7 @@ struct Uploaded {
       : origins(device, swaps) {
     System system = mobile_part(whole);
     system.velocity.resize(system.size());
+    moment.captures = system.interactions.captures.value_or(std::vector<Capture>{});
     std::vector<Body> sizes(system.size());
     for (std::size_t id = 0; id < system.size(); ++id) {
       if (!system.wraps.empty())
@@ -235,6 +236,8 @@ void Measurements::sample(Engine& engine) {
   measure::Moment moment;
   moment.time = engine.progress().time;
   if (set_->needs(&measure::Parts::totals, moment.time)) moment.totals = engine.totals();
+  if (set_->needs(&measure::Parts::captures, moment.time))
+    moment.captures = engine.state().interactions.captures.value();
   // Last, since any other use of the engine would invalidate it.
   if (set_->needs(&measure::Parts::snapshot, moment.time)) moment.snapshot = engine.snapshot();
   set_->sample(moment, engine.box(), engine.scale());

@@ -24,6 +24,7 @@ struct Moment {
   const Vec3* path = nullptr;
   /// In the order of the snapshot.
   Heat heat;
+  std::vector<Capture> captures;
 };
 
 struct Parts {
@@ -31,6 +32,7 @@ struct Parts {
   bool snapshot = true;
   /// It needs the snapshot.
   bool heat = false;
+  bool captures = false;
 };
 
 /// One measurement. It is sampled first at time 0, and is asked for results only after that. Its `Subject`

@@ -102,7 +102,8 @@ void check_driving(const Config& config, std::size_t index, const SystemOutline&
     refuse(config.where(key + ".compress.axes"), "{}.compress.axes has z, but the system has 2 dimensions",
            key);
   try {
-    check_driving(Combination{box, stage_physics(stage), outline.is_obstructed(), outline.range > 0});
+    check_driving(Combination{box, stage_physics(stage), outline.is_obstructed(), outline.range > 0,
+                              std::ranges::any_of(outline.pairs, &PairPotential::is_wet)});
   } catch (const InputError& error) {
     refuse(config.where(key), "{}: {}", key, error.what());
   }

@@ -84,6 +84,8 @@ std::vector<PairPotential> pair_potentials(const Config& config,
   for (const PairConfig& entry : config.pairs) {
     const std::string key = fmt::format("pair.{}.species", pairs.size());
     PairPotential& pair = pairs.emplace_back(PairPotential{.core = entry.core, .steps = entry.steps});
+    if (entry.bridge) pair.steps = {{entry.bridge->distance, -entry.bridge->energy}};
+    pair.is_wet = entry.bridge.has_value();
     if (entry.species.empty()) continue;
     pair.first = species_index(config, key, entry.species.at(0), species_names);
     pair.second = species_index(config, key, entry.species.at(1), species_names);
@@ -192,9 +194,10 @@ void add_interactions(const Config& config, System& system, const SetupHooks& ho
   add_bonds(config, system.radius.size(), bonds, hooks);
   check_sequences(config, system);
   // Captures name steps, and leave out bonded pairs.
-  if (pairs != interactions.pairs || bonds.size() != interactions.bonds.size()) interactions.captures.reset();
+  const bool has_changed = pairs != interactions.pairs || bonds.size() != interactions.bonds.size();
   interactions.pairs = std::move(pairs);
   interactions.bonds = std::move(bonds);
+  if (has_changed) interactions.forget_captures();
 }
 
 }  // namespace carom

@@ -63,7 +63,7 @@ class FileStart {
     System system = to_system(std::move(frame), file_);
     add_interactions(config_, system, hooks_);
     if (!config_.pairs.empty() || !config_.chains.empty() || !config_.bonds.empty())
-      system.interactions.captures.reset();
+      system.interactions.forget_captures();
     hold_fixed_particles(system);
     return system;
   }
@@ -220,7 +220,7 @@ void remove_overlaps(System& system, double tolerance, const std::string& source
   if (worst <= rounding) return;
   const double shrink = worst + rounding;
   for (double& radius : system.radius) radius *= 1 - shrink;
-  system.interactions.captures.reset();
+  system.interactions.forget_captures();
   hooks.warn(
       fmt::format("{}: particles overlap by up to {:.3g} of their contact distance; every diameter was "
                   "shrunk by that share",

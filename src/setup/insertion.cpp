@@ -100,7 +100,7 @@ System shrunken(const System& system, std::vector<Vec3> position, double scale) 
   small.species = system.species;
   small.species_names = system.species_names;
   small.interactions = {system.interactions.pairs, system.interactions.bonds, std::nullopt};
-  for (PairPotential& pair : small.interactions.pairs) pair.steps.clear();
+  for (PairPotential& pair : small.interactions.pairs) pair = {pair.first, pair.second, pair.core};
   scale_bonds(small.interactions.bonds, scale);
   return small;
 }

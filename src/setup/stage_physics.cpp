@@ -24,6 +24,7 @@ void add_walls(const StageConfig& stage, Physics& physics) {
         roughness_of(wall.tangential_restitution ? wall.tangential_restitution : inherited,
                      wall.friction ? wall.friction : friction),
         wall.velocity, wall.amplitude, wall.frequency};
+    physics.wall_restitution_speeds[index] = wall.restitution_speed.value_or(0);
   }
 }
 
@@ -33,6 +34,8 @@ Physics stage_physics(const StageConfig& stage) {
   Physics physics;
   physics.gravity = stage.gravity;
   physics.restitution = stage.restitution;
+  physics.restitution_speed = stage.restitution_speed.value_or(0);
+  physics.delta = stage.delta.value_or(0);
   physics.wall_temperature = stage.wall_temperature;
   physics.roughness = roughness_of(stage.tangential_restitution, stage.friction);
   physics.shear_rate = stage.shear_rate;
@@ -49,9 +52,10 @@ Physics stage_physics(const StageConfig& stage) {
 StageKind kind_of(const StageConfig& stage, const Physics& physics, const System& system,
                   const StartFlow& flow) {
   const auto is_lossy = [](const PairRestitutionConfig& pair) { return pair.restitution < 1; };
-  return kind_of(StageFacts{
-      system.box, physics, mobile_count(system), system.obstacles, system.has_fixed_species() || stage.tether,
-      std::ranges::any_of(stage.pair_restitutions, is_lossy), stage.stop.has_value(), flow});
+  return kind_of(StageFacts{system.box, physics, mobile_count(system), system.obstacles,
+                            system.has_fixed_species() || stage.tether,
+                            std::ranges::any_of(stage.pair_restitutions, is_lossy), stage.stop.has_value(),
+                            flow, system.interactions.is_wet()});
 }
 
 StageKind kind_of(const StageConfig& stage) { return kind_of(stage, stage_physics(stage), {}, {}); }

@@ -57,7 +57,7 @@ Corrections correct_rules(const StageConfig& stage, const System& system, Checkp
       physics.any_wall([](const WallPhysics& wall) { return wall.roughness.rubs(); })) {
     if (physics.contact_time == 0)
       physics.contact_time = contact_time_of(stage, kind, Scales(system, physics));
-    rules.emplace_back("the TC rule suspends friction too");
+    rules.emplace_back("the TC rule suspends friction's losses too");
   }
   if (follows_sheared_paths(stage) && state.wanders.size() == state.flights.size()) {
     begin_height_integrals(state);

@@ -201,7 +201,7 @@ void accept_system(System& system, const Config& config, const SetupHooks& hooks
   } else if (same_geometry(system, *known) && system.species_names.size() == known->species_names.size()) {
     return;
   }
-  if (known != nullptr || !config.pairs.empty()) system.interactions.captures.reset();
+  if (known != nullptr || !config.pairs.empty()) system.interactions.forget_captures();
 
   Config as_file;
   as_file.source.path = given_source;

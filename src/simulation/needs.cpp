@@ -145,7 +145,7 @@ MemoryNeeds stage_needs(const StageConfig& stage, const SystemOutline& outline, 
   const auto particles = static_cast<double>(outline.particles);
   options.record_events = stage.collision_log;
   MeasureConfig stop_test;
-  if (stage.stop) stop_test.crystal = stage.stop->criterion;
+  if (stage.stop && !stage.stop->at_rest) stop_test.crystal = stage.stop->criterion;
   Physics physics = stage_physics(stage);
   // Restitutions by species are kept with the spins.
   if (!stage.pair_restitutions.empty()) physics.roughness = {.tangential_restitution = 0, .friction = 1};

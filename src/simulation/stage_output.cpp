@@ -1,7 +1,10 @@
 // What a stage stores: frames, events, tables and checkpoints.
 
 #include "actions/action.hpp"
+#include "engine/captures.hpp"
+#include "engine/mobile_ids.hpp"
 #include "engine/swings.hpp"
+#include "measure/interacting.hpp"
 #include "measure/scales.hpp"
 #include "setup/geometry.hpp"
 #include "setup/open_space.hpp"
@@ -73,6 +76,8 @@ void StageRun::store_frame(System frame, std::vector<Property> properties) {
     for (Property& property : measurements_.properties(engine_.snapshot()))
       properties.push_back(among_fixed(std::move(property), *start_));
   }
+  if (start_->interactions.is_wet())
+    frame.interactions.captures = system_interactions(engine_.state()).captures;
   FrameView stamp;
   stamp.stage = static_cast<std::int32_t>(index_);
   stamp.time = run_.earlier_time + engine_.progress().time;
@@ -101,6 +106,7 @@ void StageRun::store_frame(System frame, std::vector<Property> properties) {
     view.materials = start->materials;
     view.species_count = start->species_names.size();
     view.bonds = frame.interactions.bonds.empty() ? start->interactions.bonds : frame.interactions.bonds;
+    if (frame.interactions.captures) view.captures = *frame.interactions.captures;
     view.packing_fraction = packing_fraction(frame);
     view.kinetic_energy = kind.is_brownian ? std::nan("") : kinetic_energy(frame);
     view.potential_energy += potential_energy(view, *start, gravity);
@@ -156,7 +162,8 @@ StageResult StageRun::results(const Totals& totals, double run_seconds) {
   if (stage_.compress && progress.laps > 0 && kind_.flow != Flow::general)
     summary.final_compressibility = progress.last_lap_compressibility + progress.last_lap_surface_share;
 
-  if (!start_->interactions.pairs.empty())
+  const Interactions& interactions = start_->interactions;
+  if (interactions.is_wet() ? measure::has_steps(interactions.pairs) : !interactions.pairs.empty())
     summary.final_pair_energy = totals.pair_energy / static_cast<double>(particles);
   if (physics_.is_rough())
     summary.final_rotational_temperature = 2 * totals.rotational_energy / spin_freedom(*start_);
@@ -187,6 +194,9 @@ void StageRun::describe(const System& system, StageSummary& summary) const {
   const double open =
       system.box != start_->box ? OpenSpace(system.box, system.obstacles).share() : open_.volume;
   summary.open_packing_fraction = summary.packing_fraction / open;
+  if (ledger_.stop.is_met != 0 && stage_.stop->at_rest) describe_bed(system, stage_.gravity, summary);
+  if (system.interactions.is_wet())
+    summary.final_bridges = static_cast<std::int64_t>(bridges_of(system, ShellTable(system)).size());
   if (!physics_.is_rough() || physics_.shear_rate == 0) return;
   // The flow's own rotation is no heat.
   double twice_energy = 0;

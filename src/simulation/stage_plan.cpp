@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "actions/held_temperature.hpp"
+#include "actions/rest.hpp"
 #include "actions/tether.hpp"
 #include "carom/errors.hpp"
 #include "engine/swings.hpp"
@@ -98,6 +99,8 @@ Stop stop_of(const StageConfig& stage, const System& system, const Physics& phys
 
 double contact_time_of(const StageConfig& stage, const StageKind& kind, const Scales& scales) {
   if (!kind.may_collapse && !kind.is_pressed) return 0;
+  if (!stage.contact_time && stage.stop && stage.stop->at_rest)
+    return resting_contact_time(stage.gravity, scales);
   return stage.contact_time.value_or(default_contact_time * scales.diameter / scales.speed);
 }
 

@@ -98,7 +98,8 @@ StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> st
       heat_(ledger_, kind_, *start_, *run.device),
       measurements_(measurements_of(stage_, kind_, *start_, run, state.progress.time, saved)),
       engine_(started_engine(run, state, logs_events(), measurements_)),
-      stop_test_(stage_, kind_, *start_, *run.device, ledger_.stop, ledger_.prospects.solid),
+      stop_test_(stage_, kind_, *start_, physics_.contact_time, *run.device, ledger_.stop,
+                 ledger_.prospects.solid),
       free_energy_(stage_, *start_, state.seed, state.stream, ledger_.free_energy) {}
 
 StageRun::StageRun(Run& run, std::size_t index, const std::shared_ptr<const System>& start)

@@ -70,6 +70,17 @@ TEST(Dynamo, TheFirstInteractionThatMatchesApplies) {
   EXPECT_THAT(depleted.interactions.pairs, ElementsAre(PairPotential{1, 1, 0}));
 }
 
+TEST(Dynamo, AThinThreadIsAWetBridge) {
+  const auto wet = [](const std::string& children) {
+    const std::string keys = "Type='ThinThread' Diameter='1' Lambda='1.5' WellDepth='2' Elasticity='0.9'";
+    return read({.interactions = rule(keys, "Type='All'>", children)}).interactions;
+  };
+  const Interactions listed = wet("<CaptureMap><Pair ID1='2' ID2='1' val='1'/></CaptureMap>");
+  EXPECT_THAT(listed.pairs, ElementsAre(PairPotential{any, any, 1, {{1.5, -2}}, true}));
+  EXPECT_THAT(listed.captures, Optional(ElementsAre(Capture{1, 2, 0})));
+  EXPECT_THAT(wet("").captures, Optional(IsEmpty()));
+}
+
 TEST(Dynamo, StepsAndCapturesCountFromTheCore) {
   const std::string potential =
       "<Potential Type='Stepped' Direction='Left'><Step R='2' E='-1'/><Step R='1' E='3'/><Step R='1.5' "

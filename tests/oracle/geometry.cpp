@@ -81,7 +81,7 @@ double worst_overlap(const System& system) {
     for (std::size_t a = 0; a < b; ++a) {
       if (system.is_fixed(a) && system.is_fixed(b)) continue;
       const PairPotential& potential = potential_of(system.interactions, system.species, a, b);
-      const bool knows_shells = system.interactions.captures && !potential.steps.empty();
+      const bool knows_shells = system.interactions.captures && !potential.steps.empty() && !potential.is_wet;
       const double range = (knows_shells ? potential.steps.back().distance : potential.core) *
                            (system.radius[a] + system.radius[b]);
       const auto listed = limits.find({a, b});

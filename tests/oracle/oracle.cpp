@@ -138,6 +138,9 @@ class Oracle final : LapParticles {
     const PairPotential& potential = potential_of(state_.interactions, state_.species, a, b);
     const std::vector<Step>& steps = potential.steps;
     const std::size_t depth = std::min<std::size_t>(depths_[a * count_ + b], steps.size());
+    if (potential.is_wet)
+      return {potential.core, depth == 0 ? steps[0].distance : never, Shell::wet_core,
+              depth == 0 ? -steps[0].energy : never};
     const auto energy = [&](std::size_t index) { return index < steps.size() ? steps[index].energy : 0; };
     return {depth > 0 ? steps[depth - 1].distance : potential.core,
             depth < steps.size() ? steps[depth].distance : never,
@@ -161,6 +164,7 @@ class Oracle final : LapParticles {
     const auto steps = static_cast<std::uint32_t>(
         potential_of(state_.interactions, state_.species, first, second.index()).steps.size());
     std::uint32_t& depth = depths_[first * count_ + second.index()];
+    if (impact.passage == Passage::bridging) depth = 0;
     if (impact.passage == Passage::inwards) depth = std::min(depth, steps) - 1;
     if (impact.passage == Passage::outwards && ++depth == steps) depth = outside;
     return impact;
@@ -290,7 +294,7 @@ class Oracle final : LapParticles {
       const double virial = a.body.mass * dot(impact.offset, a.flight.velocity - before);
       result_.virial += virial;
       result_.absolute_virial += std::fabs(virial);
-      ++(impact.passage == Passage::collision ? progress_.counts.collisions : progress_.counts.step_events);
+      ++(is_collision(impact.passage) ? progress_.counts.collisions : progress_.counts.step_events);
       record.passage = impact.passage;
       record.second = static_cast<std::int32_t>(second.index());
       record.second_velocity = b.flight.velocity;

@@ -209,7 +209,7 @@ Scenario make_scenario(const std::string& name, std::uint64_t seed) {
   Builder builder(seed);
   recipes().at(name)(builder);
   builder.shuffle_ids();
-  return {builder.system, builder.physics, builder.stop, seed, {}, builder.tether_length, builder.drives};
+  return static_cast<Scenario&&>(builder);
 }
 
 System fcc_fluid(int cells, double packing_fraction, std::uint64_t seed) {

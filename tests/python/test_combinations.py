@@ -137,9 +137,10 @@ def test_the_energy_budget_closes(stage, inertia):
     size = stage.kinetic_energy().max() + abs(put_in)
     assert_rounds_to(put_in - dissipated, stage.energy_gained(), "the energy gained", size)
     assert dissipated >= -ROUNDING * size
-    if stage.case.ballistic and not (stage.case.noisy and stage.result.spin.any()):
+    is_in_log = "delta" not in stage.case.stage and not (stage.case.noisy and stage.result.spin.any())
+    if stage.case.ballistic and is_in_log:
         assert_rounds_to(put_in, stage.energy_put_in(), "energy_put_in", size)
-    if "pair" in stage.case.config:
+    if "steps" in stage.case.features:
         expected = stage.pair_energy(-1) / stage.count
         assert_rounds_to(summary["final_pair_energy"], expected, "final_pair_energy", 1)
 

@@ -170,12 +170,22 @@ struct SpeciesConfig {
   bool operator==(const SpeciesConfig&) const = default;
 };
 
+/// A liquid bridge forms at contact, and breaks at this distance for this energy.
+struct BridgeConfig {
+  /// Over the mean of the two diameters.
+  double distance = 0;
+  double energy = 0;
+
+  bool operator==(const BridgeConfig&) const = default;
+};
+
 /// A `PairPotential`, with its species by name.
 struct PairConfig {
   /// Two names, or none for every pair.
   std::vector<std::string> species;
   double core = 1;
   std::vector<Step> steps;
+  std::optional<BridgeConfig> bridge{};
 
   bool operator==(const PairConfig&) const = default;
 };

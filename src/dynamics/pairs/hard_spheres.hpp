@@ -2,6 +2,7 @@
 
 #include "dynamics/friction.hpp"
 #include "dynamics/pairs/pair_rule.hpp"
+#include "dynamics/viscoelastic.hpp"
 
 namespace carom {
 
@@ -86,23 +87,44 @@ class HardSpheres {
     const double square = dot(offset, offset);
     double closing = dot(offset, contact.velocity);
     if (rules.uses(Feature::growth)) closing -= std::sqrt(square) * (contact_ * rules.physics.growth_rate);
-    const bool may_lose =
-        rules.uses(Feature::contact_times) && have_rested(rules, a.sides, b.sides, contact.time);
-    const double restitution =
+    const bool has_laws = rules.uses(Feature::grain_laws);
+    const double delta = has_laws ? rules.physics.delta : 0;
+    // Pairs that part at 2 delta or faster cannot collapse.
+    const bool may_lose = rules.uses(Feature::contact_times) &&
+                          (have_rested(rules, a.sides, b.sides, contact.time) || delta > 0);
+    double restitution =
         may_lose ? restitution_between(rules, a.sides, static_cast<Spin&>(b.sides).species) : 1;
+    const double speed = has_laws ? -lesser(closing, 0.0) / std::sqrt(square) : 0;
+    if (has_laws && may_lose)
+      restitution = restitution_at(speed, restitution, rules.physics.restitution_speed);
     const double push = -(1 + restitution) * lesser(closing, 0.0) / (square * (a.body.mass + b.body.mass));
     a.flight.velocity = scaled_add(push * b.body.mass, offset, a.flight.velocity);
     b.flight.velocity = scaled_add(-push * a.body.mass, offset, b.flight.velocity);
     Impact impact{offset, push * (a.body.mass * b.body.mass)};
     if (rules.uses(Feature::contact_times))
       impact.dissipated = -0.5 * (1 - restitution) * impact.strength * closing;
-    const Roughness& roughness = rules.physics.roughness;
-    if (rules.uses(Feature::spin) && roughness.is_rough() && (may_lose || !roughness.rubs()))
-      rub(rules, a, b, contact.velocity, impact);
+    if (delta > 0) {
+      const double impulse = 2 * delta * reduced_mass(a, b);
+      push_apart(a, b, impulse, impact);
+      impact.put_in = impulse * std::fma(restitution, speed, delta);
+    }
+    if (rules.uses(Feature::spin) && grips(rules.physics.roughness, may_lose))
+      rub(rules, a, b, contact.velocity, may_lose, impact);
     return impact;
   }
 
  private:
+  CAROM_HD static double reduced_mass(const Mover& a, const Mover& b) {
+    return a.body.mass * b.body.mass / (a.body.mass + b.body.mass);
+  }
+
+  CAROM_HD static void push_apart(Mover& a, Mover& b, double impulse, Impact& impact) {
+    const double strength = impulse / norm(impact.offset);
+    a.flight.velocity = scaled_add(strength / a.body.mass, impact.offset, a.flight.velocity);
+    b.flight.velocity = scaled_add(-strength / b.body.mass, impact.offset, b.flight.velocity);
+    impact.strength += strength;
+  }
+
   /// The TC rule, which prevents inelastic collapse: a collision soon after another loses no energy.
   template <Model M>
   CAROM_HD static bool have_rested(const Rules<M>& rules, Timers& a, Timers& b, double time) {
@@ -113,14 +135,19 @@ class HardSpheres {
   }
 
   template <Model M>
-  CAROM_HD static void rub(const Rules<M>& rules, Mover& a, Mover& b, Vec3 velocity, Impact& impact) {
+  CAROM_HD static void rub(const Rules<M>& rules, Mover& a, Mover& b, Vec3 velocity, bool may_lose,
+                           Impact& impact) {
     const double distance = norm(impact.offset);
     const Vec3 normal = (1 / distance) * impact.offset;
     const Rotor one(rules, a);
     const Rotor other(rules, b);
-    const Grip held =
-        grip(rules.physics.roughness, normal, velocity, one.rim_velocity() + other.rim_velocity(),
-             one.mobility() + other.mobility(), impact.strength * distance);
+    const double impulse = impact.strength * distance;
+    // Only an elastic contact needs these, and its impulse is twice the momentum that it leaves with.
+    const double mass = may_lose ? 0 : reduced_mass(a, b);
+    const double leaving = may_lose ? 0 : 0.5 * impulse / mass;
+    const Grip held = grip(rules.physics.roughness, {normal, impulse, leaving, mass, may_lose}, velocity,
+                           one.rim_velocity() + other.rim_velocity(), one.mobility() + other.mobility());
+    if (held.parting > 0) push_apart(a, b, held.parting, impact);
     a.flight.velocity = scaled_add(1 / a.body.mass, held.impulse, a.flight.velocity);
     b.flight.velocity = scaled_add(-1 / b.body.mass, held.impulse, b.flight.velocity);
     const Vec3 twist = cross(held.impulse, normal);

@@ -14,8 +14,9 @@ struct Impact {
   double strength = 0;
   Passage passage = Passage::collision;
   Vec3 tangential{};
-  /// The energy that was lost.
+  /// The energy that was lost, and that which a delta gave.
   double dissipated = 0;
+  double put_in = 0;
 };
 
 /// A pair rule is made from the two bodies and, if it `has_shell`, from that state of the pair too.

@@ -11,18 +11,22 @@ struct alignas(16) Shell {
   /// Over the sum of the radii; a tether's are lengths. An inner surface of 0 is none.
   double inner = 1;
   double outer = never;
-  /// What a crossing adds to the pair's energy.
+  /// What a crossing adds to the pair's energy. A wet pair has two shells, which both begin at its core: one
+  /// with its bridge, and one without.
   double inward_step = never;
   double outward_step = never;
 
   [[nodiscard]] CAROM_HD bool is_tether() const { return outer < never && outward_step == never; }
+  [[nodiscard]] CAROM_HD bool is_wet() const { return inward_step == wet_core; }
+
+  static constexpr double wet_core = -never;
 };
 
 using ShellIndex = std::uint16_t;
 
 CAROM_HD ShellIndex shell_after(ShellIndex shell, Passage passage) {
   return static_cast<ShellIndex>(shell + (passage == Passage::outwards ? 1 : 0) -
-                                 (passage == Passage::inwards ? 1 : 0));
+                                 (passage == Passage::inwards || passage == Passage::bridging ? 1 : 0));
 }
 
 /// A pair in one shell of a stepped potential, or on a tether. A `PairRule`.
@@ -72,7 +76,12 @@ class Steps {
     const Vec3 offset = contact.offset;
     const bool outwards = is_nearer_outer(rules, offset, time);
     const double step = outwards ? shell_.outward_step : shell_.inward_step;
-    if (step == never && !shell_.is_tether()) return HardSpheres(inner()).rebound(rules, a, b, contact);
+    const bool is_wet = rules.may_use(Feature::grain_laws) && shell_.is_wet();
+    if ((step == never && !shell_.is_tether()) || (is_wet && !outwards)) {
+      Impact impact = HardSpheres(inner()).rebound(rules, a, b, contact);
+      if (is_wet && outer() == never) impact.passage = Passage::bridging;
+      return impact;
+    }
 
     // Speeds are along the way through the surface, and relative to it.
     const double inverse_distance = (outwards ? 1 : -1) / norm(offset);
@@ -95,14 +104,16 @@ class Steps {
     }
     a.flight.velocity = scaled_add(b.body.mass * inverse_mass, change, a.flight.velocity);
     b.flight.velocity = scaled_add(-a.body.mass * inverse_mass, change, b.flight.velocity);
-    if (crosses) {
+    if (crosses && !is_wet) {
       static_cast<PairEnergy&>(a.sides).value += 0.5 * step;
       static_cast<PairEnergy&>(b.sides).value += 0.5 * step;
     }
-    return {offset, reduced_mass * push * inverse_distance,
-            !crosses   ? Passage::rebound
-            : outwards ? Passage::outwards
-                       : Passage::inwards};
+    return {.offset = offset,
+            .strength = reduced_mass * push * inverse_distance,
+            .passage = !crosses   ? Passage::rebound
+                       : outwards ? Passage::outwards
+                                  : Passage::inwards,
+            .dissipated = crosses && is_wet ? step : 0};
   }
 
  private:

@@ -89,13 +89,13 @@ CAROM_HD Touch touch_of(const Rules<M>& rules, const Mover& mover, int wall, int
   Vec3 velocity = own.velocity;
   if (rules.uses(Feature::deformation))
     velocity = velocity + rules.flow(mover.flight.position, mover.flight.time);
-  return {surface,
-          normal,
-          scaled_add(-dot(velocity, normal), normal, velocity),
-          0,
-          mover.body.radius * rules.physics.growth_rate,
-          own.restitution,
-          own.roughness};
+  return {.surface = surface,
+          .normal = normal,
+          .velocity = scaled_add(-dot(velocity, normal), normal, velocity),
+          .growth = mover.body.radius * rules.physics.growth_rate,
+          .restitution = own.restitution,
+          .roughness = own.roughness,
+          .restitution_speed = rules.physics.wall_restitution_speeds[wall]};
 }
 
 template <Model M>

@@ -206,15 +206,14 @@ CAROM_HD Touch touch_of_hit(const Rules<M>& rules, const Mover& mover, bool is_f
   touch.index = hit.index;
   if (!is_fixed) return touch;
   const FixedParticle& fixed = rules.scenery.fixed[hit.index];
-  return {surface::fixed_particles,
-          hit.normal,
-          {},
-          0,
-          (mover.body.radius + fixed.radius) * rules.physics.growth_rate,
-          restitution_between(rules, mover.sides, fixed.species),
-          rules.physics.roughness,
-          0,
-          hit.index};
+  return {.surface = surface::fixed_particles,
+          .normal = hit.normal,
+          .growth = (mover.body.radius + fixed.radius) * rules.physics.growth_rate,
+          .restitution = restitution_between(rules, mover.sides, fixed.species),
+          .roughness = rules.physics.roughness,
+          .index = hit.index,
+          .restitution_speed = rules.physics.restitution_speed,
+          .delta = rules.physics.delta};
 }
 
 }  // namespace carom

@@ -99,7 +99,7 @@ CAROM_HD void collide(const World<M>& world, const Arrays& arrays, Key key) {
     }
     put(first, a);
     put(second, b);
-    if (passage == Passage::collision) --left.collisions;
+    if (is_collision(passage)) --left.collisions;
     --left.events;
   } else if (event.partner.index() != look_ahead) {
     put(first, fire_alone(world, control.logged++, first, event, mover(first)));

@@ -108,7 +108,7 @@ struct Log {
   [[nodiscard]] CAROM_HD bool is_collision(int entry, Partner partner) const {
     if (!partner.is_particle())
       return M::features().has(Feature::surfaces) && partner.index() == Partner::fixed_particle;
-    return !has_shells<M> || shells[entry].passage == Passage::collision;
+    return !has_shells<M> || carom::is_collision(shells[entry].passage);
   }
   [[nodiscard]] CAROM_HD Mover mover(int index, Body body, SideSet set = SideSet::all) const {
     return {fetch(flights + index), sides.load(index, set), body};

@@ -37,6 +37,7 @@ PairPotential potential_of(const ConfigFile& file, const Kinds& kinds, const std
   PairPotential potential{a, b, ratio * rule.core,
                           rule.steps_of(kinds.all()[a].example, kinds.all()[b].example)};
   for (Step& step : potential.steps) step.distance *= ratio;
+  potential.is_wet = rule.is_wet && !potential.steps.empty();
   return potential;
 }
 
@@ -50,10 +51,10 @@ std::vector<PairPotential> potentials_of(const ConfigFile& file, const Kinds& ki
     }
   }
   const auto is_like_first = [&](const PairPotential& pair) {
-    return pair.core == pairs[0].core && pair.steps == pairs[0].steps;
+    return pair.core == pairs[0].core && pair.steps == pairs[0].steps && pair.is_wet == pairs[0].is_wet;
   };
   if (!pairs.empty() && std::all_of(pairs.begin(), pairs.end(), is_like_first))
-    pairs = {{.core = pairs[0].core, .steps = pairs[0].steps}};
+    pairs = {{.core = pairs[0].core, .steps = pairs[0].steps, .is_wet = pairs[0].is_wet}};
   std::erase_if(pairs, [](const PairPotential& pair) { return pair.core == 1 && pair.steps.empty(); });
   return pairs;
 }
@@ -106,14 +107,14 @@ void check_coverage(const ConfigFile& file, const Kinds& kinds, const Frame& fra
   }
 }
 
-/// Nothing if a rule lacks its list, which DynamO too then makes from the distances.
+/// Nothing if a rule lacks its list, which DynamO too then makes from the distances. Wet grains start dry.
 std::optional<std::vector<Capture>> captures_of(const ConfigFile& file, const std::vector<Rule>& rules,
                                                 const Kinds& kinds, const std::vector<Bond>& bonds) {
   std::optional<std::vector<Capture>> captures;
   for (const Rule& rule : rules) {
     if (rule.is_bond || rule.steps.empty()) continue;
     const Node map = rule.node.child("CaptureMap");
-    if (!map) return std::nullopt;
+    if (!map && !rule.is_wet) return std::nullopt;
     if (!captures) captures.emplace();
     for (const Node pair : map.children("Pair")) {
       allow_interruption(captures->size());

@@ -13,6 +13,7 @@ namespace carom::dynamo {
 struct Rule {
   Node node;
   bool is_bond = false;
+  bool is_wet = false;
   /// The unit of `core` and `steps`. An interaction that does nothing has none.
   std::optional<Quantity> length;
   double core = 1;

@@ -73,6 +73,10 @@ Rule read_rule(ConfigFile& file, Node node) {
     rule.length = file.quantity(node, "Diameter");
   } else if (type == "SquareWell") {
     read_well(file, rule, uniform_value(file, node, "WellDepth"));
+  } else if (type == "ThinThread") {
+    read_well(file, rule, uniform_value(file, node, "WellDepth"));
+    if (rule.steps[0].energy > 0) file.lacks(node, "a bridge that repels (a WellDepth below 0)");
+    rule.is_wet = true;
   } else if (type == "SquareWellSeq") {
     read_well(file, rule, 0);
     read_letters(file, rule);

@@ -52,9 +52,6 @@ double Binning::sums(const Sizing& sizing) const {
          (of == velocities ? 16 : 1);
 }
 
-namespace {
-
-/// The share of the box's volume, or its container's, that a bin has.
 double bin_share(const Bins& bins, const Box& box, int bin) {
   const double low = bin * bins.width;
   const double thickness = std::min(bins.width, bins.length - low);
@@ -75,8 +72,6 @@ double bin_share(const Bins& bins, const Box& box, int bin) {
   }
   return sum / points * thickness / radius;
 }
-
-}  // namespace
 
 const char* volume_caveat(const Subject& subject, const System& /*mobile*/) {
   if (!subject.kind.changes_volume || subject.obstacles.empty()) return nullptr;

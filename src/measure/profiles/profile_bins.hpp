@@ -33,6 +33,8 @@ Descriptor describe_profile(Descriptor own, const Binning& binning, Arguments...
   return own;
 }
 
+/// The share of the box's volume, or its container's, that a bin has.
+double bin_share(const Bins& bins, const Box& box, int bin);
 /// Why the bins have no volume that holds for the whole stage, or null.
 const char* volume_caveat(const Subject& subject, const System& mobile);
 /// The volume of each bin that is inside the container, and that obstacles leave open; 0 with that caveat.

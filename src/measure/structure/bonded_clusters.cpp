@@ -60,12 +60,14 @@ class BondedClusters final : public Observable {
       reaches_.push_back(range_ ? *range_ / 2 : attraction * radius);
   }
 
+  [[nodiscard]] Parts parts() const override { return {.captures = counts_bridges()}; }
+
   void sample(const Moment& moment) override {
     const auto particles = static_cast<double>(system_->size());
     double count = 0;
     double largest = 0;
     double squares = 0;
-    find_clusters(moment.snapshot).for_each_size([&](std::size_t members) {
+    find_clusters(moment).for_each_size([&](std::size_t members) {
       if (members > found_.size()) found_.resize(members);
       ++found_[members - 1];
       const auto size = static_cast<double>(members);
@@ -105,10 +107,17 @@ class BondedClusters final : public Observable {
   }
 
  private:
-  [[nodiscard]] DisjointSets find_clusters(const Snapshot& snapshot) const {
+  [[nodiscard]] bool counts_bridges() const { return !range_ && system_->interactions.is_wet(); }
+
+  [[nodiscard]] DisjointSets find_clusters(const Moment& moment) const {
+    const Snapshot& snapshot = moment.snapshot;
     DisjointSets clusters(snapshot.size);
     for (const Bond& bond : system_->interactions.bonds)
       clusters.join(static_cast<std::int32_t>(bond.first), static_cast<std::int32_t>(bond.second));
+    for (const auto& [a, b, step] : moment.captures) {
+      if (counts_bridges() && shells_.potential(a, b).is_wet)
+        clusters.join(static_cast<std::int32_t>(a), static_cast<std::int32_t>(b));
+    }
     if (reaches_.empty()) return clusters;
     System now;
     now.box = snapshot.box;
@@ -136,7 +145,9 @@ class BondedClusters final : public Observable {
 void check_clusters(const Checker& checker, const ClusterOptions& options) {
   checker.fixed_sizes();
   const Interactions& interactions = checker.system.interactions;
-  const auto attracts = [](const PairPotential& pair) { return attractive_distance(pair) > 0; };
+  const auto attracts = [](const PairPotential& pair) {
+    return attractive_distance(pair) > 0 || pair.is_wet;
+  };
   if (!options.range && interactions.bonds.empty() && std::ranges::none_of(interactions.pairs, attracts))
     checker.refuse("needs a range, since there are no attractive steps and no bonds");
   const Box& box = checker.system.box;

@@ -71,6 +71,7 @@ void warn_of_lapses(const StageConfig& before, const StageConfig& stage, const V
   };
   if (before.gravity != Vec3{}) warn("gravity", "[0, 0, 0]");
   if (before.restitution != 1) warn("restitution", "1");
+  if (before.delta > 0) warn("delta", "0");
   if (before.tangential_restitution > -1 && !stage.friction) warn("tangential_restitution", "-1");
   if (before.friction > 0 && !stage.tangential_restitution) warn("friction", "0");
 }
@@ -99,7 +100,7 @@ void look_for_start(const SystemConfig& system, StageConfig& stage) {
       rule.lattice = start_words[static_cast<int>(start)];
   };
   if (stage.measure.crystal) complete(*stage.measure.crystal);
-  if (stage.stop) complete(stage.stop->criterion);
+  if (stage.stop && !stage.stop->at_rest) complete(stage.stop->criterion);
 }
 
 /// k times a short decimal, rounded once, so that three times 0.1 is the 0.3 that a user would type.

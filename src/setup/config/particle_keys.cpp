@@ -101,6 +101,17 @@ std::vector<Step> read_steps(const Value& list, const PairConfig& pair) {
   return steps;
 }
 
+void check_bridge(const Value& table, const PairConfig& pair) {
+  if (!pair.bridge) return;
+  if (pair.core == 0) table.require("bridge").fail("forms at contact, so it needs a core above 0");
+  if (!(pair.bridge->distance > (1 + 1e-6) * pair.core))
+    table.require("bridge")
+        .require("distance")
+        .fail(
+            "must be beyond the core, {}: it is between the centres, and over the mean of the two diameters",
+            pair.core);
+}
+
 BondLimits read_limits(const Value& value) {
   const auto parts = two_values(value, "the least and the greatest distance, as in [0.95, 1.05]");
   const BondLimits limits{parts[0].at_least_zero(), parts[1].positive()};
@@ -164,9 +175,16 @@ const KeyTable<SpeciesConfig> species_keys{
     key("fixed", &SpeciesConfig::fixed, &Value::boolean),
     key("inertia", &SpeciesConfig::inertia, up_to_one("at most 1, which is a ring's: it is I / (m r^2)"))};
 
+const KeyTable<BridgeConfig> bridge_keys{
+    required(key("distance", &BridgeConfig::distance, &Value::positive)),
+    required(key("energy", &BridgeConfig::energy, &Value::at_least_zero))};
+
 const KeyTable<PairConfig> pair_keys{key("species", &PairConfig::species, read_two_species),
                                      key("core", &PairConfig::core, &Value::at_least_zero),
-                                     key("steps", &PairConfig::steps, read_steps)};
+                                     at_most_one({"steps", "bridge"}),
+                                     key("steps", &PairConfig::steps, read_steps),
+                                     key("bridge", &PairConfig::bridge, nested(bridge_keys)),
+                                     check(check_bridge)};
 
 const KeyTable<ChainConfig> chain_keys{key("count", &ChainConfig::count, integer(1, max_particles)),
                                        key("length", &ChainConfig::length, integer(1, max_particles)),

@@ -39,6 +39,32 @@ void check_roughness(const Value& table, const Surface& surface) {
     table.require("friction").fail("has no effect with tangential_restitution = -1, which is smooth");
 }
 
+/// A number, or a table with the speed at which it holds.
+template <class Surface>
+auto restitution_key() {
+  const auto read = [](const Value& table, Surface& surface) {
+    const auto given = table.get("restitution");
+    if (!given) return;
+    if (!given->is(Setting::Kind::table)) {
+      surface.restitution = given->between(0, 1);
+      return;
+    }
+    given->expect_keys({"value", "at_speed"});
+    surface.restitution = given->require("value").between(0, 1);
+    if (surface.restitution == 0) given->require("value").fail_type("above 0, to depend on the speed");
+    surface.restitution_speed = given->require("at_speed").positive();
+  };
+  return group<2>({"restitution"}, read, [](Entries& entries, const Surface& surface) {
+    if (surface.restitution_speed) {
+      entries.raw(
+          "restitution",
+          Entries().add("value", surface.restitution).add("at_speed", surface.restitution_speed).in_line());
+    } else {
+      entries.add("restitution", surface.restitution);
+    }
+  });
+}
+
 void read_vibration(const Value& table, WallConfig& wall) {
   const auto vibration = table.get("vibration");
   if (!vibration) return;
@@ -56,7 +82,7 @@ void write_vibration(Entries& entries, const WallConfig& wall) {
 }
 
 const KeyTable<WallConfig> wall_keys{
-    key("restitution", &WallConfig::restitution, between(0, 1)),
+    restitution_key<WallConfig>(),
     key("tangential_restitution", &WallConfig::tangential_restitution, between(-1, 1)),
     key("friction", &WallConfig::friction, &Value::at_least_zero),
     check(check_roughness<WallConfig>),
@@ -144,7 +170,8 @@ const KeyTable<StageConfig> stage_table{
     key("collisions_per_particle", &StageConfig::collisions_per_particle, &Value::positive),
     key("compress", &StageConfig::compress, nested(compression_keys)),
     check(check_end),
-    key("restitution", &StageConfig::restitution, between(0, 1)),
+    restitution_key<StageConfig>(),
+    key("delta", &StageConfig::delta, &Value::at_least_zero),
     key("contact_time", &StageConfig::contact_time, &Value::at_least_zero),
     key("gravity", &StageConfig::gravity, read_vector),
     key("tangential_restitution", &StageConfig::tangential_restitution, between(-1, 1)),

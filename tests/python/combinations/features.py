@@ -97,6 +97,11 @@ def steps(case, rng):
     case.config["pair"] = [{"steps": rng.choice([[[1.3, -0.7]], [[1.15, -0.5], [1.4, 0.4]]])}]
 
 
+@feature(0.1, without=["steps"])
+def bridges(case, rng):
+    case.config["pair"] = [{"bridge": {"distance": 1.15, "energy": 0.3}}]
+
+
 @feature(0.15)
 def chains(case, rng):
     case.config["chain"] = [{"count": 5, "length": 4, "sequence": ["A"], "bond": [0.9, 1.2]}]
@@ -200,7 +205,12 @@ def gravity_along_x(case, rng):
 
 @feature(0.25)
 def restitution(case, rng):
-    case.stage["restitution"] = rng.choice([0.9, 0.97])
+    case.stage["restitution"] = rng.choice([0.9, 0.97, {"value": 0.9, "at_speed": 1.5}])
+
+
+@feature(0.1)
+def delta(case, rng):
+    case.stage["delta"] = 0.02
 
 
 @feature(0.2)
@@ -246,7 +256,17 @@ def barostat(case, rng):
 
 
 @feature(
-    0.12, without=[*IN_THE_WAY, *MOVING, "shear", "steps", "chains", "gravity_to_a_floor", "gravity_along_x"]
+    0.12,
+    without=[
+        *IN_THE_WAY,
+        *MOVING,
+        "shear",
+        "steps",
+        "bridges",
+        "chains",
+        "gravity_to_a_floor",
+        "gravity_along_x",
+    ],
 )
 def swaps(case, rng):
     if "spread_of_sizes" not in case.features:
@@ -284,7 +304,7 @@ def white_noise(case, rng):
 NEED_INERTIA = ["thermal_wall", "lossy_wall", "sliding_walls", "restitution", "friction", "thermostat"]
 
 
-@feature(0.08, without=[*NEED_INERTIA, "langevin", "white_noise"])
+@feature(0.08, without=[*NEED_INERTIA, "bridges", "delta", "langevin", "white_noise"])
 def brownian(case, rng):
     case.stage["brownian"] = {"diffusion": 0.125, "temperature": 1.25}
     case.held |= case.axes

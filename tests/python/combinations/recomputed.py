@@ -69,7 +69,7 @@ class Recomputed:
 
     def counts(self):
         log = self.result.log
-        is_pair, is_core = log["second"] >= 0, log.get("passage", 0 * log["second"]) == 0
+        is_pair, is_core = log["second"] >= 0, np.isin(log.get("passage", 0 * log["second"]), [0, 4])
         return {
             "collisions": np.count_nonzero(is_pair & is_core),
             "step_events": np.count_nonzero(~is_core | (log["second"] == events.TETHER)),
@@ -214,7 +214,7 @@ class Recomputed:
         return np.einsum("fn,fna->f", inertia, (self.result.spin - turning) ** 2) / 2
 
     def pair_energy(self, frame):
-        if "pair" not in self.case.config:
+        if "steps" not in self.case.features:
             return 0.0
         result = self.result
         position, radius = result.position[frame], result.radius[frame]

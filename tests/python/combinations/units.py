@@ -11,10 +11,10 @@ def dimensions_of_keys(d):
         TIME: "time every mean_free_time contact_time time_step",
         RATE: "kick_rate frequency shear_rate damping_rate rotational_diffusion",
         ENERGY: "temperature wall_temperature final_temperature rotational_temperature kinetic_energy "
-        "final_rotational_temperature pair_energy final_pair_energy energy_put_in energy_dissipated",
+        "final_rotational_temperature pair_energy final_pair_energy energy energy_put_in energy_dissipated",
         (0, 0, 1): "mass",
         (-d, 0, 1): "mass_density",
-        (1, -1, 0): "velocity speed drift_velocity",
+        (1, -1, 0): "velocity speed at_speed delta drift_velocity",
         (2, -1, 0): "diffusion",
         (2, -3, 1): "heating_rate",
         (1, -2, 0): "gravity",
@@ -23,7 +23,7 @@ def dimensions_of_keys(d):
         (2 - d, -1, 1): "viscosity",
         NUMBER: "seed count length spread normal restitution tangential_restitution friction rate Z final_Z "
         "collisions wall_hits kicks step_events packing_fraction open_packing_fraction "
-        "mean_packing_fraction energy_change worst_overlap swap_acceptance",
+        "mean_packing_fraction distance final_bridges energy_change worst_overlap swap_acceptance",
     }
     return {key: powers for powers, names in keys.items() for key in names.split()}
 

@@ -1,0 +1,95 @@
+#include "actions/rest.hpp"
+
+#include <algorithm>
+
+#include "measure/profiles/profile_bins.hpp"
+#include "measure/scales.hpp"
+#include "measure/subject.hpp"
+#include "setup/geometry.hpp"
+#include "setup/open_space.hpp"
+
+namespace carom {
+namespace {
+
+/// The volume that is open to the grains in each of these layers, which begin at 0.
+std::vector<double> layer_volumes(const System& system, const Bins& layers) {
+  std::vector<double> volumes = OpenSpace(system.box, system.obstacles).shares(layers);
+  for (int layer = 0; layer < layers.count; ++layer)
+    volumes[layer] *= system.box.volume() * measure::bin_share(layers, system.box, layer);
+  return volumes;
+}
+
+}  // namespace
+
+double resting_contact_time(Vec3 gravity, const Scales& scales) {
+  // Friction loses its hold on a bed that rattles more. Grains that start very hot need less, or the TC rule
+  // would keep them from cooling.
+  return std::min(2e-4 * std::sqrt(scales.diameter / norm(gravity)), 0.01 * scales.diameter / scales.speed);
+}
+
+RestTest::RestTest(const System& start, Vec3 gravity, double contact_time)
+    : down_((1 / norm(gravity)) * gravity),
+      fall_time_(std::sqrt(measure::mean_diameter(mobile_part(start)) / norm(gravity))),
+      // The second term is for a contact time so long that the grains never stop hopping.
+      greatest_square_speed_(dot(gravity, gravity) *
+                             (1e-3 * fall_time_ * fall_time_ + contact_time * contact_time)),
+      patience_(200 * std::sqrt(2 * norm(start.box.length) / norm(gravity))) {}
+
+RestTest::Verdict RestTest::test(const Snapshot& snapshot, double time, RestLedger& ledger) const {
+  // Only motion along gravity counts, since nothing stops a sphere that rolls on a flat floor.
+  const std::vector<Vec3> velocities = download(snapshot, snapshot.velocity);
+  double square_speed = 0;
+  for (const Vec3 velocity : velocities) square_speed += dot(velocity, down_) * dot(velocity, down_);
+  square_speed /= static_cast<double>(velocities.size());
+
+  if (square_speed > greatest_square_speed_) {
+    ledger.slow_since = never;
+    if (ledger.calmest == 0 || 2 * square_speed < ledger.calmest) ledger = {never, square_speed, time};
+    return time - ledger.calmest_time > patience_ ? Verdict::never_at_rest : Verdict::moving;
+  }
+  // One slow moment may be the top of a bounce.
+  ledger.slow_since = std::min(ledger.slow_since, time);
+  return time - ledger.slow_since >= 0.49 * fall_time_ ? Verdict::at_rest : Verdict::moving;
+}
+
+void describe_bed(const System& system, Vec3 gravity, StageSummary& summary) {
+  const Box& box = system.box;
+  int axis = 0;
+  while (axis < box.dimensions && std::fabs(gravity[axis]) != norm(gravity)) ++axis;
+  if (axis == box.dimensions || !box.walled[axis] || system.has_fixed_species()) return;
+  const double side = box.length[axis];
+  const bool is_upright = gravity[axis] < 0;
+
+  double weight = 0;
+  double moment = 0;
+  for (std::size_t id = 0; id < system.size(); ++id) {
+    const double size = std::pow(system.radius[id], box.dimensions);
+    weight += size;
+    moment += size * (is_upright ? system.position[id][axis] : side - system.position[id][axis]);
+  }
+  const double centre = moment / weight;
+
+  // The bed's height is that of an even filling which has the same centre.
+  constexpr int count = 2000;
+  const double width = side / count;
+  std::vector<double> volumes = layer_volumes(system, {axis, count, width, side});
+  if (!is_upright) std::ranges::reverse(volumes);
+  double volume = 0;
+  double deficit = 0;
+  double floor = 0;
+  for (int layer = 0; layer < count; ++layer) {
+    const double gain = volumes[layer] * ((layer + 0.5) * width - centre);
+    if (volume == 0) floor = layer * width;
+    if (gain > 0 && gain >= deficit) {
+      const double part = deficit / gain;
+      summary.bed_height = (layer + part) * width - floor;
+      summary.bed_packing_fraction =
+          packing_fraction(system) * box.volume() / (volume + part * volumes[layer]);
+      return;
+    }
+    volume += volumes[layer];
+    deficit -= gain;
+  }
+}
+
+}  // namespace carom
