@@ -266,9 +266,10 @@ void StageRun::warn_if_endless() {
 void StageRun::show_progress() const {
   if (!run_.options.progress) return;
   const Progress& progress = engine_.progress();
+  const double count = stop_.collisions == Stop{}.collisions ? never : static_cast<double>(stop_.collisions);
   const double fraction =
       std::max({progress.time / stop_.time, free_energy_.share_done(),
-                static_cast<double>(progress.counts.collisions) / static_cast<double>(stop_.collisions),
+                static_cast<double>(progress.counts.collisions) / count,
                 std::log1p(progress.last_lap_compressibility) / std::log1p(stop_.compressibility)});
   run_.options.progress(
       {stage_.name, std::min(fraction, 1.0), progress.time, progress.counts.collisions, seconds()});
