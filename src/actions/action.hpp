@@ -42,7 +42,7 @@ struct Combination {
   bool is_wet;
 };
 
-/// What sets the particles' heat from outside.
+/// What sets the particles' heat and pressure from outside.
 struct Bath {
   /// How often each particle's velocity is renewed, away from the walls.
   double rate = 0;
@@ -50,6 +50,8 @@ struct Bath {
   double temperature = 0;
   /// The highest that the particles will soon have, a held one included.
   double hottest = 0;
+  /// 0 if it is not held.
+  double pressure = 0;
 };
 
 /// Equal stretches of a stage's time. A lap ends wherever one of them does.

@@ -193,6 +193,8 @@ class BarostatAction final : public Action {
            "the barostat's axes include z, but the system has 2 dimensions");
     demand(!physics.has_advancing_wall(), "a piston or a vibrating wall cannot go with a barostat");
     demand(physics.shear_rate == 0, "shear cannot go with a barostat");
+    if (const char* name = physics.renewal.propulsion())
+      demand(false, "{} cannot go with a barostat, whose pressure leaves it out", name);
     check_deformation(with, "a barostat", axes == Axes{} ? Axes{true, true, true} : axes);
   }
 
@@ -201,6 +203,10 @@ class BarostatAction final : public Action {
     kind.declare_volume_change("the barostat");
     kind.declare_relaxation(physics.barostat.response_time, "barostat");
     kind.shortest_block = physics.barostat.response_time;
+  }
+
+  void add_to_bath(const Physics& physics, Bath& bath) const override {
+    bath.pressure = physics.barostat.pressure;
   }
 
   void settle(const StageStart& start, Physics& physics) const override {

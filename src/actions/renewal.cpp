@@ -142,8 +142,7 @@ class RenewalAction final : public Action {
       renewal.temperature = stage.langevin->temperature;
     }
     if (stage.white_noise) renewal.heating_rate = stage.white_noise->heating_rate;
-    // A barostat leaves kT to a bath. A compression holds it, since no bath could carry off the heat of a
-    // jam.
+    // Only a compression holds kT beside a bath, which could not carry off the heat of a jam.
     if (renewal != Renewal{} && !stage.compress) physics.held_temperature = 0;
     if (stage.active) {
       renewal.is_active = true;
@@ -168,11 +167,8 @@ class RenewalAction final : public Action {
     demand(with.box.dimensions == 3 || !renewal.forced[2],
            "force has a z component, but the system has 2 dimensions");
     demand(!renewal.is_active || renewal.has_solvent(), "active needs a solvent: add brownian or langevin");
-    if (renewal.is_active || renewal.has_force()) {
-      const char* name = renewal.is_active ? "active" : "force";
-      demand(physics.barostat.every == 0, "{} cannot go with a barostat, whose pressure leaves it out", name);
+    if (const char* name = renewal.propulsion())
       demand(physics.swaps.every == 0, "{} cannot go with swaps, which need equilibrium", name);
-    }
     if (!renewal.is_brownian()) return;
     demand(
         renewal.damping_rate == 0 && renewal.heating_rate == 0 && physics.kicks.rate == 0 &&

@@ -30,6 +30,11 @@ struct Renewal {
   [[nodiscard]] bool is_brownian() const { return diffusion != 0; }
   [[nodiscard]] bool has_solvent() const { return is_brownian() || damping_rate != 0; }
   [[nodiscard]] bool has_force() const { return forced[0] || forced[1] || forced[2]; }
+  /// The key that pushes particles along, or null.
+  [[nodiscard]] const char* propulsion() const {
+    return is_active ? "active" : has_force() ? "force" : nullptr;
+  }
+
   bool operator==(const Renewal&) const = default;
 };
 

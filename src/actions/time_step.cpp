@@ -24,15 +24,16 @@ constexpr double longest_drift = 0.02;
 constexpr double most_drift_share = 0.4;
 constexpr double most_flow_share = 0.1;
 
-/// The packing fraction that a compression, a barostat or the weight of a sediment will bring about.
-double densest_fraction(const StageConfig& stage, const System& system, const Scales& scales) {
+/// The packing fraction that a compression, a held pressure or the weight of a sediment will bring about.
+double densest_fraction(const StageConfig& stage, const Physics& physics, const System& system,
+                        const Scales& scales) {
   const Box& box = system.box;
   const double present = packing_fraction(system);
   double fraction = measure::equivalent_fraction(system);
   if (stage.compress) fraction *= std::max(stage.compress->packing_fraction.value_or(0) / present, 1.0);
 
   const auto count = static_cast<double>(mobile_count(system));
-  double pressure = stage.barostat ? stage.barostat->pressure : 0;
+  double pressure = bath_of(physics).pressure;
   for (int axis = 0; axis < box.dimensions; ++axis) {
     if (box.walled[axis])
       pressure += count * scales.mass * std::fabs(stage.gravity[axis]) * box.length[axis] / box.volume();
@@ -79,7 +80,8 @@ double brownian_step(const StageConfig& stage, const Physics& physics, const Sys
            scales.diameter);
     return time_to_diffuse(*given);
   }
-  const double rate = enskog_collision_rate(system.box.dimensions, densest_fraction(stage, system, scales));
+  const double rate =
+      enskog_collision_rate(system.box.dimensions, densest_fraction(stage, physics, system, scales));
   double step = time_to_diffuse(std::min(collisions_per_step * scales.diameter / rate,
                                          narrowest_shell(system.interactions, scales.diameter) / 8));
   const std::vector<double> forces = forces_by_species(stage, system);
