@@ -10,7 +10,7 @@ file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(carom_python STABLE_ABI NB_SUPPRESS_WARNINGS ${sources})
 carom_compile_settings(carom_python)
 carom_batch_sources(carom_python)
-target_link_libraries(carom_python PRIVATE carom_sweep carom_simulation fmt::fmt Threads::Threads)
+target_link_libraries(carom_python PRIVATE carom_report carom_sweep carom_simulation fmt::fmt Threads::Threads)
 # Hidden, Carom's inline functions and CUDA's runtime cannot be mixed up with another module's.
 target_link_options(carom_python PRIVATE LINKER:--exclude-libs,ALL)
 add_dependencies(carom_python carom)

@@ -306,6 +306,13 @@ nb::dict property_arrays(const std::vector<Property>& properties) {
   return arrays;
 }
 
+std::vector<Property> to_properties(const nb::dict& arrays) {
+  std::vector<Property> properties;
+  for (const auto& [name, values] : arrays)
+    properties.push_back({nb::str(name).c_str(), to_numbers<double>(values)});
+  return properties;
+}
+
 nb::tuple table_parts(const Table& table) {
   nb::list columns;
   for (const Column& column : table.columns) {

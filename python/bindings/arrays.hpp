@@ -19,5 +19,6 @@ nb::tuple table_parts(const Table& table);
 
 /// By name.
 nb::dict property_arrays(const std::vector<Property>& properties);
+std::vector<Property> to_properties(const nb::dict& arrays);
 
 }  // namespace carom::python

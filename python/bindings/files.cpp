@@ -1,4 +1,4 @@
-// Whole runs and sweeps, and the reading of results.
+// Whole runs and sweeps, the reading of results, and the page that shows a frame.
 
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
@@ -6,6 +6,7 @@
 
 #include "arrays.hpp"
 #include "io/result_reader.hpp"
+#include "report/viewer/viewer.hpp"
 #include "simulation/output_path.hpp"
 #include "stepping.hpp"
 #include "sweep/sweep.hpp"
@@ -70,6 +71,16 @@ void bind_reading(nb::module_& module) {
   });
 }
 
+nb::object frame_page(const nb::dict& fields, nb::handle tick) {
+  StoredFrame frame;
+  frame.time = nb::cast<double>(fields["time"]);
+  write_fields(frame.system, fields);
+  frame.properties = to_properties(nb::cast<nb::dict>(fields["properties"]));
+  report::Html page;
+  Watch(tick).run([&] { page = report::frame_page(std::move(frame)); });
+  return to_text(page.markup);
+}
+
 }  // namespace
 
 void bind_files(nb::module_& module) {
@@ -90,6 +101,7 @@ void bind_files(nb::module_& module) {
         sweep::sweep_folder(config, options),
         result ? nb::object(nb::make_tuple(result->counts.members, result->counts.failed)) : nb::none());
   });
+  module.def("frame_page", frame_page);
   bind_reading(module);
 }
 

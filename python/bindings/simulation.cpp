@@ -143,6 +143,12 @@ void bind_simulation(nb::module_& module) {
              const std::filesystem::path path = Claim(held)->options().output;
              return path.empty() ? std::nullopt : std::optional(path);
            })
+      .def("was_brownian",
+           [](Held& held) {
+             const Claim claim(held);
+             const std::size_t begun = claim->summary().stages.size();
+             return begun > 0 && claim->config().stages.at(begun - 1).brownian.has_value();
+           })
       .def("has_next_stage", [](Held& held) { return Claim(held)->has_next_stage(); });
   bind_watched_calls(type);
   bind_snapshots(module);

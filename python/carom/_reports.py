@@ -1,4 +1,4 @@
-"""The HTML page of a result or a sweep, as the program makes it."""
+"""The HTML page of a result or a sweep, as the program makes it, and how a notebook shows a page."""
 
 import html
 import subprocess
@@ -8,6 +8,12 @@ from pathlib import Path
 import _carom_program
 from carom._arguments import PathLike, to_path
 from carom.errors import InputError, RunError
+
+
+def for_notebook(page: str, title: str, height: int) -> str:
+    """The page in an iframe, whose styles and script can reach neither the notebook nor another such page."""
+    style = f"width: 100%; height: {height}px; border: 0; resize: vertical"
+    return f'<iframe sandbox="allow-scripts" title="{title}" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
 
 
 class Reported:
@@ -33,6 +39,4 @@ class Reported:
     def _repr_html_(self) -> str:
         with tempfile.TemporaryDirectory() as folder:
             page = self.report(Path(folder, "report.html")).read_text(encoding="utf-8", errors="replace")
-        # A frame keeps the page's styles out of the notebook.
-        style = "width: 100%; height: 700px; border: 0; resize: vertical"
-        return f'<iframe sandbox title="Carom report" style="{style}" srcdoc="{html.escape(page)}"></iframe>'
+        return for_notebook(page, "Carom report", 860)

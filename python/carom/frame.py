@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from carom import _ase, _exchange, _gsd, _shapes
+from carom import _ase, _core, _exchange, _gsd, _shapes
+from carom._calls import call
 from carom._extras import require
 from carom._frame_data import FrameData
+from carom._reports import for_notebook
 from carom.errors import InputError
 
 
@@ -26,6 +28,13 @@ class Frame(FrameData):
     def __repr__(self) -> str:
         box = " x ".join(f"{length:.6g}" for length in self.box)
         return f"<carom.Frame: {len(self)} particles in {box}, at time {self.time:.9g}>"
+
+    def _repr_html_(self) -> str | None:
+        try:
+            return for_notebook(call(_core.frame_page, self._fields()), "Carom viewer", 520)
+        except InputError:
+            # A frame may hold what cannot be drawn, such as NaN. The notebook then shows the repr.
+            return None
 
     def to_ase(self, *, unwrapped: bool = False) -> Any:
         """An `ase.Atoms` like that of an exported .xyz, with the arrays "radius", "type" and "name"."""

@@ -1,5 +1,6 @@
 """Particles that go through stages, one call at a time."""
 
+import dataclasses
 import json
 import numbers
 import tomllib
@@ -284,6 +285,16 @@ class Simulation:
             return f"<carom.Simulation: {len(self)} particles on {self.device}, at time {self.time:.9g}>"
         except Error as error:
             return f"<carom.Simulation: {error}>"
+
+    def _repr_html_(self) -> str | None:
+        try:
+            frame = self.frame
+            if self._core.was_brownian():
+                frame = dataclasses.replace(frame, velocities=None)
+        except Error:
+            # It is closed or in use, and the notebook then shows the repr, which says so.
+            return None
+        return frame._repr_html_()
 
 
 def run_together(

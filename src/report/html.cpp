@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "report/viewer/viewer.hpp"
+
 namespace carom::report {
 namespace {
 
@@ -20,7 +22,7 @@ h2{margin:32px 0 12px;font-size:19px;overflow-wrap:anywhere}
 .tile{flex:1 1 auto;padding:10px 16px}
 .tile small,.note,footer{color:#5c6878;font-size:13px}
 .tile b{display:block;font-size:19px;font-weight:600;overflow-wrap:anywhere}
-.plots{display:grid;grid-template-columns:repeat(auto-fill,minmax(min(100%,440px),1fr));gap:12px;margin:12px 0}
+.plots{display:grid;grid-auto-flow:dense;grid-template-columns:repeat(auto-fill,minmax(min(100%,440px),1fr));gap:12px;margin:12px 0}
 figure{margin:0;padding:14px 16px 10px;break-inside:avoid}
 figure svg{display:block;width:100%;height:auto}
 figcaption{font-weight:600}
@@ -86,19 +88,27 @@ Html folded(std::string_view title, const Html& content) {
 
 Html config_section(std::string_view toml) { return element("h2", "Config") + element("pre", toml); }
 
-Html page(std::string_view kind, std::string_view title, const Html& body, std::string_view version) {
-  const Html content = element("p", kind, "kind") + element("h1", title) + body +
-                       element("footer", fmt::format("Computed by Carom {}", version));
+Html document(std::string_view title, const Html& body) {
+  const std::string policy = fmt::format(
+      "default-src 'none'; style-src 'unsafe-inline'; script-src {}; base-uri 'none'; form-action 'none'; "
+      "require-trusted-types-for 'script'",
+      viewer_script_source());
   return {fmt::format(R"(<!DOCTYPE html>
 <html lang="en"><head><meta charset="utf-8">
 {} {}">
 <meta name="viewport" content="width=device-width,initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta http-equiv="Content-Security-Policy" content="{}">
 {}<style>{}</style></head>
 <body>{}</body></html>
 )",
-                      generator_mark, CAROM_VERSION, element("title", title).markup, style_sheet,
-                      element("main", content).markup)};
+                      generator_mark, CAROM_VERSION, policy, element("title", title).markup, style_sheet,
+                      body.markup)};
+}
+
+Html page(std::string_view kind, std::string_view title, const Html& body, std::string_view version) {
+  return document(title,
+                  element("main", element("p", kind, "kind") + element("h1", title) + body +
+                                      element("footer", fmt::format("Computed by Carom {}", version))));
 }
 
 std::string number(double value, std::optional<double> error) {

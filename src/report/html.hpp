@@ -39,6 +39,9 @@ Html table(const std::vector<std::vector<std::string>>& rows);
 /// Content that is hidden until its title is clicked.
 Html folded(std::string_view title, const Html& content);
 Html config_section(std::string_view toml);
+/// A whole page that can load nothing, and run no script but the viewer's.
+Html document(std::string_view title, const Html& body);
+/// The same, with a heading and a footer.
 Html page(std::string_view kind, std::string_view title, const Html& body, std::string_view version);
 
 /// Rounded to the second digit of the error, if there is one.

@@ -6,22 +6,13 @@
 
 #include "base/cell_grid.hpp"
 #include "report/plot.hpp"
+#include "report/viewer/quantities.hpp"
+#include "report/viewer/viewpoint.hpp"
 
 namespace carom::report {
 namespace {
 
 constexpr std::size_t most_drawn = 6000;
-constexpr std::size_t most_colours = 8;
-
-/// Across, up and towards the viewer. Disks are seen face on; spheres from above one corner, with z up.
-Vec3 view(int dimensions, const Vec3& at) {
-  if (dimensions == 2) return at;
-  constexpr double turn = 0.5;
-  constexpr double tilt = 0.35;
-  const double away = std::sin(turn) * at.x + std::cos(turn) * at.y;
-  return {std::cos(turn) * at.x - std::sin(turn) * at.y, std::cos(tilt) * at.z + std::sin(tilt) * away,
-          std::sin(tilt) * at.z - std::cos(tilt) * away};
-}
 
 /// The far corner of the largest cube from the origin, cut to the box, that holds few enough particles.
 Vec3 shown_extent(const System& system) {
@@ -46,10 +37,10 @@ class Canvas {
   static constexpr double width = 520;
   static constexpr double height = 300;
 
-  Canvas(int dimensions, const Vec3& extent, double overhang)
-      : dimensions_(dimensions), centre_(view(dimensions, {extent.x / 2, extent.y / 2, extent.z / 2})) {
+  Canvas(const Viewpoint& viewpoint, const Vec3& extent, double overhang)
+      : viewpoint_(viewpoint), centre_(viewpoint.seen(0.5 * extent)) {
     for (int bits = 0; bits < 8; ++bits) {
-      const Vec3 seen = view(dimensions, corner(extent, bits));
+      const Vec3 seen = viewpoint.seen(corner(extent, bits));
       scale_ = std::min({scale_, width / 2 / (std::abs(seen.x - centre_.x) + overhang),
                          height / 2 / (std::abs(seen.y - centre_.y) + overhang)});
     }
@@ -57,12 +48,12 @@ class Canvas {
 
   [[nodiscard]] double scale() const { return scale_; }
   [[nodiscard]] Vec3 place(const Vec3& at) const {
-    const Vec3 seen = view(dimensions_, at);
+    const Vec3 seen = viewpoint_.seen(at);
     return {width / 2 + scale_ * (seen.x - centre_.x), height / 2 - scale_ * (seen.y - centre_.y), seen.z};
   }
 
  private:
-  int dimensions_;
+  Viewpoint viewpoint_;
   Vec3 centre_;
   double scale_ = std::numeric_limits<double>::infinity();
 };
@@ -85,27 +76,6 @@ std::string shading(std::size_t index) {
       R"(<radialGradient id="ball{0}" cx=".36" cy=".32" r=".75"><stop stop-color="#eef4fb"/>)"
       R"(<stop offset=".5" stop-color="{1}"/><stop offset="1" stop-color="#1c2430"/></radialGradient>)",
       index, colour(index));
-}
-
-/// The colour of each particle, and what each colour stands for.
-struct Colouring {
-  std::vector<std::string> names;
-  std::vector<std::size_t> colours;
-};
-
-Colouring colouring_of(const System& system, std::span<const Property> properties) {
-  Colouring colouring{system.species_names, {system.species.begin(), system.species.end()}};
-  for (const auto& [name, values] : properties) {
-    if (name != "cluster" && name != "rattler") continue;
-    const bool is_cluster = name == "cluster";
-    colouring.names = is_cluster ? std::vector<std::string>{"fluid", "largest solid cluster", "other solid"}
-                                 : std::vector<std::string>{"in contact", "rattler"};
-    for (std::size_t id = 0; id < values.size(); ++id) {
-      const double rank = values[id] + (is_cluster ? 1 : 0);
-      colouring.colours[id] = rank > 1 ? 2 : rank > 0 ? 1 : 0;
-    }
-  }
-  return colouring;
 }
 
 /// The outline of the container, and of obstacles that look round from here.
@@ -134,37 +104,39 @@ Html picture(const std::string& title, const System& tilted, std::span<const Pro
   System system = tilted;
   const CellGrid bricks(system.box, system.box.length, 1);
   for (Vec3& at : system.position) at = bricks.wrapped(at);
-  const Colouring colouring = colouring_of(system, properties);
   const int dimensions = system.box.dimensions;
   const Vec3 extent = shown_extent(system);
-  std::vector<std::size_t> drawn;
+  std::vector<std::uint32_t> drawn;
   double largest_radius = 0;
-  for (std::size_t id = 0; id < system.size(); ++id) {
+  for (std::uint32_t id = 0; id < system.size(); ++id) {
     const Vec3& at = system.position[id];
     if (system.size() > most_drawn && (at.x > extent.x || at.y > extent.y || at.z > extent.z)) continue;
     drawn.push_back(id);
     largest_radius = std::max(largest_radius, system.radius[id]);
   }
-  const Canvas canvas(dimensions, extent, 1.1 * largest_radius);
+  const Canvas canvas(viewpoint_of(system), extent, 1.1 * largest_radius);
   std::sort(drawn.begin(), drawn.end(), [&](std::size_t a, std::size_t b) {
     return canvas.place(system.position[a]).z < canvas.place(system.position[b]).z;
   });
+  const Quantity colouring = leading_quantity(quantities_of(system, properties, drawn));
 
   std::string svg = fmt::format(R"(<svg viewBox="0 0 {} {}" role="img">)", Canvas::width, Canvas::height);
   Html legend;
-  for (std::size_t species = 0; species < most_colours; ++species) {
-    svg += shading(species);
-    if (colouring.names.size() > 1 && species < colouring.names.size()) {
-      legend += legend_entry(colouring.names[species], colour(species));
-    }
+  for (std::size_t index = 0; index < palette_size; ++index) {
+    svg += shading(index);
+    if (colouring.labels.size() > 1 && index < colouring.labels.size())
+      legend += legend_entry(colouring.labels[index], colour(index));
   }
   svg += box_edges(canvas, extent) + round_surfaces(canvas, system);
-  for (const std::size_t id : drawn) {
-    const Vec3 at = canvas.place(system.position[id]);
-    const std::size_t species = colouring.colours[id] % most_colours;
+  for (std::size_t k = 0; k < drawn.size(); ++k) {
+    const Vec3 at = canvas.place(system.position[drawn[k]]);
+    std::string fill = "#b4bac4";
+    if (!std::isnan(colouring.values[k])) {
+      const std::size_t index = static_cast<std::size_t>(colouring.values[k]) % palette_size;
+      fill = dimensions == 2 ? colour(index) : fmt::format("url(#ball{})", index);
+    }
     svg += fmt::format(R"(<circle cx="{:.2f}" cy="{:.2f}" r="{:.2f}" fill="{}"/>)", at.x, at.y,
-                       canvas.scale() * system.radius[id],
-                       dimensions == 2 ? colour(species) : fmt::format("url(#ball{})", species));
+                       canvas.scale() * system.radius[drawn[k]], fill);
   }
   const std::string all = count(static_cast<std::int64_t>(system.size()));
   return framed(title, legend, {svg + "</svg>"},

@@ -122,8 +122,8 @@ const Column* find_column(const Table& table, const std::string& name) {
 }
 
 const char* colour(std::size_t index) {
-  constexpr std::array palette{"#1f66b3", "#e0701a", "#14916b", "#c2437e",
-                               "#7a5cc6", "#b08a00", "#2ba3c9", "#8c5a3c"};
+  constexpr std::array<const char*, palette_size> palette{"#1f66b3", "#e0701a", "#14916b", "#c2437e",
+                                                          "#7a5cc6", "#b08a00", "#2ba3c9", "#8c5a3c"};
   return palette[index % palette.size()];
 }
 

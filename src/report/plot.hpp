@@ -52,7 +52,9 @@ Html bar_chart(const std::string& title, const std::string& length_label, const 
 /// The frame around any drawing. The legend's entries take the colours of `colour`.
 Html framed(const std::string& title, const Html& legend, const Html& drawing, const std::string& caption);
 Html legend_entry(const std::string& name, const char* css_colour);
+/// They repeat after `palette_size`.
 const char* colour(std::size_t index);
+inline constexpr std::size_t palette_size = 8;
 
 /// Runs a script and returns what it wrote. A script can run commands, so no user's text may be in it.
 std::string run_gnuplot(const std::string& script);
@@ -60,8 +62,7 @@ std::string run_gnuplot(const std::string& script);
 /// Z against packing fraction, with a curve for each stage that compresses. It has none if no stage does.
 Plot compression_plot(const ResultReader& reader, const Summary& summary);
 
-/// The particles to scale, coloured by cluster or as rattlers if the properties tell, and else by species. Of
-/// a large system it shows a corner of the box.
+/// The particles to scale, as the viewer first shows them. Of a large system it shows a corner of the box.
 Html picture(const std::string& title, const System& system, std::span<const Property> properties = {});
 
 }  // namespace carom::report

@@ -6,6 +6,7 @@
 #include "report/pages.hpp"
 #include "report/plot.hpp"
 #include "report/summary_rows.hpp"
+#include "report/viewer/viewer.hpp"
 
 namespace carom::report {
 namespace {
@@ -138,10 +139,7 @@ Html run_page(const std::filesystem::path& result) {
   }
 
   Html overview = figure(compression_plot(reader, summary));
-  if (reader.frame_count() > 0) {
-    const StoredFrame last = reader.frame(reader.frame_count() - 1);
-    overview += picture("Last frame, at time " + number(last.time), last.system, last.properties);
-  }
+  overview += viewer(reader, summary);
   for (const char* quantity :
        {"Z", "pressure", "temperature", "pair_energy", "rotational_temperature", "packing_fraction"})
     overview += history(reader, summary, quantity);

@@ -1,2 +1,2 @@
-carom_tests(report carom_report carom_io)
+carom_tests(report carom_report carom_io nlohmann_json::nlohmann_json)
 add_dependencies(report_tests carom)

@@ -31,7 +31,9 @@ class Report : public ::testing::Test {
   std::string page(const std::string& path, const std::string& default_output) {
     carom({"report", path});
     std::string html = testing::read_file(folder / default_output);
-    for (const char* banned : {"<script", "<link", "<img", "<u>", " src=", "href=\"http", "href='http"}) {
+    // The viewer's data and its code.
+    EXPECT_EQ(occurrences(html, "<script"), path.ends_with(".h5md") ? 2 : 0);
+    for (const char* banned : {"<link", "<img", "<u>", " src=", "href=\"http", "href='http"}) {
       EXPECT_THAT(html, Not(HasSubstr(banned)));
     }
     return html;
