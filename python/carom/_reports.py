@@ -39,4 +39,4 @@ class Reported:
     def _repr_html_(self) -> str:
         with tempfile.TemporaryDirectory() as folder:
             page = self.report(Path(folder, "report.html")).read_text(encoding="utf-8", errors="replace")
-        return for_notebook(page, "Carom report", 860)
+        return for_notebook(page, "Carom report", 900)

@@ -222,6 +222,17 @@ def test_frames_play_with_their_own_box_walls_and_sizes_and_brownian_ones_have_n
     assert len(where(browser.canvas(), NO_VALUE)) == pytest.approx(2 * np.pi * (grown / 2) ** 2, rel=0.1)
 
 
+def test_clusters_lead_in_the_frames_that_have_them(browser):
+    crystal = {"particles": 108, "packing_fraction": 0.7, "start": "fcc"}
+    stages = [{"time": 0.01}, {"time": 0.01, "measure": {"crystal": {}}}]
+    browser.open(carom.run({"system": crystal, "stage": stages}).report())
+    assert {"speed", "q6", "solid", "cluster"} < set(texts(browser, "[name=quantity] option"))
+    assert texts(browser, ".key label") == ["fluid", "largest solid cluster", "other solid"]
+    assert ball(browser.canvas(), ORANGE)[1] > 200
+    choose(browser, frame=0)
+    assert texts(browser, ".key label") == ["A"] and ball(browser.canvas(), BLUE)[1] > 200
+
+
 def test_a_notebook_shows_a_result_simulations_and_a_frame_each_on_its_own(browser, fluid):
     sim = carom.Simulation(fluid, output="run.h5md")
     sim.run(time=0.2, frames={"every": 0.1})

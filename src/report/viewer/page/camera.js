@@ -54,7 +54,8 @@ class Camera {
   /** The map into pixels: right and down from the top left corner, and towards the eye. */
   projection({ low, high, overhang, isBall }, anchor, width, height) {
     const half = times(0.5, minus(high, low));
-    const reach = basisOf(this.fitted).map((row) => overhang + (isBall ? half[0] : dot(row.map(Math.abs), half)));
+    const reachAlong = (row) => overhang + (isBall ? half[0] : dot(row.map(Math.abs), half));
+    const reach = basisOf(this.fitted).map(reachAlong);
     const scale = 0.48 * this.zoom * Math.min(width / reach[0], height / reach[1]);
     const basis = basisOf(this.viewpoint);
     const direction = (vector) => basis.map((row) => dot(row, vector));

@@ -21,7 +21,7 @@ function rampColour(share) {
   return mix(RAMP[stop], RAMP[stop + 1], place - stop);
 }
 
-/** The ends of the ramp for some columns. The outer hundredths lie beyond them, or a few would take most of it. */
+/** The ends of the ramp for some columns. It leaves out the outer hundredths, which would take most of it. */
 function rangeOf(film, columns) {
   const stride = Math.ceil((film.particles * columns.length) / 20000);
   const sample = Float64Array.from(columns.flatMap((column) => [...film.values(column, stride)]))
@@ -42,7 +42,7 @@ class Colouring {
     this.name = name;
     /** Only if the quantity sorts particles into classes. */
     this.labels = film.labels.get(name);
-    this.classColours = this.labels?.map((_, k) => parseInt(film.palette[k % film.palette.length].slice(1), 16));
+    this.classColours = this.labels?.map((_, k) => film.palette[k % film.palette.length]);
     this.hiddenClasses = new Set();
     this.rangeOfStage = rememberLast((stage) => {
       const frames = film.frames.filter((frame) => frame.stage === stage && frame.quantities.has(name));
@@ -50,7 +50,10 @@ class Colouring {
     });
   }
 
-  /** That of the frame's stage, so that frames compare. A frame with only a sliver of it, as of a cooled gas, has its own. */
+  /**
+   * That of the frame's stage, so that frames compare. A frame with only a sliver of it, as of a gas that
+   * has cooled, gets its own.
+   */
   range(frame) {
     const column = frame.quantities.get(this.name);
     const shared = this.rangeOfStage(frame.stage);

@@ -21,7 +21,7 @@ class Film {
     this.isFlat = packed.dimensions === 2;
     this.particles = packed.particles;
     this.viewpoint = packed.viewpoint;
-    this.palette = packed.palette;
+    this.palette = packed.palette.map((css) => parseInt(css.slice(1), 16));
     this.leading = packed.leading;
     this.labels = new Map(Object.entries(packed.labels));
     this.arrays = packed.arrays.map(bytesOf);
@@ -61,7 +61,8 @@ class Film {
   boundsOfStage(stage) {
     const frames = this.frames.filter((frame) => frame.stage === stage);
     const corners = frames.flatMap(({ box }) => cornersOf(box).map((corner) => minus(corner, box.anchor)));
-    const [low, high] = [Math.min, Math.max].map((pick) => AXES.map((k) => pick(...corners.map((at) => at[k]))));
+    const extreme = (pick) => AXES.map((k) => pick(...corners.map((at) => at[k])));
+    const [low, high] = [extreme(Math.min), extreme(Math.max)];
     const overhang = Math.max(...frames.map((frame) => frame.diameter.high)) / 2;
     return { low, high, overhang, isBall: frames[0].box.container?.direction.includes(1) === false };
   }

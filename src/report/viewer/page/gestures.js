@@ -35,8 +35,8 @@ function followWheel(canvas, viewer) {
     // Someone who only scrolls past keeps scrolling the page. A pinch on a touchpad comes with Ctrl.
     if (document.activeElement !== canvas && !event.ctrlKey) return;
     event.preventDefault();
-    const notches = event.deltaY / (event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL ? 3 : event.ctrlKey ? 25 : 100);
-    viewer.zoom(ZOOM_STEP ** -clamp(notches, -2, 2), placeOf(event, canvas));
+    const notch = event.deltaMode !== WheelEvent.DOM_DELTA_PIXEL ? 3 : event.ctrlKey ? 25 : 100;
+    viewer.zoom(ZOOM_STEP ** -clamp(event.deltaY / notch, -2, 2), placeOf(event, canvas));
   };
   canvas.addEventListener("wheel", zoom, { passive: false });
 }

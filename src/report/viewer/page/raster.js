@@ -1,5 +1,5 @@
-// Draws into an image that keeps each pixel's depth, so that shapes hide and cut each other exactly. It needs no
-// WebGL, which a remote desktop often lacks and of which a browser allows a notebook only a few views.
+// Draws into an image that keeps each pixel's depth, so that shapes hide and cut each other exactly. It needs
+// no WebGL, which a remote desktop often lacks and of which a browser allows a notebook only a few views.
 // Lengths are in pixels, and z grows towards the eye.
 
 const LIGHT = unit([-0.45, -0.6, 0.75]);
@@ -72,8 +72,9 @@ class Raster {
       // Only the part of the axis that is within a radius of this row can colour it.
       const enters = x + runX * (runY === 0 ? 0 : clamp((row - radius - y) / runY, 0, 1));
       const leaves = x + runX * (runY === 0 ? 1 : clamp((row + radius - y) / runY, 0, 1));
+      const firstColumn = Math.max(0, Math.ceil(Math.min(enters, leaves) - radius));
       const lastColumn = Math.min(width - 1, Math.floor(Math.max(enters, leaves) + radius));
-      for (let column = Math.max(0, Math.ceil(Math.min(enters, leaves) - radius)); column <= lastColumn; column++) {
+      for (let column = firstColumn; column <= lastColumn; column++) {
         const share = clamp(((column - x) * runX + (row - y) * runY) / lengthSquared, 0, 1);
         const dx = column - x - share * runX;
         const dy = row - y - share * runY;
@@ -86,7 +87,7 @@ class Raster {
     }
   }
 
-  /** Darkens what lies behind its surroundings within `reach`, as hollows get less light. That shows depth. */
+  /** Darkens what lies behind its surroundings within `reach`, as hollows get less light. */
   shadeHollows(reach) {
     const { width, height, depth, colour } = this;
     const taps = 8;
@@ -124,7 +125,7 @@ class Raster {
   }
 }
 
-/** x and y of four sets of eight points, each spread evenly over the unit disk on a spiral of golden angles. */
+/** x and y of four sets of eight points, each spread over the unit disk on a spiral of golden angles. */
 const SURROUNDINGS = Float64Array.from({ length: 64 }, (_, k) => {
   const [set, point] = [k >> 4, (k >> 1) & 7];
   const angle = 2.39996 * point + QUARTER * set;

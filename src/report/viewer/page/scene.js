@@ -46,7 +46,7 @@ function drawBonds(raster, view, film, frame, screen, colours) {
   }
 }
 
-/** `size` scales the particles. A `slice` keeps those whose centres lie from `low` to `high` along its `axis`. */
+/** `size` scales the particles. A `slice` keeps those with centres from `low` to `high` along its `axis`. */
 function drawScene(raster, view, film, frame, { colouring, size, slice }) {
   const { position, diameter } = film.particlesOf(frame);
   const colours = colouring.colours(frame);
@@ -62,7 +62,8 @@ function drawScene(raster, view, film, frame, { colouring, size, slice }) {
   raster.clear();
   for (const layer of nearestFirst(z)) {
     for (const id of layer) {
-      if (colours[id] !== HIDDEN) raster.ball(x[id], y[id], z[id], toRadius * diameter[id], colours[id], film.isFlat);
+      if (colours[id] === HIDDEN) continue;
+      raster.ball(x[id], y[id], z[id], toRadius * diameter[id], colours[id], film.isFlat);
     }
   }
   drawBonds(raster, view, film, frame, screen, colours);

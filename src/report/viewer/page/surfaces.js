@@ -69,7 +69,7 @@ class Round {
   }
 }
 
-/** The part of a pixel's line of sight that lies inside a solid, and the surfaces at its `far` and `near` ends. */
+/** The part of a pixel's line of sight inside a solid, from `far` to `near`, and the surfaces there. */
 class Ray {
   startAt(z, surface) {
     if (z <= this.far) return;
@@ -94,7 +94,7 @@ class Ray {
   }
 }
 
-/** Calls `visit(ray, pixel)` wherever a solid is seen. It lies within `margin` of the rectangle around `points`. */
+/** Calls `visit(ray, pixel)` wherever a solid is seen, within `margin` of the rectangle around `points`. */
 function forEachRay(raster, parts, points, margin, visit) {
   const [[left, right], [top, bottom]] = [raster.width, raster.height].map((size, k) => [
     Math.max(0, Math.ceil(Math.min(...points.map((at) => at[k])) - margin)),
@@ -169,8 +169,9 @@ function imagesOf(obstacle, box) {
     // A cylinder along a periodic axis is its own image.
     if (!box.periodic[k] || Math.abs(dot(unit(box.edges[k]), obstacle.direction)) > 1 - 1e-9) return;
     const reach = 0.5 + obstacle.radius * Math.hypot(...normal);
+    const moved = (image, turns) => ({ ...image, centre: plus(image.centre, times(turns, box.edges[k])) });
     images = images
-      .flatMap((image) => [-1, 0, 1].map((turns) => ({ ...image, centre: plus(image.centre, times(turns, box.edges[k])) })))
+      .flatMap((image) => [-1, 0, 1].map((turns) => moved(image, turns)))
       .filter(({ centre }) => Math.abs(dot(minus(centre, box.corner), normal) - 0.5) < reach);
   });
   return images;
@@ -192,7 +193,8 @@ function drawObstacles(raster, view, box, slice) {
   };
   for (const obstacle of box.obstacles) {
     if (obstacle.flat) {
-      forEachRay(raster, [new HalfSpace(view, obstacle.centre, obstacle.direction), ...limits], corners, 0, keepNearest);
+      const solidSide = new HalfSpace(view, obstacle.centre, obstacle.direction);
+      forEachRay(raster, [solidSide, ...limits], corners, 0, keepNearest);
       continue;
     }
     for (const image of imagesOf(obstacle, box)) {

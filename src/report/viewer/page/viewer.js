@@ -5,7 +5,8 @@ const REST = 150;
 
 const shortNumber = (value) => {
   const rounded = Number(value.toPrecision(3));
-  return rounded !== 0 && Math.abs(Math.log10(Math.abs(rounded))) > 4 ? rounded.toExponential() : String(rounded);
+  const isLong = rounded !== 0 && Math.abs(Math.log10(Math.abs(rounded))) > 4;
+  return isLong ? rounded.toExponential() : String(rounded);
 };
 
 function made(tag, properties, ...children) {
@@ -20,7 +21,7 @@ class Viewer {
     this.film = film;
     this.canvas = figure.querySelector("canvas");
     this.camera = new Camera(film.viewpoint);
-    this.colouring = new Colouring(film, film.leading);
+    this.colourings = new Map(film.quantityNames.map((name) => [name, new Colouring(film, name)]));
     this.index = film.frames.length - 1;
     this.isPlaying = false;
     /** By their detail. */
@@ -40,15 +41,22 @@ class Viewer {
     return this.film.frames[this.index];
   }
 
+  /** Until a quantity is chosen, frames that lack the leading one show their species in place of grey. */
+  get colouring() {
+    const leading = this.frame.quantities.has(this.film.leading) ? this.film.leading : "species";
+    return this.colourings.get(this.chosenQuantity ?? leading);
+  }
+
   setUpControls() {
     const { film, figure } = this;
     const on = (name, type, act) => {
-      for (const control of figure.querySelectorAll(`[name=${name}]`)) control.addEventListener(type, () => act(control));
+      for (const control of figure.querySelectorAll(`[name=${name}]`))
+        control.addEventListener(type, () => act(control));
     };
     figure.classList.toggle("flat", film.isFlat);
     figure.querySelector(".player").hidden = film.frames.length === 1;
     this.control("frame").max = film.frames.length - 1;
-    for (const name of film.quantityNames) this.control("quantity").add(new Option(name, name, false, name === film.leading));
+    for (const name of film.quantityNames) this.control("quantity").add(new Option(name, name));
     for (const axis of film.isFlat ? [0, 1] : AXES) this.control("slice").add(new Option("xyz"[axis], axis));
     // Spheres at their full size would hide the bonds between them.
     if (film.bonds.length > 0 && !film.isFlat) this.control("size").value = 60;
@@ -56,7 +64,7 @@ class Viewer {
     on("play", "click", () => this.play(!this.isPlaying));
     on("frame", "input", (slider) => this.goTo(slider.valueAsNumber));
     on("quantity", "change", (menu) => {
-      this.colouring = new Colouring(film, menu.value);
+      this.chosenQuantity = menu.value;
       this.update();
     });
     on("slice", "change", () => this.update());
@@ -104,21 +112,23 @@ class Viewer {
   slice() {
     const axis = Number(this.control("slice").value);
     if (axis < 0) return null;
-    const bounds = this.film.boundsOf(this.frame.stage);
+    const { low, high } = this.film.boundsOf(this.frame.stage);
     const [place, width] = ["place", "width"].map((name) => this.control(name).valueAsNumber);
     const height = (share) =>
-      this.frame.box.anchor[axis] + bounds.low[axis] + clamp(share, 0, 1) * (bounds.high[axis] - bounds.low[axis]);
+      this.frame.box.anchor[axis] + low[axis] + clamp(share, 0, 1) * (high[axis] - low[axis]);
     return { axis, low: height(place - width / 2), high: height(place + width / 2) };
   }
 
-  /** Draws at the browser's next chance. The next frame waits for that, so a view that is out of sight rests. */
+  /** Draws at the browser's next chance. The next frame waits for that, so a view out of sight rests. */
   update() {
     this.canvas.setAttribute("aria-busy", "true");
     this.describe();
     clearTimeout(this.refinement);
     this.request ??= requestAnimationFrame(() => {
       this.request = undefined;
-      if (this.isPlaying) this.nextFrame ??= setTimeout(() => this.advance(), clamp(4000 / this.film.frames.length, 50, 500));
+      // A film lasts four seconds, if that means from 2 to 20 frames a second.
+      const interval = clamp(4000 / this.film.frames.length, 50, 500);
+      if (this.isPlaying) this.nextFrame ??= setTimeout(() => this.advance(), interval);
       const isQuick = this.fineMilliseconds < 25;
       this.draw(isQuick ? 2 : 1);
       if (!isQuick && !this.isPlaying) this.refinement = setTimeout(() => this.draw(2), REST);
@@ -133,10 +143,12 @@ class Viewer {
 
   draw(detail) {
     const { canvas, film, frame } = this;
-    const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((size) => detail * Math.max(size, 1));
+    const width = detail * Math.max(canvas.clientWidth, 1);
+    const height = detail * Math.max(canvas.clientHeight, 1);
     const begun = performance.now();
     let raster = this.rasters.get(detail);
-    if (raster?.width !== width || raster.height !== height) this.rasters.set(detail, (raster = new Raster(width, height, detail)));
+    if (raster?.width !== width || raster.height !== height) raster = new Raster(width, height, detail);
+    this.rasters.set(detail, raster);
     const view = this.camera.projection(film.boundsOf(frame.stage), frame.box.anchor, width, height);
     const size = this.control("size").valueAsNumber / 100;
     drawScene(raster, view, film, frame, { colouring: this.colouring, size, slice: this.slice() });
@@ -157,13 +169,19 @@ class Viewer {
     this.control("frame").value = this.index;
     this.control("counter").value = `${this.index + 1} / ${this.film.frames.length}`;
     this.control("scale").value = size === "100" ? "To scale" : `${size}% of the true diameters`;
-    if (slice) this.control("limits").value = `${"xyz"[slice.axis]} from ${shortNumber(slice.low)} to ${shortNumber(slice.high)}`;
+    if (slice) {
+      const [low, high] = [slice.low, slice.high].map(shortNumber);
+      this.control("limits").value = `${"xyz"[slice.axis]} from ${low} to ${high}`;
+    }
 
     const { colouring } = this;
+    this.control("quantity").value = colouring.name;
     const key = this.figure.querySelector(".key");
-    if (!this.frame.quantities.has(colouring.name)) key.replaceChildren(`This frame has no ${colouring.name}.`);
-    else if (!colouring.labels) key.replaceChildren(...rampKey(colouring.range(this.frame)));
-    else {
+    if (!this.frame.quantities.has(colouring.name)) {
+      key.replaceChildren(`This frame has no ${colouring.name}.`);
+    } else if (!colouring.labels) {
+      key.replaceChildren(...rampKey(colouring.range(this.frame)));
+    } else {
       // The boxes stay as they are, since one of them may have the focus.
       colouring.key ??= classKey(colouring, () => this.update());
       if (key.firstChild !== colouring.key) key.replaceChildren(colouring.key);
@@ -172,7 +190,8 @@ class Viewer {
 }
 
 function rampKey({ low, high, least, most }) {
-  const end = (value, extreme, sign) => (shortNumber(value) === shortNumber(extreme) ? "" : sign) + shortNumber(value);
+  const end = (value, extreme, sign) =>
+    (shortNumber(value) === shortNumber(extreme) ? "" : sign) + shortNumber(value);
   const ramp = made("div", { className: "ramp" });
   ramp.style.background = `linear-gradient(to right, ${RAMP.map(cssColour)})`;
   const ends = [end(low, least, "≤ "), end(high, most, "≥ ")].map((text) => made("span", {}, text));
