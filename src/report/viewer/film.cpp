@@ -80,12 +80,12 @@ Json scenery(const System& system) {
 
 /// The ends of up to `most` bonds between the particles `ids`, as places in that list, in four bytes each.
 std::string bond_ends(const System& system, const Ids& ids, std::size_t most) {
+  const auto place_of = [&](std::uint32_t id) { return std::ranges::lower_bound(ids, id) - ids.begin(); };
   std::vector<std::array<std::ptrdiff_t, 2>> kept;
   for (const Bond& bond : system.interactions.bonds) {
-    const auto first = std::ranges::equal_range(ids, bond.first);
-    const auto second = std::ranges::equal_range(ids, bond.second);
-    if (!first.empty() && !second.empty())
-      kept.push_back({first.begin() - ids.begin(), second.begin() - ids.begin()});
+    if (!std::ranges::binary_search(ids, bond.first) || !std::ranges::binary_search(ids, bond.second))
+      continue;
+    kept.push_back({place_of(bond.first), place_of(bond.second)});
   }
   std::string bytes;
   const std::size_t shown = std::min(kept.size(), most);
