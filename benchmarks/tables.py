@@ -137,6 +137,9 @@ SHAKER = "stage.timed.wall.z_low={vibration={amplitude=0.05,frequency=1}}"
 LAYERS = (f'system={{file="{LAYERS_FILE}"}}', 'species=[{name="fluid"},{name="layer",fixed=true}]')
 KICKS = "stage.timed.thermostat={temperature=1,kick_rate=1}"
 SQUEEZE = 'stage.timed.compress={packing_fraction=0.5,axes=["z"]}'
+VISCOELASTIC = "stage.timed.restitution={value=0.99,at_speed=1}"
+DELTA = ("stage.timed.restitution=0.9", "stage.timed.delta=0.111")
+WET = "pair=[{bridge={distance=1.07,energy=0.002}}]"
 FEATURES = [
     Row("walls", "Between two walls", spheres(63, 1e8, WALLS), MILLION),
     Row("piston", "With a piston at speed 0.01", spheres(63, 1e8, WALLS, PISTON), MILLION),
@@ -150,6 +153,9 @@ FEATURES = [
     Row("rough", "Perfectly rough", bench("rough", 1e8), MILLION),
     Row("shear", "Sheared at rate 1, with restitution 0.9", bench("shear", 1e8), MILLION),
     Row("shear-large", "The same with four million", bench("shear", 1e8, cube(100))),
+    Row("viscoelastic", "Viscoelastic, with restitution 0.99", spheres(63, 1e8, VISCOELASTIC), MILLION),
+    Row("delta", "The delta model, with restitution 0.9", spheres(63, 1e8, *DELTA), MILLION),
+    Row("wet", "With wet bridges", spheres(63, 3e7, WET), MILLION),
     Row("porous", "One sphere in twenty is fixed", bench("porous", 1e8), MILLION),
     Row("wells", "Square wells of range 1.5, packing fraction 0.3, kT 1.5", bench("square_well", 3e7)),
     Row("chains", "Hard 8-mers, packing fraction 0.3", bench("chains", 3e7)),

@@ -9,7 +9,7 @@ from studies import Bench, Result, mean_and_error
 
 def delta_gas(bench: Bench) -> Iterator[Result]:
     stage = last_stage(
-        bench, "particles = 2000\npacking_fraction = 0.02", "restitution = 0.9\ndelta = 1", 100, 500
+        bench, "particles = 2000\npacking_fraction = 0.02", "restitution = 0.9\ndelta = 1", 100, 4000
     )
     state = ("delta model", "packing fraction 0.02, restitution 0.9")
     yield result(state, "kT / (m delta^2)", 2000, stage["temperature"])
