@@ -45,6 +45,8 @@ struct Integrals {
   double surface_virial = 0;
   /// The collisions with fixed particles, and the rebounds at tethers to them or to points.
   double fixed_hits = 0;
+  /// The energy that each `surface` has given the particles, less what it has taken.
+  std::array<double, surface::count> surface_energy{};
 };
 
 /// The two axes of each component.
@@ -54,7 +56,7 @@ inline constexpr std::array<std::array<int, 2>, 6> tensor_axes{
 inline double trace(const Tensor& tensor) { return tensor[0] + tensor[1] + tensor[2]; }
 
 /// The number of doubles in `Integrals`.
-inline constexpr int integral_count = 28 + 3 * surface::count;
+inline constexpr int integral_count = 28 + 4 * surface::count;
 
 struct EventCounts {
   /// Contacts of cores, those of fixed particles included.
@@ -86,7 +88,8 @@ constexpr auto sections_of(const Integrals*) {
                     Section("container_impulse", &Integrals::container_impulse),
                     Section("surface_impulse", &Integrals::surface_impulse),
                     Section("surface_virial", &Integrals::surface_virial),
-                    Section("fixed_hits", &Integrals::fixed_hits)};
+                    Section("fixed_hits", &Integrals::fixed_hits),
+                    Section("surface_energy", &Integrals::surface_energy)};
 }
 
 }  // namespace carom

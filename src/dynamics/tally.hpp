@@ -24,8 +24,9 @@ inline constexpr int energy_put_in = 22;
 inline constexpr int energy_dissipated = 23;
 inline constexpr int rotational_energy = 24;
 inline constexpr int by_threads = 25;
-inline constexpr int surface_virial = integral_count - 2;
-inline constexpr int fixed_hits = integral_count - 1;
+inline constexpr int surface_energy = integral_count - surface::count;
+inline constexpr int surface_virial = surface_energy - 2;
+inline constexpr int fixed_hits = surface_energy - 1;
 inline constexpr int collisions = by_threads;
 inline constexpr int wall_hits = collisions + 1;
 inline constexpr int kicks = collisions + 2;
@@ -48,6 +49,7 @@ struct Resolution {
   double energy = 1;
 
   [[nodiscard]] double of(int index) const {
+    if (index >= tallied::surface_energy) return energy;
     if (index >= tallied::surface_virial) return index == tallied::surface_virial ? virial : 1;
     if (index >= tallied::by_threads) return wall_impulse;
     if (index == tallied::energy_put_in || index == tallied::energy_dissipated) return energy;
@@ -265,6 +267,11 @@ CAROM_HD void tally_solo_event(const AnyAccumulator& tally, SharedCounter* surfa
     const double size = virial[0] + virial[1] + virial[2];
     tally.add(tallied::virial, virial, std::fabs(size));
     surfaces[tallied::surface_virial - tallied::by_threads].add_together(whole(size));
+    const int struck = rules.uses(Feature::surfaces)
+                           ? touch.surface
+                           : static_cast<int>(after.partner.index() - Partner::first_wall);
+    surfaces[tallied::surface_energy - tallied::by_threads + struck].add_together(
+        whole(resolution.energy * gained));
   }
 
   // A loop with constant indices keeps the tally in registers.
