@@ -102,6 +102,10 @@ struct StageSummary {
   std::optional<double> bed_packing_fraction{};
   /// The number of wet bridges at the stage's end.
   std::optional<std::int64_t> final_bridges{};
+  /// By surface, as `force`: the energy that it gives the particles in unit time.
+  std::map<std::string, Estimate> wall_heat{};
+  /// By component, as `pressure_tensor`. The mean of its diagonal is `temperature`.
+  std::map<std::string, Estimate> temperature_tensor{};
 
   /// Enters a measurement's result. Only the chemical potentials of a mixture have a species.
   void add_measured(const std::string& quantity, const std::string& species, const Estimate& estimate) {

@@ -3,6 +3,7 @@
 #include "cuda_device.cuh"
 #include "measure/gpu.hpp"
 #include "measure/work/bonds.hpp"
+#include "measure/work/crossings.hpp"
 #include "measure/work/displacements.hpp"
 #include "measure/work/harmonics.hpp"
 #include "measure/work/heat.hpp"
@@ -140,6 +141,8 @@ template void tally(Device&, std::size_t, const FindLargest&, std::int64_t*, std
 template void tally(Device&, std::size_t, const SumRelaxation&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const CountVelocities&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const SumVelocityProducts&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const SumVelocityPowers&, std::int64_t*, std::size_t);
+template void tally(Device&, std::size_t, const SumPlanesPassed&, std::int64_t*, std::size_t);
 template void tally(Device&, std::size_t, const TryInsertions&, std::int64_t*, std::size_t);
 
 }  // namespace carom::measure::gpu

@@ -2,24 +2,12 @@
 
 #include <algorithm>
 
-#include "measure/profiles/profile_bins.hpp"
+#include "measure/profiles/cell_volumes.hpp"
 #include "measure/scales.hpp"
 #include "measure/subject.hpp"
 #include "setup/geometry.hpp"
-#include "setup/open_space.hpp"
 
 namespace carom {
-namespace {
-
-/// The volume that is open to the grains in each of these layers, which begin at 0.
-std::vector<double> layer_volumes(const System& system, const Bins& layers) {
-  std::vector<double> volumes = OpenSpace(system.box, system.obstacles).shares(layers);
-  for (int layer = 0; layer < layers.count; ++layer)
-    volumes[layer] *= system.box.volume() * measure::bin_share(layers, system.box, layer);
-  return volumes;
-}
-
-}  // namespace
 
 double resting_contact_time(Vec3 gravity, const Scales& scales) {
   // Friction loses its hold on a bed that rattles more. Grains that start very hot need less, or the TC rule
@@ -72,7 +60,7 @@ void describe_bed(const System& system, Vec3 gravity, StageSummary& summary) {
   // The bed's height is that of an even filling which has the same centre.
   constexpr int count = 2000;
   const double width = side / count;
-  std::vector<double> volumes = layer_volumes(system, {axis, count, width, side});
+  std::vector<double> volumes = measure::layer_volumes({axis, count, width, side}, box, system.obstacles);
   if (!is_upright) std::ranges::reverse(volumes);
   double volume = 0;
   double deficit = 0;

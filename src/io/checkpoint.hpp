@@ -108,6 +108,8 @@ struct StageLedger {
   HeatSamples heat{};
   std::int64_t revision = 0;
   FreeEnergyLedger free_energy{};
+  /// 0 if the averages began in a program that did not add up the energy by surface.
+  std::int64_t has_wall_heat = 0;
 };
 
 constexpr auto sections_of(const StageLedger*) {
@@ -127,7 +129,8 @@ constexpr auto sections_of(const StageLedger*) {
                     Section("start_flow", &StageLedger::start_flow),
                     Section("heat", &StageLedger::heat),
                     Section("note_revision", &StageLedger::revision),
-                    Section("free_energy", &StageLedger::free_energy)};
+                    Section("free_energy", &StageLedger::free_energy),
+                    Section("note_has_wall_heat", &StageLedger::has_wall_heat)};
 }
 
 /// All that the rest of a run depends on. checkpoint_sections.hpp names its sections.

@@ -44,6 +44,11 @@ inline bool is_force(const Stage& stage, const std::string& part) { return stage
 inline bool is_main_component(const Stage& stage, const std::string& part) {
   return part.front() == part.back() || (part == "xy" && stage.measured.contains("viscosity"));
 }
+/// In equilibrium the components only repeat the temperature.
+inline bool may_differ_by_axis(const Stage& stage, const std::string& part) {
+  return part.front() == part.back() &&
+         (stage.energy_dissipated > 0 || !stage.wall_heat.empty() || stage.measured.contains("viscosity"));
+}
 
 /// Every stored summary has these.
 inline constexpr std::tuple first{
@@ -92,7 +97,9 @@ inline constexpr std::tuple later{
     Field("swim_pressure", &Stage::swim_pressure, {6}),
     Field("bed_height", &Stage::bed_height, {4, 5}),
     Field("bed_packing_fraction", &Stage::bed_packing_fraction, {4, 4}),
-    Field("final_bridges", &Stage::final_bridges, {9})};
+    Field("final_bridges", &Stage::final_bridges, {9}),
+    Field("wall_heat", &Stage::wall_heat, {10}),
+    Field("temperature_tensor", &Stage::temperature_tensor, {7, 0, "temperature", may_differ_by_axis})};
 
 /// The rows of what a stage's `measure` key asked for. In the JSON these stand under the measurements' names.
 inline constexpr std::tuple measured{

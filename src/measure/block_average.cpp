@@ -26,16 +26,24 @@ double BlockAverage::sum(std::size_t quantity) const {
 }
 
 std::optional<double> BlockAverage::error(std::size_t quantity, double weight, std::size_t other) const {
+  return error(std::array<Term, 2>{{{quantity, 1}, {other, -weight}}});
+}
+
+std::optional<double> BlockAverage::error(std::span<const Term> terms) const {
   const auto length = static_cast<double>(block_length_);
   std::vector<double> series;
-  for (std::size_t row = 0; row < closed_.size(); row += open_.size())
-    series.push_back((closed_[row + quantity] - weight * closed_[row + other]) / length);
+  for (std::size_t row = 0; row < closed_.size(); row += open_.size()) {
+    double total = 0;
+    for (const auto [quantity, weight] : terms) total += weight * closed_[row + quantity];
+    series.push_back(total / length);
+  }
   const std::optional<double> of_closed = blocking_error(series);
   if (!of_closed || (follow_cycle_ && is_overstated(*of_closed, series))) return std::nullopt;
   return *of_closed * std::sqrt(length * static_cast<double>(blocks()) / static_cast<double>(samples_));
 }
 
 Estimate BlockAverage::mean(std::size_t quantity) const {
+  if (samples_ == 0) return {std::nan(""), std::nullopt};
   return {sum(quantity) / static_cast<double>(samples_), error(quantity, 0, quantity)};
 }
 

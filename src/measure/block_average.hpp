@@ -11,6 +11,11 @@ namespace carom::measure {
 /// neighbours merge.
 class BlockAverage {
  public:
+  struct Term {
+    std::size_t quantity;
+    double weight;
+  };
+
   /// Samples that follow a cycle, such as a shaker's, scatter more than their mean does. Errors that this
   /// overstates are withheld.
   explicit BlockAverage(std::size_t quantities, bool follow_cycle = false)
@@ -18,6 +23,8 @@ class BlockAverage {
 
   void add(std::span<const double> sample);
   [[nodiscard]] std::int64_t samples() const { return samples_; }
+  [[nodiscard]] double sum(std::size_t quantity) const;
+  /// NaN without a sample.
   [[nodiscard]] Estimate mean(std::size_t quantity) const;
   /// Whether a quantity is 0 in all but a few blocks.
   [[nodiscard]] bool is_sparse(std::size_t quantity) const;
@@ -27,13 +34,14 @@ class BlockAverage {
   [[nodiscard]] Estimate pooled(std::span<const std::size_t> quantities) const;
   /// The error of the mean of one quantity less `weight` times another.
   [[nodiscard]] std::optional<double> error(std::size_t quantity, double weight, std::size_t other) const;
+  /// The same for any weighted sum of quantities.
+  [[nodiscard]] std::optional<double> error(std::span<const Term> terms) const;
   void transfer(Archive& archive);
 
  private:
   static constexpr std::size_t most_blocks = 4 * fewest_blocks;
 
   [[nodiscard]] std::size_t blocks() const { return open_.empty() ? 0 : closed_.size() / open_.size(); }
-  [[nodiscard]] double sum(std::size_t quantity) const;
 
   bool follow_cycle_;
   std::int64_t samples_ = 0;

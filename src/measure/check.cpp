@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "measure/structure/crystal.hpp"
 #include "setup/stage_physics.hpp"
 
@@ -35,6 +37,18 @@ void Checker::bins(double extent, std::optional<double> width) const {
   if (width && extent / *width > most_bins * (1 + 1e-9))
     refuse(fmt::format("would have {:.6g} bins, and the limit is {}; raise bin_width to {:.3g} or more",
                        extent / *width, most_bins, 1.01 * extent / most_bins));
+}
+
+void Checker::within_box(std::string_view thing, int axis, double coordinate) const {
+  const double side = system.box.length[axis];
+  if (knows_box() && (coordinate < 0 || coordinate > side))
+    refuse(fmt::format("has its {} at {} = {}, outside the box, which spans 0 to {}", thing, "xyz"[axis],
+                       coordinate, side));
+}
+
+bool Checker::knows_box() const {
+  return std::ranges::none_of(std::span(config.stages).first(index),
+                              [](const StageConfig& earlier) { return kind_of(earlier).changes_density; });
 }
 
 bool Checker::is_out_of_equilibrium() const {

@@ -18,6 +18,10 @@ struct Needs {
   bool stresses = false;
   /// Where a particle has been, across periodic boundaries and apart from any flow.
   bool paths = false;
+  /// That no swap has moved a particle's size and mass.
+  bool no_swaps = false;
+  /// `Moment::phase`.
+  bool phase = false;
   /// A schedule that repeats, so that each block is a time origin.
   bool time_origins = false;
   /// `Subject::system`, and `Subject::with_fixed`. Each costs a copy of the system.
@@ -44,6 +48,10 @@ struct Checker {
   void fixed_box() const;
   void smooth_particles() const;
   void bins(double extent, std::optional<double> width) const;
+  /// For a coordinate of the thing that is named. It passes unless the box is known.
+  void within_box(std::string_view thing, int axis, double coordinate) const;
+  /// Whether the stage begins with the system's box, since no earlier one changes its sides.
+  [[nodiscard]] bool knows_box() const;
   [[nodiscard]] bool is_out_of_equilibrium() const;
 };
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 
 #include "actions/held_temperature.hpp"
+#include "engine/swings.hpp"
 #include "measure/descriptor.hpp"
 #include "measure/launch.hpp"
+#include "measure/profiles/profile_bins.hpp"
 #include "measure/sampling_unit.hpp"
 #include "measure/start_flow.hpp"
 #include "measure/work/displacements.hpp"
@@ -76,6 +78,8 @@ class Measurements::Set {
   /// Of all the particles, at the stage's start, and of the obstacles.
   double solid_volume = 0;
   double closed_volume = 0;
+  /// The wall whose phase a measurement needs.
+  std::optional<int> shaker;
   std::optional<measure::ThermalMotion> thermal_motion;
   std::vector<Scheduled> all;
   /// After swaps: see `Moment::snapshot`.
@@ -211,6 +215,7 @@ Measurements::Measurements(const StageConfig& stage, const StageKind& kind, cons
     set_->solid_volume = packing_fraction(system) * system.box.volume();
     set_->closed_volume = (1 - OpenSpace(system.box, system.obstacles).share()) * system.box.volume();
   }
+  if (any_needs(stage.measure, &measure::Needs::phase)) set_->shaker = measure::shaker_of(stage);
   set_->find_caveats(mobile);
   set_->build(measure::sampling_unit(system, stage, kind));
 }
@@ -235,6 +240,8 @@ void Measurements::sample(Engine& engine) {
   collect(engine);
   measure::Moment moment;
   moment.time = engine.progress().time;
+  if (set_->shaker)
+    moment.phase = swings_at(stage_physics(set_->subject->stage), engine.progress(), {})[*set_->shaker].phase;
   if (set_->needs(&measure::Parts::totals, moment.time)) moment.totals = engine.totals();
   if (set_->needs(&measure::Parts::captures, moment.time))
     moment.captures = engine.state().interactions.captures.value();
@@ -247,6 +254,7 @@ void Measurements::sample(const System& system, double time, std::span<const std
   std::erase_if(set_->all, [](const Scheduled& one) { return one.is_companion; });
   Uploaded uploaded(system, *set_->device, origins);
   uploaded.moment.time = time;
+  if (set_->shaker) uploaded.moment.phase = system.swings[*set_->shaker].phase;
   set_->sample(uploaded.moment, system.box, 1);
 }
 

@@ -17,6 +17,8 @@ struct Moment {
   double volume = 0;
   /// The volume of the particles over that of the whole box.
   double packing_fraction = 0;
+  /// Of the stage's shaker, in turns from 0 to 1, if a measurement needs it.
+  double phase = 0;
   Totals totals;
   /// After swaps it is reordered, so that each index keeps its size, mass and species.
   Snapshot snapshot;

@@ -126,6 +126,30 @@ bool start_stands_out(std::span<const double> values) {
   return false;
 }
 
+/// The variance of a series' mean, from its slowest cosines. In steady noise each of them has that variance.
+double slow_variance(std::span<const double> series) {
+  constexpr std::size_t waves = 12;
+  const auto size = static_cast<double>(series.size());
+  // A map asks this of every cell, for series of one length.
+  thread_local std::vector<double> cosines;
+  if (cosines.size() != waves * series.size()) {
+    cosines.clear();
+    for (std::size_t wave = 1; wave <= waves; ++wave) {
+      for (std::size_t i = 0; i < series.size(); ++i)
+        cosines.push_back(
+            portable_sine(static_cast<double>(wave) * (static_cast<double>(i) + 0.5) / (2 * size)).cosine);
+    }
+  }
+  const double mean = mean_of(series);
+  double variance = 0;
+  for (auto cosine = cosines.begin(); cosine != cosines.end();) {
+    double sum = 0;
+    for (const double value : series) sum += (value - mean) * *cosine++;
+    variance += 2 * sum * sum / (size * size * waves);
+  }
+  return variance;
+}
+
 }  // namespace
 
 std::optional<double> blocking_error(std::span<const double> series) {
@@ -149,19 +173,13 @@ std::optional<double> blocking_error(std::span<const double> series) {
 }
 
 bool is_overstated(double error, std::span<const double> series) {
-  constexpr int waves = 12;
-  const auto size = static_cast<double>(series.size());
-  const double mean = mean_of(series);
-  // In steady noise each slow cosine has the variance of the mean.
-  double variance = 0;
-  for (int wave = 1; wave <= waves; ++wave) {
-    double sum = 0;
-    for (std::size_t i = 0; i < series.size(); ++i)
-      sum += (series[i] - mean) * portable_sine(wave * (static_cast<double>(i) + 0.5) / (2 * size)).cosine;
-    variance += 2 * sum * sum / (size * size * waves);
-  }
   // Chance gives so little once in thirty times.
-  return variance < 0.39 * error * error;
+  return slow_variance(series) < 0.39 * error * error;
+}
+
+std::optional<double> current_error(std::span<const double> series) {
+  const std::optional<double> error = blocking_error(series);
+  return error && is_overstated(*error, series) ? std::sqrt(slow_variance(series)) : error;
 }
 
 bool is_drifting(std::span<const double> series) {

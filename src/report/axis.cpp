@@ -95,7 +95,7 @@ std::pair<double, double> Axis::range() const {
   return {low_ - room, high_ + room};
 }
 
-std::string Axis::range_commands(char name) const {
+std::string Axis::range_commands(const std::string& name) const {
   const auto [low, high] = range();
   return (is_logarithmic() ? fmt::format("set logscale {}\n", name) : "") +
          fmt::format("set {}range [{:.17e}:{:.17e}]\n", name, low, high);

@@ -35,8 +35,8 @@ class Axis {
   [[nodiscard]] bool shows(double value) const;
   void include(double value);
 
-  /// For gnuplot; `name` is x or y.
-  [[nodiscard]] std::string range_commands(char name) const;
+  /// For gnuplot; `name` is x, y or cb.
+  [[nodiscard]] std::string range_commands(const std::string& name) const;
   [[nodiscard]] std::vector<Tick> ticks(double length, bool upright) const;
 
  private:

@@ -25,6 +25,7 @@ h2{margin:32px 0 12px;font-size:19px;overflow-wrap:anywhere}
 .plots{display:grid;grid-auto-flow:dense;grid-template-columns:repeat(auto-fill,minmax(min(100%,440px),1fr));gap:12px;margin:12px 0}
 figure{margin:0;padding:14px 16px 10px;break-inside:avoid}
 figure svg{display:block;width:100%;height:auto}
+.map image{image-rendering:pixelated}
 figcaption{font-weight:600}
 .legend{min-height:20px;color:#5c6878;font-size:13px}
 .legend span{margin-right:14px;display:inline-block}
@@ -90,7 +91,8 @@ Html config_section(std::string_view toml) { return element("h2", "Config") + el
 
 Html document(std::string_view title, const Html& body) {
   const std::string policy = fmt::format(
-      "default-src 'none'; style-src 'unsafe-inline'; script-src {}; base-uri 'none'; form-action 'none'; "
+      "default-src 'none'; style-src 'unsafe-inline'; img-src data:; script-src {}; base-uri 'none'; "
+      "form-action 'none'; "
       "require-trusted-types-for 'script'",
       viewer_script_source());
   return {fmt::format(R"(<!DOCTYPE html>

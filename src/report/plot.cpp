@@ -8,7 +8,7 @@
 
 #include "carom/errors.hpp"
 #include "formats/text.hpp"
-#include "report/axis.hpp"
+#include "report/drawing.hpp"
 
 // Gnuplot gets numbers only. Titles and legends are HTML, and the names of ticks go in after it has run.
 
@@ -25,46 +25,6 @@ set errorbars 0.6
 set pointintervalbox 0
 unset key
 )";
-
-/// Gnuplot's drawing is this wide and high.
-constexpr double drawing_width = 520;
-constexpr double drawing_height = 300;
-
-/// Sets the ticks, and adds their labels to `labels`, in whose place the script has their numbers.
-std::string tick_commands(char axis, const std::vector<Tick>& ticks, std::vector<std::string>& labels) {
-  std::vector<std::string> entries;
-  for (const Tick& tick : ticks) {
-    const std::string power = tick.exponent.empty() ? "" : "^{" + tick.exponent + "}";
-    entries.push_back(fmt::format("'Q{}Q{}' {:.17e}", labels.size(), power, tick.value));
-    labels.push_back(tick.label);
-  }
-  return fmt::format("set {}tics ({})\n", axis, joined(entries, ","));
-}
-
-/// The room beside the axes, which holds the labels of y and half of the outer ones of x.
-std::string margin_commands(double left, double right) {
-  return fmt::format("set lmargin at screen {:e}\nset rmargin at screen {:e}\n", left / drawing_width,
-                     1 - right / drawing_width);
-}
-
-Html draw(const std::string& commands, const std::vector<std::string>& labels, double height) {
-  std::string svg = run_gnuplot(fmt::format("set terminal svg size {},{} dynamic font 'sans-serif,12'\n{}{}",
-                                            drawing_width, height, preamble, commands));
-  const std::size_t start = svg.find("<svg");
-  if (start == std::string::npos) throw RunError("gnuplot drew nothing; it needs its SVG terminal");
-  svg.erase(0, start);
-  // Gnuplot's titles would show as tooltips.
-  for (std::size_t at = 0; (at = svg.find("<title>", at)) != std::string::npos;) {
-    svg.erase(at, svg.find("</title>", at) + std::string_view("</title>").size() - at);
-  }
-  for (std::size_t at = 0; (at = svg.find(">Q", at)) != std::string::npos;) {
-    const std::size_t end = svg.find('Q', at + 2) + 1;
-    // An escaped label has no ">", so it cannot pass for a mark.
-    svg.replace(at + 1, end - at - 1, escape(labels.at(std::stoul(svg.substr(at + 2, end - at - 3)))));
-    ++at;
-  }
-  return {svg};
-}
 
 /// Numbers the categories, and returns the key to the numbers, if their names do not fit side by side.
 std::string category_ticks(const std::vector<std::string>& names, double length, std::vector<Tick>& ticks) {
@@ -116,9 +76,50 @@ std::string clauses(std::size_t index, const Series& series, const char* rgb) {
 
 }  // namespace
 
+std::string tick_commands(std::string_view axis, const std::vector<Tick>& ticks,
+                          std::vector<std::string>& labels) {
+  std::vector<std::string> entries;
+  for (const Tick& tick : ticks) {
+    const std::string power = tick.exponent.empty() ? "" : "^{" + tick.exponent + "}";
+    entries.push_back(fmt::format("'Q{}Q{}' {:.17e}", labels.size(), power, tick.value));
+    labels.push_back(tick.label);
+  }
+  return fmt::format("set {}tics ({})\n", axis, joined(entries, ","));
+}
+
+std::string margin_commands(double left, double right) {
+  return fmt::format("set lmargin at screen {:e}\nset rmargin at screen {:e}\n", left / drawing_width,
+                     1 - right / drawing_width);
+}
+
+Html draw(const std::string& commands, const std::vector<std::string>& labels, double height) {
+  std::string svg = run_gnuplot(fmt::format("set terminal svg size {},{} dynamic font 'sans-serif,12'\n{}{}",
+                                            drawing_width, height, preamble, commands));
+  const std::size_t start = svg.find("<svg");
+  if (start == std::string::npos) throw RunError("gnuplot drew nothing; it needs its SVG terminal");
+  svg.erase(0, start);
+  // Gnuplot's titles would show as tooltips.
+  for (std::size_t at = 0; (at = svg.find("<title>", at)) != std::string::npos;) {
+    svg.erase(at, svg.find("</title>", at) + std::string_view("</title>").size() - at);
+  }
+  for (std::size_t at = 0; (at = svg.find(">Q", at)) != std::string::npos;) {
+    const std::size_t end = svg.find('Q', at + 2) + 1;
+    // An escaped label has no ">", so it cannot pass for a mark.
+    svg.replace(at + 1, end - at - 1, escape(labels.at(std::stoul(svg.substr(at + 2, end - at - 3)))));
+    ++at;
+  }
+  return {svg};
+}
+
 const Column* find_column(const Table& table, const std::string& name) {
   const auto column = std::ranges::find(table.columns, name, &Column::name);
   return column == table.columns.end() ? nullptr : &*column;
+}
+
+std::vector<std::string> axis_names(std::size_t count) {
+  std::vector<std::string> names{"x", "y", "z"};
+  names.resize(count);
+  return names;
 }
 
 const char* colour(std::size_t index) {
@@ -182,14 +183,14 @@ Html figure(Plot plot) {
     // The labels set the margins, and the margins the room for labels: so allow for the widest margin.
     across = x.ticks(drawing_width - std::max(left, widest_number / 2) - widest_number / 2, false);
     right = std::max(right, widest(across) / 2);
-    commands += x.range_commands('x');
+    commands += x.range_commands("x");
   } else {
     caption += category_ticks(plot.categories, drawing_width - left - right, across);
     commands += fmt::format("set xrange [-0.5:{}.5]\n", plot.categories.size() - 1);
   }
   std::vector<std::string> labels;
-  commands += y.range_commands('y') + tick_commands('y', up, labels);
-  commands += tick_commands('x', across, labels);
+  commands += y.range_commands("y") + tick_commands("y", up, labels);
+  commands += tick_commands("x", across, labels);
   commands += margin_commands(plot.categories.empty() ? std::max(left, right) : left, right);
   commands += fmt::format("plot {}\n", joined(parts, ", "));
   return framed(plot.title, legend, draw(commands, labels, drawing_height), caption);
@@ -209,12 +210,12 @@ Html bar_chart(const std::string& title, const std::string& length_label, const 
   const double left = widest(names) + 16;
   const double right = 20;
   std::vector<std::string> labels;
-  commands += "END\n" + tick_commands('y', names, labels);
-  commands += tick_commands('x', lengths.ticks(drawing_width - left - right, false), labels);
+  commands += "END\n" + tick_commands("y", names, labels);
+  commands += tick_commands("x", lengths.ticks(drawing_width - left - right, false), labels);
   commands += fmt::format(
       "{}{}set grid noytics\nset yrange [{}.6:-0.6]\n"
       "plot $bars using 2:1:(0):2:($1-0.32):($1+0.32) with boxxyerror fs solid noborder lc '{}'\n",
-      margin_commands(left, right), lengths.range_commands('x'), bars.size() - 1, colour(0));
+      margin_commands(left, right), lengths.range_commands("x"), bars.size() - 1, colour(0));
   const double height = std::max(drawing_height, 60 + 18 * static_cast<double>(bars.size()));
   return framed(title, {}, draw(commands, labels, height), length_label);
 }

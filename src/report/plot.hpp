@@ -43,6 +43,9 @@ struct Bar {
 /// Null if the table has none of that name.
 const Column* find_column(const Table& table, const std::string& name);
 
+/// The categories of a table whose rows are so many axes.
+std::vector<std::string> axis_names(std::size_t count);
+
 /// Whether every y is positive, and the highest is over `factor` times the lowest.
 bool spans(const Plot& plot, double factor);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/result_reader.hpp"
+#include "report/colour_map.hpp"
 #include "report/pages.hpp"
 #include "report/plot.hpp"
 #include "report/summary_rows.hpp"
@@ -56,12 +57,13 @@ Html column_figure(const Table& table, const Column& column, const std::string& 
   const Column* errors = find_column(table, column.name + "_error");
   Plot plot{
       title, words(x.name), {}, table.log_x, table.log_y || column.name == "msd" || column.name == "origins"};
+  if (x.name == "axis") plot.categories = axis_names(table.rows());
   for (std::size_t turn = 1; turn <= column.width(); ++turn) {
     // "all" goes last, so that each species has its colour from the picture.
     const std::size_t k = column.width() > 1 && column.series[0] != "all" ? turn - 1 : turn % column.width();
     Series& series = plot.series.emplace_back();
     if (column.width() > 1) series.name = column.series[k];
-    if (table.rows() == 1) series.style = Series::Style::points;
+    if (table.rows() == 1 || !plot.categories.empty()) series.style = Series::Style::points;
     for (std::size_t row = 0; row < table.rows(); ++row) {
       const std::size_t at = row * column.width() + k;
       series.samples.push_back(
@@ -71,6 +73,37 @@ Html column_figure(const Table& table, const Column& column, const std::string& 
   return figure(plot);
 }
 
+/// A curve for each phase, of all species together.
+Html phase_curves(const Table& table, const Column& column, const std::string& title) {
+  const std::vector<double>& phases = table.columns[1].values;
+  const Column* errors = find_column(table, column.name + "_error");
+  Plot plot{title, table.columns[0].name, {}};
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (row == 0 || phases[row] != phases[row - 1])
+      plot.series.push_back({"phase " + number(phases[row]), Series::Style::curve, {}});
+    const std::size_t at = row * column.width();
+    plot.series.back().samples.push_back(
+        {table.columns[0].values[row], column.values[at], errors != nullptr ? errors->values[at] : 0});
+  }
+  // More than there are colours cannot be told apart.
+  return plot.series.size() <= 8 ? figure(plot) : colour_maps(title, table, column);
+}
+
+/// For a table with several coordinates. Single species are folded away, and of a map by phase left out.
+void add_fields(const Table& table, Html& main, Html& more) {
+  const std::size_t coordinates = coordinate_count(table);
+  const bool is_map = table.columns[1].name != "phase";
+  for (std::size_t index = coordinates; index < table.columns.size(); ++index) {
+    const Column& column = table.columns[index];
+    if (column.name.ends_with("_error")) continue;
+    const std::string title = table.title + ": " + words(column.name);
+    (index == coordinates || (is_map && coordinates == 2) ? main : more) +=
+        is_map ? colour_maps(title, table, column) : phase_curves(table, column, title);
+    for (std::size_t k = 1; coordinates == 2 && k < column.width(); ++k)
+      more += colour_maps(title + " of " + column.series[k], table, column, k);
+  }
+}
+
 /// Each measurement's main column, and the others folded away.
 Html stage_section(const ResultReader& reader, const StageSummary& stage) {
   Html main;
@@ -78,13 +111,18 @@ Html stage_section(const ResultReader& reader, const StageSummary& stage) {
   for (const std::string& name : reader.measurement_names(stage.name)) {
     if (name == "thermodynamics" || is_list(name)) continue;
     const Table table = reader.measurement(stage.name, name);
+    if (coordinate_count(table) > 1) {
+      add_fields(table, main, more);
+      continue;
+    }
     std::vector<const Column*> quantities;
     for (std::size_t index = 1; index < table.columns.size(); ++index) {
       if (!table.columns[index].name.ends_with("_error")) quantities.push_back(&table.columns[index]);
     }
     for (const Column* column : quantities) {
       const std::string title = table.title + (quantities.size() > 1 ? ": " + words(column->name) : "");
-      (column == quantities.front() ? main : more) += column_figure(table, *column, title);
+      // The flux is one point, and its crossings show more.
+      (column == quantities.front() && name != "flux" ? main : more) += column_figure(table, *column, title);
     }
   }
   if (main.markup.empty()) return {};

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "formats/text.hpp"
-#include "report/plot.hpp"
+#include "report/colour_map.hpp"
 #include "report/sweep_rows.hpp"
 
 namespace carom::report {
@@ -120,7 +120,8 @@ std::vector<std::string> plotted_quantities(const Rows& rows) {
   for (const Json& row : rows) {
     for (const auto& [name, quantity] : row.at("results").items()) {
       if (bookkeeping.contains(name) ||
-          (name.starts_with("pressure_tensor") && row.at("simple_bulk") == true))
+          ((name.starts_with("pressure_tensor") || name.starts_with("temperature_tensor")) &&
+           row.at("simple_bulk") == true))
         continue;
       const double mean = quantity.at("mean");
       if (!first.contains(name) ||
@@ -156,6 +157,21 @@ Series series_of(const Json& curve) {
       series.samples.push_back({curve.at("x").at(row), mean, error.is_number() ? error.get<double>() : 0});
   }
   return series;
+}
+
+/// The main column of an averaged table that has several coordinates.
+Html field_of(const Json& curve, const std::string& title) {
+  Table table;
+  const auto add = [&](const std::string& name, const Json& values) {
+    Column& column = table.columns.emplace_back(Column{name, {}, {}});
+    for (std::size_t row = 0; row < curve.at("x").size(); ++row)
+      column.values.push_back(values.at(row).is_number() ? values.at(row).get<double>() : NAN);
+  };
+  add(curve.at("abscissa"), curve.at("x"));
+  for (const auto& [name, values] : curve.at("coordinates").items()) add(name, values);
+  add(curve.at("columns").begin().key(), curve.at("columns").front().at("mean"));
+  const std::string point = label_of(curve, "");
+  return colour_maps(point.empty() ? title : title + ", " + point, table, table.columns.back());
 }
 
 }  // namespace
@@ -202,8 +218,16 @@ Html curve_plots(const Json& curves, const std::string& stage) {
         first.at("log_y")};
     const std::size_t shown = std::min(all.size(), most_curves);
     if (shown < all.size()) plot.title += fmt::format(" ({} of {} points)", shown, all.size());
-    for (std::size_t k = 0; k < shown; ++k)
-      plot.series.push_back(series_of(*all[shown > 1 ? k * (all.size() - 1) / (shown - 1) : 0]));
+    if (first.at("abscissa") == "axis") plot.categories = axis_names(first.at("x").size());
+    for (std::size_t k = 0; k < shown; ++k) {
+      const Json& curve = *all[shown > 1 ? k * (all.size() - 1) / (shown - 1) : 0];
+      if (curve.contains("coordinates")) {
+        figures += field_of(curve, plot.title);
+      } else {
+        plot.series.push_back(series_of(curve));
+        if (!plot.categories.empty()) plot.series.back().style = Series::Style::points;
+      }
+    }
     figures += figure(plot);
   }
   return figures.markup.empty() ? Html{} : element("div", figures, "plots");

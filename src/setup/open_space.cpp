@@ -10,26 +10,6 @@ namespace {
 
 constexpr int ray_count = 1 << 14;
 
-/// Coordinate `which` of a sequence of points that fills a cube of up to six dimensions evenly.
-double spread(int number, int which, int count) {
-  // The fractional parts of the golden ratio, and of the roots of 2, 3, 7 and 11.
-  constexpr std::array strides{0.6180339887498949, 0.4142135623730951, 0.7320508075688772, 0.6457513110645907,
-                               0.3166247903553998};
-  const double value = which == 0 ? (number + 0.5) / count : (number + 0.5) * strides[which - 1];
-  return value - std::floor(value);
-}
-
-/// `height` and `turn` are from 0 to 1. The circle lies across `axis`.
-Vec3 on_sphere(double height, double turn, int axis, bool is_circle) {
-  const double along = is_circle ? 0 : 2 * height - 1;
-  const auto [sine, cosine] = portable_sine(turn);
-  Vec3 direction;
-  direction[axis] = along;
-  direction[(axis + 1) % 3] = std::sqrt(1 - along * along) * cosine;
-  direction[(axis + 2) % 3] = std::sqrt(1 - along * along) * sine;
-  return direction;
-}
-
 /// Where `offset` + s `direction` is shorter than `radius`, as two values of s. They fall if it never is.
 std::array<double, 2> within_radius(Vec3 offset, Vec3 direction, double radius) {
   const double a = dot(direction, direction);
@@ -92,6 +72,24 @@ OpenSpace::OpenSpace(const Box& box, const std::vector<Obstacle>& obstacles, dou
   }
 }
 
+double OpenSpace::spread(int number, int which, int count) {
+  // The fractional parts of the golden ratio, and of the roots of 2, 3, 7 and 11.
+  constexpr std::array strides{0.6180339887498949, 0.4142135623730951, 0.7320508075688772, 0.6457513110645907,
+                               0.3166247903553998};
+  const double value = which == 0 ? (number + 0.5) / count : (number + 0.5) * strides[which - 1];
+  return value - std::floor(value);
+}
+
+Vec3 OpenSpace::on_sphere(double height, double turn, int axis, bool is_circle) {
+  const double along = is_circle ? 0 : 2 * height - 1;
+  const auto [sine, cosine] = portable_sine(turn);
+  Vec3 direction;
+  direction[axis] = along;
+  direction[(axis + 1) % 3] = std::sqrt(1 - along * along) * cosine;
+  direction[(axis + 2) % 3] = std::sqrt(1 - along * along) * sine;
+  return direction;
+}
+
 OpenSpace::Ray OpenSpace::ray_across(int axis, int number) const {
   const double first = spread(number, 0, ray_count);
   const double second = spread(number, 1, ray_count);
@@ -110,13 +108,18 @@ OpenSpace::Ray OpenSpace::ray_across(int axis, int number) const {
   return ray;
 }
 
+OpenSpace::Stretch OpenSpace::in_container(const Ray& ray, Stretch limits) const {
+  if (!box_.container.exists()) return limits;
+  const auto [from, to] = within_radius(box_.from_centre(ray.origin), box_.across(ray.direction),
+                                        box_.container.diameter / 2 - clearance_);
+  return {std::max(limits.from, from), std::min(limits.to, to)};
+}
+
 OpenSpace::Stretch OpenSpace::inside(const Ray& ray, Stretch limits) const {
+  limits = in_container(ray, limits);
   const auto narrow = [&](std::array<double, 2> ends) {
     limits = {std::max(limits.from, ends[0]), std::min(limits.to, ends[1])};
   };
-  if (box_.container.exists())
-    narrow(within_radius(box_.from_centre(ray.origin), box_.across(ray.direction),
-                         box_.container.diameter / 2 - clearance_));
   for (int axis = 0; axis < box_.dimensions; ++axis) {
     if (!box_.has_flat_walls(axis)) continue;
     narrow(below(clearance_ - ray.origin[axis], -ray.direction[axis]));
@@ -148,6 +151,17 @@ std::vector<OpenSpace::Stretch> OpenSpace::filled(const Ray& ray, Stretch limits
     }
   }
   parts.resize(kept);
+  return parts;
+}
+
+std::vector<OpenSpace::Stretch> OpenSpace::open_parts(const Ray& ray, Stretch limits) const {
+  Stretch rest = in_container(ray, limits);
+  std::vector<Stretch> parts;
+  for (const Stretch solid : filled(ray, rest)) {
+    if (rest.from < solid.from) parts.push_back({rest.from, solid.from});
+    rest.from = solid.to;
+  }
+  if (rest.from < rest.to) parts.push_back(rest);
   return parts;
 }
 

@@ -10,6 +10,16 @@ namespace carom {
 /// about 1e-4 of the box, with the same bits on every machine. Without obstacles every share is 1.
 class OpenSpace {
  public:
+  struct Ray {
+    Vec3 origin;
+    Vec3 direction;
+  };
+  /// Distances along a ray.
+  struct Stretch {
+    double from;
+    double to;
+  };
+
   /// Every surface is taken to stand out by `clearance`, as it does for the centres of particles.
   OpenSpace(const Box& box, const std::vector<Obstacle>& obstacles, double clearance = 0);
 
@@ -22,18 +32,18 @@ class OpenSpace {
   /// another there, if both are anywhere in the open space.
   [[nodiscard]] std::vector<double> pair_factors(int shells, double width) const;
 
- private:
-  struct Ray {
-    Vec3 origin;
-    Vec3 direction;
-  };
-  /// Distances along a ray.
-  struct Stretch {
-    double from;
-    double to;
-  };
+  /// The parts of a stretch that are inside any container and outside the obstacles, in order. Flat walls do
+  /// not end them.
+  [[nodiscard]] std::vector<Stretch> open_parts(const Ray& ray, Stretch limits) const;
 
+  /// Coordinate `which` of a sequence of points that fills a cube of up to six dimensions evenly.
+  static double spread(int number, int which, int count);
+  /// `height` and `turn` are from 0 to 1. The circle lies across `axis`.
+  static Vec3 on_sphere(double height, double turn, int axis, bool is_circle);
+
+ private:
   [[nodiscard]] Ray ray_across(int axis, int number) const;
+  [[nodiscard]] Stretch in_container(const Ray& ray, Stretch limits) const;
   [[nodiscard]] Stretch inside(const Ray& ray, Stretch limits) const;
   /// The parts of a stretch that obstacles fill, in order and apart from each other.
   [[nodiscard]] std::vector<Stretch> filled(const Ray& ray, Stretch limits) const;

@@ -45,8 +45,20 @@ Schedule schedule_of(std::vector<double>& times, bool wants_origins) {
   return schedule;
 }
 
+/// Gives a stage that goes by phase the shaker of the frames' own stages, if all have the same wall for it.
+void add_shaker(std::span<const StageConfig> stages, StageConfig& stage) {
+  if (stages.empty() || !any_needs(stage.measure, &measure::Needs::phase)) return;
+  for (const StageConfig& own : stages) {
+    if (measure::shaker_of(own) != measure::shaker_of(stages.back())) return;
+  }
+  for (int wall = 0; wall < wall_count; ++wall) {
+    stage.walls[wall].amplitude = stages.back().walls[wall].amplitude;
+    stage.walls[wall].frequency = stages.back().walls[wall].frequency;
+  }
+}
+
 Config config_for(const std::vector<std::string>& names, const std::vector<std::string>& overrides,
-                  const System& first) {
+                  const System& first, std::span<const StageConfig> stages) {
   ConfigSource source{
       fmt::format("[system]\nparticles = 100\npacking_fraction = 0.1\n[[stage]]\nname = '{}'\ntime = 1\n",
                   Analysis::stage_name),
@@ -68,17 +80,20 @@ Config config_for(const std::vector<std::string>& names, const std::vector<std::
       throw InputError(fmt::format("{} takes no schedule here: --frames chooses the frames", name));
   });
   describe_given_system(config, first);
+  add_shaker(stages, config.stages[0]);
   check_measurements(config, 0, first);
   return config;
 }
 
-/// Profiles run along the axis that the frames' own stage would give them.
+/// Profiles and maps run along the axes that the frames' own stage would give them.
 StageConfig for_frames(StageConfig stage, const Schedule& schedule, const Box& box,
                        std::span<const StageConfig> stages) {
   for_each_measurement(stage.measure, [&](std::string_view name, auto& options) {
     if (!options) return;
     options->schedule = schedule;
-    if constexpr (requires { options->axis; }) {
+    if constexpr (requires { options->axes; }) {
+      if (!stages.empty()) options->axes = measure::map_axes(*options, box, stages.back());
+    } else if constexpr (requires { options->region; }) {
       if (name.ends_with("_profile") && !stages.empty())
         options->axis = measure::profile_axis(*options, box, stages.back());
     }
@@ -138,7 +153,7 @@ Analysis::Analysis(const std::vector<std::string>& names, const std::vector<std:
       schedule_(schedule_of(times_, std::ranges::any_of(names, needs_time_origins))),
       first_(mobile_part(first)),
       particles_(first.size()),
-      config_(config_for(names, overrides, first)),
+      config_(config_for(names, overrides, first, stages)),
       kind_(kind_of_frames(stages, first)),
       device_name_(device->name()),
       measurements_(for_frames(config_.stages[0], schedule_, first.box, stages), kind_, first, device, 0) {}
@@ -169,7 +184,7 @@ std::vector<std::uint32_t> Analysis::origins_of(const System& system) const {
     require_allowed(measure::Change::sizes, "the sizes or species have changed");
     return {};
   }
-  if (any_needs(config_.stages[0].measure, &measure::Needs::past_velocities))
+  if (any_needs(config_.stages[0].measure, &measure::Needs::no_swaps))
     require_allowed(measure::Change::sizes, "particles have been swapped");
   return origins;
 }

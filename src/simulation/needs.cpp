@@ -118,12 +118,15 @@ double fixed_grid_bytes(const SystemOutline& outline) {
   return bytes;
 }
 
+/// Binned sums are in their measurement, in a checkpoint and in the table.
+constexpr double copies_of_sums = 3;
+
 /// What measurements take whatever the number of particles: meshes on the device, and binned sums on the
 /// host.
 std::pair<double, double> mesh_and_bin_bytes(const StageConfig& stage, const SystemOutline& outline,
                                              double fraction) {
-  // Up to 64 blocks of each sum, and their copies in a checkpoint and in the table.
-  constexpr double bytes_per_sum = 3 * 64 * sizeof(double);
+  // Up to 64 blocks of each sum.
+  constexpr double bytes_per_sum = copies_of_sums * 64 * sizeof(double);
   const double diameter = mean_particle(outline).diameter;
   const double growth = dimension_root(outline.box.dimensions, fraction / outline.packing_fraction);
   const std::size_t count = outline.species.size();
@@ -236,11 +239,14 @@ DiskNeeds disk_needs(const Config& config, const SystemOutline& outline) {
   const auto particles = static_cast<double>(outline.particles);
   DiskNeeds needs;
   needs.frame_bytes = particles * frame_bytes;
-  needs.checkpoint_bytes = particles * (state_bytes + sizeof(std::int32_t));
+  const double of_particles = particles * (state_bytes + sizeof(std::int32_t));
+  needs.checkpoint_bytes = of_particles;
 
   const std::vector<Forecast> forecasts = forecast_stages(config, outline);
   for (std::size_t index = 0; index < forecasts.size(); ++index) {
     const StageConfig& stage = config.stages[index];
+    const double bins = mesh_and_bin_bytes(stage, outline, forecasts[index].packing_fraction).second;
+    needs.checkpoint_bytes = std::max(needs.checkpoint_bytes, of_particles + bins / copies_of_sums);
     const double duration = forecasts[index].duration;
     const double rate = particles / 2 * forecasts[index].collision_rate;
     needs.frames += stage.collision_log && !stage.frames ? 2 : 1;

@@ -131,6 +131,7 @@ void StageRun::begin_averages() {
   const double free_times = start_->size() < measure::large_system ? 4 : 32;
   heat_.begin(engine_, measure::mean_velocity(*start_),
               measure::out_of_step(free_times * scales.mean_free_time, kind_));
+  ledger_.has_wall_heat = 1;
   ledger_.marks.clear();
   ledger_.marks.push_back(mark());
 }

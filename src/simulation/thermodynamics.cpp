@@ -28,6 +28,19 @@ std::string surface_key(int index) {
   return index == surface::container ? "container" : "fixed_particles";
 }
 
+/// Whether a surface is there, and is thermal, lossy or moving. Fixed particles collide as the others do.
+bool exchanges_energy(const Thermodynamics::Stage& stage, int index) {
+  if (index == surface::fixed_particles) return stage.start.has_fixed_species() && stage.kind.dissipates;
+  const Box& box = stage.start.box;
+  const bool exists = index < wall_count ? box.has_flat_walls(index / 2)
+                      : index == surface::container
+                          ? box.container.exists()
+                          : index - surface::first_obstacle < std::ssize(stage.start.obstacles);
+  const WallPhysics& wall = stage.physics.walls[std::min(index, obstacle_wall)];
+  return exists && ((index < wall_count && stage.physics.wall_temperature[index] > 0) ||
+                    wall.restitution < 1 || wall.roughness.rubs() || wall.top_speed() > 0);
+}
+
 /// The mean area of a box's cross-section across an axis. `middle` has the mean of the sides at two marks,
 /// and `volume` is the true mean between them.
 double mean_area(const Box& middle, int axis, const BlockMark& from, const BlockMark& to, double volume) {
@@ -77,7 +90,8 @@ OpenShares::OpenShares(const Box& box, const std::vector<Obstacle>& obstacles) {
 Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, const Stage& stage)
     : stage_(stage),
       whole_blocks_(ledger.marks.size() - 1),
-      particles_(static_cast<double>(mobile_count(stage.start))) {
+      particles_(static_cast<double>(mobile_count(stage.start))),
+      has_wall_heat_(ledger.has_wall_heat != 0 && !stage.kind.is_brownian) {
   if (stage.kind.changes_volume) filled_ = packing_fraction(stage.start) * stage.start.box.volume();
   for (std::size_t block = 0; block <= whole_blocks_; ++block)
     add_block(ledger.marks[block], block < whole_blocks_ ? ledger.marks[block + 1] : now, now);
@@ -110,6 +124,7 @@ void Thermodynamics::add_block(const BlockMark& from, const BlockMark& to, const
   const double shrinkage = (from.shrinkage + to.shrinkage) / 2;
   const double volume = whole * shares.volume / (shrinkage * shrinkage * (dimensions == 3 ? shrinkage : 1));
 
+  if (has_wall_heat_) add_wall_heat(from, to);
   add_travel(from, to, volume);
 
   const double twice_energy = (trace(to.integrals.kinetic) - trace(from.integrals.kinetic)) / duration;
@@ -124,6 +139,7 @@ void Thermodynamics::add_block(const BlockMark& from, const BlockMark& to, const
     const double virial = kind.changes_volume ? whole * (to.by_volume.virial[k] - from.by_volume.virial[k])
                                               : to.integrals.virial[k] - from.integrals.virial[k];
     tensor_[component_names[k]].push_back((kinetic + virial) / duration / volume);
+    if (!kind.is_brownian) temperatures_[component_names[k]].push_back(kinetic / duration / particles_);
     if (k < 3) pressure += tensor_[component_names[k]].back() / dimensions;
   }
   pressure_.push_back(pressure);
@@ -169,6 +185,14 @@ void Thermodynamics::add_surfaces(const BlockMark& from, const BlockMark& to, co
     const Vec3 impulse = to.integrals.surface_impulse[index] - from.integrals.surface_impulse[index];
     for (int axis = 0; axis < box.dimensions; ++axis)
       forces_[surface_key(index) + '_' + "xyz"[axis]].push_back(impulse[axis] / duration * shrinkage);
+  }
+}
+
+void Thermodynamics::add_wall_heat(const BlockMark& from, const BlockMark& to) {
+  for (int index = 0; index < surface::count; ++index) {
+    if (!exchanges_energy(stage_, index)) continue;
+    const double given = to.integrals.surface_energy[index] - from.integrals.surface_energy[index];
+    heats_[surface_key(index)].push_back(given / (to.time - from.time));
   }
 }
 
@@ -219,6 +243,12 @@ Estimate Thermodynamics::balance(const Series& series) const {
   return value;
 }
 
+Estimate Thermodynamics::current(const Series& series) const {
+  Estimate value = estimate(series).value();
+  if (value.error) value.error = current_error(std::span(series).first(whole_blocks_));
+  return value;
+}
+
 std::optional<Estimate> Thermodynamics::compressibility() const {
   const double temperature = mean(temperature_);
   if (!(temperature > 0)) return std::nullopt;
@@ -251,6 +281,8 @@ void Thermodynamics::summarize(StageSummary& summary) const {
   for (const auto& [name, series] : walls_) summary.wall_pressure[name] = balance(series);
   for (const auto& [name, series] : forces_) summary.force[name] = balance(series);
   for (const auto& [name, series] : drifts_) summary.drift_velocity[name] = balance(series);
+  for (const auto& [name, series] : heats_) summary.wall_heat[name] = current(series);
+  for (const auto& [name, series] : temperatures_) summary.temperature_tensor[name] = balance(series);
   summary.swim_pressure = estimate(swim_pressure_);
   if (const auto tension = estimate(surface_tension_)) summary.measured["surface_tension"] = *tension;
   if (const auto viscosity = estimate(viscosity_)) summary.measured["viscosity"] = *viscosity;
@@ -321,6 +353,9 @@ Table Thermodynamics::table() const {
                                      {"swim_pressure", &swim_pressure_}}) {
     if (!series->empty()) table.columns.push_back({name, {}, *series});
   }
+  for (const auto& [name, series] : heats_) table.columns.push_back({"wall_heat_" + name, {}, series});
+  for (const auto& [name, series] : temperatures_)
+    table.columns.push_back({"temperature_" + name, {}, series});
   return table;
 }
 

@@ -53,6 +53,8 @@ class Thermodynamics {
   /// are left out. `volume` is the whole box's mean.
   void add_surfaces(const BlockMark& from, const BlockMark& to, const BlockMark& now, double volume,
                     const OpenShares& shares);
+  /// The energy that each surface gives in unit time, of those that can give or take any.
+  void add_wall_heat(const BlockMark& from, const BlockMark& to);
   /// The drift velocities and the swim pressure. `volume` is the open one.
   void add_travel(const BlockMark& from, const BlockMark& to, double volume);
 
@@ -64,6 +66,8 @@ class Thermodynamics {
   [[nodiscard]] std::optional<Estimate> estimate(const Series& series) const;
   /// For a series whose sum a conservation law may tie down.
   [[nodiscard]] Estimate balance(const Series& series) const;
+  /// For a current into a store, most of whose swings cancel.
+  [[nodiscard]] Estimate current(const Series& series) const;
   [[nodiscard]] std::optional<Estimate> compressibility() const;
   /// The series that change slowly, by their names.
   [[nodiscard]] std::vector<std::pair<const char*, const Series*>> slow_series() const;
@@ -73,6 +77,7 @@ class Thermodynamics {
   Stage stage_;
   std::size_t whole_blocks_;
   double particles_;
+  bool has_wall_heat_;
   /// The volume of the particles, at the stage's start.
   double filled_ = 0;
   std::string why_unsettled_;
@@ -82,7 +87,7 @@ class Thermodynamics {
   /// Each is empty where it does not apply. Energies are for each particle.
   Series temperature_, pressure_, kinetic_energy_, pair_energy_, surface_tension_, viscosity_,
       rotational_temperature_, packing_fraction_, swim_pressure_;
-  std::map<std::string, Series> tensor_, walls_, forces_, drifts_;
+  std::map<std::string, Series> tensor_, walls_, forces_, drifts_, heats_, temperatures_;
 };
 
 }  // namespace carom

@@ -13,16 +13,17 @@ namespace {
 /// One table of each replica.
 using Replicas = std::vector<Table>;
 
-/// Those in which all replicas stand at the same abscissa. Stages that end at different times have no more in
-/// common.
+/// Those in which all replicas stand at the same coordinates. Stages that end at different times have no more
+/// in common.
 std::size_t shared_rows(const Replicas& tables) {
-  const std::vector<double>& first = tables[0].columns[0].values;
-  std::size_t rows = first.size();
-  for (const Table& table : tables) {
-    const std::vector<double>& own = table.columns[0].values;
-    const auto agree = [](double a, double b) { return std::abs(a - b) <= 0.01 * std::abs(a); };
-    rows = std::min<std::size_t>(
-        rows, std::mismatch(first.begin(), first.end(), own.begin(), own.end(), agree).first - first.begin());
+  std::size_t rows = tables[0].rows();
+  for (std::size_t column = 0; column < coordinate_count(tables[0]); ++column) {
+    const std::vector<double>& first = tables[0].columns[column].values;
+    for (const Table& table : tables) {
+      const std::vector<double>& own = table.columns[column].values;
+      const auto agree = [](double a, double b) { return std::abs(a - b) <= 0.01 * std::abs(a); };
+      rows = std::min<std::size_t>(rows, std::ranges::mismatch(first, own, agree).in1 - first.begin());
+    }
   }
   return rows;
 }
@@ -65,7 +66,10 @@ Json averaged_table(const Replicas& tables) {
              {"replicas", tables.size()},
              {"abscissa", first.columns[0].name},
              {"x", averaged_series(tables, 0, 0, rows)["mean"]}};
-  for (std::size_t index = 1; index < first.columns.size(); ++index) {
+  const std::size_t coordinates = coordinate_count(first);
+  for (std::size_t index = 1; index < coordinates; ++index)
+    curve["coordinates"][first.columns[index].name] = averaged_series(tables, index, 0, rows)["mean"];
+  for (std::size_t index = coordinates; index < first.columns.size(); ++index) {
     const Column& column = first.columns[index];
     for (std::size_t k = 0; k < column.width() && !column.name.ends_with("_error"); ++k) {
       const bool is_plain = column.width() == 1 || (k == 0 && column.series[k] == "all");
@@ -78,11 +82,13 @@ Json averaged_table(const Replicas& tables) {
 
 /// `counted` names the columns that replicas lack at any point of the sweep.
 void add_rows(const Json& curve, const std::set<std::string>& counted, Grid& grid) {
+  const Json coordinates = curve.value("coordinates", Json::object());
   for (std::size_t row = 0; row < curve.at("x").size(); ++row) {
     Json cells = curve.at("values");
     cells.update({{"stage", curve.at("stage")},
                   {"replicas", curve.at("replicas")},
                   {curve.at("abscissa").get<std::string>(), curve.at("x")[row]}});
+    for (const auto& [name, values] : coordinates.items()) cells[name] = values[row];
     for (const auto& [name, series] : curve.at("columns").items()) {
       cells[name] = {{"mean", series.at("mean")[row]}, {"error", series.at("error")[row]}};
       if (counted.contains(name))

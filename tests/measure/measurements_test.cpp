@@ -53,7 +53,16 @@ std::vector<Config> assorted() {
       config_of("particles = 32\npacking_fraction = 0.3\nstart = 'fcc'", everywhere + "measure.Q6 = {}"),
       config_of("particles = 300\nbox = [9, 9, 6]\nboundary = ['periodic', 'wall', 'wall']" + two_species,
                 "measure.rdf = { bin_width = 0.001 }\nmeasure.temperature_profile = { bin_width = 0.001 }\n"
-                "measure.Q6 = {}\nmeasure.psi6 = {}\nmeasure.msd = {}")};
+                "measure.Q6 = {}\nmeasure.psi6 = {}\nmeasure.msd = {}"),
+      config_of("particles = 300\nbox = [9, 9, 7]\nboundary = ['periodic', 'periodic', 'wall']" + two_species,
+                R"(
+wall.z_low.vibration = { amplitude = 0.1, frequency = 0.7 }
+measure.map = { axes = ["r", "z"], centre = [1, 2], phases = 3 }
+measure.density_profile = { axis = "r", region = { x = [-1, 6] } }
+measure.velocity_profile = { centre = [1, 2, 3] }
+measure.porosity_profile = { region = { y = [2, 5] }, phases = 2, every = 5 }
+measure.flux = { axis = "x", at = 1 }
+measure.velocity_kurtosis = {})")};
 }
 
 std::shared_ptr<Device> cpu(int threads = 1) { return open_device({.name = "cpu", .threads = threads}, 0); }

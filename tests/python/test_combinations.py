@@ -96,11 +96,16 @@ def test_temperatures(stage, inertia):
         assert_rounds_to(summary["final_rotational_temperature"], each[-1], "final_rotational_temperature")
     if not has_temperature(stage):
         assert [summary[key] for key in ["final_temperature", "Z", "pressure"]] == [None] * 3
+        assert summary["temperature_tensor"] is None
         assert np.isnan(frames["temperature"]).all()
         expected = stage.time_average(stage.kinetic_energy() / stage.count)
         assert_within(summary["kinetic_energy"], expected, "kinetic_energy")
         return
     assert_within(summary["temperature"], stage.temperature(), "temperature")
+    tensor = stage.heat() * (stage.d / stage.freedom)
+    for a, b in zip(*np.triu_indices(stage.d)):
+        key = "xyz"[a] + "xyz"[b]
+        assert_within(summary["temperature_tensor"][key], tensor[a, b], f"temperature_tensor {key}")
     for index in [0, len(stage.volume) // 2, -1]:
         heat = stage.heat_of_frames()[index]
         slack = DEVIATIONS * stage.noise_of_fit(heat) + ROUNDING * heat
@@ -140,6 +145,11 @@ def test_the_energy_budget_closes(stage, inertia):
     is_in_log = "delta" not in stage.case.stage and not (stage.case.noisy and stage.result.spin.any())
     if stage.case.ballistic and is_in_log:
         assert_rounds_to(put_in, stage.energy_put_in(), "energy_put_in", size)
+    if stage.case.ballistic and not stage.result.spin.any():
+        for code in stage.surfaces():
+            name = geometry.surface_name(code)
+            heat = (summary["wall_heat"] or {}).get(name, 0.0)
+            assert_rounds_to(heat, stage.wall_heat(code), f"wall_heat {name}", size)
     if "steps" in stage.case.features:
         expected = stage.pair_energy(-1) / stage.count
         assert_rounds_to(summary["final_pair_energy"], expected, "final_pair_energy", 1)
@@ -151,6 +161,7 @@ def test_brownian_particles_have_a_pressure_and_no_velocities(stage):
     result, summary = stage.result, stage.result.summary
     for key in ["temperature", "final_temperature", "mean_free_time", "energy_change", "energy_put_in"]:
         assert summary[key] is None, key
+    assert summary["wall_heat"] is summary["temperature_tensor"] is None
     for values in [result.velocity, result.log["first_velocity"], result.observables["kinetic_energy"]]:
         assert np.isnan(values).all()
     ideal = stage.count * stage.case.stage["brownian"]["temperature"] / stage.volume
@@ -217,7 +228,8 @@ def test_a_common_drift_does_not_matter(stage):
     # A drift makes Carom sample the stress between its axis and a held one, which it integrates at rest.
     for pair in itertools.product(stage.free_axes, case.held):
         for summary in (still, forwards):
-            summary.pop(f"/pressure_tensor/{''.join('xyz'[axis] for axis in sorted(pair))}/mean", None)
+            for tensor in ("pressure_tensor", "temperature_tensor"):
+                summary.pop(f"/{tensor}/{''.join('xyz'[axis] for axis in sorted(pair))}/mean", None)
     assert forwards == pytest.approx(still, rel=slack, abs=slack)
 
 
@@ -229,9 +241,12 @@ def test_analyse_gives_what_the_run_does(stage):
         wanted |= {"density_profile": {"bin_width": 1.0}, "temperature_profile": {}}
     if np.ptp(stage.result.edges, axis=0).max() == 0:
         wanted |= {"velocity_profile": {}, "rdf": {"range": 2.5}, "msd": {}}
+        wanted |= {"velocity_kurtosis": {}, "map": {"phases": 2} if "vibration" in case.features else {}}
+        if "swap" not in case.stage:
+            wanted["flux"] = {"axis": "y", "at": 2.5}
     if not stage.has_inertia:
         wanted = {
-            name: wanted[name] for name in wanted.keys() & {"density_profile", "rdf", "msd"}
+            name: wanted[name] for name in wanted.keys() & {"density_profile", "rdf", "msd", "map", "flux"}
         } or pytest.skip()
     measure = {name: options | schedule for name, options in wanted.items()}
     ran = program.run(case.config, "ran.h5md", frames=schedule, measure=measure)
@@ -254,6 +269,10 @@ def test_analyse_gives_what_the_run_does(stage):
             np.testing.assert_allclose(
                 analysed.tables[name][column], values, 1e-6, 1e-9, err_msg=f"{name} {column}"
             )
+    if "flux" in wanted:
+        side = np.floor((ran.position[:-1, stage.mobile, 1] - 2.5) / ran.edges[0, 1, 1])
+        passed = (np.sign(side + 0.5) / 2 if 1 in case.walled else side).sum(axis=1)
+        assert np.array_equal(ran.tables["crossings"]["particles"][:, 0], passed - passed[0])
     expected = ran.observables["temperature"][:-1]
     np.testing.assert_allclose(analysed.observables["temperature"], expected, ROUNDING)
 

@@ -42,6 +42,29 @@ class Report : public ::testing::Test {
   testing::TemporaryFolder folder;
 };
 
+TEST_F(Report, DrawsMapsOfARunAndOfASweep) {
+  const std::string config = R"(
+system = { dimensions = 2, box = [9, 12], boundary = ["periodic", "wall"] }
+species = [{ name = "<u>A", count = 10 }, { name = "B", count = 10 }]
+[[stage]]
+time = 20
+wall.y_low.vibration = { amplitude = 0.1, frequency = 0.7 }
+measure.map = { bin_width = 10 }
+measure.density_profile = { phases = 3, every = 0.1 }
+)";
+  folder.write("one.toml", config);
+  carom({"run", "one.toml"});
+  const std::string run = page("one.h5md", "one.html");
+  // Four columns of the map, for all and for each species; and the profile of each species.
+  EXPECT_EQ(occurrences(run, "<image"), 4 * 3 + 2);
+  EXPECT_THAT(run, HasSubstr("img-src data:"));
+  EXPECT_THAT(run, HasSubstr("phase 0.333"));
+
+  folder.write("many.toml", config + "[sweep]\nreplicas = 2\n'stage.0.restitution' = [0.9, 1]");
+  carom({"sweep", "many.toml"});
+  EXPECT_EQ(occurrences(page("many", "many/report.html"), "<image"), 2 * 2);
+}
+
 TEST(ReportNumbers, EndAtTheSecondDigitOfTheError) {
   EXPECT_EQ(number(9.404123, 0.00412), "9.4041 ± 0.0041");
   EXPECT_EQ(number(1.23456e12, 2.5e9), "1.2346e+12 ± 2.5e+09");

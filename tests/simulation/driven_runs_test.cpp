@@ -146,7 +146,7 @@ TEST_F(DrivenRuns, WhatCannotWorkIsRefusedByName) {
       {"shear_rate = 1\nmeasure.structure_factor.grid = false", "under shear"},
       {"barostat.pressure = 1\nmeasure.spectral_density = {}", "changes the volume"},
       {"restitution = 0.5\nmeasure.chemical_potential = {}", "needs equilibrium"},
-      {"measure.density_profile.axis = 'r'", "needs a container"},
+      {"measure.stress_profile.axis = 'r'", "needs a container"},
       {"measure.contacts = {}", "compresses to jamming"},
       {"measure.crystal.connections = 13", "no more connections than neighbours"},
       {"measure.structure_factor = { grid = true, q_max = 1e4 }", "lower q_max"},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -60,13 +61,45 @@ struct SelfScatteringOptions {
   bool operator==(const SelfScatteringOptions&) const = default;
 };
 
+/// The x, y and z of what r is the distance from: a point, or a line along the axis that is left out.
+using Centre = std::array<std::optional<double>, 3>;
+/// The least and the greatest x, y, z and r that count.
+using Region = std::array<std::optional<std::array<double, 2>>, 4>;
+
 struct ProfileOptions {
   std::optional<Schedule> schedule;
-  /// 0, 1 or 2 for x, y or z, and 3 for the distance from the container's centre.
+  /// 0, 1 or 2 for x, y or z, and 3 for r.
   std::optional<int> axis;
   std::optional<double> bin_width;
+  /// If empty, that of the container, or else of the box.
+  Centre centre{};
+  Region region{};
+  /// Into how many parts a shaker's cycle is cut.
+  std::optional<std::int64_t> phases{};
 
   bool operator==(const ProfileOptions&) const = default;
+};
+
+/// As a profile's, with two axes.
+struct MapOptions {
+  std::optional<Schedule> schedule;
+  std::optional<std::array<int, 2>> axes{};
+  std::optional<double> bin_width{};
+  Centre centre{};
+  Region region{};
+  std::optional<std::int64_t> phases{};
+
+  bool operator==(const MapOptions&) const = default;
+};
+
+struct FluxOptions {
+  /// A config cannot list its times, since `at` is the plane's.
+  std::optional<Schedule> schedule;
+  std::optional<int> axis{};
+  /// Where the plane cuts the axis; if absent, in the middle of the box.
+  std::optional<double> at{};
+
+  bool operator==(const FluxOptions&) const = default;
 };
 
 struct ClusterOptions {
@@ -150,7 +183,12 @@ struct ContactOptions {
 template <class Options, class Visit>
 void for_each_option(Options& options, [[maybe_unused]] Visit visit) {
   if constexpr (requires { options.axis; }) visit("axis", options.axis);
+  if constexpr (requires { options.axes; }) visit("axes", options.axes);
+  if constexpr (requires { options.at; }) visit("at", options.at);
   if constexpr (requires { options.bin_width; }) visit("bin_width", options.bin_width);
+  if constexpr (requires { options.centre; }) visit("centre", options.centre);
+  if constexpr (requires { options.region; }) visit("region", options.region);
+  if constexpr (requires { options.phases; }) visit("phases", options.phases);
   if constexpr (requires { options.range; }) visit("range", options.range);
   if constexpr (requires { options.q_max; }) visit("q_max", options.q_max);
   if constexpr (requires { options.q; }) visit("q", options.q);
@@ -196,7 +234,10 @@ void for_each_option(Options& options, [[maybe_unused]] Visit visit) {
   X(spectral_density, "spectral_density", SpectralDensityOptions)         \
   X(contacts, "contacts", ContactOptions)                                 \
   X(psi, "psi", PsiOptions)                                               \
-  X(steinhardt, "Q", SteinhardtOptions)
+  X(steinhardt, "Q", SteinhardtOptions)                                   \
+  X(map, "map", MapOptions)                                               \
+  X(flux, "flux", FluxOptions)                                            \
+  X(velocity_kurtosis, "velocity_kurtosis", MeasureOptions)
 
 /// The measurements that a stage asks for: `std::optional<RdfOptions> rdf`, and so on.
 struct MeasureConfig {

@@ -24,6 +24,10 @@ std::optional<double> blocking_error(std::span<const double> series);
 /// a conservation law ties its sum down, as that of the force on a floor is tied to the weight.
 bool is_overstated(double error, std::span<const double> series);
 
+/// The error of a mean current, such as that of heat through a wall. Much of what flows in one block flows
+/// back in the next, so where blocking overstates the error, it is taken from the slowest swings.
+std::optional<double> current_error(std::span<const double> series);
+
 /// Whether the start of a series differs from its second half by far more than correlated noise explains, and
 /// moves the mean by more than its error bar covers. False for fewer than `fewest_blocks` values.
 bool is_drifting(std::span<const double> series);

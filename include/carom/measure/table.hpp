@@ -39,6 +39,17 @@ inline bool is_list(const std::string& table_name) {
   return table_name == "contacts" || table_name == "bragg_peaks";
 }
 
+/// How many of a table's first columns say where a row is: the abscissa, then a map's second axis, and a
+/// shaker's phase. The first of them varies fastest.
+inline std::size_t coordinate_count(const Table& table) {
+  std::size_t count = 1;
+  for (; count < table.columns.size(); ++count) {
+    const std::string& name = table.columns[count].name;
+    if (name != "x" && name != "y" && name != "z" && name != "r" && name != "phase") break;
+  }
+  return count;
+}
+
 /// A number for each particle, which is stored with a frame: "q6", "solid", "rattler", ...
 struct Property {
   std::string name;

@@ -1,4 +1,4 @@
-// The distribution of the velocities, and their autocorrelation.
+// The distribution of the velocities, their kurtosis, and their autocorrelation.
 
 #include "measure/descriptor.hpp"
 #include "measure/motion/lags.hpp"
@@ -60,6 +60,82 @@ class VelocityDistribution final : public Observable {
   BlockAverage average_;
 };
 
+/// <c^4> / <c^2>^2 of each component, for each species at its own temperature along that axis.
+class VelocityKurtosis final : public Observable {
+ public:
+  explicit VelocityKurtosis(const Subject& subject)
+      : Observable(subject),
+        reduce_(*subject.device, subject.counts.size() * 6 * exact_slots),
+        average_(6 * subject.counts.size()) {}
+
+  [[nodiscard]] Parts parts() const override { return {.heat = true}; }
+
+  void sample(const Moment& moment) override {
+    const Snapshot& now = moment.snapshot;
+    const double temperature = temperature_of(subject_->kind, moment.heat.tensor);
+    if (!(temperature > 0)) return;
+    const auto slots = reduce_(
+        now.size, SumVelocityPowers{temperature, subject_->species.data(), moment.heat.velocity, now.bodies});
+    std::vector<double> sums(6 * subject_->counts.size());
+    for (int k = 0; k < std::ssize(sums); ++k) sums[k] = exact_sum(slots, k);
+    average_.add(sums);
+  }
+
+  [[nodiscard]] Table table() const override {
+    Table result = empty_table("velocity_kurtosis", "Kurtosis of the velocities", average_.samples());
+    if (average_.samples() == 0) return result;
+    result.columns.push_back({"axis", {}, {}});
+    std::vector<Estimate> estimates;
+    for (int axis = 0; axis < subject_->box.dimensions; ++axis) {
+      result.columns[0].values.push_back(axis);
+      estimates.push_back(kurtosis({0, subject_->species_count()}, {axis, axis + 1}));
+      for (int own = 0; own < std::ssize(subject_->names); ++own)
+        estimates.push_back(kurtosis({own, own + 1}, {axis, axis + 1}));
+    }
+    add_estimates(result, "kurtosis", subject_->species_labels(), estimates);
+    return result;
+  }
+
+  [[nodiscard]] std::optional<Estimate> scalar() const override {
+    const Estimate all = kurtosis({0, subject_->species_count()}, {0, subject_->box.dimensions});
+    return std::isnan(all.mean) ? std::nullopt : std::optional(all);
+  }
+
+  [[nodiscard]] std::optional<std::string> warning() const override {
+    if (subject_->kind.flow != Flow::general) return std::nullopt;
+    return "velocity_kurtosis: it is of the velocities about the flow, which cannot be told from heat here";
+  }
+
+  void transfer(Archive& archive) override { average_.transfer(archive); }
+
+ private:
+  /// The mean over the particles of a range of species, and over a range of axes.
+  [[nodiscard]] Estimate kurtosis(std::pair<int, int> species, std::pair<int, int> axes) const {
+    const auto samples = static_cast<double>(average_.samples());
+    double sum = 0;
+    double weight = 0;
+    std::vector<BlockAverage::Term> terms;
+    for (int own = species.first; own < species.second; ++own) {
+      const double count = subject_->counts[own];
+      for (int axis = axes.first; axis < axes.second; ++axis) {
+        const std::size_t first = 2 * (3 * static_cast<std::size_t>(own) + axis);
+        if (average_.sum(first) == 0) continue;
+        const double second = average_.sum(first) / (samples * count);
+        const double ratio = average_.sum(first + 1) / (samples * count * second * second);
+        sum += count * ratio;
+        weight += count;
+        terms.insert(terms.end(), {{first + 1, 1 / (second * second)}, {first, -2 * ratio / second}});
+      }
+    }
+    // Scaled by their own kT, f Gaussian components have a kurtosis of 3 f / (f + 2).
+    const double freedom = subject_->kind.freedom;
+    return divided({sum, average_.error(terms)}, weight * freedom / (freedom + 2));
+  }
+
+  Reduction reduce_;
+  BlockAverage average_;
+};
+
 class VelocityAutocorrelation final : public Observable {
  public:
   VelocityAutocorrelation(const Subject& subject, const Schedule& schedule)
@@ -114,6 +190,14 @@ Descriptor describe_velocity_distribution(const MeasureOptions& /*options*/) {
           .make = maker<VelocityDistribution>()};
 }
 
+Descriptor describe_velocity_kurtosis(const MeasureOptions& /*options*/) {
+  return {.scalars = {"velocity_kurtosis"},
+          .needs = {.velocities = true, .heat = true},
+          .allows = Change::periodic_box,
+          .schedule = spaced(1),
+          .make = maker<VelocityKurtosis>()};
+}
+
 Descriptor describe_velocity_autocorrelation(const MeasureOptions& /*options*/) {
   const auto check = [](const Checker& checker) {
     if (checker.stage.swap) checker.refuse("cannot follow velocities that swaps exchange");
@@ -122,7 +206,7 @@ Descriptor describe_velocity_autocorrelation(const MeasureOptions& /*options*/) 
     const double free_time = subject.unit / (subject.size < large_system ? 4 : 32);
     return Schedule{0, free_time / 8, 1.5, {}, 32 * subject.unit};
   };
-  return {.needs = {.velocities = true, .past_velocities = true, .time_origins = true},
+  return {.needs = {.velocities = true, .past_velocities = true, .no_swaps = true, .time_origins = true},
           .check = check,
           .schedule = blocks,
           .make =

@@ -1,8 +1,6 @@
 #include <algorithm>
 
-#include "measure/block_average.hpp"
-#include "measure/launch.hpp"
-#include "measure/profiles/profile_bins.hpp"
+#include "measure/profiles/binned.hpp"
 #include "measure/work/slabs.hpp"
 
 namespace carom::measure {
@@ -10,16 +8,14 @@ namespace {
 
 enum class Quantity : std::uint8_t { density, temperature };
 
-class Profile final : public Observable {
+class Profile final : public Binned {
  public:
-  Profile(const Subject& subject, const Bins& bins, Quantity quantity)
-      : Observable(subject),
+  Profile(const Subject& subject, const Layout& layout, Quantity quantity)
+      : Binned(subject, layout,
+               subject.species_labels().size() * layout.cells.count() *
+                   (quantity == Quantity::temperature ? 2 : 1)),
         thermal_(quantity == Quantity::temperature),
-        bins_(bins),
-        volumes_(bin_volumes(bins, subject)),
-        labels_(subject.species_labels()),
-        reduce_(*subject.device, 2 * subject.counts.size() * bins.count),
-        average_((thermal_ ? 2 : 1) * labels_.size() * bins.count, subject.kind.shaker_period > 0) {}
+        reduce_(*subject.device, 2 * subject.counts.size() * cells_.count()) {}
 
   [[nodiscard]] Parts parts() const override { return {.heat = thermal_}; }
 
@@ -29,8 +25,8 @@ class Profile final : public Observable {
     const double scale = energy > 0 ? 0x1p60 / energy : 0;
     const Snapshot& now = moment.snapshot;
     const auto sums =
-        reduce_(now.size, SumSlabs{now.box, bins_, subject_->species_count(), scale, subject_->species.data(),
-                                   now.position, moment.heat.velocity, now.bodies});
+        reduce_(now.size, SumSlabs{now.box, cells_, subject_->species_count(), scale,
+                                   subject_->species.data(), now.position, moment.heat.velocity, now.bodies});
     std::vector<double> values;
     const auto append = [&](std::size_t which, double unit) {
       for (std::size_t slot = which; slot < sums.size(); slot += 2)
@@ -38,53 +34,50 @@ class Profile final : public Observable {
     };
     append(0, thermal_ ? 1 : subject_->box.volume() / now.box.volume());
     if (thermal_) append(1, energy * 0x1p-60 / now.box.dimensions);
-    average_.add(with_totals(values, subject_->counts.size()));
+    add(moment, with_totals(values, subject_->counts.size()));
   }
 
-  [[nodiscard]] Table table() const override {
-    std::vector<Estimate> estimates;
-    for (int bin = 0; bin < bins_.count; ++bin) {
-      for (std::size_t label = 0; label < labels_.size(); ++label) {
-        const std::size_t count = estimates.size();
-        estimates.push_back(thermal_ ? average_.ratio(labels_.size() * bins_.count + count, count)
-                                     : divided(average_.mean(count), volumes_[bin]));
-      }
-    }
-    Table result = thermal_ ? empty_table("temperature_profile", "Temperature profile", average_.samples())
-                            : empty_table("density_profile", "Number density profile", average_.samples());
-    result.columns.push_back(bin_column(bins_));
-    if (thermal_ && subject_->kind.flow == Flow::general) {
-      // What was summed has the flow in it.
-      add_estimates(result, "temperature", labels_,
-                    std::vector(estimates.size(), Estimate{std::nan(""), {}}));
-      for (Estimate& estimate : estimates) estimate = divided(estimate, 2.0 / subject_->box.dimensions);
-      add_estimates(result, "kinetic_energy", labels_, estimates);
-    } else {
-      add_estimates(result, thermal_ ? "temperature" : "density", labels_, estimates);
-    }
+  [[nodiscard]] Table table() const override { return thermal_ ? temperatures() : densities(); }
+
+ private:
+  [[nodiscard]] Table densities() const {
+    Table result = begin_table("density_profile", "Number density profile");
+    add_column(result, "density", labels_, [&](const BlockAverage& average, int cell, std::size_t label) {
+      return divided(average.mean(cell * labels_.size() + label), volumes_[cell]);
+    });
     return result;
   }
 
-  void transfer(Archive& archive) override { average_.transfer(archive); }
+  [[nodiscard]] Table temperatures() const {
+    const auto temperature = [&](const BlockAverage& average, int cell, std::size_t label) {
+      const std::size_t count = cell * labels_.size() + label;
+      return average.ratio(labels_.size() * cells_.count() + count, count);
+    };
+    Table result = begin_table("temperature_profile", "Temperature profile");
+    if (subject_->kind.flow != Flow::general) {
+      add_column(result, "temperature", labels_, temperature);
+      return result;
+    }
+    // What was summed has the flow in it.
+    add_column(result, "temperature", labels_, [](const auto&... /*row*/) {
+      return Estimate{std::nan(""), {}};
+    });
+    add_column(result, "kinetic_energy", labels_, [&](const auto&... row) {
+      return divided(temperature(row...), 2.0 / subject_->box.dimensions);
+    });
+    return result;
+  }
 
- private:
   bool thermal_;
-  Bins bins_;
-  std::vector<double> volumes_;
-  std::vector<std::string> labels_;
   Reduction reduce_;
-  BlockAverage average_;
 };
 
-class PorosityProfile final : public Observable {
+class PorosityProfile final : public Binned {
  public:
-  PorosityProfile(const Subject& subject, const Bins& bins)
-      : Observable(subject),
-        bins_(bins),
-        volumes_(bin_volumes(bins, subject)),
-        reduce_(*subject.device, bins.count),
-        of_fixed_(bins.count),
-        average_(bins.count, subject.kind.shaker_period > 0) {
+  PorosityProfile(const Subject& subject, const Layout& layout)
+      : Binned(subject, layout, layout.cells.count()),
+        reduce_(*subject.device, cells_.count()),
+        of_fixed_(cells_.count()) {
     const System& system = subject.with_fixed;
     std::vector<Vec3> position;
     std::vector<Body> bodies;
@@ -101,23 +94,18 @@ class PorosityProfile final : public Observable {
   void sample(const Moment& moment) override {
     const Snapshot& now = moment.snapshot;
     std::vector<double> shares = solid(now.box, now.size, now.position, now.bodies);
-    for (int bin = 0; bin < bins_.count; ++bin) shares[bin] += of_fixed_[bin];
-    average_.add(shares);
+    for (int cell = 0; cell < cells_.count(); ++cell) shares[cell] += of_fixed_[cell];
+    add(moment, shares);
   }
 
   [[nodiscard]] Table table() const override {
-    std::vector<Estimate> porosity;
-    for (int bin = 0; bin < bins_.count; ++bin) {
-      const Estimate filled = divided(average_.mean(bin), volumes_[bin] / subject_->box.volume());
-      porosity.push_back({1 - filled.mean, filled.error});
-    }
-    Table result = empty_table("porosity_profile", "Porosity profile", average_.samples());
-    result.columns.push_back(bin_column(bins_));
-    add_estimates(result, "porosity", {}, porosity);
+    Table result = begin_table("porosity_profile", "Porosity profile");
+    add_column(result, "porosity", {}, [&](const BlockAverage& average, int cell, std::size_t /*label*/) {
+      const Estimate filled = divided(average.mean(cell), volumes_[cell] / subject_->box.volume());
+      return Estimate{1 - filled.mean, filled.error};
+    });
     return result;
   }
-
-  void transfer(Archive& archive) override { average_.transfer(archive); }
 
  private:
   /// The particles' volume in each bin, over that of the box.
@@ -125,16 +113,13 @@ class PorosityProfile final : public Observable {
     const auto points = static_cast<std::uint32_t>(std::clamp<std::size_t>(20'000'000 / count, 32, 4096));
     std::vector<double> shares;
     for (const std::int64_t sum :
-         reduce_(count, SumSolid{box, bins_, points, 0x1p56 / box.volume(), position, bodies}))
+         reduce_(count, SumSolid{box, cells_, points, 0x1p56 / box.volume(), position, bodies}))
       shares.push_back(0x1p-56 * static_cast<double>(sum));
     return shares;
   }
 
-  Bins bins_;
-  std::vector<double> volumes_;
   Reduction reduce_;
   std::vector<double> of_fixed_;
-  BlockAverage average_;
 };
 
 }  // namespace

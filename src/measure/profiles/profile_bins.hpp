@@ -1,45 +1,63 @@
 #pragma once
 
 #include "measure/descriptor.hpp"
+#include "measure/work/partition.hpp"
 
-// The layers that profiles are cut into.
+// The cells that profiles and maps are cut into.
 
 namespace carom::measure {
 
 int profile_axis(const ProfileOptions& options, const Box& box, const StageConfig& stage);
 int slab_axis(const ProfileOptions& options, const Box& box);
+std::array<int, 2> map_axes(const MapOptions& options, const Box& box, const StageConfig& stage);
 
-/// A profile's options, and what it is of. Velocities are noisier than densities, so their bins are wider.
+/// The vibrating wall with the longest period, and of several such the first.
+std::optional<int> shaker_of(const StageConfig& stage);
+
+struct Layout {
+  Partition cells;
+  /// Of the shaker's cycle.
+  std::optional<std::int64_t> phases;
+  /// Whether the cells are layers that fill the box or its container, as the engine's `Bins` do.
+  bool is_plain;
+};
+
+/// The options of a profile or a map, and what it is of. Velocities are noisier than densities, so their bins
+/// are wider.
 struct Binning {
-  enum Of : std::uint8_t { densities, velocities };
+  enum Of : std::uint8_t { densities, velocities, map };
 
   ProfileOptions options;
   Of of;
+  /// Of a map.
+  std::optional<std::array<int, 2>> axes{};
 
-  [[nodiscard]] Bins bins(const Box& box, const StageConfig& stage, double diameter) const;
+  [[nodiscard]] Layout layout(const Box& box, const StageConfig& stage, double diameter) const;
   void check(const Checker& checker) const;
   [[nodiscard]] double sums(const Sizing& sizing) const;
+
+ private:
+  [[nodiscard]] std::vector<int> axes_in(const Box& box, const StageConfig& stage) const;
 };
 
-/// Completes a profile's descriptor. Its observable is built from the subject, the bins and these arguments.
+/// For a profile that takes only plain layers.
+void refuse_cuts(const ProfileOptions& options, const Checker& checker);
+
+/// Completes the descriptor of a profile or a map. Its observable is built from the subject, the layout and
+/// these arguments.
 template <class Kind, class... Arguments>
 Descriptor describe_profile(Descriptor own, const Binning& binning, Arguments... arguments) {
-  own.check = std::bind_front(&Binning::check, binning);
+  own.needs.phase = binning.options.phases.has_value();
+  own.check = [binning, first = own.check](const Checker& checker) {
+    if (first) first(checker);
+    binning.check(checker);
+  };
   own.sums = std::bind_front(&Binning::sums, binning);
   own.make = [=](const Subject& subject, const Schedule& /*schedule*/) {
-    return std::make_unique<Kind>(subject, binning.bins(subject.box, subject.stage, subject.diameter),
+    return std::make_unique<Kind>(subject, binning.layout(subject.box, subject.stage, subject.diameter),
                                   arguments...);
   };
   return own;
 }
-
-/// The share of the box's volume, or its container's, that a bin has.
-double bin_share(const Bins& bins, const Box& box, int bin);
-/// Why the bins have no volume that holds for the whole stage, or null.
-const char* volume_caveat(const Subject& subject, const System& mobile);
-/// The volume of each bin that is inside the container, and that obstacles leave open; 0 with that caveat.
-std::vector<double> bin_volumes(const Bins& bins, const Subject& subject);
-/// The middles of the bins, named after their axis.
-Column bin_column(const Bins& bins);
 
 }  // namespace carom::measure

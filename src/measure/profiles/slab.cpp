@@ -27,14 +27,15 @@ class SlabProfile final : public Observable {
 
   void sample(const Moment& moment) override {
     const Snapshot& now = moment.snapshot;
-    const auto sums = reduce_(now.size, SumSlabs{now.box,
-                                                 {axis_, bins_, length_ / bins_, length_},
-                                                 subject_->species_count(),
-                                                 0,
-                                                 subject_->species.data(),
-                                                 now.position,
-                                                 now.velocity,
-                                                 now.bodies});
+    const auto sums = reduce_(
+        now.size, SumSlabs{now.box,
+                           {.first = {axis_, bins_, length_ / bins_, length_}, .sides = subject_->box.length},
+                           subject_->species_count(),
+                           0,
+                           subject_->species.data(),
+                           now.position,
+                           now.velocity,
+                           now.bodies});
     std::vector<double> densities;
     for (std::size_t slot = 0; slot < sums.size(); slot += 2)
       densities.push_back(static_cast<double>(sums[slot]) * bins_ / now.box.volume());
@@ -153,6 +154,7 @@ Descriptor describe_slab(const ProfileOptions& options) {
     if (box.has_walls() || checker.stage.gravity != Vec3{})
       checker.refuse(
           "needs periodic boundaries and no gravity; density_profile is its counterpart between walls");
+    refuse_cuts(options, checker);
     const int axis = slab_axis(options, box);
     if (axis >= box.dimensions) checker.refuse("cannot run along z in two dimensions");
     checker.bins(box.length[axis], options.bin_width);

@@ -1,21 +1,15 @@
 #pragma once
 
-#include "carom/dynamics/bins.hpp"
 #include "dynamics/flight.hpp"
+#include "measure/work/partition.hpp"
 #include "measure/work/sums.hpp"
 
 namespace carom::measure {
 
-/// A vibrating wall lets particles past its rest position, where there is no bin.
-CAROM_HD bool is_beyond(const Bins& bins, const Box& box, Vec3 position) {
-  return bins.axis != Bins::radial && box.walled[bins.axis] &&
-         (position[bins.axis] < 0 || position[bins.axis] > box.length[bins.axis]);
-}
-
-/// Sums in slots [slab, species, count and m v^2].
+/// Sums in slots [cell, species, count and m v^2].
 struct SumSlabs {
   Box box;
-  Bins bins;
+  Partition cells;
   int species_count;
   /// Turns m v^2 into fixed point; 0 if only the counts are wanted.
   double energy_scale;
@@ -26,21 +20,22 @@ struct SumSlabs {
 
   template <class Sums>
   CAROM_HD void operator()(std::size_t id, Sums& sums) const {
-    if (is_beyond(bins, box, position[id])) return;
-    const int slot = 2 * (bins.at(box, position[id]) * species_count + species_of(species, id));
+    const int cell = cells.at(box, position[id]);
+    if (cell < 0) return;
+    const int slot = 2 * (cell * species_count + species_of(species, id));
     sums.add(slot, 1);
     if (energy_scale > 0)
       sums.add(slot + 1, nearest_integer(bodies[id].mass * square(velocity[id]) * energy_scale));
   }
 };
 
-/// Sums in slots [bin, species, and then the count, m, m v and m v (x) v], with components as the bins give
+/// Sums in slots [cell, species, and then the count, m, m v and m v (x) v], with components as the cells give
 /// them.
 struct SumFlow {
   static constexpr int mass = 1, momentum = 2, flux = 5, slots = 11;
 
   Box box;
-  Bins bins;
+  Partition cells;
   int species_count;
   /// These turn m and v into fixed point.
   double per_mass, per_speed;
@@ -51,10 +46,11 @@ struct SumFlow {
 
   template <class Sums>
   CAROM_HD void operator()(std::size_t id, Sums& sums) const {
-    if (is_beyond(bins, box, position[id])) return;
-    const int first = slots * (bins.at(box, position[id]) * species_count + species_of(species, id));
+    const int cell = cells.at(box, position[id]);
+    if (cell < 0) return;
+    const int first = slots * (cell * species_count + species_of(species, id));
     const double m = per_mass * bodies[id].mass;
-    const Vec3 v = per_speed * bins.components(box, position[id], velocity[id]);
+    const Vec3 v = per_speed * cells.components(box, position[id], velocity[id]);
     const std::array<double, slots> terms{1,
                                           m,
                                           m * v.x,
@@ -70,10 +66,10 @@ struct SumFlow {
   }
 };
 
-/// Sums the particles' volume in a slot a bin, from evenly scattered points inside each.
+/// Sums the particles' volume in a slot a cell, from evenly scattered points inside each.
 struct SumSolid {
   Box box;
-  Bins bins;
+  Partition cells;
   /// In the cube around a particle.
   std::uint32_t points;
   /// Turns a volume into fixed point.
@@ -93,8 +89,8 @@ struct SumSolid {
       Vec3 offset;
       for (int axis = 0; axis < box.dimensions; ++axis)
         offset[axis] = 0x1p-32 * (strides[axis] * (static_cast<std::uint32_t>(id) * points + k)) - 0.5;
-      const Vec3 point = position[id] + side * offset;
-      if (square(offset) < 0.25 && !is_beyond(bins, box, point)) sums.add(bins.at(box, point), share);
+      const int cell = square(offset) < 0.25 ? cells.at(box, position[id] + side * offset) : -1;
+      if (cell >= 0) sums.add(cell, share);
     }
   }
 };

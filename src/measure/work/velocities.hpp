@@ -24,6 +24,25 @@ struct CountVelocities {
   }
 };
 
+/// Exact sums of the squares and the fourth powers of the components of v sqrt(m / kT), as [species, axis,
+/// power].
+struct SumVelocityPowers {
+  double temperature;
+  const std::int32_t* species;
+  const Vec3* velocity;
+  const Body* bodies;
+
+  template <class Sums>
+  CAROM_HD void operator()(std::size_t id, Sums& sums) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      const double squared = bodies[id].mass * velocity[id][axis] * velocity[id][axis] / temperature;
+      const int first = 2 * (3 * species_of(species, id) + axis);
+      add_exactly(sums, first, squared);
+      add_exactly(sums, first + 1, squared * squared);
+    }
+  }
+};
+
 /// Exact sums of v(0) . v(t), one a species.
 struct SumVelocityProducts {
   const Vec3* now;

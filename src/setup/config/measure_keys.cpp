@@ -20,6 +20,44 @@ void read_option(const Value& value, std::vector<double>& numbers) {
     numbers.push_back(number.positive());
 }
 
+void read_option(const Value& value, std::optional<std::array<int, 2>>& axes) {
+  if (!value.is(Setting::Kind::array) || value.list().size() != 2)
+    value.fail_type(R"(two axes, such as ["x", "z"])");
+  axes = {value.list()[0].choice(profile_axis_words), value.list()[1].choice(profile_axis_words)};
+  if (axes->front() == axes->back()) value.fail("names the same axis twice");
+}
+void read_option(const Value& value, Centre& centre) {
+  if (!value.is(Setting::Kind::table)) {
+    std::ranges::transform(value.per_axis(), centre.begin(), &Value::number);
+    return;
+  }
+  value.expect_keys({"x", "y", "z"});
+  if (value.keys().size() < 2) value.fail("needs two or three of x, y and z");
+  for (std::size_t axis = 0; axis < centre.size(); ++axis) {
+    if (const auto coordinate = value.get(profile_axis_words[axis])) centre[axis] = coordinate->number();
+  }
+}
+void read_option(const Value& value, Region& region) {
+  value.expect_keys(profile_axis_words);
+  for (std::size_t axis = 0; axis < region.size(); ++axis) {
+    const auto limits = value.get(profile_axis_words[axis]);
+    if (!limits) continue;
+    if (!limits->is(Setting::Kind::array) || limits->list().size() != 2)
+      limits->fail_type("a lower and an upper limit, such as [0, 12]");
+    region[axis] = {limits->list()[0].number(), limits->list()[1].number()};
+    if (region[axis]->front() >= region[axis]->back())
+      limits->fail("needs its lower limit first, and below the upper one");
+  }
+}
+
+/// Here `at` is a place, and no list of times.
+void read_options(const Value& table, FluxOptions& options) {
+  table.expect_keys({"axis", "at", "every"});
+  if (const auto axis = table.get("axis")) options.axis = axis->choice({"x", "y", "z"});
+  if (const auto at = table.get("at")) options.at = at->number();
+  if (const auto every = table.get("every")) options.schedule = {every->positive(), 0, 0, {}};
+}
+
 template <class Options>
 void read_options(const Value& table, Options& options, Fields keys = {}) {
   keys.insert(keys.end(), schedule_keys.begin(), schedule_keys.end());
@@ -42,6 +80,21 @@ std::string option_text(const std::optional<std::string>& name) { return name ? 
 template <class T>
 std::string option_text(std::optional<T> value) {
   return value ? fmt::format("{}", *value) : "";
+}
+template <class T>
+std::string option_text(const std::optional<std::array<T, 2>>& both) {
+  if (!both) return "";
+  return fmt::format("[{}, {}]", option_text(std::optional(both->front())),
+                     option_text(std::optional(both->back())));
+}
+/// Of a centre or a region.
+template <class T, std::size_t Count>
+std::string option_text(const std::array<std::optional<T>, Count>& by_axis) {
+  if (by_axis == std::array<std::optional<T>, Count>{}) return "";
+  Entries entries;
+  for (std::size_t axis = 0; axis < Count; ++axis)
+    entries.raw(profile_axis_words[axis], option_text(by_axis[axis]));
+  return entries.in_line();
 }
 
 template <class Options>

@@ -205,6 +205,11 @@ class Recomputed:
             targets["fixed_particles"] = held
         return {name: self.rate(-self.hits.impulse, among) for name, among in targets.items()}
 
+    def wall_heat(self, code):
+        """In a ballistic stage of smooth particles."""
+        mean_velocity = self.result.log["first_velocity"] - self.flights.jump[self.flights.of_first] / 2
+        return np.sum((self.hits.impulse * mean_velocity)[self.hits.second == code]) / self.duration
+
     def kinetic_energy(self):
         return np.einsum("fn,fna->f", self.mass, self.result.velocity**2) / 2
 

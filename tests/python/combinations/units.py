@@ -10,13 +10,13 @@ def dimensions_of_keys(d):
         LENGTH: "box diameter bond centre amplitude",
         TIME: "time every mean_free_time contact_time time_step",
         RATE: "kick_rate frequency shear_rate damping_rate rotational_diffusion",
-        ENERGY: "temperature wall_temperature final_temperature rotational_temperature kinetic_energy "
+        ENERGY: "temperature temperature_tensor wall_temperature final_temperature rotational_temperature kinetic_energy "
         "final_rotational_temperature pair_energy final_pair_energy energy energy_put_in energy_dissipated",
         (0, 0, 1): "mass",
         (-d, 0, 1): "mass_density",
         (1, -1, 0): "velocity speed at_speed delta drift_velocity",
         (2, -1, 0): "diffusion",
-        (2, -3, 1): "heating_rate",
+        (2, -3, 1): "heating_rate wall_heat",
         (1, -2, 0): "gravity",
         (1, -2, 1): "force",
         (2 - d, -2, 1): "pressure pressure_tensor wall_pressure swim_pressure",
