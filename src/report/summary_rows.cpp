@@ -43,9 +43,12 @@ struct PlacedRows {
     std::vector<SummaryRow> ordered;
     for (const auto& [place, row] : rows) {
       ordered.push_back(row);
-      if (row.name == "collisions")
-        ordered.back().value +=
-            fmt::format(" in {:.2f} s, {:.3g} a second", stage.seconds, stage.collisions_per_second);
+      if (row.name != "collisions") continue;
+      // Nearly all of a free energy's time goes to collisions that are not counted, so a rate says nothing.
+      ordered.back().value +=
+          stage.free_energy
+              ? fmt::format(", and the tethered runs, in {:.2f} s", stage.seconds)
+              : fmt::format(" in {:.2f} s, {:.3g} a second", stage.seconds, stage.collisions_per_second);
     }
     return ordered;
   }

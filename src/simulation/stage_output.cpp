@@ -143,8 +143,6 @@ StageResult StageRun::results(const Totals& totals, double run_seconds) {
   summary.wall_hits = progress.counts.wall_hits;
   summary.kicks = progress.counts.kicks;
   summary.seconds = run_seconds;
-  // The counts are of the stage's own particles, and not of their tethered copies.
-  run_seconds -= ledger_.free_energy.seconds;
   summary.collisions_per_second = run_seconds > 0 ? collisions / run_seconds : 0;
   summary.step_events = progress.counts.step_events;
   const double pair_events = collisions + static_cast<double>(summary.step_events);

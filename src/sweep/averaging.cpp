@@ -22,12 +22,16 @@ Estimate average(std::span<const Estimate> replicas) {
   double shift = 0;
   double squares = 0;
   double own_squares = 0;
+  double with_errors = 0;
   for (const Estimate& replica : replicas) shift += (replica.mean - origin) / count;
   for (const Estimate& replica : replicas) {
     squares += std::pow(replica.mean - origin - shift, 2);
     own_squares += std::pow(replica.error.value_or(0), 2);
+    with_errors += replica.error ? 1 : 0;
   }
-  return {origin + shift, std::sqrt(std::max(squares / (count - 1), own_squares / count) / count)};
+  if (with_errors == 0 && replicas.size() < fewest_for_scatter) return {origin + shift, std::nullopt};
+  const double own_variance = with_errors > 0 ? own_squares / with_errors : 0;
+  return {origin + shift, std::sqrt(std::max(squares / (count - 1), own_variance) / count)};
 }
 
 Json swept_values(const Plan& plan, const Point& point) {

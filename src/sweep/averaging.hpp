@@ -13,8 +13,12 @@ namespace carom::sweep {
 
 using Json = nlohmann::ordered_json;
 
+/// The fewest whose scatter alone gives an error. That of two is under a tenth of the true one in 8% of all
+/// sweeps, and that of three in 1%.
+inline constexpr std::size_t fewest_for_scatter = 3;
+
 /// Replicas are independent, so their scatter gives the error. A few can agree by chance, so their own errors
-/// set a floor.
+/// set a floor. If none has one, too few replicas give no error.
 Estimate average(std::span<const Estimate> replicas);
 
 /// By key.

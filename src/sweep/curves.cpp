@@ -5,6 +5,7 @@
 
 #include "base/interruption.hpp"
 #include "io/result_reader.hpp"
+#include "sweep/alignment.hpp"
 #include "sweep/averaging.hpp"
 
 namespace carom::sweep {
@@ -12,21 +13,6 @@ namespace {
 
 /// One table of each replica.
 using Replicas = std::vector<Table>;
-
-/// Those in which all replicas stand at the same coordinates. Stages that end at different times have no more
-/// in common.
-std::size_t shared_rows(const Replicas& tables) {
-  std::size_t rows = tables[0].rows();
-  for (std::size_t column = 0; column < coordinate_count(tables[0]); ++column) {
-    const std::vector<double>& first = tables[0].columns[column].values;
-    for (const Table& table : tables) {
-      const std::vector<double>& own = table.columns[column].values;
-      const auto agree = [](double a, double b) { return std::abs(a - b) <= 0.01 * std::abs(a); };
-      rows = std::min<std::size_t>(rows, std::ranges::mismatch(first, own, agree).in1 - first.begin());
-    }
-  }
-  return rows;
-}
 
 /// As {"mean": [...], "error": [...]}, with null where any replica lacks the value. Then "count" says how
 /// many have it in each row.
@@ -56,9 +42,10 @@ Json averaged_series(const Replicas& tables, std::size_t column, std::size_t ser
   return curve;
 }
 
-Json averaged_table(const Replicas& tables) {
+Json averaged_table(Replicas tables) {
+  align(tables);
   const Table& first = tables[0];
-  const std::size_t rows = shared_rows(tables);
+  const std::size_t rows = first.rows();
   Json curve{{"table", first.name},
              {"title", first.title},
              {"log_x", first.log_x},
@@ -133,12 +120,12 @@ std::map<std::string, std::string> curve_files(const Plan& plan, std::span<const
       ++read;
     }
     if (index + 1 < plan.members.size() && plan.members[index + 1].point == member.point) continue;
-    for (const auto& [key, replicas] : tables) {
+    for (auto& [key, replicas] : tables) {
       // A replica whose stage ended before the table's first row shares no row with the others.
       if (replicas.size() < read) continue;
       Json& curve = curves.emplace_back(
           Json{{"values", swept_values(plan, point)}, {"stage", point.config.stages[key.first].name}});
-      curve.update(averaged_table(replicas));
+      curve.update(averaged_table(std::move(replicas)));
       for (const auto& [name, series] : curve.at("columns").items()) {
         if (series.contains("count")) counted[key.second].insert(name);
       }

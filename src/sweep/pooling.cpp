@@ -18,7 +18,8 @@ Estimate estimate_of(const Json& value) {
 
 /// All the time waited, over the number of events: a replica that ended without one has waited too. The
 /// error is that of a ratio of two sums. For a constant rate it is the mean over the root of the number of
-/// events, and if every replica had its event it is the usual error of their mean.
+/// events, and if every replica had its event it is the usual error of their mean. Too few
+/// events show no scatter, so they get at least the error of a constant rate.
 Estimate waiting_time(const std::vector<Json>& replicas, std::size_t count) {
   const auto events = static_cast<double>(count);
   const auto all = static_cast<double>(replicas.size());
@@ -27,7 +28,8 @@ Estimate waiting_time(const std::vector<Json>& replicas, std::size_t count) {
   double squares = 0;
   for (const Json& replica : replicas)
     squares += std::pow(replica.at("time").get<double>() - (replica.contains(stop_time) ? mean : 0), 2);
-  return {mean, std::sqrt(squares * all / (all - 1)) / events};
+  const double least = count < fewest_for_scatter ? mean / std::sqrt(events) : 0;
+  return {mean, std::max(std::sqrt(squares * all / (all - 1)) / events, least)};
 }
 
 /// From the mean share of the insertions that fit, which is 0 in a replica that has no chemical potential.
@@ -38,10 +40,10 @@ Estimate from_acceptance(const std::vector<Json>& replicas, const std::string& n
     if (!replica.contains(name)) continue;
     const Estimate own = estimate_of(replica.at(name));
     share.mean = std::exp(-own.mean);
-    share.error = share.mean * own.error.value_or(0);
+    if (own.error) share.error = share.mean * *own.error;
   }
   const Estimate share = average(shares);
-  return {-std::log(share.mean), share.error.value_or(0) / share.mean};
+  return {-std::log(share.mean), share.error ? std::optional(*share.error / share.mean) : std::nullopt};
 }
 
 /// For two replicas or more, of which `count` have the value.
@@ -88,7 +90,7 @@ Pooled pool(const std::vector<Json>& replicas, const StageConfig& stage, const S
       const Json& only = replicas[0].at(name);
       pooled.results[name] = only.is_object() ? only : Json{{"mean", only}, {"error", nullptr}};
     } else if (const std::optional<Estimate> value = pooled_value(replicas, name, count)) {
-      pooled.results[name] = {{"mean", value->mean}, {"error", value->error.value_or(0)}};
+      pooled.results[name] = {{"mean", value->mean}, {"error", value->error ? Json(*value->error) : Json()}};
     }
   }
   return pooled;
