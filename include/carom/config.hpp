@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,8 @@
 // given, and whose default depends on the system.
 
 namespace carom {
+
+struct Setting;
 
 /// At least one of the two targets is given, and the first one reached ends the stage.
 struct Compression {
@@ -224,6 +227,8 @@ struct SweepConfig {
   std::int64_t replicas = 1;
   /// In the file's order. An override of a swept key pins it, which removes its axis.
   std::vector<SweepAxis> axes;
+  /// Groups of two or more of their keys, whose lists are equally long and vary in step.
+  std::vector<std::vector<std::string>> together{};
 
   bool operator==(const SweepConfig&) const = default;
 };
@@ -254,6 +259,8 @@ struct Config {
   std::vector<BondConfig> bonds;
   /// If there are any, they replace those of a start file.
   std::vector<ObstacleConfig> obstacles;
+  /// The table [every_stage], or null. `stages` have its keys already, and `parse_stage` gives them to others.
+  std::shared_ptr<const Setting> every_stage;
 
   ConfigSource source;
   /// What is legal but probably not meant, for the caller to show.
@@ -276,13 +283,13 @@ Config load_config(const std::filesystem::path& path, const std::vector<std::str
 /// Parses the config's source again, with further overrides.
 Config with_overrides(const Config& config, const std::vector<std::string>& overrides);
 
-/// The stage that would follow the config's, from the keys of one [[stage]]. Whether its name is new is left
-/// to the caller. Throws `InputError`.
+/// The stage that would follow the config's, from the keys of one [[stage]] and those of [every_stage].
+/// Whether its name is new is left to the caller. Throws `InputError`.
 StageConfig parse_stage(const Config& config, std::string_view keys,
                         std::vector<std::string>* warnings = nullptr);
 
 /// Canonical TOML, with overrides applied and defaults spelled out. It parses back to the same settings, and
-/// equal settings give equal text.
+/// equal settings give equal text. Each stage has the keys of [every_stage] as its own, except in a sweep.
 std::string resolved_text(const Config& config);
 
 }  // namespace carom

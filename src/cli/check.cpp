@@ -11,12 +11,16 @@
 namespace carom::cli {
 namespace {
 
-void check_members(const Config& config, const RunOptions& options) {
+/// Gives the sweep's size.
+Facts check_members(const Config& config, const RunOptions& options) {
   const sweep::Plan plan(config);
   const sweep::Point& largest = *std::ranges::max_element(
       plan.points, {}, [](const sweep::Point& point) { return point.outline.particles; });
   require_memory(largest.config, largest.outline, *open_device(options.device, largest.outline.particles),
                  options.engine);
+  return {{"combinations", plan.points.size()},
+          {"replicas", config.sweep->replicas},
+          {"members", plan.members.size()}};
 }
 
 }  // namespace
@@ -33,7 +37,7 @@ int check_command(const Parse& parse) {
   const SystemPlan plan(config, hooks);
   const SystemOutline& outline = plan.outline();
   check_measurements(config, outline);
-  if (config.sweep) check_members(config, run_options);
+  const Facts sweep_size = config.sweep ? check_members(config, run_options) : Facts::object();
   const auto device = open_device(run_options.device, outline.particles);
   require_memory(config, outline, *device, run_options.engine);
 
@@ -59,6 +63,7 @@ int check_command(const Parse& parse) {
   facts["frame_bytes"] = whole(disk.frame_bytes);
   facts["checkpoint_bytes"] = whole(disk.checkpoint_bytes);
   facts["disk_bytes"] = whole(disk.total());
+  facts.update(sweep_size);
   if (flags.json) {
     facts["config"] = resolved_text(config);
     fmt::print("{}", facts_json(facts));

@@ -30,9 +30,12 @@ Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 Simulation::~Simulation() = default;
 
-// Through its text, a stage that was built by hand meets the checks of the config reader.
-StageResult Simulation::run(const StageConfig& stage) { return run(stage_keys(stage)); }
-StageResult Simulation::run(std::string_view keys) { return parts_->run_added(keys); }
+// Through its text, a stage that was built by hand meets the checks of the config reader. It is whole, and
+// so takes nothing from [every_stage].
+StageResult Simulation::run(const StageConfig& stage) { return parts_->run_added(stage_keys(stage), nullptr); }
+StageResult Simulation::run(std::string_view keys) {
+  return parts_->run_added(keys, config().every_stage.get());
+}
 StageResult Simulation::run() { return parts_->run_next(); }
 bool Simulation::has_next_stage() const { return parts_->has_next_stage(); }
 

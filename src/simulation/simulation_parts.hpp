@@ -22,7 +22,7 @@ class Simulation::Parts {
 
   StageResult run_next();
   /// `keys` gives the stage's keys as TOML.
-  StageResult run_added(std::string_view keys);
+  StageResult run_added(std::string_view keys, const Setting* shared_keys);
   void set_system(System system);
   void reseed(std::uint64_t number);
   void set_options(RunOptions options);

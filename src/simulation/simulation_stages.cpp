@@ -5,6 +5,7 @@
 #include "actions/renewal_keys.hpp"
 #include "dynamics/streams.hpp"
 #include "setup/checks.hpp"
+#include "setup/config/sections.hpp"
 #include "setup/velocities.hpp"
 #include "simulation/given_system.hpp"
 #include "simulation/particles.hpp"
@@ -165,11 +166,11 @@ StageResult Simulation::Parts::run_next() {
   return go_on(run_.options.stop, false);
 }
 
-StageResult Simulation::Parts::run_added(std::string_view keys) {
+StageResult Simulation::Parts::run_added(std::string_view keys, const Setting* shared_keys) {
   std::vector<std::string> warnings;
   const auto add_stage = [&] {
     warnings.clear();
-    StageConfig stage = parse_stage(run_.config, keys, &warnings);
+    StageConfig stage = parse_stage(run_.config, keys, shared_keys, &warnings);
     if (names_.contains(stage.name)) {
       throw InputError(fmt::format("run: an earlier stage has the name \"{}\"", stage.name));
     }

@@ -17,6 +17,8 @@ namespace carom {
 
 Simulation::Parts::Parts(Config config, RunOptions options, std::optional<System> given) {
   run_.config = std::move(config);
+  // The result must spell out each stage, as added ones are, and the text of such a sweep does not.
+  if (run_.config.every_stage) run_.config.sweep.reset();
   run_.options = std::move(options);
   run_.seed = run_.summary.seed = run_.config.seed;
   run_.summary.finished = false;

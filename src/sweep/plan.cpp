@@ -75,14 +75,29 @@ Point make_point(const Config& swept, const PointConfigs& configs, std::vector<s
   return point;
 }
 
-std::size_t count_points(const Config& swept) {
+/// For each axis, the first one that varies in step with it, which may be itself.
+std::vector<std::size_t> leaders_of(const SweepConfig& sweep) {
+  std::map<std::string, std::size_t> followers;
+  std::vector<std::size_t> leaders;
+  for (const SweepAxis& axis : sweep.axes) {
+    leaders.push_back(followers.try_emplace(axis.key, leaders.size()).first->second);
+    for (const std::vector<std::string>& group : sweep.together) {
+      if (std::ranges::count(group, axis.key) == 0) continue;
+      for (const std::string& key : group) followers.emplace(key, leaders.back());
+    }
+  }
+  return leaders;
+}
+
+std::size_t count_points(const Config& swept, const std::vector<std::size_t>& leaders) {
   double points = 1;
-  for (const SweepAxis& axis : swept.sweep->axes) {
+  for (std::size_t k = 0; k < leaders.size(); ++k) {
+    const SweepAxis& axis = swept.sweep->axes[k];
     if (axis.key == "seed" || axis.key.starts_with("output.")) {
       refuse(swept.where("sweep." + axis.key),
              "{} cannot be swept: each member gets its own seed and file; use replicas", axis.key);
     }
-    points *= static_cast<double>(axis.values.size());
+    if (leaders[k] == k) points *= static_cast<double>(axis.values.size());
   }
   const double members = points * static_cast<double>(swept.sweep->replicas);
   if (members > static_cast<double>(max_members)) {
@@ -101,17 +116,20 @@ Plan::Plan(const Config& swept) : config(swept) {
   const std::vector<SweepAxis>& axes = swept.sweep->axes;
   for (const SweepAxis& axis : axes) keys.push_back(axis.key);
 
-  const std::size_t point_count = count_points(swept);
+  const std::vector<std::size_t> leaders = leaders_of(*swept.sweep);
+  const std::size_t point_count = count_points(swept, leaders);
   const PointConfigs configs(swept.source);
   for (std::size_t index = 0; index < point_count; ++index) {
     allow_interruption();
     std::vector<std::string> values;
     std::vector<std::string> overrides;
     std::size_t stride = point_count;
-    for (const SweepAxis& axis : axes) {
-      stride /= axis.values.size();
-      values.push_back(axis.values[index / stride % axis.values.size()]);
-      overrides.push_back(axis.key + "=" + values.back());
+    std::vector<std::size_t> places;
+    for (std::size_t k = 0; k < axes.size(); ++k) {
+      if (leaders[k] == k) stride /= axes[k].values.size();
+      places.push_back(leaders[k] == k ? index / stride % axes[k].values.size() : places[leaders[k]]);
+      values.push_back(axes[k].values[places.back()]);
+      overrides.push_back(axes[k].key + "=" + values.back());
     }
     points.push_back(make_point(swept, configs, values, overrides));
 

@@ -36,7 +36,7 @@ struct Plan {
 
   Config config;
   std::vector<std::string> keys;
-  /// The last key varies fastest.
+  /// The last key varies fastest. Keys that vary together count as their first.
   std::vector<Point> points;
   /// Point by point.
   std::vector<Member> members;

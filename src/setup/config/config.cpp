@@ -6,6 +6,7 @@
 
 #include "formats/input_file.hpp"
 #include "formats/limits.hpp"
+#include "setup/config/every_stage.hpp"
 #include "setup/config/overrides.hpp"
 #include "setup/config/tables.hpp"
 #include "setup/unit_cell.hpp"
@@ -60,14 +61,17 @@ const KeyTable<OutputConfig> output_keys{
     key("file", &OutputConfig::file, &Value::text),
     key("checkpoint_minutes", &OutputConfig::checkpoint_minutes, &Value::positive)};
 
-/// Keys never carry over from stage to stage, and these are the ones that people expect to.
-void warn_of_lapses(const StageConfig& before, const StageConfig& stage, const Value& table,
+/// Keys never carry over from stage to stage, and these are the ones that people expect to. `table` has
+/// the stage's own keys.
+void warn_of_lapses(const Config& config, std::size_t index, const StageConfig& stage, const Value& table,
                     std::vector<std::string>& warnings) {
+  if (index == 0) return;
+  const StageConfig& before = config.stages[index - 1];
   const auto warn = [&](const char* key, const char* neutral) {
-    if (table.get(key)) return;
-    warnings.push_back(
-        fmt::format("{}: {} lapses in stage {}, since keys do not carry over; repeat it, or write {} = {}",
-                    table.origin(), key, in_quotes(stage.name), key, neutral));
+    if (table.get(key) || (config.every_stage && config.every_stage->find(key) != nullptr)) return;
+    warnings.push_back(fmt::format(
+        "{}: {} lapses in stage {}, since keys do not carry over; move it to [every_stage], or write {} = {}",
+        table.origin(), key, in_quotes(stage.name), key, neutral));
   };
   if (before.gravity != Vec3{}) warn("gravity", "[0, 0, 0]");
   if (before.restitution != 1) warn("restitution", "1");
@@ -141,6 +145,8 @@ const KeyTable<Config> config_keys{
         refuse(root.origin(), "there is nothing to run: add a [[stage]] with a time");
     }),
     section("output", &Config::output, output_keys),
+    // The stages have its keys when they are read, and write them as their own.
+    group<1>({"every_stage"}, no_step, no_step),
     // The sweep is read with the overrides. The source, the warnings and the origins have no keys.
     group<4>({"sweep"}, no_step, no_step)};
 
@@ -192,17 +198,28 @@ std::vector<std::string> Config::input_files() const {
   return files;
 }
 
-void read_settings(const Setting& settings, Config& config) {
+void read_settings(Setting settings, Config& config) {
+  if (const Setting* shared = settings.find("every_stage")) {
+    check_every_stage(*shared);
+    config.every_stage = std::make_shared<const Setting>(*shared);
+  }
+  std::vector<Setting> own_keys;
+  if (Setting* stages = settings.find("stage")) {
+    own_keys = stages->items;
+    for (Setting& stage : stages->items) stage = with_shared_keys(stage, config.every_stage.get());
+  }
   const Value root(settings, "");
   config = config_keys.read(root, std::move(config));
   record_origins(settings, "", config);
   for (StageConfig& stage : config.stages) look_for_start(config.system, stage);
-  if (config.stages.empty()) return;
-  const std::vector<Value> tables = root.require("stage").list();
-  for (std::size_t index = 1; index < tables.size(); ++index)
-    warn_of_lapses(config.stages[index - 1], config.stages[index], tables[index], config.warnings);
-  for (std::size_t index = 0; index < tables.size(); ++index)
-    warn_of_late_times(config.stages[index], tables[index], config.warnings);
+  // A Simulation may yet be given stages that use them.
+  if (config.every_stage && config.source.needs_stages)
+    config.warnings = unused_key_warnings(*config.every_stage, own_keys);
+  for (std::size_t index = 0; index < own_keys.size(); ++index) {
+    const Value table(own_keys[index], "");
+    warn_of_lapses(config, index, config.stages[index], table, config.warnings);
+    warn_of_late_times(config.stages[index], table, config.warnings);
+  }
 }
 
 Config parse_config(const ConfigSource& source) {
@@ -212,16 +229,22 @@ Config parse_config(const ConfigSource& source) {
   return config;
 }
 
-StageConfig parse_stage(const Config& config, std::string_view keys, std::vector<std::string>* warnings) {
-  const Setting settings = parse_toml(keys, [](std::size_t) { return "run"; });
-  const Value table(settings, fmt::format("stage.{}", config.stages.size()));
-  StageConfig stage = stage_table.read(table);
-  if (stage.name.empty()) stage.name = default_name("stage", config.stages.size());
+StageConfig parse_stage(const Config& config, std::string_view keys, const Setting* shared,
+                        std::vector<std::string>* warnings) {
+  const Setting own_keys = parse_toml(keys, [](std::size_t) { return "run"; });
+  const Setting settings = with_shared_keys(own_keys, shared);
+  const std::size_t index = config.stages.size();
+  StageConfig stage = stage_table.read(Value(settings, fmt::format("stage.{}", index)));
+  if (stage.name.empty()) stage.name = default_name("stage", index);
   look_for_start(config.system, stage);
   if (warnings == nullptr) return stage;
-  if (!config.stages.empty()) warn_of_lapses(config.stages.back(), stage, table, *warnings);
-  warn_of_late_times(stage, table, *warnings);
+  warn_of_lapses(config, index, stage, Value(own_keys, ""), *warnings);
+  warn_of_late_times(stage, Value(own_keys, ""), *warnings);
   return stage;
+}
+
+StageConfig parse_stage(const Config& config, std::string_view keys, std::vector<std::string>* warnings) {
+  return parse_stage(config, keys, config.every_stage.get(), warnings);
 }
 
 Config load_config(const std::filesystem::path& path, const std::vector<std::string>& overrides) {

@@ -115,7 +115,12 @@ void edit(Setting& root, KeyPath& path, Edit how, Setting value) {
     } else if (at->kind != Kind::table) {
       refuse(origin, "{} is not a table, so it has no key {}", in_quotes(at->key), in_quotes(part));
     } else if ((at = parent->find(part)) == nullptr) {
-      if (how == Edit::remove) refuse(origin, "the value is missing, and there is no such key to remove");
+      if (how == Edit::remove) {
+        refuse(origin, "the value is missing, and there is no such key to remove{}",
+               path[0] == "stage" && root.find("every_stage") != nullptr
+                   ? "; the value false takes away one of [every_stage]"
+                   : "");
+      }
       at = &parent->items.emplace_back(empty_table(part, origin));
       existed = false;
     }
@@ -168,32 +173,115 @@ KeyPath apply_override(Setting& root, std::string_view assignment) {
   return path;
 }
 
+/// A list of [sweep].
+struct SweptList {
+  const Setting* setting;
+  /// With stages and species by index.
+  KeyPath path;
+  SweepAxis axis;
+  /// The place of the first list that varies in step with it, which may be its own.
+  std::size_t leader;
+};
+
+/// Gives the key its first value, if it has none.
+SweptList read_list(const Setting& item, Setting& root, const std::vector<SweptList>& earlier) {
+  const Value value(item, "sweep." + toml_key(item.key));
+  SweptList list{&item, parse_path(item.key, item.origin), {item.key, {}}, earlier.size()};
+  const std::string& table = list.path[0];
+  if (table != "system" && table != "every_stage" && !is_list_key(table) && table != "seed") {
+    value.fail("is not a key{}",
+               suggestion(item.key, {"replicas", "together", "system.KEY", "species.NAME.KEY", "pair.INDEX.KEY",
+                                     "chain.INDEX.KEY", "bond.INDEX.KEY", "stage.NAME.KEY", "every_stage.KEY"}));
+  }
+  if (item.kind != Kind::array || item.items.empty()) value.fail_type("a list of one or more values");
+  for (const Setting& member : item.items) list.axis.values.push_back(toml_value(member));
+  edit(root, list.path, Edit::add_if_absent, item.items[0]);
+  if (std::ranges::count(earlier, list.path, &SweptList::path) > 0) value.fail("is swept twice");
+  return list;
+}
+
+/// Sets the leaders.
+void read_together(const Value& together, Setting& root, std::vector<SweptList>& lists) {
+  std::vector<Value> groups = together.list();
+  // One group needs no brackets of its own.
+  if (!groups.empty() && groups[0].is(Kind::text)) groups = {together};
+  Fields keys;
+  for (const SweptList& list : lists) keys.push_back(list.axis.key);
+  std::set<std::size_t> grouped;
+  for (const Value& group : groups) {
+    std::set<std::size_t> places;
+    for (const Value& key : group.list()) {
+      KeyPath path = parse_path(key.text(), key.origin());
+      // For the indices. If this adds a key, it is not a swept one, and is refused.
+      edit(root, path, Edit::add_if_absent, empty_table("", key.origin()));
+      const std::size_t place = std::ranges::find(lists, path, &SweptList::path) - lists.begin();
+      if (place == lists.size())
+        together.fail("names {}, which is not swept{}", in_quotes(key.text()), suggestion(key.text(), keys));
+      if (!grouped.insert(place).second) together.fail("names {} twice", in_quotes(key.text()));
+      places.insert(place);
+    }
+    if (places.size() < 2) group.fail_type("a list of two or more swept keys");
+    for (const std::size_t place : places) {
+      lists[place].leader = *places.begin();
+      const SweepAxis& first = lists[*places.begin()].axis;
+      const SweepAxis& own = lists[place].axis;
+      if (own.values.size() != first.values.size()) {
+        together.fail("needs lists of one length, but {} has {} values and {} has {}", first.key,
+                      first.values.size(), own.key, own.values.size());
+      }
+    }
+  }
+}
+
+/// For lists that vary in step: the places at which their values are those of an earlier place.
+std::vector<bool> repeated_places(const std::vector<SweptList*>& group) {
+  std::set<std::string> distinct;
+  std::vector<bool> repeated;
+  for (std::size_t place = 0; place < group[0]->axis.values.size(); ++place) {
+    std::string values;
+    for (const SweptList* list : group) values += list->axis.values[place] + '\n';
+    repeated.push_back(!distinct.insert(values).second);
+  }
+  return repeated;
+}
+
+/// Refuses repeated values, and leaves the lists of pinned keys out.
+void add_group(std::vector<SweptList*> group, const std::set<KeyPath>& pinned, SweepConfig& sweep) {
+  std::vector<bool> repeated = repeated_places(group);
+  if (const auto twice = std::find(repeated.begin(), repeated.end(), true); twice != repeated.end()) {
+    const SweepAxis& axis = group[0]->axis;
+    Value(*group[0]->setting, "sweep." + toml_key(axis.key))
+        .fail("lists {} twice{}; replicas repeat a run", axis.values[twice - repeated.begin()],
+              group.size() > 1 ? ", with the same values beside it" : "");
+  }
+  std::erase_if(group, [&](const SweptList* list) { return pinned.contains(list->path); });
+  if (group.empty()) return;
+  // Some places may have differed only in a key that is pinned.
+  repeated = repeated_places(group);
+  if (group.size() > 1) sweep.together.emplace_back();
+  for (SweptList* list : group) {
+    const std::vector<std::string> values = std::exchange(list->axis.values, {});
+    for (std::size_t place = 0; place < values.size(); ++place) {
+      if (!repeated[place]) list->axis.values.push_back(values[place]);
+    }
+    if (group.size() > 1) sweep.together.back().push_back(list->axis.key);
+  }
+}
+
 SweepConfig read_sweep(const Setting& table, Setting& root, const std::set<KeyPath>& pinned) {
   SweepConfig sweep;
-  std::set<KeyPath> swept;
+  const Value keys(table, "sweep");
+  if (const auto replicas = keys.get("replicas")) sweep.replicas = replicas->integer(1, 1'000'000'000);
+  std::vector<SweptList> lists;
   for (const Setting& item : table.items) {
-    const Value value(item, "sweep." + toml_key(item.key));
-    if (item.key == "replicas") {
-      sweep.replicas = value.integer(1, 1'000'000'000);
-      continue;
-    }
-    KeyPath path = parse_path(item.key, item.origin);
-    if (path[0] != "system" && !is_list_key(path[0]) && path[0] != "seed") {
-      value.fail("is not a key{}",
-                 suggestion(item.key, {"replicas", "system.KEY", "species.NAME.KEY", "pair.INDEX.KEY",
-                                       "chain.INDEX.KEY", "bond.INDEX.KEY", "stage.NAME.KEY"}));
-    }
-    if (item.kind != Kind::array || item.items.empty()) value.fail_type("a list of one or more values");
-    SweepAxis axis{item.key, {}};
-    std::set<std::string> distinct;
-    for (const Setting& member : item.items) {
-      axis.values.push_back(toml_value(member));
-      if (!distinct.insert(axis.values.back()).second)
-        value.fail("lists {} twice; replicas repeat a run", axis.values.back());
-    }
-    edit(root, path, Edit::add_if_absent, item.items[0]);
-    if (!swept.insert(path).second) value.fail("is swept twice");
-    if (!pinned.contains(path)) sweep.axes.push_back(std::move(axis));
+    if (item.key != "replicas" && item.key != "together") lists.push_back(read_list(item, root, lists));
+  }
+  if (const auto together = keys.get("together")) read_together(*together, root, lists);
+  std::map<std::size_t, std::vector<SweptList*>> groups;
+  for (SweptList& list : lists) groups[list.leader].push_back(&list);
+  for (const auto& [leader, group] : groups) add_group(group, pinned, sweep);
+  for (SweptList& list : lists) {
+    if (!pinned.contains(list.path)) sweep.axes.push_back(std::move(list.axis));
   }
   return sweep;
 }
@@ -234,6 +322,7 @@ PointConfigs::PointConfigs(const ConfigSource& source) : path_(source.path) {
   std::set<KeyPath> pinned;
   root_ = overridden_settings(source, pinned);
   if (Setting* sweep = root_.find("sweep")) {
+    std::erase_if(sweep->items, [](const Setting& item) { return item.key == "together"; });
     for (Setting& list : sweep->items) list.items.resize(std::min<std::size_t>(list.items.size(), 1));
   }
 }
@@ -245,7 +334,7 @@ Config PointConfigs::with(const std::vector<std::string>& overrides) const {
   take_sweep(root, {});
   Config config;
   config.source.path = path_;
-  read_settings(root, config);
+  read_settings(std::move(root), config);
   config.source.text = resolved_text(config);
   return config;
 }

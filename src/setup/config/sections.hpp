@@ -23,7 +23,10 @@ inline const Fields profile_axis_words{"x", "y", "z", "r"};
 inline const Fields shape_words{"none", "sphere", "cylinder", "plane"};
 
 /// Reads every table into `config`, whose `source` is set.
-void read_settings(const Setting& settings, Config& config);
+void read_settings(Setting settings, Config& config);
+/// With these shared keys, which may be null, in place of the config's.
+StageConfig parse_stage(const Config& config, std::string_view keys, const Setting* shared,
+                        std::vector<std::string>* warnings);
 /// The key `columns`, whose own keys are among `quantities`.
 std::vector<ColumnChoice> read_columns(const Value& table, const Fields& quantities);
 
