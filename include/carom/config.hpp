@@ -259,7 +259,8 @@ struct Config {
   std::vector<BondConfig> bonds;
   /// If there are any, they replace those of a start file.
   std::vector<ObstacleConfig> obstacles;
-  /// The table [every_stage], or null. `stages` have its keys already, and `parse_stage` gives them to others.
+  /// The table [every_stage], or null. `stages` have its keys already, and `parse_stage` gives them to
+  /// others.
   std::shared_ptr<const Setting> every_stage;
 
   ConfigSource source;

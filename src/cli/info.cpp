@@ -182,7 +182,7 @@ int info_command(const Parse& parse) {
     facts["config"] = result.config();
     fmt::print("{}", facts_json(facts));
   } else {
-    fmt::print("{}\n{}\n{}", file, facts_text(facts), summary_text(summary));
+    fmt::print("{}\n{}\n{}", file, facts_text(facts), summary_text(summary, &result));
   }
   return exit_done;
 }

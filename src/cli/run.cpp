@@ -22,7 +22,9 @@ int run_command(const Parse& parse) {
 
   const Summary summary = simulate(config, run_options);
   clear_progress();
-  fmt::print("{}", flags.json ? to_json(summary) + "\n" : summary_text(summary));
+  std::optional<ResultReader> result;
+  if (!flags.json && !summary.stages.empty()) result.emplace(output_path(config, run_options));
+  fmt::print("{}", flags.json ? to_json(summary) + "\n" : summary_text(summary, result ? &*result : nullptr));
   if (summary.finished) {
     log(LogLevel::info, "the result is in " + output_path(config, run_options).string());
     return exit_done;

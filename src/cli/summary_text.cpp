@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "report/summary_rows.hpp"
+#include "report/stage_lead.hpp"
 
 namespace carom::cli {
 namespace {
@@ -25,15 +25,15 @@ constexpr report::NumberStyle terminal_style{estimate_text,
 
 std::string rows_text(const std::vector<report::SummaryRow>& rows) {
   std::string text;
-  for (const auto& [name, value] : rows) text += text_row(name, value);
+  for (const report::SummaryRow& row : rows) text += text_row(row.name, row.value);
   return text;
 }
 
-std::string stage_text(const StageSummary& stage) {
+std::string stage_text(const StageSummary& stage, const report::StageRows& rows) {
   std::string text = fmt::format("\nStage {}{}\n", stage.name, stage.finished ? "" : " (unfinished)");
-  text += rows_text(report::summary_rows(stage, terminal_style));
-  for (const std::string& warning : stage.warnings) text += text_row("warning", warning);
-  return text;
+  text += rows_text(rows.leading);
+  for (const std::string& warning : rows.warnings) text += text_row("warning", warning);
+  return text + (rows.leading.empty() ? "" : "\n") + rows_text(rows.others);
 }
 
 }  // namespace
@@ -46,10 +46,15 @@ std::string measured_text(const StageSummary& stage) {
   return rows_text(report::measured_rows(stage, terminal_style));
 }
 
-std::string summary_text(const Summary& summary) {
+std::string summary_text(const Summary& summary, const ResultReader* result) {
   std::string text = fmt::format("{} particles in {}D, seed {}, engine {} on {}\n", summary.particles,
                                  summary.dimensions, summary.seed, summary.engine, summary.device);
-  for (const StageSummary& stage : summary.stages) text += stage_text(stage);
+  const Config config = result != nullptr ? report::config_of(*result) : Config{};
+  for (std::size_t index = 0; result != nullptr && index < summary.stages.size(); ++index) {
+    const StageSummary& stage = summary.stages[index];
+    text += stage_text(stage, report::stage_rows(config, index, stage, report::curves_of(*result, stage.name),
+                                                 terminal_style));
+  }
   return text + (summary.finished ? "\nDigest " + summary.digest + "\n" : "\nThe run is unfinished\n");
 }
 

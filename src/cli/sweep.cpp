@@ -4,6 +4,7 @@
 
 #include "cli/console.hpp"
 #include "cli/run_flags.hpp"
+#include "report/pages.hpp"
 #include "simulation/stage_plan.hpp"
 
 namespace carom::cli {
@@ -38,8 +39,9 @@ int sweep_command(const Parse& parse) {
     fmt::print("{}", result->tables.json);
   } else {
     fmt::print("{}\n{} of {} members finished: {:.3g} collisions in {:.2f} s, {:.3g} a second, on {}\n",
-               result->tables.text, finished, members, static_cast<double>(result->effort.collisions),
-               result->effort.seconds, result->effort.rate(), result->effort.device);
+               report::sweep_text(result->tables.json, result->folder), finished, members,
+               static_cast<double>(result->effort.collisions), result->effort.seconds, result->effort.rate(),
+               result->effort.device);
     fmt::print("Results are in {}\n", (result->folder / "results.csv").string());
   }
   if (failed > 0) log_error(fmt::format("{} of {} members failed", failed, members));

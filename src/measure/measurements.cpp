@@ -314,11 +314,12 @@ std::vector<std::string> Measurements::warnings() const {
       const Table table = one.observable->table();
       const auto lacks_error = [](const Scalar& scalar) { return !scalar.estimate.error; };
       if (table.rows() == 0)
-        lines.push_back(table.name + ": the stage is too short to measure it");
+        lines.push_back(table.name + ": the stage is too short to measure it; run it for longer");
       else if (set_->can_settle() && one.observable->has_error_bars() &&
                std::ranges::any_of(one.observable->scalars(), lacks_error))
-        lines.push_back(table.name +
-                        ": the stage is too short for an error bar, or the value has not settled");
+        lines.push_back(
+            table.name +
+            ": the stage is too short for an error bar, or the value has not settled; run it for longer");
     }
   }
   return lines;

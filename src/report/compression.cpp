@@ -1,4 +1,5 @@
 #include "report/plot.hpp"
+#include "report/stage_lead.hpp"
 
 #include <cmath>
 #include <numeric>
@@ -13,7 +14,7 @@ namespace {
 /// The packing fraction from which a first stage compressed. A result stores it only if there is a frame at
 /// time 0, so it is worked back from the first frame, which is of that stage, by the rate of growth.
 std::optional<double> first_packing_fraction(const ResultReader& reader) {
-  const Config config = parse_config({reader.config(), "the result's config", {}});
+  const Config config = config_of(reader);
   if (config.system.packing_fraction) return config.system.packing_fraction;
   const StageConfig& stage = config.stages.front();
   if (reader.frame_count() == 0 || !stage.compress) return std::nullopt;

@@ -14,6 +14,9 @@ Html run_page(const std::filesystem::path& result);
 Html sweep_page(const std::string& title, const Json& sweep, const Json& curves);
 Html bench_page(const std::string& title, const Json& bench);
 
+/// For a terminal: a table for each stage that was asked for a result. `json` is the text of sweep.json.
+std::string sweep_text(const std::string& json, const std::filesystem::path& folder);
+
 /// The page of a result, a sweep's folder or a benchmark's JSON. Throws `InputError` for anything else.
 Html page_of(const std::filesystem::path& path);
 

@@ -1,12 +1,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
+#include <set>
 
 #include "io/result_reader.hpp"
 #include "report/colour_map.hpp"
 #include "report/pages.hpp"
 #include "report/plot.hpp"
-#include "report/summary_rows.hpp"
+#include "report/stage_lead.hpp"
 #include "report/viewer/viewer.hpp"
 
 namespace carom::report {
@@ -15,9 +17,10 @@ namespace {
 constexpr NumberStyle page_style{[](const Estimate& value) { return number(value.mean, value.error); },
                                  count};
 
-/// A column a stage.
-Html summary_table(const Summary& summary) {
+/// A column a stage. The rows of `first` come first.
+Html summary_table(const Summary& summary, const std::vector<SummaryRow>& first) {
   std::vector<std::vector<std::string>> rows{{"stage"}};
+  for (const SummaryRow& row : first) rows.push_back({row.name});
   for (const StageSummary& stage : summary.stages) {
     const std::size_t column = rows[0].size();
     rows[0].push_back(stage.finished ? stage.name : stage.name + " (unfinished)");
@@ -104,17 +107,16 @@ void add_fields(const Table& table, Html& main, Html& more) {
   }
 }
 
-/// Each measurement's main column, and the others folded away.
-Html stage_section(const ResultReader& reader, const StageSummary& stage) {
+/// Each measurement's leading columns, and the others folded away.
+Html stage_section(const ResultReader& reader, const StageConfig& keys, const StageSummary& stage) {
   Html main;
   Html more;
-  for (const std::string& name : reader.measurement_names(stage.name)) {
-    if (name == "thermodynamics" || is_list(name)) continue;
-    const Table table = reader.measurement(stage.name, name);
+  for (const Table& table : curves_of(reader, stage.name)) {
     if (coordinate_count(table) > 1) {
       add_fields(table, main, more);
       continue;
     }
+    const std::vector<std::string> leading = leading_columns(table, keys, stage);
     std::vector<const Column*> quantities;
     for (std::size_t index = 1; index < table.columns.size(); ++index) {
       if (!table.columns[index].name.ends_with("_error")) quantities.push_back(&table.columns[index]);
@@ -122,7 +124,8 @@ Html stage_section(const ResultReader& reader, const StageSummary& stage) {
     for (const Column* column : quantities) {
       const std::string title = table.title + (quantities.size() > 1 ? ": " + words(column->name) : "");
       // The flux is one point, and its crossings show more.
-      (column == quantities.front() && name != "flux" ? main : more) += column_figure(table, *column, title);
+      (std::ranges::count(leading, column->name) > 0 && table.name != "flux" ? main : more) +=
+          column_figure(table, *column, title);
     }
   }
   if (main.markup.empty()) return {};
@@ -130,30 +133,42 @@ Html stage_section(const ResultReader& reader, const StageSummary& stage) {
          (more.markup.empty() ? Html{} : folded("More plots", element("div", more, "plots")));
 }
 
-std::vector<Tile> headline(const Summary& summary) {
+/// The last stage that asks for a result, or else the last of all. The summary has stages.
+std::size_t main_stage(const Config& config, const Summary& summary) {
+  for (std::size_t index = summary.stages.size(); index-- > 0;) {
+    if (!only_prepares(config, index) &&
+        leading_values(config.stages.at(index), summary.stages[index]).is_asked)
+      return index;
+  }
+  return summary.stages.size() - 1;
+}
+
+/// The histories of the leading rows' values, and those of the other common quantities.
+std::pair<Html, Html> histories(const ResultReader& reader, const Summary& summary,
+                                const std::vector<SummaryRow>& leading) {
+  std::set<std::string> drawn;
+  const auto draw = [&](const std::string& name) {
+    return drawn.insert(name).second ? history(reader, summary, name) : Html{};
+  };
+  std::pair<Html, Html> figures;
+  for (const SummaryRow& row : leading) figures.first += draw(column_of(row.key));
+  for (const char* name :
+       {"pressure", "temperature", "Z", "pair_energy", "rotational_temperature", "packing_fraction"})
+    figures.second += draw(name);
+  return figures;
+}
+
+std::vector<Tile> headline(const Summary& summary, const std::vector<SummaryRow>& leading) {
   std::vector<Tile> figures;
-  const StageSummary* last = summary.stages.empty() ? nullptr : &summary.stages.back();
-  // The mean Z of a compression says only how long it stayed at each density.
-  const bool compressed = last != nullptr && last->final_compressibility;
-  if (compressed) {
-    figures.push_back({"Final Z", fmt::format("{:.4g}", *last->final_compressibility)});
-    figures.push_back({"Packing fraction", fmt::format("{:.8g}", last->packing_fraction)});
-    if (const auto& jamming = last->jamming) {
-      figures.push_back({"Contact number", fmt::format("{:.5g}", jamming->mean_contact_number)});
-      figures.push_back({"Rattlers", count(jamming->rattlers)});
-    }
+  figures.reserve(leading.size());
+  for (const SummaryRow& row : leading) {
+    std::string label = words(row.name);
+    label[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(label[0])));
+    figures.push_back({label, row.value});
   }
   figures.push_back({summary.dimensions == 2 ? "Disks" : "Spheres", count(summary.particles)});
-  if (last != nullptr && !compressed) {
-    figures.push_back({"Packing fraction", number(last->packing_fraction)});
-    if (const auto& z = last->compressibility) figures.push_back({"Z", number(z->mean, z->error)});
-    if (const auto& energy = last->pair_energy)
-      figures.push_back({"Pair energy", number(energy->mean, energy->error)});
-  }
-  for (const char* name : {"viscosity", "relaxation_time", "solid_fraction", "chemical_potential"}) {
-    if (last != nullptr && last->measured.contains(name))
-      figures.push_back({words(name), number(last->measured.at(name).mean, last->measured.at(name).error)});
-  }
+  if (!summary.stages.empty() && std::ranges::count(leading, "packing_fraction", &SummaryRow::key) == 0)
+    figures.push_back({"Packing fraction", number(summary.stages.back().packing_fraction)});
   // An analysis has run nothing.
   if (summary.engine == "none") return figures;
   figures.push_back({"Engine", fmt::format("{} on {}", summary.engine, summary.device)});
@@ -167,24 +182,41 @@ Html run_page(const std::filesystem::path& result) {
   const ResultReader reader(result);
   const Summary summary = reader.summary();
 
-  Html body = tiles(headline(summary));
+  const Config config = config_of(reader);
+  std::vector<StageRows> rows;
+  for (const StageSummary& stage : summary.stages)
+    rows.push_back(stage_rows(config, rows.size(), stage, {}, page_style));
+  // A value for each of hundreds of species would push all else off the screen.
+  constexpr std::size_t most_leading = 8;
+  std::vector<SummaryRow> leading =
+      rows.empty() ? std::vector<SummaryRow>{} : rows[main_stage(config, summary)].leading;
+  leading.resize(std::min(leading.size(), most_leading));
+
+  Html body = tiles(headline(summary, leading));
 
   if (!summary.finished)
     body += element("p", "This run is unfinished: carom run --continue finishes it.", "warning");
-  for (const StageSummary& stage : summary.stages) {
-    for (const std::string& warning : stage.warnings)
-      body += element("p", stage.name + ": " + warning, "warning");
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    for (const std::string& warning : rows[index].warnings)
+      body += element("p", "Stage " + summary.stages[index].name + ": " + warning, "warning");
   }
 
-  Html overview = figure(compression_plot(reader, summary));
-  overview += viewer(reader, summary);
-  for (const char* quantity :
-       {"Z", "pressure", "temperature", "pair_energy", "rotational_temperature", "packing_fraction"})
-    overview += history(reader, summary, quantity);
-  body += element("div", overview, "plots");
+  // The later stages come first, since the earlier ones lead up to them.
+  Html measurements;
+  Html preparation;
+  for (std::size_t index = rows.size(); index-- > 0;) {
+    (only_prepares(config, index) ? preparation : measurements) +=
+        stage_section(reader, config.stages.at(index), summary.stages[index]);
+  }
+  if (!measurements.markup.empty()) body += measurements + element("h2", "The whole run");
 
-  for (const StageSummary& stage : summary.stages) body += stage_section(reader, stage);
-  body += element("h2", "Summary") + summary_table(summary) + config_section(reader.config());
+  const auto [leading_histories, other_histories] = histories(reader, summary, leading);
+  Html overview = figure(compression_plot(reader, summary)) + leading_histories;
+  overview += viewer(reader, summary);
+  body += element("div", overview + other_histories, "plots");
+
+  body += preparation + element("h2", "Summary") + summary_table(summary, leading) +
+          config_section(reader.config());
   return page("Carom run", result.filename().string(), body, reader.version());
 }
 

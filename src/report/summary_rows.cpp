@@ -21,7 +21,8 @@ struct PlacedRows {
   void add(const char* key, const Row& row, const std::string& text, const std::string& part = "") {
     if (row.place == 0 || (row.is_shown != nullptr && !row.is_shown(stage, part))) return;
     const std::string name = row.label != nullptr ? row.label : words(key);
-    rows.emplace(row.place, SummaryRow{name + (name.empty() || part.empty() ? "" : " ") + part, text});
+    rows.emplace(row.place, SummaryRow{name + (name.empty() || part.empty() ? "" : " ") + part, text,
+                                       summary_fields::flat_name(key, part)});
   }
 
   template <class T>

@@ -9,6 +9,8 @@ namespace carom::report {
 struct SummaryRow {
   std::string name;
   std::string value;
+  /// The value's name in a sweep's tables.
+  std::string key{};
 };
 
 /// What the terminal and a page write differently.

@@ -9,45 +9,70 @@
 namespace carom::report {
 namespace {
 
-/// Such as "a = 1, b = 2", for the swept keys of a row or curve but one.
-std::string label_of(const Json& row, const std::string& left_out) {
+/// Such as "a = 1, b = 2", for the swept keys of a row or curve but some.
+std::string label_of(const Json& row, const std::set<std::string>& left_out) {
   std::vector<std::string> parts;
   for (const auto& [key, value] : row.at("values").items()) {
-    if (key != left_out) parts.push_back(key + " = " + text_of(value));
+    if (!left_out.contains(key)) parts.push_back(key + " = " + text_of(value));
   }
   return joined(parts, ", ");
+}
+
+/// The place of the only number in which these lists differ, if they are such lists.
+std::optional<std::size_t> varied_component(const std::vector<Json>& lists) {
+  std::set<std::size_t> varied;
+  for (const Json& list : lists) {
+    if (!list.is_array() || list.size() != lists[0].size()) return std::nullopt;
+    for (std::size_t k = 0; k < list.size(); ++k) {
+      if (!list[k].is_number()) return std::nullopt;
+      if (list[k] != lists[0][k]) varied.insert(k);
+    }
+  }
+  return varied.size() == 1 ? std::optional(*varied.begin()) : std::nullopt;
 }
 
 /// Plots against the swept key with the most values, with a series for each combination of the others.
 class Plotter {
  public:
   explicit Plotter(const Rows& rows) : rows_(rows) {
-    for (const auto& [key, ignored] : rows.front().at("values").items()) {
+    const Json& first = rows.front().at("values");
+    for (const auto& [key, ignored] : first.items()) {
       Distinct<Json> values;
       for (const Json& row : rows) values.add(row.at("values").at(key));
       if (values.values().size() > values_.values().size()) std::tie(key_, values_) = std::tie(key, values);
     }
-    const std::vector<Json>& most = values_.values();
-    if (!std::all_of(most.begin(), most.end(), [](const Json& value) { return value.is_number(); })) {
-      std::transform(most.begin(), most.end(), std::back_inserter(categories_), text_of);
-    } else if (const auto [low, high] = std::minmax_element(most.begin(), most.end()); low != most.end()) {
-      log_x_ = *low > 0 && high->get<double>() >= 50 * low->get<double>();
+    for (const auto& [key, ignored] : first.items()) {
+      if (follows_abscissa(key)) on_abscissa_.insert(key);
     }
+    const std::vector<Json>& most = values_.values();
+    component_ = varied_component(most);
+    label_ = key_;
+    if (component_) {
+      std::vector<std::string> parts;
+      for (const Json& number : most[0])
+        parts.push_back(parts.size() == *component_ ? "value" : number.dump());
+      label_ = fmt::format("{} = [{}]", key_, joined(parts, ", "));
+    } else if (!std::ranges::all_of(most, &Json::is_number)) {
+      std::ranges::transform(most, std::back_inserter(categories_), text_of);
+      return;
+    }
+    const auto [low, high] = std::ranges::minmax_element(rows, {}, [&](const Json& row) { return x(row); });
+    log_x_ = x(*low) > 0 && x(*high) >= 50 * x(*low);
   }
 
   [[nodiscard]] double x(const Json& row) const {
     const Json& value = row.at("values").at(key_);
-    if (categories_.empty()) return value;
+    if (categories_.empty()) return component_ ? value.at(*component_) : value;
     return static_cast<double>(values_.place(value));
   }
 
   /// `sample_of` gives a row's y and error, or NaN.
   [[nodiscard]] Plot plot(const std::string& title,
                           const std::function<Sample(const Json&)>& sample_of) const {
-    Plot result{title, key_, {}, log_x_, false, categories_};
+    Plot result{title, label_, {}, log_x_, false, categories_};
     Distinct<std::string> names;
     for (const Json& row : rows_) {
-      const std::size_t index = names.add(label_of(row, key_));
+      const std::size_t index = names.add(label_of(row, on_abscissa_));
       if (index == result.series.size())
         result.series.push_back({names.values().back(), Series::Style::points, {}});
       Sample sample = sample_of(row);
@@ -95,14 +120,71 @@ class Plotter {
   }
 
  private:
+  /// Whether a key has one value for each of the abscissa's, as those that are swept together with it have.
+  [[nodiscard]] bool follows_abscissa(const std::string& key) const {
+    std::map<Json, Json> partners;
+    return std::ranges::all_of(rows_, [&](const Json& row) {
+      const Json& values = row.at("values");
+      return partners.emplace(values.at(key_), values.at(key)).first->second == values.at(key);
+    });
+  }
+
   const Rows& rows_;
   std::string key_;
+  std::string label_;
+  /// If the key's values are lists that differ in one number, its place.
+  std::optional<std::size_t> component_;
+  /// The keys that make no series.
+  std::set<std::string> on_abscissa_;
   Distinct<Json> values_;
   std::vector<std::string> categories_;
   bool log_x_ = false;
 };
 
-/// Z first. Left out are the run's bookkeeping, what does not vary, and the tensor of an isotropic system.
+/// Whether the quantity is just what the swept key sets, as the packing fraction is of a density.
+bool only_restates_key(const Plot& plot) {
+  return plot.categories.empty() && std::ranges::all_of(plot.series, [](const Series& series) {
+           const Sample& first = series.samples.front();
+           return series.samples.size() > 1 && std::ranges::all_of(series.samples, [&](const Sample& sample) {
+                    return std::abs(sample.y * first.x - first.y * sample.x) <=
+                           1e-9 * std::abs(sample.y * first.x);
+                  });
+         });
+}
+
+/// More than this many curves in a plot cannot be told apart.
+constexpr std::size_t most_curves = 8;
+
+Series series_of(const Json& curve, const std::string& name) {
+  Series series{label_of(curve, {}), Series::Style::curve, {}};
+  const Json& column = curve.at("columns").at(name);
+  for (std::size_t row = 0; row < curve.at("x").size(); ++row) {
+    const Json& mean = column.at("mean").at(row);
+    const Json& error = column.at("error").at(row);
+    if (mean.is_number())
+      series.samples.push_back({curve.at("x").at(row), mean, error.is_number() ? error.get<double>() : 0});
+  }
+  return series;
+}
+
+/// A column of an averaged table that has several coordinates.
+Html field_of(const Json& curve, const std::string& name, const std::string& title) {
+  Table table;
+  const auto add = [&](const std::string& label, const Json& values) {
+    Column& column = table.columns.emplace_back(Column{label, {}, {}});
+    for (std::size_t row = 0; row < curve.at("x").size(); ++row)
+      column.values.push_back(values.at(row).is_number() ? values.at(row).get<double>() : NAN);
+  };
+  add(curve.at("abscissa"), curve.at("x"));
+  for (const auto& [label, values] : curve.at("coordinates").items()) add(label, values);
+  add(name, curve.at("columns").at(name).at("mean"));
+  const std::string point = label_of(curve, {});
+  return colour_maps(point.empty() ? title : title + ", " + point, table, table.columns.back());
+}
+
+}  // namespace
+
+// Left out are the run's bookkeeping, what does not vary, and the tensor of an isotropic system.
 std::vector<std::string> plotted_quantities(const Rows& rows) {
   const std::set<std::string> bookkeeping{
       "time",        "seconds",           "collisions",    "collisions_per_second", "wall_hits",
@@ -110,11 +192,6 @@ std::vector<std::string> plotted_quantities(const Rows& rows) {
       "step_events", "events_per_second", "energy_put_in", "energy_dissipated",     "final_pair_energy"};
   const Json& first = rows.front().at("results");
   Distinct<std::string> names;
-  // What a compression reaches matters more than its averages on the way.
-  if (first.contains("final_Z")) {
-    names.add("final_Z");
-    names.add("packing_fraction");
-  }
   names.add("Z");
   names.add("pressure");
   for (const Json& row : rows) {
@@ -133,53 +210,10 @@ std::vector<std::string> plotted_quantities(const Rows& rows) {
   return names.values();
 }
 
-/// Whether the quantity is just what the swept key sets, as the packing fraction is of a density.
-bool only_restates_key(const Plot& plot) {
-  return plot.categories.empty() && std::ranges::all_of(plot.series, [](const Series& series) {
-           const Sample& first = series.samples.front();
-           return series.samples.size() > 1 && std::ranges::all_of(series.samples, [&](const Sample& sample) {
-                    return std::abs(sample.y * first.x - first.y * sample.x) <=
-                           1e-9 * std::abs(sample.y * first.x);
-                  });
-         });
-}
-
-/// More than this many curves in a plot cannot be told apart.
-constexpr std::size_t most_curves = 8;
-
-Series series_of(const Json& curve) {
-  Series series{label_of(curve, ""), Series::Style::curve, {}};
-  const Json& column = curve.at("columns").front();
-  for (std::size_t row = 0; row < curve.at("x").size(); ++row) {
-    const Json& mean = column.at("mean").at(row);
-    const Json& error = column.at("error").at(row);
-    if (mean.is_number())
-      series.samples.push_back({curve.at("x").at(row), mean, error.is_number() ? error.get<double>() : 0});
-  }
-  return series;
-}
-
-/// The main column of an averaged table that has several coordinates.
-Html field_of(const Json& curve, const std::string& title) {
-  Table table;
-  const auto add = [&](const std::string& name, const Json& values) {
-    Column& column = table.columns.emplace_back(Column{name, {}, {}});
-    for (std::size_t row = 0; row < curve.at("x").size(); ++row)
-      column.values.push_back(values.at(row).is_number() ? values.at(row).get<double>() : NAN);
-  };
-  add(curve.at("abscissa"), curve.at("x"));
-  for (const auto& [name, values] : curve.at("coordinates").items()) add(name, values);
-  add(curve.at("columns").begin().key(), curve.at("columns").front().at("mean"));
-  const std::string point = label_of(curve, "");
-  return colour_maps(point.empty() ? title : title + ", " + point, table, table.columns.back());
-}
-
-}  // namespace
-
-Html average_plots(const Rows& rows) {
+Html average_plots(const Rows& rows, const std::vector<std::string>& quantities) {
   const Plotter plotter(rows);
   Html figures;
-  for (const std::string& quantity : plotted_quantities(rows)) {
+  for (const std::string& quantity : quantities) {
     Plot plot = plotter.plot(quantity);
     plot.log_y = spans(plot, 50);
     if (quantity != "Z") {
@@ -199,38 +233,39 @@ Html average_plots(const Rows& rows) {
     excess.title = fmt::format("Z above {}, %", joined(equations.values(), " or "));
     figures += figure(plot) + figure(excess);
   }
-  return element("div", figures, "plots");
+  return figures;
 }
 
-Html curve_plots(const Json& curves, const std::string& stage) {
-  std::map<std::string, std::vector<const Json*>> by_table;
-  for (const Json& curve : curves) {
-    if (curve.at("stage") == stage) by_table[curve.at("table")].push_back(&curve);
+Html curve_plots(const std::vector<const Json*>& curves) {
+  std::map<std::pair<std::string, std::string>, std::vector<const Json*>> by_column;
+  for (const Json* curve : curves) {
+    for (const std::string& name : main_columns(*curve))
+      by_column[{curve->at("table"), name}].push_back(curve);
   }
   Html figures;
-  for (const auto& [name, all] : by_table) {
+  for (const auto& [table_and_column, all] : by_column) {
+    const std::string& name = table_and_column.second;
     const Json& first = *all.front();
-    Plot plot{
-        fmt::format("{}: {}", first.at("title").get<std::string>(), words(first.at("columns").begin().key())),
-        words(first.at("abscissa")),
-        {},
-        first.at("log_x"),
-        first.at("log_y")};
+    Plot plot{fmt::format("{}: {}", first.at("title").get<std::string>(), words(name)),
+              words(first.at("abscissa")),
+              {},
+              first.at("log_x"),
+              first.at("log_y")};
     const std::size_t shown = std::min(all.size(), most_curves);
     if (shown < all.size()) plot.title += fmt::format(" ({} of {} points)", shown, all.size());
     if (first.at("abscissa") == "axis") plot.categories = axis_names(first.at("x").size());
     for (std::size_t k = 0; k < shown; ++k) {
       const Json& curve = *all[shown > 1 ? k * (all.size() - 1) / (shown - 1) : 0];
       if (curve.contains("coordinates")) {
-        figures += field_of(curve, plot.title);
+        figures += field_of(curve, name, plot.title);
       } else {
-        plot.series.push_back(series_of(curve));
+        plot.series.push_back(series_of(curve, name));
         if (!plot.categories.empty()) plot.series.back().style = Series::Style::points;
       }
     }
     figures += figure(plot);
   }
-  return figures.markup.empty() ? Html{} : element("div", figures, "plots");
+  return figures;
 }
 
 }  // namespace carom::report

@@ -8,6 +8,7 @@
 
 #include "report/equation_of_state.hpp"
 #include "report/pages.hpp"
+#include "report/summary_rows.hpp"
 
 namespace carom::report {
 
@@ -38,10 +39,41 @@ inline double reference_z(const Json& row, const EquationOfState& equation) {
   return equation.compressibility(row.at("results").at("packing_fraction").at("mean"));
 }
 
-/// Each quantity against the swept key.
-Html average_plots(const Rows& rows);
-/// The main column of each of a stage's averaged tables, with a curve for each point of the sweep.
-Html curve_plots(const Json& curves, const std::string& stage);
+/// One stage of a sweep, and what leads it.
+struct SweptStage {
+  std::string name;
+  Rows rows{};
+  /// Entries of curves.json.
+  std::vector<const Json*> curves{};
+  /// As in `Leading`, for any of the rows. `implied` also has the values that some replicas lack.
+  std::vector<std::string> measured{}, implied{}, usual{};
+  bool only_prepares = true;
+
+  [[nodiscard]] bool is_asked() const { return !measured.empty() || !implied.empty() || !curves.empty(); }
+};
+
+/// In the order in which they run. `curves` must outlive them.
+std::vector<SweptStage> swept_stages(const Json& sweep, const Json& curves);
+
+/// The columns of an entry of curves.json that are shown first.
+std::vector<std::string> main_columns(const Json& curve);
+
+struct TableStyle {
+  NumberStyle numbers;
+  std::string (*heading)(std::string name);
+  /// What follows "(5 of 32".
+  const char* of_what;
+};
+
+/// A heading, and a line for each row: the swept values, the number of replicas and the leading results.
+std::vector<std::vector<std::string>> leading_table(const SweptStage& stage, const TableStyle& style);
+
+/// Each of these quantities against the swept key.
+Html average_plots(const Rows& rows, const std::vector<std::string>& quantities);
+/// All the quantities that are worth a plot.
+std::vector<std::string> plotted_quantities(const Rows& rows);
+/// The main columns of a stage's averaged tables, with a curve for each point of the sweep.
+Html curve_plots(const std::vector<const Json*>& curves);
 
 /// Distinct values, in the order of their first use.
 template <class T>

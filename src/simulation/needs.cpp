@@ -289,7 +289,7 @@ std::vector<std::string> schedule_warnings(const Config& config, const SystemOut
       }
       warnings.push_back(fmt::format(
           "{}: measure.{} will take about {:.3g} samples, so stage {} may never finish; a particle collides "
-          "about once in a time of {:.2g}",
+          "about once in a time of {:.2g}, so sample less often",
           config.where(fmt::format("stage.{}.measure.{}", index, name)), name, samples,
           config.stages[index].name, 1 / forecast.collision_rate));
     });

@@ -32,7 +32,9 @@ Simulation::~Simulation() = default;
 
 // Through its text, a stage that was built by hand meets the checks of the config reader. It is whole, and
 // so takes nothing from [every_stage].
-StageResult Simulation::run(const StageConfig& stage) { return parts_->run_added(stage_keys(stage), nullptr); }
+StageResult Simulation::run(const StageConfig& stage) {
+  return parts_->run_added(stage_keys(stage), nullptr);
+}
 StageResult Simulation::run(std::string_view keys) {
   return parts_->run_added(keys, config().every_stage.get());
 }

@@ -4,6 +4,7 @@
 
 #include "actions/renewal_keys.hpp"
 #include "dynamics/streams.hpp"
+#include "io/leading.hpp"
 #include "setup/checks.hpp"
 #include "setup/config/sections.hpp"
 #include "setup/velocities.hpp"
@@ -130,7 +131,8 @@ StageResult Simulation::Parts::go_on(const std::atomic<bool>* stop, bool may_hol
     throw RunError(run_.file ? report.failure + "; its last frame is stored" : report.failure);
   }
   for (const std::string& warning : summary.warnings) {
-    log_to(run_.options, LogLevel::warning, fmt::format("stage {}: {}", summary.name, warning));
+    if (is_worth_showing(warning, only_prepares(run_.config, ended_ - 1)))
+      log_to(run_.options, LogLevel::warning, fmt::format("stage {}: {}", summary.name, warning));
   }
   return std::move(report.result);
 }

@@ -112,8 +112,10 @@ void diagnose(const StageConfig& stage, const Progress& progress, Outcome outcom
     end.failure = fmt::format("{}: the particles jammed at packing fraction {:.9g}, short of the target {}",
                               when, fraction, *target);
   } else {
-    end.warnings.push_back(fmt::format(
-        "jammed at Z = {:.3g}, the most that double precision resolves in this box", compressibility));
+    end.warnings.push_back(
+        fmt::format("jammed at Z = {:.3g}, the most that double precision resolves in this box; an until_Z "
+                    "below that is enough",
+                    compressibility));
   }
 }
 

@@ -12,6 +12,7 @@
 #include "simulation/stage_run.hpp"
 #include "simulation/thermodynamics.hpp"
 #include "simulation/travel.hpp"
+#include "simulation/unsettled_warning.hpp"
 
 namespace carom {
 namespace {
@@ -174,12 +175,17 @@ StageResult StageRun::results(const Totals& totals, double run_seconds) {
   for (const Scalar& scalar : measurements_.scalars())
     summary.add_measured(scalar.name, scalar.species, scalar.estimate);
   const Thermodynamics thermodynamics(ledger_, mark(), {stage_, physics_, kind_, *start_, open_});
+  const StageSummary measured = summary;
   thermodynamics.summarize(summary);
   StageResult result{std::move(summary), measurements_.tables()};
   Table blocks = thermodynamics.table();
   for (const Action* action : actions_of(physics_))
     action->report({stage_, physics_, progress, *start_, blocks, thermodynamics.whole_blocks()}, result);
   free_energy_.report(result);
+  if (const std::optional<Unsettled>& why = thermodynamics.unsettled(); why && blocks.rows() > 0) {
+    if (std::string warning = unsettled_warning(*why, stage_, result, measured); !warning.empty())
+      result.summary.warnings.insert(result.summary.warnings.begin(), std::move(warning));
+  }
   result.tables.push_back(std::move(blocks));
   for (std::string& warning : measurements_.warnings()) result.summary.warnings.push_back(std::move(warning));
   return result;

@@ -260,7 +260,8 @@ void StageRun::warn_if_endless() {
   }
   has_warned_ = true;
   log_to(run_.options, LogLevel::warning,
-         fmt::format("stage {} may never finish: at its rate so far, a time of {} takes {:.1g} events",
+         fmt::format("stage {} may never finish: at its rate so far, a time of {} takes {:.1g} events; give "
+                     "it a shorter time, or a count of collisions",
                      stage_.name, stop_.time, so_far * (stop_.time / progress.time)));
 }
 
@@ -321,7 +322,8 @@ std::optional<StageRun::Report> StageRun::finish(Outcome outcome, const std::ato
   summary.warnings.insert(summary.warnings.end(), end->warnings.begin(), end->warnings.end());
 
   if (stage_.free_energy && !summary.free_energy && summary.finished)
-    summary.warnings.emplace_back("free_energy: another end came before it was measured");
+    summary.warnings.emplace_back(
+        "free_energy: another end came before it was measured; remove the stage's other ends");
 
   std::vector<Property> properties;
   if (stage_.measure.contacts && end->jamming) {

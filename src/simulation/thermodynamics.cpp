@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "io/leading.hpp"
 #include "measure/interacting.hpp"
 #include "measure/profiles/profile_bins.hpp"
 #include "measure/scales.hpp"
@@ -96,7 +97,7 @@ Thermodynamics::Thermodynamics(const StageLedger& ledger, const BlockMark& now, 
   for (std::size_t block = 0; block <= whole_blocks_; ++block)
     add_block(ledger.marks[block], block < whole_blocks_ ? ledger.marks[block + 1] : now, now);
   whole_blocks_ = std::min(whole_blocks_, duration_.size());
-  if (stage.kind.has_steady_state) why_unsettled_ = unsettled_warning();
+  if (stage.kind.has_steady_state) unsettled_ = why_unsettled();
 }
 
 void Thermodynamics::add_block(const BlockMark& from, const BlockMark& to, const BlockMark& now) {
@@ -286,8 +287,6 @@ void Thermodynamics::summarize(StageSummary& summary) const {
   summary.swim_pressure = estimate(swim_pressure_);
   if (const auto tension = estimate(surface_tension_)) summary.measured["surface_tension"] = *tension;
   if (const auto viscosity = estimate(viscosity_)) summary.measured["viscosity"] = *viscosity;
-
-  if (!why_unsettled_.empty()) summary.warnings.push_back(why_unsettled_);
 }
 
 std::vector<std::pair<const char*, const Thermodynamics::Series*>> Thermodynamics::slow_series() const {
@@ -303,27 +302,25 @@ std::vector<std::pair<const char*, const Thermodynamics::Series*>> Thermodynamic
   return all;
 }
 
-std::string Thermodynamics::unsettled_warning() const {
+std::optional<Unsettled> Thermodynamics::why_unsettled() const {
   for (const auto& [name, series] : slow_series()) {
     const std::span<const double> blocks = std::span(*series).first(whole_blocks_);
     if (!is_drifting(blocks)) continue;
     const auto mean_of = [](std::span<const double> part) {
       return std::accumulate(part.begin(), part.end(), 0.0) / static_cast<double>(part.size());
     };
-    return fmt::format(
-        "the {} is still drifting ({:.5g} in the first quarter, {:.5g} in the last), so the averages "
-        "are not those of a steady state: equilibrate in an earlier stage",
-        name, mean_of(blocks.first(whole_blocks_ / 4)), mean_of(blocks.last(whole_blocks_ / 4)));
+    return Unsettled{fmt::format("the {} {} ({:.5g} in the first quarter, {:.5g} in the last)", name,
+                                 drifting_words, mean_of(blocks.first(whole_blocks_ / 4)),
+                                 mean_of(blocks.last(whole_blocks_ / 4)))};
   }
   // A short series of slow noise can look like a long one of fast noise, so the known times count too.
   if (const double needed = 32 * stage_.kind.relaxation_time; total_time() < needed)
-    return fmt::format("too short for error bars: under its {} they need a time of {:.3g}",
-                       stage_.kind.slowest_feature, needed);
+    return Unsettled{.needed_time = needed, .feature = stage_.kind.slowest_feature};
   // Whatever else is averaged may follow the slowest of these, under noise that hides it.
   for (const auto& [name, series] : slow_series()) {
-    if (!error(*series)) return fmt::format("too short for an error bar on the {}: run it for longer", name);
+    if (!error(*series)) return Unsettled{};
   }
-  return {};
+  return std::nullopt;
 }
 
 Table Thermodynamics::table() const {

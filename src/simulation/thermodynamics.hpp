@@ -22,6 +22,15 @@ struct OpenShares {
   std::array<double, wall_count + 1> walls{};
 };
 
+/// Why a stage that could have a steady state has no error bars.
+struct Unsettled {
+  /// Such as "the pressure is still drifting (...)". If empty, the stage is too short.
+  std::string drift{};
+  /// How long it must be at least, where a feature tells.
+  double needed_time = 0;
+  const char* feature = "";
+};
+
 /// The pressure, temperature and energy of a stage, block by block.
 class Thermodynamics {
  public:
@@ -37,9 +46,10 @@ class Thermodynamics {
   /// `now` ends a last, partial block.
   Thermodynamics(const StageLedger& ledger, const BlockMark& now, const Stage& stage);
 
-  /// Sets the averages, and adds the warnings about them. If the stage has not settled, it takes away the
-  /// errors of the measurements that are in the summary, too.
+  /// Sets the averages. If the stage has not settled, it takes away the errors of the measurements that are
+  /// in the summary, too.
   void summarize(StageSummary& summary) const;
+  [[nodiscard]] const std::optional<Unsettled>& unsettled() const { return unsettled_; }
 
   [[nodiscard]] Table table() const;
   [[nodiscard]] std::size_t whole_blocks() const { return whole_blocks_; }
@@ -58,7 +68,7 @@ class Thermodynamics {
   /// The drift velocities and the swim pressure. `volume` is the open one.
   void add_travel(const BlockMark& from, const BlockMark& to, double volume);
 
-  [[nodiscard]] bool is_settled() const { return stage_.kind.has_steady_state && why_unsettled_.empty(); }
+  [[nodiscard]] bool is_settled() const { return stage_.kind.has_steady_state && !unsettled_; }
   [[nodiscard]] double total_time() const;
   [[nodiscard]] double mean(const Series& series) const;
   [[nodiscard]] std::optional<double> error(const Series& series) const;
@@ -71,8 +81,7 @@ class Thermodynamics {
   [[nodiscard]] std::optional<Estimate> compressibility() const;
   /// The series that change slowly, by their names.
   [[nodiscard]] std::vector<std::pair<const char*, const Series*>> slow_series() const;
-  /// Empty if there is nothing to warn of.
-  [[nodiscard]] std::string unsettled_warning() const;
+  [[nodiscard]] std::optional<Unsettled> why_unsettled() const;
 
   Stage stage_;
   std::size_t whole_blocks_;
@@ -80,7 +89,7 @@ class Thermodynamics {
   bool has_wall_heat_;
   /// The volume of the particles, at the stage's start.
   double filled_ = 0;
-  std::string why_unsettled_;
+  std::optional<Unsettled> unsettled_;
   Series middle_, duration_;
   /// (Z - 1) kT.
   Series excess_;

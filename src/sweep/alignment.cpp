@@ -101,7 +101,8 @@ void keep_shared_rows(std::vector<Table>& tables) {
   const auto agree = [](double a, double b) { return std::abs(a - b) <= abscissa_tolerance * std::abs(a); };
   std::size_t rows = first.size();
   for (const Table& table : tables)
-    rows = std::min<std::size_t>(rows, std::ranges::mismatch(first, abscissa(table), agree).in1 - first.begin());
+    rows =
+        std::min<std::size_t>(rows, std::ranges::mismatch(first, abscissa(table), agree).in1 - first.begin());
   for (Table& table : tables) {
     for (Column& column : table.columns) column.values.resize(rows * column.width());
   }

@@ -9,6 +9,7 @@
 
 #include "base/interruption.hpp"
 #include "engine/cpu/host_memory.hpp"
+#include "io/leading.hpp"
 #include "simulation/needs.hpp"
 #include "simulation/stage_plan.hpp"
 
@@ -151,8 +152,9 @@ void Crew::run(const Member& member, const Lane& lane, Queue& queue) {
 void Crew::warn(const Member& member, const std::string& message) {
   // Replicas tend to have the same trouble, and hundreds of copies would hide a failure.
   constexpr std::size_t most_shown = 5;
-  const std::size_t earlier = warnings_++;
-  if (earlier > most_shown) return;
+  const std::scoped_lock lock(troubles_mutex_);
+  const std::size_t earlier = troubles_.size();
+  if (earlier > most_shown || !troubles_.insert(trouble_of(message)).second) return;
   log_to(options_, LogLevel::warning,
          earlier < most_shown ? fmt::format("{}: {}", member.file, message)
                               : "there are more warnings: see sweep.json, or the report");

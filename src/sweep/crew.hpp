@@ -1,5 +1,8 @@
 #pragma once
 
+#include <mutex>
+#include <set>
+
 #include "sweep/dispatcher.hpp"
 #include "sweep/lane.hpp"
 
@@ -27,7 +30,9 @@ class Crew {
   Placement placement_;
   std::vector<Lane> lanes_;
   std::shared_ptr<Device> device_;
-  std::atomic<std::size_t> warnings_ = 0;
+  std::mutex troubles_mutex_;
+  /// What members have warned of so far.
+  std::set<std::string> troubles_;
 };
 
 }  // namespace carom::sweep

@@ -4,7 +4,9 @@
 #include <set>
 
 #include "base/interruption.hpp"
+#include "io/leading.hpp"
 #include "io/result_reader.hpp"
+#include "io/summary_json.hpp"
 #include "sweep/alignment.hpp"
 #include "sweep/averaging.hpp"
 
@@ -42,7 +44,9 @@ Json averaged_series(const Replicas& tables, std::size_t column, std::size_t ser
   return curve;
 }
 
-Json averaged_table(Replicas tables) {
+/// `summary` is that of the first replica.
+Json averaged_table(Replicas tables, const StageConfig& stage, const StageSummary& summary) {
+  const std::vector<std::string> leading = leading_columns(tables[0], stage, summary);
   align(tables);
   const Table& first = tables[0];
   const std::size_t rows = first.rows();
@@ -52,7 +56,9 @@ Json averaged_table(Replicas tables) {
              {"log_y", first.log_y},
              {"replicas", tables.size()},
              {"abscissa", first.columns[0].name},
-             {"x", averaged_series(tables, 0, 0, rows)["mean"]}};
+             {"x", averaged_series(tables, 0, 0, rows)["mean"]},
+             {"summed_up", is_summed_up(first, summary)},
+             {"leading", Json::array()}};
   const std::size_t coordinates = coordinate_count(first);
   for (std::size_t index = 1; index < coordinates; ++index)
     curve["coordinates"][first.columns[index].name] = averaged_series(tables, index, 0, rows)["mean"];
@@ -60,8 +66,9 @@ Json averaged_table(Replicas tables) {
     const Column& column = first.columns[index];
     for (std::size_t k = 0; k < column.width() && !column.name.ends_with("_error"); ++k) {
       const bool is_plain = column.width() == 1 || (k == 0 && column.series[k] == "all");
-      curve["columns"][is_plain ? column.name : column.name + "[" + column.series[k] + "]"] =
-          averaged_series(tables, index, k, rows);
+      const std::string name = is_plain ? column.name : column.name + "[" + column.series[k] + "]";
+      curve["columns"][name] = averaged_series(tables, index, k, rows);
+      if (k == 0 && std::ranges::count(leading, column.name) > 0) curve["leading"].push_back(name);
     }
   }
   return curve;
@@ -110,6 +117,7 @@ std::map<std::string, std::string> curve_files(const Plan& plan, std::span<const
   std::map<std::string, std::set<std::string>> counted;
   PointTables tables;
   std::size_t read = 0;
+  Summary first_replica;
   for (std::size_t index = 0; index < plan.members.size(); ++index) {
     allow_interruption();
     const Member& member = plan.members[index];
@@ -117,7 +125,7 @@ std::map<std::string, std::string> curve_files(const Plan& plan, std::span<const
     // Results may have been deleted to save space.
     if (results[index].status == Status::finished && exists(folder / member.file)) {
       read_tables(folder / member.file, point.config, tables);
-      ++read;
+      if (read++ == 0 && !tables.empty()) first_replica = summary_from_json(results[index].summary);
     }
     if (index + 1 < plan.members.size() && plan.members[index + 1].point == member.point) continue;
     for (auto& [key, replicas] : tables) {
@@ -125,7 +133,8 @@ std::map<std::string, std::string> curve_files(const Plan& plan, std::span<const
       if (replicas.size() < read) continue;
       Json& curve = curves.emplace_back(
           Json{{"values", swept_values(plan, point)}, {"stage", point.config.stages[key.first].name}});
-      curve.update(averaged_table(std::move(replicas)));
+      curve.update(averaged_table(std::move(replicas), point.config.stages[key.first],
+                                  first_replica.stages.at(key.first)));
       for (const auto& [name, series] : curve.at("columns").items()) {
         if (series.contains("count")) counted[key.second].insert(name);
       }

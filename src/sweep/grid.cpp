@@ -1,7 +1,5 @@
 #include "sweep/grid.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "formats/text.hpp"
@@ -40,22 +38,6 @@ std::string Grid::csv() const {
   };
   add_line(header_);
   std::for_each(rows_.begin(), rows_.end(), add_line);
-  return text;
-}
-
-std::string Grid::aligned() const {
-  std::vector<std::vector<Cell>> lines{header_};
-  lines.insert(lines.end(), rows_.begin(), rows_.end());
-  std::vector<std::size_t> widths(header_.size());
-  for (const auto& line : lines) {
-    for (std::size_t k = 0; k < line.size(); ++k) widths[k] = std::max(widths[k], line[k].value.size());
-  }
-  std::string text;
-  for (const auto& line : lines) {
-    for (std::size_t k = 0; k < line.size(); ++k) text += fmt::format("{:<{}}  ", line[k].value, widths[k]);
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
   return text;
 }
 

@@ -17,7 +17,6 @@ class Grid {
   void set_text(const std::string& column, const std::string& text);
 
   [[nodiscard]] std::string csv() const;
-  [[nodiscard]] std::string aligned() const;
 
  private:
   struct Cell {

@@ -1,12 +1,12 @@
 #include "sweep/tables.hpp"
 
-#include <fmt/format.h>
-
 #include <map>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "base/interruption.hpp"
+#include "io/leading.hpp"
+#include "io/summary_json.hpp"
 #include "setup/stage_physics.hpp"
 #include "sweep/averaging.hpp"
 
@@ -30,34 +30,25 @@ void flatten(const Json& object, const std::string& prefix, Json& flat) {
 /// Whether the stage is one that a bulk equation of state for equal elastic particles describes.
 bool is_simple_bulk(const Point& point, const StageConfig& stage) {
   const SystemOutline& outline = point.outline;
+  const StageKind kind = kind_of(stage);
   return outline.smallest_diameter == outline.largest_diameter && !outline.box.has_walls() &&
-         !stage.compress && !kind_of(stage).dissipates && outline.range == 0 && !outline.is_obstructed() &&
-         !stage_physics(stage).has_flow();
+         !stage.compress && !kind.dissipates && !kind.is_forced && outline.range == 0 &&
+         !outline.is_obstructed() && !stage_physics(stage).has_flow();
 }
 
-/// Such as "17.1 +- 0.45 (5 of 32)", where the last part says how many replicas have the value.
-std::string shown_value(const Json& row, const std::string& name) {
-  std::string text = "-";
-  if (const Json& results = row.at("results"); results.contains(name)) {
-    text = fmt::format("{:.7g}", results.at(name).at("mean").get<double>());
-    if (const Json& error = results.at(name).at("error"); !error.is_null())
-      text += fmt::format(" +- {:.2g}", error.get<double>());
-  }
-  if (const Json& counts = row.at("counts"); counts.contains(name))
-    text += fmt::format(" ({} of {})", counts.at(name).dump(), row.at("replicas").dump());
-  return text;
+Json names_of(const std::vector<LeadingValue>& values) {
+  Json names = Json::array();
+  for (const LeadingValue& value : values) names.push_back(value.name);
+  return names;
 }
 
-/// What a terminal shows of a row: the main values, and any that some replicas lack.
-Json shown_values(const Json& row) {
-  Json shown{{"Z", shown_value(row, "Z")}, {"pressure", shown_value(row, "pressure")}};
-  for (const auto& [name, value] : row.at("results").items()) {
-    if (name == "mean_packing_fraction" || name == "pair_energy" || name == "stop_time" ||
-        name == "relaxation_time" || name.starts_with("chemical_potential"))
-      shown[name] = shown_value(row, name);
-  }
-  for (const auto& [name, count] : row.at("counts").items()) shown[name] = shown_value(row, name);
-  return shown;
+/// What the terminal and the report lead with. A value that only some replicas have is shown in any case.
+Json leading_of(const Config& config, std::size_t stage, const StageSummary& summary) {
+  const Leading leading = leading_values(config.stages[stage], summary);
+  return {{"measured", names_of(leading.measured)},
+          {"implied", names_of(leading.implied)},
+          {"usual", names_of(leading.usual)},
+          {"only_prepares", only_prepares(config, stage)}};
 }
 
 Json identity_of(const Json& row) { return {{"stage", row.at("stage")}, {"replicas", row.at("replicas")}}; }
@@ -70,9 +61,7 @@ std::vector<std::string> joined(std::vector<std::string> first, std::initializer
 class TableBuilder {
  public:
   explicit TableBuilder(const Plan& plan)
-      : plan_(plan),
-        results_(joined(plan.keys, {"replica", "seed", "file", "digest", "stage"})),
-        text_(joined(plan.keys, {"stage", "replicas", "Z", "pressure"})) {}
+      : plan_(plan), results_(joined(plan.keys, {"replica", "seed", "file", "digest", "stage"})) {}
 
   void add_member(const Member& member, const MemberResult& result) {
     const Json values = swept_values(plan_, plan_.points[member.point]);
@@ -84,6 +73,7 @@ class TableBuilder {
     if (result.status == Status::finished) {
       const Json summary = Json::parse(result.summary);
       entry.update(summary);
+      if (samples_.empty()) first_replica_ = summary_from_json(result.summary);
       for (const Json& stage : summary.at("stages")) {
         Json flat = Json::object();
         flatten(stage, "", flat);
@@ -104,7 +94,8 @@ class TableBuilder {
   /// Averages over the members added since the last call.
   void close_point(const Point& point) {
     const Json values = swept_values(plan_, point);
-    for (const StageConfig& stage : point.config.stages) {
+    for (std::size_t index = 0; index < point.config.stages.size(); ++index) {
+      const StageConfig& stage = point.config.stages[index];
       if (!samples_.contains(stage.name)) continue;
       const std::vector<Json>& replicas = samples_.at(stage.name);
       Pooled pooled = pool(replicas, stage, point.outline);
@@ -114,11 +105,8 @@ class TableBuilder {
                  {"dimensions", point.outline.box.dimensions},
                  {"simple_bulk", is_simple_bulk(point, stage)},
                  {"results", std::move(pooled.results)},
-                 {"counts", std::move(pooled.counts)}};
-      if (&stage == &point.config.stages.back() || stage.stop) {
-        text_.add_row();
-        for (const Json& cells : {values, identity_of(entry), shown_values(entry)}) set_cells(text_, cells);
-      }
+                 {"counts", std::move(pooled.counts)},
+                 {"leading", leading_of(point.config, index, first_replica_.stages.at(index))}};
       point_averages_.push_back(std::move(entry));
     }
     samples_.clear();
@@ -139,7 +127,7 @@ class TableBuilder {
                      {"averages", std::move(point_averages_)},
                      {"members", std::move(members_)}};
     return {whole.dump(1, ' ', false, Json::error_handler_t::replace) + "\n", results_.csv(),
-            std::move(averages), text_.aligned()};
+            std::move(averages)};
   }
 
  private:
@@ -170,11 +158,11 @@ class TableBuilder {
 
   const Plan& plan_;
   Grid results_;
-  Grid text_;
   Json members_ = Json::array();
   Json point_averages_ = Json::array();
   /// The current point's, by stage and replica.
   std::map<std::string, std::vector<Json>> samples_;
+  Summary first_replica_;
 };
 
 }  // namespace

@@ -25,8 +25,6 @@ struct Tables {
   std::string json;
   std::string results;
   std::string averages;
-  /// The main averages, for a terminal.
-  std::string text;
 };
 
 /// `results` has an entry for each of the plan's members. Only finished ones enter the CSV tables.

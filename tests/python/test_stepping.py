@@ -245,3 +245,15 @@ def test_a_frame_of_other_particles_has_its_velocities_drawn(fluid, axes):
     assert sim.run(time=1).summary["temperature"]["mean"] == pytest.approx(1)
     fresh.run(time=1)
     assert sim.digest == fresh.digest
+
+
+def test_every_stage_reaches_the_stages_that_run_adds_and_goes_on(fluid):
+    bath = {"temperature": 2, "kick_rate": 1}
+    config = {**fluid, "every_stage": {"time": 1, "thermostat": bath}}
+    with carom.Simulation(config, output="shared.h5md") as sim:
+        assert sim.run(name="a").summary["kicks"] > 0
+        assert sim.run(name="b", thermostat=False).summary["kicks"] == 0
+    stages = [{"name": "a"}, {"name": "b", "thermostat": False}, {"name": "c", "time": 2}]
+    continued = carom.run({**config, "stage": stages}, output="shared.h5md", resume=True)
+    spelled_out = [{"time": 1, "thermostat": bath}, {"time": 1}, {"time": 2, "thermostat": bath}]
+    assert continued.summary["digest"] == carom.run({**fluid, "stage": spelled_out}).summary["digest"]

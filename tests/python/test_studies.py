@@ -54,7 +54,6 @@ def test_replica_exchange_samples_two_disks_in_a_well_exactly():
     assert set(found.replicas[:, 0]) == {0, 1, 2}
 
 
-@pytest.mark.filterwarnings("ignore:there are more warnings")
 def test_a_sweep_averages_its_curves_over_the_replicas(fluid):
     stage = {"time": 5, "measure": {"rdf": {"every": 1, "bin_width": 0.25}}}
     sweep = carom.sweep(
@@ -67,7 +66,7 @@ def test_a_sweep_averages_its_curves_over_the_replicas(fluid):
     assert_allclose(curves["g_error"][dense], members.std(axis=0, ddof=1) / 3**0.5, atol=1e-12)
     page = sweep._repr_html_()
     assert "Radial distribution function" in page
-    assert "too short" in page
+    assert "too short" not in page
 
 
 @pytest.mark.parametrize("swap", [{}, {"swap": {}}], ids=["plain", "swapped"])

@@ -193,7 +193,7 @@ TEST_F(Report, OfARunHasItsSummaryPlotsPictureAndConfig) {
   EXPECT_EQ(occurrences(html, "url(#ball1)"), 60);
 }
 
-TEST_F(Report, OfAJammingRunLeadsWithTheFinalZAndPlotsItAgainstPackingFraction) {
+TEST_F(Report, OfAJammingRunLeadsWithItsPackingFractionAndPlotsZAgainstIt) {
   for (const std::string by : {"box", "diameters"}) {
     folder.write("jam.toml",
                  "system = { particles = 64, number_density = 0.4, temperature = 2 }\n"
@@ -210,8 +210,41 @@ TEST_F(Report, OfAJammingRunLeadsWithTheFinalZAndPlotsItAgainstPackingFraction) 
     EXPECT_NEAR(curve.at(5).x, 0.4 * M_PI / 6 * std::pow(1 + 0.005 * std::sqrt(2) * time, 3), 1e-6);
   }
   const std::string html = page("jam.h5md", "jam.html");
-  EXPECT_EQ(html.substr(html.find("<small>"), 15), "<small>Final Z<");
+  EXPECT_EQ(html.substr(html.find("<small>"), 24), "<small>Packing fraction<");
+  EXPECT_THAT(html, HasSubstr("<small>Final Z<"));
   EXPECT_EQ(html.substr(html.find("<figcaption>") + 12, 26), "Z against packing fraction");
+}
+
+TEST_F(Report, AndTheTerminalLeadWithWhatWasAskedFor) {
+  struct Case {
+    std::string keys, row, figure, warning;
+  };
+  const std::string bath = "langevin = { temperature = 1, damping_rate = 1 }, ";
+  for (const auto& [keys, row, figure, warning] : std::vector<Case>{
+           {"restitution = 1", "Z ", "Z<", "too short for an error bar on Z: run it for longer"},
+           {"measure.rdf = {}", "rdf ", "Radial distribution function<", ""},
+           {"measure.stress_profile = {}", "stress_profile +pressure_zz",
+            "Profile of the pressure tensor: pressure zz", ""},
+           {"gravity = [0, 0.3, -1], measure.velocity_profile = {}", "velocity_profile +velocity_y",
+            "Velocity profile: velocity y", ""},
+           {bath + "gravity = [0, 0, -1]", "drift velocity A_z", "drift velocity A z",
+            "on drift_velocity_A_z: run it for a time of 32 at least"}}) {
+    SCOPED_TRACE(keys);
+    folder.write(
+        "run.toml",
+        "system = { particles = 30, packing_fraction = 0.2, boundary = ['periodic', 'periodic', 'wall'] }\n"
+        "stage = [{ name = 'first', time = 1 }, { name = 'second', time = 2, " +
+            keys + " }]");
+    const std::string shown = carom({"run", "run.toml", "--force", "--threads", "1"});
+    const std::string html = page("run.h5md", "run.html");
+    EXPECT_THAT(shown, ::testing::ContainsRegex("Stage second\n  " + row));
+    EXPECT_THAT(carom({"info", "run.h5md"}), ::testing::ContainsRegex("Stage second\n  " + row));
+    EXPECT_EQ(html.substr(html.find("<figcaption>", html.find("<body>")) + 12, figure.size()), figure);
+    // In the log and under the stage, and never for the first stage.
+    EXPECT_EQ(occurrences(shown, "too short"), warning.empty() ? 0 : 2) << shown;
+    EXPECT_EQ(occurrences(html, "Stage second: too short"), warning.empty() ? 0 : 1);
+    EXPECT_THAT(html, ::testing::AllOf(HasSubstr(warning), Not(HasSubstr("Stage first:"))));
+  }
 }
 
 TEST_F(Report, ThatCannotBeWrittenWholeLeavesTheOldPage) {

@@ -115,7 +115,7 @@ TEST_F(ErrorBars, AreWithheldWhileAThermostatHasKickedTooFewTimes) {
           .stages.at(1);
   EXPECT_FALSE(stage.temperature.value().error || stage.pair_energy.value().error ||
                stage.measured.at("liquid_density").error);
-  EXPECT_THAT(stage.warnings, Contains(HasSubstr("they need a time of 160")));
+  EXPECT_THAT(stage.warnings, Contains(HasSubstr("a time of 160 at least")));
 }
 
 /// The root-mean-square error over the scatter of the means, among the seeds that give an error.

@@ -30,6 +30,39 @@ std::map<std::string, std::uint64_t> seeds_by_file(const Plan& plan) {
   return seeds;
 }
 
+const std::string in_step = R"("system.packing_fraction" = [0.1, 0.2, 0.3]
+  "system.start" = ["fcc", "random"]
+  "stage.0.time" = [1, 1, 4]
+)";
+
+TEST(SweepPlan, ListsThatVaryTogetherGiveSomeOfTheMembersOfAllCombinations) {
+  const std::string together = in_step + "together = [['stage.stage0.time', 'system.packing_fraction']]";
+  const Plan plan = plan_of(together);
+  std::vector<std::pair<double, double>> found;
+  for (const Point& point : plan.points)
+    found.emplace_back(point.config.system.packing_fraction.value(), point.config.stages[0].time.value());
+  EXPECT_EQ(found, (decltype(found){{0.1, 1}, {0.1, 1}, {0.2, 1}, {0.2, 1}, {0.3, 4}, {0.3, 4}}));
+  EXPECT_THAT(seeds_by_file(plan),
+              ::testing::IsSubsetOf(seeds_by_file(plan_of(in_step, {"sweep.stage.0.time=[1, 4]"}))));
+  // Without the density only two times differ.
+  EXPECT_EQ(seeds_by_file(plan_of(together, {"system.packing_fraction=0.2"})).size(), 4);
+  EXPECT_EQ(plan_of(together, {"system.packing_fraction=0.2"}).members.size(), 4);
+}
+
+TEST(SweepPlan, RefusesListsThatCannotVaryTogether) {
+  const auto expect_refusal = [](const std::string& groups, const std::string& message,
+                                 const std::vector<std::string>& overrides = {}) {
+    EXPECT_THAT([&] { plan_of(in_step + "together = " + groups, overrides); },
+                ThrowsMessage<InputError>(HasSubstr(message)));
+  };
+  expect_refusal("[['system.start', 'stage.0.time']]", "study.toml:10: sweep.together needs lists of one");
+  expect_refusal("[['system.stort', 'stage.0.time']]", "not swept; did you mean 'system.start'");
+  expect_refusal("[['stage.0.time']]", "two or more");
+  expect_refusal("['stage.0.time', 'stage.0.time']", "names 'stage.0.time' twice");
+  expect_refusal("['stage.0.time', 'system.packing_fraction']", "lists 0.1 twice",
+                 {"sweep.system.packing_fraction=[0.1, 0.1, 0.3]"});
+}
+
 TEST(SweepPlan, HasEveryCombinationTimesReplicasWithDistinctSeedsAndFiles) {
   const Plan plan = plan_of(R"(replicas = 3
     "system.packing_fraction" = [0.1, 0.2]

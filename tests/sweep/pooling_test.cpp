@@ -33,11 +33,21 @@ TEST(Pooling, WaitingTimesGiveTheTrueMeanAndAnErrorThatFitsTheScatter) {
   EXPECT_NEAR(errors / std::sqrt(squares), 1, 0.2);
 }
 
+Json waited(double time) { return {{"time", time}, {"stop_time", time}}; }
+
 TEST(Pooling, WaitingTimesThatAllEndedGiveTheirMeanAndItsUsualError) {
-  const Pooled pooled = pool({{{"time", 9}, {"stop_time", 9}}, {{"time", 11}, {"stop_time", 11}}}, {}, {});
+  const Pooled pooled = pool({waited(9), waited(10), waited(11)}, {}, {});
   EXPECT_DOUBLE_EQ(part(pooled, "stop_time", "mean"), 10);
-  EXPECT_DOUBLE_EQ(part(pooled, "stop_time", "error"), 1);
+  EXPECT_DOUBLE_EQ(part(pooled, "stop_time", "error"), 1 / std::sqrt(3));
   EXPECT_TRUE(pooled.counts.empty());
+}
+
+TEST(Pooling, TwoReplicasThatAgreeByChanceGiveNoTinyError) {
+  const Pooled pooled = pool({waited(10), waited(10.001)}, {}, {});
+  EXPECT_NEAR(part(pooled, "stop_time", "error"), 10 / std::sqrt(2), 1e-3);
+  EXPECT_TRUE(pooled.results.at("time").at("error").is_null());
+  // The error that one of them knows holds for the other too.
+  EXPECT_NEAR(average(std::vector<Estimate>{{10, 1}, {10.001, {}}}).error.value(), 1 / std::sqrt(2), 1e-12);
 }
 
 TEST(Pooling, InsertionsCountTheReplicasWithoutAHit) {
@@ -56,7 +66,7 @@ TEST(Pooling, OtherValuesThatSomeLackHaveOnlyTheirCount) {
   StageConfig stage;
   stage.stop.emplace();
   const Pooled pooled = pool({{{"Z", 2}, {"relaxation_time", 5}}, {{"Z", 4}}}, stage, {});
-  EXPECT_EQ(pooled.results, (Json{{"Z", {{"mean", 3}, {"error", 1}}}}));
+  EXPECT_EQ(pooled.results, (Json{{"Z", {{"mean", 3}, {"error", nullptr}}}}));
   EXPECT_EQ(pooled.counts, (Json{{"relaxation_time", 1}, {"stop_time", 0}}));
 }
 

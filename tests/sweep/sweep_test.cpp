@@ -345,6 +345,55 @@ TEST_F(Sweep, ShowsTheDensityThatABarostatFinds) {
   EXPECT_THAT(run(words + on_cpu).out, HasSubstr("mean_packing_fraction"));
 }
 
+TEST_F(Sweep, AveragesTheCurvesOfReplicasThatABarostatLeftUnlike) {
+  folder.write("study.toml", R"(
+    system = { particles = 16, packing_fraction = 0.15 }
+    stage = [{ time = 10, barostat.pressure = 0.6 }, { time = 20, measure = { msd = {}, structure_factor = {} } }]
+    sweep.replicas = 8)");
+  const Json whole = sweep("out");
+  std::set<std::string> first_times;
+  for (const Json& member : whole.at("members")) {
+    run({program(), "export", "out/" + member.at("file").get<std::string>(), "own.csv", "--measurement",
+         "msd", "--force"});
+    first_times.insert(csv("own.csv").at(1).at("time"));
+  }
+  ASSERT_GT(first_times.size(), 1);
+  const auto msd = csv("out/curves_msd.csv");
+  ASSERT_GT(msd.size(), 8);
+  // Free flight, at the replicas' mean kT of about 1.
+  EXPECT_NEAR(std::stod(msd[1].at("msd")) / std::pow(std::stod(msd[1].at("time")), 2), 3, 0.6);
+  EXPECT_GT(csv("out/curves_structure_factor.csv").size(), 20);
+}
+
+TEST_F(Sweep, LeadsWithTheDriftAlongASweptForceAndWarnsOfItOnce) {
+  folder.write("study.toml", R"(
+    system = { particles = 16, packing_fraction = 0.1 }
+    species = [{ name = "probe", count = 1 }, { name = "fluid" }]
+    every_stage = { time = 1, langevin = { temperature = 1, damping_rate = 1 } }
+    stage = [{ name = "settle" }, { name = "pull" }]
+    [sweep]
+    replicas = 2
+    "every_stage.force.probe" = [[0, 0, 0], [0, 4, 0], [0, 8, 0]]
+    "stage.pull.time" = [3, 2, 1]
+    together = [["every_stage.force.probe", "stage.pull.time"]])");
+  EXPECT_EQ(Json::parse(run({program(), "check", "study.toml", "--json"}).out).at("members"), 6);
+  const Finished shown = run(Words{program(), "sweep", "study.toml", "-o", "out"} + on_cpu);
+  EXPECT_THAT(shown.out, ::testing::ContainsRegex("^Stage pull\n[^\n]*replicas +drift_velocity_probe_y +Z "));
+  EXPECT_THAT(shown.out, HasSubstr("run three or more"));
+  const std::string warning = "stage pull: too short for an error bar on drift_velocity_probe_y";
+  EXPECT_THAT(shown.err, HasSubstr(warning));
+  EXPECT_EQ(shown.err.find(warning), shown.err.rfind(warning));
+  EXPECT_THAT(shown.err, ::testing::Not(HasSubstr("settle")));
+
+  run({program(), "report", "out"});
+  const std::string page = read_file(folder / "out/report.html");
+  const std::size_t start = page.find("<figure>");
+  const std::string figure = page.substr(start, page.find("</figure>") - start);
+  EXPECT_THAT(figure, HasSubstr("<figcaption>drift velocity probe y"));
+  EXPECT_THAT(figure, HasSubstr("every_stage.force.probe = [0, value, 0]"));
+  EXPECT_THAT(figure, ::testing::Not(HasSubstr("stage.pull.time")));
+}
+
 using GpuSweep = Sweep;
 
 TEST_F(GpuSweep, MembersEqualTheCpus) {

@@ -43,7 +43,7 @@ const char* flow_caveat(const Subject& subject, const System& /*mobile*/) {
   const Axes all{true, true, subject.box.dimensions == 3};
   if (subject.diffusive_axes() != Axes{} || subject.free_axes() == all) return nullptr;
   return "the particles may flow along every periodic axis, so displacements include any such flow, and "
-         "there is no self_diffusion";
+         "there is no self_diffusion; measure it in a stage without the flow";
 }
 
 }  // namespace carom::measure

@@ -85,12 +85,13 @@ class Relaxation final : public Observable {
     if (const auto after = first_decayed(); after != lags_.rows().end()) {
       return fmt::format(
           "relaxation: F_s has fallen to {:.2g} by a lag of {:.6g}, so the samples are too far apart for a "
-          "relaxation time",
+          "relaxation time; give its schedule a smaller first time",
           after->average.mean(scattering(0)).mean, after->lag);
     }
     const Lags::Row& last = lags_.rows().back();
     return fmt::format(
-        "relaxation: F_s is still {:.3g} at a lag of {:.6g}, so there is no relaxation time yet",
+        "relaxation: F_s is still {:.3g} at a lag of {:.6g}, so there is no relaxation time yet; run it for "
+        "longer",
         last.average.mean(scattering(0)).mean, last.lag);
   }
 

@@ -46,7 +46,8 @@ class VelocityDistribution final : public Observable {
 
   [[nodiscard]] std::optional<std::string> warning() const override {
     if (subject_->kind.flow != Flow::general) return std::nullopt;
-    return "velocity_distribution: it is scaled by the temperature, which this flow hides";
+    return "velocity_distribution: it is scaled by the temperature, which this flow hides; measure "
+           "velocity_profile in its place";
   }
 
   void transfer(Archive& archive) override { average_.transfer(archive); }

@@ -164,7 +164,7 @@ class Survey {
 const char* volume_caveat(const Subject& subject, const System& /*mobile*/) {
   if (!subject.kind.changes_volume || subject.obstacles.empty()) return nullptr;
   return "a piston moves a profile's layers past the obstacles, so they have no density, porosity or "
-         "pressure";
+         "pressure; measure them in a stage with the piston at rest";
 }
 
 std::vector<double> layer_volumes(const Bins& bins, const Box& box, const std::vector<Obstacle>& obstacles) {

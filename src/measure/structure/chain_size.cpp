@@ -114,7 +114,7 @@ class ChainSize final : public Observable {
   [[nodiscard]] std::optional<std::string> warning() const override {
     if (winds_ == 0) return std::nullopt;
     return "chain_size: a molecule is bonded to its own periodic image, so it has no size; one cut through "
-           "it is measured";
+           "it is measured; take a box that is longer than the molecule";
   }
 
   void transfer(Archive& archive) override {

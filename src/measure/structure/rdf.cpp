@@ -161,8 +161,10 @@ class Rdf final : public Observable {
 
   [[nodiscard]] std::optional<std::string> warning() const override {
     if (!asked_range_ || *asked_range_ <= range_) return std::nullopt;
-    return fmt::format("rdf: the box limits the range to {:.6g}, short of the {:.6g} asked for", range_,
-                       *asked_range_);
+    return fmt::format(
+        "rdf: the box limits the range to {:.6g}, short of the {:.6g} asked for; take a larger box, or that "
+        "range",
+        range_, *asked_range_);
   }
 
   void transfer(Archive& archive) override { average_.transfer(archive); }

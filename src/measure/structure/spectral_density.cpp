@@ -93,7 +93,7 @@ class SpectralDensity final : public Observable {
 
   [[nodiscard]] std::optional<std::string> warning() const override {
     if (!set_.waves.empty()) return std::nullopt;
-    return "spectral_density: no wave that fits the box is below q_max";
+    return "spectral_density: no wave that fits the box is below q_max; raise it";
   }
 
   void transfer(Archive& archive) override { average_.transfer(archive); }

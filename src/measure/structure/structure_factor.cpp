@@ -64,7 +64,7 @@ class StructureFactor final : public Observable {
 
   [[nodiscard]] std::optional<std::string> warning() const override {
     if (!set_.waves.empty()) return std::nullopt;
-    return "structure_factor: no wave that fits the box is below q_max";
+    return "structure_factor: no wave that fits the box is below q_max; raise it";
   }
 
   void transfer(Archive& archive) override { average_.transfer(archive); }

@@ -49,7 +49,8 @@ void find_unused(const Setting& shared, const std::string& name, const std::vect
     std::vector<const Setting*> heirs;
     for (const Setting* own : owners) {
       const Setting* above = own != nullptr ? own->find(item.key) : nullptr;
-      if (own == nullptr || !displaces(*own, item) || (above != nullptr && is_table(*above) && is_table(item)))
+      if (own == nullptr || !displaces(*own, item) ||
+          (above != nullptr && is_table(*above) && is_table(item)))
         heirs.push_back(above);
     }
     const std::string key = name + '.' + toml_key(item.key);

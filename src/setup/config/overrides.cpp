@@ -189,9 +189,10 @@ SweptList read_list(const Setting& item, Setting& root, const std::vector<SweptL
   SweptList list{&item, parse_path(item.key, item.origin), {item.key, {}}, earlier.size()};
   const std::string& table = list.path[0];
   if (table != "system" && table != "every_stage" && !is_list_key(table) && table != "seed") {
-    value.fail("is not a key{}",
-               suggestion(item.key, {"replicas", "together", "system.KEY", "species.NAME.KEY", "pair.INDEX.KEY",
-                                     "chain.INDEX.KEY", "bond.INDEX.KEY", "stage.NAME.KEY", "every_stage.KEY"}));
+    value.fail(
+        "is not a key{}",
+        suggestion(item.key, {"replicas", "together", "system.KEY", "species.NAME.KEY", "pair.INDEX.KEY",
+                              "chain.INDEX.KEY", "bond.INDEX.KEY", "stage.NAME.KEY", "every_stage.KEY"}));
   }
   if (item.kind != Kind::array || item.items.empty()) value.fail_type("a list of one or more values");
   for (const Setting& member : item.items) list.axis.values.push_back(toml_value(member));
