@@ -99,7 +99,7 @@ Leading leading_values(const StageConfig& stage, const StageSummary& summary) {
 std::vector<std::string> leading_columns(const Table& table, const StageConfig& stage,
                                          const StageSummary& summary) {
   std::vector<std::string> known;
-  for (std::size_t index = 1; index < table.columns.size(); ++index) {
+  for (std::size_t index = coordinate_count(table); index < table.columns.size(); ++index) {
     const Column& column = table.columns[index];
     if (!column.name.ends_with("_error") &&
         std::ranges::any_of(column.values, [](double value) { return std::isfinite(value); }))

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <map>
 #include <set>
 
 namespace carom::sweep {
@@ -95,6 +96,46 @@ void align_sizes(std::vector<Table>& tables) {
   }
 }
 
+/// For a table with several coordinates: the row of each of its cells that `first` has too, by the cell's
+/// coordinates there.
+std::map<std::vector<double>, std::size_t> rows_by_cell(const Table& table, const Table& first) {
+  std::vector<std::vector<double>> cells(table.rows());
+  const std::size_t coordinates = coordinate_count(first);
+  for (std::size_t column = 0; column < coordinates; ++column) {
+    const std::set<double> known(first.columns[column].values.begin(), first.columns[column].values.end());
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      const double x = table.columns[column].values[row];
+      auto nearest = known.lower_bound(x);
+      if (nearest == known.end() || (nearest != known.begin() && x - *std::prev(nearest) < *nearest - x))
+        --nearest;
+      if (std::abs(*nearest - x) <= abscissa_tolerance * std::abs(x)) cells[row].push_back(*nearest);
+    }
+  }
+  std::map<std::vector<double>, std::size_t> rows;
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    if (cells[row].size() == coordinates) rows.emplace(cells[row], row);
+  }
+  return rows;
+}
+
+/// Keeps the cells that all have. Boxes of unlike sizes differ only in those at their far edges.
+void align_cells(std::vector<Table>& tables) {
+  std::vector<std::map<std::vector<double>, std::size_t>> rows;
+  rows.reserve(tables.size());
+  for (const Table& table : tables) rows.push_back(rows_by_cell(table, tables[0]));
+  std::map<std::size_t, const std::vector<double>*> shared;
+  for (const auto& cell : rows[0]) {
+    if (std::ranges::all_of(rows, [&](const auto& own) { return own.contains(cell.first); }))
+      shared[cell.second] = &cell.first;
+  }
+  for (std::size_t k = 0; k < tables.size(); ++k) {
+    std::vector<Blend> kept;
+    kept.reserve(shared.size());
+    for (const auto& [row, cell] : shared) kept.push_back({{rows[k].at(*cell), 1}});
+    blend_rows(tables[k], kept);
+  }
+}
+
 /// For tables that are no curves: the first rows, as far as they agree.
 void keep_shared_rows(std::vector<Table>& tables) {
   const std::vector<double>& first = abscissa(tables[0]);
@@ -119,6 +160,7 @@ bool is_curve(const Table& table) {
 void align(std::vector<Table>& tables) {
   // The abscissa of a lone row is itself a result, as the temperature is beside a heat capacity.
   if (std::ranges::all_of(tables, [](const Table& table) { return table.rows() == 1; })) return;
+  if (coordinate_count(tables[0]) > 1) return align_cells(tables);
   if (tables[0].columns[0].name == "size") return align_sizes(tables);
   std::ranges::all_of(tables, is_curve) ? align_curves(tables) : keep_shared_rows(tables);
 }

@@ -12,7 +12,7 @@ using Numbers = std::vector<double>;
 
 Table curve(const std::string& abscissa, const Numbers& x, const Numbers& y) {
   Table table;
-  table.columns = {{abscissa, {}, x}, {"y", {}, y}};
+  table.columns = {{abscissa, {}, x}, {"value", {}, y}};
   return table;
 }
 
@@ -59,6 +59,16 @@ TEST(Alignment, FollowsAFallingRamp) {
                      curve("temperature", {3.5, 1.5}, {0, 0})};
   align(tables);
   EXPECT_THAT(tables[0].columns[1].values, ElementsAre(7, 3));
+}
+
+TEST(Alignment, KeepsTheCellsThatMapsOfUnlikeBoxesShare) {
+  std::vector tables{curve("x", {0.5, 1.5, 2.1, 0.5, 1.5, 2.1}, {1, 2, 3, 4, 5, 6}),
+                     curve("x", {0.5, 1.5, 0.5, 1.5}, {7, 8, 9, 10})};
+  tables[0].columns.insert(tables[0].columns.begin() + 1, {"z", {}, {0.5, 0.5, 0.5, 1.5, 1.5, 1.5}});
+  tables[1].columns.insert(tables[1].columns.begin() + 1, {"z", {}, {0.5, 0.5, 1.5, 1.5}});
+  align(tables);
+  EXPECT_THAT(tables[0].columns[2].values, ElementsAre(1, 2, 4, 5));
+  EXPECT_THAT(tables[1].columns[2].values, ElementsAre(7, 8, 9, 10));
 }
 
 TEST(Alignment, CountsASizeThatNeverOccurredAsNone) {
