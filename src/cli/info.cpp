@@ -13,6 +13,7 @@
 #include "io/layout.hpp"
 #include "io/result_reader.hpp"
 #include "measure/interacting.hpp"
+#include "report/stage_lead.hpp"
 #include "setup/geometry.hpp"
 #include "setup/size_distribution.hpp"
 
@@ -182,7 +183,7 @@ int info_command(const Parse& parse) {
     facts["config"] = result.config();
     fmt::print("{}", facts_json(facts));
   } else {
-    fmt::print("{}\n{}\n{}", file, facts_text(facts), summary_text(summary, &result));
+    fmt::print("{}\n{}\n{}", file, facts_text(facts), summary_text(summary, report::config_of(result), file));
   }
   return exit_done;
 }

@@ -22,11 +22,10 @@ int run_command(const Parse& parse) {
 
   const Summary summary = simulate(config, run_options);
   clear_progress();
-  std::optional<ResultReader> result;
-  if (!flags.json && !summary.stages.empty()) result.emplace(output_path(config, run_options));
-  fmt::print("{}", flags.json ? to_json(summary) + "\n" : summary_text(summary, result ? &*result : nullptr));
+  const std::filesystem::path result = output_path(config, run_options);
+  fmt::print("{}", flags.json ? to_json(summary) + "\n" : summary_text(summary, config, result));
   if (summary.finished) {
-    log(LogLevel::info, "the result is in " + output_path(config, run_options).string());
+    log(LogLevel::info, "the result is in " + result.string());
     return exit_done;
   }
   log(LogLevel::warning, summary.stages.empty()

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "carom/errors.hpp"
+#include "cli/console.hpp"
 #include "report/stage_lead.hpp"
 
 namespace carom::cli {
@@ -36,6 +38,20 @@ std::string stage_text(const StageSummary& stage, const report::StageRows& rows)
   return text + (rows.leading.empty() ? "" : "\n") + rows_text(rows.others);
 }
 
+std::vector<std::vector<Table>> curves_by_stage(const Summary& summary, const std::filesystem::path& result) {
+  std::vector<std::vector<Table>> curves(summary.stages.size());
+  if (curves.empty()) return curves;
+  try {
+    const ResultReader reader(result);
+    for (std::size_t index = 0; index < curves.size(); ++index)
+      curves[index] = report::curves_of(reader, summary.stages[index].name);
+  } catch (const InputError& error) {
+    // A damaged table is no reason to withhold the summary.
+    log(LogLevel::warning, error.what());
+  }
+  return curves;
+}
+
 }  // namespace
 
 std::string text_row(const std::string& name, const std::string& value) {
@@ -46,14 +62,13 @@ std::string measured_text(const StageSummary& stage) {
   return rows_text(report::measured_rows(stage, terminal_style));
 }
 
-std::string summary_text(const Summary& summary, const ResultReader* result) {
+std::string summary_text(const Summary& summary, const Config& config, const std::filesystem::path& result) {
   std::string text = fmt::format("{} particles in {}D, seed {}, engine {} on {}\n", summary.particles,
                                  summary.dimensions, summary.seed, summary.engine, summary.device);
-  const Config config = result != nullptr ? report::config_of(*result) : Config{};
-  for (std::size_t index = 0; result != nullptr && index < summary.stages.size(); ++index) {
+  const std::vector<std::vector<Table>> curves = curves_by_stage(summary, result);
+  for (std::size_t index = 0; index < summary.stages.size(); ++index) {
     const StageSummary& stage = summary.stages[index];
-    text += stage_text(stage, report::stage_rows(config, index, stage, report::curves_of(*result, stage.name),
-                                                 terminal_style));
+    text += stage_text(stage, report::stage_rows(config, index, stage, curves[index], terminal_style));
   }
   return text + (summary.finished ? "\nDigest " + summary.digest + "\n" : "\nThe run is unfinished\n");
 }

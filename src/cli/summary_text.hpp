@@ -2,7 +2,8 @@
 
 #include <string>
 
-#include "io/result_reader.hpp"
+#include "carom/config.hpp"
+#include "carom/summary.hpp"
 
 namespace carom::cli {
 
@@ -12,7 +13,7 @@ std::string text_row(const std::string& name, const std::string& value);
 /// The rows of the measurements' single numbers.
 std::string measured_text(const StageSummary& stage);
 
-/// The summary, for people. The result is null if the run was stopped before its first stage.
-std::string summary_text(const Summary& summary, const ResultReader* result);
+/// The summary, for people, with a few words on each curve of the result.
+std::string summary_text(const Summary& summary, const Config& config, const std::filesystem::path& result);
 
 }  // namespace carom::cli

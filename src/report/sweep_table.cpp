@@ -97,13 +97,13 @@ std::string terminal_estimate(const Estimate& value) {
 
 /// Columns that would make a line too long go into further blocks, each of which repeats the first `fixed`.
 std::string aligned(const Lines& lines, std::size_t fixed) {
-  constexpr std::size_t longest = 120;
   std::vector<std::size_t> widths(lines[0].size());
   for (const auto& line : lines) {
     for (std::size_t k = 0; k < line.size(); ++k) widths[k] = std::max(widths[k], line[k].size() + 2);
   }
   const std::size_t margin =
       std::accumulate(widths.begin(), widths.begin() + static_cast<std::ptrdiff_t>(fixed), std::size_t{0});
+  const std::size_t longest = std::max<std::size_t>(120, 2 * margin);
   std::string text;
   for (std::size_t first = fixed, end = fixed; first < widths.size(); first = end) {
     std::size_t length = margin + widths[end++];
