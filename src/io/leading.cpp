@@ -134,7 +134,10 @@ std::string column_of(std::string value) {
 
 bool is_summed_up(const Table& table, const StageSummary& summary) {
   const auto is_measured = [&](const Column& column) { return summary.measured.contains(column.name); };
-  return summary.measured.contains(table.name) || std::ranges::any_of(table.columns, is_measured);
+  bool is_named_after_value = summary.measured.contains(table.name);
+  for_each(std::tuple_cat(summary_fields::later, summary_fields::measured), summary,
+           [&](const char* key, const auto&, const auto&) { is_named_after_value |= table.name == key; });
+  return is_named_after_value || std::ranges::any_of(table.columns, is_measured);
 }
 
 bool only_prepares(const Config& config, std::size_t stage) {

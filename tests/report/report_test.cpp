@@ -247,6 +247,15 @@ TEST_F(Report, AndTheTerminalLeadWithWhatWasAskedFor) {
   }
 }
 
+TEST_F(Report, OfAFreeEnergyLeadsWithItAndHasARateThatFitsItsSeconds) {
+  folder.write("run.toml", R"(
+    system = { particles = 32, packing_fraction = 0.58, start = "fcc" }
+    stage = [{ name = "solid", free_energy = { error = 0.1, lengths = 8 } }])");
+  EXPECT_THAT(carom({"run", "run.toml", "--threads", "1"}), HasSubstr("Stage solid\n  free energy "));
+  const StageSummary stage = ResultReader(folder / "run.h5md").summary().stages.at(0);
+  EXPECT_NEAR(stage.collisions_per_second * stage.seconds, static_cast<double>(stage.collisions), 1e-3);
+}
+
 TEST_F(Report, ThatCannotBeWrittenWholeLeavesTheOldPage) {
   folder.write("bench.json", R"({"particles": 1, "collisions_per_second": 1, "phases": []})");
   const std::string old = page("bench.json", "bench.html");
