@@ -75,7 +75,7 @@ def test_new_bonds_take_limits_only_where_there_is_no_doubt():
         ({"pairs": [{"steps": [[5, 1]]}]}, "range"),
         ({"pairs": [{"core": np.nan}]}, "core"),
         ({"pairs": [{"species": ["A", "Q"]}]}, "'Q'"),
-        ({"pairs": [{"depth": 1}]}, "species, core and steps"),
+        ({"pairs": [{"depth": 1}]}, "species, core, steps and bridge"),
     ],
 )
 def test_a_refused_assignment_changes_nothing(fields, message):
