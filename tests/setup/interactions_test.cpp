@@ -84,6 +84,11 @@ TEST_F(InteractingStart, KeysSurviveTheResolvedTextOverridesAndSweeps) {
   EXPECT_EQ(changed.pairs[0].steps[0].energy, -2);
   EXPECT_THAT(changed.sweep->axes[0].values, ElementsAre("1", "2"));
   EXPECT_EQ(config("particles = 9\nbox = [9, 9]", {"pair.0.core=1.2"}).pairs[0].core, 1.2);
+  const Config obstructed =
+      config("particles = 9\nbox = [9, 9]\n[[obstacle]]\nshape = 'sphere'\ndiameter = 2");
+  EXPECT_EQ(with_overrides(obstructed, {"obstacle.0.diameter=3"}).obstacles.at(0).diameter, 3);
+  EXPECT_EQ(with_overrides(obstructed, {"sweep.obstacle.0.diameter=[1, 3]"}).sweep->axes.at(0).values.size(),
+            2);
 }
 
 TEST_F(InteractingStart, WhatCannotWorkIsRefusedByName) {

@@ -15,7 +15,7 @@ using KeyPath = std::vector<std::string>;
 using Kind = Setting::Kind;
 
 /// The tables that a config may have several of.
-const Fields list_keys{"stage", "species", "pair", "chain", "bond"};
+const Fields list_keys{"stage", "species", "pair", "chain", "bond", "obstacle"};
 
 bool is_list_key(std::string_view key) { return std::ranges::find(list_keys, key) != list_keys.end(); }
 
