@@ -142,7 +142,9 @@ void ExportTarget::write_frames(const FrameSource& source, const std::vector<std
     log(LogLevel::info,
         out_.string() + " holds no container, obstacles or fixed species: a start from it needs their keys");
   if (has_potentials)
-    log(LogLevel::info, out_.string() + " lacks the cores and steps: a start from it needs [[pair]]");
+    log(LogLevel::info,
+        out_.string() +
+            " lacks the cores, steps and bridges: a start from it needs [[pair]], and has no bridge yet");
   if (format_ == ExportFormat::sph && largest_radius > 0.5) {
     log(LogLevel::warning,
         fmt::format("{} has diameters up to {}, and Smallenburg's EDMD code takes none above 1; for that "

@@ -119,9 +119,10 @@ struct StageKind {
     return flow != Flow::general && !is_brownian &&
            ((flows[a] && flows[b]) || (drifts[a] && !keeps_momentum[b]) || (drifts[b] && !keeps_momentum[a]));
   }
-  /// Whether the mean free time grows without bound.
+  /// Whether the particles only lose energy. Unless they are wet, the mean free time then grows without
+  /// bound.
   [[nodiscard]] bool cools_freely() const {
-    return dissipates && may_collapse && !is_driven && !holds_temperature && !is_pressed;
+    return dissipates && !is_driven && !holds_temperature && !is_pressed;
   }
   /// Whether the particles end up at rest on a surface.
   [[nodiscard]] bool comes_to_rest() const {

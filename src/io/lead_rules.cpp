@@ -40,67 +40,63 @@ std::optional<int> driven_axis(const StageConfig& stage, int across) {
   return std::nullopt;
 }
 
-Lead at_driven_surface(const StageConfig& stage, std::string_view part) {
-  const std::optional<int> surface = surface_of(part);
+Lead at_driven_surface(const Candidate& value) {
+  const std::optional<int> surface = surface_of(value.part);
   if (!surface) return Lead::no;
-  const WallConfig& wall = stage.walls[*surface];
+  const WallConfig& wall = value.stage.walls[*surface];
   return implied_if(wall.amplitude > 0 || wall.velocity != Vec3{} ||
-                    (*surface < wall_count && stage.wall_temperature[*surface] > 0));
+                    (*surface < wall_count && value.stage.wall_temperature[*surface] > 0));
 }
 
-Lead in_compression(const StageConfig& stage, std::string_view) {
-  return implied_if(stage.compress.has_value());
+Lead in_compression(const Candidate& value) { return implied_if(value.stage.compress.has_value()); }
+
+Lead at_held_pressure(const Candidate& value) { return implied_if(value.stage.barostat.has_value()); }
+
+Lead in_driven_grains(const Candidate& value) {
+  const StageKind kind = kind_of(value.stage);
+  return implied_if(!value.stage.compress && (kind.dissipates || value.is_wet) && kind.is_driven);
 }
 
-Lead at_held_pressure(const StageConfig& stage, std::string_view) {
-  return implied_if(stage.barostat.has_value());
+Lead in_cooling_grains(const Candidate& value) {
+  const StageKind kind = kind_of(value.stage);
+  return implied_if(!value.stage.compress && (kind.dissipates || value.is_wet) && !kind.is_driven);
 }
 
-Lead in_driven_grains(const StageConfig& stage, std::string_view) {
-  const StageKind kind = kind_of(stage);
-  return implied_if(!stage.compress && kind.dissipates && kind.is_driven);
+Lead pressure_rule(const Candidate& value) {
+  return value.stage.shear_rate != 0 ? Lead::implied : Lead::usual;
 }
 
-Lead in_cooling_grains(const StageConfig& stage, std::string_view) {
-  const StageKind kind = kind_of(stage);
-  return implied_if(!stage.compress && kind.dissipates && !kind.is_driven);
+Lead stress_rule(const Candidate& value) {
+  return implied_if(value.stage.shear_rate != 0 && value.part == "xy");
 }
 
-Lead pressure_rule(const StageConfig& stage, std::string_view) {
-  return stage.shear_rate != 0 ? Lead::implied : Lead::usual;
-}
-
-Lead stress_rule(const StageConfig& stage, std::string_view part) {
-  return implied_if(stage.shear_rate != 0 && part == "xy");
-}
-
-Lead wall_pressure_rule(const StageConfig& stage, std::string_view part) {
-  const int wall = surface_of(part).value_or(container_wall);
+Lead wall_pressure_rule(const Candidate& value) {
+  const int wall = surface_of(value.part).value_or(container_wall);
   if (wall >= wall_count) return Lead::usual;
-  const bool is_piston = stage.walls[wall].velocity[wall / 2] != 0;
+  const bool is_piston = value.stage.walls[wall].velocity[wall / 2] != 0;
   if (is_piston) return Lead::implied;
   // Opposite walls bear the same pressure, but for the weight on the floor.
   const bool is_low = wall % 2 == 0;
-  const bool is_floor = stage.gravity[wall / 2] * (is_low ? -1 : 1) > 0;
-  return (stage.gravity == Vec3{} ? is_low : is_floor) ? Lead::usual : Lead::no;
+  const bool is_floor = value.stage.gravity[wall / 2] * (is_low ? -1 : 1) > 0;
+  return (value.stage.gravity == Vec3{} ? is_low : is_floor) ? Lead::usual : Lead::no;
 }
 
-Lead force_rule(const StageConfig& stage, std::string_view part) {
-  const int axis = axis_of(part);
-  const int surface = surface_of(part).value_or(obstacle_wall);
+Lead force_rule(const Candidate& value) {
+  const int axis = axis_of(value.part);
+  const int surface = surface_of(value.part).value_or(obstacle_wall);
   // The drag on what stands in a flow, or on a wall that slides.
-  if (surface == obstacle_wall) return implied_if(driven_axis(stage) == axis);
-  return implied_if(stage.walls[surface].velocity[axis] != 0 &&
+  if (surface == obstacle_wall) return implied_if(driven_axis(value.stage) == axis);
+  return implied_if(value.stage.walls[surface].velocity[axis] != 0 &&
                     (surface >= wall_count || surface / 2 != axis));
 }
 
-Lead drift_rule(const StageConfig& stage, std::string_view part) {
-  const int axis = axis_of(part);
+Lead drift_rule(const Candidate& value) {
+  const int axis = axis_of(value.part);
   const auto pulls = [&](const SpeciesForce& one) {
-    return one.species == part.substr(0, part.size() - 2) && one.force[axis] != 0;
+    return one.species == value.part.substr(0, value.part.size() - 2) && one.force[axis] != 0;
   };
-  return implied_if(stage.forces.empty() ? stage.gravity[axis] != 0
-                                         : std::ranges::any_of(stage.forces, pulls));
+  return implied_if(value.stage.forces.empty() ? value.stage.gravity[axis] != 0
+                                               : std::ranges::any_of(value.stage.forces, pulls));
 }
 
 }  // namespace carom::summary_fields

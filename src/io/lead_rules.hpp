@@ -12,26 +12,34 @@ namespace carom::summary_fields {
 /// what a stage that asks for nothing is run for.
 enum class Lead : std::uint8_t { no, measured, implied, usual };
 
-/// `part` is empty, or tells the value's surface, species or component: "z_low", "probe_x", "xy".
-using LeadRule = Lead (*)(const StageConfig& stage, std::string_view part);
+/// A value that may lead.
+struct Candidate {
+  const StageConfig& stage;
+  /// Empty, or its surface, species or component: "z_low", "probe_x", "xy".
+  std::string_view part;
+  /// Whether the particles have bridges, which the stage's keys do not tell.
+  bool is_wet = false;
+};
+
+using LeadRule = Lead (*)(const Candidate& value);
 
 template <Lead lead>
-Lead always(const StageConfig&, std::string_view) {
+Lead always(const Candidate& /*value*/) {
   return lead;
 }
 
 /// The rule of a value that names none: it leads for a surface that the stage heats or moves.
-Lead at_driven_surface(const StageConfig& stage, std::string_view part);
-Lead in_compression(const StageConfig& stage, std::string_view part);
-Lead at_held_pressure(const StageConfig& stage, std::string_view part);
+Lead at_driven_surface(const Candidate& value);
+Lead in_compression(const Candidate& value);
+Lead at_held_pressure(const Candidate& value);
 /// Grains find a temperature of their own if they are driven, and only cool if they are not.
-Lead in_driven_grains(const StageConfig& stage, std::string_view part);
-Lead in_cooling_grains(const StageConfig& stage, std::string_view part);
-Lead pressure_rule(const StageConfig& stage, std::string_view part);
-Lead stress_rule(const StageConfig& stage, std::string_view part);
-Lead wall_pressure_rule(const StageConfig& stage, std::string_view part);
-Lead force_rule(const StageConfig& stage, std::string_view part);
-Lead drift_rule(const StageConfig& stage, std::string_view part);
+Lead in_driven_grains(const Candidate& value);
+Lead in_cooling_grains(const Candidate& value);
+Lead pressure_rule(const Candidate& value);
+Lead stress_rule(const Candidate& value);
+Lead wall_pressure_rule(const Candidate& value);
+Lead force_rule(const Candidate& value);
+Lead drift_rule(const Candidate& value);
 
 /// The axis, other than `across`, along which shear, a sliding wall, a force or gravity drives the particles.
 std::optional<int> driven_axis(const StageConfig& stage, int across = -1);

@@ -177,3 +177,9 @@ def test_grains_that_fall_for_ever_end_their_stage():
 def test_what_cannot_work_is_refused(config, stage, cause):
     with pytest.raises(carom.InputError, match=cause):
         simulation(config).run(**stage)
+
+
+def test_a_wet_gas_that_cools_has_no_mean_cluster_or_diffusion():
+    sim = simulation({"system": {"particles": 100, "packing_fraction": 0.1}, "pair": WET})
+    summary = sim.run(time=30, measure={"bonded_clusters": {}, "msd": {}}).summary
+    assert summary.get("largest_bonded_cluster") is None and summary.get("self_diffusion") is None

@@ -97,6 +97,8 @@ class BondedClusters final : public Observable {
   }
 
   [[nodiscard]] std::vector<Scalar> scalars() const override {
+    // Clusters only grow in a gas that cools, so a mean would depend on the schedule alone.
+    if (subject_->kind.cools_freely()) return {};
     return {{"largest_bonded_cluster", mean_with_error(series_.of_all(0))},
             {"mean_bonded_cluster", mean_with_error(series_.of_all(1))}};
   }

@@ -108,7 +108,8 @@ void check_bridge(const Value& table, const PairConfig& pair) {
     table.require("bridge")
         .require("distance")
         .fail(
-            "must be beyond the core, {}: it is between the centres, and over the mean of the two diameters",
+            "must be over a millionth beyond the core, {}: it is between the centres, and over the mean of "
+            "the two diameters",
             pair.core);
 }
 
