@@ -9,10 +9,13 @@
 
 namespace carom {
 
+/// In units of sqrt(diameter / g). Friction loses its hold on a bed that rattles more.
+constexpr double usual_contact_time = 2e-4;
+
 double resting_contact_time(Vec3 gravity, const Scales& scales) {
-  // Friction loses its hold on a bed that rattles more. Grains that start very hot need less, or the TC rule
-  // would keep them from cooling.
-  return std::min(2e-4 * std::sqrt(scales.diameter / norm(gravity)), 0.01 * scales.diameter / scales.speed);
+  // The TC rule would keep grains that start very hot from cooling.
+  return std::min(usual_contact_time * std::sqrt(scales.diameter / norm(gravity)),
+                  0.01 * scales.diameter / scales.speed);
 }
 
 RestTest::RestTest(const System& start, Vec3 gravity, double contact_time)
@@ -21,7 +24,8 @@ RestTest::RestTest(const System& start, Vec3 gravity, double contact_time)
       // The second term is for a contact time so long that the grains never stop hopping.
       greatest_square_speed_(dot(gravity, gravity) *
                              (1e-3 * fall_time_ * fall_time_ + contact_time * contact_time)),
-      patience_(200 * std::sqrt(2 * norm(start.box.length) / norm(gravity))) {}
+      patience_(200 * std::sqrt(2 * norm(start.box.length) / norm(gravity))),
+      starts_hot_(2 * contact_time < usual_contact_time * fall_time_) {}
 
 RestTest::Verdict RestTest::test(const Snapshot& snapshot, double time, RestLedger& ledger) const {
   // Only motion along gravity counts, since nothing stops a sphere that rolls on a flat floor.

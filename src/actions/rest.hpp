@@ -35,6 +35,8 @@ class RestTest {
 
   /// The default time between tests.
   [[nodiscard]] double interval() const { return fall_time_ / 4; }
+  /// Whether the default contact time has been cut far below its usual value.
+  [[nodiscard]] bool starts_hot() const { return starts_hot_; }
   Verdict test(const Snapshot& snapshot, double time, RestLedger& ledger) const;
 
  private:
@@ -43,6 +45,7 @@ class RestTest {
   double fall_time_;
   double greatest_square_speed_;
   double patience_;
+  bool starts_hot_;
 };
 
 /// Sets the bed's height and packing fraction, if gravity is normal to a floor and no particle is fixed.

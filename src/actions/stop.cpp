@@ -1,5 +1,7 @@
 #include "actions/stop.hpp"
 
+#include "actions/action.hpp"
+#include "measure/scales.hpp"
 #include "measure/structure/crystal.hpp"
 #include "setup/build_system.hpp"
 #include "setup/config/measure_keys.hpp"
@@ -28,11 +30,13 @@ std::string why_restless(const StageConfig& stage, const SystemOutline& outline)
   System empty;
   empty.box = outline.box;
   empty.obstacles = outline.obstacles;
-  const StageKind kind = kind_of(stage, stage_physics(stage), empty, {});
+  const Physics physics = stage_physics(stage);
+  const StageKind kind = kind_of(stage, physics, empty, {});
   if (!kind.is_pressed && !outline.is_obstructed())
     return "gravity presses the grains on no surface; system.boundary sets walls";
-  if (!kind.dissipates) return "no collision loses energy; give the stage a restitution below 1";
-  if (kind.is_driven || kind.holds_temperature) return "the stage keeps giving the grains energy";
+  if (!kind.dissipates) return "the collisions are elastic; give the stage a restitution below 1";
+  if (kind.is_stirred || kind.is_forced || kind.changes_density || bath_of(physics).hottest > 0)
+    return "the stage keeps giving the grains energy";
   return {};
 }
 
@@ -133,6 +137,21 @@ double StopTest::next_time() const {
   if (!stage_.stop) return never;
   const Schedule usual{rest_ ? rest_->interval() : 1, 0, 0, {}};
   return schedule_time(stage_.stop->criterion.schedule.value_or(usual), ledger_.tests + 1);
+}
+
+std::optional<std::string> StopTest::last_warning() const {
+  if (!rest_ || ledger_.is_met != 0) return std::nullopt;
+  return "stop.at_rest: another end came first, so the grains still move and there is no bed to measure; "
+         "give the stage more time";
+}
+
+std::optional<std::string> StopTest::first_warning() const {
+  if (!rest_ || stage_.contact_time || !rest_->starts_hot()) return std::nullopt;
+  const Scales scales(start_, {});
+  return fmt::format(
+      "stage {} will be slow to come to rest: its grains start at kT = {:.3g}, and m g d is only {:.3g}; set "
+      "system.temperature near that",
+      stage_.name, scales.temperature, scales.mass * norm(stage_.gravity) * scales.diameter);
 }
 
 std::string StopTest::test(Engine& engine) {

@@ -59,6 +59,10 @@ class StopTest {
   [[nodiscard]] double next_time() const;
   /// Returns the cause if the stop is out of reach and nothing else will end the stage.
   std::string test(Engine& engine);
+  /// For the summary of a stage that has ended.
+  [[nodiscard]] std::optional<std::string> last_warning() const;
+  /// Why the stage will be needlessly slow, if it will.
+  [[nodiscard]] std::optional<std::string> first_warning() const;
 
  private:
   struct Search;

@@ -149,6 +149,8 @@ StageRun::Report StageRun::go_on(const std::atomic<bool>* stop, bool may_hold_ch
   const Timer timer{*this};
 
   std::optional<Outcome> outcome = end_reached();
+  if (const auto warning = stop_test_.first_warning(); warning && !outcome)
+    log_to(run_.options, LogLevel::warning, *warning);
   while (!outcome && !is_set(stop)) {
     if (run_.file && run_.file->checkpoint_is_due()) save_progress();
     take_samples();
@@ -324,6 +326,9 @@ std::optional<StageRun::Report> StageRun::finish(Outcome outcome, const std::ato
   if (stage_.free_energy && !summary.free_energy && summary.finished)
     summary.warnings.emplace_back(
         "free_energy: another end came before it was measured; remove the stage's other ends");
+
+  if (const auto warning = stop_test_.last_warning(); warning && summary.finished)
+    summary.warnings.push_back(*warning);
 
   std::vector<Property> properties;
   if (stage_.measure.contacts && end->jamming) {

@@ -1,6 +1,7 @@
 #include "sweep/averaging.hpp"
 
 #include <cmath>
+#include <set>
 
 #include "measure/subject.hpp"
 
@@ -48,8 +49,9 @@ Estimate from_acceptance(const std::vector<Json>& replicas, const std::string& n
 
 /// For two replicas or more, of which `count` have the value.
 std::optional<Estimate> pooled_value(const std::vector<Json>& replicas, const std::string& name,
-                                     std::size_t count) {
-  if (name == stop_time) return waiting_time(replicas, count);
+                                     std::size_t count, const StageConfig& stage) {
+  // A bed takes about the same time to settle in every replica, and has no constant rate.
+  if (name == stop_time && !(stage.stop && stage.stop->at_rest)) return waiting_time(replicas, count);
   if (name.starts_with(chemical_potential)) return from_acceptance(replicas, name);
   if (count < replicas.size()) return std::nullopt;
   std::vector<Estimate> values;
@@ -72,9 +74,24 @@ std::vector<std::string> awaited_values(const StageConfig& stage, const SystemOu
   return names;
 }
 
+/// A summary leaves out the force on a surface that nothing hit.
+std::vector<Json> with_zero_forces(std::vector<Json> replicas) {
+  std::set<std::string> forces;
+  for (const Json& replica : replicas) {
+    for (const auto& item : replica.items()) {
+      if (item.key().starts_with("force_")) forces.insert(item.key());
+    }
+  }
+  for (Json& replica : replicas) {
+    for (const std::string& name : forces) replica.emplace(name, Json{{"mean", 0.0}, {"error", nullptr}});
+  }
+  return replicas;
+}
+
 }  // namespace
 
-Pooled pool(const std::vector<Json>& replicas, const StageConfig& stage, const SystemOutline& outline) {
+Pooled pool(const std::vector<Json>& samples, const StageConfig& stage, const SystemOutline& outline) {
+  const std::vector<Json> replicas = with_zero_forces(samples);
   nlohmann::ordered_map<std::string, std::size_t> counts;
   for (const Json& replica : replicas) {
     for (const auto& item : replica.items()) ++counts[item.key()];
@@ -89,7 +106,7 @@ Pooled pool(const std::vector<Json>& replicas, const StageConfig& stage, const S
       // A lone count stays a whole number.
       const Json& only = replicas[0].at(name);
       pooled.results[name] = only.is_object() ? only : Json{{"mean", only}, {"error", nullptr}};
-    } else if (const std::optional<Estimate> value = pooled_value(replicas, name, count)) {
+    } else if (const std::optional<Estimate> value = pooled_value(replicas, name, count, stage)) {
       pooled.results[name] = {{"mean", value->mean}, {"error", value->error ? Json(*value->error) : Json()}};
     }
   }

@@ -162,7 +162,7 @@ def test_grains_that_fall_for_ever_end_their_stage():
     "config, stage, cause",
     [
         (tube(), {"stop": {"at_rest": True}, "time": 1}, "needs gravity"),
-        (tube(), POURING | {"restitution": 1}, "no collision loses energy"),
+        (tube(), POURING | {"restitution": 1}, "collisions are elastic"),
         (tube(), POURING | {"delta": 0.1}, "keeps giving the grains energy"),
         (tube(boundary=["wall", "wall", "periodic"]), POURING, "on no surface"),
         (tube(), {"stop": {"at_rest": True, "largest_cluster": 5}}, "cannot go with at_rest"),
@@ -183,3 +183,16 @@ def test_a_wet_gas_that_cools_has_no_mean_cluster_or_diffusion():
     sim = simulation({"system": {"particles": 100, "packing_fraction": 0.1}, "pair": WET})
     summary = sim.run(time=30, measure={"bonded_clusters": {}, "msd": {}}).summary
     assert summary.get("largest_bonded_cluster") is None and summary.get("self_diffusion") is None
+
+
+def test_a_bed_settles_in_a_cold_liquid():
+    sim = simulation(tube(particles=20))
+    assert sim.run(**POURING, langevin={"temperature": 0, "damping_rate": 1}).summary["bed_height"] < 2
+
+
+def test_a_pour_that_is_too_hot_or_cut_short_says_so():
+    with pytest.warns(carom.CaromWarning) as caught:
+        summary = simulation(tube(temperature=1e6)).run(**POURING, time=1e-3).summary
+    assert summary["bed_height"] is None
+    for words in ["set system.temperature near", "the grains still move"]:
+        assert any(words in str(warning.message) for warning in caught)

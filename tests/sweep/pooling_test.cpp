@@ -62,6 +62,15 @@ TEST(Pooling, InsertionsCountTheReplicasWithoutAHit) {
   EXPECT_EQ(pooled.counts, (Json{{"chemical_potential_A", 2}}));
 }
 
+TEST(Pooling, ABedThatHasNotSettledIsNoRareEventAndAWallThatWasNotHitBearsNoForce) {
+  StageConfig stage;
+  stage.stop.emplace().at_rest = true;
+  const Pooled pooled = pool({waited(7), waited(8), {{"time", 8}, {"force_z_high_z", 3}}}, stage, {});
+  EXPECT_FALSE(pooled.results.contains("stop_time"));
+  EXPECT_EQ(part(pooled, "force_z_high_z", "mean"), 1);
+  EXPECT_EQ(pooled.counts, (Json{{"stop_time", 2}}));
+}
+
 TEST(Pooling, OtherValuesThatSomeLackHaveOnlyTheirCount) {
   StageConfig stage;
   stage.stop.emplace();
