@@ -35,7 +35,7 @@ std::optional<int> driven_axis(const StageConfig& stage, int across) {
   for (Vec3 drive : drives) {
     if (across >= 0) drive[across] = 0;
     if (drive != Vec3{})
-      return std::ranges::max({0, 1, 2}, {}, [&](int axis) { return std::abs(drive[axis]); });
+      return std::max({0, 1, 2}, [&](int a, int b) { return std::abs(drive[a]) < std::abs(drive[b]); });
   }
   return std::nullopt;
 }

@@ -9,8 +9,8 @@ Config shrunk(const Config& config) {
   if (!config.chains.empty()) {
     overrides.emplace_back("chain.0.count=5");
   } else if (config.system.container) {
-    overrides = {"system.particles=100",
-                 fmt::format("system.container.diameter={}", 0.4 * config.system.container->diameter.value())};
+    overrides = {"system.particles=100", fmt::format("system.container.diameter={}",
+                                                     0.4 * config.system.container->diameter.value())};
   } else if (config.system.nucleus) {
     overrides = {"system.particles=300", "system.nucleus.particles=13"};
   } else if (config.system.start == Start::mgzn2) {

@@ -66,7 +66,7 @@ TEST(EveryStage, CanBeSetAndReachesAddedStages) {
 
 TEST(EveryStage, ErrorsPointAtTheLineWhereTheKeyWasTyped) {
   const std::string stage = "\n[[stage]]\ntime = 1\n";
-  for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto& one : std::vector<std::pair<std::string, std::string>>{
            {"[every_stage]\nrestitution = 2" + stage, "c.toml:3: stage.0.restitution must be"},
            {"[every_stage]\ngravty = 1" + stage, "c.toml:3: unknown key 'gravty' in every_stage; did you"},
            {"[every_stage]\nname = 'a'" + stage, "c.toml:3: every_stage.name cannot be shared"},
@@ -76,7 +76,7 @@ TEST(EveryStage, ErrorsPointAtTheLineWhereTheKeyWasTyped) {
            {"[every_stage]\nthermostat.kick_rate = 1" + stage + "thermostat.temperature = -1", "c.toml:6: "},
            {"[every_stage]\nbarostat.pressure = 1" + stage + "compress.until_Z = 9",
             "c.toml:6: stage.0.compress contradicts barostat (c.toml:3)"}})
-    EXPECT_THAT(refusal([&] { parse_stages(text); }), HasSubstr(message));
+    EXPECT_THAT(refusal([&] { parse_stages(one.first); }), HasSubstr(one.second));
   EXPECT_EQ(parse_stages(three_stages).where("stage.1.thermostat.temperature"), "c.toml:5");
   EXPECT_EQ(parse_stages(three_stages).where("stage.1.thermostat.kick_rate"), "c.toml:12");
 }
