@@ -117,6 +117,27 @@ void declare_gravity(const StageFacts& facts, Declared& kind) {
   }
 }
 
+/// Under gravity, a gas that is warmer at some places than at others of the same height cannot be still.
+void declare_convection(const StageFacts& facts, Declared& kind) {
+  const Physics& physics = facts.physics;
+  if (!(kind.has_source || kind.is_stirred) || bath_of(physics).rate > 0) return;
+  const auto takes_heat = [&](int wall) {
+    const double own = wall < wall_count ? physics.wall_temperature[wall] : 0;
+    const auto differs = [&](double other) { return other > 0 && other != own; };
+    return own > 0 ? kind.dissipates || std::ranges::any_of(physics.wall_temperature, differs)
+                   : physics.walls[wall].restitution < 1 || physics.walls[wall].roughness.rubs();
+  };
+  for (int up = 0; up < 3; ++up) {
+    if (physics.gravity[up] == 0 || !facts.box.walled[up]) continue;
+    Coordinates sides = facts.box.container.exists() && takes_heat(container_wall) ? only(Bins::radial) : 0;
+    for (int wall = 0; wall < wall_count; ++wall) {
+      if (wall / 2 != up && facts.box.has_flat_walls(wall / 2) && takes_heat(wall)) sides |= only(wall / 2);
+    }
+    kind.shapes[up] |= sides;
+    kind.pushes[up] |= sides != 0;
+  }
+}
+
 void declare_shear(const StageFacts& facts, Declared& kind) {
   const double rate = std::fabs(facts.physics.shear_rate);
   if (rate == 0) return;
@@ -151,7 +172,7 @@ void fold_flow(const StageFacts& facts, Declared& kind) {
   int steepest = -1;
   for (int axis = 0; axis < facts.box.dimensions; ++axis) {
     if (kind.pushes[axis] || kind.coasts[axis]) {
-      kind.flows[axis] = true;
+      kind.flows[axis] = kind.streams[axis] = true;
       // What is pushed against a wall must come back some other way.
       lasting |= kind.shapes[axis] | (facts.box.walled[axis] ? only(axis) : 0);
     }
@@ -179,9 +200,9 @@ void fold_flow(const StageFacts& facts, Declared& kind) {
 
 StageKind kind_of(const StageFacts& facts) {
   Declared kind;
-  for (const auto declare :
-       {declare_contacts, declare_walls, declare_container, declare_obstacles, declare_actions,
-        declare_forces, declare_gravity, declare_shear, declare_compression, declare_start})
+  for (const auto declare : {declare_contacts, declare_walls, declare_container, declare_obstacles,
+                             declare_actions, declare_forces, declare_gravity, declare_convection,
+                             declare_shear, declare_compression, declare_start})
     declare(facts, kind);
 
   const Box& box = facts.box;

@@ -65,6 +65,8 @@ struct StageKind {
   /// The components that flow, and for a layered flow its coordinate, as `Bins::axis`.
   Axes flows{};
   int flow_coordinate = 0;
+  /// Those of them that do more than slosh: in a steady state, the others have come to rest.
+  Axes streams{};
   /// The axes that keep their momentum, and along which the centre of mass moves faster than heat would move
   /// it.
   Axes drifts{};

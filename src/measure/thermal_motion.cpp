@@ -11,14 +11,18 @@ namespace {
 /// So that their sums fit a GPU block's shared memory.
 constexpr double most_layers = 600;
 
-Bins flow_layers(const Subject& subject) {
-  const int axis = subject.kind.flow_coordinate;
+Bins flow_layers(const Subject& subject, const FittedFlow& flow) {
+  const int axis = flow.coordinate;
   const Box& box = subject.box;
   const double length = axis == Bins::radial ? box.container.diameter / 2 : box.length[axis];
-  const double count = subject.kind.flow == Flow::layered
-                           ? std::min(std::ceil(4 * length / subject.diameter), most_layers)
-                           : 1;
+  const double count =
+      flow.shape == Flow::layered ? std::min(std::ceil(4 * length / subject.diameter), most_layers) : 1;
   return {axis, static_cast<int>(count), length / count, length};
+}
+
+/// A longer run has less noise, and misses more of the flow's curvature.
+double fewest_in_run(const Subject& subject) {
+  return std::max(12.0, std::sqrt(static_cast<double>(subject.size)));
 }
 
 /// The sums of `SumLayers` over a run of bins, with s counted from the first.
@@ -42,7 +46,7 @@ struct Run {
 
 class ThermalMotion::Passes {
  public:
-  explicit Passes(const Subject& subject);
+  Passes(const Subject& subject, const FittedFlow& flow);
   Heat of(const Snapshot& snapshot);
 
  private:
@@ -50,19 +54,24 @@ class ThermalMotion::Passes {
   [[nodiscard]] std::vector<FlowFit> fit(const Layered& layers);
 
   const Subject* subject_;
+  FittedFlow flow_;
   Bins bins_;
   Reduction moments_, tensors_, layers_;
   Buffer<FlowFit> fits_;
   Buffer<Vec3> thermal_;
 };
 
-ThermalMotion::ThermalMotion(const Subject& subject) : passes_(std::make_unique<Passes>(subject)) {}
+ThermalMotion::ThermalMotion(const Subject& subject)
+    : ThermalMotion(subject, {subject.kind.flow, subject.kind.flows, subject.kind.flow_coordinate}) {}
+ThermalMotion::ThermalMotion(const Subject& subject, const FittedFlow& flow)
+    : passes_(std::make_unique<Passes>(subject, flow)) {}
 ThermalMotion::~ThermalMotion() = default;
 Heat ThermalMotion::of(const Snapshot& snapshot) { return passes_->of(snapshot); }
 
-ThermalMotion::Passes::Passes(const Subject& subject)
+ThermalMotion::Passes::Passes(const Subject& subject, const FittedFlow& flow)
     : subject_(&subject),
-      bins_(flow_layers(subject)),
+      flow_(flow),
+      bins_(flow_layers(subject, flow)),
       moments_(*subject.device, std::size_t{3} * exact_slots),
       tensors_(*subject.device, std::size_t{6} * exact_slots),
       layers_(*subject.device, static_cast<std::size_t>(SumLayers::slots) * bins_.count),
@@ -84,8 +93,7 @@ std::vector<FlowFit> ThermalMotion::Passes::fit(const Layered& layers) {
   const double speed = twice_energy > 0 ? std::sqrt(twice_energy / total_mass) : 1;
   const auto sums = layers_(subject_->size, SumLayers{layers, per_mass, 1 / speed});
 
-  // A longer run has less noise, and misses more of the flow's curvature.
-  const double fewest = std::max(12.0, std::sqrt(static_cast<double>(subject_->size)));
+  const double fewest = fewest_in_run(*subject_);
   auto left = static_cast<double>(subject_->size);
   std::vector<FlowFit> fits(bins_.count);
   Run run;
@@ -95,7 +103,7 @@ std::vector<FlowFit> ThermalMotion::Passes::fit(const Layered& layers) {
     if (run.mass > 0) {
       const double middle = run.first_moment / run.mass;
       const double spread = run.second_moment - middle * run.first_moment;
-      const bool slopes = subject_->kind.flow == Flow::layered && run.count >= 6 && spread > 1e-6 * run.mass;
+      const bool slopes = flow_.shape == Flow::layered && run.count >= 6 && spread > 1e-6 * run.mass;
       const Vec3 slope = slopes ? speed / spread * (run.weighted - middle * run.momentum) : Vec3{};
       for (int member = first; member <= bin; ++member)
         fits[member] = {middle - (member - first), speed / run.mass * run.momentum, slope,
@@ -116,16 +124,22 @@ Heat ThermalMotion::Passes::of(const Snapshot& snapshot) {
   };
   const Vec3 mean = mean_of(snapshot.velocity);
   const Layered layers{snapshot.box, bins_, mean, snapshot.position, snapshot.velocity, snapshot.bodies};
-  const bool fits = kind.flow == Flow::uniform || kind.flow == Flow::layered;
+  const bool fits =
+      (flow_.shape == Flow::uniform || flow_.shape == Flow::layered) && flow_.components != Axes{};
   if (fits) fits_.upload(fit(layers));
   const Vec3 drift = kind.drift_of(mean);
   for_each(*subject_->device, subject_->size,
-           TakeFlowOff{layers, drift, kind.flows, fits ? fits_.data() : nullptr, thermal_.data()});
+           TakeFlowOff{layers, drift, flow_.components, fits ? fits_.data() : nullptr, thermal_.data()});
   Tensor tensor = tensor_of(thermal_.data(), snapshot.bodies, {});
   // The rounding of a fast drift may itself exceed the thermal speed.
   if (subject_->total_mass * dot(drift, drift) > 1e12 * trace(tensor))
     tensor = tensor_of(thermal_.data(), snapshot.bodies, kind.drift_of(mean_of(thermal_.data())));
   return {thermal_.data(), tensor};
+}
+
+double mean_leverage(const Subject& subject) {
+  return subject.kind.flow == Flow::layered ? 2 / fewest_in_run(subject)
+                                            : 1 / static_cast<double>(subject.size);
 }
 
 double temperature_of(const StageKind& kind, const Tensor& heat) {

@@ -14,6 +14,13 @@ struct Heat {
   Tensor tensor{};
 };
 
+/// What to fit at each moment. The members are as in `StageKind`.
+struct FittedFlow {
+  Flow shape = Flow::none;
+  Axes components{};
+  int coordinate = 0;
+};
+
 /// Takes the mean flow off the velocities of a snapshot.
 ///
 /// A drift is the centre of mass's. Any other flow is fitted anew at each moment, so it may start up, die
@@ -21,8 +28,9 @@ struct Heat {
 /// `Flow::general` only the drift is taken off.
 class ThermalMotion {
  public:
-  /// `subject` must outlive it.
+  /// `subject` must outlive it. By default the flow is that of its kind.
   explicit ThermalMotion(const Subject& subject);
+  ThermalMotion(const Subject& subject, const FittedFlow& flow);
   ~ThermalMotion();
 
   /// Valid until the next call.
@@ -32,6 +40,9 @@ class ThermalMotion {
   class Passes;
   std::unique_ptr<Passes> passes_;
 };
+
+/// The share of a particle's own motion that goes into the fit, on average.
+double mean_leverage(const Subject& subject);
 
 /// kT from the sum of m v (x) v about the flow; NaN if the flow cannot be told from heat.
 double temperature_of(const StageKind& kind, const Tensor& heat);

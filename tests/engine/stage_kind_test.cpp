@@ -46,6 +46,20 @@ TEST(StageKind, AFlowVariesAlongTheCoordinatesOfWhatDragsIt) {
   EXPECT_EQ(kind_in(bulk, falling(false, 1), {{Shape::sphere, {}, {}, 1}}).flow, Flow::general);
 }
 
+TEST(StageKind, SideWallsThatTakeHeatFromADrivenBedMakeItConvect) {
+  Physics physics{.gravity = {0, 0, -1}, .restitution = 0.9};
+  physics.walls[2].restitution = 0.5;
+  EXPECT_EQ(kind_in(duct, physics).flow, Flow::layered);
+  physics.wall_temperature[4] = 1;
+  EXPECT_EQ(kind_in(duct, physics).flow, Flow::general);
+  EXPECT_EQ(kind_in(slit, physics).flow, Flow::layered);
+
+  Physics warm{.gravity = {0, 0, -1}, .wall_temperature = {0, 0, 1, 1, 1, 0}};
+  EXPECT_EQ(kind_in(duct, warm).flow, Flow::layered);
+  warm.wall_temperature[2] = 2;
+  EXPECT_EQ(kind_in(duct, warm).flow, Flow::general);
+}
+
 TEST(StageKind, ASteadyStateNeedsBothASourceAndASinkOrNeither) {
   Physics physics;
   EXPECT_TRUE(kind_in(slit, physics).has_steady_state);

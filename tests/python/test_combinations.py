@@ -241,7 +241,9 @@ def test_analyse_gives_what_the_run_does(stage):
         wanted |= {"density_profile": {"bin_width": 1.0}, "temperature_profile": {}}
     if np.ptp(stage.result.edges, axis=0).max() == 0:
         wanted |= {"velocity_profile": {}, "rdf": {"range": 2.5}, "msd": {}}
-        wanted |= {"velocity_kurtosis": {}, "map": {"phases": 2} if "vibration" in case.features else {}}
+        wanted["map"] = {"phases": 2} if "vibration" in case.features else {}
+        if stage.result.summary["temperature"] is not None:
+            wanted["velocity_kurtosis"] = {}
         if "swap" not in case.stage:
             wanted["flux"] = {"axis": "y", "at": 2.5}
     if not stage.has_inertia:

@@ -143,3 +143,28 @@ def test_grains_in_white_noise_have_van_noije_and_ernsts_kurtosis() -> None:
     kurtosis = stage.summary["velocity_kurtosis"]
     # Their first Sonine approximation is good to about a tenth.
     assert_agrees({"mean": kurtosis["mean"] / 3 - 1, "error": kurtosis["error"] / 3}, a2, 0.1, slack=0.1)
+
+
+def test_a_map_gives_the_temperature_that_a_flow_round_an_obstacle_hides() -> None:
+    system = {"dimensions": 2, "particles": 100, "box": [30, 30]}
+    config = {"system": system, "obstacle": [{"shape": "sphere", "diameter": 3}]}
+    keys = {"gravity": [1.5, 0], "langevin": {"temperature": 2, "damping_rate": 1}}
+    summary = settled(config, 20, 400, {"map": {"bin_width": 2}}, **keys).summary
+    assert summary["temperature"] is None and summary["kinetic_energy"]["mean"] > 2.7
+    # The obstacle scatters a little of the flow into heat.
+    for key in ["map_temperature", "map_temperature_x", "map_temperature_y"]:
+        assert_agrees(summary[key], 2, 0.02, slack=0.05)
+    with pytest.raises(carom.InputError, match="measure.map"):
+        settled(config, 1, 1, {"velocity_kurtosis": {}}, **keys)
+
+
+def test_the_kurtosis_above_a_hot_floor_is_that_of_the_frames() -> None:
+    system = {"dimensions": 2, "particles": 100, "box": [20, 100], "boundary": SLIT[1:]}
+    keys = {"gravity": [0, -1], "restitution": 0.9, "wall_temperature": {"y_low": 25}}
+    with carom.Simulation({"system": system}, device="cpu", threads=1, output="bed.h5md") as sim:
+        sim.run(time=100, **keys)
+        stage = sim.run(time=300, frames={"every": 1}, measure={"velocity_kurtosis": {"every": 1}}, **keys)
+    velocity = np.array([frame.velocities for frame in carom.open("bed.h5md").frames.of_stage("stage1")])
+    c = velocity / np.sqrt(np.mean(velocity**2, axis=(1, 2), keepdims=True))
+    expected = np.mean(c**4, axis=(0, 1)) / np.mean(c**2, axis=(0, 1)) ** 2 * 202 / 200
+    assert stage.table("velocity_kurtosis")["kurtosis"] == pytest.approx(expected, rel=1e-6)

@@ -55,6 +55,10 @@ def test_a_map_is_the_histogram_of_the_frames_and_adds_up_to_the_profiles() -> N
         heat += (flow * (flow * total(chosen * mass) - 2 * momentum)).sum(axis=0)
         freedom = 3 * (total(chosen) - total(chosen * mass) / total(mass))
         assert table["temperature"][:, label] == pytest.approx(heat / freedom, rel=1e-9)
+        heat = total(chosen * mass * velocity[..., 2] ** 2) + flow[2] * (
+            flow[2] * total(chosen * mass) - 2 * momentum[2]
+        )
+        assert table["temperature_z"][:, label] == pytest.approx(3 * heat / freedom, rel=1e-9)
 
     counts = (table["density"][:, 0] * volumes).reshape(5, 4)
     density = counts.sum(axis=1) / volumes.reshape(5, 4).sum(axis=1)

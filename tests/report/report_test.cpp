@@ -55,8 +55,8 @@ measure.density_profile = { phases = 3, every = 0.1 }
   folder.write("one.toml", config);
   carom({"run", "one.toml"});
   const std::string run = page("one.h5md", "one.html");
-  // Four columns of the map, for all and for each species; and the profile of each species.
-  EXPECT_EQ(occurrences(run, "<image"), 4 * 3 + 2);
+  // Six columns of the map, for all and for each species; and the profile of each species.
+  EXPECT_EQ(occurrences(run, "<image"), 6 * 3 + 2);
   EXPECT_THAT(run, HasSubstr("img-src data:"));
   EXPECT_THAT(run, HasSubstr("phase 0.333"));
 

@@ -4,27 +4,34 @@
 #include "measure/motion/lags.hpp"
 #include "measure/sampling_unit.hpp"
 #include "measure/work/velocities.hpp"
+#include "setup/stage_physics.hpp"
 
 namespace carom::measure {
 namespace {
+
+/// A fit mixes its neighbours' velocities into each particle's, which keeps the variance and blunts the
+/// tails. So it is left out wherever a steady state has no flow.
+FittedFlow least_fit(const StageKind& kind) {
+  return {kind.flow, kind.has_steady_state ? kind.streams : kind.flows, kind.flow_coordinate};
+}
 
 class VelocityDistribution final : public Observable {
  public:
   explicit VelocityDistribution(const Subject& subject)
       : Observable(subject),
+        thermal_(subject, least_fit(subject.kind)),
         slots_(static_cast<std::size_t>(bins) * subject.box.dimensions),
         reduce_(*subject.device, slots_),
         average_(slots_) {}
 
-  [[nodiscard]] Parts parts() const override { return {.heat = true}; }
-
   void sample(const Moment& moment) override {
     const Snapshot& now = moment.snapshot;
-    const double temperature = temperature_of(subject_->kind, moment.heat.tensor);
+    const Heat heat = thermal_.of(now);
+    const double temperature = temperature_of(subject_->kind, heat.tensor);
     if (!(temperature > 0)) return;
 
-    const auto counts = reduce_(now.size, CountVelocities{now.box.dimensions, bins, width, temperature,
-                                                          moment.heat.velocity, now.bodies});
+    const auto counts = reduce_(
+        now.size, CountVelocities{now.box.dimensions, bins, width, temperature, heat.velocity, now.bodies});
     average_.add(std::vector<double>(counts.begin(), counts.end()));
   }
 
@@ -56,27 +63,32 @@ class VelocityDistribution final : public Observable {
   static constexpr int bins = 200;
   static constexpr double width = 0.1;
 
+  ThermalMotion thermal_;
   std::size_t slots_;
   Reduction reduce_;
   BlockAverage average_;
 };
+
+constexpr const char* no_kurtosis =
+    "has no value in a flow that varies along several coordinates, as round an obstacle or in convection; "
+    "measure.map gives the temperature by axis there";
 
 /// <c^4> / <c^2>^2 of each component, for each species at its own temperature along that axis.
 class VelocityKurtosis final : public Observable {
  public:
   explicit VelocityKurtosis(const Subject& subject)
       : Observable(subject),
+        thermal_(subject, least_fit(subject.kind)),
         reduce_(*subject.device, subject.counts.size() * 6 * exact_slots),
         average_(6 * subject.counts.size()) {}
 
-  [[nodiscard]] Parts parts() const override { return {.heat = true}; }
-
   void sample(const Moment& moment) override {
     const Snapshot& now = moment.snapshot;
-    const double temperature = temperature_of(subject_->kind, moment.heat.tensor);
+    const Heat heat = thermal_.of(now);
+    const double temperature = temperature_of(subject_->kind, heat.tensor);
     if (!(temperature > 0)) return;
     const auto slots = reduce_(
-        now.size, SumVelocityPowers{temperature, subject_->species.data(), moment.heat.velocity, now.bodies});
+        now.size, SumVelocityPowers{temperature, subject_->species.data(), heat.velocity, now.bodies});
     std::vector<double> sums(6 * subject_->counts.size());
     for (int k = 0; k < std::ssize(sums); ++k) sums[k] = exact_sum(slots, k);
     average_.add(sums);
@@ -104,7 +116,7 @@ class VelocityKurtosis final : public Observable {
 
   [[nodiscard]] std::optional<std::string> warning() const override {
     if (subject_->kind.flow != Flow::general) return std::nullopt;
-    return "velocity_kurtosis: it is of the velocities about the flow, which cannot be told from heat here";
+    return std::string("velocity_kurtosis ") + no_kurtosis;
   }
 
   void transfer(Archive& archive) override { average_.transfer(archive); }
@@ -130,9 +142,17 @@ class VelocityKurtosis final : public Observable {
     }
     // Scaled by their own kT, f Gaussian components have a kurtosis of 3 f / (f + 2).
     const double freedom = subject_->kind.freedom;
-    return divided({sum, average_.error(terms)}, weight * freedom / (freedom + 2));
+    Estimate result = divided({sum, average_.error(terms)}, weight * freedom / (freedom + 2));
+    // A fit takes up to about this share of the excess over a Gaussian's.
+    const Axes fitted = least_fit(subject_->kind).components;
+    const auto count =
+        static_cast<double>(std::count(&fitted[axes.first], &fitted[axes.second - 1] + 1, true));
+    const double bias = count / (axes.second - axes.first) * mean_leverage(*subject_) * (result.mean - 3);
+    if (result.error && bias != 0) result.error = std::sqrt(*result.error * *result.error + bias * bias);
+    return result;
   }
 
+  ThermalMotion thermal_;
   Reduction reduce_;
   BlockAverage average_;
 };
@@ -182,21 +202,33 @@ class VelocityAutocorrelation final : public Observable {
   Lags lags_;
 };
 
+void check_kurtosis(const Checker& checker) {
+  // The system may be a stand-in of one particle, which would have no flow.
+  const System& system = checker.system;
+  const Physics physics = stage_physics(checker.stage);
+  const bool has_fixed = system.has_fixed_species() || checker.stage.tether;
+  if (kind_of(StageFacts{system.box, physics, 2, system.obstacles, has_fixed}).flow == Flow::general)
+    checker.refuse(no_kurtosis);
+}
+
 }  // namespace
 
 Descriptor describe_velocity_distribution(const MeasureOptions& /*options*/) {
   return {.needs = {.velocities = true, .heat = true},
           .allows = Change::sizes,
           .schedule = spaced(1),
-          .make = maker<VelocityDistribution>()};
+          .make = maker<VelocityDistribution>(),
+          .bytes_per_particle = sizeof(Vec3)};
 }
 
 Descriptor describe_velocity_kurtosis(const MeasureOptions& /*options*/) {
   return {.scalars = {"velocity_kurtosis"},
           .needs = {.velocities = true, .heat = true},
           .allows = Change::periodic_box,
+          .check = check_kurtosis,
           .schedule = spaced(1),
-          .make = maker<VelocityKurtosis>()};
+          .make = maker<VelocityKurtosis>(),
+          .bytes_per_particle = sizeof(Vec3)};
 }
 
 Descriptor describe_velocity_autocorrelation(const MeasureOptions& /*options*/) {

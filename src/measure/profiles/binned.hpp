@@ -19,6 +19,7 @@ class Binned : public Observable {
 
   void add(const Moment& moment, std::span<const double> sample);
   [[nodiscard]] std::int64_t samples() const;
+  [[nodiscard]] const std::vector<BlockAverage>& averages() const { return averages_; }
 
   /// The slots of `SumFlow` for these velocities, whose sum of m v^2 is given, as [cell, label, slot] and in
   /// the user's units.

@@ -197,7 +197,7 @@ double Binning::sums(const Sizing& sizing) const {
   const Partition cells = layout(sizing.box, sizing.stage, sizing.diameter).cells;
   return 1.0 * cells.first.count * cells.second.count * static_cast<double>(options.phases.value_or(1)) *
          (1 + sizing.species) *
-         (of == map          ? 10
+         (of == map          ? 12
           : of == velocities ? 16
                              : 1);
 }
