@@ -92,6 +92,9 @@ Leading leading_values(const StageConfig& stage, const StageSummary& summary) {
                              : leading.usual)
         .push_back(value);
   }
+  // The state in the middle of a slit follows the conductivity that belongs to it.
+  std::ranges::stable_partition(leading.measured,
+                                [](const LeadingValue& value) { return !value.name.starts_with("middle_"); });
   leading.is_asked = stage.measure != MeasureConfig{} || !leading.measured.empty() ||
                      !leading.implied.empty() || stage.stop || stage.free_energy;
   return leading;
@@ -107,6 +110,8 @@ std::vector<std::string> leading_columns(const Table& table, const StageConfig& 
       known.push_back(column.name);
   }
   if (known.empty()) return {};
+  // Whatever else leads a stage, so that the maps of a sweep can be compared.
+  if (table.name == "map") return {known[0]};
   const auto has = [&](const std::string& name) { return std::ranges::count(known, name) > 0; };
 
   std::vector<std::string> names;

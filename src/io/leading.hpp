@@ -29,7 +29,7 @@ Leading leading_values(const StageConfig& stage, const StageSummary& summary);
 
 /// The names of the columns that matter most in a measurement's table: those that are among the leading
 /// values, or else its first quantity. Of a vector or tensor they are the component along a flow or gravity,
-/// or normal to a wall.
+/// or normal to a wall. Of a map it is always the density.
 std::vector<std::string> leading_columns(const Table& table, const StageConfig& stage,
                                          const StageSummary& summary);
 

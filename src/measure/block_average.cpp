@@ -29,17 +29,32 @@ std::optional<double> BlockAverage::error(std::size_t quantity, double weight, s
   return error(std::array<Term, 2>{{{quantity, 1}, {other, -weight}}});
 }
 
-std::optional<double> BlockAverage::error(std::span<const Term> terms) const {
-  const auto length = static_cast<double>(block_length_);
-  std::vector<double> series;
+std::vector<double> BlockAverage::series(std::span<const Term> terms) const {
+  std::vector<double> means;
   for (std::size_t row = 0; row < closed_.size(); row += open_.size()) {
     double total = 0;
     for (const auto [quantity, weight] : terms) total += weight * closed_[row + quantity];
-    series.push_back(total / length);
+    means.push_back(total / static_cast<double>(block_length_));
   }
-  const std::optional<double> of_closed = blocking_error(series);
-  if (!of_closed || (follow_cycle_ && is_overstated(*of_closed, series))) return std::nullopt;
-  return *of_closed * std::sqrt(length * static_cast<double>(blocks()) / static_cast<double>(samples_));
+  return means;
+}
+
+double BlockAverage::of_all_samples(double error) const {
+  return error * std::sqrt(static_cast<double>(block_length_) * static_cast<double>(blocks()) /
+                           static_cast<double>(samples_));
+}
+
+std::optional<double> BlockAverage::error(std::span<const Term> terms) const {
+  const std::vector<double> means = series(terms);
+  const std::optional<double> of_closed = blocking_error(means);
+  if (!of_closed || (follow_cycle_ && is_overstated(*of_closed, means))) return std::nullopt;
+  return of_all_samples(*of_closed);
+}
+
+std::optional<double> BlockAverage::error_of_current(std::span<const Term> terms) const {
+  const std::optional<double> of_closed = current_error(series(terms));
+  if (!of_closed) return std::nullopt;
+  return of_all_samples(*of_closed);
 }
 
 Estimate BlockAverage::mean(std::size_t quantity) const {

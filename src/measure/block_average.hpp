@@ -36,12 +36,18 @@ class BlockAverage {
   [[nodiscard]] std::optional<double> error(std::size_t quantity, double weight, std::size_t other) const;
   /// The same for any weighted sum of quantities.
   [[nodiscard]] std::optional<double> error(std::span<const Term> terms) const;
+  /// The same for a sum that is a current: see `current_error`.
+  [[nodiscard]] std::optional<double> error_of_current(std::span<const Term> terms) const;
+  /// The mean of such a sum in each full block.
+  [[nodiscard]] std::vector<double> series(std::span<const Term> terms) const;
   void transfer(Archive& archive);
 
  private:
   static constexpr std::size_t most_blocks = 4 * fewest_blocks;
 
   [[nodiscard]] std::size_t blocks() const { return open_.empty() ? 0 : closed_.size() / open_.size(); }
+  /// Turns the error of the full blocks' mean into that of all the samples'.
+  [[nodiscard]] double of_all_samples(double error) const;
 
   bool follow_cycle_;
   std::int64_t samples_ = 0;

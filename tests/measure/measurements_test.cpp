@@ -62,7 +62,10 @@ measure.density_profile = { axis = "r", region = { x = [-1, 6] } }
 measure.velocity_profile = { centre = [1, 2, 3] }
 measure.porosity_profile = { region = { y = [2, 5] }, phases = 2, every = 5 }
 measure.flux = { axis = "x", at = 1 }
-measure.velocity_kurtosis = {})")};
+measure.velocity_kurtosis = {})"),
+      config_of(
+          "particles = 300\nbox = [7, 7, 12]\nboundary = ['periodic', 'periodic', 'wall']" + two_species,
+          "wall_temperature = { z_low = 2, z_high = 1 }\nmeasure.thermal_conductivity = {}")};
 }
 
 std::shared_ptr<Device> cpu(int threads = 1) { return open_device({.name = "cpu", .threads = threads}, 0); }

@@ -2,6 +2,7 @@
 
 #include "base/bond_graph.hpp"
 #include "measure/descriptor.hpp"
+#include "measure/motion/conduction.hpp"
 #include "measure/motion/windows.hpp"
 
 namespace carom::measure {
@@ -134,9 +135,19 @@ bool is_mixture(const System& system) {
          });
 }
 
-const char* mixture_caveat(const Subject& /*subject*/, const System& mobile) {
+const char* conductivity_caveat(const Subject& subject, const System& mobile) {
+  if (has_thermal_wall(subject.stage)) return conduction_caveat(subject, mobile);
   if (!is_mixture(mobile)) return nullptr;
   return "thermal_conductivity: in a mixture it includes the energy that interdiffusion carries";
+}
+
+void check_bulk(const Transport& transport, const Checker& checker) {
+  if (transport.is_of_energy) checker.smooth_particles();
+  if (checker.system.box.has_walls() || checker.system.is_obstructed() || checker.is_out_of_equilibrium() ||
+      checker.stage.gravity != Vec3{})
+    checker.refuse(
+        std::string("needs a bulk in equilibrium: periodic boundaries, elastic collisions and no gravity") +
+        (transport.is_of_energy ? "; or else a slit between a hot and a cold wall" : ""));
 }
 
 // Under shear the stage's own stress gives the viscosity, so there is nothing to sample.
@@ -147,14 +158,16 @@ Descriptor describe_transport(const Transport& transport, const MeasureOptions& 
     if (checker.stage.swap) checker.refuse("cannot be taken while swaps move momentum and energy about");
     if (checker.stage.brownian || checker.stage.langevin)
       checker.refuse("cannot be taken while a solvent takes up momentum and energy");
-    if (transport.is_of_energy) checker.smooth_particles();
-    if (checker.system.box.has_walls() || checker.system.is_obstructed() || checker.is_out_of_equilibrium() ||
-        checker.stage.gravity != Vec3{})
-      checker.refuse("needs a bulk in equilibrium: periodic boundaries, elastic collisions and no gravity");
+    if (transport.is_of_energy && has_thermal_wall(checker.stage)) {
+      check_conduction(checker);
+    } else {
+      check_bulk(transport, checker);
+    }
     if (options.schedule && options.schedule->every == 0)
       checker.refuse("needs evenly spaced samples; give it `every`, or no schedule");
   };
-  const auto make = [=](const Subject& subject, const Schedule& schedule) {
+  const auto make = [=](const Subject& subject, const Schedule& schedule) -> ObservablePointer {
+    if (transport.is_of_energy && has_thermal_wall(subject.stage)) return make_conduction(subject);
     return subject.stage.shear_rate == 0 ? std::make_unique<Helfand>(subject, transport, schedule.every)
                                          : nullptr;
   };
@@ -162,7 +175,7 @@ Descriptor describe_transport(const Transport& transport, const MeasureOptions& 
           .is_transport = true,
           .needs = {.events = true},
           .check = check,
-          .caveat = transport.is_of_energy ? mixture_caveat : nullptr,
+          .caveat = transport.is_of_energy ? conductivity_caveat : nullptr,
           .schedule = each_unit,
           .make = make};
 }
@@ -174,8 +187,10 @@ Descriptor describe_viscosity(const MeasureOptions& options) {
 }
 
 Descriptor describe_thermal_conductivity(const MeasureOptions& options) {
-  return describe_transport(
+  Descriptor own = describe_transport(
       {"thermal_conductivity", "Thermal conductivity against lag", energy_moment, 2, true}, options);
+  own.scalars.insert(own.scalars.end(), {"middle_density", "middle_temperature"});
+  return own;
 }
 
 }  // namespace carom::measure
