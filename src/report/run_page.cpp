@@ -123,7 +123,8 @@ Html stage_section(const ResultReader& reader, const StageConfig& keys, const St
     }
     for (const Column* column : quantities) {
       const std::string title = table.title + (quantities.size() > 1 ? ": " + words(column->name) : "");
-      // The flux is one point, and its crossings show more.
+      // The flux is one point, which only compares species. Its crossings show more.
+      if (table.name == "flux" && column->width() == 1) continue;
       (std::ranges::count(leading, column->name) > 0 && table.name != "flux" ? main : more) +=
           column_figure(table, *column, title);
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/text.hpp"
 #include "report/plot.hpp"
 
 namespace carom::report {
@@ -19,7 +20,7 @@ SummaryRow gist_row(const Table& table, const std::string& name, const NumberSty
     y.push_back({column.values[at], {}});
     if (errors != nullptr && std::isfinite(errors->values[at])) y.back().error = errors->values[at];
   }
-  const std::string text = gist(table.columns[0].name, table.columns[0].values, y, style);
+  const std::string text = gist(std::span(table.columns).first(coordinate_count(table)), y, style);
   if (name.starts_with(table.name)) return {name, text};
   return {table.name, name + ": " + text};
 }
@@ -38,8 +39,8 @@ std::vector<Table> curves_of(const ResultReader& reader, const std::string& stag
   return tables;
 }
 
-std::string gist(const std::string& abscissa, std::span<const double> x, std::span<const Estimate> y,
-                 const NumberStyle& style) {
+std::string gist(std::span<const Column> coordinates, std::span<const Estimate> y, const NumberStyle& style) {
+  const std::string& abscissa = coordinates[0].name;
   std::vector<std::size_t> known;
   for (std::size_t row = 0; row < y.size(); ++row) {
     if (std::isfinite(y[row].mean)) known.push_back(row);
@@ -49,11 +50,13 @@ std::string gist(const std::string& abscissa, std::span<const double> x, std::sp
     const Estimate& last = y[known.back()];
     return fmt::format("{} at {} {:.4g}",
                        last.error ? style.estimate(last) : fmt::format("{:.4g}", last.mean), abscissa,
-                       x[known.back()]);
+                       coordinates[0].values[known.back()]);
   }
   const auto [low, high] = std::ranges::minmax(known, {}, [&](std::size_t row) { return y[row].mean; });
-  return fmt::format("{:.3g} to {:.3g}, highest at {} = {:.4g}", y[low].mean, y[high].mean, abscissa,
-                     x[high]);
+  std::vector<std::string> place;
+  for (const Column& coordinate : coordinates)
+    place.push_back(fmt::format("{} = {:.4g}", coordinate.name, coordinate.values.at(high)));
+  return fmt::format("{:.3g} to {:.3g}, highest at {}", y[low].mean, y[high].mean, joined(place, ", "));
 }
 
 StageRows stage_rows(const Config& config, std::size_t index, const StageSummary& summary,

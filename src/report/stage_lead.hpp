@@ -15,10 +15,9 @@ Config config_of(const ResultReader& reader);
 /// The tables of a stage's measurements that are curves.
 std::vector<Table> curves_of(const ResultReader& reader, const std::string& stage);
 
-/// A curve in a few words. One over time is "3.2 at time 100", and any other "0 to 0.93, highest at z = 3.5".
-/// Empty if it has no known value.
-std::string gist(const std::string& abscissa, std::span<const double> x, std::span<const Estimate> y,
-                 const NumberStyle& style);
+/// A curve in a few words. One over time is "3.2 at time 100", and any other "0 to 0.93, highest at z = 3.5",
+/// with each of its coordinates. Empty if it has no known value.
+std::string gist(std::span<const Column> coordinates, std::span<const Estimate> y, const NumberStyle& style);
 
 struct StageRows {
   /// The measurements' values, the gists of their curves, and what other keys ask for; or else the usual

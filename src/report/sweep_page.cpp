@@ -65,7 +65,7 @@ Html stage_content(const Json& sweep, const SweptStage& stage) {
   std::vector<std::string> others = plotted_quantities(rows);
   const auto plots_of = [&](const std::vector<std::string>& names) {
     for (const std::string& name : names) std::erase(others, name);
-    return average_plots(rows, names);
+    return average_plots(rows, without_repeated_fluxes(rows, names));
   };
   Html main = plots_of(stage.measured) + curve_plots(stage.curves);
   main += plots_of(stage.is_asked() ? stage.implied : stage.usual);
@@ -89,6 +89,13 @@ Html stage_sections(const Json& sweep, std::vector<SweptStage> stages) {
   return sections;
 }
 
+/// Whether the replicas of a member's point give the error bars that it may be too short for by itself.
+bool has_pooled_errors(const SweptStage& stage, const Json& member) {
+  return std::ranges::any_of(stage.rows, [&](const Json& row) {
+    return row.at("values") == member.at("values") && row.at("replicas") > 1 && !lacks_error_bar(stage, row);
+  });
+}
+
 /// A line for each trouble, however many members have it, and a table of them all.
 Html warning_section(const Json& sweep, const std::vector<SweptStage>& stages) {
   std::vector<std::vector<std::string>> all{{"member", "warning"}};
@@ -100,6 +107,9 @@ Html warning_section(const Json& sweep, const std::vector<SweptStage>& stages) {
       const auto swept = std::ranges::find(stages, name, &SweptStage::name);
       for (const Json& warning : stage.value("warnings", Json::array())) {
         if (!is_worth_showing(text_of(warning), swept != stages.end() && swept->only_prepares)) continue;
+        if (text_of(warning).starts_with(too_short_words) && swept != stages.end() &&
+            has_pooled_errors(*swept, member))
+          continue;
         const std::size_t trouble = troubles.add(name + '/' + trouble_of(text_of(warning)));
         lines_of_trouble.resize(troubles.values().size());
         lines_of_trouble[trouble].push_back(all.size());

@@ -4,19 +4,11 @@
 
 #include "formats/text.hpp"
 #include "report/colour_map.hpp"
+#include "report/point_labels.hpp"
 #include "report/sweep_rows.hpp"
 
 namespace carom::report {
 namespace {
-
-/// Such as "a = 1, b = 2", for the swept keys of a row or curve but some.
-std::string label_of(const Json& row, const std::set<std::string>& left_out) {
-  std::vector<std::string> parts;
-  for (const auto& [key, value] : row.at("values").items()) {
-    if (!left_out.contains(key)) parts.push_back(key + " = " + text_of(value));
-  }
-  return joined(parts, ", ");
-}
 
 /// The place of the only number in which these lists differ, if they are such lists.
 std::optional<std::size_t> varied_component(const std::vector<Json>& lists) {
@@ -41,9 +33,9 @@ class Plotter {
       for (const Json& row : rows) values.add(row.at("values").at(key));
       if (values.values().size() > values_.values().size()) std::tie(key_, values_) = std::tie(key, values);
     }
-    for (const auto& [key, ignored] : first.items()) {
-      if (follows_abscissa(key)) on_abscissa_.insert(key);
-    }
+    std::vector<Json> points;
+    for (const Json& row : rows) points.push_back(row.at("values"));
+    labels_ = PointLabels(points, key_);
     const std::vector<Json>& most = values_.values();
     component_ = varied_component(most);
     label_ = key_;
@@ -72,7 +64,7 @@ class Plotter {
     Plot result{title, label_, {}, log_x_, false, categories_};
     Distinct<std::string> names;
     for (const Json& row : rows_) {
-      const std::size_t index = names.add(label_of(row, on_abscissa_));
+      const std::size_t index = names.add(labels_.of(row.at("values")));
       if (index == result.series.size())
         result.series.push_back({names.values().back(), Series::Style::points, {}});
       Sample sample = sample_of(row);
@@ -120,22 +112,13 @@ class Plotter {
   }
 
  private:
-  /// Whether a key has one value for each of the abscissa's, as those that are swept together with it have.
-  [[nodiscard]] bool follows_abscissa(const std::string& key) const {
-    std::map<Json, Json> partners;
-    return std::ranges::all_of(rows_, [&](const Json& row) {
-      const Json& values = row.at("values");
-      return partners.emplace(values.at(key_), values.at(key)).first->second == values.at(key);
-    });
-  }
-
   const Rows& rows_;
   std::string key_;
   std::string label_;
   /// If the key's values are lists that differ in one number, its place.
   std::optional<std::size_t> component_;
-  /// The keys that make no series.
-  std::set<std::string> on_abscissa_;
+  /// Of the series.
+  PointLabels labels_{std::vector<Json>{}};
   Distinct<Json> values_;
   std::vector<std::string> categories_;
   bool log_x_ = false;
@@ -155,8 +138,8 @@ bool only_restates_key(const Plot& plot) {
 /// More than this many curves in a plot cannot be told apart.
 constexpr std::size_t most_curves = 8;
 
-Series series_of(const Json& curve, const std::string& name) {
-  Series series{label_of(curve, {}), Series::Style::curve, {}};
+Series series_of(const Json& curve, const std::string& name, const std::string& label) {
+  Series series{label, Series::Style::curve, {}};
   const Json& column = curve.at("columns").at(name);
   for (std::size_t row = 0; row < curve.at("x").size(); ++row) {
     const Json& mean = column.at("mean").at(row);
@@ -170,16 +153,27 @@ Series series_of(const Json& curve, const std::string& name) {
 /// A column of an averaged table that has several coordinates.
 Html field_of(const Json& curve, const std::string& name, const std::string& title) {
   Table table;
-  const auto add = [&](const std::string& label, const Json& values) {
-    Column& column = table.columns.emplace_back(Column{label, {}, {}});
-    for (std::size_t row = 0; row < curve.at("x").size(); ++row)
-      column.values.push_back(values.at(row).is_number() ? values.at(row).get<double>() : NAN);
-  };
-  add(curve.at("abscissa"), curve.at("x"));
-  for (const auto& [label, values] : curve.at("coordinates").items()) add(label, values);
-  add(name, curve.at("columns").at(name).at("mean"));
-  const std::string point = label_of(curve, {});
-  return colour_maps(point.empty() ? title : title + ", " + point, table, table.columns.back());
+  table.columns = coordinates_of(curve);
+  for (const auto& [label, column] : curve.at("columns").items()) {
+    if (label != name && !label.starts_with("velocity_")) continue;
+    table.columns.push_back(column_from(curve, label, column.at("mean")));
+    table.columns.push_back(column_from(curve, label + "_error", column.at("error")));
+  }
+  return colour_maps(title, table, *find_column(table, name));
+}
+
+/// Whether one result is the same multiple of another in all the rows.
+bool is_multiple(const Rows& rows, const std::string& one, const std::string& other) {
+  std::optional<double> factor;
+  return std::ranges::all_of(rows, [&](const Json& row) {
+    const Json& results = row.at("results");
+    if (!results.contains(one) || !results.contains(other))
+      return results.contains(one) == results.contains(other);
+    const double own = results.at(one).at("mean");
+    const double unit = results.at(other).at("mean");
+    if (!factor && unit != 0) factor = own / unit;
+    return std::abs(own - factor.value_or(0) * unit) <= 1e-6 * std::abs(own);
+  });
 }
 
 }  // namespace
@@ -210,6 +204,18 @@ std::vector<std::string> plotted_quantities(const Rows& rows) {
   return names.values();
 }
 
+std::vector<std::string> without_repeated_fluxes(const Rows& rows, std::vector<std::string> quantities) {
+  std::vector<std::string> kept;
+  for (const std::string flux : {"particle_flux", "particle_flow_rate", "mass_flux", "mass_flow_rate"}) {
+    if (std::ranges::any_of(kept, [&](const std::string& other) { return is_multiple(rows, flux, other); })) {
+      std::erase(quantities, flux);
+    } else {
+      kept.push_back(flux);
+    }
+  }
+  return quantities;
+}
+
 Html average_plots(const Rows& rows, const std::vector<std::string>& quantities) {
   const Plotter plotter(rows);
   Html figures;
@@ -238,10 +244,15 @@ Html average_plots(const Rows& rows, const std::vector<std::string>& quantities)
 
 Html curve_plots(const std::vector<const Json*>& curves) {
   std::map<std::pair<std::string, std::string>, std::vector<const Json*>> by_column;
+  std::vector<Json> points;
   for (const Json* curve : curves) {
+    points.push_back(curve->at("values"));
+    // Its one row is among the values that are plotted against the swept key.
+    if (curve->at("table") == "flux") continue;
     for (const std::string& name : main_columns(*curve))
       by_column[{curve->at("table"), name}].push_back(curve);
   }
+  const PointLabels labels(points);
   Html figures;
   for (const auto& [table_and_column, all] : by_column) {
     const std::string& name = table_and_column.second;
@@ -256,10 +267,11 @@ Html curve_plots(const std::vector<const Json*>& curves) {
     if (first.at("abscissa") == "axis") plot.categories = axis_names(first.at("x").size());
     for (std::size_t k = 0; k < shown; ++k) {
       const Json& curve = *all[shown > 1 ? k * (all.size() - 1) / (shown - 1) : 0];
+      const std::string label = labels.of(curve.at("values"));
       if (curve.contains("coordinates")) {
-        figures += field_of(curve, name, plot.title);
+        figures += field_of(curve, name, label.empty() ? plot.title : plot.title + ", " + label);
       } else {
-        plot.series.push_back(series_of(curve, name));
+        plot.series.push_back(series_of(curve, name, label));
         if (!plot.categories.empty()) plot.series.back().style = Series::Style::points;
       }
     }

@@ -58,6 +58,14 @@ std::vector<SweptStage> swept_stages(const Json& sweep, const Json& curves);
 /// The columns of an entry of curves.json that are shown first.
 std::vector<std::string> main_columns(const Json& curve);
 
+/// A list of such an entry, with NaN for null.
+Column column_from(const Json& curve, const std::string& name, const Json& values);
+/// Its abscissa, and any further coordinates.
+std::vector<Column> coordinates_of(const Json& curve);
+
+/// Whether any result that leads a row has no error bar.
+bool lacks_error_bar(const SweptStage& stage, const Json& row);
+
 struct TableStyle {
   NumberStyle numbers;
   std::string (*heading)(std::string name);
@@ -70,6 +78,8 @@ std::vector<std::vector<std::string>> leading_table(const SweptStage& stage, con
 
 /// Each of these quantities against the swept key.
 Html average_plots(const Rows& rows, const std::vector<std::string>& quantities);
+/// Leaves out each measure of the flux through a plane that is only a multiple of another, in all the rows.
+std::vector<std::string> without_repeated_fluxes(const Rows& rows, std::vector<std::string> quantities);
 /// All the quantities that are worth a plot.
 std::vector<std::string> plotted_quantities(const Rows& rows);
 /// The main columns of a stage's averaged tables, with a curve for each point of the sweep.

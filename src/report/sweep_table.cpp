@@ -67,7 +67,7 @@ std::string gist_cell(const Json& curve, const std::string& name, const TableSty
     y.push_back({mean.is_number() ? mean.get<double>() : NAN, {}});
     if (error.is_number()) y.back().error = error.get<double>();
   }
-  return gist(curve.at("abscissa"), curve.at("x").get<std::vector<double>>(), y, style.numbers);
+  return gist(coordinates_of(curve), y, style.numbers);
 }
 
 /// A column for each curve that no value stands for.
@@ -120,18 +120,34 @@ std::string aligned(const Lines& lines, std::size_t fixed) {
 }
 
 bool lacks_a_third_replica(const SweptStage& stage) {
-  return std::ranges::any_of(stage.rows, [&](const Json& row) {
-    const Json& results = row.at("results");
-    const auto lacks_error = [&](const std::string& name) {
-      return results.contains(name) && !error_of(results.at(name));
-    };
-    return row.at("replicas") == 2 &&
-           (std::ranges::any_of(stage.measured, lacks_error) ||
-            std::ranges::any_of(stage.is_asked() ? stage.implied : stage.usual, lacks_error));
-  });
+  return std::ranges::any_of(
+      stage.rows, [&](const Json& row) { return row.at("replicas") == 2 && lacks_error_bar(stage, row); });
 }
 
 }  // namespace
+
+bool lacks_error_bar(const SweptStage& stage, const Json& row) {
+  const Json& results = row.at("results");
+  const auto lacks_error = [&](const std::string& name) {
+    return results.contains(name) && !error_of(results.at(name));
+  };
+  return std::ranges::any_of(stage.measured, lacks_error) ||
+         std::ranges::any_of(stage.is_asked() ? stage.implied : stage.usual, lacks_error);
+}
+
+Column column_from(const Json& curve, const std::string& name, const Json& values) {
+  Column column{name, {}, {}};
+  for (std::size_t row = 0; row < curve.at("x").size(); ++row)
+    column.values.push_back(values.at(row).is_number() ? values.at(row).get<double>() : NAN);
+  return column;
+}
+
+std::vector<Column> coordinates_of(const Json& curve) {
+  std::vector<Column> columns{column_from(curve, curve.at("abscissa"), curve.at("x"))};
+  const Json further = curve.value("coordinates", Json::object());
+  for (const auto& [name, values] : further.items()) columns.push_back(column_from(curve, name, values));
+  return columns;
+}
 
 std::vector<std::string> main_columns(const Json& curve) {
   return curve.value("leading", std::vector{curve.at("columns").begin().key()});

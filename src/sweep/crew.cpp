@@ -12,6 +12,7 @@
 #include "io/leading.hpp"
 #include "simulation/needs.hpp"
 #include "simulation/stage_plan.hpp"
+#include "sweep/averaging.hpp"
 
 namespace carom::sweep {
 namespace {
@@ -150,6 +151,10 @@ void Crew::run(const Member& member, const Lane& lane, Queue& queue) {
 }
 
 void Crew::warn(const Member& member, const std::string& message) {
+  // The scatter of the replicas will give the error bars that one of them lacks.
+  if (std::cmp_greater_equal(plan_.config.sweep->replicas, fewest_for_scatter) &&
+      message.find(fmt::format(": {}", too_short_words)) != std::string::npos)
+    return;
   // Replicas tend to have the same trouble, and hundreds of copies would hide a failure.
   constexpr std::size_t most_shown = 5;
   const std::scoped_lock lock(troubles_mutex_);

@@ -61,8 +61,32 @@ measure.density_profile = { phases = 3, every = 0.1 }
   EXPECT_THAT(run, HasSubstr("phase 0.333"));
 
   folder.write("many.toml", config + "[sweep]\nreplicas = 2\n'stage.0.restitution' = [0.9, 1]");
-  carom({"sweep", "many.toml"});
-  EXPECT_EQ(occurrences(page("many", "many/report.html"), "<image"), 2 * 2);
+  const std::string shown = carom({"sweep", "many.toml"});
+  EXPECT_THAT(shown, ::testing::AllOf(HasSubstr("map: density"), Not(HasSubstr("map: temperature")),
+                                      ::testing::ContainsRegex("highest at x = 4.5, y = [0-9]")));
+  const std::string sweep = page("many", "many/report.html");
+  EXPECT_EQ(occurrences(sweep, "<image"), 2 * 2);
+  EXPECT_EQ(occurrences(sweep, "Map: density"), 2);
+  EXPECT_EQ(occurrences(sweep, "phase across, y up"), 2);
+}
+
+TEST_F(Report, OfASweepPlotsAFluxOnceAndTrustsItsReplicasForErrorBars) {
+  folder.write("study.toml", R"(
+    system = { dimensions = 2, particles = 20, box = [10, 10] }
+    stage = [{ time = 3, gravity = [1, 0], langevin = { temperature = 1, damping_rate = 1 }, measure.flux.axis = "x" }]
+    sweep = { replicas = 3, "stage.0.gravity" = [[1, 0], [2, 0]] })");
+  const std::string warning = "too short for an error bar on";
+  EXPECT_THAT(carom({"sweep", "study.toml", "--threads", "1"}), Not(HasSubstr(warning)));
+  EXPECT_THAT(testing::read_file(folder / "study/sweep.json"), HasSubstr(warning));
+  const std::string html = page("study", "study/report.html");
+  EXPECT_EQ(occurrences(html, "<figcaption>particle flux<"), 1);
+  for (const std::string& part :
+       {warning, {"<figcaption>mass fl"}, {"<figcaption>particle flow"}, {"Flux through"}})
+    EXPECT_THAT(html, Not(HasSubstr(part)));
+
+  EXPECT_THAT(carom({"sweep", "study.toml", "--threads", "1", "--force", "--set", "sweep.replicas=2"}),
+              HasSubstr(warning));
+  EXPECT_THAT(page("study", "study/report.html"), HasSubstr(warning));
 }
 
 TEST(ReportNumbers, EndAtTheSecondDigitOfTheError) {
