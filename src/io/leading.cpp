@@ -93,8 +93,8 @@ Leading leading_values(const StageConfig& stage, const StageSummary& summary) {
         .push_back(value);
   }
   // The state in the middle of a slit follows the conductivity that belongs to it.
-  std::ranges::stable_partition(leading.measured,
-                                [](const LeadingValue& value) { return !value.name.starts_with("middle_"); });
+  std::stable_partition(leading.measured.begin(), leading.measured.end(),
+                        [](const LeadingValue& value) { return !value.name.starts_with("middle_"); });
   leading.is_asked = stage.measure != MeasureConfig{} || !leading.measured.empty() ||
                      !leading.implied.empty() || stage.stop || stage.free_energy;
   return leading;

@@ -17,7 +17,7 @@ double enskog_conductivity(double density, double temperature, double diameter, 
          (1.025 * std::pow(1 + 0.6 * y, 2) + 0.407 * y * y);
 }
 
-const std::string slit = R"(
+const std::string warm_slit = R"(
 [system]
 particles = 250
 packing_fraction = 0.2
@@ -26,7 +26,7 @@ boundary = ["wall", "periodic", "periodic"]
 )";
 
 TEST(Conduction, FollowsEnskogAtTheStateInTheMiddleInAnyUnits) {
-  const Study study(slit +
+  const Study study(warm_slit +
                     "temperature = 6\n[[species]]\nname = 'A'\ndiameter = 2\nmass = 3\n"
                     "[every_stage]\nwall_temperature = { x_low = 3, x_high = 9 }" +
                     settle_then(1'500'000) +
@@ -51,7 +51,7 @@ TEST(Conduction, FollowsEnskogAtTheStateInTheMiddleInAnyUnits) {
 }
 
 TEST(Conduction, GivesNoValueIfTheGradientIsNoise) {
-  const Study study(slit + "[every_stage]\nwall_temperature = { x_low = 1.001, x_high = 1 }" +
+  const Study study(warm_slit + "[every_stage]\nwall_temperature = { x_low = 1.001, x_high = 1 }" +
                     settle_then(60'000) + "measure.thermal_conductivity = {}");
   EXPECT_FALSE(study.stage().measured.contains("thermal_conductivity"));
   EXPECT_THAT(study.stage().warnings, Contains(HasSubstr("lost in the noise")));
@@ -78,9 +78,10 @@ TEST(Conduction, IsRefusedByNameWhereItWouldMeanNothing) {
            {walls + "force.A = [0, 1, 0]", "a force"},
            {walls + "gravity = [-1, 0, 0]", "gravity"},
            {walls + "[[obstacle]]\nshape = 'sphere'\ndiameter = 2", "obstacles"}}) {
-    EXPECT_THAT([&] { Study(slit + "[[stage]]\ntime = 1\nmeasure.thermal_conductivity = {}\n" + one.first); },
-                ::testing::ThrowsMessage<InputError>(
-                    ::testing::AllOf(HasSubstr("measure.thermal_conductivity"), HasSubstr(one.second))));
+    EXPECT_THAT(
+        [&] { Study(warm_slit + "[[stage]]\ntime = 1\nmeasure.thermal_conductivity = {}\n" + one.first); },
+        ::testing::ThrowsMessage<InputError>(
+            ::testing::AllOf(HasSubstr("measure.thermal_conductivity"), HasSubstr(one.second))));
   }
 }
 
