@@ -54,12 +54,14 @@ Lead at_held_pressure(const Candidate& value) { return implied_if(value.stage.ba
 
 Lead in_driven_grains(const Candidate& value) {
   const StageKind kind = kind_of(value.stage);
-  return implied_if(!value.stage.compress && (kind.dissipates || value.is_wet) && kind.is_driven);
+  return implied_if(!value.stage.compress && (kind.dissipates || value.summary.final_bridges) &&
+                    kind.is_driven);
 }
 
 Lead in_cooling_grains(const Candidate& value) {
   const StageKind kind = kind_of(value.stage);
-  return implied_if(!value.stage.compress && (kind.dissipates || value.is_wet) && !kind.is_driven);
+  return implied_if(!value.stage.compress && (kind.dissipates || value.summary.final_bridges) &&
+                    !kind.is_driven);
 }
 
 Lead pressure_rule(const Candidate& value) {
@@ -95,8 +97,10 @@ Lead drift_rule(const Candidate& value) {
   const auto pulls = [&](const SpeciesForce& one) {
     return one.species == value.part.substr(0, value.part.size() - 2) && one.force[axis] != 0;
   };
-  return implied_if(value.stage.forces.empty() ? value.stage.gravity[axis] != 0
-                                               : std::ranges::any_of(value.stage.forces, pulls));
+  if (!value.stage.forces.empty()) return implied_if(std::ranges::any_of(value.stage.forces, pulls));
+  // A sediment on a floor has no drift to speak of.
+  const bool has_floor = value.summary.wall_pressure.contains(std::string{value.part.back()} + "_low");
+  return implied_if(value.stage.gravity[axis] != 0 && !has_floor);
 }
 
 }  // namespace carom::summary_fields

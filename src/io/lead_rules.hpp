@@ -3,6 +3,7 @@
 #include <string_view>
 
 #include "carom/config.hpp"
+#include "carom/summary.hpp"
 
 // When a stage's keys ask for a value of its summary. A value's line in summary_fields.hpp names its rule.
 
@@ -17,8 +18,8 @@ struct Candidate {
   const StageConfig& stage;
   /// Empty, or its surface, species or component: "z_low", "probe_x", "xy".
   std::string_view part;
-  /// Whether the particles have bridges, which the stage's keys do not tell.
-  bool is_wet = false;
+  /// It tells of walls and bridges, which the stage's keys do not.
+  const StageSummary& summary;
 };
 
 using LeadRule = Lead (*)(const Candidate& value);

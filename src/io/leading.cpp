@@ -15,12 +15,12 @@ using summary_fields::Lead;
 /// Gathers the leading ones of the values that it is called with.
 struct LeadFinder {
   const StageConfig& stage;
-  bool is_wet;
+  const StageSummary& summary;
   std::multimap<int, std::pair<Lead, LeadingValue>> by_place{};
 
   void add(const char* key, const summary_fields::Row& row, std::optional<Estimate> estimate,
            const std::string& part = "") {
-    if (const Lead lead = row.lead({stage, part, is_wet}); lead != Lead::no)
+    if (const Lead lead = row.lead({stage, part, summary}); lead != Lead::no)
       by_place.insert({row.place, {lead, {summary_fields::flat_name(key, part), estimate}}});
   }
 
@@ -80,7 +80,7 @@ std::vector<LeadingValue> Leading::values() const {
 }
 
 Leading leading_values(const StageConfig& stage, const StageSummary& summary) {
-  LeadFinder finder{stage, summary.final_bridges.has_value()};
+  LeadFinder finder{stage, summary};
   for_each(std::tuple_cat(summary_fields::first, summary_fields::later, summary_fields::measured), summary,
            finder);
   if (summary.jamming) for_each(summary_fields::jamming, *summary.jamming, finder);

@@ -251,8 +251,9 @@ TEST_F(Report, AndTheTerminalLeadWithWhatWasAskedFor) {
             "Profile of the pressure tensor: pressure zz", ""},
            {"gravity = [0, 0.3, -1], measure.velocity_profile = {}", "velocity_profile +velocity_y",
             "Velocity profile: velocity y", ""},
-           {bath + "gravity = [0, 0, -1]", "drift velocity A_z", "drift velocity A z",
-            "on drift_velocity_A_z: run it for a time of 32 at least"}}) {
+           {bath + "gravity = [0, 0, -1]", "Z ", "Z<", "on Z: run it for a time of 32 at least"},
+           {bath + "gravity = [1, 0, -1]", "drift velocity A_x", "drift velocity A x",
+            "on drift_velocity_A_x: run it for a time of 32 at least"}}) {
     SCOPED_TRACE(keys);
     folder.write(
         "run.toml",

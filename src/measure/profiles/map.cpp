@@ -84,10 +84,10 @@ class Map final : public Binned {
     return result;
   }
 
-  /// Where the stage has no temperature of its own: the mean over the particles in the map.
+  /// The means over the particles in the map.
   [[nodiscard]] std::vector<Scalar> scalars() const override {
     std::vector<Scalar> means;
-    if (subject_->kind.flow != Flow::general || !has_velocities()) return means;
+    if (!has_velocities()) return means;
     for (const auto& [name, components] : temperatures()) {
       // Phases that follow each other are correlated, so their errors are simply added.
       Estimate sum{0, 0};
