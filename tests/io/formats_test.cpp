@@ -2,6 +2,8 @@
 
 #include <sstream>
 
+#include <nlohmann/json.hpp>
+
 #include "dynamics/random.hpp"
 #include "io/frame_choice.hpp"
 #include "io/hdf5.hpp"
@@ -198,8 +200,11 @@ TEST_F(ResultFile, EachStageTakesTheSameRoom) {
     writer.write_table("stage" + std::to_string(stage), table);
     writer.commit(false);
   }
-  EXPECT_EQ(ResultReader(path).summary().stages.size(), stages);
-  EXPECT_LT(file.size() - before, stages * 8000);
+  const Summary stored = ResultReader(path).summary();
+  EXPECT_EQ(stored.stages.size(), stages);
+  // The summary's room doubles, so with the places that it has left it takes under four times its length.
+  const std::size_t text = nlohmann::json::parse(to_json(stored)).dump().size();
+  EXPECT_LT(file.size() - before, stages * 2000 + 4 * text);
 }
 
 TEST_F(ResultFile, ANewerFormatIsRefusedByName) {
