@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "setup/config/sections.hpp"
-#include "setup/stage_physics.hpp"
 
 namespace carom::summary_fields {
 namespace {
@@ -53,15 +52,11 @@ Lead in_compression(const Candidate& value) { return implied_if(value.stage.comp
 Lead at_held_pressure(const Candidate& value) { return implied_if(value.stage.barostat.has_value()); }
 
 Lead in_driven_grains(const Candidate& value) {
-  const StageKind kind = kind_of(value.stage);
-  return implied_if(!value.stage.compress && (kind.dissipates || value.summary.final_bridges) &&
-                    kind.is_driven);
+  return implied_if(!value.stage.compress && value.dissipates && value.is_driven);
 }
 
 Lead in_cooling_grains(const Candidate& value) {
-  const StageKind kind = kind_of(value.stage);
-  return implied_if(!value.stage.compress && (kind.dissipates || value.summary.final_bridges) &&
-                    !kind.is_driven);
+  return implied_if(!value.stage.compress && value.dissipates && !value.is_driven);
 }
 
 Lead pressure_rule(const Candidate& value) {

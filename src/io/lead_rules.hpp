@@ -18,8 +18,11 @@ struct Candidate {
   const StageConfig& stage;
   /// Empty, or its surface, species or component: "z_low", "probe_x", "xy".
   std::string_view part;
-  /// It tells of walls and bridges, which the stage's keys do not.
+  /// It tells of walls, which the stage's keys do not.
   const StageSummary& summary;
+  /// As in `StageKind`.
+  bool dissipates = false;
+  bool is_driven = false;
 };
 
 using LeadRule = Lead (*)(const Candidate& value);

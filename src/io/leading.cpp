@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "io/summary_fields.hpp"
+#include "setup/stage_physics.hpp"
 
 namespace carom {
 namespace {
@@ -16,11 +17,14 @@ using summary_fields::Lead;
 struct LeadFinder {
   const StageConfig& stage;
   const StageSummary& summary;
+  StageKind kind = kind_of(stage);
   std::multimap<int, std::pair<Lead, LeadingValue>> by_place{};
 
   void add(const char* key, const summary_fields::Row& row, std::optional<Estimate> estimate,
            const std::string& part = "") {
-    if (const Lead lead = row.lead({stage, part, summary}); lead != Lead::no)
+    if (const Lead lead =
+            row.lead({stage, part, summary, kind.dissipates || summary.final_bridges, kind.is_driven});
+        lead != Lead::no)
       by_place.insert({row.place, {lead, {summary_fields::flat_name(key, part), estimate}}});
   }
 

@@ -49,7 +49,7 @@ carom_fuzzer(checkpoint checkpoint.cpp)
 set(io ${PROJECT_SOURCE_DIR}/src/io)
 file(GLOB checkpoint_parser CONFIGURE_DEPENDS ${io}/checkpoint_format*.cpp)
 target_sources(fuzz_checkpoint PRIVATE ${checkpoint_parser} ${io}/disk_file.cpp ${io}/sound_interactions.cpp
-  ${io}/summary_json.cpp)
+  ${io}/summary_json.cpp ${io}/lead_rules.cpp)
 target_include_directories(fuzz_checkpoint PRIVATE ..)
 find_package(ZLIB REQUIRED)
 target_link_libraries(fuzz_checkpoint PRIVATE ZLIB::ZLIB nlohmann_json::nlohmann_json)
