@@ -16,6 +16,11 @@ find_package(pugixml REQUIRED)
 add_library(fuzzed_parsers STATIC ${parsers} ${PROJECT_SOURCE_DIR}/src/setup/size_distribution.cpp
   ${PROJECT_SOURCE_DIR}/src/base/bond_graph.cpp)
 carom_compile_settings(fuzzed_parsers)
+# The config's reader stays apart, since only its own target can link what it needs.
+set(formats ${parsers})
+list(FILTER formats INCLUDE REGEX /src/formats/)
+set_source_files_properties(${formats} PROPERTIES UNITY_GROUP formats)
+set_target_properties(fuzzed_parsers PROPERTIES UNITY_BUILD ${CAROM_UNITY} UNITY_BUILD_MODE GROUP)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzzed_parsers PUBLIC ${sanitizers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS)
 target_link_options(fuzzed_parsers PUBLIC ${sanitizers})
