@@ -22,7 +22,7 @@ list(FILTER formats INCLUDE REGEX /src/formats/)
 set_source_files_properties(${formats} PROPERTIES UNITY_GROUP formats)
 set_target_properties(fuzzed_parsers PROPERTIES UNITY_BUILD ${CAROM_UNITY} UNITY_BUILD_MODE GROUP)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-target_compile_options(fuzzed_parsers PUBLIC ${sanitizers} -O1 -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+target_compile_options(fuzzed_parsers PUBLIC ${sanitizers} -gline-tables-only -D_GLIBCXX_ASSERTIONS)
 target_link_options(fuzzed_parsers PUBLIC ${sanitizers})
 target_link_libraries(fuzzed_parsers PUBLIC fmt::fmt
   PRIVATE tomlplusplus::tomlplusplus pugixml::pugixml ${CAROM_TEXT_LIBRARIES})
