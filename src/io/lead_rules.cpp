@@ -49,7 +49,7 @@ Lead at_driven_surface(const Candidate& value) {
 
 Lead in_compression(const Candidate& value) { return implied_if(value.stage.compress.has_value()); }
 
-Lead at_held_pressure(const Candidate& value) { return implied_if(value.stage.barostat.has_value()); }
+Lead at_held_pressure(const Candidate& value) { return implied_if(value.holds_pressure); }
 
 Lead in_driven_grains(const Candidate& value) {
   return implied_if(!value.stage.compress && value.dissipates && value.is_driven);

@@ -23,6 +23,7 @@ struct Candidate {
   /// As in `StageKind`.
   bool dissipates = false;
   bool is_driven = false;
+  bool holds_pressure = false;
 };
 
 using LeadRule = Lead (*)(const Candidate& value);

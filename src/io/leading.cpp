@@ -4,6 +4,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "actions/action.hpp"
 #include "io/summary_fields.hpp"
 #include "setup/stage_physics.hpp"
 
@@ -18,12 +19,13 @@ struct LeadFinder {
   const StageConfig& stage;
   const StageSummary& summary;
   StageKind kind = kind_of(stage);
+  bool holds_pressure = bath_of(stage_physics(stage)).pressure > 0;
   std::multimap<int, std::pair<Lead, LeadingValue>> by_place{};
 
   void add(const char* key, const summary_fields::Row& row, std::optional<Estimate> estimate,
            const std::string& part = "") {
-    if (const Lead lead =
-            row.lead({stage, part, summary, kind.dissipates || summary.final_bridges, kind.is_driven});
+    if (const Lead lead = row.lead(
+            {stage, part, summary, kind.dissipates || summary.final_bridges, kind.is_driven, holds_pressure});
         lead != Lead::no)
       by_place.insert({row.place, {lead, {summary_fields::flat_name(key, part), estimate}}});
   }
