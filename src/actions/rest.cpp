@@ -44,6 +44,21 @@ RestTest::Verdict RestTest::test(const Snapshot& snapshot, double time, RestLedg
   return time - ledger.slow_since >= 0.49 * fall_time_ ? Verdict::at_rest : Verdict::moving;
 }
 
+/// Whether grains fill the layers evenly up to a `volume`, as far as their size lets one tell. Obstacles may
+/// hold some up.
+static bool fills_evenly(std::span<const double> shares, std::span<const double> volumes, double volume,
+                         double leeway) {
+  double difference = 0;
+  double left = volume;
+  for (std::size_t layer = 0; layer < shares.size(); ++layer) {
+    const double filled = std::min(volumes[layer], left);
+    left -= filled;
+    difference += shares[layer] - filled / volume;
+    if (std::fabs(difference) > leeway) return false;
+  }
+  return true;
+}
+
 void describe_bed(const System& system, Vec3 gravity, StageSummary& summary) {
   const Box& box = system.box;
   int axis = 0;
@@ -52,18 +67,22 @@ void describe_bed(const System& system, Vec3 gravity, StageSummary& summary) {
   const double side = box.length[axis];
   const bool is_upright = gravity[axis] < 0;
 
+  constexpr int count = 2000;
+  const double width = side / count;
+  std::vector<double> shares(count);
   double weight = 0;
   double moment = 0;
   for (std::size_t id = 0; id < system.size(); ++id) {
     const double size = std::pow(system.radius[id], box.dimensions);
     weight += size;
-    moment += size * (is_upright ? system.position[id][axis] : side - system.position[id][axis]);
+    const double height = is_upright ? system.position[id][axis] : side - system.position[id][axis];
+    moment += size * height;
+    shares[std::clamp(static_cast<int>(height / width), 0, count - 1)] += size;
   }
+  for (double& share : shares) share /= weight;
   const double centre = moment / weight;
 
   // The bed's height is that of an even filling which has the same centre.
-  constexpr int count = 2000;
-  const double width = side / count;
   std::vector<double> volumes = measure::layer_volumes({axis, count, width, side}, box, system.obstacles);
   if (!is_upright) std::ranges::reverse(volumes);
   double volume = 0;
@@ -74,9 +93,12 @@ void describe_bed(const System& system, Vec3 gravity, StageSummary& summary) {
     if (volume == 0) floor = layer * width;
     if (gain > 0 && gain >= deficit) {
       const double part = deficit / gain;
-      summary.bed_height = (layer + part) * width - floor;
-      summary.bed_packing_fraction =
-          packing_fraction(system) * box.volume() / (volume + part * volumes[layer]);
+      const double height = (layer + part) * width - floor;
+      volume += part * volumes[layer];
+      const double leeway = 0.1 + 2 * std::ranges::max(system.radius) / height;
+      if (!system.obstacles.empty() && !fills_evenly(shares, volumes, volume, leeway)) return;
+      summary.bed_height = height;
+      summary.bed_packing_fraction = packing_fraction(system) * box.volume() / volume;
       return;
     }
     volume += volumes[layer];

@@ -144,6 +144,19 @@ def test_a_bed_in_a_bowl_fills_a_cap():
     assert summary["bed_packing_fraction"] == pytest.approx(10 / (height**2 * (4 - height / 3)), rel=1e-3)
 
 
+@pytest.mark.parametrize("level", [0, 50])
+def test_a_bed_that_obstacles_cut_in_two_has_no_height(level):
+    system = {"dimensions": 2, "particles": 150, "box": [8, 80], "boundary": ["wall"] * 2}
+    obstacles = [{"shape": "sphere", "centre": [x, level], "diameter": 3.8} for x in (2, 6)]
+    sim = simulation({"system": system, "obstacle": obstacles})
+    summary = sim.run(**POURING | {"gravity": [0, -1]}, contact_time=3e-3).summary
+    assert summary["stop_time"] is not None
+    if level == 0:
+        assert 0.7 < summary["bed_packing_fraction"] < 0.9
+    else:
+        assert summary["bed_height"] is None and summary["bed_packing_fraction"] is None
+
+
 def test_neither_a_still_start_nor_the_top_of_a_bounce_is_rest_and_sliding_is():
     sim = simulation(carom.Frame([[5, 5, 8.5]], [10] * 3, velocities=[[1, 0, 0]], boundary="wall"))
     stop = {"at_rest": True, "every": 0.001}
