@@ -15,11 +15,7 @@ namespace {
 /// With as many digits as the error supports.
 std::string estimate_text(const Estimate& estimate) {
   if (!estimate.error) return fmt::format("{:.6g} (no error bar)", estimate.mean);
-  const double error = *estimate.error;
-  const auto decade = [](double value) { return std::floor(std::log10(std::abs(value))); };
-  const double digits = error > 0 ? decade(estimate.mean) - decade(error) + 2 : 10;
-  return fmt::format("{:.{}g} +- {:.2g}", estimate.mean, static_cast<int>(std::clamp(digits, 1.0, 10.0)),
-                     error);
+  return report::with_error(estimate.mean, *estimate.error);
 }
 
 constexpr report::NumberStyle terminal_style{estimate_text,

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "io/summary_fields.hpp"
@@ -61,6 +62,12 @@ std::vector<SummaryRow> measured_rows(const StageSummary& stage, const NumberSty
   PlacedRows rows{stage, style};
   for_each(summary_fields::measured, stage, rows);
   return rows.in_order();
+}
+
+std::string with_error(double mean, double error) {
+  const auto decade = [](double value) { return std::floor(std::log10(std::abs(value))); };
+  const double digits = error > 0 ? decade(mean) - decade(error) + 2 : 10;
+  return fmt::format("{:.{}g} +- {:.2g}", mean, static_cast<int>(std::clamp(digits, 1.0, 10.0)), error);
 }
 
 std::vector<SummaryRow> summary_rows(const StageSummary& stage, const NumberStyle& style) {

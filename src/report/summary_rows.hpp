@@ -19,6 +19,9 @@ struct NumberStyle {
   std::string (*count)(std::int64_t);
 };
 
+/// For the terminal: "1.85 +- 0.14".
+std::string with_error(double mean, double error);
+
 /// All but the warnings.
 std::vector<SummaryRow> summary_rows(const StageSummary& stage, const NumberStyle& style);
 

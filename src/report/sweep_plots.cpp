@@ -150,6 +150,22 @@ Series series_of(const Json& curve, const std::string& name, const std::string& 
   return series;
 }
 
+/// The main columns, and their parts by species unless those are many.
+std::vector<std::string> plotted_columns(const Json& curve) {
+  constexpr std::size_t most_parts = 6;
+  std::vector<std::string> names;
+  for (const std::string& name : main_columns(curve)) {
+    std::vector<std::string> parts;
+    for (const auto& column : curve.at("columns").items()) {
+      if (column.key().starts_with(name + '[')) parts.push_back(column.key());
+    }
+    names.push_back(name);
+    if (parts.size() <= most_parts && !curve.contains("coordinates"))
+      names.insert(names.end(), parts.begin(), parts.end());
+  }
+  return names;
+}
+
 /// A column of an averaged table that has several coordinates.
 Html field_of(const Json& curve, const std::string& name, const std::string& title) {
   Table table;
@@ -249,7 +265,7 @@ Html curve_plots(const std::vector<const Json*>& curves) {
     points.push_back(curve->at("values"));
     // Its one row is among the values that are plotted against the swept key.
     if (curve->at("table") == "flux") continue;
-    for (const std::string& name : main_columns(*curve))
+    for (const std::string& name : plotted_columns(*curve))
       by_column[{curve->at("table"), name}].push_back(curve);
   }
   const PointLabels labels(points);

@@ -92,7 +92,7 @@ void add_gists(const SweptStage& stage, const TableStyle& style, Lines& lines) {
 }
 
 std::string terminal_estimate(const Estimate& value) {
-  return fmt::format("{:.7g}", value.mean) + (value.error ? fmt::format(" +- {:.2g}", *value.error) : "");
+  return value.error ? with_error(value.mean, *value.error) : fmt::format("{:.7g}", value.mean);
 }
 
 /// Columns that would make a line too long go into further blocks, each of which repeats the first `fixed`.
