@@ -8,16 +8,21 @@ After Ctrl-C or a kill, the same command goes on from nucleation_rate.npz.
 import carom
 
 BATH = {"temperature": 1, "kick_rate": 0.1}
-SYSTEM = {"particles": 2000, "packing_fraction": 0.53}
+SYSTEM = {"particles": 2000, "packing_fraction": 0.49}
+# Sizes of the largest solid cluster. They lie closest where a step up is least likely.
+INTERFACES = [10, 16, 23, 31, 40, 51, 64, 80, 100, 125, 155, 195, 245, 300]
 
-fluids = [carom.Simulation({"seed": seed, "system": SYSTEM}) for seed in range(64)]
-carom.run_together(fluids, time=50, thermostat=BATH)
+fluids = [carom.Simulation({"seed": seed, "system": SYSTEM}) for seed in range(264)]
+carom.run_together(fluids, time=5, thermostat=BATH)
+carom.run_together(fluids, compress={"packing_fraction": 0.53, "rate": 0.01})
+carom.run_together(fluids, time=20, thermostat=BATH)
 found = carom.forward_flux(
     fluids,
-    [16, 22, 30, 40, 52, 66, 84, 110, 150, 200],  # sizes of the largest solid cluster
-    basin=5,
-    time=2,
-    flux_time=500,
+    INTERFACES,
+    basin=3,
+    time=4,
+    flux_time=160,
+    trials=160,
     thermostat=BATH,
     checkpoint="nucleation_rate.npz",
 )

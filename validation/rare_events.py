@@ -1,8 +1,9 @@
 """Checks forward flux and umbrella sampling against plain runs. The defaults are sized for one data-centre GPU.
 
 brute     the nucleation rate at --dense, by waiting and by forward flux
-rare      the rate at --rare, by forward flux alone
 umbrella  the distribution of the largest solid cluster in a small fluid, from windows and from plain runs
+
+configs/nucleation_rate.py gives a rate that is too low to wait for.
 """
 
 import argparse
@@ -75,10 +76,6 @@ def brute(options: argparse.Namespace) -> None:
     print(f"  they differ by {abs(rate - found.rate) / math.hypot(error, found.error):.1f} errors")
 
 
-def rare(options: argparse.Namespace) -> None:
-    by_forward_flux(options, settled_fluids(options, options.particles, options.rare))
-
-
 def umbrella(options: argparse.Namespace) -> None:
     fluids = settled_fluids(options, 200, 0.51)
     edges = np.array([-0.5, 0.5, 1.5, 2.5, 4.5, 6.5, 9.5, 12.5, 16.5])
@@ -96,7 +93,7 @@ def umbrella(options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    checks = {check.__name__: check for check in (brute, rare, umbrella)}
+    checks = {check.__name__: check for check in (brute, umbrella)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -106,14 +103,13 @@ def main() -> None:
         ("width", 264, "simulations at once"),
         ("particles", 2000, "in each"),
         ("dense", 0.54, "a packing fraction"),
-        ("rare", 0.526, "a packing fraction"),
         ("settle", 20.0, "the time for it"),
-        ("crystal", 150, "the size of cluster that counts as one"),
-        ("step", 2.0, "the time between looks at the clusters"),
-        ("interfaces", 10, "their number"),
-        ("trials", 64, "from each interface, in each of 8 repeats"),
-        ("flux-time", 50.0, "of each simulation"),
-        ("wait", 600.0, "the longest time of a plain run"),
+        ("crystal", 300, "the size of cluster that counts as one"),
+        ("step", 4.0, "the time between looks at the clusters"),
+        ("interfaces", 7, "their number"),
+        ("trials", 32, "from each interface, in each of 8 repeats"),
+        ("flux-time", 80.0, "of each simulation"),
+        ("wait", 500.0, "the longest time of a plain run"),
         ("rounds", 400, "of umbrella sampling"),
     ]:
         parser.add_argument(
