@@ -9,18 +9,29 @@
 
 namespace carom::swaps {
 
+/// The earlier attempts on which a waiting one hangs. Each is twice its leader's rank, and 1 more if its
+/// being accepted would be in the way, and not its being refused.
+struct alignas(16) Rivals {
+  static constexpr int room = 7;
+  /// It may exceed the room, and is 0 once the attempt is settled.
+  int count = 0;
+  std::array<int, room> codes{};
+};
+
 struct Arrays {
   CellGrid grid;
   /// One more of each than the grid has buckets. The sizes are 0 between jobs.
   int* bucket_sizes = nullptr;
   int* bucket_starts = nullptr;
-  /// Their ids are slots.
+  /// Their ids are ranks.
   Site* sites = nullptr;
+  /// By site.
+  Rivals* rivals = nullptr;
   /// By slot.
   int* places = nullptr;
-  int* ranks = nullptr;
   /// By rank.
   int* slots = nullptr;
+  int* site_numbers = nullptr;
   int* verdicts = nullptr;
   const double* radii = nullptr;
   const int* ranks_by_origin = nullptr;
@@ -37,13 +48,8 @@ struct CountSites {
 
   template <Model M>
   CAROM_HD void operator()(const Store<M>& store, int slot) const {
-    const Particles<M>& particles = store.particles;
     arrays.places[slot] =
-        atomic_add(arrays.bucket_sizes + arrays.address_of(particles.flights[slot]).bucket, 1);
-    const int rank = arrays.ranks_by_origin[particles.origins_by_id[particles.ids[slot]]];
-    arrays.ranks[slot] = rank;
-    arrays.slots[rank] = slot;
-    arrays.verdicts[rank] = -1;
+        atomic_add(arrays.bucket_sizes + arrays.address_of(store.particles.flights[slot]).bucket, 1);
   }
 };
 
@@ -52,10 +58,15 @@ struct FillSites {
 
   template <Model M>
   CAROM_HD void operator()(const Store<M>& store, int slot) const {
-    const Flight& flight = store.particles.flights[slot];
+    const Particles<M>& particles = store.particles;
+    const int rank = arrays.ranks_by_origin[particles.origins_by_id[particles.ids[slot]]];
+    const Flight& flight = particles.flights[slot];
     const CellGrid::Address at = arrays.address_of(flight);
-    arrays.sites[arrays.bucket_starts[at.bucket] + arrays.places[slot]] = {
-        arrays.grid.wrapped(flight.position), slot, at.tag};
+    const int site = arrays.bucket_starts[at.bucket] + arrays.places[slot];
+    arrays.sites[site] = {arrays.grid.wrapped(flight.position), rank, at.tag};
+    arrays.slots[rank] = slot;
+    arrays.site_numbers[rank] = site;
+    arrays.verdicts[rank] = -1;
     store_shared(arrays.bucket_sizes + at.bucket, 0);
   }
 };
@@ -86,50 +97,86 @@ CAROM_HD bool fits_inside(const Rules<M>& rules, Vec3 position, double radius) {
   return fits;
 }
 
-/// Settles the attempt that a slot's particle leads, or counts it as waiting. Only the smaller particle can
+/// Settles the attempt that a site's particle leads, or counts it as waiting. Only the smaller particle can
 /// come to overlap.
 struct Decide {
   static constexpr int width = 1;
   Pass pass;
+  bool is_first;
 
   template <Model M>
   CAROM_HD void operator()(const Store<M>& store, int site, Sums<width>& waiting) const {
     const Arrays& arrays = pass.arrays;
+    Rivals& rivals = arrays.rivals[site];
+    if (!is_first && rivals.count == 0) return;
+    const Rivals before = rivals;
+    rivals.count = 0;
     const Site own = arrays.sites[site];
-    const int rank = arrays.ranks[own.id];
-    const int mate = pass.mate(rank);
-    if (mate <= rank || arrays.verdicts[rank] >> 1 == pass.number) return;
+    if (is_first && pass.mate(own.id) <= own.id) return;
+    int count = 0;
+    bool overlaps = false;
+    const auto meet = [&](int code, int verdict) {
+      if (verdict >> 1 == pass.number) {
+        overlaps = overlaps || verdict % 2 == code % 2;
+      } else if (count++ < Rivals::room) {
+        rivals.codes[count - 1] = code;
+      }
+    };
+    if (is_first || before.count > Rivals::room) {
+      look_around(store, own, overlaps,
+                  [&](int code) { meet(code, load_shared(arrays.verdicts + code / 2)); });
+    } else {
+      // All the verdicts are on their way at once.
+      std::array<int, Rivals::room> verdicts{};
+      CAROM_UNROLL
+      for (int k = 0; k < Rivals::room; ++k) {
+        if (k < before.count) verdicts[k] = load_shared(arrays.verdicts + before.codes[k] / 2);
+      }
+      CAROM_UNROLL
+      for (int k = 0; k < Rivals::room; ++k) {
+        if (k < before.count) meet(before.codes[k], verdicts[k]);
+      }
+    }
+    if (count > 0 && !overlaps) {
+      rivals.count = count;
+      ++waiting[0];
+    } else {
+      store_shared(arrays.verdicts + own.id, 2 * pass.number + (overlaps ? 0 : 1));
+    }
+  }
 
+  /// Calls `meet(code)` for each rival, until the attempt is sure to overlap something.
+  template <Model M, class Meet>
+  CAROM_HD void look_around(const Store<M>& store, const Site& own, bool& overlaps, Meet meet) const {
+    const Arrays& arrays = pass.arrays;
+    const int rank = own.id;
+    const int mate = pass.mate(rank);
     const double scale = store.rules.lap_start_scale;
     const double radius = arrays.radii[mate];
-    bool overlaps = !fits_inside(store.rules, store.particles.flights[own.id].position, scale * radius);
-    bool waits = false;
+    overlaps =
+        store.rules.box.has_walls() &&
+        !fits_inside(store.rules, store.particles.flights[arrays.slots[rank]].position, scale * radius);
     const SortedSites sorted{arrays.grid, reinterpret_cast<const std::uint32_t*>(arrays.bucket_starts),
                              arrays.sites};
     const double range = scale * (radius + arrays.radii[store.particles.count - 1]);
     sorted.around(own.position, range, 0, [&](const Site& neighbour, Vec3 apart) {
       const double square = apart.x * apart.x + apart.y * apart.y + apart.z * apart.z;
-      if (overlaps || square >= range * range) return;
-      const auto touches = [&](int other) {
-        return square < scale * (radius + arrays.radii[other]) * (scale * (radius + arrays.radii[other]));
+      const int other = neighbour.id;
+      if (overlaps || square >= range * range || other == rank || other == mate) return;
+      const auto touches = [&](int size) {
+        return square < scale * (radius + arrays.radii[size]) * (scale * (radius + arrays.radii[size]));
       };
-      const int other = arrays.ranks[neighbour.id];
-      if (other == rank || other == mate) return;
-      const int others_mate = pass.mate(other);
+      // If their diameters are equal, it touches both or neither.
+      const int others_mate = pass.pairs.mate(other);
       const int leader = lesser(other, others_mate);
-      if (leader > rank || touches(other) == touches(others_mate)) {
-        overlaps = touches(other);
-      } else if (const int verdict = load_shared(arrays.verdicts + leader); verdict >> 1 == pass.number) {
-        overlaps = touches(verdict % 2 == 1 ? others_mate : other);
+      const bool touches_now = touches(other);
+      const bool touches_then = touches(others_mate);
+      if (leader > rank || touches_now == touches_then) {
+        overlaps = touches_now;
       } else {
-        waits = true;
+        meet(2 * leader + (touches_then ? 1 : 0));
       }
     });
-    if (waits && !overlaps) {
-      ++waiting[0];
-    } else {
-      store_shared(arrays.verdicts + rank, 2 * pass.number + (overlaps ? 0 : 1));
-    }
   }
 };
 
@@ -162,7 +209,8 @@ struct Exchange {
     exchange(particles.bodies[a], particles.bodies[b]);
     exchange(particles.bodies_by_id[particles.ids[a]], particles.bodies_by_id[particles.ids[b]]);
     exchange(particles.origins_by_id[particles.ids[a]], particles.origins_by_id[particles.ids[b]]);
-    exchange(arrays.ranks[a], arrays.ranks[b]);
+    exchange(arrays.sites[arrays.site_numbers[rank]].id, arrays.sites[arrays.site_numbers[mate]].id);
+    exchange(arrays.site_numbers[rank], arrays.site_numbers[mate]);
     exchange(arrays.slots[rank], arrays.slots[mate]);
   }
 };
@@ -179,17 +227,23 @@ struct Window {
     team.each(world, count, CountSites{arrays});
     team.scan(arrays.bucket_sizes, arrays.bucket_starts, buckets + 1);
     team.each(world, count, FillSites{arrays});
-    std::int64_t waited = 0;
+    int sweeps = 0;
+    // What the last two sweeps left in their counters.
+    std::int64_t last = 0;
+    std::int64_t earlier = 0;
     for (int number = 0; number < world.rules.physics.swaps.passes; ++number) {
       const Pass pass{
           arrays,
           {world.rules.seed, world.rules.stream, arrays.first_pass + number, count, arrays.is_discrete},
           number};
-      for (std::int64_t before = -1; before != waited;) {
-        before = waited;
-        team.sum(world, count, Decide{pass}, world.counters->probe.data());
-        waited = team.read(world.counters->probe.data()).value();
-        team.sync();
+      for (bool is_first = true, waits = true; waits; is_first = false) {
+        // Two counters take turns, so that none is added to while a slower member of the team still reads it.
+        Counter* waiting = &world.counters->probe[sweeps++ % 2];
+        team.sum(world, count, Decide{pass, is_first}, waiting);
+        const std::int64_t total = team.read(waiting).value();
+        waits = total != earlier;
+        earlier = last;
+        last = total;
       }
       team.sum(world, count, Exchange{pass}, world.counters->swaps.data());
     }

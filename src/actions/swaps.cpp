@@ -17,12 +17,16 @@ constexpr double swap_window = 0.1;
 /// Owns the device memory behind `swaps::Arrays`.
 class DeviceSwaps final : public DeviceAction {
  public:
-  static constexpr std::size_t bytes_per_particle = sizeof(Site) + sizeof(double) + 8 * sizeof(int);
+  /// With these a dense system needs no hashing.
+  static constexpr std::size_t buckets_per_particle = 2;
+  static constexpr std::size_t bytes_per_particle =
+      sizeof(Site) + sizeof(swaps::Rivals) + sizeof(double) + (5 + 2 * buckets_per_particle) * sizeof(int);
 
   DeviceSwaps(Device& device, std::span<const Body> bodies)
-      : bucket_sizes_(device, bodies.size() + CellGrid::segment + 1),
+      : bucket_sizes_(device, buckets_per_particle * bodies.size() + CellGrid::segment + 1),
         bucket_starts_(device, bucket_sizes_.size()),
         sites_(device, bodies.size()),
+        rivals_(device, bodies.size()),
         scratch_(device, 4 * bodies.size()) {
     const std::vector<int> ranked = ranked_bodies(bodies);
     std::vector<double> radii(bodies.size());
@@ -41,12 +45,12 @@ class DeviceSwaps final : public DeviceAction {
     const Rules<>& rules = passes.rules();
     const std::size_t count = sites_.size();
     const double range = 2 * largest_radius_ * rules.lap_start_scale;
-    const CellGrid grid(rules.box, {range / 2, range, range}, count);
+    const CellGrid grid(rules.box, {range / 2, range, range}, buckets_per_particle * count);
     int* scratch = scratch_.data();
     const JobCounters counters = passes.run(swaps::Window{
-        {grid, bucket_sizes_.data(), bucket_starts_.data(), sites_.data(), scratch, scratch + count,
-         scratch + 2 * count, scratch + 3 * count, radii_.data(), ranks_by_origin_.data(), is_discrete_,
-         static_cast<std::uint64_t>(progress.swaps.windows++ * rules.physics.swaps.passes)},
+        {grid, bucket_sizes_.data(), bucket_starts_.data(), sites_.data(), rivals_.data(), scratch,
+         scratch + count, scratch + 2 * count, scratch + 3 * count, radii_.data(), ranks_by_origin_.data(),
+         is_discrete_, static_cast<std::uint64_t>(progress.swaps.windows++ * rules.physics.swaps.passes)},
         static_cast<int>(grid.buckets())});
     progress.swaps.attempts += counters.swaps[0].value();
     progress.swaps.accepted += counters.swaps[1].value();
@@ -58,6 +62,7 @@ class DeviceSwaps final : public DeviceAction {
   Buffer<int> bucket_sizes_;
   Buffer<int> bucket_starts_;
   Buffer<Site> sites_;
+  Buffer<swaps::Rivals> rivals_;
   Buffer<int> scratch_;
   Buffer<double> radii_;
   Buffer<int> ranks_by_origin_;
