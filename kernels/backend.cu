@@ -5,7 +5,7 @@
 #include <mutex>
 #include <set>
 
-#include "rounds/runners.cuh"
+#include "rounds/dispatcher.cuh"
 
 namespace carom {
 namespace cuda {
@@ -58,12 +58,8 @@ class CudaBackend final : public Backend {
     std::unique_ptr<Runner>& runner = runners_[maker];
     if (!shared_ || !runner) activate();
     if (!runner) runner = maker(context_);
-    // A shared GPU takes the job on another stream, so what is queued on this one must be done first.
-    if (shared_ && may_be_busy_) {
-      activate();
-      context_.wait("preparing a job");
-      may_be_busy_ = false;
-    }
+    if (shared_ && !dispatcher_) dispatcher_ = Dispatcher::of(gpu_);
+    if (shared_) drain();
     return runner->run(job);
   }
 
@@ -73,10 +69,11 @@ class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] TuningTargets tuning_targets(int particles) const override {
-    if (shared_ || particles <= most_particles_in_one_block) return {0.03, 40, 2.5, 0.02, 2};
+    if (shared_ || particles <= most_particles_in_one_block) return {0.03, 40, 2.5, 0.02, 2, false};
     if (!resident(particles)) return {0.03, 32, 3, 0.05, 3};
     // With few particles a round takes as long as its slowest thread, so longer lists cost little.
     if (particles < 20'000) return {0.03, 200, 4, 0.02, 3};
+    if (particles > 150'000) return {0.018, 35, 3, 0.02, 3};
     return {0.022, particles < 60'000 ? 100.0 : 55.0, 3, 0.02, 3};
   }
 
@@ -93,6 +90,14 @@ class CudaBackend final : public Backend {
     return make_stream();
   }
 
+  /// The dispatcher works on other streams, so what is queued on this one must be done first.
+  void drain() {
+    if (!may_be_busy_) return;
+    activate();
+    context_.wait("preparing a job");
+    may_be_busy_ = false;
+  }
+
   /// Some virtual GPUs have none.
   [[nodiscard]] bool has_pool() const { return context_.properties.memoryPoolsSupported != 0; }
 
@@ -104,17 +109,18 @@ class CudaBackend final : public Backend {
     return bytes;
   }
 
-  [[nodiscard]] bool resident(int particles) const {
-    return particles <= most_resident_particles * context_.properties.multiProcessorCount;
+  [[nodiscard]] bool resident(std::int64_t particles) const {
+    return particles <= std::int64_t{most_resident_particles} * context_.properties.multiProcessorCount;
   }
 
   [[nodiscard]] RunnerMaker* maker_for(const Job<>& job) const {
     if (shared_) return sharing_runner;
-    const bool is_phased = job.blocks < 0 || (job.blocks == 0 && !resident(job.world.particles.count));
-    if (!is_phased || job.task == Task::pass || job.world.rules.uses(Feature::fixed_tethers))
-      return lone_runner;
-    return Models::choose<Place::phased>(
-        job.world.rules.features, []<Model M>(M /*model*/) -> RunnerMaker* { return phased_runner<M>; });
+    // A pass has few barriers, so it gains from occupancy at a third of the size.
+    const std::int64_t weight = std::int64_t{job.world.particles.count} * (job.task == Task::pass ? 3 : 1);
+    const bool is_phased = job.blocks < 0 || (job.blocks == 0 && !resident(weight));
+    if (!is_phased) return lone_runner;
+    return choose_model<Place::phased>(job,
+                                       []<Model M>(M /*model*/) -> RunnerMaker* { return phased_runner<M>; });
   }
 
   // Stream-ordered allocation does not wait for the kernels of other runs, as cudaFree would.
@@ -135,7 +141,11 @@ class CudaBackend final : public Backend {
       return status != cudaSuccess || shared_ ? status : cudaStreamSynchronize(stream_.get());
     });
   }
-  void copy(void* to, const void* from, std::size_t bytes) override {
+  void copy(void* to, const void* from, std::size_t bytes, bool is_upload) override {
+    if (dispatcher_ && bytes <= 8 * Dispatcher::parcel_bytes) {
+      drain();
+      return dispatcher_->copy(to, from, bytes, is_upload);
+    }
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, activate()), "copying");
     context_.wait("copying");
   }
@@ -146,6 +156,8 @@ class CudaBackend final : public Backend {
   mutable bool may_be_busy_ = false;
   Stream stream_;
   Context context_;
+  /// Once it has run a job on a shared GPU.
+  std::shared_ptr<Dispatcher> dispatcher_;
   std::map<RunnerMaker*, std::unique_ptr<Runner>> runners_;
 };
 

@@ -56,7 +56,7 @@ class Device {
  private:
   virtual void* allocate_zeroed(std::size_t bytes) = 0;
   virtual void deallocate(void* memory) noexcept = 0;
-  virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void copy(void* to, const void* from, std::size_t bytes, bool is_upload) = 0;
 
   Transfers transfers_;
   std::size_t held_bytes_ = 0;

@@ -1,6 +1,7 @@
 #include "dispatcher.cuh"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <numeric>
 
@@ -8,6 +9,35 @@ namespace carom::cuda {
 
 /// A launch holds its stream until its slowest job ends. GPUs run up to 128 kernels at once.
 constexpr int stream_count = 96;
+
+constexpr int copying_threads = 256;
+
+template <class Word>
+__device__ void copy_words(const Mailbox::Copy& copy) {
+  // A parcel is used again and again, so its copy in a cache may be an old one.
+#pragma unroll 8
+  for (unsigned word = threadIdx.x; word < copy.bytes / sizeof(Word); word += copying_threads)
+    reinterpret_cast<Word*>(copy.to)[word] = __ldcv(reinterpret_cast<const Word*>(copy.from) + word);
+}
+
+static __global__ void __launch_bounds__(copying_threads)
+    merged_copies(Mailbox* mailboxes, const __grid_constant__ MailboxNumbers numbers) {
+  Mailbox& mailbox = mailboxes[numbers[blockIdx.x]];
+  const Mailbox::Copy copy{load_shared(&mailbox.copy.to), load_shared(&mailbox.copy.from),
+                           load_shared(&mailbox.copy.bytes)};
+  const auto bits =
+      reinterpret_cast<std::uintptr_t>(copy.to) | reinterpret_cast<std::uintptr_t>(copy.from) | copy.bytes;
+  if (bits % sizeof(uint4) == 0) {
+    copy_words<uint4>(copy);
+  } else if (bits % sizeof(unsigned) == 0) {
+    copy_words<unsigned>(copy);
+  } else {
+    copy_words<unsigned char>(copy);
+  }
+  __threadfence_system();
+  __syncthreads();
+  if (threadIdx.x == 0) store_shared(&mailbox.done, 1);
+}
 
 void BlockShape::launch(Mailbox* mailboxes, std::span<const int> jobs, cudaStream_t stream) const {
   MailboxNumbers numbers{};
@@ -37,11 +67,28 @@ JobCounters Dispatcher::run(const Job<>& job, const BlockShape& shape) {
   });
 }
 
+void Dispatcher::copy(void* to, const void* from, std::size_t bytes, bool is_upload) {
+  for (std::size_t done = 0; done < bytes; done += parcel_bytes) {
+    const Mailbox::Copy part{static_cast<std::byte*>(to) + done, static_cast<const std::byte*>(from) + done,
+                             std::min(bytes - done, parcel_bytes)};
+    const auto prepare = [&](int number) {
+      std::byte* parcel = (*parcels_)[number].data();
+      if (is_upload) std::memcpy(parcel, part.from, part.bytes);
+      (*mailboxes_)[number].copy = {is_upload ? part.to : parcel, is_upload ? parcel : part.from, part.bytes};
+      shapes_[number] = {merged_copies, copying_threads, 0};
+    };
+    post(Status::posted, prepare, [&](int number) {
+      if (!is_upload) std::memcpy(part.to, (*parcels_)[number].data(), part.bytes);
+    });
+  }
+}
+
 JobCounters Dispatcher::await(const std::function<void(Mailbox&)>& launch) {
   return post(Status::awaited, [&](int number) { launch((*mailboxes_)[number]); });
 }
 
-JobCounters Dispatcher::post(Status first, const std::function<void(int number)>& prepare) {
+JobCounters Dispatcher::post(Status first, const std::function<void(int number)>& prepare,
+                             const std::function<void(int number)>& collect) {
   struct Lease {
     Dispatcher& owner;
     int number;
@@ -68,6 +115,7 @@ JobCounters Dispatcher::post(Status first, const std::function<void(int number)>
     if (seen == Status::failed) throw RunError(failure_);
     status.wait(seen);
   }
+  if (collect) collect(lease.number);
   return mailbox.report;
 }
 

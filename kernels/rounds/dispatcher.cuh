@@ -33,6 +33,10 @@ class Dispatcher {
   JobCounters run(const Job<>& job, const BlockShape& shape);
   /// For a job that `launch` starts by itself.
   JobCounters await(const std::function<void(Mailbox&)>& launch);
+  /// Copies to the GPU's memory or from it. The driver takes its own copies one at a time, and these go
+  /// together.
+  void copy(void* to, const void* from, std::size_t bytes, bool is_upload);
+  static constexpr std::size_t parcel_bytes = 32768;
   /// The most jobs that have lately been under way at once.
   [[nodiscard]] int crowd() const { return crowd_; }
 
@@ -43,7 +47,8 @@ class Dispatcher {
     std::vector<int> running;
   };
 
-  JobCounters post(Status first, const std::function<void(int number)>& prepare);
+  JobCounters post(Status first, const std::function<void(int number)>& prepare,
+                   const std::function<void(int number)>& collect = {});
   void add_work();
   void answer(int number, Status status);
   bool answer_if_done(int number);
@@ -53,6 +58,8 @@ class Dispatcher {
   int gpu_;
   Pinned<std::array<Mailbox, most_merged_jobs>> mailboxes_ =
       make_pinned<std::array<Mailbox, most_merged_jobs>>();
+  using Parcels = std::array<std::array<std::byte, parcel_bytes>, most_merged_jobs>;
+  Pinned<Parcels> parcels_ = make_pinned<Parcels>();
   std::mutex mutex_;
   std::condition_variable mailbox_freed_;
   std::vector<int> free_mailboxes_;

@@ -1,6 +1,8 @@
 #pragma once
 
-// The two kernels that do a whole job. Models differ in no member, so each model's takes a `Job<>`.
+// The three kernels that do a whole job. Models differ in no member, so each model's takes a `Job<>`.
+
+#include <optional>
 
 #include "runners.cuh"
 #include "team_barrier.cuh"
@@ -12,6 +14,12 @@ struct Mailbox {
   Job<> job;
   JobCounters report;
   int done = 0;
+  /// In place of a job: see `Dispatcher::copy`.
+  struct Copy {
+    std::byte* to = nullptr;
+    const std::byte* from = nullptr;
+    std::size_t bytes = 0;
+  } copy;
 };
 using MailboxNumbers = std::array<std::uint16_t, most_merged_jobs>;
 
@@ -22,6 +30,17 @@ using MergedKernel = void (*)(Mailbox* mailboxes, MailboxNumbers numbers);
 MergedKernel merged_kernel_for(const Job<>& job);
 /// The shared memory that such a block takes.
 int shared_bytes_for(int particles);
+
+/// Each block of a cluster keeps this many particles in its shared memory.
+inline constexpr int cluster_tile = 1024;
+/// One cluster does the job in the mailbox that is its argument.
+struct ClusterKernel {
+  const void* function;
+  int bytes;
+  int blocks;
+};
+/// Nothing if the run is too large, or no such kernel has its features.
+std::optional<ClusterKernel> cluster_kernel_for(const Job<>& job);
 
 /// All blocks do one job. The arguments are the job, a `Scope`, the word at which a grid meets, the report,
 /// and a flag to set when that is whole.

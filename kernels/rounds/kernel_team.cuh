@@ -38,6 +38,13 @@ __device__ inline Scanned scan_block(int value) {
   return scanned;
 }
 
+/// What a block's threads share of a round. In shared memory it takes none of their registers.
+struct Round {
+  rounds::Pace pace;
+  /// As in `rounds::Tile`.
+  std::array<int, 3> worklist_sizes{};
+};
+
 /// `Threads` is as for `BlockGroup`.
 template <Model M, class Barrier, int Threads = 0>
 class KernelTeam {
@@ -47,6 +54,12 @@ class KernelTeam {
   __device__ void open_bill() const {
     if (world_.profile && leads()) bill_so_far() = {nanoseconds(), Work::output};
   }
+
+  __device__ void set(const rounds::Pace& pace) const {
+    if (keeps_pace()) round() = {pace};
+    __syncthreads();
+  }
+  [[nodiscard]] __device__ const rounds::Pace& pace() const { return round().pace; }
 
   [[nodiscard]] __device__ int lanes() const { return threads() * barrier_.size(); }
 
@@ -156,11 +169,32 @@ class KernelTeam {
     return tile;
   }
 
+  __device__ static Round& round() { return rounds_in_turn()[0]; }
+
+  /// Readies the next round while the others act.
+  __device__ static void prepare_next_round(const rounds::World<M>& world) {
+    if (keeps_pace()) rounds_in_turn()[1] = {round().pace.after(world, world.words->signals)};
+  }
+  /// Must follow a barrier of the block, and precede one.
+  __device__ static void begin_next_round() {
+    auto* words = reinterpret_cast<int*>(rounds_in_turn());
+    constexpr int size = sizeof(Round) / sizeof(int);
+    static_assert(size <= warp_size);
+    if (Group::lane() < size) words[Group::lane()] = words[size + Group::lane()];
+  }
+
   const rounds::World<M>& world_;
   Barrier barrier_;
 
  private:
   using Group = BlockGroup<Threads>;
+  __device__ static Round* rounds_in_turn() {
+    __shared__ alignas(Round) std::byte two[2 * sizeof(Round)];
+    return reinterpret_cast<Round*>(two);
+  }
+  /// The last thread is the least likely to have other work.
+  __device__ static bool keeps_pace() { return Group::lane() == threads() - 1; }
+
   struct Bill {
     std::uint64_t until;
     Work work;

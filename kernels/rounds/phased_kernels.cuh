@@ -4,7 +4,7 @@
 // three steps with lists that all blocks share, so that drafts run with more threads than exact searches have
 // registers for.
 
-#include "runners.cuh"
+#include "host_team.cuh"
 #include "selection.cuh"
 #include "shared_lists.cuh"
 
@@ -13,23 +13,10 @@ namespace carom::cuda {
 namespace {
 
 using rounds::Epoch;
-using World = rounds::World<CAROM_MODEL>;
 
-inline constexpr int threads = 128;
-/// Searching and acting need 128 registers a thread; with fewer they spill, and lose more than occupancy
-/// gains.
-inline constexpr int resident_blocks = 4;
 inline constexpr int resident_draft_blocks = 6;
 inline constexpr int triage_threads = 256;
 inline constexpr int tile_size = 1024;
-using Group = BlockGroup<threads>;
-
-template <class Phase>
-__global__ void __launch_bounds__(threads)
-    each_kernel(const __grid_constant__ World world, int count, const Phase phase) {
-  if (const int index = static_cast<int>(blockIdx.x) * threads + Group::lane(); index < count)
-    phase(world, index);
-}
 
 inline constexpr int lists_per_block = threads / ListLanes::count;
 
@@ -38,16 +25,6 @@ __global__ void __launch_bounds__(threads)
     list_kernel(const __grid_constant__ World world, const Phase phase) {
   const int slot = static_cast<int>(blockIdx.x) * lists_per_block + Group::lane() / ListLanes::count;
   if (slot < world.particles.count) phase(world, slot, ListLanes{});
-}
-
-template <class Phase>
-__global__ void __launch_bounds__(threads)
-    sum_kernel(const __grid_constant__ World world, int count, const Phase phase, Counter* counters) {
-  Sums<Phase::width> sums{};
-  const int stride = static_cast<int>(gridDim.x) * threads;
-  for (int index = static_cast<int>(blockIdx.x) * threads + Group::lane(); index < count; index += stride)
-    phase(world, index, sums);
-  Group::add_up(sums, counters);
 }
 
 /// The worklists of one round, shared by all blocks.

@@ -12,7 +12,6 @@ class ResidentTeam : public KernelTeam<M, TeamBarrier, Threads> {
   __device__ ResidentTeam(const rounds::World<M>& world, TeamBarrier barrier)
       : KernelTeam<M, TeamBarrier, Threads>(world, barrier) {
     if (threadIdx.x == 0) lay_out_tile(world);
-    clear_worklists();
     __syncthreads();
   }
 
@@ -23,21 +22,19 @@ class ResidentTeam : public KernelTeam<M, TeamBarrier, Threads> {
     if (share.last > share.first)
       rounds::plan_tile(group, world, epoch,
                         {share.first, share.last, worklist(0), worklist(1), worklist(2)});
-    claimant_count_ = *worklist(2).size;
+    const int count = *worklist(2).size;
     this->barrier_.arrive();
     parties_ = {};
-    if (claimant_count_ <= few_claimants && Group::lane() < claimant_count_)
+    if (count <= few_claimants && Group::lane() < count)
       parties_ = rounds::Parties::of(world, worklist(2).slots[Group::lane()]);
     this->barrier_.wait();
   }
 
-  __device__ Signals act(const rounds::World<M>& world, const rounds::Epoch& epoch) {
+  __device__ void act(const rounds::World<M>& world, const rounds::Epoch& epoch) {
     Group group;
-    // The last thread is the least likely to have a claimant.
-    if (Group::lane() == Group::lanes() - 1) shared().signals = world.words->signals;
+    this->prepare_next_round(world);
     const rounds::Worklist claimants = worklist(2);
-    const int count = claimant_count_;
-    clear_worklists();
+    const int count = *claimants.size;
     for (int index = Group::lane(); index < count; index += Group::lanes()) {
       if (count > few_claimants) {
         if (!rounds::holds_itself(world, epoch, claimants.slots[index])) continue;
@@ -45,14 +42,9 @@ class ResidentTeam : public KernelTeam<M, TeamBarrier, Threads> {
       }
       rounds::act(group, world, epoch, parties_);
     }
+    __syncthreads();
+    this->begin_next_round();
     this->sync();
-    return shared().signals;
-  }
-
-  __device__ void bill(Work work) const {
-    // An epoch whose log is full ends after a plan phase.
-    if (work == Work::lists) clear_worklists();
-    KernelTeam<M, TeamBarrier, Threads>::bill(work);
   }
 
  private:
@@ -64,10 +56,8 @@ class ResidentTeam : public KernelTeam<M, TeamBarrier, Threads> {
 
   struct Shared {
     int worklists[3][worklist_capacity];
-    int sizes[3];
     /// Here, or in `World::scratch`.
     int* worklist_starts[3];
-    Signals signals;
   };
 
   __device__ static Shared& shared() {
@@ -86,16 +76,10 @@ class ResidentTeam : public KernelTeam<M, TeamBarrier, Threads> {
     }
   }
 
-  __device__ static rounds::Worklist worklist(int which) {
-    return {shared().worklist_starts[which], shared().sizes + which};
+  __device__ rounds::Worklist worklist(int which) const {
+    return {shared().worklist_starts[which], &this->round().worklist_sizes[which]};
   }
 
-  /// Must follow a barrier, and precede one.
-  __device__ static void clear_worklists() {
-    if (threadIdx.x < 3) shared().sizes[threadIdx.x] = 0;
-  }
-
-  int claimant_count_ = 0;
   /// This thread's, if the block has few.
   rounds::Parties parties_;
 };

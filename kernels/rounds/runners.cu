@@ -1,4 +1,4 @@
-// Which of the two kernels does a whole job, and on how many threads.
+// Which kernel does a whole job, and on how many threads.
 
 #include <algorithm>
 #include <map>
@@ -28,25 +28,27 @@ cudaLaunchAttribute cluster_of(int blocks) {
   return attribute;
 }
 
-/// `resident_threads` is 0 for a merged kernel.
-Room find_room(const cudaDeviceProp& properties, const void* kernel, int resident_threads) {
+/// `threads` is 0 for a kernel that has no clusters. `bytes` are those of its dynamic shared memory.
+Room find_room(const cudaDeviceProp& properties, const void* kernel, int threads, std::size_t bytes) {
   cudaFuncAttributes own{};
   check(cudaFuncGetAttributes(&own, kernel), "loading a kernel");
   Room room{static_cast<int>(own.sharedSizeBytes + properties.reservedSharedMemPerBlock), {}};
-  if (resident_threads == 0) {
+  const std::size_t most_bytes = properties.sharedMemPerBlockOptin - own.sharedSizeBytes;
+  if (threads == 0 || bytes > 0) {
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(properties.sharedMemPerBlockOptin - own.sharedSizeBytes)),
+                               static_cast<int>(most_bytes)),
           "allowing shared memory");
   }
-  if (resident_threads == 0 || properties.clusterLaunch == 0 || !built_for_hopper(kernel)) return room;
+  if (threads == 0 || bytes > most_bytes || properties.clusterLaunch == 0 || !built_for_hopper(kernel))
+    return room;
   check(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1),
         "allowing large clusters");
-  cudaLaunchConfig_t config{dim3(largest_cluster), dim3(resident_threads), 0, nullptr, nullptr, 0};
+  cudaLaunchConfig_t config{dim3(largest_cluster), dim3(threads), bytes, nullptr, nullptr, 0};
   int widest = 0;
   check(cudaOccupancyMaxPotentialClusterSize(&widest, kernel, &config), "sizing a cluster");
   for (int blocks = 2; blocks <= widest; ++blocks) {
     cudaLaunchAttribute attribute = cluster_of(blocks);
-    config = {dim3(blocks), dim3(resident_threads), 0, nullptr, &attribute, 1};
+    config = {dim3(blocks), dim3(threads), bytes, nullptr, &attribute, 1};
     check(cudaOccupancyMaxActiveClusters(&room.clusters.emplace_back(), kernel, &config), "sizing a cluster");
   }
   return room;
@@ -75,6 +77,23 @@ class KernelRunner : public Runner {
     if (clusters.empty()) return std::clamp(multiprocessors() / runs, 1, largest_cluster);
     return 1 +
            static_cast<int>(std::ranges::count_if(clusters, [&](int at_once) { return at_once >= runs; }));
+  }
+
+  /// Nothing if the run does not fit into a cluster's shared memory.
+  std::optional<ClusterKernel> cluster_for(const Job<>& job) {
+    const std::optional<ClusterKernel> kernel = cluster_kernel_for(job);
+    if (!kernel || kernel->blocks < 2) return std::nullopt;
+    const Room& room = room_of(kernel->function, merged_threads, kernel->bytes);
+    return kernel->blocks <= 1 + std::ssize(room.clusters) ? kernel : std::nullopt;
+  }
+
+  void launch_cluster(const ClusterKernel& kernel, Mailbox* mailbox) const {
+    cudaLaunchAttribute attribute = cluster_of(kernel.blocks);
+    const cudaLaunchConfig_t config{
+        dim3(kernel.blocks), dim3(merged_threads), static_cast<std::size_t>(kernel.bytes),
+        context_.stream,     &attribute,           1};
+    void* argument = &mailbox;
+    check(cudaLaunchKernelExC(&config, kernel.function, &argument), "launching a job");
   }
 
   void launch_resident(const Job<>& job, int most_blocks, JobCounters* report, int* done) {
@@ -107,7 +126,7 @@ class KernelRunner : public Runner {
   }
 
   /// Asking the driver takes long, so all runs share the answers.
-  const Room& room_of(const void* kernel, int resident_threads) {
+  const Room& room_of(const void* kernel, int threads, std::size_t bytes = 0) {
     static std::mutex mutex;
     static std::map<std::pair<int, const void*>, Room> known;
     const Room*& room = rooms_[kernel];
@@ -115,7 +134,7 @@ class KernelRunner : public Runner {
     const std::lock_guard lock(mutex);
     const std::pair key(context_.gpu, kernel);
     check(cudaSetDevice(context_.gpu), "selecting the GPU");
-    if (!known.contains(key)) known[key] = find_room(context_.properties, kernel, resident_threads);
+    if (!known.contains(key)) known[key] = find_room(context_.properties, kernel, threads, bytes);
     return *(room = &known[key]);
   }
 
@@ -158,8 +177,15 @@ class SharingRunner final : public KernelRunner {
     if (const auto shape = is_small || 4 * runs > multiprocessors() ? block_shape(job, runs) : std::nullopt)
       return dispatcher_->run(job, *shape);
     check(cudaSetDevice(context_.gpu), "selecting the GPU");
+    const int blocks =
+        job.blocks > 0 ? std::min(job.blocks, blocks_for_each(job, runs)) : blocks_for_each(job, runs);
+    const std::optional<ClusterKernel> cluster = cluster_for(job);
     return dispatcher_->await([&](Mailbox& mailbox) {
-      launch_resident(job, blocks_for_each(job, runs), &mailbox.report, &mailbox.done);
+      // With half as many blocks again, main memory is as quick.
+      if (!cluster || 2 * blocks > 3 * cluster->blocks)
+        return launch_resident(job, blocks, &mailbox.report, &mailbox.done);
+      mailbox.job = job;
+      launch_cluster(*cluster, &mailbox);
     });
   }
 

@@ -63,6 +63,18 @@ class TeamBarrier {
   unsigned* word_;
 };
 
+/// For a kernel that is always one cluster.
+struct ClusterBarrier {
+  __device__ static int rank() { return static_cast<int>(blockIdx.x); }
+  __device__ static int size() { return static_cast<int>(gridDim.x); }
+  __device__ static void arrive() {
+#if __CUDA_ARCH__ >= 900
+    cooperative_groups::this_cluster().sync();
+#endif
+  }
+  __device__ static void wait() {}
+};
+
 /// For one of a launch's many teams, each of a single block.
 struct BlockBarrier {
   __device__ static int rank() { return 0; }

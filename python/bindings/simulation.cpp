@@ -112,14 +112,9 @@ void Held::abandon_if_inherited() {
 }
 
 void bind_simulation(nb::module_& module) {
-  nb::class_<StageResult>(module, "Stage")
-      .def("summary",
-           [](const StageResult& stage) {
-             Summary only;
-             only.stages = {stage.summary};
-             return to_json(only);
-           })
-      .def("tables", [](const StageResult& stage) {
+  nb::class_<EndedStage>(module, "Stage")
+      .def("summary", [](const EndedStage& stage) { return stage.summary; })
+      .def("tables", [](const EndedStage& stage) {
         nb::list tables;
         for (const Table& table : stage.tables) tables.append(table_parts(table));
         return tables;

@@ -9,6 +9,12 @@
 
 namespace carom::python {
 
+/// A stage that has run. Its summary is turned into text by the thread that ran it, beside the other threads.
+struct EndedStage {
+  std::string summary;
+  std::vector<Table> tables;
+};
+
 /// A simulation that Python holds.
 struct Held {
   Held(Simulation given, DeviceRequest request);
@@ -24,7 +30,7 @@ struct Held {
   std::unique_ptr<Simulation> simulation;
   /// As the caller asked for it. Running together with others may have moved the simulation since.
   DeviceRequest device;
-  std::shared_ptr<const StageResult> last_stage;
+  std::shared_ptr<const EndedStage> last_stage;
   /// Guarded by the GIL.
   bool is_busy = false;
   pid_t owner = getpid();

@@ -55,7 +55,10 @@ void throw_first(const std::vector<std::exception_ptr>& failures) {
 void run_stage(Held& held, const std::optional<std::string>& keys, const RunOptions& options) {
   Simulation& simulation = *held.simulation;
   simulation.set_options(options);
-  held.last_stage = std::make_shared<StageResult>(keys ? simulation.run(*keys) : simulation.run());
+  StageResult result = keys ? simulation.run(*keys) : simulation.run();
+  Summary only;
+  only.stages.push_back(std::move(result.summary));
+  held.last_stage = std::make_shared<EndedStage>(EndedStage{to_json(only), std::move(result.tables)});
 }
 
 void run_together(std::span<Held* const> all, const std::optional<std::string>& keys, const Watch& watch) {

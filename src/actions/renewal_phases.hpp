@@ -138,8 +138,10 @@ struct Renew : SumOverSlots<Renew> {
   CAROM_HD void operator()(const Store<M>& store, int slot, Sums<width>& energy) const {
     const Particles<M>& particles = store.particles;
     const Id id = particles.ids[slot];
-    energy[0] += step.renew(store.rules, number_of(id), particles.body(slot).mass, particles.wraps_by_id[id],
-                            particles.flights[slot]);
+    Flight flight = fetch(particles.flights + slot);
+    energy[0] +=
+        step.renew(store.rules, number_of(id), particles.body(slot).mass, particles.wraps_by_id[id], flight);
+    deposit(particles.flights + slot, flight, Write::paired);
   }
 };
 

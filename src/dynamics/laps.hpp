@@ -142,7 +142,11 @@ CAROM_HD void restart_clock(const Rules<M>& rules, const LapChange& change, Flig
         scaled_add(rescaling.factor, peculiar - rescaling.drift,
                    rescaling.drift + change.edge_rates.times(change.box.edges().fractions(flight.position)));
   } else {
-    flight.position = wrap(rules.box, flight.position, wraps);
+    // Few have left the box, and only theirs are worth a scattered write.
+    Wraps turns{};
+    flight.position = wrap(rules.box, flight.position, turns);
+    if ((turns[0] | turns[1] | turns[2]) != 0)
+      wraps = {wraps[0] + turns[0], wraps[1] + turns[1], wraps[2] + turns[2]};
     flight.velocity = rescaling.of(flight.velocity);
   }
   flight.time = change.next_length;

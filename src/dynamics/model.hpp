@@ -127,22 +127,6 @@ struct SurfaceModel {
   }
 };
 
-/// The fullest models that have a kernel for each phase. With the code for tethers in those kernels, stages
-/// that have none are slower, so tethered stages use the resident kernel at any size.
-struct UntetheredModel {
-  using Pair = HardSpheres;
-  CAROM_HD static constexpr Features features() {
-    return DrivenModel::features().without(Feature::fixed_tethers);
-  }
-};
-
-struct UntetheredSteppedModel {
-  using Pair = Steps;
-  CAROM_HD static constexpr Features features() {
-    return DrivenSteppedModel::features().without(Feature::fixed_tethers);
-  }
-};
-
 /// For the passes between strides, which are too short to gain from a lean model.
 struct PassModel {
   using Pair = Steps;

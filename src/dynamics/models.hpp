@@ -6,8 +6,8 @@
 
 namespace carom {
 
-/// Where a model's code can run. The last three are ways to run `rounds` on a GPU.
-enum class Place { cpu_argmin, gpu_argmin, cpu, resident, merged, phased };
+/// Where a model's code can run. The last four are ways to run `rounds` on a GPU.
+enum class Place { cpu_argmin, gpu_argmin, cpu, resident, merged, cluster, phased };
 
 template <Model M, Place... Places>
 struct Built {
@@ -35,15 +35,15 @@ struct ModelList {
 
 /// The fastest first. A lean model is built only where it gains enough for the time that it takes to compile.
 /// src/engine/CMakeLists.txt reads this list.
-using Models = ModelList<
-    Built<PlainModel, Place::cpu, Place::resident, Place::merged, Place::phased>,
-    Built<PeriodicModel, Place::gpu_argmin>,
-    Built<GeneralModel, Place::cpu, Place::resident, Place::merged, Place::phased>,
-    Built<SteppedModel, Place::cpu, Place::resident, Place::merged, Place::phased>,
-    Built<BulkGrainModel, Place::phased>, Built<SurfaceModel, Place::phased>,
-    Built<UntetheredModel, Place::phased>, Built<UntetheredSteppedModel, Place::phased>,
-    Built<DrivenModel, Place::cpu_argmin, Place::gpu_argmin, Place::cpu, Place::resident, Place::merged>,
-    Built<DrivenSteppedModel, Place::cpu_argmin, Place::gpu_argmin, Place::cpu, Place::resident,
-          Place::merged>>;
+using Models =
+    ModelList<Built<PlainModel, Place::cpu, Place::resident, Place::merged, Place::cluster, Place::phased>,
+              Built<PeriodicModel, Place::gpu_argmin>,
+              Built<GeneralModel, Place::cpu, Place::resident, Place::merged, Place::cluster, Place::phased>,
+              Built<SteppedModel, Place::cpu, Place::resident, Place::merged, Place::phased>,
+              Built<BulkGrainModel, Place::resident, Place::phased>, Built<SurfaceModel, Place::phased>,
+              Built<DrivenModel, Place::cpu_argmin, Place::gpu_argmin, Place::cpu, Place::resident,
+                    Place::merged, Place::phased>,
+              Built<DrivenSteppedModel, Place::cpu_argmin, Place::gpu_argmin, Place::cpu, Place::resident,
+                    Place::merged, Place::phased>>;
 
 }  // namespace carom

@@ -23,6 +23,8 @@ struct TuningTargets {
   double job_seconds = 0.03;
   /// The most by which `undone_share` is multiplied where epochs have few events, as in a gas.
   double most_gas_factor = 1;
+  /// Whether a job leaves its anchors in memory for the next.
+  bool may_keep_lists = true;
 };
 
 enum class StepPhase { select, copy, move, collide, predict };

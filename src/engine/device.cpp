@@ -18,12 +18,12 @@ void Device::release(void* memory, std::size_t bytes) noexcept {
 }
 
 void Device::upload(void* to, const void* from, std::size_t bytes) {
-  copy(to, from, bytes);
+  copy(to, from, bytes, true);
   count_upload(bytes);
 }
 
 void Device::download(void* to, const void* from, std::size_t bytes) {
-  copy(to, from, bytes);
+  copy(to, from, bytes, false);
   count_download(bytes);
 }
 

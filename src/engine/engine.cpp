@@ -122,6 +122,7 @@ class Engine::Laps final : LapParticles, PassRunner {
     store_.quanta_per_virial = 1 / options.virial_quantum;
     storage_.attach(store_);
     find_lap_end();
+    lap_change_.reset();
     observation_.reset();
     events_.clear();
     output_seconds_ = 0;
@@ -177,13 +178,14 @@ class Engine::Laps final : LapParticles, PassRunner {
   State state() {
     State state = setting_;
     state.progress = progress_;
-    if (!table_.empty()) state.interactions.captures = stepper_->captures();
+    if (!table_.empty()) state.interactions.captures = captures();
     run(GatherState{});
     storage_.download_gathered(state);
     add_parts_of_actions(state);
     return state;
   }
 
+  [[nodiscard]] std::vector<Capture> captures() const { return stepper_->captures(); }
   std::vector<EventRecord> take_events() { return std::exchange(events_, {}); }
   std::vector<std::int64_t> take_binned_virial() { return storage_.take_binned_virial(); }
 
@@ -234,8 +236,11 @@ class Engine::Laps final : LapParticles, PassRunner {
   [[nodiscard]] const Rules<>& rules() const override { return store_.rules; }
 
   JobCounters run(const Pass& pass) override {
-    const JobCounters counters = backend_->run(
-        {.world = {store_}, .blocks = tuning_.blocks, .shuffle = tuning_.shuffle, .pass = pass});
+    const JobCounters counters = backend_->run({.world = {store_},
+                                                .blocks = tuning_.blocks,
+                                                .shuffle = tuning_.shuffle,
+                                                .pass = pass,
+                                                .lap_change = std::exchange(lap_change_, {})});
     output_seconds_ += 1e-9 * static_cast<double>(counters.nanoseconds[static_cast<int>(Work::output)]);
     ++output_calls_;
     return counters;
@@ -252,7 +257,8 @@ class Engine::Laps final : LapParticles, PassRunner {
   }
 
   void stride(const Budget& budget) {
-    const Stepper::Stride stride = stepper_->advance(store_, progress_.clock, budget);
+    const Stepper::Stride stride =
+        stepper_->advance(store_, progress_.clock, budget, std::exchange(lap_change_, {}));
     add_tally(progress_, stride.counters);
     progress_.clock = stride.counters.clock;
     progress_.time = stage_time(progress_.clock);
@@ -289,7 +295,11 @@ class Engine::Laps final : LapParticles, PassRunner {
     const Snapshot now = snapshot();
     return {now.box, download(now, now.position), download(now, now.velocity), download(now, now.bodies)};
   }
-  void restart_clocks(const LapChange& change) override { run(StartLap{{}, change}); }
+  void restart_clocks(const LapChange& change) override {
+    lap_change_ = change;
+    // A flow needs the rules of the lap that ends. Otherwise the next lap's do as well.
+    if (store_.rules.physics.has_flow()) run(NoPass{});
+  }
   void act(const Action& action) override {
     if (DeviceAction* part = device_actions_[&action].get()) part->act(*this, progress_);
   }
@@ -313,6 +323,8 @@ class Engine::Laps final : LapParticles, PassRunner {
   std::function<void()> on_lap_end_;
   StageKind stage_kind_;
   Store<> store_;
+  /// One that the particles have yet to undergo.
+  std::optional<LapChange> lap_change_;
   /// Of the present moment, once it has been made.
   std::optional<Observation> observation_;
   std::vector<EventRecord> events_;
@@ -364,6 +376,7 @@ Box Engine::box() const { return laps_->box(); }
 Totals Engine::totals() { return laps_->observation().totals; }
 Snapshot Engine::snapshot() { return laps_->snapshot(); }
 State Engine::state() { return laps_->state(); }
+std::vector<Capture> Engine::captures() const { return laps_->captures(); }
 std::vector<EventRecord> Engine::take_events() { return laps_->take_events(); }
 std::vector<std::int64_t> Engine::take_binned_virial() { return laps_->take_binned_virial(); }
 Profile Engine::profile() const { return laps_->profile(); }

@@ -93,6 +93,8 @@ struct Profile {
   /// Time that the host spent waiting for the device. It overlaps the phases.
   double waiting_seconds = 0;
   std::int64_t epochs = 0;
+  /// Those of them that began with the lists of the one before.
+  std::int64_t kept_lists = 0;
   std::int64_t rounds = 0;
   std::int64_t searches = 0;
   std::int64_t undone = 0;
@@ -133,6 +135,8 @@ class Engine {
   Totals totals();
   Snapshot snapshot();
   State state();
+  /// Those of `state`, without the cost of the rest.
+  [[nodiscard]] std::vector<Capture> captures() const;
   /// The events since the last call, in order. Needs `EngineOptions::record_events`.
   std::vector<EventRecord> take_events();
   /// The virial of the events since the last call, as [bin, component of a `Tensor`]. Each event's is spread

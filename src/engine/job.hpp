@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <variant>
 
 #include "actions/renewal_phases.hpp"
@@ -9,9 +10,15 @@
 
 namespace carom {
 
+/// For a job that only starts a lap.
+struct NoPass {
+  template <class Team, class World>
+  CAROM_HD void run(Team& /*team*/, const World& /*world*/) const {}
+};
+
 /// Work on all the particles between two strides of an engine. Each has `run(team, store)`, and is compiled
 /// once, for `PassModel`.
-using Pass = std::variant<TakeTotals, StartLap, TakeSnapshot, GatherState, swaps::Window, renewal::SumNoise,
+using Pass = std::variant<NoPass, TakeTotals, TakeSnapshot, GatherState, swaps::Window, renewal::SumNoise,
                           renewal::Renew>;
 
 /// What gets passes done, for an action.
@@ -37,6 +44,8 @@ struct Job {
   double now = 0;
   Budget budget{};
   Pass pass{};
+  /// A lap that the job starts before anything else, which spares that a job of its own.
+  std::optional<LapChange> lap_change{};
 };
 
 /// Returns `visit(model)` for the model whose code does a job in this place.
@@ -63,6 +72,7 @@ CAROM_HD void run_pass(Team& team, const rounds::World<PassModel>& world, const 
 CAROM_TEAM_CODE
 template <Model M, class Team>
 CAROM_HD void perform(Team& team, const Job<M>& job) {
+  if (job.lap_change) team.each(job.world, job.world.particles.count, StartLap{*job.lap_change});
   if constexpr (std::same_as<M, PassModel>) {
     run_pass(team, job.world, job.pass);
   } else if (job.task == Task::run_epochs) {

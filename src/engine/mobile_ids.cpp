@@ -22,6 +22,14 @@ std::vector<std::int32_t> system_ids(const State& state) {
   return ids;
 }
 
+std::vector<std::int32_t> ids_of_mobile(const System& system) {
+  std::vector<std::int32_t> ids;
+  for (std::size_t id = 0; id < system.size(); ++id) {
+    if (!system.is_fixed(id)) ids.push_back(static_cast<std::int32_t>(id));
+  }
+  return ids;
+}
+
 std::vector<double> ungrown_radii(const State& state) {
   const std::vector<std::int32_t> ids = system_ids(state);
   std::vector<double> radii(ids.size());

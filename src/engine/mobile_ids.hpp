@@ -6,6 +6,8 @@ namespace carom {
 
 /// The ids that a state's particles have in their system, and then those of its fixed particles.
 std::vector<std::int32_t> system_ids(const State& state);
+/// The first part of those, from the system.
+std::vector<std::int32_t> ids_of_mobile(const System& system);
 
 /// The radius of each of the system's particles, with the swaps so far but without growth.
 std::vector<double> ungrown_radii(const State& state);

@@ -27,8 +27,10 @@ class Stepper {
   /// Readies it for a stage of as many particles as it was made for. The table outlives the stage.
   virtual void begin_stage(const State& state, const ShellTable& table, const BodyStatistics& statistics,
                            const EngineOptions& options) = 0;
-  /// Goes some way from `now` towards the end of the budget: a fraction of a second's work.
-  virtual Stride advance(const Store<>& store, double now, const Budget& budget) = 0;
+  /// Goes some way from `now` towards the end of the budget: a fraction of a second's work. `lap_change` is
+  /// as in `Job`.
+  virtual Stride advance(const Store<>& store, double now, const Budget& budget,
+                         const std::optional<LapChange>& lap_change) = 0;
   /// With `Feature::shells`.
   [[nodiscard]] virtual std::vector<Capture> captures() const = 0;
   /// Every flight has been rewritten.

@@ -243,8 +243,7 @@ void Measurements::sample(Engine& engine) {
   if (set_->shaker)
     moment.phase = swings_at(stage_physics(set_->subject->stage), engine.progress(), {})[*set_->shaker].phase;
   if (set_->needs(&measure::Parts::totals, moment.time)) moment.totals = engine.totals();
-  if (set_->needs(&measure::Parts::captures, moment.time))
-    moment.captures = engine.state().interactions.captures.value();
+  if (set_->needs(&measure::Parts::captures, moment.time)) moment.captures = engine.captures();
   // Last, since any other use of the engine would invalidate it.
   if (set_->needs(&measure::Parts::snapshot, moment.time)) moment.snapshot = engine.snapshot();
   set_->sample(moment, engine.box(), engine.scale());

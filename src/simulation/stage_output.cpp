@@ -77,8 +77,11 @@ void StageRun::store_frame(System frame, std::vector<Property> properties) {
     for (Property& property : measurements_.properties(engine_.snapshot()))
       properties.push_back(among_fixed(std::move(property), *start_));
   }
-  if (start_->interactions.is_wet())
-    frame.interactions.captures = system_interactions(engine_.state()).captures;
+  if (start_->interactions.is_wet()) {
+    Interactions bridges{{}, {}, engine_.captures()};
+    renumber(bridges, ids_of_mobile(*start_));
+    frame.interactions.captures = std::move(bridges.captures);
+  }
   FrameView stamp;
   stamp.stage = static_cast<std::int32_t>(index_);
   stamp.time = run_.earlier_time + engine_.progress().time;

@@ -100,6 +100,56 @@ TEST(GpuAgainstCpu, ACrowdOfRunsChangesShapeAsItThinsOut) {
   }
 }
 
+/// With as many blocks as its particles need, a run that shares the GPU stays in a cluster's shared memory.
+Rig in_a_cluster(const State& start) {
+  return {gpu(true), {.tuning = {.blocks = static_cast<int>(start.flights.size() / 1000) + 1}}};
+}
+
+Physics kicked() {
+  Physics physics;
+  physics.kicks = {.rate = 5, .temperature = 1};
+  return physics;
+}
+
+TEST(GpuAgainstCpu, RunsInAClustersSharedMemory) {
+  CAROM_NEEDS_GPU();
+  const Stop stop{.collisions = 400'000};
+  // The last block of 2,048 spheres has none.
+  for (const int cells : {8, 10, 12}) {
+    for (const State& start : {fluid(cells), fluid(cells, kicked())})
+      expect_same_bits(run_to(start, stop, in_a_cluster(start)), run_to(start, stop, {cpu(0), {}}));
+  }
+}
+
+// A claim that can never fire changes no trajectory. It only keeps an epoch going to its last round.
+TEST(GpuRounds, NoEpochStallsWithAKernelForEachPhase) {
+  CAROM_NEEDS_GPU();
+  Physics physics;
+  physics.restitution = 0.99;
+  physics.restitution_speed = 1;
+  physics.contact_time = 1e-6;
+  Engine engine(fluid(30, physics), gpu(), {.tuning = {.blocks = -1}});
+  engine.run({.collisions = 3'000'000});
+  EXPECT_LT(engine.profile().rounds, 100 * engine.profile().epochs);
+}
+
+TEST(GpuTransfers, CopiesOfAnyLengthAndPlaceOnASharedGpu) {
+  CAROM_NEEDS_GPU();
+  const Rig rig{gpu(true), {}};
+  run_to(fluid(2), {.collisions = 1}, rig);
+  Buffer<std::uint8_t> buffer(*rig.device, 400'000);
+  std::vector<std::uint8_t> expected(buffer.size());
+  Random random(1, 0, 0);
+  for (const auto& [first, length] :
+       {std::pair{0, 32'768}, {16, 70'000}, {4, 1004}, {3, 32'769}, {7, 1}, {0, 300'000}}) {
+    const std::span part = std::span(expected).subspan(first, length);
+    std::ranges::generate(part, [&] { return static_cast<std::uint8_t>(256 * random.uniform()); });
+    rig.device->upload(buffer.data() + first, part.data(), part.size());
+    EXPECT_EQ(buffer.download(first + length + 5),
+              std::vector(expected.begin(), expected.begin() + first + length + 5));
+  }
+}
+
 TEST(GpuAgainstCpu, EveryLaunchShapeOnLargeMixtures) {
   CAROM_NEEDS_GPU();
   const Stop stop{.collisions = 100'000};
@@ -107,6 +157,7 @@ TEST(GpuAgainstCpu, EveryLaunchShapeOnLargeMixtures) {
     const State start = scenario.start();
     const Ending expected = run_to(start, stop, {cpu(), {}});
     expect_same_bits(run_to(start, stop, {gpu(true), {}}), expected);
+    expect_same_bits(run_to(start, stop, in_a_cluster(start)), expected);
     for (const int blocks : launch_shapes)
       expect_same_bits(run_to(start, stop, {gpu(), {.tuning = {.blocks = blocks}}}), expected);
   }
@@ -196,7 +247,8 @@ TEST(GpuSanitized, RoundsSharingTheGpu) {
   // 2,048 spheres do not fit into a block's shared memory.
   const State start = fluid(8);
   const Stop stop{.time = run_to(start, {.collisions = 40}, {cpu(), {}}).progress.time};
-  expect_same_bits(run_to(start, stop, {gpu(true), {}}), run_to(start, stop, {cpu(), {}}));
+  for (const Rig& rig : {Rig{gpu(true), {}}, in_a_cluster(start)})
+    expect_same_bits(run_to(start, stop, rig), run_to(start, stop, {cpu(), {}}));
 }
 
 TEST(GpuSanitized, RoundsInSharedMemory) {

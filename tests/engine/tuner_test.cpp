@@ -36,6 +36,18 @@ TEST(Tuner, AShortEpochAfterEachLongOneWidensTheSkin) {
   EXPECT_GT(limit_after(2, 21'000), 1.05 * limit_after(1, 20'000));
 }
 
+TEST(Tuner, TwoEpochsThatHalveALapMayBecomeOne) {
+  const auto longest_after = [](int strayed) {
+    Tuner tuner({}, {}, 3, 10'000, 1.05, 0.03);
+    JobCounters counters;
+    counters.counts = {.epochs = 2, .rounds = 30, .strayed_epochs = strayed, .fired = 14'000};
+    tuner.learn(counters, 14'000, 0.4, 0.1, 0.01);
+    return tuner.longest_epoch();
+  };
+  EXPECT_GT(longest_after(0), 0.1);
+  EXPECT_LT(longest_after(1), 0.1);
+}
+
 TEST(Tuner, ASkinThatStopsLeaveUnusedGetsThinner) {
   const auto limit_after = [](int jobs, int strays) {
     Tuner tuner({}, {.cover = 0.6}, 3, 10'000, 1.05, 0.03);
@@ -50,6 +62,27 @@ TEST(Tuner, ASkinThatStopsLeaveUnusedGetsThinner) {
   EXPECT_EQ(limit_after(20, 300), limit_after(0, 0));
   // Any run has a few short epochs.
   EXPECT_EQ(limit_after(5, 0), limit_after(0, 0));
+}
+
+TEST(Tuner, ListsAreKeptOverShortLapsWhileThatPays) {
+  Tuner tuner({}, {}, 3, 10'000, 1.05, 0.03);
+  const auto run = [&](int jobs, int strayed) {
+    JobCounters counters;
+    counters.counts = {.epochs = 1, .rounds = 10, .strayed_epochs = strayed, .fired = 4000};
+    for (int job = 0; job < jobs; ++job)
+      tuner.learn(counters, 4000, tuner.skin_share() * tuner.displacement_limit(), 0.01, 0.01);
+  };
+  tuner.allow_keeping(true);
+  EXPECT_FALSE(tuner.keeps_lists());
+  run(20, 0);
+  ASSERT_TRUE(tuner.keeps_lists());
+  const double first = tuner.displacement_limit();
+  run(100, 0);
+  EXPECT_EQ(tuner.displacement_limit(), first);
+  run(1, 1);
+  EXPECT_LT(tuner.displacement_limit(), first);
+  run(10, 1);
+  EXPECT_FALSE(tuner.keeps_lists());
 }
 
 TEST(Tuner, AGasTakesLongerStepsWhereRoundsAreDear) {

@@ -41,7 +41,9 @@ class ArgminStepper final : public Stepper {
     commits_ = 0;
   }
 
-  Stride advance(const Store<>& store, double now, const Budget& budget) override {
+  Stride advance(const Store<>& store, double now, const Budget& budget,
+                 const std::optional<LapChange>& lap_change) override {
+    if (lap_change) backend_.run({.world = {store}, .lap_change = lap_change});
     if (predicted_ == 0) launcher_->start(world_of(store), now);
     if (predicted_ < count_) {
       const int count = std::min(count_ - predicted_, 4 * steps_per_stride_);

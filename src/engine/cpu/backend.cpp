@@ -120,7 +120,9 @@ class CpuBackend final : public Backend {
     return std::memset(memory, 0, bytes);
   }
   void deallocate(void* memory) noexcept override { std::free(memory); }
-  void copy(void* to, const void* from, std::size_t bytes) override { std::memcpy(to, from, bytes); }
+  void copy(void* to, const void* from, std::size_t bytes, bool /*is_upload*/) override {
+    std::memcpy(to, from, bytes);
+  }
 
   int threads_;
   std::string why_not_gpu_;

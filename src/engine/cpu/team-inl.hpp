@@ -38,6 +38,9 @@ class ThreadTeam {
 
   [[nodiscard]] int lanes() const { return threads_; }
 
+  void set(const rounds::Pace& pace) { pace_ = pace; }
+  [[nodiscard]] const rounds::Pace& pace() const { return pace_; }
+
   [[nodiscard]] double waiting_seconds() const { return waiting_seconds_; }
 
   void sync() {
@@ -106,18 +109,18 @@ class ThreadTeam {
     claimants_ = 0;
     for (int first = slots_.first; first < slots_.last; first += largest_tile) {
       std::array<int, 3> sizes{};
-      rounds::plan_tile(group, world, epoch,
-                        {first,
-                         std::min(first + largest_tile, slots_.last),
-                         {unsure.data(), sizes.data()},
-                         {searchers.data(), &sizes[1]},
-                         {world.scratch + slots_.first + claimants_, &sizes[2]}});
+      const rounds::Tile tile{first,
+                              std::min(first + largest_tile, slots_.last),
+                              {unsure.data(), sizes.data()},
+                              {searchers.data(), &sizes[1]},
+                              {world.scratch + slots_.first + claimants_, &sizes[2]}};
+      rounds::plan_tile(group, world, epoch, tile);
       claimants_ += sizes[2];
     }
     sync();
   }
 
-  CAROM_PHASE Signals act(const rounds::World<M>& world, const rounds::Epoch epoch) {
+  CAROM_PHASE void act(const rounds::World<M>& world, const rounds::Epoch epoch) {
     const Signals signals = counters_.words.signals;
     ThreadGroup group(threads_ == 1 ? 1 : std::clamp(particles_ / threads_ / 1024, 1, 64));
     int* slots = world.scratch + slots_.first;
@@ -131,7 +134,7 @@ class ThreadTeam {
     }
     group.void_unused(world.log);
     sync();
-    return signals;
+    pace_ = pace_.after(world, signals);
   }
 
   void bill(Work work) {
@@ -172,6 +175,7 @@ class ThreadTeam {
   /// Those that this thread plans and acts for, and how many of them have made a claim.
   Share slots_;
   int claimants_ = 0;
+  rounds::Pace pace_;
   bool profile_;
   bool shuffles_;
   std::minstd_rand random_;

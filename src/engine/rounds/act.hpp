@@ -95,16 +95,16 @@ CAROM_HD int second_party(int slot, const Plan& plan) {
 /// Whether a particle's plan holds both its parties. Nobody writes claims in this phase, nor another's plan.
 template <Model M>
 CAROM_HD bool has_won(const World<M>& world, const Epoch& epoch, int slot, const Plan& plan) {
-  const std::uint64_t own = fetch(&world.agendas[slot].claim);
-  const std::uint64_t other = fetch(&world.agendas[second_party(slot, plan)].claim);
-  const std::uint64_t word = claim_word(world, epoch, slot, plan);
+  const ClaimWord<M> own = fetch(claim_on(world, slot));
+  const ClaimWord<M> other = fetch(claim_on(world, second_party(slot, plan)));
+  const ClaimWord<M> word = claim_word(world, epoch, slot, plan);
   return ((own ^ word) | (other ^ word)) == 0;
 }
 
 /// The first half of that test, which rules most losers out with one read.
 template <Model M>
 CAROM_HD bool holds_itself(const World<M>& world, const Epoch& epoch, int slot) {
-  const std::uint64_t claim = fetch(&world.agendas[slot].claim);
+  const ClaimWord<M> claim = fetch(claim_on(world, slot));
   return claim == claim_word(world, epoch, slot, fetch(&world.agendas[slot].plan));
 }
 
@@ -145,14 +145,14 @@ CAROM_HD void fire_listed_pair(const World<M>& world, int entry, int slot, Encou
   }
 }
 
-/// Carries a particle's plan out, if its claim has won.
+/// Carries a particle's plan out, if its claim has won. In shared memory the caller makes sure of that.
 template <bool MayBeSolo = true, class G, Model M>
 requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Epoch& epoch, Parties parties) {
   auto& [slot, plan, history, a, b] = parties;
   const int partner = second_party(slot, plan);
   const Plan partners_plan = fetch(&world.agendas[partner].plan);
   History partners_history = fetch(&world.agendas[partner].history);
-  if (!has_won(world, epoch, slot, plan)) return;
+  if (!is_in_shared_memory<M> && !has_won(world, epoch, slot, plan)) return;
   const bool undoes = plan.undoes();
   const bool drafted = G::drafts && plan.is_draft();
   Encounter event = plan.event();

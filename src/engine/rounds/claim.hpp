@@ -6,17 +6,39 @@
 
 namespace carom::rounds {
 
+/// Shared memory has an atomic minimum only of 32 bits, and holds few enough particles for that.
+template <Model M>
+using ClaimWord = std::conditional_t<is_in_shared_memory<M>, std::uint32_t, std::uint64_t>;
+
+template <Model M>
+CAROM_HD ClaimWord<M>* claim_on(const World<M>& world, int slot) {
+  return reinterpret_cast<ClaimWord<M>*>(&world.agendas[slot].claim);
+}
+
 /// The least word wins a particle: the latest round's, then roughly the earliest, then by lot.
 ///
 /// Claims only keep two events off one particle, so they need not follow the full order; `act` sees to that.
 /// The lot changes every round, so the first event of all cannot lose for ever.
 template <Model M>
-CAROM_HD std::uint64_t claim_word(const World<M>& world, const Epoch& epoch, int slot, const Plan& plan) {
-  const std::uint32_t time =
-      plan.undoes() ? 0 : 1 + (bits_as<std::uint32_t>(elapsed(world, epoch, plan.time)) >> 8);
-  const std::uint32_t lot =
-      (static_cast<std::uint32_t>(slot) ^ epoch.salt >> 3) * (epoch.salt | 1) & 0x1FFFFFFF;
-  return static_cast<std::uint64_t>(last_round - epoch.round) << 53 | std::uint64_t{time} << 29 | lot;
+CAROM_HD ClaimWord<M> claim_word(const World<M>& world, const Epoch& epoch, int slot, const Plan& plan) {
+  const auto round = static_cast<std::uint32_t>(last_round - epoch.round) << 21;
+  const std::uint32_t lot = (static_cast<std::uint32_t>(slot) ^ epoch.salt >> 3) * (epoch.salt | 1);
+  if constexpr (is_in_shared_memory<M>) {
+    // What the slots leave is for the time: the logarithm of how many steps it lies behind the horizon, in 16
+    // octaves.
+    const int octave_bits = 17 - world.slot_bits;
+    const auto behind = static_cast<int>(
+        static_cast<std::int64_t>(ordered(epoch.horizon - plan.time) - ordered(world.step)) >>
+        (52 - octave_bits));
+    const int time =
+        plan.undoes() ? 0 : greater(1, lesser((6 << octave_bits) - behind, (16 << octave_bits) - 1));
+    return round | time << world.slot_bits | (lot & ((1U << world.slot_bits) - 1));
+  } else {
+    const std::uint32_t time =
+        plan.undoes() ? 0 : 1 + (bits_as<std::uint32_t>(elapsed(world, epoch, plan.time)) >> 8);
+    // By halves, since CUDA 13.0 can mistime a choice of 64 bits that may be zero: see scripts/check-kernels.
+    return std::uint64_t{round | time >> 3} << 32 | (time << 29 | (lot & 0x1FFFFFFF));
+  }
 }
 
 /// What a particle has still to do in this round.
@@ -29,10 +51,10 @@ CAROM_HD Next claim_if_due(const World<M>& world, const Epoch& epoch, int slot, 
     atomic_min(&world.words->signals.exit, ordered(plan.time));
     return Next::rest;
   }
-  const std::uint64_t word = claim_word(world, epoch, slot, plan);
-  atomic_min(&world.agendas[slot].claim, word);
+  const ClaimWord<M> word = claim_word(world, epoch, slot, plan);
+  atomic_min(claim_on(world, slot), word);
   if (plan.partner.is_particle() && !plan.undoes())
-    atomic_min(&world.agendas[plan.partner.index()].claim, word);
+    atomic_min(claim_on(world, static_cast<int>(plan.partner.index())), word);
   return Next::act;
 }
 

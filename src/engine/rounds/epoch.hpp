@@ -39,62 +39,33 @@ CAROM_HD Epoch open_epoch(const World<M>& world, double now, double until, std::
           share_at(0.5 * (now + end))};
 }
 
-/// How the rounds of an epoch came out.
-struct Finish {
-  Key end;
-  int entries = 0;
-  bool strayed = false;
-  bool filled = false;
-  /// The epoch as they left it.
-  int rounds = 0;
-  std::uint32_t salt = 0;
-};
-
 /// The horizon stops once `enough` events have fired.
 CAROM_TEAM_CODE
 template <Model M, Team<M> T>
-CAROM_HD Finish run_rounds(T& team, const World<M>& world, Epoch epoch, int enough) {
-  Finish finish;
-  double step = world.step;
+CAROM_HD Finish run_rounds(T& team, const World<M>& world, const Epoch& epoch, int enough) {
+  team.set(Pace{epoch, world.step, enough}.next_round());
   for (;;) {
-    epoch.horizon = lesser(just_after(epoch.horizon + step), epoch.end);
-    ++epoch.round;
-    epoch.salt = epoch.salt * 1664525 + 1013904223;
+    const Pace& pace = team.pace();
     team.bill(Work::plan);
-    team.plan(world, epoch);
+    team.plan(world, pace.epoch);
 
     // Nothing more can fire, so the epoch ends at the first event that is still waiting.
-    if (finish.entries >= world.log.capacity || epoch.round == last_round) {
+    if (pace.entries >= world.log.capacity || pace.epoch.round == last_round) {
       team.bill(Work::output);
       const Key pending = first_pending(team, world);
       const Signals signals = team.read(&world.words->signals);
-      const Key horizon{lesser(epoch.horizon, from_ordered(signals.exit)), 0};
-      return {pending < horizon ? pending : horizon, signals.logged, false, true, epoch.round, epoch.salt};
+      const Key horizon{lesser(pace.epoch.horizon, from_ordered(signals.exit)), 0};
+      return {pending < horizon ? pending : horizon,
+              signals.logged,
+              false,
+              true,
+              pace.epoch.round,
+              pace.epoch.salt};
     }
 
     team.bill(Work::act);
-    const Signals signals = team.act(world, epoch);
-    if (from_ordered(signals.exit) < epoch.end) {
-      epoch.end = from_ordered(signals.exit);
-      finish.strayed = true;
-    }
-    const bool busy = signals.busy_round == epoch.round;
-    const std::int64_t fired = signals.logged - finish.entries;
-    finish.entries = signals.logged;
-    if (!busy && epoch.horizon >= epoch.end) {
-      return {{epoch.end, 0}, finish.entries, finish.strayed, finish.filled, epoch.round, epoch.salt};
-    }
-    // Nothing is due for long stretches in a very dilute system, so the horizon speeds up.
-    step = busy ? world.step : 2 * step;
-    // Stopping the horizon while the log has room for the stragglers wastes nothing.
-    if (signals.logged + 4 * fired > world.log.capacity && epoch.horizon < epoch.end) {
-      epoch.end = epoch.horizon;
-      finish.filled = true;
-    }
-    if (signals.logged >= enough && epoch.horizon < epoch.end) {
-      epoch.end = epoch.horizon;
-      finish.strayed = false;
-    }
+    team.act(world, pace.epoch);
+    if (team.pace().is_over) return team.pace().finish();
   }
 }
 
@@ -138,11 +109,16 @@ CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Bu
   for (bool overflowed = false; !spent && !overflowed && counts.epochs < world.epoch_limit;) {
     Epoch epoch = open_epoch(world, now, budget.until, salt);
     team.bill(Work::lists);
-    team.each(world, particles, CountCells{epoch});
-    team.scan(world.cell_sizes, world.cell_starts, world.cell_count + 1);
-    team.each(world, particles, Scatter{epoch});
-    team.build_lists(world, epoch);
-    if constexpr (has_shells<M>) team.each_list(world, OpenShells{});
+    // A run in shared memory leaves no anchors behind.
+    if (!is_in_shared_memory<M> && world.has_lists && counts.epochs == 0) {
+      team.each(world, particles, ReopenAgenda{epoch});
+    } else {
+      team.each(world, particles, CountCells{epoch});
+      team.scan(world.cell_sizes, world.cell_starts, world.cell_count + 1);
+      team.each(world, particles, Scatter{epoch});
+      team.build_lists(world, epoch);
+      if constexpr (has_shells<M>) team.each_list(world, OpenShells{});
+    }
 
     // Events beyond the budget would only be undone. Some of those before it will be too.
     const auto wanted =

@@ -136,8 +136,27 @@ CAROM_HD void open_agenda(const World<M>& world, const Epoch& epoch, int slot, L
   }
   deposit(world.agendas + slot, Agenda{{}, ~std::uint64_t{0}, size.length, history}, Write::paired);
   world.dues[slot] = due::opening + size.lower;
+  if (world.lower_lengths != nullptr) world.lower_lengths[slot] = size.lower;
   entries[0] += size.length;
 }
+
+/// Readies a particle for the first round with the anchor and the list that it has. It is still within its
+/// displacement limit, whatever has been done to its velocity since.
+struct ReopenAgenda {
+  Epoch epoch;
+
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int slot) const {
+    const Flight flight = fetch(world.particles.flights + slot);
+    const int length = fetch(&world.agendas[slot].list_length);
+    world.dues[slot] = due::opening + world.lower_lengths[slot];
+    if (flight.previous >= 0) world.particles.flights[slot].previous = -1;
+    deposit(world.sketches + slot, sketch_of(world, epoch, flight, world.particles.body(slot), {}),
+            Write::paired);
+    deposit(world.agendas + slot, Agenda{{}, ~std::uint64_t{0}, length, {}}, Write::paired);
+    if (slot == 0) clear_epoch_words(world);
+  }
+};
 
 struct BuildList {
   static constexpr int width = 1;

@@ -84,7 +84,7 @@ CAROM_HD void plan_tile(G& group, const World<M>& world, const Epoch& epoch, con
   group.sync();
 
   pass(&world.counters->search_ticks, nullptr);
-  if (group.lane() != 0) return;
+  if (group.lane() != group.lanes() - 1) return;
   if (*tile.claimants.size > 0) store_shared(&world.words->signals.busy_round, epoch.round);
   if (world.profile) atomic_add(&world.counters->searches, static_cast<std::uint64_t>(*tile.searchers.size));
 }

@@ -59,6 +59,16 @@ struct CountCells {
   }
 };
 
+template <Model M>
+CAROM_HD void clear_epoch_words(const World<M>& world) {
+  world.words->signals = {ordered(never), 0, 0};
+  world.words->logged = 0;
+  world.counters->workloads = {};
+  world.counters->strays = 0;
+  world.counters->stray_pairs = 0;
+  world.counters->missed = ordered(never);
+}
+
 /// Moves each particle to its new slot, by way of the log.
 struct Scatter {
   Epoch epoch;
@@ -80,14 +90,7 @@ struct Scatter {
         has_shells<M> ? radius_bound(world.frame, world.particles.reach(slot)) : sketch.bounds;
     world.anchors[to] = anchor_of(world.frame, sketch, reach);
     store_shared(world.cell_sizes + cells_of(world)[slot], 0);
-    if (slot == 0) {
-      world.words->signals = {ordered(never), 0, 0};
-      world.words->logged = 0;
-      world.counters->workloads = {};
-      world.counters->strays = 0;
-      world.counters->stray_pairs = 0;
-      world.counters->missed = ordered(never);
-    }
+    if (slot == 0) clear_epoch_words(world);
   }
 };
 

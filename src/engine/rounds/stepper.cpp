@@ -1,6 +1,7 @@
 // The host's side of `rounds`: it owns the memory, and sizes and tunes each job.
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 #include "engine/capture_buffers.hpp"
@@ -29,7 +30,19 @@ std::size_t most_list_entries(std::size_t particles) {
   return (particles > 20'000'000 ? 96 : 160) * particles + 65536;
 }
 
+/// Anchors stay true from job to job if the box and the radii stay the same, and so does the sketches' frame.
+/// Which particles are clear of surfaces is known for one epoch only.
+bool suits_kept_lists(const Rules<>& rules) {
+  return rules.physics.swaps.every == 0 &&
+         std::ranges::none_of(std::array{Feature::gravity, Feature::growth, Feature::deformation,
+                                         Feature::solo_events, Feature::drift, Feature::multi_image},
+                              [&](Feature feature) { return rules.features.has(feature); });
+}
+
 using Capacities = std::array<int, max_size_classes>;
+
+/// A half skin and its displacement limit.
+using Skin = std::pair<float, float>;
 
 /// What a stage's jobs have cost.
 struct Costs {
@@ -85,11 +98,13 @@ class RoundsStepper final : public Stepper {
     filled_volume_ = static_cast<double>(statistics.count) * std::pow(crowding.spacing, dimensions_);
     first_lap_length_ = state.progress.lap_length;
     costs_ = {};
+    kept_.reset();
   }
 
-  Stride advance(const Store<>& store, double now, const Budget& budget) override {
+  Stride advance(const Store<>& store, double now, const Budget& budget,
+                 const std::optional<LapChange>& lap_change) override {
     const Stopwatch stopwatch;
-    Job<> job{{store}, Task::run_epochs, tuning_.blocks, tuning_.shuffle, now, budget};
+    Job<> job{{store}, Task::run_epochs, tuning_.blocks, tuning_.shuffle, now, budget, {}, lap_change};
     if (const double rate = store.rules.physics.growth_rate; rate != 0) {
       job.budget.until =
           std::min(budget.until, just_after(now + growth_per_job * store.rules.scale(now) / std::fabs(rate)));
@@ -100,6 +115,11 @@ class RoundsStepper final : public Stepper {
     const double half_skin = lay_out(job.world, ranges_, statistics_, occupied_, scale,
                                      tuner_->displacement_limit() * diameter, tuner_->skin_share());
     if (list_capacities_[0] == 0) guess_lists(scale, half_skin, diameter);
+    tuner_->allow_keeping(suits_kept_lists(job.world.rules));
+    const bool keeps_lists = tuner_->keeps_lists();
+    const Skin skin{job.world.frame.half_skin, job.world.frame.displacement_limit};
+    job.world.has_lists = keeps_lists && kept_ == skin;
+    if (keeps_lists) lower_lengths_.fit(backend_, statistics_.count);
     attach(job.world);
     job.world.step = tuner_->step();
     // Where the box deforms, anchors ride the flow instead.
@@ -108,6 +128,7 @@ class RoundsStepper final : public Stepper {
     // The records have room for one epoch.
     job.world.epoch_limit = store.records != nullptr ? 1 : tuner_->epoch_limit();
     job.world.salt = static_cast<std::uint32_t>((costs_.profile.rounds + tuning_.shuffle) * 0x9E3779B9);
+    job.world.slot_bits = static_cast<int>(std::bit_width(statistics_.count - 1));
 
     const JobCounters counters = backend_.run(job);
     if (counters.capture_entries > 0) keep_captures(job, counters.capture_entries);
@@ -116,8 +137,12 @@ class RoundsStepper final : public Stepper {
     const std::int64_t events = counters.event_counts().events();
     tuner_->learn(counters, events, half_skin / diameter, counters.clock - now, stopwatch.seconds());
     add_costs(counters, events);
-    return {counters,
-            counters.clock >= job.budget.until || collisions == budget.collisions || events == budget.events};
+    costs_.profile.kept_lists += job.world.has_lists ? 1 : 0;
+    const bool is_spent =
+        counters.clock >= job.budget.until || collisions == budget.collisions || events == budget.events;
+    // Otherwise it may have ended because its lists would not do any more.
+    kept_ = keeps_lists && is_spent && counters.overflowed == 0 ? std::optional(skin) : std::nullopt;
+    return {counters, is_spent};
   }
 
   [[nodiscard]] std::vector<Capture> captures() const override { return captures_.download(); }
@@ -151,6 +176,7 @@ class RoundsStepper final : public Stepper {
     world.cell_sizes = cell_sizes_.data();
     world.cell_starts = cell_starts_.data();
     world.neighbours = neighbours_.data();
+    world.lower_lengths = lower_lengths_.data();
     world.list_shells = list_shells_.data();
     world.list_surfaces = list_surfaces_.data();
     world.captures = captures_.view();
@@ -169,6 +195,7 @@ class RoundsStepper final : public Stepper {
     captures_.grow(backend_, entries);
     job.world.captures = captures_.view();
     job.task = Task::keep_captures;
+    job.lap_change.reset();
     backend_.run(job);
   }
 
@@ -245,6 +272,9 @@ class RoundsStepper final : public Stepper {
   Buffer<int> cell_sizes_;
   Buffer<int> cell_starts_;
   Buffer<int> neighbours_;
+  Buffer<int> lower_lengths_;
+  /// That of the last job's lists, if they can serve the next.
+  std::optional<Skin> kept_;
   Buffer<ShellIndex> list_shells_;
   Buffer<rounds::Surfaces> list_surfaces_;
   CaptureBuffers captures_;
@@ -267,7 +297,7 @@ Needs rounds_needs(std::size_t particles, const Tuning& tuning, std::optional<do
   const double per_particle = tuning.log_size > 0 ? std::clamp(tuning.log_size, 1.0, usual) : usual;
   constexpr std::size_t usual_list = 32;
   constexpr std::size_t per_slot = sizeof(rounds::Anchor) + sizeof(rounds::Sketch) + sizeof(rounds::Agenda) +
-                                   (4 + usual_list) * sizeof(int);
+                                   (5 + usual_list) * sizeof(int);
   const double list = neighbours ? std::max(2.5 * *neighbours + 16, double{usual_list}) : 0;
   const double shells = neighbours
                             ? list * (sizeof(int) + sizeof(ShellIndex) + sizeof(rounds::Surfaces)) -

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/rounds/pace.hpp"
 #include "engine/rounds/shells.hpp"
 
 namespace carom::rounds {
@@ -30,9 +31,12 @@ concept Team = requires(T team, const World<M>& world, const Epoch& epoch, int c
   team.scan(numbers, numbers, count);
   // `BuildList`, or a faster version of it, for every slot.
   team.build_lists(world, epoch);
-  // The two phases of a round. The second returns what the first found.
+  // The team keeps the pace, where all its members can read it at least cost.
+  team.set(Pace{});
+  { team.pace() } -> std::same_as<const Pace&>;
+  // The two phases of a round. The second moves the pace on, by what the first found.
   team.plan(world, epoch);
-  { team.act(world, epoch) } -> std::same_as<Signals>;
+  team.act(world, epoch);
   team.sync();
 
   // Gives every member a value from the device's memory.

@@ -85,12 +85,14 @@ CAROM_HD void triage_tile(G& group, const World<M>& world, const Epoch& epoch, c
 
   // With a lane for each particle, or with memory near, it is quickest to read all the plans along with the
   // words.
-  const bool small = !std::is_pointer_v<decltype(world.dues)> || tile.last - tile.first <= group.lanes();
-  if (!small) {
-    group.for_each_due(world.dues, tile, limit, [&](int slot, std::uint32_t state) {
-      group.push(due::needs_search(state) ? tile.searchers : tile.unsure, slot);
-    });
-    group.sync();
+  const bool small = is_in_shared_memory<M> || tile.last - tile.first <= group.lanes();
+  if constexpr (!is_in_shared_memory<M>) {
+    if (!small) {
+      group.for_each_due(world.dues, tile, limit, [&](int slot, std::uint32_t state) {
+        group.push(due::needs_search(state) ? tile.searchers : tile.unsure, slot);
+      });
+      group.sync();
+    }
   }
   const int unsure = small ? tile.last - tile.first : *tile.unsure.size;
   for (int index = group.lane(); index < unsure; index += group.lanes())

@@ -14,6 +14,10 @@ constexpr double stray_share = 0.06;
 /// An epoch's length grows about as this power of the displacement limit: between ballistic and diffusive.
 constexpr double epoch_exponent = 1.2;
 constexpr double searches_per_event = 3;
+/// Epochs with fewer events a particle than this are short.
+constexpr double few_events = 0.5;
+/// Kept lists should serve so many jobs. More would need a skin that makes every search dearer.
+constexpr double jobs_per_list = 12;
 
 }  // namespace
 
@@ -25,7 +29,8 @@ Tuner::Tuner(const TuningTargets& tuning_targets, const Tuning& fixed, int dimen
       particles_(particles),
       range_(range),
       free_time_(free_time),
-      half_skin_(std::max(0.2, 1.05 * spacing - 0.76)) {}
+      half_skin_(std::max(0.2, 1.05 * spacing - 0.76)),
+      widest_kept_skin_(half_skin_) {}
 
 void Tuner::begin_stage(const Tuning& fixed, double time_factor) {
   fixed_ = fixed;
@@ -35,7 +40,13 @@ void Tuner::begin_stage(const Tuning& fixed, double time_factor) {
   epoch_limit_ = std::min(epoch_limit_, 8);
 }
 
+void Tuner::allow_keeping(bool allowed) {
+  may_keep_ = allowed && targets_.may_keep_lists;
+  is_keeping_ = is_keeping_ && may_keep_;
+}
+
 double Tuner::lead() const {
+  if (is_keeping_) return 0;
   // A particle forgets its direction in about this many free times.
   constexpr double memory = 1.5;
   const double mean_travel = memory * -std::expm1(-free_times_per_epoch_ / memory);
@@ -51,6 +62,7 @@ void Tuner::learn(const JobCounters& counters, std::int64_t events, double half_
   const double affordable = targets_.job_seconds / seconds * static_cast<double>(counts.epochs);
   epoch_limit_ = static_cast<int>(std::clamp(affordable, 1.0, std::min(2.0 * epoch_limit_, 256.0)));
   if (counters.overflowed != 0) return;
+  if (is_keeping_) adjust_kept_skin(counts, events);
 
   window_.counts.epochs += counts.epochs;
   window_.counts.rounds += counts.rounds;
@@ -65,9 +77,12 @@ void Tuner::learn(const JobCounters& counters, std::int64_t events, double half_
   window_.list_entries += counters.list_entries.value();
   window_.duration += duration;
   if (static_cast<double>(window_.counts.fired) < particles_ / 4 + 500 && window_.counts.rounds < 200) return;
+  has_room_ = window_.counts.strayed_epochs + window_.counts.filled_epochs == 0;
   adjust_step();
-  adjust_skin(half_skin);
-  adjust_skin_share();
+  if (!is_keeping_) {
+    adjust_skin(half_skin);
+    adjust_skin_share();
+  }
   window_ = {};
 }
 
@@ -98,12 +113,20 @@ void Tuner::adjust_skin(double half_skin) {
   const RoundsCounts& counts = window_.counts;
   const double particle_epochs = static_cast<double>(counts.epochs) * particles_;
   const double events = static_cast<double>(window_.events) / particle_epochs;
-  const bool is_cut_short = counts.strayed_epochs == 0 && events < 0.5 &&
+  const bool is_cut_short = counts.strayed_epochs == 0 && events < few_events &&
                             static_cast<double>(window_.strays) < 0.005 * particle_epochs;
+  // A skin that has been made too thin splits a lap into two epochs, so the next try waits longer.
+  if (counts.strayed_epochs > 0 && short_epochs_ > patience_) patience_ = 100;
   short_epochs_ = is_cut_short ? short_epochs_ + counts.epochs : 0;
+  if (short_epochs_ > patience_ && may_keep_ && widest_kept_skin_ > 0) {
+    is_keeping_ = true;
+    short_epochs_ = served_ = 0;
+    half_skin_ = std::min(half_skin_, widest_kept_skin_);
+    return;
+  }
   double factor = 1;
   // Epochs end before the skin is used up if the log fills, or at stops such as a fast fall's short laps.
-  if (counts.filled_epochs > counts.strayed_epochs || short_epochs_ > 12) {
+  if (counts.filled_epochs > counts.strayed_epochs || short_epochs_ > patience_) {
     factor = 0.93;
   } else if (counts.strayed_epochs > 0) {
     // A wider half skin makes every search dearer and epochs rarer. Move towards where the two effects
@@ -119,6 +142,21 @@ void Tuner::adjust_skin(double half_skin) {
   half_skin_ = std::max(half_skin * factor, thinnest_half_skin);
   // Crowds disperse, so the limit is tried again now and then.
   widest_half_skin_ *= 1.02;
+}
+
+/// The skin changes only when the lists must be built anyway.
+void Tuner::adjust_kept_skin(const RoundsCounts& counts, std::int64_t events) {
+  if (static_cast<double>(events) > 2 * few_events * particles_) is_keeping_ = false;
+  ++served_;
+  if (counts.strayed_epochs == 0) return;
+  if (served_ <= 2 && half_skin_ >= widest_kept_skin_) {
+    is_keeping_ = false;
+    widest_kept_skin_ = 0;
+    return;
+  }
+  const double factor = std::clamp(std::pow(jobs_per_list / served_, 0.3), 0.8, 1.25);
+  half_skin_ = std::clamp(half_skin_ * factor, thinnest_half_skin, widest_kept_skin_);
+  served_ = 0;
 }
 
 void Tuner::adjust_skin_share() {

@@ -225,6 +225,8 @@ struct World : Store<M> {
   int* cell_sizes = nullptr;
   int* cell_starts = nullptr;
   int* neighbours = nullptr;
+  /// Each list's `ListSize::lower`. Null unless lists may be kept for another job.
+  int* lower_lengths = nullptr;
   /// With `Feature::shells`, see shells.hpp: one of each for every entry of `neighbours`.
   ShellIndex* list_shells = nullptr;
   Surfaces* list_surfaces = nullptr;
@@ -247,11 +249,14 @@ struct World : Store<M> {
   /// The horizon's advance in a round.
   double step = 0;
   int epoch_limit = 1;
+  /// Whether the job's first epoch goes on with the anchors and lists that the last job left.
+  bool has_lists = false;
   /// With `Feature::deformation` or `surfaces`: how far the lists and the search for surfaces must look
   /// ahead.
   double longest_epoch = never;
-  /// Differs from job to job; see `claim_word`.
+  /// For `claim_word`: a number that differs from job to job, and how many bits the slots need.
   std::uint32_t salt = 0;
+  int slot_bits = 0;
 
   [[nodiscard]] CAROM_HD int class_of(int slot) const {
     int index = 0;
@@ -272,7 +277,7 @@ struct World : Store<M> {
   }
 };
 
-/// Where an epoch stands. Every thread keeps its own, equal copy.
+/// Where an epoch stands.
 struct Epoch {
   double start = 0;
   /// Claims are made for events before the horizon, which never passes the end.

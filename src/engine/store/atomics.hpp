@@ -99,6 +99,15 @@ CAROM_HD void atomic_max(T* word, T value) {
 #endif
 }
 
+/// The same, where all threads offer to one word at once. On a GPU only the largest of a warp does.
+CAROM_HD void atomic_max_together(std::uint64_t* word, std::uint64_t value) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
+  const auto upper = static_cast<unsigned>(value >> 32);
+  if (upper != __reduce_max_sync(__activemask(), upper)) return;
+#endif
+  atomic_max(word, value);
+}
+
 /// Doubles that are not negative sort as their bits do.
 CAROM_HD std::uint64_t ordered(double value) { return bits_as<std::uint64_t>(value); }
 CAROM_HD double from_ordered(std::uint64_t bits) { return bits_as<double>(bits); }

@@ -11,7 +11,7 @@ namespace carom {
 template <Model M>
 CAROM_HD std::array<double, 4> energies(const Store<M>& store, int slot, double now) {
   const Rules<M>& rules = store.rules;
-  const Flight& flight = store.particles.flights[slot];
+  const Flight flight = fetch(store.particles.flights + slot);
   const double mass = store.particles.body(slot).mass;
   const Vec3 velocity = peculiar_velocity_at(rules, flight, now);
   double potential = 0;
@@ -30,12 +30,13 @@ struct FindLargestEnergies {
   template <Model M>
   CAROM_HD void operator()(const Store<M>& store, int slot) const {
     const auto energy = energies(store, slot, now);
-    atomic_max(store.counters->largest_energy.data(), ordered(energy[0]));
+    atomic_max_together(store.counters->largest_energy.data(), ordered(energy[0]));
     if (store.rules.uses(Feature::gravity))
-      atomic_max(&store.counters->largest_energy[1], ordered(std::fabs(energy[1])));
+      atomic_max_together(&store.counters->largest_energy[1], ordered(std::fabs(energy[1])));
     if constexpr (has_shells<M>)
-      atomic_max(&store.counters->largest_energy[2], ordered(std::fabs(energy[2])));
-    if (store.rules.uses(Feature::spin)) atomic_max(&store.counters->largest_energy[3], ordered(energy[3]));
+      atomic_max_together(&store.counters->largest_energy[2], ordered(std::fabs(energy[2])));
+    if (store.rules.uses(Feature::spin))
+      atomic_max_together(&store.counters->largest_energy[3], ordered(energy[3]));
   }
 };
 
@@ -105,15 +106,16 @@ struct OverSlots {
   }
 };
 
-struct StartLap : OverSlots<StartLap> {
+struct StartLap {
   LapChange change;
 
   template <Model M>
   CAROM_HD void operator()(const Store<M>& store, int slot) const {
     const Particles<M>& particles = store.particles;
     const Id id = particles.ids[slot];
-    restart_clock(store.rules, change, particles.flights[slot], particles.wraps_by_id[id],
-                  particles.path_of(id));
+    Flight flight = fetch(particles.flights + slot);
+    restart_clock(store.rules, change, flight, particles.wraps_by_id[id], particles.path_of(id));
+    deposit(particles.flights + slot, flight, Write::paired);
     Sides sides = particles.sides.load(slot);
     restart_clock(change, sides);
     particles.sides.store(slot, sides);

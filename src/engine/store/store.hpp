@@ -16,14 +16,17 @@ namespace carom {
 /// The arrays that every round reads.
 enum class Busy { flights, sketches, agendas, anchors, dues, scratch, words };
 
-/// Such an array is a pointer, but for a GPU's block that keeps it in shared memory: see
-/// kernels/rounds/in_block.cuh. Add to it once only, since its items may lie among those of others.
+/// Such an array is a pointer, but for a GPU's blocks that keep it in shared memory: see
+/// kernels/rounds/shared_memory.cuh. Add to it once only, since its items may lie among those of others.
 template <class M, Busy Which, class Item>
 struct BusyArrayOf {
   using Type = Item*;
 };
 template <class M, Busy Which, class Item>
 using BusyArray = typename BusyArrayOf<M, Which, Item>::Type;
+
+template <class M>
+inline constexpr bool is_in_shared_memory = !std::is_pointer_v<BusyArray<M, Busy::flights, Flight>>;
 
 /// Arrays are indexed by slot unless they are `ById`, and flights name their partners by slot.
 template <Model M = DrivenModel>
