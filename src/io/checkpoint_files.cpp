@@ -16,10 +16,20 @@ void CheckpointFiles::write(const Checkpoint& checkpoint, bool durable) const {
   try {
     DiskFile file(partial, O_WRONLY | O_CREAT | O_TRUNC);
     std::uint64_t offset = 0;
+    // Most pieces are a few bytes, and a write costs far more than that on a cluster's file system.
+    std::vector<std::byte> gathered;
+    const auto write_through = [&](Bytes last) {
+      for (const Bytes bytes : {Bytes(gathered), last}) {
+        file.write(offset, bytes);
+        offset += bytes.size();
+      }
+      gathered.clear();
+    };
     encode_checkpoint(checkpoint, [&](Bytes bytes) {
-      file.write(offset, bytes);
-      offset += bytes.size();
+      if (gathered.size() + bytes.size() > 1 << 16) return write_through(bytes);
+      gathered.insert(gathered.end(), bytes.begin(), bytes.end());
     });
+    write_through({});
     if (durable) file.sync();
   } catch (const RunError&) {
     std::error_code ignored;

@@ -74,7 +74,8 @@ class CpuBackend final : public Backend {
 
   [[nodiscard]] std::string name() const override { return "cpu"; }
   [[nodiscard]] std::string hardware() const override {
-    return cpu::status_field("/proc/cpuinfo", "model name");
+    static const std::string model = cpu::status_field("/proc/cpuinfo", "model name");
+    return model;
   }
   [[nodiscard]] std::string why_not_gpu() const override { return why_not_gpu_; }
   [[nodiscard]] bool is_gpu() const override { return false; }

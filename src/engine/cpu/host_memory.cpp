@@ -43,9 +43,9 @@ std::vector<fs::path> group_folders(const fs::path& root, const std::string& con
 std::size_t room_in_groups(const fs::path& root, const GroupFiles& files) {
   std::size_t room = std::numeric_limits<std::size_t>::max();
   for (const fs::path& folder : group_folders(root, files.controller)) {
-    // Without a limit the file is missing, or says "max".
+    // Without a limit the file is missing, says "max", or holds nearly 2^63.
     const std::size_t limit = number_in(status_field(folder / files.limit, ""));
-    if (limit == 0) continue;
+    if (limit == 0 || limit >> 62 != 0) continue;
     // Cached files count as used, but are dropped when memory is needed.
     const std::size_t cache = number_in(status_field(folder / "memory.stat", files.prefix + "active_file")) +
                               number_in(status_field(folder / "memory.stat", files.prefix + "inactive_file"));
