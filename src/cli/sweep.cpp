@@ -46,7 +46,8 @@ int sweep_command(const Parse& parse) {
   }
   if (failed > 0) log_error(fmt::format("{} of {} members failed", failed, members));
   if (finished + failed < members) {
-    log(LogLevel::warning, "stopped early; run the same command with --continue to finish");
+    log(LogLevel::warning,
+        "stopped early; run the same command with --continue to finish, and to get the averaged curves");
     return exit_stopped;
   }
   return failed > 0 ? exit_failed : exit_done;

@@ -139,6 +139,8 @@ void Crew::run(const Member& member, const Lane& lane, Queue& queue) {
     stage = found;
     const double now_done = (static_cast<double>(stage - stages.begin()) + progress.fraction) /
                             static_cast<double>(stages.size());
+    // What a member had done before it was taken up again is no part of the present rate.
+    if (last.stage.empty() && options_.if_exists == IfExists::resume) last = progress;
     const std::int64_t added = progress.collisions - (progress.stage == last.stage ? last.collisions : 0);
     queue.advance(now_done - done, added);
     done = now_done;

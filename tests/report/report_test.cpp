@@ -70,6 +70,18 @@ measure.density_profile = { phases = 3, every = 0.1 }
   EXPECT_EQ(occurrences(sweep, "phase across, y up"), 2);
 }
 
+TEST_F(Report, OfASweepPlotsTheProfileOfEachSpecies) {
+  folder.write("study.toml", R"(
+    system = { particles = 60, packing_fraction = 0.1, boundary = ["periodic", "periodic", "wall"] }
+    species = [{ name = "light", number_fraction = 0.5 }, { name = "heavy", number_fraction = 0.5, mass = 3 }]
+    stage = [{ time = 10, gravity = [0, 0, -1], measure.density_profile = {} }]
+    sweep = { replicas = 2 })");
+  carom({"sweep", "study.toml"});
+  const std::string sweep = page("study", "study/report.html");
+  for (const char* name : {"light", "heavy"})
+    EXPECT_THAT(sweep, HasSubstr(std::string("Density profile: density[") + name + "]"));
+}
+
 TEST_F(Report, OfASweepPlotsAFluxOnceAndTrustsItsReplicasForErrorBars) {
   folder.write("study.toml", R"(
     system = { dimensions = 2, particles = 20, box = [10, 10] }
