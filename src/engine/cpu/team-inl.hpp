@@ -163,7 +163,18 @@ class ThreadTeam {
       prefetch(world.agendas + party);
       prefetch(world.particles.flights + party);
       prefetch(world.sketches + party);
-      if constexpr (has_shells<M>) prefetch(world.list(party).entries);
+      const SideViews<M>& sides = world.particles.sides;
+      sides.for_each_present(SideSet::of_pairs,
+                             [&](auto side) { prefetch(sides.arrays[side].values + party); });
+      if constexpr (has_shells<M>) {
+        const rounds::NeighbourList list = world.list(party);
+        const std::ptrdiff_t first = list.entries - world.neighbours;
+        for (int entry = 0; entry < std::min(list.capacity, 48); entry += 16) {
+          prefetch(list.entries + entry);
+          prefetch(world.list_shells + first + entry);
+          prefetch(world.list_surfaces + first + entry);
+        }
+      }
     }
   }
   HWY_NOINLINE void shuffle(int* slots, int count) { std::shuffle(slots, slots + count, random_); }
