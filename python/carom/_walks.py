@@ -78,6 +78,12 @@ def _resume(walk: Walk, order: float | None) -> Simulation | Outcome:
         return outcome
 
 
+def _arrays_of(simulation: Simulation) -> Particles:
+    """All that a stage can change."""
+    fields = simulation._core.read_all()
+    return {name: value for name, value in fields.items() if isinstance(value, np.ndarray)}
+
+
 class Study:
     """Runs walks, and keeps their outcomes by name. It leaves the given simulations as they are."""
 
@@ -106,7 +112,7 @@ class Study:
             self._keys["measure"] = {"crystal": {**(order or {}), "every": self._keys["time"]}}
         self._template = given[0].copy()
         self._copying = threading.Lock()
-        self._fields = self._template._core.read_all()
+        self._fields = _arrays_of(self._template)
         self._seed = whole_number(seed, "seed", 0)
         self.starts = [self.particles_of(each) for each in given]
         self.outcomes: dict[Name, Outcome] = {}
@@ -114,6 +120,8 @@ class Study:
         self._settings = {
             **settings,
             "seed": self._seed,
+            # A function cannot be stored, but another one will hardly give the same value.
+            "order": None if self._order is None else float(self._order(self._template)).hex(),
             "keys": _toml.document(dict(sorted(self._keys.items()))),
             "simulations": [self._template.summary["seed"], *(each.digest for each in given)],
         }
@@ -127,8 +135,8 @@ class Study:
     def particles_of(self, simulation: Simulation) -> Particles:
         return {
             name: value
-            for name, value in simulation._core.read_all().items()
-            if isinstance(value, np.ndarray) and not np.array_equal(value, self._fields.get(name, ()))
+            for name, value in _arrays_of(simulation).items()
+            if not np.array_equal(value, self._fields.get(name, ()))
         }
 
     def place(self, simulation: Simulation, particles: Particles) -> None:

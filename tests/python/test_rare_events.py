@@ -95,6 +95,8 @@ def test_a_stopped_study_ends_with_the_same_bits(study, result, monkeypatch):
     np.testing.assert_array_equal(getattr(resumed, result), getattr(whole, result))
     with pytest.raises(carom.InputError, match="other seed"):
         study(disks(2), checkpoint="study.npz", seed=2)
+    with pytest.raises(carom.InputError, match="other order"):
+        study(disks(2), checkpoint="study.npz", order=lambda each: each.positions[:, 0].mean())
     with open("study.npz", "r+b") as file:
         file.truncate(200)
     with pytest.raises(carom.InputError, match="damaged"):
@@ -102,6 +104,21 @@ def test_a_stopped_study_ends_with_the_same_bits(study, result, monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore::carom.CaromWarning")
+@pytest.mark.filterwarnings("ignore::carom.CaromWarning")
+@pytest.mark.parametrize("pair", [{"steps": [[1.5, -1]]}, {"bridge": {"distance": 1.2, "energy": 0.1}}])
+def test_a_study_keeps_the_pairs(pair):
+    config = {"system": {"particles": 2, "box": [8, 8], "boundary": ["wall", "wall"]}, "pair": [pair]}
+    given = carom.Simulation(config, device="cpu")
+    seen = set()
+
+    def order(simulation):
+        seen.add(simulation.pairs)
+        return height(simulation)
+
+    small_umbrella([given, given], order=order, **BATH)
+    assert seen == {given.pairs}
+
+
 def test_a_gpu_gives_the_same_bits(gpu):
     np.testing.assert_array_equal(small_flux(disks(2, device=gpu)).rates, small_flux(disks(2)).rates)
     np.testing.assert_array_equal(
