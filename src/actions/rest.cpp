@@ -18,13 +18,15 @@ double resting_contact_time(Vec3 gravity, const Scales& scales) {
                   0.01 * scales.diameter / scales.speed);
 }
 
-RestTest::RestTest(const System& start, Vec3 gravity, double contact_time)
+RestTest::RestTest(const System& start, Vec3 gravity, double damping_rate, double contact_time)
     : down_((1 / norm(gravity)) * gravity),
       fall_time_(std::sqrt(measure::mean_diameter(mobile_part(start)) / norm(gravity))),
       // The second term is for a contact time so long that the grains never stop hopping.
       greatest_square_speed_(dot(gravity, gravity) *
                              (1e-3 * fall_time_ * fall_time_ + contact_time * contact_time)),
-      patience_(200 * std::sqrt(2 * norm(start.box.length) / norm(gravity))),
+      sinking_speed_(norm(gravity) / damping_rate),
+      patience_(200 * std::max(std::sqrt(2 * norm(start.box.length) / norm(gravity)),
+                               norm(start.box.length) / sinking_speed_)),
       starts_hot_(2 * contact_time < usual_contact_time * fall_time_) {}
 
 RestTest::Verdict RestTest::test(const Snapshot& snapshot, double time, RestLedger& ledger) const {
@@ -34,14 +36,27 @@ RestTest::Verdict RestTest::test(const Snapshot& snapshot, double time, RestLedg
   for (const Vec3 velocity : velocities) square_speed += dot(velocity, down_) * dot(velocity, down_);
   square_speed /= static_cast<double>(velocities.size());
 
+  const auto moving = [&] {
+    return time - ledger.calmest_time > patience_ ? Verdict::never_at_rest : Verdict::moving;
+  };
   if (square_speed > greatest_square_speed_) {
     ledger.slow_since = never;
     if (ledger.calmest == 0 || 2 * square_speed < ledger.calmest) ledger = {never, square_speed, time};
-    return time - ledger.calmest_time > patience_ ? Verdict::never_at_rest : Verdict::moving;
+    return moving();
   }
+  double depth = 0;
+  for (const Vec3 position : download(snapshot, snapshot.position))
+    depth += dot(position, down_) / static_cast<double>(velocities.size());
   // One slow moment may be the top of a bounce.
-  ledger.slow_since = std::min(ledger.slow_since, time);
-  return time - ledger.slow_since >= 0.49 * fall_time_ ? Verdict::at_rest : Verdict::moving;
+  if (ledger.slow_since != never) {
+    const double span = time - ledger.slow_since;
+    if (span < 0.49 * fall_time_) return Verdict::moving;
+    // Grains may sink through a solvent more slowly than a bed rattles, but rattling leads nowhere.
+    if (depth - ledger.slow_depth <= 1e-3 * sinking_speed_ * span) return Verdict::at_rest;
+  }
+  ledger.slow_since = time;
+  ledger.slow_depth = depth;
+  return moving();
 }
 
 /// Whether grains fill the layers evenly up to a `volume`, as far as their size lets one tell. Obstacles may

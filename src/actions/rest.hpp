@@ -17,11 +17,14 @@ struct RestLedger {
   /// The least mean square speed so far, to a factor of two, and its time. 0 before the first test.
   double calmest = 0;
   double calmest_time = 0;
+  /// The grains' mean depth at `slow_since`.
+  double slow_depth = 0;
 };
 
 constexpr auto sections_of(const RestLedger*) {
   return std::tuple{Section("slow_since", &RestLedger::slow_since), Section("calmest", &RestLedger::calmest),
-                    Section("calmest_time", &RestLedger::calmest_time)};
+                    Section("calmest_time", &RestLedger::calmest_time),
+                    Section("slow_depth", &RestLedger::slow_depth)};
 }
 
 /// The default `contact_time` of a stage that waits for rest.
@@ -31,7 +34,8 @@ class RestTest {
  public:
   enum class Verdict { moving, at_rest, never_at_rest };
 
-  RestTest(const System& start, Vec3 gravity, double contact_time);
+  /// `damping_rate` is that of a solvent, or 0.
+  RestTest(const System& start, Vec3 gravity, double damping_rate, double contact_time);
 
   /// The default time between tests.
   [[nodiscard]] double interval() const { return fall_time_ / 4; }
@@ -44,6 +48,8 @@ class RestTest {
   /// sqrt(diameter / g).
   double fall_time_;
   double greatest_square_speed_;
+  /// Of a free grain in the solvent.
+  double sinking_speed_;
   double patience_;
   bool starts_hot_;
 };

@@ -100,6 +100,10 @@ void check_stop_keys(const Config& config, const std::string& key, const StageCo
   if (!stage.stop) return;
   const std::string where = config.where(key + ".stop");
   if (stage.stop->at_rest && stage.gravity == Vec3{}) refuse(where, "{}.stop.at_rest needs gravity", key);
+  if (stage.stop->at_rest && stage.brownian)
+    refuse(where, "{}.stop.at_rest cannot go with brownian, whose particles never rest; langevin can", key);
+  if (stage.stop->at_rest && !stage.forces.empty())
+    refuse(where, "{}.stop.at_rest cannot go with force, whose impulses keep the grains moving", key);
   if (const std::string cause = why_unreachable(stage, outline); !cause.empty()) {
     if (!has_other_end(stage)) refuse(where, "{}.stop cannot be met: {}", key, cause);
     if (hooks.warn) hooks.warn(fmt::format("{}: {}.stop cannot be met: {}", where, key, cause));
@@ -125,7 +129,7 @@ StopTest::StopTest(const StageConfig& stage, const StageKind& kind, const System
     : stage_(stage), kind_(kind), start_(start), ledger_(ledger), record_(record) {
   if (!stage.stop) return;
   if (stage.stop->at_rest) {
-    rest_.emplace(start, stage.gravity, contact_time);
+    rest_.emplace(start, stage.gravity, stage.langevin ? stage.langevin->damping_rate : 0, contact_time);
   } else {
     search_ = std::make_unique<Search>(start, device, stage.stop->criterion);
   }

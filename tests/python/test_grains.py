@@ -179,6 +179,12 @@ def test_grains_that_fall_for_ever_end_their_stage():
         (tube(), POURING | {"delta": 0.1}, "keeps giving the grains energy"),
         (tube(boundary=["wall", "wall", "periodic"]), POURING, "on no surface"),
         (tube(), {"stop": {"at_rest": True, "largest_cluster": 5}}, "cannot go with at_rest"),
+        (
+            tube(),
+            {"time": 1, "gravity": [0, 0, -1], "stop": {"at_rest": True}, "brownian": {"diffusion": 1}},
+            "never rest",
+        ),
+        (tube(), POURING | {"time": 1, "force": {"A": [1, 0, 0]}}, "cannot go with force"),
         (tube(), {"time": 1, "restitution": {"value": 0.9}}, "at_speed"),
         (tube(), {"time": 1, "restitution": {"value": 0, "at_speed": 1}}, "above 0"),
         (tube(), {"time": 1, "delta": 0.1, "brownian": {"diffusion": 1}}, "need inertia"),
@@ -201,6 +207,16 @@ def test_a_wet_gas_that_cools_has_no_mean_cluster_or_diffusion():
 def test_a_bed_settles_in_a_cold_liquid():
     sim = simulation(tube(particles=20))
     assert sim.run(**POURING, langevin={"temperature": 0, "damping_rate": 1}).summary["bed_height"] < 2
+
+
+def test_grains_that_sink_slowly_are_not_at_rest():
+    sim = simulation({"system": {"particles": 8, "box": [3.4, 6], "boundary": ["wall", "wall"]}})
+    keys = POURING | {
+        "gravity": [0, -1],
+        "contact_time": 0.002,
+        "langevin": {"temperature": 0, "damping_rate": 35},
+    }
+    assert sim.run(**keys).summary["bed_packing_fraction"] > 0.65
 
 
 def test_a_pour_that_is_too_hot_or_cut_short_says_so():
