@@ -7,6 +7,7 @@
 
 #include <numeric>
 
+#include "actions/renewal_keys.hpp"
 #include "carom/simulation.hpp"
 #include "dynamics/random.hpp"
 #include "dynamics/streams.hpp"
@@ -27,14 +28,18 @@ constexpr double windows_per_response = 30;
 
 /// The barostat's jitter heats the particles, the less the slower it is. Collisions and the bath must carry
 /// that heat off before it adds up to 0.3%, which takes a longer time only in a small system.
-double default_response_time(const System& system, const Physics& physics, const Scales& scales) {
+double default_response_time(const StageStart& start, const Physics& physics) {
+  const System& system = start.system;
+  const Scales& scales = start.scales;
   const double time = scales.collision_time;
   double hits = 0;
   // In a narrow tube or slit, collisions are slow to share the heat with the motion across it.
   double narrowness = 1;
-  // The jitter is nothing beside white noise.
+  // The heat of the particles outside a bath must reach it by collisions.
   double bath =
-      physics.held_temperature > 0 || physics.renewal.heating_rate > 0 ? never : bath_of(physics).rate;
+      bathed_share(start.stage, system) * std::min(bath_of(physics).rate, 1 / scales.mean_free_time);
+  // The jitter is nothing beside white noise.
+  if (physics.held_temperature > 0 || physics.renewal.heating_rate > 0) bath = never;
   for (int wall = 0; wall < wall_count; ++wall) {
     const double rate =
         system.box.walled[wall / 2] ? 0.4 * scales.diameter / (system.box.length[wall / 2] * time) : 0;
@@ -210,8 +215,8 @@ class BarostatAction final : public Action {
   }
 
   void settle(const StageStart& start, Physics& physics) const override {
-    physics.barostat.response_time = start.stage.barostat->response_time.value_or(
-        default_response_time(start.system, physics, start.scales));
+    physics.barostat.response_time =
+        start.stage.barostat->response_time.value_or(default_response_time(start, physics));
     physics.barostat.every = physics.barostat.response_time / windows_per_response;
   }
 

@@ -46,7 +46,7 @@ class KicksAction final : public Action {
 
   void declare(const Physics& physics, Declared& kind) const override {
     kind.declare_bath();
-    kind.declare_relaxation(1 / physics.kicks.rate, "thermostat");
+    kind.declare_relaxation(1 / (physics.kicks.rate * kind.bathed_share), "thermostat");
     kind.brakes = {true, true, true};
     if (physics.kicks.slope != 0) kind.has_steady_state = false;
   }

@@ -187,9 +187,11 @@ class RenewalAction final : public Action {
     kind.forced = renewal.forced;
     if (renewal.has_solvent()) {
       kind.declare_bath();
+      kind.has_solvent = true;
       kind.brakes = {true, true, true};
     }
-    if (renewal.damping_rate > 0) kind.declare_relaxation(1 / renewal.damping_rate, "Langevin bath");
+    if (renewal.damping_rate > 0)
+      kind.declare_relaxation(1 / (renewal.damping_rate * kind.bathed_share), "Langevin bath");
     if (renewal.swim_speed * renewal.rotational_diffusion > 0)
       kind.declare_relaxation(1 / renewal.rotational_diffusion, "rotational diffusion");
     if (renewal.heating_rate == 0) return;

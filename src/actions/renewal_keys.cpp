@@ -70,4 +70,18 @@ bool drives_by_species(const StageConfig& stage) {
          is_selective(stage.active) || is_selective(stage.thermostat);
 }
 
+double bathed_share(const StageConfig& stage, const System& system) {
+  if (!drives_by_species(stage)) return 1;
+  double bathed = 0;
+  for (std::int32_t species = 0; species < std::ssize(system.species_names); ++species) {
+    const auto reaches = [&](const auto& bath) {
+      return bath &&
+             (bath->species.empty() || std::ranges::count(bath->species, system.species_names[species]) > 0);
+    };
+    if (reaches(stage.thermostat) || reaches(stage.langevin))
+      bathed += static_cast<double>(std::ranges::count(system.species, species));
+  }
+  return bathed > 0 ? std::min(bathed / static_cast<double>(mobile_count(system)), 1.0) : 1;
+}
+
 }  // namespace carom

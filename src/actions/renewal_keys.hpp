@@ -2,6 +2,7 @@
 
 #include "actions/renewal.hpp"
 #include "carom/config.hpp"
+#include "carom/system.hpp"
 
 namespace carom {
 
@@ -19,5 +20,7 @@ void check_baths(const Value& table, const StageConfig& stage);
 
 /// Whether a force or a bath goes by species.
 bool drives_by_species(const StageConfig& stage);
+/// The share of the mobile particles that a thermostat or a Langevin bath acts on; 1 if there is neither.
+double bathed_share(const StageConfig& stage, const System& system);
 
 }  // namespace carom

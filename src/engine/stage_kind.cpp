@@ -75,7 +75,8 @@ void declare_container(const StageFacts& facts, Declared& kind) {
 }
 
 void declare_obstacles(const StageFacts& facts, Declared& kind) {
-  kind.has_surfaces |= facts.has_fixed_particles || !facts.obstacles.empty();
+  kind.is_obstructed = facts.has_fixed_particles || !facts.obstacles.empty();
+  kind.has_surfaces |= kind.is_obstructed;
   if (facts.has_fixed_particles) resist({true, true, true}, every_coordinate, kind);
   const bool is_rough = facts.physics.walls[obstacle_wall].roughness.is_rough();
   for (const Obstacle& obstacle : facts.obstacles) {
@@ -92,6 +93,7 @@ void declare_obstacles(const StageFacts& facts, Declared& kind) {
 }
 
 void declare_actions(const StageFacts& facts, Declared& kind) {
+  kind.bathed_share = facts.bathed_share;
   for (const Action* action : actions_of(facts.physics)) {
     action->declare(facts.physics, kind);
     if (const double every = action->windows(facts.physics, {}).every; every > 0)
@@ -104,6 +106,7 @@ void declare_forces(const StageFacts& facts, Declared& kind) {
     if (!kind.forced[axis]) continue;
     kind.brakes[axis] = true;
     (facts.box.walled[axis] ? kind.sloshes : kind.pushes)[axis] = true;
+    kind.sorts[axis] = facts.box.periodic(axis);
   }
 }
 
@@ -114,6 +117,8 @@ void declare_gravity(const StageFacts& facts, Declared& kind) {
     kind.is_pressed |= facts.box.walled[axis] || kind.shapes[axis] != 0;
     kind.sloshes[axis] |= facts.box.walled[axis];
     kind.pushes[axis] |= facts.box.periodic(axis) && kind.brakes[axis];
+    kind.sorts[axis] |=
+        kind.pushes[axis] && facts.box.periodic(axis) && (kind.is_brownian || facts.drives_by_species);
   }
 }
 

@@ -49,6 +49,9 @@ struct StageFacts {
   bool awaits_change = false;
   StartFlow start_flow{};
   bool is_wet = false;
+  /// Whether a force or a bath goes by species, and the share of the particles that a bath reaches.
+  bool drives_by_species = false;
+  double bathed_share = 1;
 };
 
 struct StageKind {
@@ -70,11 +73,15 @@ struct StageKind {
   /// The axes that keep their momentum, and along which the centre of mass moves faster than heat would move
   /// it.
   Axes drifts{};
+  /// The periodic axes along which a force or gravity may give each particle a drift of its own.
+  Axes sorts{};
   /// Whether the box carries the particles along. Velocities then count from that flow.
   bool deforms = false;
 
   /// Whether walls, a container, obstacles or fixed particles take up momentum.
   bool has_surfaces = false;
+  /// Whether obstacles, fixed particles or tethers do.
+  bool is_obstructed = false;
   /// Whether a contact can lose energy.
   bool dissipates = false;
   /// Whether collisions can come ever faster, which the TC rule prevents.
@@ -87,6 +94,8 @@ struct StageKind {
   bool is_stirred = false;
   /// Whether white noise, a force on a species, swimming or a delta does.
   bool is_forced = false;
+  /// Whether the dynamics is Brownian or Langevin.
+  bool has_solvent = false;
   /// Brownian particles have no velocities, and their kT is the solvent's.
   bool is_brownian = false;
   bool holds_temperature = false;
@@ -153,6 +162,8 @@ struct Declared : StageKind {
   /// Whether something can make up for losses, and whether something can take heat away.
   bool has_source = false;
   bool has_sink = false;
+  /// As in `StageFacts`. A bath on a few particles is slow to set the temperature of all.
+  double bathed_share = 1;
 
   void declare_bath() { is_driven = has_source = has_sink = true; }
   void declare_volume_change(const char* cause) {

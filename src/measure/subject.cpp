@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/bond_graph.hpp"
 #include "engine/mobile_momentum.hpp"
 #include "measure/distinct_names.hpp"
 #include "measure/interacting.hpp"
@@ -11,6 +12,24 @@ namespace carom::measure {
 namespace {
 
 double sum_of(std::span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
+
+void share_friction(const System& mobile, Subject& subject) {
+  const std::vector<double>& friction = subject.kind.is_brownian ? mobile.radius : mobile.mass;
+  const double total = sum_of(friction);
+  const auto add = [&](std::vector<double>& shares, std::size_t id, double own) {
+    const std::int32_t species = subject.names.empty() ? 0 : mobile.species[id];
+    shares[species] += own / total / subject.counts[species];
+  };
+  subject.friction_shares.resize(subject.counts.size());
+  for (std::size_t id = 0; id < mobile.size(); ++id) add(subject.friction_shares, id, friction[id]);
+  subject.molecule_shares = subject.friction_shares;
+  for (const std::vector<BondGraph::Bead>& beads : BondGraph(mobile).molecules()) {
+    double whole = 0;
+    for (const BondGraph::Bead bead : beads) whole += friction[bead.id];
+    for (const BondGraph::Bead bead : beads) add(subject.molecule_shares, bead.id, whole - friction[bead.id]);
+    subject.is_one_body |= beads.size() == mobile.size();
+  }
+}
 
 }  // namespace
 
@@ -39,24 +58,29 @@ Subject::Subject(const System& mobile, Device& on, StageKind of_stage)
       box(mobile.box),
       obstacles(mobile.obstacles),
       kind(std::move(of_stage)),
-      is_obstructed(mobile.is_obstructed()),
       has_steps(measure::has_steps(mobile.interactions.pairs)),
       size(mobile.size()),
       diameter(mean_diameter(mobile)),
       outermost_distance(measure::outermost_distance(mobile.interactions.pairs)),
       total_mass(sum_of(mobile.mass)),
+      is_one_body(kind.is_lone),
       counts{static_cast<double>(size)} {
-  if (mobile.species_names.size() < 2 || mobile.species_names.size() > most_species) return;
-  names = mobile.species_names;
-  counts.assign(names.size(), 0);
-  for (const std::int32_t own : mobile.species) ++counts[own];
-  species = Buffer<std::int32_t>(on, mobile.species);
+  if (mobile.species_names.size() >= 2 && mobile.species_names.size() <= most_species) {
+    names = mobile.species_names;
+    counts.assign(names.size(), 0);
+    for (const std::int32_t own : mobile.species) ++counts[own];
+    species = Buffer<std::int32_t>(on, mobile.species);
+  }
+  if (kind.has_solvent) share_friction(mobile, *this);
 }
 
 Axes Subject::diffusive_axes() const {
   Axes axes{};
-  for (int axis = 0; axis < 3; ++axis)
-    axes[axis] = box.periodic(axis) && (!kind.flows[axis] || kind.flow == Flow::uniform);
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool is_even = kind.flow == Flow::uniform && !is_one_body;
+    axes[axis] =
+        box.periodic(axis) && !kind.sorts[axis] && (is_even || !(kind.flows[axis] || kind.streams[axis]));
+  }
   return axes;
 }
 

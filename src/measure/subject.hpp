@@ -32,14 +32,18 @@ struct Subject {
   Box box;
   std::vector<Obstacle> obstacles;
   StageKind kind;
-  /// By obstacles or fixed particles.
-  bool is_obstructed;
   bool has_steps;
   std::size_t size;
   double diameter;
   /// Of any core or step, in mean diameters.
   double outermost_distance;
   double total_mass = 0;
+  /// In a solvent, by species: the mean share of all the friction that a particle has, and that its molecule
+  /// has.
+  std::vector<double> friction_shares, molecule_shares;
+  /// Whether one particle has all the mass, or in a solvent one molecule has all the friction. The centre's
+  /// motion is then the only one to follow.
+  bool is_one_body;
   /// The velocity that the centre of mass began with, if it keeps it and it is more than rounding; else 0.
   Vec3 drift;
   /// When the measurements began, in the stage's time.
@@ -55,7 +59,7 @@ struct Subject {
   Buffer<std::int32_t> species;
 
   [[nodiscard]] int species_count() const { return static_cast<int>(counts.size()); }
-  /// The periodic axes, but for those along which an uneven flow spreads the particles.
+  /// The periodic axes, but for those along which an uneven flow or their own drifts spread the particles.
   [[nodiscard]] Axes diffusive_axes() const;
   /// Those; or if there are none the periodic ones, or all the axes of a closed box.
   [[nodiscard]] Axes free_axes() const;

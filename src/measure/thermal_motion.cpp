@@ -11,7 +11,12 @@ namespace {
 /// So that their sums fit a GPU block's shared memory.
 constexpr double most_layers = 600;
 
+bool goes_by_species(const Subject& subject, const FittedFlow& flow) {
+  return flow.shape == Flow::uniform && subject.kind.sorts != Axes{} && subject.species_count() > 1;
+}
+
 Bins flow_layers(const Subject& subject, const FittedFlow& flow) {
+  if (goes_by_species(subject, flow)) return {0, subject.species_count(), 1, 1};
   const int axis = flow.coordinate;
   const Box& box = subject.box;
   const double length = axis == Bins::radial ? box.container.diameter / 2 : box.length[axis];
@@ -92,13 +97,27 @@ std::vector<FlowFit> ThermalMotion::Passes::fit(const Layered& layers) {
   const double per_mass = 0x1p48 / total_mass;
   const double speed = twice_energy > 0 ? std::sqrt(twice_energy / total_mass) : 1;
   const auto sums = layers_(subject_->size, SumLayers{layers, per_mass, 1 / speed});
+  const auto sums_of = [&](int bin) {
+    return std::span(sums).subspan(static_cast<std::size_t>(bin) * SumLayers::slots);
+  };
 
-  const double fewest = fewest_in_run(*subject_);
-  auto left = static_cast<double>(subject_->size);
   std::vector<FlowFit> fits(bins_.count);
   Run run;
+  if (layers.species != nullptr) {
+    for (int species = 0; species < bins_.count; ++species) run.add(sums_of(species), 0);
+    for (int species = 0; species < bins_.count; ++species) {
+      Run own;
+      own.add(sums_of(species), 0);
+      // One particle's drift cannot be told from its heat.
+      if (own.count < 2) own = run;
+      fits[species] = {0, speed / own.mass * own.momentum, {}, per_mass / own.mass, 0};
+    }
+    return fits;
+  }
+  const double fewest = fewest_in_run(*subject_);
+  auto left = static_cast<double>(subject_->size);
   for (int first = 0, bin = 0; bin < bins_.count; ++bin) {
-    run.add(std::span(sums).subspan(static_cast<std::size_t>(bin) * SumLayers::slots), bin - first);
+    run.add(sums_of(bin), bin - first);
     if (bin + 1 < bins_.count && (run.count < fewest || left - run.count < fewest)) continue;
     if (run.mass > 0) {
       const double middle = run.first_moment / run.mass;
@@ -123,7 +142,13 @@ Heat ThermalMotion::Passes::of(const Snapshot& snapshot) {
     return 1 / subject_->total_mass * Vec3{exact_sum(slots, 0), exact_sum(slots, 1), exact_sum(slots, 2)};
   };
   const Vec3 mean = mean_of(snapshot.velocity);
-  const Layered layers{snapshot.box, bins_, mean, snapshot.position, snapshot.velocity, snapshot.bodies};
+  const Layered layers{snapshot.box,
+                       bins_,
+                       mean,
+                       snapshot.position,
+                       snapshot.velocity,
+                       snapshot.bodies,
+                       goes_by_species(*subject_, flow_) ? subject_->species.data() : nullptr};
   const bool fits =
       (flow_.shape == Flow::uniform || flow_.shape == Flow::layered) && flow_.components != Axes{};
   if (fits) fits_.upload(fit(layers));
@@ -157,8 +182,7 @@ double temperature_of(const StageKind& kind, const System& system) {
       (kind.flow == Flow::none && 2 * of_drift <= twice_energy))
     return temperature_of(kind, Tensor{twice_energy - of_drift});
 
-  System mobile = mobile_part(system);
-  mobile.species_names.clear();
+  const System mobile = mobile_part(system);
   std::vector<Body> bodies(mobile.size());
   for (std::size_t id = 0; id < bodies.size(); ++id) bodies[id] = {mobile.radius[id], mobile.mass[id]};
   const std::shared_ptr<Device> host = open_device({.name = "cpu", .threads = 1}, mobile.size());

@@ -24,8 +24,8 @@ struct FittedFlow {
 /// Takes the mean flow off the velocities of a snapshot.
 ///
 /// A drift is the centre of mass's. Any other flow is fitted anew at each moment, so it may start up, die
-/// away or swing: a straight line through each run of layers that holds enough particles. Of a
-/// `Flow::general` only the drift is taken off.
+/// away or swing: a straight line through each run of layers that holds enough particles, or in a uniform
+/// flow that sorts them, each species' mean. Of a `Flow::general` only the drift is taken off.
 class ThermalMotion {
  public:
   /// `subject` must outlive it. By default the flow is that of its kind.

@@ -27,11 +27,7 @@ HeatAccount::HeatAccount(StageLedger& ledger, const StageKind& kind, const Syste
       mass_(mobile_momentum(start).mass) {}
 
 Tensor HeatAccount::heat_now(Engine& engine) {
-  if (!motion_) {
-    System mobile = mobile_part(start_);
-    mobile.species_names.clear();
-    motion_.emplace(subject_.emplace(mobile, device_, kind_));
-  }
+  if (!motion_) motion_.emplace(subject_.emplace(mobile_part(start_), device_, kind_));
   return motion_->of(engine.snapshot()).tensor;
 }
 

@@ -143,11 +143,11 @@ const char* conductivity_caveat(const Subject& subject, const System& mobile) {
 
 void check_bulk(const Transport& transport, const Checker& checker) {
   if (transport.is_of_energy) checker.smooth_particles();
-  if (checker.system.box.has_walls() || checker.system.is_obstructed() || checker.is_out_of_equilibrium() ||
-      checker.stage.gravity != Vec3{})
-    checker.refuse(
-        std::string("needs a bulk in equilibrium: periodic boundaries, elastic collisions and no gravity") +
-        (transport.is_of_energy ? "; or else a slit between a hot and a cold wall" : ""));
+  if (checker.system.box.has_walls() || checker.system.is_obstructed() || checker.stage.tether ||
+      checker.is_out_of_equilibrium() || checker.stage.gravity != Vec3{})
+    checker.refuse(std::string("needs a bulk in equilibrium: periodic boundaries, elastic collisions, and no "
+                               "gravity, obstacles, fixed particles or tethers") +
+                   (transport.is_of_energy ? "; or else a slit between a hot and a cold wall" : ""));
 }
 
 // Under shear the stage's own stress gives the viscosity, so there is nothing to sample.

@@ -10,7 +10,12 @@ void Origin::set(const Positions& now) {
 Tracker::Tracker(const Subject& subject)
     : subject_(&subject),
       moments_(*subject.device, std::size_t{3} * exact_slots),
-      squares_(*subject.device, subject.counts.size() * 3 * exact_slots) {}
+      squares_(*subject.device, subject.counts.size() * 3 * exact_slots) {
+  if (subject.kind.is_obstructed || subject.is_one_body) return;
+  std::vector<double> stretches;
+  for (const double share : subject.friction_shares) stretches.push_back(1 / std::sqrt(1 - share));
+  if (!stretches.empty()) stretches_ = {*subject.device, stretches};
+}
 
 Positions Tracker::locate(const Moment& moment) {
   const StageKind& kind = subject_->kind;
@@ -21,10 +26,10 @@ Positions Tracker::locate(const Moment& moment) {
       kind.is_brownian ? static_cast<double>(subject_->size) * subject_->diameter : subject_->total_mass;
   Vec3 centre;
   for (int axis = 0; axis < 3; ++axis) {
-    const bool is_followed = !subject_->is_obstructed || kind.flows[axis] || kind.keeps_momentum[axis];
-    if (is_followed && !kind.is_lone) centre[axis] = exact_sum(slots, axis) / total;
+    const bool is_followed = !kind.is_obstructed || kind.flows[axis] || kind.keeps_momentum[axis];
+    if (is_followed && !subject_->is_one_body) centre[axis] = exact_sum(slots, axis) / total;
   }
-  return {moment.path, centre};
+  return {moment.path, centre, stretches_.data()};
 }
 
 std::array<std::vector<double>, 3> Tracker::mean_squares(const Displacements& moved) {
@@ -37,6 +42,15 @@ std::array<std::vector<double>, 3> Tracker::mean_squares(const Displacements& mo
     means[axis] = subject_->per_particle(sums);
   }
   return means;
+}
+
+double Tracker::molecule_factor() const {
+  double kept = 0;
+  for (std::size_t species = 0; species < stretches_.size(); ++species) {
+    kept += subject_->counts[species] * (1 - subject_->molecule_shares[species]) /
+            (1 - subject_->friction_shares[species]);
+  }
+  return kept > 0 ? static_cast<double>(subject_->size) / kept : 1;
 }
 
 const char* flow_caveat(const Subject& subject, const System& /*mobile*/) {

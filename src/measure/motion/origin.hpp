@@ -16,6 +16,8 @@ inline constexpr std::size_t usual_origins = 8;
 struct Positions {
   const Vec3* position;
   Vec3 centre;
+  /// As in `Displacements`.
+  const double* stretches = nullptr;
 };
 
 /// A copy of the positions at a moment that displacements are counted from.
@@ -25,7 +27,7 @@ class Origin {
 
   void set(const Positions& now);
   [[nodiscard]] Displacements to(const Positions& now) const {
-    return {now.position, position_.data(), now.centre - centre_, subject_->species.data()};
+    return {now.position, position_.data(), now.centre - centre_, subject_->species.data(), now.stretches};
   }
   void transfer(Archive& archive) {
     archive.value(centre_);
@@ -42,6 +44,10 @@ class Origin {
 const char* flow_caveat(const Subject& subject, const System& mobile);
 
 /// The sums over particles that measurements of displacement share.
+///
+/// The centre's motion is taken off, since in a glass it would hide all other. In a solvent that also takes
+/// off the share w of a particle's own mean squared displacement, where w is its share of the friction. So
+/// its displacements are stretched by 1 / sqrt(1 - w).
 class Tracker {
  public:
   explicit Tracker(const Subject& subject);
@@ -50,11 +56,14 @@ class Tracker {
   Positions locate(const Moment& moment);
   /// The mean squared displacement along each axis, for each of the subject's species labels.
   std::array<std::vector<double>, 3> mean_squares(const Displacements& moved);
+  /// At long times a whole molecule's share is taken off. This factor on a diffusion coefficient restores it.
+  [[nodiscard]] double molecule_factor() const;
 
  private:
   const Subject* subject_;
   Reduction moments_;
   Reduction squares_;
+  Buffer<double> stretches_;
 };
 
 }  // namespace carom::measure

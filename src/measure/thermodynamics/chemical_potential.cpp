@@ -96,8 +96,8 @@ class ChemicalPotential final : public Observable {
 Descriptor describe_chemical_potential(const InsertionOptions& options) {
   const auto check = [](const Checker& checker) {
     checker.fixed_sizes();
-    if (!checker.system.interactions.plain() || checker.system.is_obstructed())
-      checker.refuse("needs plain hard particles: no [[pair]], bonds, obstacles or fixed particles");
+    if (!checker.system.interactions.plain() || checker.system.is_obstructed() || checker.stage.tether)
+      checker.refuse("needs plain hard particles: no [[pair]], bonds, tethers, obstacles or fixed particles");
     if (checker.is_out_of_equilibrium() || checker.stage.gravity != Vec3{})
       checker.refuse("needs equilibrium: elastic collisions, and no gravity, shear or moving wall");
   };

@@ -33,8 +33,13 @@ struct Displacements {
   const Vec3* then;
   Vec3 drift;
   const std::int32_t* species;
+  /// By species, or null: see `Tracker`.
+  const double* stretches = nullptr;
 
-  [[nodiscard]] CAROM_HD Vec3 of(std::size_t id) const { return (now[id] - then[id]) - drift; }
+  [[nodiscard]] CAROM_HD Vec3 of(std::size_t id) const {
+    const Vec3 step = (now[id] - then[id]) - drift;
+    return stretches != nullptr ? stretches[species_of(species, id)] * step : step;
+  }
 };
 
 /// Exact sums of squared displacements, as [species, axis].

@@ -30,6 +30,8 @@ struct Layered {
   const Vec3* position;
   const Vec3* velocity;
   const Body* bodies;
+  /// Unless this is null, each species counts as a layer.
+  const std::int32_t* species = nullptr;
 
   struct Place {
     int bin;
@@ -38,6 +40,7 @@ struct Layered {
   };
 
   [[nodiscard]] CAROM_HD Place place_of(std::size_t id) const {
+    if (species != nullptr) return {species[id], 0};
     const double widths = bins.coordinate(box, position[id]) / bins.width;
     const auto bin = static_cast<int>(greater(0.0, lesser(widths, bins.count - 1.0)));
     return {bin, greater(-32.0, lesser(widths - bin, 32.0))};

@@ -1,0 +1,79 @@
+"""Numbers from stages in which a bath, a force or a tether meets another feature, against exact results."""
+
+import carom
+import pytest
+
+LANGEVIN = {"temperature": 1, "damping_rate": 1}
+pytestmark = pytest.mark.filterwarnings("ignore::carom.CaromWarning")
+
+
+def simulation(config):
+    return carom.Simulation({"seed": 1, **config}, device="cpu", threads=1, progress=False)
+
+
+def two_species(first, second, fraction=1e-4, **keys):
+    return simulation(
+        {
+            "system": {"packing_fraction": fraction},
+            "species": [{"name": "A", "count": first, **keys}, {"name": "B", "count": second}],
+        }
+    )
+
+
+def assert_near(estimate, exact, largest_error):
+    assert estimate["error"] < largest_error * exact
+    assert estimate["mean"] == pytest.approx(exact, abs=4 * estimate["error"])
+
+
+def test_a_barostat_does_not_heat_what_a_bath_on_a_few_must_cool():
+    sim = two_species(2, 30, 0.2)
+    keys = {"barostat": {"pressure": 1}, "langevin": LANGEVIN | {"species": ["A"]}}
+    sim.run(time=500, **keys)
+    assert_near(sim.run(time=25_000, **keys).summary["temperature"], 1, 0.015)
+
+
+def test_a_heavy_probe_has_its_whole_diffusion():
+    table = (
+        two_species(1, 20, mass=80)
+        .run(time=20_000, langevin=LANGEVIN, measure={"msd": {}})
+        .table("self_diffusion")
+    )
+    row = (table["lag"] > 10).argmax()
+    assert_near({"mean": table["D[A]"][row], "error": table["D_error[A]"][row]}, 1 / 80, 0.12)
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_few_molecules_diffuse_with_the_friction_of_their_beads(count):
+    sim = simulation(
+        {"system": {"box": [40] * 3}, "chain": [{"count": count, "length": 2, "bond": [0.8, 1.4]}]}
+    )
+    assert_near(
+        sim.run(time=60_000, langevin=LANGEVIN, measure={"msd": {}}).summary["self_diffusion"], 0.5, 0.06
+    )
+
+
+def test_tethered_particles_stay_put_among_free_ones():
+    tether = {"length": 0.5, "species": ["A"]}
+    table = two_species(10, 10, 0.15).run(time=300, tether=tether, measure={"msd": {}}).table("msd")
+    assert table["msd[A]"].max() <= 1 < 20 < table["msd[B]"].max()
+
+
+@pytest.mark.parametrize("name", ["viscosity", "chemical_potential"])
+def test_what_needs_a_free_bulk_is_refused_beside_tethers(name):
+    with pytest.raises(carom.InputError, match="tethers"):
+        two_species(10, 10, 0.15).run(time=1, tether={"length": 0.5}, measure={name: {}})
+
+
+def test_species_that_drift_apart_have_their_own_heat_and_diffusion():
+    sim = two_species(30, 30, 1e-7)
+    keys = {"langevin": LANGEVIN, "force": {"A": [2, 0, 0], "B": [-2, 0, 0]}}
+    sim.run(time=10, **keys)
+    summary = sim.run(time=2000, **keys, measure={"msd": {}, "velocity_kurtosis": {}}).summary
+    assert_near(summary["temperature"], 1, 0.01)
+    assert_near(summary["velocity_kurtosis"], 3, 0.01)
+    assert_near(summary["self_diffusion"], 1, 0.08)
+
+
+def test_unequal_weights_do_not_pass_for_diffusion():
+    keys = {"brownian": {"diffusion": 1}, "gravity": [0, 0, -1], "measure": {"msd": {}}}
+    assert_near(two_species(15, 15, 1e-7, mass=3).run(time=400, **keys).summary["self_diffusion"], 1, 0.15)
