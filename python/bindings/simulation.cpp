@@ -9,6 +9,7 @@
 #include <list>
 
 #include "arrays.hpp"
+#include "setup/config/setting.hpp"
 #include "simulation/output_path.hpp"
 #include "snapshots.hpp"
 #include "stepping.hpp"
@@ -17,6 +18,12 @@ namespace carom::python {
 namespace {
 
 using Keys = std::optional<std::string>;
+
+/// The config's [every_stage], as TOML.
+std::string shared_keys(Held& held) {
+  const std::shared_ptr<const Setting> table = Claim(held)->config().every_stage;
+  return "keys = " + (table ? toml_value(*table) : "{}");
+}
 
 Held start(const Config& config, const std::optional<nb::dict>& fields, RunOptions options, nb::handle tick) {
   std::optional<System> system;
@@ -133,6 +140,7 @@ void bind_simulation(nb::module_& module) {
       .def("summary",
            [](Held& held, std::size_t first) { return to_json(from_stage(Claim(held)->summary(), first)); })
       .def("config", [](Held& held) { return resolved_text(Claim(held)->config()); })
+      .def("shared_keys", &shared_keys)
       .def("output",
            [](Held& held) {
              const std::filesystem::path path = Claim(held)->options().output;

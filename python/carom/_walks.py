@@ -10,6 +10,7 @@ import numbers
 import os
 import threading
 import time
+import tomllib
 import warnings
 import zipfile
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
@@ -78,6 +79,30 @@ def _resume(walk: Walk, order: float | None) -> Simulation | Outcome:
         return outcome
 
 
+def keys_in_force(simulation: Simulation, own: Mapping[str, Any]) -> dict[str, Any]:
+    """The keys that bear on the motion in a stage with its `own`, beside those of the config's `every_stage`."""
+    shared = tomllib.loads(simulation._core.shared_keys())["keys"]
+    keys = {name: value for name, value in shared.items() if name not in ("time", "measure", "frames")}
+    for name, value in own.items():
+        are_tables = isinstance(value, Mapping) and isinstance(keys.get(name), dict)
+        if value is not None:
+            keys[name] = {**keys[name], **value} if are_tables else value
+    return {name: value for name, value in keys.items() if value is not False}
+
+
+def refuse_bridges(simulation: Simulation, method: str) -> None:
+    if any(pair.bridge for pair in simulation.pairs):
+        raise InputError(f"{method} needs equilibrium, so it cannot go with wet bridges")
+
+
+def run_step(simulations: Sequence[Simulation], **keys: Any) -> list[dict[str, Any]]:
+    """Gives the stages' summaries."""
+    with warnings.catch_warnings():
+        # They are about a stage's averages, which a step is too short for.
+        warnings.simplefilter("ignore", CaromWarning)
+        return [stage.summary for stage in run_together(simulations, progress=False, **keys)]
+
+
 def _arrays_of(simulation: Simulation) -> Particles:
     """All that a stage can change."""
     fields = simulation._core.read_all()
@@ -102,8 +127,11 @@ class Study:
             raise InputError("simulations must be a list of simulations")
         if len({(len(each), len(each.box), each.species_names, each.pairs) for each in given}) > 1:
             raise InputError("the simulations must be of one system: the same number, species and pairs")
-        if refused := keys.keys() & set(NOT_FOR_A_STEP):
+        self.keys_in_force = keys_in_force(given[0], keys)
+        if refused := self.keys_in_force.keys() & set(NOT_FOR_A_STEP):
             raise InputError(f"{min(refused)} cannot be a key of the steps")
+        if isinstance(tether := self.keys_in_force.get("tether"), Mapping) and "points" not in tether:
+            raise InputError("a tether needs `points` here, or each step would tie it to a new place")
         self._keys = {**keys, "time": positive_number(keys["time"], "time")}
         self._order = order if callable(order) else None
         if self._order is None:
@@ -122,7 +150,7 @@ class Study:
             "seed": self._seed,
             # A function cannot be stored, but another one will hardly give the same value.
             "order": None if self._order is None else float(self._order(self._template)).hex(),
-            "keys": _toml.document(dict(sorted(self._keys.items()))),
+            "keys": _toml.document(dict(sorted((self._keys | self.keys_in_force).items()))),
             "simulations": [self._template.summary["seed"], *(each.digest for each in given)],
         }
         if self._path is not None and self._path.exists():
@@ -205,10 +233,7 @@ class Study:
 
     def _step(self, simulations: list[Simulation]) -> tuple[list[float], int]:
         """Gives their order parameters after it, and the sum of its collisions."""
-        with warnings.catch_warnings():
-            # They are about a stage's averages, which a step is too short for.
-            warnings.simplefilter("ignore", CaromWarning)
-            summaries = [stage.summary for stage in run_together(simulations, progress=False, **self._keys)]
+        summaries = run_step(simulations, **self._keys)
         if self._order is None:
             orders = [float(summary["largest_cluster"]["mean"]) for summary in summaries]
         else:

@@ -138,8 +138,10 @@ def _rate_of(repeats: list[_Repeat], time: float) -> Rate:
     passages = np.cumprod(arrivals / np.array([1] + [trials] * (len(interfaces) - 1)), axis=1)
     rates = passages.sum(axis=0) / waited.sum()
     scatter = (passages - waited[:, None] * rates) / waited.mean()
-    errors = scatter.std(axis=0, ddof=1) / math.sqrt(len(repeats))
     shares = arrivals[:, 1:].sum(axis=0) / (trials * np.count_nonzero(arrivals[:, :-1], axis=0))
+    # A few repeats can agree by chance, but no error is below that of counting the trials.
+    counting = np.sqrt(np.cumsum(np.append(0, (1 - shares) / arrivals[:, 1:].sum(axis=0))))
+    errors = np.maximum(scatter.std(axis=0, ddof=1) / math.sqrt(len(repeats)), counting * rates)
     each = passages[:, -1] / waited.mean()
     return Rate(float(rates[-1]), float(errors[-1]), interfaces, rates, errors, shares, each)
 
@@ -174,13 +176,13 @@ def forward_flux(
         np.isfinite(levels).all() and (np.diff(levels) > 0).all() and basin <= levels[0]
     ):
         raise InputError("forward flux needs two or more interfaces that rise, from the basin or above it")
-    if not any(keys.get(key) not in (None, False) for key in NOISY_KEYS):
-        raise InputError("forward flux needs noise, or all trials would be the same: give it a thermostat")
     steps = math.ceil(positive_number(flux_time, "flux_time") / positive_number(time, "time"))
     trials, count = whole_number(trials, "trials", 1), whole_number(repeats, "repeats", 2)
     settings = {"interfaces": levels.tolist(), "basin": float(basin), "flux_time": steps}
     settings |= {"trials": trials, "repeats": count}
     study = Study(simulations, order, {"time": time, **keys}, seed, checkpoint, settings)
+    if study.keys_in_force.keys().isdisjoint(NOISY_KEYS):
+        raise InputError("forward flux needs noise, or all trials would be the same: give it a thermostat")
     if len(study.starts) < count:
         raise InputError(f"{count} repeats need as many simulations or more, not {len(study.starts)}")
     every = [_Repeat(study, k, study.starts[k::count], basin, levels, steps, trials) for k in range(count)]

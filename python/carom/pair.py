@@ -52,7 +52,7 @@ class Pair:
 
 def _to_bridge(given: ArrayLike | Mapping[str, float]) -> tuple[float, float]:
     if isinstance(given, Mapping):
-        if given.keys() != {"distance", "energy"}:
+        if set(given) != {"distance", "energy"}:
             raise InputError(f"a bridge has a distance and an energy, not {given!r:.80}")
         given = [given["distance"], given["energy"]]
     values = _arrays.as_array(given, "bridge")

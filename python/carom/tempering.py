@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from carom import _arrays
 from carom._arrays import Floats, Indices
+from carom._walks import keys_in_force, refuse_bridges, run_step
 from carom.errors import InputError
-from carom.simulation import Simulation, run_together
+from carom.simulation import Simulation
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,12 @@ def replica_exchange(
         raise InputError(
             "replica exchange needs simulations of one size and box, with the same [[pair]] entries"
         )
+    refuse_bridges(simulations[0], "replica exchange")
+    if shared := {name for each in simulations for name in keys_in_force(each, {})}:
+        raise InputError(
+            f"replica exchange runs at constant energy and counts only that of the pairs, so it cannot go with "
+            f"every_stage.{min(shared)}: give that key to the stages that need it"
+        )
     random = np.random.default_rng(seed)
     fixed = [k for k, material in enumerate(simulations[0].materials) if material["fixed"]]
     mobile = np.count_nonzero(~np.isin(simulations[0].species, fixed))
@@ -61,8 +68,8 @@ def replica_exchange(
         for simulation, temperature in zip(ladder, kt, strict=True):
             speeds = np.sqrt(temperature / simulation.masses)[:, None]
             simulation.velocities = speeds * random.standard_normal((len(simulation), len(simulation.box)))
-        stages = run_together(ladder, progress=False, time=time)
-        energies[turn], replicas[turn] = [stage.summary["final_pair_energy"] for stage in stages], order
+        summaries = run_step(ladder, time=time)
+        energies[turn], replicas[turn] = [summary["final_pair_energy"] for summary in summaries], order
         if observe is not None:
             observe(ladder)
         for low in range(turn % 2, len(kt) - 1, 2):

@@ -15,7 +15,7 @@ from carom._arrays import Floats
 from carom._calls import warn
 from carom._progress import ProgressLike
 from carom._reweighting import log_probabilities
-from carom._walks import Name, OrderLike, Outcome, Study, Walk, positive_number, whole_number
+from carom._walks import Name, OrderLike, Outcome, Study, Walk, positive_number, refuse_bridges, whole_number
 from carom.errors import InputError, RunError
 from carom.simulation import Simulation
 
@@ -135,11 +135,6 @@ def umbrella(
 
     `order` and `checkpoint` are as for `forward_flux`. A later call may ask for more rounds, or other bins.
     """
-    if refused := keys.keys() - set(REVERSIBLE_KEYS):
-        raise InputError(
-            f"umbrella sampling cannot go with {min(refused)}: it draws velocities at `temperature` itself, and its "
-            f"runs take only {', '.join(REVERSIBLE_KEYS)}"
-        )
     stiffness, kt = positive_number(stiffness, "stiffness"), positive_number(temperature, "temperature")
     rounds = whole_number(rounds, "rounds", 1)
     first = rounds // 5 if discard is None else whole_number(discard, "discard", 0)
@@ -150,6 +145,14 @@ def umbrella(
     middles = _arrays.to_scalars(centres, "centres", np.size(centres))
     settings = {"centres": middles.tolist(), "stiffness": stiffness, "temperature": kt}
     study = Study(simulations, order, {"time": time, **keys}, seed, checkpoint, settings)
+    refuse_bridges(simulations[0], "umbrella sampling")
+    if refused := study.keys_in_force.keys() - {"time", *REVERSIBLE_KEYS}:
+        name = min(refused)
+        raise InputError(
+            f"umbrella sampling cannot go with {name}: it draws velocities at `temperature` itself, and its runs "
+            f"take only {', '.join(REVERSIBLE_KEYS)}"
+            + ("" if name in keys else f"; {name}=False takes away that of every_stage")
+        )
     if len(middles) != len(study.starts) or not np.isfinite(middles).all():
         raise InputError(f"centres must list a finite number for each of the {len(study.starts)} simulations")
     parts, done = math.ceil(rounds / ROUNDS_OF_A_WALK), [0] * len(middles)

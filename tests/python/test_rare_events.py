@@ -105,8 +105,8 @@ def test_a_stopped_study_ends_with_the_same_bits(study, result, monkeypatch):
 
 @pytest.mark.filterwarnings("ignore::carom.CaromWarning")
 @pytest.mark.filterwarnings("ignore::carom.CaromWarning")
-@pytest.mark.parametrize("pair", [{"steps": [[1.5, -1]]}, {"bridge": {"distance": 1.2, "energy": 0.1}}])
-def test_a_study_keeps_the_pairs(pair):
+def test_a_study_keeps_the_pairs():
+    pair = {"steps": [[1.5, -1]]}
     config = {"system": {"particles": 2, "box": [8, 8], "boundary": ["wall", "wall"]}, "pair": [pair]}
     given = carom.Simulation(config, device="cpu")
     seen = set()
@@ -115,8 +115,37 @@ def test_a_study_keeps_the_pairs(pair):
         seen.add(simulation.pairs)
         return height(simulation)
 
-    small_umbrella([given, given], order=order, **BATH)
+    small_umbrella([given, given], order=order)
     assert seen == {given.pairs}
+
+
+@pytest.mark.filterwarnings("ignore::carom.CaromWarning")
+def test_the_keys_of_every_stage_count_as_given():
+    config = {"system": {"particles": 2, "box": [SIDE, SIDE], "boundary": ["wall", "wall"]}}
+    shared = [
+        carom.Simulation({"seed": seed, **config, "every_stage": BATH}, device="cpu") for seed in range(2)
+    ]
+    with pytest.raises(carom.InputError, match="thermostat=False"):
+        small_umbrella(shared)
+    plain = small_umbrella(disks(2))
+    np.testing.assert_array_equal(small_umbrella(shared, thermostat=False).samples, plain.samples)
+    assert small_flux(shared, thermostat=None).rate == small_flux(disks(2)).rate
+
+    wells = {**config, "pair": [{"steps": [[1.5, -1]]}], "every_stage": {"gravity": [0, -1]}}
+    with pytest.raises(carom.InputError, match="every_stage.gravity"):
+        carom.replica_exchange([carom.Simulation(wells) for _ in range(2)], [1, 2], rounds=1, time=1)
+
+
+def test_tethers_without_points_and_wet_bridges_are_refused():
+    with pytest.raises(carom.InputError, match="needs `points`"):
+        small_flux(disks(2), tether={"length": 1})
+    wet = disks(2)
+    for each in wet:
+        each.pairs = [{"bridge": {"distance": 1.2, "energy": 0.1}}]
+    with pytest.raises(carom.InputError, match="wet bridges"):
+        small_umbrella(wet)
+    with pytest.raises(carom.InputError, match="wet bridges"):
+        carom.replica_exchange(wet, [1, 2], rounds=1, time=1)
 
 
 def test_a_gpu_gives_the_same_bits(gpu):
