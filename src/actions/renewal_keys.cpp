@@ -84,4 +84,11 @@ double bathed_share(const StageConfig& stage, const System& system) {
   return bathed > 0 ? std::min(bathed / static_cast<double>(mobile_count(system)), 1.0) : 1;
 }
 
+bool pulls_one_particle(const StageConfig& stage, const System& system) {
+  return std::ranges::any_of(stage.forces, [&](const SpeciesForce& one) {
+    const auto species = std::ranges::find(system.species_names, one.species) - system.species_names.begin();
+    return one.force != Vec3{} && std::ranges::count(system.species, species) == 1;
+  });
+}
+
 }  // namespace carom

@@ -22,5 +22,7 @@ void check_baths(const Value& table, const StageConfig& stage);
 bool drives_by_species(const StageConfig& stage);
 /// The share of the mobile particles that a thermostat or a Langevin bath acts on; 1 if there is neither.
 double bathed_share(const StageConfig& stage, const System& system);
+/// Whether a force acts on a species of one particle.
+bool pulls_one_particle(const StageConfig& stage, const System& system);
 
 }  // namespace carom

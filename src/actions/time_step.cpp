@@ -48,9 +48,9 @@ double densest_fraction(const StageConfig& stage, const Physics& physics, const 
   return std::min(fraction, densest);
 }
 
-/// The narrowest room between two surfaces of a pair.
-double narrowest_shell(const Interactions& interactions, double diameter) {
-  double narrowest = never;
+/// The narrowest room between two surfaces of a pair, or within a tether.
+double narrowest_shell(const StageConfig& stage, const Interactions& interactions, double diameter) {
+  double narrowest = stage.tether ? 2 * stage.tether->length : never;
   for (const Bond& bond : interactions.bonds) narrowest = std::min(narrowest, bond.longest - bond.shortest);
   for (const PairPotential& pair : interactions.pairs) {
     double inner = pair.core;
@@ -83,7 +83,7 @@ double brownian_step(const StageConfig& stage, const Physics& physics, const Sys
   const double rate =
       enskog_collision_rate(system.box.dimensions, densest_fraction(stage, physics, system, scales));
   double step = time_to_diffuse(std::min(collisions_per_step * scales.diameter / rate,
-                                         narrowest_shell(system.interactions, scales.diameter) / 8));
+                                         narrowest_shell(stage, system.interactions, scales.diameter) / 8));
   const std::vector<double> forces = forces_by_species(stage, system);
   const double stirring = stirring_speed(physics, scales.diameter);
   for (std::size_t id = 0; id < system.size(); ++id) {
@@ -125,6 +125,7 @@ double inertial_step(const StageConfig& stage, const StageKind& kind, const Phys
 
   // An impulse stands for a force only if few collisions come between two of them.
   step = std::min(step, 0.25 * scales.mean_free_time);
+  if (stage.tether) step = std::min(step, 0.25 * stage.tether->length / scales.speed);
   const std::vector<double> forces = forces_by_species(stage, system);
   for (std::size_t id = 0; id < system.size(); ++id) {
     const double acceleration =

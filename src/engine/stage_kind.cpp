@@ -147,6 +147,9 @@ void declare_shear(const StageFacts& facts, Declared& kind) {
   const double rate = std::fabs(facts.physics.shear_rate);
   if (rate == 0) return;
   kind.deforms = kind.is_driven = kind.is_stirred = true;
+  // What is pulled across the flow lags behind it.
+  kind.pushes[0] |= kind.sorts[1];
+  kind.sorts[0] |= kind.sorts[1];
   kind.periods.push_back(facts.box.length.x / (facts.box.length.y * rate));
 }
 
@@ -194,6 +197,8 @@ void fold_flow(const StageFacts& facts, Declared& kind) {
               : std::has_single_bit(coordinates) ? Flow::layered
                                                  : Flow::general;
   if (kind.flow == Flow::layered) kind.flow_coordinate = std::countr_zero(coordinates);
+  // At no one moment can a single particle's drift be told from its heat.
+  if (facts.pulls_one_particle && kind.sorts != Axes{} && !kind.is_brownian) kind.flow = Flow::general;
   // With no heat to tell it from, any flow will do.
   if (kind.is_brownian && kind.flow == Flow::general) kind.flow = Flow::layered;
   if (!kind.is_lone) return;

@@ -52,6 +52,8 @@ struct StageFacts {
   /// Whether a force or a bath goes by species, and the share of the particles that a bath reaches.
   bool drives_by_species = false;
   double bathed_share = 1;
+  /// Whether a force acts on a species of one particle, among others.
+  bool pulls_one_particle = false;
 };
 
 struct StageKind {

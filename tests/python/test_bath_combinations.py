@@ -1,6 +1,7 @@
 """Numbers from stages in which a bath, a force or a tether meets another feature, against exact results."""
 
 import carom
+import numpy as np
 import pytest
 
 LANGEVIN = {"temperature": 1, "damping_rate": 1}
@@ -77,3 +78,55 @@ def test_species_that_drift_apart_have_their_own_heat_and_diffusion():
 def test_unequal_weights_do_not_pass_for_diffusion():
     keys = {"brownian": {"diffusion": 1}, "gravity": [0, 0, -1], "measure": {"msd": {}}}
     assert_near(two_species(15, 15, 1e-7, mass=3).run(time=400, **keys).summary["self_diffusion"], 1, 0.15)
+
+
+def ideal_mixture(first):
+    species = [{"name": "A", "count": first, "mass": 2}, {"name": "B", "count": 64 - first}]
+    return simulation({"system": {"box": [8] * 3}, "species": species, "pair": [{"core": 0}]})
+
+
+def settled_run(sim, time, measure=None, **keys):
+    sim.run(time=20, langevin=LANGEVIN, **keys)
+    return sim.run(time=time, langevin=LANGEVIN, measure=measure, **keys)
+
+
+def test_a_species_that_is_pulled_across_a_shear_flow_is_no_hotter():
+    summary = settled_run(ideal_mixture(16), 300, shear_rate=0.5, force={"A": [0, 10, 0]}).summary
+    # A sheared ideal gas has kT_xx = 1 + (rate / damping)^2 / 2.
+    assert_near(summary["temperature"], 1 + 0.125 / 3, 0.02)
+
+
+def test_the_velocities_of_a_pulled_species_lose_their_memory():
+    stage = settled_run(ideal_mixture(16), 300, {"velocity_autocorrelation": {}}, force={"A": [10, 0, 0]})
+    table = stage.table("velocity_autocorrelation")
+    assert table["C[A]"] == pytest.approx(1.5 * np.exp(-table["lag"]), abs=0.6)
+
+
+@pytest.mark.parametrize(
+    ("first", "keys"),
+    [
+        (1, {"force": {"A": [40, 0, 0]}}),
+        (16, {"force": {"B": [5, 0, 0]}, "tether": {"length": 1, "species": ["A"]}}),
+    ],
+)
+def test_only_a_map_has_the_temperature_of_a_pulled_probe_or_a_flow_past_tethers(first, keys):
+    summary = settled_run(ideal_mixture(first), 200, {"map": {"bin_width": 4}}, **keys).summary
+    assert summary["temperature"] is None
+    assert_near(summary["map_temperature"], 1, 0.03)
+
+
+def test_the_brownian_step_fits_a_short_tether():
+    keys = {
+        "brownian": {"diffusion": 1},
+        "tether": {"length": 0.05},
+        "force": {"A": [10, 0, 0], "B": [10, 0, 0]},
+    }
+    z = ideal_mixture(16).run(time=4, **keys).summary["Z"]
+    # The tether's virial cancels the ideal part, and leaves that of the force: -(F l)^2 / 15.
+    assert z["mean"] == pytest.approx(-0.25 / 15, rel=0.12)  # Seeds scatter by 4%.
+
+
+def test_unequal_baths_have_no_chemical_potential():
+    keys = {"langevin": LANGEVIN, "thermostat": {"temperature": 3, "kick_rate": 1}}
+    with pytest.raises(carom.InputError, match="one temperature"):
+        two_species(10, 10, 0.15).run(time=1, measure={"chemical_potential": {}}, **keys)

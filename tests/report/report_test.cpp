@@ -79,7 +79,7 @@ TEST_F(Report, OfASweepPlotsTheProfileOfEachSpecies) {
   carom({"sweep", "study.toml"});
   const std::string sweep = page("study", "study/report.html");
   for (const char* name : {"light", "heavy"})
-    EXPECT_THAT(sweep, HasSubstr(std::string("Density profile: density[") + name + "]"));
+    EXPECT_THAT(sweep, HasSubstr(std::string("density profile: density[") + name + "]"));
 }
 
 TEST_F(Report, OfASweepPlotsAFluxOnceAndTrustsItsReplicasForErrorBars) {

@@ -87,7 +87,9 @@ class SelfDiffusion final : public Observable {
 
 Descriptor describe_self_diffusion() {
   const auto make = [](const Subject& subject, const Schedule& schedule) {
-    const bool diffuses = subject.diffusive_axes() != Axes{} && !subject.kind.cools_freely();
+    const auto& tether = subject.stage.tether;
+    const bool ties_all = tether && tether->species.empty() && tether->particles.empty();
+    const bool diffuses = !ties_all && subject.diffusive_axes() != Axes{} && !subject.kind.cools_freely();
     return diffuses ? std::make_unique<SelfDiffusion>(subject, schedule.every) : nullptr;
   };
   return {.name = "self_diffusion",

@@ -165,20 +165,27 @@ class VelocityAutocorrelation final : public Observable {
         reduce_(*subject.device, subject.counts.size() * exact_slots),
         lags_(subject, schedule, labels_.size(), schedule.every > 0 ? 4 : 1) {}
 
-  [[nodiscard]] Parts parts() const override { return {.totals = true}; }
+  /// Species that drift apart need more taken off than the centre's motion.
+  [[nodiscard]] Parts parts() const override {
+    return {.totals = true, .heat = subject_->kind.sorts != Axes{}};
+  }
 
   void sample(const Moment& moment) override {
     const StageKind& kind = subject_->kind;
     Vec3 drift = 1 / subject_->total_mass * moment.totals.momentum;
     for (int axis = 0; axis < 3; ++axis)
       drift[axis] = kind.flows[axis] ? drift[axis] : kind.drift_of(drift)[axis];
-    lags_.sample({moment.snapshot.velocity, drift}, [&](const Displacements& both) {
-      const auto slots = reduce_(
-          subject_->size, SumVelocityProducts{both.now, both.then, drift, drift - both.drift, both.species});
-      std::vector<double> sums(subject_->counts.size());
-      for (int own = 0; own < subject_->species_count(); ++own) sums[own] = exact_sum(slots, own);
-      return subject_->per_particle(sums);
-    });
+    if (parts().heat) drift = {};
+    lags_.sample({parts().heat ? moment.heat.velocity : moment.snapshot.velocity, drift},
+                 [&](const Displacements& both) {
+                   const auto slots = reduce_(
+                       subject_->size,
+                       SumVelocityProducts{both.now, both.then, drift, drift - both.drift, both.species});
+                   std::vector<double> sums(subject_->counts.size());
+                   for (int own = 0; own < subject_->species_count(); ++own)
+                     sums[own] = exact_sum(slots, own);
+                   return subject_->per_particle(sums);
+                 });
   }
 
   [[nodiscard]] Table table() const override {

@@ -137,11 +137,24 @@ class Map final : public Binned {
     return all;
   }
 
-  /// About the mean over time of what flow is left in the cell.
+  /// About the mean over time of what flow is left in the cell. Species that may drift apart each have their
+  /// own.
   [[nodiscard]] CellHeat heat_in(const BlockAverage& average, int cell, std::size_t label,
                                  Components components) const {
-    const std::size_t own = place(cell, label);
-    const std::size_t all = place(cell, 0);
+    const bool goes_by_species = subject_->kind.sorts != Axes{} || subject_->stage.tether;
+    if (!goes_by_species || labels_.size() == 1)
+      return heat_about(average, place(cell, label), place(cell, 0), components);
+    CellHeat heat;
+    for (std::size_t species = 1; species < labels_.size(); ++species) {
+      if (label == 0 || label == species)
+        heat.add(heat_about(average, place(cell, species), place(cell, species), components));
+    }
+    return heat;
+  }
+
+  /// Of the sums that begin at `own`, about the flow of those at `all`.
+  [[nodiscard]] static CellHeat heat_about(const BlockAverage& average, std::size_t own, std::size_t all,
+                                           Components components) {
     const double own_mass = average.sum(own + mass);
     const double all_mass = average.sum(all + mass);
     if (own_mass == 0 || average.sum(all + count) < 2) return {};

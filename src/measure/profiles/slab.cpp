@@ -154,6 +154,7 @@ Descriptor describe_slab(const ProfileOptions& options) {
     if (box.has_walls() || checker.stage.gravity != Vec3{})
       checker.refuse(
           "needs periodic boundaries and no gravity; density_profile is its counterpart between walls");
+    if (checker.stage.tether) checker.refuse("cannot go with tethers, whose pull would pass for a tension");
     refuse_cuts(options, checker);
     const int axis = slab_axis(options, box);
     if (axis >= box.dimensions) checker.refuse("cannot run along z in two dimensions");

@@ -99,7 +99,9 @@ Descriptor describe_chemical_potential(const InsertionOptions& options) {
     if (!checker.system.interactions.plain() || checker.system.is_obstructed() || checker.stage.tether)
       checker.refuse("needs plain hard particles: no [[pair]], bonds, tethers, obstacles or fixed particles");
     if (checker.is_out_of_equilibrium() || checker.stage.gravity != Vec3{})
-      checker.refuse("needs equilibrium: elastic collisions, and no gravity, shear or moving wall");
+      checker.refuse(
+          "needs equilibrium: elastic collisions, and no gravity, shear, moving wall or other driving");
+    checker.one_temperature();
   };
   return {.scalars = {"chemical_potential"},
           .needs = {.system = true},

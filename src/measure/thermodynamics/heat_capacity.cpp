@@ -106,12 +106,8 @@ void check_equilibrium(const Checker& checker) {
   if (stage.thermostat && stage.thermostat->final_temperature)
     checker.refuse(
         "needs a steady temperature; along a ramp it is the slope of the energy in the table `ramp`");
-  const double bath = hottest_bath(stage);
-  if (stage.langevin && bath == 0) checker.refuse("needs a temperature above 0");
-  if ((stage.thermostat && stage.thermostat->temperature != bath) ||
-      (stage.langevin && stage.langevin->temperature != bath) ||
-      std::ranges::any_of(stage.wall_temperature, [&](double wall) { return wall != 0 && wall != bath; }))
-    checker.refuse("needs equilibrium, so one temperature for the thermostat and the walls");
+  if (stage.langevin && hottest_bath(stage) == 0) checker.refuse("needs a temperature above 0");
+  checker.one_temperature();
 }
 
 }  // namespace
