@@ -50,12 +50,14 @@ class AnalyseCommand {
     };
     const Interruptible interruptible(check);
     FrameSource source(file_, stage_, file_flags_);
-    if (source.result() != nullptr) stages_ = parse_config({source.result()->config(), file_, {}}).stages;
+    const Config stored =
+        source.result() != nullptr ? parse_config({source.result()->config(), file_, {}}) : Config{};
+    stages_ = stored.stages;
     std::vector<std::int64_t> indices = source.choose(frames_);
     std::ranges::sort(indices);
     const std::vector<double> times = keep_distinct_times(source, indices);
     const System first = load(source, indices.front());
-    Analysis analysis(names_, overrides_, first, times, stages_of(source, indices),
+    Analysis analysis(names_, overrides_, first, times, stored.system, stages_of(source, indices),
                       open_device(device_, first.size()));
     const auto add_frames = [&](ResultWriter* writer) {
       for (std::size_t k = 0; k < analysis.frame_count(); ++k) {

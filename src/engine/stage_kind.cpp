@@ -94,6 +94,7 @@ void declare_obstacles(const StageFacts& facts, Declared& kind) {
 
 void declare_actions(const StageFacts& facts, Declared& kind) {
   kind.bathed_share = facts.bathed_share;
+  kind.has_some_swimmers = facts.drives_by_species && facts.physics.renewal.swim_speed > 0;
   for (const Action* action : actions_of(facts.physics)) {
     action->declare(facts.physics, kind);
     if (const double every = action->windows(facts.physics, {}).every; every > 0)

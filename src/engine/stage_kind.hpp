@@ -98,6 +98,8 @@ struct StageKind {
   bool is_forced = false;
   /// Whether the dynamics is Brownian or Langevin.
   bool has_solvent = false;
+  /// Whether there are swimmers, and species that may be driven otherwise.
+  bool has_some_swimmers = false;
   /// Brownian particles have no velocities, and their kT is the solvent's.
   bool is_brownian = false;
   bool holds_temperature = false;

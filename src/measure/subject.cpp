@@ -27,7 +27,7 @@ void share_friction(const System& mobile, Subject& subject) {
     double whole = 0;
     for (const BondGraph::Bead bead : beads) whole += friction[bead.id];
     for (const BondGraph::Bead bead : beads) add(subject.molecule_shares, bead.id, whole - friction[bead.id]);
-    subject.is_one_body |= beads.size() == mobile.size();
+    subject.ignores_centre |= beads.size() == mobile.size();
   }
 }
 
@@ -63,7 +63,7 @@ Subject::Subject(const System& mobile, Device& on, StageKind of_stage)
       diameter(mean_diameter(mobile)),
       outermost_distance(measure::outermost_distance(mobile.interactions.pairs)),
       total_mass(sum_of(mobile.mass)),
-      is_one_body(kind.is_lone),
+      ignores_centre(kind.is_lone || kind.has_some_swimmers),
       counts{static_cast<double>(size)} {
   if (mobile.species_names.size() >= 2 && mobile.species_names.size() <= most_species) {
     names = mobile.species_names;
@@ -77,7 +77,7 @@ Subject::Subject(const System& mobile, Device& on, StageKind of_stage)
 Axes Subject::diffusive_axes() const {
   Axes axes{};
   for (int axis = 0; axis < 3; ++axis) {
-    const bool is_even = kind.flow == Flow::uniform && !is_one_body;
+    const bool is_even = kind.flow == Flow::uniform && !ignores_centre;
     axes[axis] =
         box.periodic(axis) && !kind.sorts[axis] && (is_even || !(kind.flows[axis] || kind.streams[axis]));
   }

@@ -41,9 +41,9 @@ struct Subject {
   /// In a solvent, by species: the mean share of all the friction that a particle has, and that its molecule
   /// has.
   std::vector<double> friction_shares, molecule_shares;
-  /// Whether one particle has all the mass, or in a solvent one molecule has all the friction. The centre's
-  /// motion is then the only one to follow.
-  bool is_one_body;
+  /// Whether displacements keep the centre's motion. That of one particle, or of one molecule in a solvent,
+  /// is all there is, and that of some swimmers would pass to the other particles.
+  bool ignores_centre;
   /// The velocity that the centre of mass began with, if it keeps it and it is more than rounding; else 0.
   Vec3 drift;
   /// When the measurements began, in the stage's time.

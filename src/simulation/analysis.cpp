@@ -10,6 +10,7 @@
 #include "measure/profiles/profile_bins.hpp"
 #include "measure/start_flow.hpp"
 #include "measure/thermal_motion.hpp"
+#include "setup/config/sections.hpp"
 #include "setup/geometry.hpp"
 #include "setup/open_space.hpp"
 #include "setup/stage_physics.hpp"
@@ -58,7 +59,7 @@ void add_shaker(std::span<const StageConfig> stages, StageConfig& stage) {
 }
 
 Config config_for(const std::vector<std::string>& names, const std::vector<std::string>& overrides,
-                  const System& first, std::span<const StageConfig> stages) {
+                  const System& first, const SystemConfig& origin, std::span<const StageConfig> stages) {
   ConfigSource source{
       fmt::format("[system]\nparticles = 100\npacking_fraction = 0.1\n[[stage]]\nname = '{}'\ntime = 1\n",
                   Analysis::stage_name),
@@ -79,6 +80,7 @@ Config config_for(const std::vector<std::string>& names, const std::vector<std::
     if (options && options->schedule)
       throw InputError(fmt::format("{} takes no schedule here: --frames chooses the frames", name));
   });
+  look_for_start(origin, config.stages[0]);
   describe_given_system(config, first);
   add_shaker(stages, config.stages[0]);
   check_measurements(config, 0, first);
@@ -146,14 +148,14 @@ std::vector<std::uint32_t> ranked_ids(const System& system) {
 }  // namespace
 
 Analysis::Analysis(const std::vector<std::string>& names, const std::vector<std::string>& overrides,
-                   const System& first, std::vector<double> times, std::span<const StageConfig> stages,
-                   const std::shared_ptr<Device>& device)
+                   const System& first, std::vector<double> times, const SystemConfig& origin,
+                   std::span<const StageConfig> stages, const std::shared_ptr<Device>& device)
     : names_(names),
       times_(std::move(times)),
       schedule_(schedule_of(times_, std::ranges::any_of(names, needs_time_origins))),
       first_(mobile_part(first)),
       particles_(first.size()),
-      config_(config_for(names, overrides, first, stages)),
+      config_(config_for(names, overrides, first, origin, stages)),
       kind_(kind_of_frames(stages, first)),
       device_name_(device->name()),
       measurements_(for_frames(config_.stages[0], schedule_, first.box, stages), kind_, first, device, 0) {}

@@ -11,10 +11,10 @@ namespace carom {
 class Analysis {
  public:
   /// `overrides` are KEY=VALUE, with keys such as "rdf.range". `times` rise, one for each frame that will be
-  /// added. `stages` are those that the frames come from, if they are a result's. Throws `InputError`.
+  /// added. `origin` and `stages` are those of the frames' run, if they are a result's. Throws `InputError`.
   Analysis(const std::vector<std::string>& names, const std::vector<std::string>& overrides,
-           const System& first, std::vector<double> times, std::span<const StageConfig> stages,
-           const std::shared_ptr<Device>& device);
+           const System& first, std::vector<double> times, const SystemConfig& origin,
+           std::span<const StageConfig> stages, const std::shared_ptr<Device>& device);
 
   /// Fewer than were offered, if the last one would break the rhythm that time origins need.
   [[nodiscard]] std::size_t frame_count() const { return times_.size(); }

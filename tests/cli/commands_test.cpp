@@ -26,6 +26,16 @@ class Commands : public ProgramFixture {
   }
 };
 
+TEST_F(Commands, AnalyseLooksForTheCrystalThatARunStartedFrom) {
+  folder.write("laves.toml", R"(
+    system = { start = "mgzn2", cells = [3, 2, 2], packing_fraction = 0.62 }
+    species = [{}, { diameter = 0.8 }]
+    stage = [{ time = 0.1 }])");
+  succeeds(carom({"run", "laves.toml"}));
+  const Json found = Json::parse(carom({"analyse", "laves.h5md", "--measure", "crystal", "--json"}).out);
+  EXPECT_EQ(found.at("stages").at(0).at("solid_fraction").at("mean"), 1);
+}
+
 TEST_F(Commands, RunPrintsTheSummaryAndNothingElse) {
   const Json json =
       Json::parse(succeeds(execute(run_line("fluid.toml", {"--json", "--set", "stage.0.time=8"}))));

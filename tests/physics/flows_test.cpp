@@ -52,7 +52,7 @@ TEST(Flows, BetweenSlidingWallsTheRunItsFramesAndTheirAnalysisAgree) {
   const std::vector stages{parse_config({result.config(), "config", {}}).stages[1]};
   for (const std::span<const StageConfig> known : {std::span(stages), {}}) {
     Analysis analysis({"temperature_profile"}, {}, result.frame(1).system, {times.begin() + 1, times.end()},
-                      known, open_device({"cpu", 1}, 150));
+                      {}, known, open_device({"cpu", 1}, 150));
     for (std::size_t frame = 1; frame < result.frame_count(); ++frame)
       analysis.add(result.frame(frame).system, nullptr);
     EXPECT_NEAR(entry(analysis.tables().at(0), "temperature", 1), entry(profile, "temperature", 1),

@@ -130,3 +130,25 @@ def test_unequal_baths_have_no_chemical_potential():
     keys = {"langevin": LANGEVIN, "thermostat": {"temperature": 3, "kick_rate": 1}}
     with pytest.raises(carom.InputError, match="one temperature"):
         two_species(10, 10, 0.15).run(time=1, measure={"chemical_potential": {}}, **keys)
+
+
+def test_swimmers_do_not_lend_their_diffusion_to_passive_particles():
+    keys = {
+        "brownian": {"diffusion": 1},
+        "active": {"speed": 10, "rotational_diffusion": 1, "species": ["A"]},
+    }
+    sim = simulation(
+        {"system": {"box": [8, 8]}, "species": [{"count": 8}, {"count": 8}], "pair": [{"core": 0}]}
+    )
+    table = sim.run(time=300, measure={"msd": {}}, **keys).table("self_diffusion")
+    row = (table["lag"] > 0.5).argmax()
+    assert_near({"mean": table["D[B]"][row], "error": table["D_error[B]"][row]}, 1, 0.1)
+
+
+def test_a_profile_under_a_barostat_holds_all_the_particles():
+    sim = simulation(
+        {"system": {"particles": 20, "box": [4, 4, 20], "boundary": ["periodic", "periodic", "wall"]}}
+    )
+    keys = {"langevin": LANGEVIN, "barostat": {"pressure": 0.5, "axes": ["z"]}}
+    table = sim.run(time=2000, measure={"density_profile": {"bin_width": 1}}, **keys).table("density_profile")
+    assert 16 * table["density"].sum() * np.diff(table["z"]).mean() == pytest.approx(20, rel=0.06)

@@ -11,7 +11,7 @@ Tracker::Tracker(const Subject& subject)
     : subject_(&subject),
       moments_(*subject.device, std::size_t{3} * exact_slots),
       squares_(*subject.device, subject.counts.size() * 3 * exact_slots) {
-  if (subject.kind.is_obstructed || subject.is_one_body) return;
+  if (subject.kind.is_obstructed || subject.ignores_centre) return;
   std::vector<double> stretches;
   for (const double share : subject.friction_shares) stretches.push_back(1 / std::sqrt(1 - share));
   if (!stretches.empty()) stretches_ = {*subject.device, stretches};
@@ -27,7 +27,7 @@ Positions Tracker::locate(const Moment& moment) {
   Vec3 centre;
   for (int axis = 0; axis < 3; ++axis) {
     const bool is_followed = !kind.is_obstructed || kind.flows[axis] || kind.keeps_momentum[axis];
-    if (is_followed && !subject_->is_one_body) centre[axis] = exact_sum(slots, axis) / total;
+    if (is_followed && !subject_->ignores_centre) centre[axis] = exact_sum(slots, axis) / total;
   }
   return {moment.path, centre, stretches_.data()};
 }

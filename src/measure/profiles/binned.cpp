@@ -10,6 +10,7 @@ Binned::Binned(const Subject& subject, const Layout& layout, std::size_t quantit
       volumes_(cell_volumes(layout, subject)),
       labels_(subject.species_labels()),
       is_by_phase_(layout.phases.has_value()),
+      breathes_(subject.kind.changes_volume && subject.kind.deforms && !subject.stage.compress),
       averages_(layout.phases.value_or(1),
                 BlockAverage(quantities, subject.kind.shaker_period > 0 && layout.phases.value_or(1) == 1)) {}
 
@@ -25,6 +26,7 @@ std::optional<std::string> Binned::warning() const {
 
 void Binned::transfer(Archive& archive) {
   for (BlockAverage& average : averages_) average.transfer(archive);
+  if (breathes_) archive.value(sides_);
 }
 
 void Binned::add(const Moment& moment, std::span<const double> sample) {
@@ -32,6 +34,14 @@ void Binned::add(const Moment& moment, std::span<const double> sample) {
   const auto nearest =
       static_cast<std::size_t>(std::rint(moment.phase * static_cast<double>(averages_.size())));
   averages_[nearest % averages_.size()].add(sample);
+  sides_ = sides_ + moment.snapshot.box.length;
+}
+
+double Binned::stretch(int coordinate) const {
+  if (!breathes_ || samples() == 0) return 1;
+  const int axis =
+      coordinate == Bins::radial ? (cells_.round.axis + 1) % subject_->box.dimensions : coordinate;
+  return sides_[axis] / static_cast<double>(samples()) / subject_->box.length[axis];
 }
 
 std::int64_t Binned::samples() const {
@@ -81,8 +91,9 @@ Table Binned::begin_table(std::string name, std::string title) const {
   };
   for (const Bins& bins : {cells_.first, cells_.second}) {
     if (bins.axis >= 0)
-      add_coordinate({"xyzr"[bins.axis]},
-                     [&](std::size_t /*phase*/, int cell) { return middle(bins, cell); });
+      add_coordinate({"xyzr"[bins.axis]}, [&](std::size_t /*phase*/, int cell) {
+        return stretch(bins.axis) * middle(bins, cell);
+      });
   }
   if (is_by_phase_)
     add_coordinate("phase", [&](std::size_t phase, int /*cell*/) {

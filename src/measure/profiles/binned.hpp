@@ -56,7 +56,13 @@ class Binned : public Observable {
   /// The middle of a cell along one of the partition's axes.
   [[nodiscard]] double middle(const Bins& bins, int cell) const;
 
+  /// Under a barostat: the mean box over that at the start, along a coordinate.
+  [[nodiscard]] double stretch(int coordinate) const;
+
   bool is_by_phase_;
+  bool breathes_;
+  /// The sum of the box's sides over the samples.
+  Vec3 sides_;
   std::vector<BlockAverage> averages_;
 };
 

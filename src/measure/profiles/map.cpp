@@ -141,7 +141,8 @@ class Map final : public Binned {
   /// own.
   [[nodiscard]] CellHeat heat_in(const BlockAverage& average, int cell, std::size_t label,
                                  Components components) const {
-    const bool goes_by_species = subject_->kind.sorts != Axes{} || subject_->stage.tether;
+    const StageKind& kind = subject_->kind;
+    const bool goes_by_species = kind.sorts != Axes{} || (kind.is_obstructed && kind.streams != Axes{});
     if (!goes_by_species || labels_.size() == 1)
       return heat_about(average, place(cell, label), place(cell, 0), components);
     CellHeat heat;

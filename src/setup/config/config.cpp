@@ -93,20 +93,6 @@ void warn_of_late_times(const StageConfig& stage, const Value& table, std::vecto
   });
 }
 
-/// The usual rule for a solid particle misses some binary crystals, so a run that starts from one looks for
-/// it.
-void look_for_start(const SystemConfig& system, StageConfig& stage) {
-  const Start start = system.nucleus ? system.nucleus->start
-                      : system.slab  ? system.slab->start
-                                     : system.start;
-  const auto complete = [&](CrystalOptions& rule) {
-    if (is_binary_crystal(start) && !rule.lattice && !rule.species && !rule.l)
-      rule.lattice = start_words[static_cast<int>(start)];
-  };
-  if (stage.measure.crystal) complete(*stage.measure.crystal);
-  if (stage.stop && !stage.stop->at_rest) complete(stage.stop->criterion);
-}
-
 /// k times a short decimal, rounded once, so that three times 0.1 is the 0.3 that a user would type.
 double decimal_multiple(double step, double k) {
   double power = 1;
@@ -119,6 +105,18 @@ double decimal_multiple(double step, double k) {
 }
 
 }  // namespace
+
+void look_for_start(const SystemConfig& system, StageConfig& stage) {
+  const Start start = system.nucleus ? system.nucleus->start
+                      : system.slab  ? system.slab->start
+                                     : system.start;
+  const auto complete = [&](CrystalOptions& rule) {
+    if (is_binary_crystal(start) && !rule.lattice && !rule.species && !rule.l)
+      rule.lattice = start_words[static_cast<int>(start)];
+  };
+  if (stage.measure.crystal) complete(*stage.measure.crystal);
+  if (stage.stop && !stage.stop->at_rest) complete(stage.stop->criterion);
+}
 
 /// A name becomes that of an HDF5 group.
 std::string read_name(const Value& value) {

@@ -36,4 +36,8 @@ std::string stage_keys(const StageConfig& stage);
 /// What the keys of [system] say about the number of dimensions, if anything.
 std::optional<int> implied_dimensions(const SystemConfig& system);
 
+/// The usual rule for a solid particle misses some binary crystals, so a run that starts from one looks for
+/// it.
+void look_for_start(const SystemConfig& system, StageConfig& stage);
+
 }  // namespace carom
