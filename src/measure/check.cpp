@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "measure/structure/crystal.hpp"
 #include "setup/stage_physics.hpp"
@@ -31,15 +30,6 @@ void Checker::fixed_box() const {
 
 void Checker::smooth_particles() const {
   if (stage_physics(stage).is_rough()) refuse("leaves out the energy of spin, so it needs smooth particles");
-}
-
-void Checker::one_temperature() const {
-  std::set<double> temperatures(stage.wall_temperature.begin(), stage.wall_temperature.end());
-  temperatures.erase(0);
-  if (stage.langevin) temperatures.insert(stage.langevin->temperature);
-  if (stage.thermostat) temperatures.insert(stage.thermostat->temperature);
-  if (temperatures.size() > 1)
-    refuse("needs equilibrium, so one temperature for all baths and thermal walls");
 }
 
 void Checker::bins(double extent, std::optional<double> width) const {

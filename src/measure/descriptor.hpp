@@ -47,8 +47,6 @@ struct Checker {
   void fixed_volume() const;
   void fixed_box() const;
   void smooth_particles() const;
-  /// Of all the baths and thermal walls.
-  void one_temperature() const;
   void bins(double extent, std::optional<double> width) const;
   /// For a coordinate of the thing that is named. It passes unless the box is known.
   void within_box(std::string_view thing, int axis, double coordinate) const;

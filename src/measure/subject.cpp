@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "base/bond_graph.hpp"
 #include "engine/mobile_momentum.hpp"
@@ -46,6 +47,14 @@ double hottest_bath(const StageConfig& stage) {
                 stage.langevin ? stage.langevin->temperature : 0});
   if (!stage.thermostat) return others;
   return std::max({others, stage.thermostat->temperature, stage.thermostat->final_temperature.value_or(0)});
+}
+
+bool has_unequal_baths(const StageConfig& stage) {
+  std::set<double> temperatures(stage.wall_temperature.begin(), stage.wall_temperature.end());
+  temperatures.erase(0);
+  if (stage.langevin) temperatures.insert(stage.langevin->temperature);
+  if (stage.thermostat) temperatures.insert(stage.thermostat->temperature);
+  return temperatures.size() > 1;
 }
 
 Vec3 mean_velocity(const System& system) {

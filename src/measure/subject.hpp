@@ -17,6 +17,8 @@ double mean_diameter(const System& system);
 
 /// The highest temperature of a stage's thermostat, solvent and walls; 0 if it has none.
 double hottest_bath(const StageConfig& stage);
+/// Whether they differ in temperature, which is no equilibrium.
+bool has_unequal_baths(const StageConfig& stage);
 
 /// That of the centre of mass.
 Vec3 mean_velocity(const System& system);

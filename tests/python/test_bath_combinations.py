@@ -128,8 +128,9 @@ def test_the_brownian_step_fits_a_short_tether():
 
 def test_unequal_baths_have_no_chemical_potential():
     keys = {"langevin": LANGEVIN, "thermostat": {"temperature": 3, "kick_rate": 1}}
-    with pytest.raises(carom.InputError, match="one temperature"):
-        two_species(10, 10, 0.15).run(time=1, measure={"chemical_potential": {}}, **keys)
+    with pytest.warns(carom.CaromWarning, match="one temperature"):
+        summary = two_species(10, 10, 0.15).run(time=10, measure={"chemical_potential": {}}, **keys).summary
+    assert not summary.get("chemical_potential")
 
 
 def test_swimmers_do_not_lend_their_diffusion_to_passive_particles():

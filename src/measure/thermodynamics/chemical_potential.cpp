@@ -50,10 +50,12 @@ class ChemicalPotential final : public Observable {
   }
 
   [[nodiscard]] Table table() const override {
+    if (has_unequal_baths(subject_->stage)) return {};
     return series_.table("chemical_potential", "Share of the trial insertions that fit");
   }
 
   [[nodiscard]] std::vector<Scalar> scalars() const override {
+    if (has_unequal_baths(subject_->stage)) return {};
     std::vector<Scalar> all;
     for (std::size_t kind = 0; kind < radii_.size(); ++kind) {
       const Estimate chance = average_.ratio(2 * kind + 1, 2 * kind);
@@ -66,6 +68,9 @@ class ChemicalPotential final : public Observable {
   }
 
   [[nodiscard]] std::optional<std::string> warning() const override {
+    if (has_unequal_baths(subject_->stage))
+      return "chemical_potential: it has no value, since equilibrium needs one temperature for all baths and "
+             "thermal walls";
     for (std::size_t kind = 0; kind < radii_.size() && average_.samples() > 0; ++kind) {
       if (average_.ratio(2 * kind + 1, 2 * kind).mean != 0) continue;
       return fmt::format(
@@ -101,7 +106,6 @@ Descriptor describe_chemical_potential(const InsertionOptions& options) {
     if (checker.is_out_of_equilibrium() || checker.stage.gravity != Vec3{})
       checker.refuse(
           "needs equilibrium: elastic collisions, and no gravity, shear, moving wall or other driving");
-    checker.one_temperature();
   };
   return {.scalars = {"chemical_potential"},
           .needs = {.system = true},

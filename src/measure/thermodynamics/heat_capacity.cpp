@@ -107,7 +107,8 @@ void check_equilibrium(const Checker& checker) {
     checker.refuse(
         "needs a steady temperature; along a ramp it is the slope of the energy in the table `ramp`");
   if (stage.langevin && hottest_bath(stage) == 0) checker.refuse("needs a temperature above 0");
-  checker.one_temperature();
+  if (has_unequal_baths(stage))
+    checker.refuse("needs equilibrium, so one temperature for all baths and thermal walls");
 }
 
 }  // namespace
