@@ -49,7 +49,7 @@ def replica_exchange(
         or not simulations[0].pairs
     ):
         raise InputError(
-            "replica exchange needs simulations of one size and box, with the same [[pair]] entries"
+            "replica exchange needs simulations of one size and box, with the same [[pair]] entries, one or more"
         )
     refuse_bridges(simulations[0], "replica exchange")
     if shared := {name for each in simulations for name in keys_in_force(each, {})}:

@@ -198,8 +198,10 @@ void fold_flow(const StageFacts& facts, Declared& kind) {
               : std::has_single_bit(coordinates) ? Flow::layered
                                                  : Flow::general;
   if (kind.flow == Flow::layered) kind.flow_coordinate = std::countr_zero(coordinates);
-  // At no one moment can a single particle's drift be told from its heat.
-  if (facts.pulls_one_particle && kind.sorts != Axes{} && !kind.is_brownian) kind.flow = Flow::general;
+  // Each species' drift is fitted only as a whole, and at no one moment can that of one particle be told from
+  // its heat.
+  if (facts.has_several_species && kind.sorts != Axes{} && !kind.is_brownian)
+    kind.flow = lasting == 0 && !facts.pulls_one_particle ? Flow::uniform : Flow::general;
   // With no heat to tell it from, any flow will do.
   if (kind.is_brownian && kind.flow == Flow::general) kind.flow = Flow::layered;
   if (!kind.is_lone) return;

@@ -54,6 +54,7 @@ struct StageFacts {
   double bathed_share = 1;
   /// Whether a force acts on a species of one particle, among others.
   bool pulls_one_particle = false;
+  bool has_several_species = false;
 };
 
 struct StageKind {

@@ -15,21 +15,30 @@ namespace {
 double sum_of(std::span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
 void share_friction(const System& mobile, Subject& subject) {
-  const std::vector<double>& friction = subject.kind.is_brownian ? mobile.radius : mobile.mass;
-  const double total = sum_of(friction);
-  const auto add = [&](std::vector<double>& shares, std::size_t id, double own) {
-    const std::int32_t species = subject.names.empty() ? 0 : mobile.species[id];
-    shares[species] += own / total / subject.counts[species];
-  };
+  std::vector<double> shares = subject.kind.is_brownian ? mobile.radius : mobile.mass;
+  const double total = sum_of(shares);
+  for (double& share : shares) share /= total;
+  const auto species = [&](std::size_t id) { return subject.names.empty() ? 0 : mobile.species[id]; };
   subject.friction_shares.resize(subject.counts.size());
-  for (std::size_t id = 0; id < mobile.size(); ++id) add(subject.friction_shares, id, friction[id]);
-  subject.molecule_shares = subject.friction_shares;
-  for (const std::vector<BondGraph::Bead>& beads : BondGraph(mobile).molecules()) {
+  for (std::size_t id = 0; id < shares.size(); ++id)
+    subject.friction_shares[species(id)] += shares[id] / subject.counts[species(id)];
+
+  const auto molecules = BondGraph(mobile).molecules();
+  for (const std::vector<BondGraph::Bead>& beads : molecules) {
     double whole = 0;
-    for (const BondGraph::Bead bead : beads) whole += friction[bead.id];
-    for (const BondGraph::Bead bead : beads) add(subject.molecule_shares, bead.id, whole - friction[bead.id]);
+    for (const BondGraph::Bead bead : beads) whole += shares[bead.id];
+    for (const BondGraph::Bead bead : beads) shares[bead.id] = whole;
     subject.ignores_centre |= beads.size() == mobile.size();
   }
+  if (molecules.empty() || subject.ignores_centre || subject.kind.is_obstructed) return;
+  // A molecule's diffusion goes as one over its share.
+  double diffusion = 0;
+  double kept = 0;
+  for (std::size_t id = 0; id < shares.size(); ++id) {
+    diffusion += 1 / shares[id];
+    kept += (1 / shares[id] - 1) / (1 - subject.friction_shares[species(id)]);
+  }
+  subject.kept_diffusion = kept / diffusion;
 }
 
 }  // namespace

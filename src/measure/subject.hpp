@@ -40,9 +40,10 @@ struct Subject {
   /// Of any core or step, in mean diameters.
   double outermost_distance;
   double total_mass = 0;
-  /// In a solvent, by species: the mean share of all the friction that a particle has, and that its molecule
-  /// has.
-  std::vector<double> friction_shares, molecule_shares;
+  /// In a solvent, by species: a particle's mean share of all the friction. See `Tracker`.
+  std::vector<double> friction_shares;
+  /// At long times the centre takes off a whole molecule's share. This much of the mean diffusion is left.
+  double kept_diffusion = 1;
   /// Whether displacements keep the centre's motion. That of one particle, or of one molecule in a solvent,
   /// is all there is, and that of some swimmers would pass to the other particles.
   bool ignores_centre;

@@ -53,11 +53,11 @@ Physics stage_physics(const StageConfig& stage) {
 StageKind kind_of(const StageConfig& stage, const Physics& physics, const System& system,
                   const StartFlow& flow) {
   const auto is_lossy = [](const PairRestitutionConfig& pair) { return pair.restitution < 1; };
-  return kind_of(StageFacts{system.box, physics, mobile_count(system), system.obstacles,
-                            system.has_fixed_species() || stage.tether,
-                            std::ranges::any_of(stage.pair_restitutions, is_lossy), stage.stop.has_value(),
-                            flow, system.interactions.is_wet(), drives_by_species(stage),
-                            bathed_share(stage, system), pulls_one_particle(stage, system)});
+  return kind_of(StageFacts{
+      system.box, physics, mobile_count(system), system.obstacles, system.has_fixed_species() || stage.tether,
+      std::ranges::any_of(stage.pair_restitutions, is_lossy), stage.stop.has_value(), flow,
+      system.interactions.is_wet(), drives_by_species(stage), bathed_share(stage, system),
+      pulls_one_particle(stage, system), system.species_names.size() > 1});
 }
 
 StageKind kind_of(const StageConfig& stage) { return kind_of(stage, stage_physics(stage), {}, {}); }

@@ -153,3 +153,19 @@ def test_a_profile_under_a_barostat_holds_all_the_particles():
     keys = {"langevin": LANGEVIN, "barostat": {"pressure": 0.5, "axes": ["z"]}}
     table = sim.run(time=2000, measure={"density_profile": {"bin_width": 1}}, **keys).table("density_profile")
     assert 16 * table["density"].sum() * np.diff(table["z"]).mean() == pytest.approx(20, rel=0.06)
+
+
+def test_a_chain_among_free_beads_does_not_raise_their_diffusion():
+    chain = {"length": 6, "bond": [0.3, 2]}
+    sim = simulation(
+        {"system": {"box": [30] * 3}, "species": [{"count": 12}], "chain": [chain], "pair": [{"core": 0}]}
+    )
+    summary = sim.run(time=30_000, langevin=LANGEVIN, measure={"msd": {}}).summary
+    assert_near(summary["self_diffusion"], (1 + len(sim) - 6) / len(sim), 0.035)
+
+
+def test_gravity_towards_a_wall_leaves_the_drift_of_a_species_out_of_the_heat():
+    sim = ideal_mixture(16)
+    sim.assign(positions=0.5 + sim.positions * 7 / 8, boundary=["periodic", "periodic", "wall"])
+    summary = settled_run(sim, 300, force={"A": [10, 0, 0]}, gravity=[0, 0, -0.05]).summary
+    assert_near(summary["temperature"], 1, 0.02)

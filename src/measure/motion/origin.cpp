@@ -44,15 +44,6 @@ std::array<std::vector<double>, 3> Tracker::mean_squares(const Displacements& mo
   return means;
 }
 
-double Tracker::molecule_factor() const {
-  double kept = 0;
-  for (std::size_t species = 0; species < stretches_.size(); ++species) {
-    kept += subject_->counts[species] * (1 - subject_->molecule_shares[species]) /
-            (1 - subject_->friction_shares[species]);
-  }
-  return kept > 0 ? static_cast<double>(subject_->size) / kept : 1;
-}
-
 const char* flow_caveat(const Subject& subject, const System& /*mobile*/) {
   const Axes all{true, true, subject.box.dimensions == 3};
   if (subject.diffusive_axes() != Axes{} || subject.free_axes() == all) return nullptr;

@@ -56,8 +56,6 @@ class Tracker {
   Positions locate(const Moment& moment);
   /// The mean squared displacement along each axis, for each of the subject's species labels.
   std::array<std::vector<double>, 3> mean_squares(const Displacements& moved);
-  /// At long times a whole molecule's share is taken off. This factor on a diffusion coefficient restores it.
-  [[nodiscard]] double molecule_factor() const;
 
  private:
   const Subject* subject_;

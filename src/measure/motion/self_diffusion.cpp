@@ -53,7 +53,7 @@ class SelfDiffusion final : public Observable {
   [[nodiscard]] std::optional<Estimate> scalar() const override {
     const std::optional<Estimate> slope = plateau(windows_.slopes(0), 0);
     if (!slope) return std::nullopt;
-    return divided(*slope, twice_dimensions() / tracker_.molecule_factor());
+    return divided(*slope, twice_dimensions() * subject_->kept_diffusion);
   }
 
   void transfer(Archive& archive) override {

@@ -163,20 +163,20 @@ class VelocityAutocorrelation final : public Observable {
       : Observable(subject),
         labels_(subject.species_labels()),
         reduce_(*subject.device, subject.counts.size() * exact_slots),
-        lags_(subject, schedule, labels_.size(), schedule.every > 0 ? 4 : 1) {}
-
-  /// Species that drift apart need more taken off than the centre's motion.
-  [[nodiscard]] Parts parts() const override {
-    return {.totals = true, .heat = subject_->kind.sorts != Axes{}};
+        lags_(subject, schedule, labels_.size(), schedule.every > 0 ? 4 : 1) {
+    if (subject.kind.sorts != Axes{})
+      by_species_.emplace(subject, FittedFlow{Flow::uniform, subject.kind.flows});
   }
+
+  [[nodiscard]] Parts parts() const override { return {.totals = true}; }
 
   void sample(const Moment& moment) override {
     const StageKind& kind = subject_->kind;
     Vec3 drift = 1 / subject_->total_mass * moment.totals.momentum;
     for (int axis = 0; axis < 3; ++axis)
       drift[axis] = kind.flows[axis] ? drift[axis] : kind.drift_of(drift)[axis];
-    if (parts().heat) drift = {};
-    lags_.sample({parts().heat ? moment.heat.velocity : moment.snapshot.velocity, drift},
+    if (by_species_) drift = {};
+    lags_.sample({by_species_ ? by_species_->of(moment.snapshot).velocity : moment.snapshot.velocity, drift},
                  [&](const Displacements& both) {
                    const auto slots = reduce_(
                        subject_->size,
@@ -207,6 +207,8 @@ class VelocityAutocorrelation final : public Observable {
   std::vector<std::string> labels_;
   Reduction reduce_;
   Lags lags_;
+  /// Takes off each species' own drift, where they may differ.
+  std::optional<ThermalMotion> by_species_;
 };
 
 void check_kurtosis(const Checker& checker) {
