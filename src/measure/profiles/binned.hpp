@@ -56,7 +56,7 @@ class Binned : public Observable {
   /// The middle of a cell along one of the partition's axes.
   [[nodiscard]] double middle(const Bins& bins, int cell) const;
 
-  /// Under a barostat: the mean box over that at the start, along a coordinate.
+  /// At a held pressure: the mean box over that at the start, along a coordinate.
   [[nodiscard]] double stretch(int coordinate) const;
 
   bool is_by_phase_;
