@@ -204,7 +204,7 @@ class BarostatAction final : public Action {
   }
 
   void declare(const Physics& physics, Declared& kind) const override {
-    kind.deforms = kind.is_driven = true;
+    kind.deforms = kind.is_driven = kind.holds_pressure = true;
     kind.declare_volume_change("the barostat");
     kind.declare_relaxation(physics.barostat.response_time, "barostat");
     kind.shortest_block = physics.barostat.response_time;

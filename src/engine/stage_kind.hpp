@@ -104,6 +104,7 @@ struct StageKind {
   /// Brownian particles have no velocities, and their kT is the solvent's.
   bool is_brownian = false;
   bool holds_temperature = false;
+  bool holds_pressure = false;
   /// Whether the particles grow or the box's volume changes; and the latter alone.
   bool changes_density = false;
   bool changes_volume = false;

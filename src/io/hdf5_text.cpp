@@ -123,7 +123,7 @@ std::vector<std::string> texts(hid_t object, const char* name) {
 void write_texts(hid_t parent, const std::string& path, const std::vector<std::string>& texts) {
   const Id type = text_type();
   const Id dataset = create_dataset(parent, path, type, space_of({texts.size()}));
-  // HDF5 would clear a megabyte to convert them in, which takes as long as the rest of a small file.
+  // HDF5 would clear a megabyte to convert them in, which takes as long as all else in opening a result.
   const Id transfer(H5Pcreate(H5P_DATASET_XFER));
   check(H5Pset_buffer(transfer, (texts.size() + 1) * sizeof(TextReference), nullptr, nullptr));
   check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, transfer, pointers_to(texts).data()));

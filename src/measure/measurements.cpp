@@ -208,6 +208,7 @@ Measurements::Measurements(const StageConfig& stage, const StageKind& kind, cons
   subject.start_time = start_time;
   const Vec3 drift = kind.drift_of(measure::mean_velocity(mobile));
   if (subject.total_mass * dot(drift, drift) > rounding_share * kinetic_energy(mobile)) subject.drift = drift;
+  if (kind.has_solvent && any_needs(stage.measure, &measure::Needs::paths)) subject.share_friction(mobile);
   if (any_needs(stage.measure, &measure::Needs::system)) subject.system = mobile;
   if (any_needs(stage.measure, &measure::Needs::fixed_particles) && system.has_fixed_species())
     subject.with_fixed = system;

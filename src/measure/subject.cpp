@@ -14,33 +14,6 @@ namespace {
 
 double sum_of(std::span<const double> values) { return std::accumulate(values.begin(), values.end(), 0.0); }
 
-void share_friction(const System& mobile, Subject& subject) {
-  std::vector<double> shares = subject.kind.is_brownian ? mobile.radius : mobile.mass;
-  const double total = sum_of(shares);
-  for (double& share : shares) share /= total;
-  const auto species = [&](std::size_t id) { return subject.names.empty() ? 0 : mobile.species[id]; };
-  subject.friction_shares.resize(subject.counts.size());
-  for (std::size_t id = 0; id < shares.size(); ++id)
-    subject.friction_shares[species(id)] += shares[id] / subject.counts[species(id)];
-
-  const auto molecules = BondGraph(mobile).molecules();
-  for (const std::vector<BondGraph::Bead>& beads : molecules) {
-    double whole = 0;
-    for (const BondGraph::Bead bead : beads) whole += shares[bead.id];
-    for (const BondGraph::Bead bead : beads) shares[bead.id] = whole;
-    subject.ignores_centre |= beads.size() == mobile.size();
-  }
-  if (molecules.empty() || subject.ignores_centre || subject.kind.is_obstructed) return;
-  // A molecule's diffusion goes as one over its share.
-  double diffusion = 0;
-  double kept = 0;
-  for (std::size_t id = 0; id < shares.size(); ++id) {
-    diffusion += 1 / shares[id];
-    kept += (1 / shares[id] - 1) / (1 - subject.friction_shares[species(id)]);
-  }
-  subject.kept_diffusion = kept / diffusion;
-}
-
 }  // namespace
 
 double mean_diameter(const System& system) {
@@ -83,13 +56,38 @@ Subject::Subject(const System& mobile, Device& on, StageKind of_stage)
       total_mass(sum_of(mobile.mass)),
       ignores_centre(kind.is_lone || kind.has_some_swimmers),
       counts{static_cast<double>(size)} {
-  if (mobile.species_names.size() >= 2 && mobile.species_names.size() <= most_species) {
-    names = mobile.species_names;
-    counts.assign(names.size(), 0);
-    for (const std::int32_t own : mobile.species) ++counts[own];
-    species = Buffer<std::int32_t>(on, mobile.species);
+  if (mobile.species_names.size() < 2 || mobile.species_names.size() > most_species) return;
+  names = mobile.species_names;
+  counts.assign(names.size(), 0);
+  for (const std::int32_t own : mobile.species) ++counts[own];
+  species = Buffer<std::int32_t>(on, mobile.species);
+}
+
+void Subject::share_friction(const System& mobile) {
+  std::vector<double> shares = kind.is_brownian ? mobile.radius : mobile.mass;
+  const double total = sum_of(shares);
+  for (double& share : shares) share /= total;
+  const auto species_of = [&](std::size_t id) { return names.empty() ? 0 : mobile.species[id]; };
+  friction_shares.resize(counts.size());
+  for (std::size_t id = 0; id < shares.size(); ++id)
+    friction_shares[species_of(id)] += shares[id] / counts[species_of(id)];
+
+  const auto molecules = BondGraph(mobile).molecules();
+  for (const std::vector<BondGraph::Bead>& beads : molecules) {
+    double whole = 0;
+    for (const BondGraph::Bead bead : beads) whole += shares[bead.id];
+    for (const BondGraph::Bead bead : beads) shares[bead.id] = whole;
+    ignores_centre |= beads.size() == mobile.size();
   }
-  if (kind.has_solvent) share_friction(mobile, *this);
+  if (molecules.empty() || ignores_centre || kind.is_obstructed) return;
+  // A molecule's diffusion goes as one over its share.
+  double diffusion = 0;
+  double kept = 0;
+  for (std::size_t id = 0; id < shares.size(); ++id) {
+    diffusion += 1 / shares[id];
+    kept += (1 / shares[id] - 1) / (1 - friction_shares[species_of(id)]);
+  }
+  kept_diffusion = kept / diffusion;
 }
 
 Axes Subject::diffusive_axes() const {

@@ -61,6 +61,9 @@ struct Subject {
   /// Each particle's species; empty if there is only one.
   Buffer<std::int32_t> species;
 
+  /// For displacements in a solvent: works out `friction_shares` and what follows from them.
+  void share_friction(const System& mobile);
+
   [[nodiscard]] int species_count() const { return static_cast<int>(counts.size()); }
   /// The periodic axes, but for those along which an uneven flow or their own drifts spread the particles.
   [[nodiscard]] Axes diffusive_axes() const;

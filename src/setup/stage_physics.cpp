@@ -53,11 +53,19 @@ Physics stage_physics(const StageConfig& stage) {
 StageKind kind_of(const StageConfig& stage, const Physics& physics, const System& system,
                   const StartFlow& flow) {
   const auto is_lossy = [](const PairRestitutionConfig& pair) { return pair.restitution < 1; };
-  return kind_of(StageFacts{
-      system.box, physics, mobile_count(system), system.obstacles, system.has_fixed_species() || stage.tether,
-      std::ranges::any_of(stage.pair_restitutions, is_lossy), stage.stop.has_value(), flow,
-      system.interactions.is_wet(), drives_by_species(stage), bathed_share(stage, system),
-      pulls_one_particle(stage, system), system.species_names.size() > 1});
+  return kind_of(StageFacts{.box = system.box,
+                            .physics = physics,
+                            .mobile_particles = mobile_count(system),
+                            .obstacles = system.obstacles,
+                            .has_fixed_particles = system.has_fixed_species() || stage.tether,
+                            .has_lossy_pair = std::ranges::any_of(stage.pair_restitutions, is_lossy),
+                            .awaits_change = stage.stop.has_value(),
+                            .start_flow = flow,
+                            .is_wet = system.interactions.is_wet(),
+                            .drives_by_species = drives_by_species(stage),
+                            .bathed_share = bathed_share(stage, system),
+                            .pulls_one_particle = pulls_one_particle(stage, system),
+                            .has_several_species = system.species_names.size() > 1});
 }
 
 StageKind kind_of(const StageConfig& stage) { return kind_of(stage, stage_physics(stage), {}, {}); }

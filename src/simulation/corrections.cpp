@@ -82,7 +82,7 @@ Corrections correct_rules(const StageConfig& stage, const System& system, Checkp
   Corrections corrections{
       restarts_averages,
       asked != MeasureConfig{} &&
-          (kind.shaker_period > 0 || bath_of(physics).pressure > 0 || changes_pace ||
+          (kind.shaker_period > 0 || kind.holds_pressure || changes_pace ||
            (flows && (has_velocities || has_displacements)) || (kind.has_surfaces && has_stresses)),
       fmt::format("from time {:.9g} under corrected rules: {}", state.progress.time, fmt::join(rules, "; "))};
   if (restarts_averages)

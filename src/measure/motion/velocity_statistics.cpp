@@ -175,17 +175,18 @@ class VelocityAutocorrelation final : public Observable {
     Vec3 drift = 1 / subject_->total_mass * moment.totals.momentum;
     for (int axis = 0; axis < 3; ++axis)
       drift[axis] = kind.flows[axis] ? drift[axis] : kind.drift_of(drift)[axis];
-    if (by_species_) drift = {};
-    lags_.sample({by_species_ ? by_species_->of(moment.snapshot).velocity : moment.snapshot.velocity, drift},
-                 [&](const Displacements& both) {
-                   const auto slots = reduce_(
-                       subject_->size,
-                       SumVelocityProducts{both.now, both.then, drift, drift - both.drift, both.species});
-                   std::vector<double> sums(subject_->counts.size());
-                   for (int own = 0; own < subject_->species_count(); ++own)
-                     sums[own] = exact_sum(slots, own);
-                   return subject_->per_particle(sums);
-                 });
+    const Vec3* velocity = moment.snapshot.velocity;
+    if (by_species_) {
+      velocity = by_species_->of(moment.snapshot).velocity;
+      drift = {};
+    }
+    lags_.sample({velocity, drift}, [&](const Displacements& both) {
+      const auto slots = reduce_(
+          subject_->size, SumVelocityProducts{both.now, both.then, drift, drift - both.drift, both.species});
+      std::vector<double> sums(subject_->counts.size());
+      for (int own = 0; own < subject_->species_count(); ++own) sums[own] = exact_sum(slots, own);
+      return subject_->per_particle(sums);
+    });
   }
 
   [[nodiscard]] Table table() const override {

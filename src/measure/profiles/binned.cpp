@@ -10,7 +10,6 @@ Binned::Binned(const Subject& subject, const Layout& layout, std::size_t quantit
       volumes_(cell_volumes(layout, subject)),
       labels_(subject.species_labels()),
       is_by_phase_(layout.phases.has_value()),
-      breathes_(subject.kind.changes_volume && subject.kind.deforms && !subject.stage.compress),
       averages_(layout.phases.value_or(1),
                 BlockAverage(quantities, subject.kind.shaker_period > 0 && layout.phases.value_or(1) == 1)) {}
 
@@ -26,7 +25,7 @@ std::optional<std::string> Binned::warning() const {
 
 void Binned::transfer(Archive& archive) {
   for (BlockAverage& average : averages_) average.transfer(archive);
-  if (breathes_) archive.value(sides_);
+  if (subject_->kind.holds_pressure) archive.value(sides_);
 }
 
 void Binned::add(const Moment& moment, std::span<const double> sample) {
@@ -38,7 +37,7 @@ void Binned::add(const Moment& moment, std::span<const double> sample) {
 }
 
 double Binned::stretch(int coordinate) const {
-  if (!breathes_ || samples() == 0) return 1;
+  if (!subject_->kind.holds_pressure || samples() == 0) return 1;
   const int axis =
       coordinate == Bins::radial ? (cells_.round.axis + 1) % subject_->box.dimensions : coordinate;
   return sides_[axis] / static_cast<double>(samples()) / subject_->box.length[axis];

@@ -60,7 +60,6 @@ class Binned : public Observable {
   [[nodiscard]] double stretch(int coordinate) const;
 
   bool is_by_phase_;
-  bool breathes_;
   /// The sum of the box's sides over the samples.
   Vec3 sides_;
   std::vector<BlockAverage> averages_;
