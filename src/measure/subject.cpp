@@ -100,11 +100,14 @@ Axes Subject::diffusive_axes() const {
   return axes;
 }
 
+Axes Subject::wave_axes() const {
+  const Axes periodic{box.periodic(0), box.periodic(1), box.periodic(2)};
+  return periodic != Axes{} ? periodic : Axes{true, true, box.dimensions == 3};
+}
+
 Axes Subject::free_axes() const {
-  for (const Axes axes : {diffusive_axes(), Axes{box.periodic(0), box.periodic(1), box.periodic(2)}}) {
-    if (axes != Axes{}) return axes;
-  }
-  return {true, true, box.dimensions == 3};
+  const Axes diffusive = diffusive_axes();
+  return diffusive != Axes{} ? diffusive : wave_axes();
 }
 
 std::vector<std::string> Subject::species_labels() const {

@@ -67,7 +67,9 @@ struct Subject {
   [[nodiscard]] int species_count() const { return static_cast<int>(counts.size()); }
   /// The periodic axes, but for those along which an uneven flow or their own drifts spread the particles.
   [[nodiscard]] Axes diffusive_axes() const;
-  /// Those; or if there are none the periodic ones, or all the axes of a closed box.
+  /// The periodic axes, or all the axes of a closed box.
+  [[nodiscard]] Axes wave_axes() const;
+  /// The diffusive ones, or else those.
   [[nodiscard]] Axes free_axes() const;
   /// "all", then each species, or each pair, if there are several. No two are the same.
   [[nodiscard]] std::vector<std::string> species_labels() const;

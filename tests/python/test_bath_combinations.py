@@ -169,3 +169,11 @@ def test_gravity_towards_a_wall_leaves_the_drift_of_a_species_out_of_the_heat():
     sim.assign(positions=0.5 + sim.positions * 7 / 8, boundary=["periodic", "periodic", "wall"])
     summary = settled_run(sim, 300, force={"A": [10, 0, 0]}, gravity=[0, 0, -0.05]).summary
     assert_near(summary["temperature"], 1, 0.02)
+
+
+def test_a_force_takes_no_axis_from_the_structure_factor():
+    stages = [
+        ideal_mixture(16).run(time=1, langevin=LANGEVIN, measure={"structure_factor": {}}, **keys)
+        for keys in ({}, {"force": {"A": [1, 0, 0]}})
+    ]
+    np.testing.assert_array_equal(*(stage.table("structure_factor")["q"] for stage in stages))

@@ -11,7 +11,7 @@ namespace {
 /// The wave vector that the box allows nearest to a random one of the given length. Of q and -q, which say
 /// the same, it is always the same one.
 Wave draw_wave(const Subject& subject, double wave_number, Random& random) {
-  const std::array<bool, 3> axes = subject.free_axes();
+  const std::array<bool, 3> axes = subject.wave_axes();
   Vec3 direction;
   for (int axis = 0; axis < 3; ++axis) direction[axis] = axes[axis] ? random.normal() : 0;
   std::array<std::int32_t, 3> waves{};
