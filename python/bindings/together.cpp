@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 #include <map>
 
 #include "stepping.hpp"
 #include "sweep/lane.hpp"
+#include "workers.hpp"
 
 namespace carom::python {
 namespace {
@@ -87,14 +87,10 @@ void run_together(std::span<Held* const> all, const std::optional<std::string>& 
     }
   };
   for (auto& [kind, group] : groups) group.lane = lane_of(group.workload, std::get<std::string>(kind));
-  {
-    std::vector<std::future<void>> workers;
-    for (auto& entry : groups) {
-      for (std::size_t k = 0; k < entry.second.lane.width; ++k) {
-        workers.push_back(std::async(std::launch::async, work_through, std::ref(entry.second)));
-      }
-    }
-  }
+  std::vector<std::function<void()>> tasks;
+  for (auto& entry : groups)
+    tasks.insert(tasks.end(), entry.second.lane.width, [&, group = &entry.second] { work_through(*group); });
+  run_at_once(tasks);
   throw_first(failures);
 }
 
