@@ -246,11 +246,13 @@ void ResultWriter::remove_stage(const std::string& stage) {
   h5::remove(datasets_->file, layout::stage(stage));
 }
 
+void ResultWriter::flush() {
+  const auto held = h5::lock();
+  h5::check(H5Fflush(datasets_->file, H5F_SCOPE_LOCAL));
+}
+
 void ResultWriter::commit(bool durable) {
-  {
-    const auto held = h5::lock();
-    h5::check(H5Fflush(datasets_->file, H5F_SCOPE_LOCAL));
-  }
+  flush();
   file_.commit(durable);
 }
 

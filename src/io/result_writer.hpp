@@ -83,7 +83,9 @@ class ResultWriter {
   void keep_events(const std::string& stage, std::int64_t count);
   void remove_stage(const std::string& stage);
 
-  /// With `durable`, waits for the disk.
+  /// Hands all that HDF5 holds to the file, which can then be committed.
+  void flush();
+  /// Does both. With `durable`, waits for the disk.
   void commit(bool durable);
 
  private:

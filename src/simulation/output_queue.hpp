@@ -5,6 +5,7 @@
 #include <deque>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 #include "io/result_writer.hpp"
@@ -19,7 +20,8 @@ class OutputQueue {
   /// Small enough to drain within seconds of a signal. One job is taken whatever its size.
   static constexpr std::size_t most_queued_bytes = 256 << 20;
 
-  /// Unless it is `threaded`, `post` does each job itself.
+  /// Unless it is `threaded`, jobs wait until a commit is due, and then share a thread with those of other
+  /// runs. So does a new file's layout, which lets a sweep's members start at once.
   OutputQueue(JournaledFile& file, const ResultHeader& header, bool threaded);
   /// Commits what it still can, so that a run which fails keeps what it had made.
   ~OutputQueue();
@@ -36,15 +38,20 @@ class OutputQueue {
   using Clock = std::chrono::steady_clock;
 
   void work();
-  void commit_now();
+  /// Does the jobs that wait, for a queue without a thread.
+  void catch_up(bool commits);
   /// Does the job, if there is one, and commits if that is due. Returns the failure, if any.
   std::exception_ptr perform(const Job& job);
 
   JournaledFile& file_;
+  const bool is_threaded_;
   const Clock::time_point durable_from_;
-  ResultWriter writer_;
+  /// Until there is a writer.
+  ResultHeader header_;
+  std::optional<ResultWriter> writer_;
   Clock::time_point commit_due_;
-  /// As the writing thread sees it, and as the posting thread does.
+  /// The first two are the writing thread's, and the last is the posting thread's.
+  bool is_commit_wanted_ = false;
   bool has_news_ = false;
   bool has_posted_ = false;
 

@@ -1,0 +1,61 @@
+#include "simulation/scribe.hpp"
+
+#include <pthread.h>
+
+#include <deque>
+#include <future>
+#include <mutex>
+#include <thread>
+
+namespace carom {
+namespace {
+
+class Scribe {
+ public:
+  /// Never destroyed, since its thread may outlast `main`. A forked process lacks that thread.
+  static Scribe& shared() {
+    static Scribe* scribe = [] {
+      pthread_atfork(nullptr, nullptr, [] { scribe = new Scribe; });
+      return new Scribe;
+    }();
+    return *scribe;
+  }
+
+  void write(const std::function<void()>& work, bool opens) {
+    std::packaged_task<void()> task(std::cref(work));
+    std::future<void> done = task.get_future();
+    std::unique_lock lock(mutex_);
+    if (!is_writing_) {
+      std::thread(&Scribe::serve, this).detach();
+      is_writing_ = true;
+    }
+    (opens ? openings_ : others_).push_back(std::move(task));
+    lock.unlock();
+    done.get();
+  }
+
+ private:
+  void serve() {
+    std::unique_lock lock(mutex_);
+    while (!others_.empty() || !openings_.empty()) {
+      auto& tasks = others_.empty() ? openings_ : others_;
+      std::packaged_task<void()> task = std::move(tasks.front());
+      tasks.pop_front();
+      lock.unlock();
+      task();
+      lock.lock();
+    }
+    is_writing_ = false;
+  }
+
+  std::mutex mutex_;
+  std::deque<std::packaged_task<void()>> openings_;
+  std::deque<std::packaged_task<void()>> others_;
+  bool is_writing_ = false;
+};
+
+}  // namespace
+
+void write_in_turn(const std::function<void()>& work, bool opens) { Scribe::shared().write(work, opens); }
+
+}  // namespace carom
