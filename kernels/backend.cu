@@ -68,6 +68,8 @@ class CudaBackend final : public Backend {
     return argmin_launcher(context_, options, features);
   }
 
+  [[nodiscard]] bool passes_marks() const override { return shared_; }
+
   [[nodiscard]] TuningTargets tuning_targets(int particles) const override {
     if (shared_ || particles <= most_particles_in_one_block) return {0.03, 40, 2.5, 0.02, 2, false};
     if (!resident(particles)) return {0.03, 32, 3, 0.05, 3};

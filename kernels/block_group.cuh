@@ -56,11 +56,7 @@ struct BlockGroup {
   __device__ static void sync() { __syncthreads(); }
   __device__ static std::uint64_t ticks() { return clock64(); }
   __device__ static void push(const rounds::Worklist& list, int slot) {
-    // The compiler gathers a warp's additions into one. Where few lanes push at once, that is the slower way.
-    const int place = Threads > 0
-                          ? atomicAdd(list.size, 1)
-                          : static_cast<int>(atomicInc(reinterpret_cast<unsigned*>(list.size), ~0U >> 1));
-    list.slots[place] = slot;
+    list.slots[atomicAdd(list.size, 1)] = slot;
   }
   template <Model M>
   __device__ static void look_ahead(const rounds::World<M>& /*world*/, const int* /*slots*/, int /*index*/,

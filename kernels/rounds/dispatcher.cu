@@ -61,10 +61,7 @@ Dispatcher::Dispatcher(int gpu) : gpu_(gpu), free_mailboxes_(most_merged_jobs), 
 }
 
 JobCounters Dispatcher::run(const Job<>& job, const BlockShape& shape) {
-  return post(Status::posted, [&](int number) {
-    (*mailboxes_)[number].job = job;
-    shapes_[number] = shape;
-  });
+  return post_job(Status::posted, job, [&](int number) { shapes_[number] = shape; });
 }
 
 void Dispatcher::copy(void* to, const void* from, std::size_t bytes, bool is_upload) {
@@ -83,8 +80,21 @@ void Dispatcher::copy(void* to, const void* from, std::size_t bytes, bool is_upl
   }
 }
 
-JobCounters Dispatcher::await(const std::function<void(Mailbox&)>& launch) {
-  return post(Status::awaited, [&](int number) { launch((*mailboxes_)[number]); });
+JobCounters Dispatcher::await(const Job<>& job, const std::function<void(Mailbox&)>& launch) {
+  return post_job(Status::awaited, job, [&](int number) { launch((*mailboxes_)[number]); });
+}
+
+JobCounters Dispatcher::post_job(Status first, const Job<>& job,
+                                 const std::function<void(int number)>& start) {
+  const auto reports = [&](int number) { return reinterpret_cast<JobCounters*>((*parcels_)[number].data()); };
+  const auto prepare = [&](int number) {
+    (*mailboxes_)[number].job = job;
+    (*mailboxes_)[number].job.marks.reports = reports(number);
+    start(number);
+  };
+  return post(first, prepare, [&](int number) {
+    std::copy_n(reports(number), (*mailboxes_)[number].report.marks_passed, job.marks.reports);
+  });
 }
 
 JobCounters Dispatcher::post(Status first, const std::function<void(int number)>& prepare,

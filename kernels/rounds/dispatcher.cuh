@@ -31,12 +31,14 @@ class Dispatcher {
   explicit Dispatcher(int gpu);
 
   JobCounters run(const Job<>& job, const BlockShape& shape);
-  /// For a job that `launch` starts by itself.
-  JobCounters await(const std::function<void(Mailbox&)>& launch);
+  /// For a job that `launch` starts by itself, from its mailbox.
+  JobCounters await(const Job<>& job, const std::function<void(Mailbox&)>& launch);
   /// Copies to the GPU's memory or from it. The driver takes its own copies one at a time, and these go
   /// together.
   void copy(void* to, const void* from, std::size_t bytes, bool is_upload);
+  /// Each mailbox has a parcel, for a copy or for the reports at a job's marks.
   static constexpr std::size_t parcel_bytes = 32768;
+  static_assert(most_marks * sizeof(JobCounters) <= parcel_bytes);
   /// The most jobs that have lately been under way at once.
   [[nodiscard]] int crowd() const { return crowd_; }
 
@@ -49,6 +51,7 @@ class Dispatcher {
 
   JobCounters post(Status first, const std::function<void(int number)>& prepare,
                    const std::function<void(int number)>& collect = {});
+  JobCounters post_job(Status first, const Job<>& job, const std::function<void(int number)>& start);
   void add_work();
   void answer(int number, Status status);
   bool answer_if_done(int number);

@@ -23,19 +23,28 @@ struct Mailbox {
 };
 using MailboxNumbers = std::array<std::uint16_t, most_merged_jobs>;
 
-/// The threads of its blocks on one multiprocessor. With more, registers spill.
-inline constexpr int merged_threads = 384;
+/// No GPU has the shared memory for more.
+inline constexpr int most_particles_in_a_block = 2047;
 /// Block k does the job in the mailbox that `numbers[k]` names.
 using MergedKernel = void (*)(Mailbox* mailboxes, MailboxNumbers numbers);
-MergedKernel merged_kernel_for(const Job<>& job);
-/// The shared memory that such a block takes.
-int shared_bytes_for(int particles);
+struct BlockKernel {
+  MergedKernel function;
+  /// Of all its blocks on one multiprocessor.
+  int threads;
+  /// The shared memory that a block needs, counting the driver's; what serves a fluid well; and what serves a
+  /// jammed packing.
+  int least_bytes;
+  int usual_bytes;
+  int most_bytes;
+};
+BlockKernel block_kernel_for(const Job<>& job);
 
 /// Each block of a cluster keeps this many particles in its shared memory.
 inline constexpr int cluster_tile = 1024;
 /// One cluster does the job in the mailbox that is its argument.
 struct ClusterKernel {
   const void* function;
+  int threads;
   int bytes;
   int blocks;
 };

@@ -41,12 +41,20 @@ __device__ inline Scanned scan_block(int value) {
 /// What a block's threads share of a round. In shared memory it takes none of their registers.
 struct Round {
   rounds::Pace pace;
-  /// As in `rounds::Tile`.
+  /// Those of a `rounds::Tile`, or of `rounds::flat::Lists`.
   std::array<int, 3> worklist_sizes{};
 };
 
+/// The memory of a team that keeps no more in shared memory than this round and the next.
+struct RoundsAlone {
+  __device__ static Round* rounds_in_turn() {
+    __shared__ alignas(Round) std::byte two[2 * sizeof(Round)];
+    return reinterpret_cast<Round*>(two);
+  }
+};
+
 /// `Threads` is as for `BlockGroup`.
-template <Model M, class Barrier, int Threads = 0>
+template <Model M, class Barrier, int Threads = 0, class Memory = RoundsAlone>
 class KernelTeam {
  public:
   __device__ KernelTeam(const rounds::World<M>& world, Barrier barrier) : world_(world), barrier_(barrier) {}
@@ -135,9 +143,9 @@ class KernelTeam {
     if (world_.profile && leads()) settle_bill(*world_.counters, work, 1);
   }
 
-  /// Moves the counters to the host's memory and leaves zeros. Then sets `done`, unless it is null.
+  /// Moves the counters to the host's memory and leaves zeros, and then sets `done`. Either may be null.
   __device__ void hand_over(JobCounters* report, int* done) const {
-    if (barrier_.rank() != 0) return;
+    if (barrier_.rank() != 0 || report == nullptr) return;
     if (world_.profile && leads()) settle_bill(*world_.counters, Work::output, 0);
     __syncthreads();
     auto* from = reinterpret_cast<uint4*>(world_.counters);
@@ -188,10 +196,7 @@ class KernelTeam {
 
  private:
   using Group = BlockGroup<Threads>;
-  __device__ static Round* rounds_in_turn() {
-    __shared__ alignas(Round) std::byte two[2 * sizeof(Round)];
-    return reinterpret_cast<Round*>(two);
-  }
+  __device__ static Round* rounds_in_turn() { return Memory::rounds_in_turn(); }
   /// The last thread is the least likely to have other work.
   __device__ static bool keeps_pace() { return Group::lane() == threads() - 1; }
 

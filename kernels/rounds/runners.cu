@@ -60,14 +60,20 @@ class KernelRunner : public Runner {
 
   /// Nothing if the run does not fit into a block's shared memory. `runs` share the GPU.
   std::optional<BlockShape> block_shape(const Job<>& job, int runs) {
-    const MergedKernel kernel = merged_kernel_for(job);
-    const int bytes = shared_bytes_for(job.world.particles.count);
-    const int fitting = static_cast<int>(context_.properties.sharedMemPerMultiprocessor) /
-                        (bytes + room_of(reinterpret_cast<const void*>(kernel), 0).static_bytes);
+    if (job.world.particles.count > most_particles_in_a_block) return std::nullopt;
+    const BlockKernel kernel = block_kernel_for(job);
+    const auto room = static_cast<int>(context_.properties.sharedMemPerMultiprocessor);
+    const int fitting = room / kernel.least_bytes;
     if (fitting == 0) return std::nullopt;
     const int sharers =
         std::min({fitting, blocks_for(runs, multiprocessors()), most_blocks_on_a_multiprocessor});
-    return BlockShape{kernel, merged_threads / sharers / 32 * 32, bytes};
+    // What blocks leave of a multiprocessor's memory is its cache. It is dealt out in units of up to 256
+    // bytes.
+    const int bytes =
+        std::min(sharers == 1 ? kernel.most_bytes : kernel.usual_bytes, room / sharers / 256 * 256);
+    const int static_bytes = room_of(reinterpret_cast<const void*>(kernel.function), 0).static_bytes;
+    return BlockShape{kernel.function, kernel.threads / sharers / 32 * 32,
+                      job.task == Task::pass ? 0 : bytes - static_bytes};
   }
 
   /// The most blocks that each of so many resident kernels can have at once.
@@ -83,14 +89,14 @@ class KernelRunner : public Runner {
   std::optional<ClusterKernel> cluster_for(const Job<>& job) {
     const std::optional<ClusterKernel> kernel = cluster_kernel_for(job);
     if (!kernel || kernel->blocks < 2) return std::nullopt;
-    const Room& room = room_of(kernel->function, merged_threads, kernel->bytes);
+    const Room& room = room_of(kernel->function, kernel->threads, kernel->bytes);
     return kernel->blocks <= 1 + std::ssize(room.clusters) ? kernel : std::nullopt;
   }
 
   void launch_cluster(const ClusterKernel& kernel, Mailbox* mailbox) const {
     cudaLaunchAttribute attribute = cluster_of(kernel.blocks);
     const cudaLaunchConfig_t config{
-        dim3(kernel.blocks), dim3(merged_threads), static_cast<std::size_t>(kernel.bytes),
+        dim3(kernel.blocks), dim3(kernel.threads), static_cast<std::size_t>(kernel.bytes),
         context_.stream,     &attribute,           1};
     void* argument = &mailbox;
     check(cudaLaunchKernelExC(&config, kernel.function, &argument), "launching a job");
@@ -154,7 +160,9 @@ class LoneRunner final : public KernelRunner {
       shape->launch(mailbox_.get(), std::array{0}, context_.stream);
     } else {
       const int allowed = context_.multiprocessors > 0 ? context_.multiprocessors : multiprocessors();
-      launch_resident(job, std::min(allowed, multiprocessors()), &mailbox_->report, nullptr);
+      launch_resident(job, std::min(allowed, multiprocessors()),
+                      job.may_report_late ? nullptr : &mailbox_->report, nullptr);
+      if (job.may_report_late) return {};
     }
     context_.wait("running a job");
     return mailbox_->report;
@@ -180,11 +188,10 @@ class SharingRunner final : public KernelRunner {
     const int blocks =
         job.blocks > 0 ? std::min(job.blocks, blocks_for_each(job, runs)) : blocks_for_each(job, runs);
     const std::optional<ClusterKernel> cluster = cluster_for(job);
-    return dispatcher_->await([&](Mailbox& mailbox) {
+    return dispatcher_->await(job, [&](Mailbox& mailbox) {
       // With half as many blocks again, main memory is as quick.
       if (!cluster || 2 * blocks > 3 * cluster->blocks)
-        return launch_resident(job, blocks, &mailbox.report, &mailbox.done);
-      mailbox.job = job;
+        return launch_resident(mailbox.job, blocks, &mailbox.report, &mailbox.done);
       launch_cluster(*cluster, &mailbox);
     });
   }

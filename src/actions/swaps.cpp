@@ -47,13 +47,11 @@ class DeviceSwaps final : public DeviceAction {
     const double range = 2 * largest_radius_ * rules.lap_start_scale;
     const CellGrid grid(rules.box, {range / 2, range, range}, buckets_per_particle * count);
     int* scratch = scratch_.data();
-    const JobCounters counters = passes.run(swaps::Window{
+    passes.start(swaps::Window{
         {grid, bucket_sizes_.data(), bucket_starts_.data(), sites_.data(), rivals_.data(), scratch,
          scratch + count, scratch + 2 * count, scratch + 3 * count, radii_.data(), ranks_by_origin_.data(),
          is_discrete_, static_cast<std::uint64_t>(progress.swaps.windows++ * rules.physics.swaps.passes)},
         static_cast<int>(grid.buckets())});
-    progress.swaps.attempts += counters.swaps[0].value();
-    progress.swaps.accepted += counters.swaps[1].value();
   }
 
  private:

@@ -19,7 +19,8 @@ CAROM_HD std::uint64_t high_product(std::uint64_t a, std::uint64_t b) {
 }
 
 /// Philox 4x64 with ten rounds (Salmon, Moraes, Dror and Shaw, SC11): random bits for each counter and key.
-CAROM_HD PhiloxBlock philox(PhiloxBlock counter, std::array<std::uint64_t, 2> key) {
+/// One copy serves all the draws of a kick, which a GPU would otherwise wait to fetch.
+CAROM_COLD PhiloxBlock philox(PhiloxBlock counter, std::array<std::uint64_t, 2> key) {
   constexpr std::uint64_t first_factor = 0xD2E7470EE14C6C93;
   constexpr std::uint64_t second_factor = 0xCA5A826395121157;
   for (int round = 0; round < 10; ++round) {
@@ -44,7 +45,11 @@ class Random {
       ++counter_[2];
       left_ = 4;
     }
-    return (static_cast<double>(block_[--left_] >> 12) + 0.5) * 0x1p-52;
+    // Constant indices keep the block in a GPU's registers.
+    const std::uint64_t bits = block_[3];
+    block_ = {0, block_[0], block_[1], block_[2]};
+    --left_;
+    return (static_cast<double>(bits >> 12) + 0.5) * 0x1p-52;
   }
 
   CAROM_HD double exponential() { return -portable_log(uniform()); }

@@ -59,6 +59,8 @@ class Backend : public Device {
   /// Performs a job, and returns its counters; those in the device's memory are zero again.
   virtual JobCounters run(const Job<>& job) = 0;
   virtual std::unique_ptr<StepLauncher> step_launcher(const EngineOptions& options, Features features) = 0;
+  /// Whether its jobs may have `Marks`.
+  [[nodiscard]] virtual bool passes_marks() const = 0;
   [[nodiscard]] virtual TuningTargets tuning_targets(int particles) const = 0;
 
   /// Time that the host has spent waiting for the device.

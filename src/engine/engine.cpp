@@ -133,11 +133,12 @@ class Engine::Laps final : LapParticles, PassRunner {
                               BulkMotion(store_.rules, statistics_, observation().totals).drift_to_follow());
   }
 
-  Outcome advance(const Stop& stop) {
-    const double reported = progress_.time;
-    const Outcome outcome = advance_clock(stop);
+  Outcome advance(const Stop& stop, Waypoints ahead) {
+    reported_time_ = progress_.time;
+    const Outcome outcome = advance_clock(stop, ahead);
+    if (is_report_due_) run(NoPass{});
     // A stop's time is reported as it was given, which may be a rounding later than the clock's reading.
-    progress_.time = std::max(progress_.time, reported);
+    progress_.time = std::max(progress_.time, reported_time_);
     return outcome;
   }
 
@@ -197,13 +198,14 @@ class Engine::Laps final : LapParticles, PassRunner {
   }
 
  private:
-  Outcome advance_clock(const Stop& stop) {
+  Outcome advance_clock(const Stop& stop, Waypoints& ahead) {
     const bool counts_collisions = stop.collisions != Stop{}.collisions;
     for (const Stopwatch stopwatch;;) {
       // Stops are tested before a lap is ended, so that a state taken at a stop can be lengthened exactly.
-      const double stop_clock = progress_.lap_length + (stop.time - progress_.lap_start_time);
+      const double stop_clock = clock_at(stop.time);
       if (progress_.counts.collisions >= stop.collisions) return Outcome::collisions_reached;
       if (progress_.last_lap_compressibility >= stop.compressibility) return Outcome::compressibility_reached;
+      while (!ahead.times.empty() && progress_.clock >= clock_at(ahead.times[0])) pass_waypoint(ahead);
       if (progress_.clock >= stop_clock) {
         progress_.time = std::max(stop.time, progress_.lap_start_time);
         return Outcome::time_reached;
@@ -212,7 +214,8 @@ class Engine::Laps final : LapParticles, PassRunner {
           (!counts_collisions && growth_has_ended(progress_.laps_without_growth, event_limit())))
         return Outcome::jammed;
       if (stopwatch.seconds() > seconds_between_pauses) {
-        progress_.time = std::min(progress_.time, std::nextafter(stop.time, 0.0));
+        progress_.time =
+            std::min(progress_.time, std::nextafter(ahead.times.empty() ? stop.time : ahead.times[0], 0.0));
         return Outcome::paused;
       }
       if (progress_.lap_events >= event_limit() || progress_.clock >= store_.lap_end) {
@@ -222,8 +225,16 @@ class Engine::Laps final : LapParticles, PassRunner {
         continue;
       }
       stride({std::min(stop_clock, store_.lap_end), stop.collisions - progress_.counts.collisions,
-              event_limit() - progress_.lap_events});
+              event_limit() - progress_.lap_events},
+             ahead);
     }
+  }
+
+  void pass_waypoint(Waypoints& ahead) {
+    if (is_report_due_) run(NoPass{});
+    progress_.time = reported_time_ = std::max({ahead.times[0], progress_.lap_start_time, reported_time_});
+    ahead.times = ahead.times.subspan(1);
+    ahead.visit();
   }
 
   template <class Particles>
@@ -235,12 +246,18 @@ class Engine::Laps final : LapParticles, PassRunner {
 
   [[nodiscard]] const Rules<>& rules() const override { return store_.rules; }
 
-  JobCounters run(const Pass& pass) override {
+  JobCounters run(const Pass& pass) override { return run(pass, false); }
+  void start(const Pass& pass) override { run(pass, kind_ == EngineKind::rounds && !store_.profile); }
+
+  JobCounters run(const Pass& pass, bool may_report_late) {
     const JobCounters counters = backend_->run({.world = {store_},
                                                 .blocks = tuning_.blocks,
                                                 .shuffle = tuning_.shuffle,
                                                 .pass = pass,
-                                                .lap_change = std::exchange(lap_change_, {})});
+                                                .lap_change = std::exchange(lap_change_, {}),
+                                                .may_report_late = may_report_late});
+    add_tally(progress_, counters);
+    is_report_due_ = may_report_late;
     output_seconds_ += 1e-9 * static_cast<double>(counters.nanoseconds[static_cast<int>(Work::output)]);
     ++output_calls_;
     return counters;
@@ -256,9 +273,24 @@ class Engine::Laps final : LapParticles, PassRunner {
         std::max(std::min(lap_end(store_.rules, progress_), crowded_clock_), progress_.lap_length);
   }
 
-  void stride(const Budget& budget) {
+  void stride(const Budget& budget, Waypoints& ahead) {
+    std::vector<double> marks;
+    for (const double time : ahead.times) {
+      if (clock_at(time) >= budget.until || std::ssize(marks) > most_marks) break;
+      marks.push_back(clock_at(time));
+    }
     const Stepper::Stride stride =
-        stepper_->advance(store_, progress_.clock, budget, std::exchange(lap_change_, {}));
+        stepper_->advance(store_, progress_.clock, budget, marks, std::exchange(lap_change_, {}));
+    is_report_due_ = false;
+    for (std::size_t mark = 0; mark < stride.at_marks.size(); ++mark) {
+      // Each report counts from the start of the stride.
+      const Progress before = progress_;
+      add_tally(progress_, stride.at_marks[mark]);
+      progress_.clock = marks[mark];
+      observation_ = observation_of(progress_, store_, stride.at_marks[mark]);
+      pass_waypoint(ahead);
+      progress_ = before;
+    }
     add_tally(progress_, stride.counters);
     progress_.clock = stride.counters.clock;
     progress_.time = stage_time(progress_.clock);
@@ -276,6 +308,9 @@ class Engine::Laps final : LapParticles, PassRunner {
     events_.insert(events_.end(), records.begin(), records.end());
   }
 
+  [[nodiscard]] double clock_at(double time) const {
+    return progress_.lap_length + (time - progress_.lap_start_time);
+  }
   [[nodiscard]] double stage_time(double clock) const {
     return progress_.lap_start_time + (clock - progress_.lap_length);
   }
@@ -298,7 +333,7 @@ class Engine::Laps final : LapParticles, PassRunner {
   void restart_clocks(const LapChange& change) override {
     lap_change_ = change;
     // A flow needs the rules of the lap that ends. Otherwise the next lap's do as well.
-    if (store_.rules.physics.has_flow()) run(NoPass{});
+    if (store_.rules.physics.has_flow()) start(NoPass{});
   }
   void act(const Action& action) override {
     if (DeviceAction* part = device_actions_[&action].get()) part->act(*this, progress_);
@@ -317,6 +352,8 @@ class Engine::Laps final : LapParticles, PassRunner {
   std::map<const Action*, std::unique_ptr<DeviceAction>> device_actions_;
   std::unique_ptr<Stepper> stepper_;
   Progress progress_;
+  /// The latest time that a caller has seen.
+  double reported_time_ = 0;
 
   double crowded_clock_ = never;
   Tuning tuning_;
@@ -325,6 +362,8 @@ class Engine::Laps final : LapParticles, PassRunner {
   Store<> store_;
   /// One that the particles have yet to undergo.
   std::optional<LapChange> lap_change_;
+  /// Whether the device may have counts that `progress_` lacks.
+  bool is_report_due_ = false;
   /// Of the present moment, once it has been made.
   std::optional<Observation> observation_;
   std::vector<EventRecord> events_;
@@ -356,9 +395,9 @@ void Engine::restart(const State& state, const EngineOptions& options) {
   laps_ = std::make_unique<Laps>(backend_of(device_), state, std::move(table), options);
 }
 
-Outcome Engine::advance(const Stop& stop) {
+Outcome Engine::advance(const Stop& stop, const Waypoints& waypoints) {
   check_stop(stop);
-  return laps_->advance(stop);
+  return laps_->advance(stop, waypoints);
 }
 
 Outcome Engine::run(const Stop& stop) {

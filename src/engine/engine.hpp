@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,15 @@ struct Stop {
   std::int64_t collisions = std::numeric_limits<std::int64_t>::max();
   /// Z over one lap, from the pairs alone.
   double compressibility = never;
+};
+
+/// Times on the way to a stop at which only sums are wanted, so that the device need not wait there.
+struct Waypoints {
+  /// In order, and before the stop's.
+  std::span<const double> times;
+  /// Called for each, with the engine's `progress`, `totals`, `scale` and `box` as a stop there would leave
+  /// them. The particles may have gone on, so it must not look at them.
+  std::function<void()> visit;
 };
 
 enum class Outcome {
@@ -119,7 +129,7 @@ class Engine {
 
   /// Runs towards `stop`, and returns at least a few times a second. A stop time is met exactly, with every
   /// earlier event done; a collision count, just after that collision.
-  Outcome advance(const Stop& stop);
+  Outcome advance(const Stop& stop, const Waypoints& waypoints = {});
   /// Calls `advance` until it returns something other than `paused`, or than `idle` with a stop time in
   /// reach.
   Outcome run(const Stop& stop);

@@ -26,12 +26,44 @@ class PassRunner {
  public:
   [[nodiscard]] virtual const Rules<>& rules() const = 0;
   virtual JobCounters run(const Pass& pass) = 0;
+  /// For a pass that counts only what goes into the `Progress`. The next job can be made ready meanwhile.
+  virtual void start(const Pass& pass) = 0;
 
  protected:
   ~PassRunner() = default;
 };
 
 enum class Task { pass, run_epochs, keep_captures };
+
+inline constexpr int most_marks = 7;
+
+/// Moments at which a job takes the totals and goes on, which spares each a look from the host.
+struct Marks {
+  int count = 0;
+  /// In order, and before the end of the budget.
+  std::array<double, most_marks> clocks{};
+  /// Room for the job's counters at each, in the host's memory.
+  JobCounters* reports = nullptr;
+};
+
+/// Copies the counters to a mark's report, a word at a time, and clears their observation for the next.
+struct ReportMark {
+  using Word = std::array<std::uint64_t, 2>;
+  static constexpr int words = sizeof(JobCounters) / sizeof(Word);
+  JobCounters* report;
+
+  template <Model M>
+  CAROM_HD void operator()(const Store<M>& store, int word) const {
+    const std::size_t offset = word * sizeof(Word);
+    std::byte* own = reinterpret_cast<std::byte*>(store.counters) + offset;
+    __builtin_memcpy(__builtin_assume_aligned(reinterpret_cast<std::byte*>(report) + offset, sizeof(Word)),
+                     __builtin_assume_aligned(own, sizeof(Word)), sizeof(Word));
+    if (offset >= offsetof(JobCounters, observation) && offset < offsetof(JobCounters, probe))
+      __builtin_memset(__builtin_assume_aligned(own, sizeof(Word)), 0, sizeof(Word));
+  }
+};
+static_assert(offsetof(JobCounters, observation) % sizeof(ReportMark::Word) == 0 &&
+              offsetof(JobCounters, probe) % sizeof(ReportMark::Word) == 0);
 
 /// All the work between two looks from the host. A pass uses no more of the world than its `Store`.
 template <Model M = DrivenModel>
@@ -46,6 +78,9 @@ struct Job {
   Pass pass{};
   /// A lap that the job starts before anything else, which spares that a job of its own.
   std::optional<LapChange> lap_change{};
+  Marks marks{};
+  /// Whether a back end may return at once, and leave the counters for the next job to report.
+  bool may_report_late = false;
 };
 
 /// Returns `visit(model)` for the model whose code does a job in this place.
@@ -71,14 +106,30 @@ CAROM_HD void run_pass(Team& team, const rounds::World<PassModel>& world, const 
 
 CAROM_TEAM_CODE
 template <Model M, class Team>
+CAROM_HD void run_through_marks(Team& team, const Job<M>& job) {
+  const rounds::World<M>& world = job.world;
+  rounds::Course course{job.now, job.budget.collisions, job.budget.events, world.salt};
+  int passed = 0;
+  for (;; ++passed) {
+    const bool is_last = passed == job.marks.count;
+    const double until = is_last ? job.budget.until : job.marks.clocks[passed];
+    if (!rounds::run_epochs(team, world, job.budget, until, course)) break;
+    // A stop or a lap's end is nearly always followed by a look at the totals, so that rides along.
+    TakeTotals{course.now}.run(team, world);
+    if (is_last || course.now < until) break;
+    team.each(world, ReportMark::words, ReportMark{job.marks.reports + passed});
+  }
+  team.each(world, 1, rounds::Report{course.now, course.counts, passed});
+}
+
+CAROM_TEAM_CODE
+template <Model M, class Team>
 CAROM_HD void perform(Team& team, const Job<M>& job) {
   if (job.lap_change) team.each(job.world, job.world.particles.count, StartLap{*job.lap_change});
   if constexpr (std::same_as<M, PassModel>) {
     run_pass(team, job.world, job.pass);
   } else if (job.task == Task::run_epochs) {
-    const rounds::Reached reached = rounds::run_epochs(team, job.world, job.now, job.budget);
-    // A stop or a lap's end is nearly always followed by a look at the totals, so that rides along.
-    if (reached.spent) TakeTotals{reached.clock}.run(team, job.world);
+    run_through_marks(team, job);
   } else if constexpr (has_shells<M>) {
     team.bill(Work::output);
     rounds::keep_captures(team, job.world);

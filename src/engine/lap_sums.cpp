@@ -57,6 +57,8 @@ void add_tally(Progress& progress, const JobCounters& counters) {
   progress.counts.wall_hits += added.wall_hits;
   progress.counts.kicks += added.kicks;
   progress.counts.step_events += added.step_events;
+  progress.swaps.attempts += counters.swaps[0].value();
+  progress.swaps.accepted += counters.swaps[1].value();
   progress.lap_collisions += added.collisions;
   progress.lap_events += added.events();
 }

@@ -22,14 +22,17 @@ class Stepper {
     JobCounters counters;
     /// Whether the counters hold an observation at that clock.
     bool observed = false;
+    /// The counters at the marks that it passed, each with its observation. Valid until the next stride.
+    std::span<const JobCounters> at_marks{};
   };
 
   /// Readies it for a stage of as many particles as it was made for. The table outlives the stage.
   virtual void begin_stage(const State& state, const ShellTable& table, const BodyStatistics& statistics,
                            const EngineOptions& options) = 0;
   /// Goes some way from `now` towards the end of the budget: a fraction of a second's work. `lap_change` is
-  /// as in `Job`.
-  virtual Stride advance(const Store<>& store, double now, const Budget& budget,
+  /// as in `Job`. `marks` are readings of the clock, in order: it passes them with a report, or else stops
+  /// there.
+  virtual Stride advance(const Store<>& store, double now, Budget budget, std::span<const double> marks,
                          const std::optional<LapChange>& lap_change) = 0;
   /// With `Feature::shells`.
   [[nodiscard]] virtual std::vector<Capture> captures() const = 0;

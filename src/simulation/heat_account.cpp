@@ -63,6 +63,14 @@ std::optional<double> HeatAccount::twice_heat(Engine& engine) const {
   return rest >= least_thermal_share * of_drift ? std::optional(rest) : std::nullopt;
 }
 
+bool HeatAccount::needs_only_sums() const {
+  if (is_sampled_ || !ledger_.drift) return !is_sampled_;
+  // A drift of mere rounding cannot come to swamp heat that stays as it is.
+  const auto& [drift, heat] = *ledger_.drift;
+  return !kind_.exchanges_energy() && !kind_.holds_temperature && !kind_.changes_density &&
+         kind_.fall == Vec3{} && mass_ * dot(drift, drift) < 1e-20 * heat;
+}
+
 void HeatAccount::end_block(Engine& engine) {
   if (!ledger_.drift) return;
   const std::optional<double> heat = twice_heat(engine);

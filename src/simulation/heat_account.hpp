@@ -22,6 +22,8 @@ class HeatAccount {
   [[nodiscard]] double next_time() const { return is_sampled_ ? ledger_.heat.next_time : never; }
   void sample(Engine& engine);
 
+  /// Whether `integrals` and `end_block` are sure to need the engine's sums alone, and none of its particles.
+  [[nodiscard]] bool needs_only_sums() const;
   /// The engine's integrals, with `kinetic` about the flow.
   [[nodiscard]] Integrals integrals(Engine& engine);
   /// Call it when the ledger has gained a mark.

@@ -71,6 +71,10 @@ std::string judge_block(const Outlook& outlook, std::int64_t halts, Prospects& p
   return {};
 }
 
+bool needs_every_block_judged(const StageKind& kind) {
+  return kind.is_lone || kind.changes_volume || kind.cools_freely() || kind.comes_to_rest();
+}
+
 std::string why_idle(const StageKind& kind, const Progress& progress) {
   if (progress.frozen == 0) {
     return fmt::format("the particles no longer collide{}, so its count cannot be reached; give it a time",

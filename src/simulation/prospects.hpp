@@ -20,6 +20,9 @@ struct Outlook {
 /// The cause if the end is out of reach, and else nothing. `halts` is as in `Prospects`.
 std::string judge_block(const Outlook& outlook, std::int64_t halts, Prospects& prospects);
 
+/// Whether the stage is of a kind whose end can go out of reach within a few blocks.
+bool needs_every_block_judged(const StageKind& kind);
+
 /// The cause, for a stage that the engine has found idle.
 std::string why_idle(const StageKind& kind, const Progress& progress);
 

@@ -20,7 +20,7 @@
 namespace carom {
 namespace {
 
-/// In mean free times. Each boundary stops the engine, and shorter blocks would be correlated anyway.
+/// In mean free times. Each boundary ends an epoch, and shorter blocks would be correlated anyway.
 constexpr double first_block_length = 4;
 
 StageLedger new_ledger(const System& start) {
@@ -204,13 +204,19 @@ BlockMark StageRun::mark() {
 
 double StageRun::seconds() const { return ledger_.seconds + (running_ ? running_->seconds() : 0); }
 
+void StageRun::close_block() {
+  end_block(ledger_, mark());
+  heat_.end_block(engine_);
+}
+
+bool StageRun::may_pass_blocks() const {
+  return heat_.needs_only_sums() && !follows_travel(stage_, kind_) && !needs_every_block_judged(kind_);
+}
+
 void StageRun::take_samples() {
   const double now = engine_.progress().time;
   if (heat_.next_time() <= now) heat_.sample(engine_);
-  if (next_block_time(ledger_) <= now) {
-    end_block(ledger_, mark());
-    heat_.end_block(engine_);
-  }
+  if (next_block_time(ledger_) <= now) close_block();
   if (measurements_.next_time() <= now) measurements_.sample(engine_);
   if (next_frame_time() <= now && !end_reached()) {
     store_snapshot();
@@ -224,10 +230,13 @@ Outcome StageRun::advance() {
     free_energy_.integrate(run_.device, run_.options);
     return Outcome::paused;
   }
+  std::vector<double> block_times =
+      may_pass_blocks() ? coming_block_times(ledger_) : std::vector{next_block_time(ledger_)};
   Stop next = stop_;
-  next.time = std::min({stop_.time, next_frame_time(), next_block_time(ledger_), heat_.next_time(),
+  next.time = std::min({stop_.time, next_frame_time(), block_times.back(), heat_.next_time(),
                         measurements_.next_time(), stop_test_.next_time(), free_energy_.next_time()});
-  const Outcome outcome = engine_.advance(next);
+  std::erase_if(block_times, [&](double time) { return time >= next.time; });
+  const Outcome outcome = engine_.advance(next, {block_times, [this] { close_block(); }});
   measurements_.collect(engine_);
   if (stop_test_.next_time() <= engine_.progress().time) dead_end_ = stop_test_.test(engine_);
   if (free_energy_.next_time() <= engine_.progress().time) dead_end_ = free_energy_.sample(engine_);

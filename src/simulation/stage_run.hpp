@@ -96,6 +96,9 @@ class StageRun {
   [[nodiscard]] double seconds() const;
   [[nodiscard]] bool logs_events() const { return stage_.collision_log && run_.file; }
 
+  void close_block();
+  /// Whether blocks may be waypoints, and need not be stops.
+  [[nodiscard]] bool may_pass_blocks() const;
   void take_samples();
   Outcome advance();
   void warn_if_endless();

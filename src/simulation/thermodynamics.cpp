@@ -23,6 +23,11 @@ constexpr std::array<const char*, 6> component_names{"xx", "yy", "zz", "xy", "xz
 constexpr std::array<const char*, wall_count> wall_names{"x_low",  "x_high", "y_low",
                                                          "y_high", "z_low",  "z_high"};
 
+/// They count from 1.
+double end_of_block(const StageLedger& ledger, std::size_t block) {
+  return ledger.marks[0].time + static_cast<double>(block) * ledger.block_length;
+}
+
 std::string surface_key(int index) {
   if (index < wall_count) return wall_names[index];
   if (index >= surface::first_obstacle) return fmt::format("obstacle{}", index - surface::first_obstacle);
@@ -66,8 +71,15 @@ OpenShares open_between(const Thermodynamics::Stage& stage, const BlockMark& fro
 
 }  // namespace
 
-double next_block_time(const StageLedger& ledger) {
-  return ledger.marks[0].time + static_cast<double>(ledger.marks.size()) * ledger.block_length;
+double next_block_time(const StageLedger& ledger) { return end_of_block(ledger, ledger.marks.size()); }
+
+std::vector<double> coming_block_times(const StageLedger& ledger) {
+  constexpr std::size_t together = 32;
+  static_assert(most_blocks % together == 0, "merging changes the length of the blocks");
+  std::vector<double> times{next_block_time(ledger)};
+  for (std::size_t block = ledger.marks.size(); block % together != 0;)
+    times.push_back(end_of_block(ledger, ++block));
+  return times;
 }
 
 void end_block(StageLedger& ledger, const BlockMark& mark) {

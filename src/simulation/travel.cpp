@@ -20,7 +20,21 @@ std::vector<Vec3> centres_of_species(const System& start, const std::vector<Vec3
   return centres;
 }
 
+bool has_drifts(const StageConfig& stage) {
+  const bool sinks = (stage.brownian || stage.langevin) && stage.gravity != Vec3{};
+  return sinks || drives_by_species(stage);
+}
+
+/// Its formula holds in a steady box, for directions that only diffuse.
+bool has_swim_pressure(const StageConfig& stage, const StageKind& kind) {
+  return stage.active && stage.active->rotational_diffusion > 0 && !kind.deforms && !kind.changes_density;
+}
+
 }  // namespace
+
+bool follows_travel(const StageConfig& stage, const StageKind& kind) {
+  return has_drifts(stage) || has_swim_pressure(stage, kind);
+}
 
 Vec3 corner_at(const StageConfig& stage, double time) {
   Vec3 corner;
@@ -31,18 +45,12 @@ Vec3 corner_at(const StageConfig& stage, double time) {
 
 void mark_travel(const StageConfig& stage, const StageKind& kind, const System& start, Engine& engine,
                  BlockMark& mark) {
-  const bool sinks = (stage.brownian || stage.langevin) && stage.gravity != Vec3{};
-  const bool drifts = sinks || drives_by_species(stage);
-  // The swim pressure's formula holds in a steady box, for directions that only diffuse.
-  const bool swims =
-      stage.active && stage.active->rotational_diffusion > 0 && !kind.deforms && !kind.changes_density;
-  if (!drifts && !swims) return;
-
+  if (!follows_travel(stage, kind)) return;
   const Snapshot now = engine.snapshot();
   const std::vector<Vec3> positions =
       download(now, now.unconvected != nullptr ? now.unconvected : now.position);
-  if (drifts) mark.centres = centres_of_species(start, positions, corner_at(stage, mark.time));
-  if (!swims) return;
+  if (has_drifts(stage)) mark.centres = centres_of_species(start, positions, corner_at(stage, mark.time));
+  if (!has_swim_pressure(stage, kind)) return;
   const std::vector<Swimmer> swimmers = download(now, now.swimmers);
   double work = 0;
   for (std::size_t id = 0; id < swimmers.size(); ++id) work += swimmers[id].work(positions[id]);

@@ -6,6 +6,9 @@
 
 namespace carom {
 
+/// Whether `mark_travel` looks at the particles.
+bool follows_travel(const StageConfig& stage, const StageKind& kind);
+
 /// Adds to a mark what the drift velocities and the swim pressure come from, if the stage has them.
 void mark_travel(const StageConfig& stage, const StageKind& kind, const System& start, Engine& engine,
                  BlockMark& mark);

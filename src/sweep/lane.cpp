@@ -16,7 +16,7 @@ struct Rated {
 constexpr double particles_per_unit = 160;
 constexpr double units_per_multiprocessor = 4;
 /// So many particles fit into a multiprocessor's shared memory, in up to four members.
-constexpr std::size_t particles_in_blocks = 1400;
+constexpr std::size_t particles_in_blocks = 1380;
 constexpr std::size_t slots_per_multiprocessor = 4;
 
 double whole_gpu_speed(const Workload& workload) {
@@ -30,7 +30,7 @@ Rated sharing_the_gpu(const Workload& workload, const Resources& resources, std:
   const std::size_t room =
       particles <= particles_in_blocks
           ? multiprocessors *
-                std::clamp<std::size_t>(particles_in_blocks / (particles + 30), 1, slots_per_multiprocessor)
+                std::clamp<std::size_t>(particles_in_blocks / (particles + 40), 1, slots_per_multiprocessor)
           : multiprocessors * 12 / 13 / ((particles + 999) / 1000);
   const std::size_t width = std::clamp<std::size_t>(room, 1, at_most);
   const double share = std::min(static_cast<double>(multiprocessors) / static_cast<double>(width), 16.0);

@@ -42,6 +42,12 @@ TEST_P(GpuAgainstOracle, RoundsSharingTheGpu) {
   });
 }
 
+TEST_P(GpuAgainstOracle, WaypointsOnASharedGpu) {
+  CAROM_NEEDS_GPU();
+  const oracle::Scenario scenario = oracle::make_scenario(GetParam(), 1);
+  expect_waypoints_like_stops(scenario.start(), scenario.stop, {gpu(true), {}});
+}
+
 TEST_P(GpuAgainstOracle, ArgminInOneBlock) {
   CAROM_NEEDS_GPU();
   expect_oracle_trajectories_at_once(GetParam(), 6, [](Random& random) {
@@ -79,7 +85,7 @@ TEST(GpuAgainstCpu, EveryLaunchShapeAt32000Spheres) {
 TEST(GpuAgainstCpu, RunsThatShareTheGpuMayFitItsSharedMemoryOrNot) {
   CAROM_NEEDS_GPU();
   std::vector<std::jthread> threads;
-  for (const int cells : {2, 4, 5, 6, 8, 9}) {
+  for (const int cells : {2, 4, 5, 6, 7, 8, 9}) {
     threads.emplace_back([cells] {
       const Stop stop{.collisions = 50'000};
       expect_same_bits(run_to(fluid(cells), stop, {gpu(true), {}}), run_to(fluid(cells), stop, {cpu(), {}}));
@@ -118,6 +124,8 @@ TEST(GpuAgainstCpu, RunsInAClustersSharedMemory) {
   for (const int cells : {8, 10, 12}) {
     for (const State& start : {fluid(cells), fluid(cells, kicked())})
       expect_same_bits(run_to(start, stop, in_a_cluster(start)), run_to(start, stop, {cpu(0), {}}));
+    for (const Rig& rig : {Rig{gpu(true), {}}, in_a_cluster(fluid(cells))})
+      expect_waypoints_like_stops(fluid(cells), {.collisions = 30'000}, rig);
   }
 }
 
@@ -254,6 +262,7 @@ TEST(GpuSanitized, RoundsSharingTheGpu) {
 TEST(GpuSanitized, RoundsInSharedMemory) {
   CAROM_NEEDS_GPU();
   expect_the_cpus_short_runs({gpu(true), {}}, true);
+  expect_waypoints_like_stops(fluid(3), {.collisions = 100}, {gpu(true), {}});
 }
 
 TEST(GpuSanitized, ArgminInOneBlock) {

@@ -33,9 +33,24 @@ TEST_P(AgainstOracle, RoundsWithEveryLesserInstructionSet) {
     disable(disabled |= left & -left);
     if (std::exchange(last, carom::cpu::vector_instructions()) == carom::cpu::vector_instructions()) continue;
     SCOPED_TRACE(last);
-    expect_oracle_trajectories(GetParam(), 2000, 2, any_rounds);
+    // The scalar target's rounds are flat if the shuffle is odd.
+    for (const int shuffle : {2, 3}) {
+      expect_oracle_trajectories(GetParam(), 1000 * shuffle, shuffle, [shuffle](Random& random) {
+        Rig rig = any_rounds(random);
+        rig.options.tuning.shuffle = shuffle;
+        return rig;
+      });
+    }
   }
   disable(0);
+}
+
+TEST_P(AgainstOracle, WaypointsShowWhatStopsWould) {
+  const oracle::Scenario scenario = oracle::make_scenario(GetParam(), 1);
+  Random random(1, 0, 0);
+  for (const Rig& rig :
+       {Rig{cpu(), {}}, any_rounds(random), Rig{cpu(), {.kind = EngineKind::argmin, .tuning = {}}}})
+    expect_waypoints_like_stops(scenario.start(), scenario.stop, rig);
 }
 
 TEST_P(AgainstOracle, Argmin) {

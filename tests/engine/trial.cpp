@@ -124,6 +124,28 @@ Ending run_to(const State& start, const Stop& stop, const Rig& rig) {
   return ending_of(engine);
 }
 
+void expect_waypoints_like_stops(const State& start, const Stop& stop, const Rig& rig) {
+  const Ending expected = run_to(start, stop, {cpu(), {}});
+  std::vector<double> times(20);
+  for (std::size_t k = 0; k < times.size(); ++k)
+    times[k] = expected.progress.time * static_cast<double>(k + 1) / static_cast<double>(times.size() + 1);
+
+  Engine stopping(start, cpu());
+  Engine passing(start, rig.device, rig.options);
+  std::size_t passed = 0;
+  const auto compare = [&] {
+    stopping.run({.time = times[passed++]});
+    EXPECT_EQ(words_of(passing.progress()), words_of(stopping.progress()));
+    EXPECT_EQ(words_of(passing.totals()), words_of(stopping.totals()));
+  };
+  for (Outcome outcome = Outcome::paused;
+       outcome == Outcome::paused || (outcome == Outcome::idle && passed < times.size());)
+    outcome = passing.advance(stop, {std::span(times).subspan(passed), compare});
+  EXPECT_EQ(passed, times.size());
+  if (passing.progress().time < expected.progress.time) passing.run(stop);
+  expect_same_bits(ending_of(passing), expected);
+}
+
 void expect_same_bits(const Ending& a, const Ending& b) {
   EXPECT_EQ(a.digest, b.digest);
   EXPECT_TRUE(a.captures == b.captures);

@@ -50,6 +50,9 @@ struct Ending {
 Ending run_to(const State& start, const Stop& stop, const Rig& rig);
 void expect_same_bits(const Ending& a, const Ending& b);
 
+/// Checks that twenty waypoints on the way to a stop each show what a stop there would.
+void expect_waypoints_like_stops(const State& start, const Stop& stop, const Rig& rig);
+
 /// A suite with one instance for each scenario.
 using ScenarioTest = ::testing::TestWithParam<std::string>;
 inline auto all_scenarios() { return ::testing::ValuesIn(oracle::scenario_names()); }

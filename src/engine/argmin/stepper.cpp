@@ -41,8 +41,9 @@ class ArgminStepper final : public Stepper {
     commits_ = 0;
   }
 
-  Stride advance(const Store<>& store, double now, const Budget& budget,
+  Stride advance(const Store<>& store, double now, Budget budget, std::span<const double> marks,
                  const std::optional<LapChange>& lap_change) override {
+    if (!marks.empty()) budget.until = std::min(budget.until, marks[0]);
     if (lap_change) backend_.run({.world = {store}, .lap_change = lap_change});
     if (predicted_ == 0) launcher_->start(world_of(store), now);
     if (predicted_ < count_) {

@@ -104,6 +104,8 @@ class CpuBackend final : public Backend {
     return std::make_unique<CpuStepLauncher>(options.steps_per_launch, threads_);
   }
 
+  [[nodiscard]] bool passes_marks() const override { return true; }
+
   [[nodiscard]] TuningTargets tuning_targets(int /*particles*/) const override {
     return {0.025, 65, 2, 0.03};
   }

@@ -8,6 +8,7 @@
 
 #include "engine/cpu/kernels.hpp"
 #include "engine/cpu/targets.hpp"
+#include "engine/rounds/flat/act.hpp"
 #include "engine/rounds/shares.hpp"
 #include "engine/stopwatch.hpp"
 

@@ -34,6 +34,7 @@ class ThreadTeam {
         slots_(rounds::share_of_work(job.world, thread, threads)),
         profile_(job.world.profile),
         shuffles_(job.shuffle != 0),
+        is_flat_(job.shuffle % 2 == 1 && particles_ <= static_cast<int>(rounds::flat::name_mask<M>)),
         random_(job.shuffle + thread) {}
 
   [[nodiscard]] int lanes() const { return threads_; }
@@ -103,6 +104,9 @@ class ThreadTeam {
   }
 
   CAROM_PHASE void plan(const rounds::World<M>& world, const rounds::Epoch epoch) {
+    if constexpr (has_flat_rounds) {
+      if (is_flat_) return plan_flat(world, epoch);
+    }
     ThreadGroup group;
     std::array<int, largest_tile> unsure;
     std::array<int, largest_tile> searchers;
@@ -129,6 +133,13 @@ class ThreadTeam {
     for (int index = 0; index < count; ++index) {
       if (index + 6 < count) prefetch(world.agendas + slots[index + 6]);
       if (index + 3 < count) fetch_parties(world, slots[index + 3]);
+      if constexpr (has_flat_rounds) {
+        if (is_flat_) {
+          rounds::flat::act_on_pair(group, world, epoch, slots[index]);
+          rounds::flat::act_if_solo(group, world, epoch, slots[index]);
+          continue;
+        }
+      }
       if (rounds::has_won(world, epoch, slots[index], world.agendas[slots[index]].plan))
         rounds::act(group, world, epoch, rounds::Parties::of(world, slots[index]));
     }
@@ -152,7 +163,35 @@ class ThreadTeam {
   /// A tile's worklists, sketches and neighbour lists stay in the cache from triage to search.
   static constexpr int largest_tile = 1024;
 
+  /// Flat rounds are for a GPU. The scalar target takes them for every other shuffled order, which tests them
+  /// on any machine.
+  static constexpr bool has_flat_rounds = HWY_TARGET == HWY_SCALAR;
+
   using Share = rounds::Share;
+
+  /// With a shuffled number of lanes to a list, and of suspects that find room.
+  void plan_flat(const rounds::World<M>& world, const rounds::Epoch& epoch) {
+    namespace flat = rounds::flat;
+    std::vector<flat::Searcher> searchers(slots_.last - slots_.first);
+    std::vector<flat::Suspect> suspects(searchers.size() << random_() % 4 >> 2);
+    int searcher_count = 0;
+    int suspect_count = 0;
+    claimants_ = 0;
+    const flat::Lists lists{{searchers.data(), &searcher_count},
+                            {world.scratch + slots_.first, &claimants_},
+                            {suspects.data(), &suspect_count},
+                            static_cast<int>(suspects.size())};
+    if (thread_ == 0) world.words->signals.logged = world.words->logged;
+    for (int slot = slots_.first; slot < slots_.last; ++slot) flat::open_search(world, epoch, lists, slot);
+    const int lanes = 1 + static_cast<int>(random_() % 4);
+    for (int index = 0; index < searcher_count * lanes; ++index)
+      flat::filter_share(world, epoch, lists, index / lanes, index % lanes, lanes);
+    for (int index = 0; index < lists.suspect_count(); ++index) flat::try_suspect(world, epoch, lists, index);
+    for (int index = 0; index < searcher_count; ++index)
+      flat::settle(world, epoch, lists, index, flat::try_likeliest(world, epoch, lists, index));
+    if (claimants_ > 0) store_shared(&world.words->signals.busy_round, epoch.round);
+    sync();
+  }
 
   [[nodiscard]] Share share_of(int count) const {
     return {static_cast<int>(std::int64_t{count} * thread_ / threads_),
@@ -189,6 +228,7 @@ class ThreadTeam {
   rounds::Pace pace_;
   bool profile_;
   bool shuffles_;
+  bool is_flat_;
   std::minstd_rand random_;
   ListFiller<M> list_filler_;
   int work_ = static_cast<int>(Work::output);

@@ -30,15 +30,22 @@ CAROM_HD bool rewind(const World<M>& world, const Epoch& epoch, int slot, Mover&
 
 /// `history` has the particle's new top speed.
 template <Model M>
-CAROM_HD void set_flight(const World<M>& world, const Epoch& epoch, int slot, const Mover& mover,
+CAROM_HD void put_flight(const World<M>& world, int round, int slot, const Mover& mover, const Sketch& sketch,
                          History history, std::uint32_t state, Write how, SideSet set) {
   world.particles.put(slot, mover, how, set);
-  deposit(world.sketches + slot, sketch_of(world, epoch, mover.flight, mover.body, history.top_speed), how);
-  world.agendas[slot].history = {static_cast<std::uint16_t>(epoch.round & last_round), state == due::restored,
+  deposit(world.sketches + slot, sketch, how);
+  world.agendas[slot].history = {static_cast<std::uint16_t>(round & last_round), state == due::restored,
                                  world.rules.may_use(Feature::solo_events) && history.is_clear != 0,
                                  history.top_speed};
   // An undo notice that arrives in this same phase must survive.
   atomic_min(world.dues + slot, state);
+}
+
+template <Model M>
+CAROM_HD void set_flight(const World<M>& world, const Epoch& epoch, int slot, const Mover& mover,
+                         History history, std::uint32_t state, Write how, SideSet set) {
+  put_flight(world, epoch.round, slot, mover,
+             sketch_of(world, epoch, mover.flight, mover.body, history.top_speed), history, state, how, set);
 }
 
 /// Whether the partner may have an earlier event of its own. Its plan may be the only record of that event,
@@ -97,6 +104,9 @@ template <Model M>
 CAROM_HD bool has_won(const World<M>& world, const Epoch& epoch, int slot, const Plan& plan) {
   const ClaimWord<M> own = fetch(claim_on(world, slot));
   const ClaimWord<M> other = fetch(claim_on(world, second_party(slot, plan)));
+  // It has claimed in this round, so the lot alone says whose word that is.
+  if constexpr (is_in_shared_memory<M>)
+    return ((own ^ other) | (own ^ lot_of(epoch, slot)) << (32 - slot_bits<M>)) == 0;
   const ClaimWord<M> word = claim_word(world, epoch, slot, plan);
   return ((own ^ word) | (other ^ word)) == 0;
 }
@@ -145,14 +155,25 @@ CAROM_HD void fire_listed_pair(const World<M>& world, int entry, int slot, Encou
   }
 }
 
-/// Carries a particle's plan out, if its claim has won. In shared memory the caller makes sure of that.
+/// After a pair's event or an undoing. Far from all surfaces the next kick stands, unless one was undone.
+template <Model M>
+CAROM_HD void note_solo_times(const World<M>& world, const Epoch& epoch, const Parties& parties,
+                              History partners_history, bool undid_solo) {
+  if (!world.rules.uses(Feature::solo_events)) return;
+  const auto& [slot, plan, history, a, b] = parties;
+  if (!plan.undoes() && history.is_clear == 0) note_solo_time(world, epoch, slot, a, false);
+  if (undid_solo || partners_history.is_clear == 0)
+    note_solo_time(world, epoch, second_party(slot, plan), b, partners_history.is_clear != 0);
+}
+
+/// Carries a particle's plan out, if its claim has won.
 template <bool MayBeSolo = true, class G, Model M>
 requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Epoch& epoch, Parties parties) {
   auto& [slot, plan, history, a, b] = parties;
   const int partner = second_party(slot, plan);
   const Plan partners_plan = fetch(&world.agendas[partner].plan);
   History partners_history = fetch(&world.agendas[partner].history);
-  if (!is_in_shared_memory<M> && !has_won(world, epoch, slot, plan)) return;
+  if (!has_won(world, epoch, slot, plan)) return;
   const bool undoes = plan.undoes();
   const bool drafted = G::drafts && plan.is_draft();
   Encounter event = plan.event();
@@ -188,12 +209,7 @@ requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Ep
   }
   set_flight(world, epoch, partner, b, partners_history, undoes ? due::restored : due::fresh + slot,
              G::writes, SideSet::of_pairs);
-
-  // Far from all surfaces the next kick stands, unless one was undone.
-  if (!world.rules.uses(Feature::solo_events)) return;
-  if (!undoes && history.is_clear == 0) note_solo_time(world, epoch, slot, a, false);
-  if (undid_solo || partners_history.is_clear == 0)
-    note_solo_time(world, epoch, partner, b, partners_history.is_clear != 0);
+  note_solo_times(world, epoch, parties, partners_history, undid_solo);
 }
 
 }  // namespace carom::rounds

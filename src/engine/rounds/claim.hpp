@@ -15,6 +15,15 @@ CAROM_HD ClaimWord<M>* claim_on(const World<M>& world, int slot) {
   return reinterpret_cast<ClaimWord<M>*>(&world.agendas[slot].claim);
 }
 
+/// How many bits the slots of a flat round take at most. What they leave of a word is for a time.
+template <Model M>
+inline constexpr int slot_bits = 13;
+
+/// No two slots draw the same, in any number of low bits that can tell them apart.
+CAROM_HD std::uint32_t lot_of(const Epoch& epoch, int slot) {
+  return (static_cast<std::uint32_t>(slot) ^ epoch.salt >> 3) * (epoch.salt | 1);
+}
+
 /// The least word wins a particle: the latest round's, then roughly the earliest, then by lot.
 ///
 /// Claims only keep two events off one particle, so they need not follow the full order; `act` sees to that.
@@ -22,17 +31,17 @@ CAROM_HD ClaimWord<M>* claim_on(const World<M>& world, int slot) {
 template <Model M>
 CAROM_HD ClaimWord<M> claim_word(const World<M>& world, const Epoch& epoch, int slot, const Plan& plan) {
   const auto round = static_cast<std::uint32_t>(last_round - epoch.round) << 21;
-  const std::uint32_t lot = (static_cast<std::uint32_t>(slot) ^ epoch.salt >> 3) * (epoch.salt | 1);
+  const std::uint32_t lot = lot_of(epoch, slot);
   if constexpr (is_in_shared_memory<M>) {
     // What the slots leave is for the time: the logarithm of how many steps it lies behind the horizon, in 16
     // octaves.
-    const int octave_bits = 17 - world.slot_bits;
+    constexpr int octave_bits = 17 - slot_bits<M>;
     const auto behind = static_cast<int>(
         static_cast<std::int64_t>(ordered(epoch.horizon - plan.time) - ordered(world.step)) >>
         (52 - octave_bits));
     const int time =
-        plan.undoes() ? 0 : greater(1, lesser((6 << octave_bits) - behind, (16 << octave_bits) - 1));
-    return round | time << world.slot_bits | (lot & ((1U << world.slot_bits) - 1));
+        lesser(greater(1, (6 << octave_bits) - behind), plan.undoes() ? 0 : (16 << octave_bits) - 1);
+    return round | time << slot_bits<M> | (lot & ((1U << slot_bits<M>)-1));
   } else {
     const std::uint32_t time =
         plan.undoes() ? 0 : 1 + (bits_as<std::uint32_t>(elapsed(world, epoch, plan.time)) >> 8);

@@ -72,11 +72,13 @@ CAROM_HD Finish run_rounds(T& team, const World<M>& world, const Epoch& epoch, i
 struct Report {
   double clock;
   RoundsCounts counts;
+  int marks_passed;
 
   template <Model M>
   CAROM_HD void operator()(const World<M>& world, int /*index*/) const {
     world.counters->clock = clock;
     world.counters->counts = counts;
+    world.counters->marks_passed = marks_passed;
   }
 };
 
@@ -92,22 +94,27 @@ static_assert(offsetof(JobCounters, overflowed) == offsetof(JobCounters, tally) 
                                                        tallied::collisions * sizeof(Counter) +
                                                        offsetof(EventTotals, overflowed));
 
-/// Where a run of epochs stopped, and whether that was the end of its budget.
-struct Reached {
-  double clock = 0;
-  bool spent = false;
+/// How far a job's epochs have come.
+struct Course {
+  double now = 0;
+  /// Of the job's budget.
+  std::int64_t collisions_left = 0;
+  std::int64_t events_left = 0;
+  std::uint32_t salt = 0;
+  RoundsCounts counts{};
+  bool overflowed = false;
 };
 
+/// Goes on until a time, and returns whether it got there or used the budget up.
 CAROM_TEAM_CODE
 template <Model M, Team<M> T>
-CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Budget& budget) {
+CAROM_HD bool run_epochs(T& team, const World<M>& world, const Budget& budget, double until, Course& course) {
   const int particles = world.particles.count;
-  RoundsCounts counts;
-  Budget left = budget;
-  std::uint32_t salt = world.salt;
+  auto& [now, collisions_left, events_left, salt, counts, overflowed] = course;
   bool spent = false;
-  for (bool overflowed = false; !spent && !overflowed && counts.epochs < world.epoch_limit;) {
-    Epoch epoch = open_epoch(world, now, budget.until, salt);
+  while (!spent && !overflowed && counts.epochs < world.epoch_limit) {
+    const Budget left{until, collisions_left, events_left};
+    Epoch epoch = open_epoch(world, now, until, salt);
     team.bill(Work::lists);
     // A run in shared memory leaves no anchors behind.
     if (!is_in_shared_memory<M> && world.has_lists && counts.epochs == 0) {
@@ -148,8 +155,9 @@ CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Bu
 
     const EventTotals totals =
         team.read(reinterpret_cast<const EventTotals*>(&world.counters->tally[tallied::collisions]));
-    const std::int64_t events_left = budget.events - totals.collisions.value() - totals.wall_hits.value() -
-                                     totals.kicks.value() - (has_shells<M> ? totals.step_events.value() : 0);
+    collisions_left = budget.collisions - totals.collisions.value();
+    events_left = budget.events - totals.collisions.value() - totals.wall_hits.value() -
+                  totals.kicks.value() - (has_shells<M> ? totals.step_events.value() : 0);
     overflowed = totals.overflowed != 0;
     counts.strayed_epochs += finish.strayed && !finish.filled && !overflowed ? 1 : 0;
     counts.filled_epochs += finish.filled ? 1 : 0;
@@ -157,15 +165,13 @@ CAROM_HD Reached run_epochs(T& team, const World<M>& world, double now, const Bu
     counts.fired += entries;
     counts.rounds += finish.rounds;
     ++counts.epochs;
-    left = {budget.until, budget.collisions - totals.collisions.value(), events_left};
     now = finish.end.time;
     salt = finish.salt;
-    spent = now >= budget.until || left.collisions == 0 || left.events == 0;
+    spent = now >= until || collisions_left == 0 || events_left == 0;
     // Lists that overflowed are incomplete, but then nothing has changed.
     if constexpr (has_shells<M>) overflowed = overflowed || !keep_captures(team, world);
   }
-  team.each(world, 1, Report{now, counts});
-  return {now, spent};
+  return spent;
 }
 
 }  // namespace carom::rounds

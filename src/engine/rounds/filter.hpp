@@ -41,8 +41,8 @@ struct TwoEarliest {
 };
 
 struct ScalarMath : FloatMath {
-  CAROM_HD static float max(float a, float b) { return greater(a, b); }
-  CAROM_HD static float min(float a, float b) { return lesser(a, b); }
+  CAROM_HD static float max(float a, float b) { return std::fmax(a, b); }
+  CAROM_HD static float min(float a, float b) { return std::fmin(a, b); }
   CAROM_HD static float if_negative(float test, float a, float b) { return test < 0 ? a : b; }
   CAROM_HD static float root(float square) { return rough_root(greater(square, 0.0F)); }
   CAROM_HD static float quotient(float a, float b) { return rough_quotient(a, b); }

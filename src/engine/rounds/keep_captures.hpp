@@ -1,6 +1,7 @@
 #pragma once
 
-// Lists last for one epoch. At its end their shells are copied into `Captures`, which go by id.
+// The next epoch may sort the particles anew, so each one ends by copying its lists' shells into `Captures`,
+// which go by id.
 
 #include "engine/rounds/team.hpp"
 

@@ -64,26 +64,32 @@ CAROM_HD int draft_tile(G& group, const World<M>& world, const Epoch& epoch, con
   return done;
 }
 
+/// For profiles. Starts are subtracted from the sums and ends added, so that no clock reading takes up a
+/// register. Either may be null.
+template <class G>
+CAROM_HD void split_plan_time(const G& group, JobCounters& counters, std::uint64_t JobCounters::*ended,
+                              std::uint64_t JobCounters::*started) {
+  const std::uint64_t now = group.ticks();
+  if (ended != nullptr) atomic_add(&(counters.*ended), now);
+  if (started != nullptr) atomic_add(&(counters.*started), 0 - now);
+}
+
 /// The whole plan phase of one tile.
 template <Model M, TileGroup<M> G>
 CAROM_HD void plan_tile(G& group, const World<M>& world, const Epoch& epoch, const Tile& tile) {
-  // Starts are subtracted from the sums and ends added, so that no clock reading takes up a register.
-  const auto pass = [&](std::uint64_t* ended, std::uint64_t* started) {
-    if (!world.profile || group.lane() != 0) return;
-    const std::uint64_t now = group.ticks();
-    if (ended != nullptr) atomic_add(ended, now);
-    if (started != nullptr) atomic_add(started, 0 - now);
+  const auto pass = [&](std::uint64_t JobCounters::*ended, std::uint64_t JobCounters::*started) {
+    if (world.profile && group.lane() == 0) split_plan_time(group, *world.counters, ended, started);
   };
-  pass(nullptr, &world.counters->triage_ticks);
+  pass(nullptr, &JobCounters::triage_ticks);
   triage_tile(group, world, epoch, tile);
-  pass(&world.counters->triage_ticks, &world.counters->search_ticks);
+  pass(&JobCounters::triage_ticks, &JobCounters::search_ticks);
   const int searchers = *tile.searchers.size;
   int drafted = 0;
   if constexpr (G::drafts) drafted = may_draft(world) ? draft_tile(group, world, epoch, tile) : 0;
   search_all(group, world, epoch, tile.searchers.slots + drafted, searchers - drafted, tile.claimants);
   group.sync();
 
-  pass(&world.counters->search_ticks, nullptr);
+  pass(&JobCounters::search_ticks, nullptr);
   if (group.lane() != group.lanes() - 1) return;
   if (*tile.claimants.size > 0) store_shared(&world.words->signals.busy_round, epoch.round);
   if (world.profile) atomic_add(&world.counters->searches, static_cast<std::uint64_t>(*tile.searchers.size));

@@ -10,6 +10,22 @@
 
 namespace carom::rounds {
 
+/// Whether the flight before a neighbour's `flight` may matter to a search of `own` from a time on.
+template <Model M>
+CAROM_HD bool goes_back(const Flight& own, const Flight& flight, double from) {
+  return flight.previous >= 0 && flight.time >= from && !(has_shells<M> && flight.time == own.time);
+}
+
+/// Whether a contact is the earliest so far, and comes before the event that `ended` the neighbour's flight.
+template <Model M>
+CAROM_HD bool improves_on(const Particles<M>& particles, int slot, Encounter contact, Encounter best,
+                          Encounter ended) {
+  const auto neighbour = static_cast<int>(contact.partner.index());
+  return contact.time < never && particles.before(slot, contact, slot, best) &&
+         !particles.before(neighbour, ended, neighbour,
+                           {contact.time, Partner::of(slot, contact.partner.parity())});
+}
+
 /// The exact part of a search. It walks neighbours' paths back from their latest flights.
 template <Model M, bool MultiImage>
 class PathSearch {
@@ -40,12 +56,11 @@ class PathSearch {
     for (bool more = true; more;) {
       const Path path = next;
       const Approach approach = approach_of(world_.rules, own_, slot_, flight, path.neighbour);
-      const bool goes_back = path.is_near && flight.previous >= 0 && flight.time >= from &&
-                             !(has_shells<M> && flight.time == own_.time);
+      const bool has_earlier = path.is_near && goes_back<M>(own_, flight, from);
       next.ended = {flight.time, flight.partner};
-      more = goes_back || waiting != 0;
+      more = has_earlier || waiting != 0;
       // The next flight arrives while this contact is worked out.
-      if (more) flight = fetch(goes_back ? world_.log.flights + flight.previous : begin_path());
+      if (more) flight = fetch(has_earlier ? world_.log.flights + flight.previous : begin_path());
       try_contact(path, approach, from);
     }
   }
@@ -60,19 +75,13 @@ class PathSearch {
     Encounter ended;
   };
 
-  /// Keeps a contact that is the earliest so far, and comes before the neighbour's flight ended.
   CAROM_HD void try_contact(const Path& path, const Approach& approach, double from) {
-    const Particles<M>& particles = world_.particles;
     const typename M::Pair pair = world_.pair_in(path.shell, body_, path.body);
     const Vec3 image = image_at(world_.rules, approach, from);
     const Encounter contact = MultiImage
                                   ? next_around_image(world_.rules, pair, approach, image, path.neighbour)
                                   : next_in_image(world_.rules, pair, approach, image, path.neighbour);
-    if (contact.time < never && particles.before(slot_, contact, slot_, best_) &&
-        !particles.before(path.neighbour, path.ended, path.neighbour,
-                          {contact.time, Partner::of(slot_, contact.partner.parity())})) {
-      best_ = contact;
-    }
+    if (improves_on(world_.particles, slot_, contact, best_, path.ended)) best_ = contact;
   }
 
   const World<M>& world_;

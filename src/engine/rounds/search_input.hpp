@@ -17,6 +17,19 @@ struct SearchInput {
   Self self;
 };
 
+/// Whether a search need only go on from the time of the last plan.
+///
+/// A stale plan was the first event among the flights of its day, and every flight since has searched this
+/// one. So nothing before it is left to find. The same holds for an event that has been undone, since others
+/// search a flight even after it has ended.
+CAROM_HD bool resumes_search(std::uint32_t state) { return state >= due::planned || state == due::restored; }
+
+/// Only just after a collision is the partner's latest flight sure to be this one's twin. Otherwise this is
+/// the particle's own slot.
+CAROM_HD int twin_of(int slot, std::uint32_t state) {
+  return state >= due::fresh && state < due::planned ? static_cast<int>(state - due::fresh) : slot;
+}
+
 template <Model M>
 CAROM_HD Self self_of(const World<M>& world, const Epoch& epoch, const Sketch& sketch, float from, int slot,
                       int twin) {
@@ -63,19 +76,14 @@ CAROM_HD SearchInput read_search_input(const World<M>& world, const Epoch& epoch
   sync_lanes();
   if (lane == 0 && excursion > anchor.excursion) world.anchors[slot].excursion = excursion;
 
-  // A stale plan was the first event among the flights of its day, and every flight since has searched this
-  // one. So nothing before it is left to find. The same holds for an event that has been undone, since others
-  // search a flight even after it has ended.
-  const bool stale = state >= due::planned;
-  const double from = stale || state == due::restored ? planned : epoch.start;
-  // Only just after a collision is the partner's latest flight sure to be this one's twin.
-  const int twin = state >= due::fresh && !stale ? static_cast<int>(state - due::fresh) : slot;
+  const double from = resumes_search(state) ? planned : epoch.start;
+  const int twin = twin_of(slot, state);
   CAROM_ASSERT(twin < world.particles.count);
   return {list,
           share_of(list_length),
           from,
           limit_exit(world, epoch, sketch, anchor),
-          stale && Plan{planned, {}, mark}.is_refuted(),
+          state >= due::planned && Plan{planned, {}, mark}.is_refuted(),
           self_of(world, epoch, sketch, greater(sketch.time, elapsed(world, epoch, from)), slot, twin)};
 }
 

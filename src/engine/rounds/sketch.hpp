@@ -174,13 +174,12 @@ CAROM_HD double limit_exit(const World<M>& world, const Epoch& epoch, const Sket
                            const Anchor& anchor) {
   const auto [offset, velocity] = from_anchor(world, epoch, sketch, anchor);
   const float speed_squared = dot(velocity, velocity);
-  if (speed_squared < 1e-30F) return never;
   const float outward = dot(offset, velocity);
   const float room = world.frame.displacement_limit * world.frame.displacement_limit - dot(offset, offset);
   const float root = rough_root(greater(std::fma(room, speed_squared, outward * outward), 0.0F));
   const float exit =
       (sketch.time + greater(rough_quotient(root - outward, speed_squared), 0.0F)) * (1 - 0x1p-19F);
-  return greater(clock_at(world, epoch, exit), just_after(epoch.start));
+  return greater(speed_squared < 1e-30F ? never : clock_at(world, epoch, exit), just_after(epoch.start));
 }
 
 }  // namespace carom::rounds

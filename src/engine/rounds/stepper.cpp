@@ -1,7 +1,6 @@
 // The host's side of `rounds`: it owns the memory, and sizes and tunes each job.
 
 #include <algorithm>
-#include <bit>
 #include <optional>
 
 #include "engine/capture_buffers.hpp"
@@ -101,7 +100,7 @@ class RoundsStepper final : public Stepper {
     kept_.reset();
   }
 
-  Stride advance(const Store<>& store, double now, const Budget& budget,
+  Stride advance(const Store<>& store, double now, Budget budget, std::span<const double> marks,
                  const std::optional<LapChange>& lap_change) override {
     const Stopwatch stopwatch;
     Job<> job{{store}, Task::run_epochs, tuning_.blocks, tuning_.shuffle, now, budget, {}, lap_change};
@@ -109,6 +108,8 @@ class RoundsStepper final : public Stepper {
       job.budget.until =
           std::min(budget.until, just_after(now + growth_per_job * store.rules.scale(now) / std::fabs(rate)));
     }
+    // A job that keeps its lists has one epoch, and a mark would end that.
+    set_marks(job, marks, backend_.passes_marks() && !tuner_->keeps_lists() ? most_marks : 0);
     const double scale = std::max(store.rules.scale(now), store.rules.scale(job.budget.until));
     job.world.longest_epoch = tuner_->longest_epoch();
     const double diameter = 2 * statistics_.mean_radius * scale;
@@ -128,7 +129,6 @@ class RoundsStepper final : public Stepper {
     // The records have room for one epoch.
     job.world.epoch_limit = store.records != nullptr ? 1 : tuner_->epoch_limit();
     job.world.salt = static_cast<std::uint32_t>((costs_.profile.rounds + tuning_.shuffle) * 0x9E3779B9);
-    job.world.slot_bits = static_cast<int>(std::bit_width(statistics_.count - 1));
 
     const JobCounters counters = backend_.run(job);
     if (counters.capture_entries > 0) keep_captures(job, counters.capture_entries);
@@ -142,7 +142,7 @@ class RoundsStepper final : public Stepper {
         counters.clock >= job.budget.until || collisions == budget.collisions || events == budget.events;
     // Otherwise it may have ended because its lists would not do any more.
     kept_ = keeps_lists && is_spent && counters.overflowed == 0 ? std::optional(skin) : std::nullopt;
-    return {counters, is_spent};
+    return {counters, is_spent, std::span(at_marks_).first(counters.marks_passed)};
   }
 
   [[nodiscard]] std::vector<Capture> captures() const override { return captures_.download(); }
@@ -166,6 +166,20 @@ class RoundsStepper final : public Stepper {
   }
 
  private:
+  /// The job ends at the first mark for which it has no room.
+  void set_marks(Job<>& job, std::span<const double> marks, int room) {
+    for (const double clock : marks) {
+      if (clock >= job.budget.until) break;
+      if (job.marks.count == room) {
+        job.budget.until = clock;
+      } else {
+        job.marks.clocks[job.marks.count++] = clock;
+      }
+    }
+    at_marks_.resize(std::max<std::size_t>(at_marks_.size(), job.marks.count));
+    job.marks.reports = at_marks_.data();
+  }
+
   void attach(rounds::World<>& world) const {
     std::int64_t first = 0;
     for (std::size_t index = 0; index < ranges_.size(); ++index) {
@@ -285,6 +299,7 @@ class RoundsStepper final : public Stepper {
   Buffer<float> solo_times_;
   Buffer<int> solo_claimants_;
   Buffer<int> scratch_;
+  std::vector<JobCounters> at_marks_;
 
   Costs costs_;
 };

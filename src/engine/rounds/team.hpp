@@ -11,8 +11,8 @@ struct ListLanes {
   static constexpr int count = 1;
   int index = 0;
 
-  static void sync() {}
-  static int sum(int value) { return value; }
+  CAROM_HD static void sync() {}
+  CAROM_HD static int sum(int value) { return value; }
 };
 
 /// What runs the loop over epochs: all the threads of a kernel or of an OpenMP region in step, or one host

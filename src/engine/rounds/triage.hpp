@@ -78,21 +78,18 @@ CAROM_HD void triage_tile(G& group, const World<M>& world, const Epoch& epoch, c
     if (state > limit) return;
     const Next next =
         due::needs_search(state) ? Next::search : triage<G::drafts>(world, epoch, slot, state, plan);
-    if (next != Next::rest)
-      group.push(next == Next::search ? Worklist(tile.searchers) : Worklist(tile.claimants), slot);
+    if (next == Next::search) group.push(tile.searchers, slot);
+    if (next == Next::act) group.push(tile.claimants, slot);
   };
   if (tile.first == 0 && group.lane() == group.lanes() - 1) world.words->signals.logged = world.words->logged;
 
-  // With a lane for each particle, or with memory near, it is quickest to read all the plans along with the
-  // words.
-  const bool small = is_in_shared_memory<M> || tile.last - tile.first <= group.lanes();
-  if constexpr (!is_in_shared_memory<M>) {
-    if (!small) {
-      group.for_each_due(world.dues, tile, limit, [&](int slot, std::uint32_t state) {
-        group.push(due::needs_search(state) ? tile.searchers : tile.unsure, slot);
-      });
-      group.sync();
-    }
+  // With a lane for each particle, it is quickest to read all the plans along with the words.
+  const bool small = tile.last - tile.first <= group.lanes();
+  if (!small) {
+    group.for_each_due(world.dues, tile, limit, [&](int slot, std::uint32_t state) {
+      group.push(due::needs_search(state) ? tile.searchers : tile.unsure, slot);
+    });
+    group.sync();
   }
   const int unsure = small ? tile.last - tile.first : *tile.unsure.size;
   for (int index = group.lane(); index < unsure; index += group.lanes())

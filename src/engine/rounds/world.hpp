@@ -95,9 +95,22 @@ struct alignas(4) History {
   UpperBound top_speed{};
 };
 
+/// What the lanes of a search have found so far: see flat/lists.hpp.
+struct alignas(16) Search {
+  /// Contacts before this time, in laps since the epoch began, are not its concern.
+  float from;
+  /// The bits of the two earliest times that the sketches give.
+  std::uint32_t least;
+  std::uint32_t second;
+  int last_suspect;
+};
+
 /// All that claiming a particle reads or writes, in one 32-byte sector of memory.
 struct alignas(32) Agenda {
-  Plan plan;
+  union {
+    Plan plan{};
+    Search search;
+  };
   /// The least `claim_word` that it has been offered.
   std::uint64_t claim = 0;
   int list_length = 0;
@@ -254,9 +267,8 @@ struct World : Store<M> {
   /// With `Feature::deformation` or `surfaces`: how far the lists and the search for surfaces must look
   /// ahead.
   double longest_epoch = never;
-  /// For `claim_word`: a number that differs from job to job, and how many bits the slots need.
+  /// For `claim_word`: a number that differs from job to job.
   std::uint32_t salt = 0;
-  int slot_bits = 0;
 
   [[nodiscard]] CAROM_HD int class_of(int slot) const {
     int index = 0;

@@ -55,6 +55,23 @@ CAROM_HD T atomic_add(T* word, T value) {
 #endif
 }
 
+/// The same for 1. The GPU's compiler would gather a warp's additions, which is slower where few lanes add.
+CAROM_HD int atomic_increment(int* word) {
+#ifdef __CUDA_ARCH__
+  return static_cast<int>(atomicInc(reinterpret_cast<unsigned*>(word), ~0U >> 1));
+#else
+  return atomic_add(word, 1);
+#endif
+}
+
+CAROM_HD int atomic_exchange(int* word, int value) {
+#ifdef __CUDA_ARCH__
+  return atomicExch(word, value);
+#else
+  return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);
+#endif
+}
+
 /// Sets a word to `value` if it holds `expected`, and returns what it held.
 template <class T>
 CAROM_HD T exchange_if(T* word, T expected, T value) {
@@ -66,6 +83,20 @@ CAROM_HD T exchange_if(T* word, T expected, T value) {
 #endif
 }
 
+/// Lowers a word to `value`, and returns what it held.
+template <class T>
+CAROM_HD T fetch_min(T* word, T value) {
+#ifdef __CUDA_ARCH__
+  return atomicMin(native(word), value);
+#else
+  T seen = load_shared(word);
+  while (value < seen &&
+         !__atomic_compare_exchange_n(word, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  }
+  return seen;
+#endif
+}
+
 template <class T>
 CAROM_HD void atomic_min(T* word, T value) {
 #ifdef CAROM_MAIN_MEMORY
@@ -73,17 +104,9 @@ CAROM_HD void atomic_min(T* word, T value) {
     // In a kernel with a fence, atomicMin would wait for the old value.
     asm volatile("red.relaxed.gpu.global.min.u32 [%0], %1;" ::"l"(__cvta_generic_to_global(word)), "r"(value)
                  : "memory");
-  } else {
-    atomicMin(native(word), value);
-  }
-#elif defined(__CUDA_ARCH__)
-  atomicMin(native(word), value);
-#else
-  T seen = load_shared(word);
-  while (value < seen &&
-         !__atomic_compare_exchange_n(word, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
-  }
+  } else
 #endif
+    fetch_min(word, value);
 }
 
 /// For a word that many threads offer to and few raise.

@@ -14,7 +14,7 @@ template <Model M>
 CAROM_HD Passage fire_pair_event(const Store<M>& store, int entry, int slot, Encounter event, Mover& a,
                                  Mover& b, std::array<ShellIndex, 2> shells, Write how = Write::alone) {
   CAROM_ASSERT(entry < store.log.capacity && event.time > a.flight.time && event.time > b.flight.time);
-  store.log.entries[entry] = {event.time, slot, event.partner};
+  *in_main_memory(store.log.entries + entry) = {event.time, slot, event.partner};
   store.log.put(2 * entry, a, how, SideSet::of_pairs);
   store.log.put(2 * entry + 1, b, how, SideSet::of_pairs);
   const Passage passage = store.pair_in(shells[0], a.body, b.body)

@@ -80,6 +80,7 @@ struct JobCounters {
   std::array<int, max_size_classes> longest_list{};
   /// How far the job came on the lap's clock.
   double clock = 0;
+  int marks_passed = 0;
   int recorded = 0;
   /// How many entries the captures need, if that is more than they have.
   int capture_entries = 0;
@@ -89,7 +90,8 @@ struct JobCounters {
   /// Attempts, and those accepted.
   std::array<Counter, 2> swaps{};
 
-  std::array<Counter, observed::count> observation{};
+  /// An observation is all from here to `probe`.
+  alignas(16) std::array<Counter, observed::count> observation{};
   std::array<Counter, observed::count> observed_remainders{};
   /// The largest kinetic, potential, pair and rotational energy of one particle, `ordered`.
   std::array<std::uint64_t, 4> largest_energy{};

@@ -97,4 +97,16 @@ CAROM_HD void prefetch([[maybe_unused]] const void* memory) {
 #endif
 }
 
+/// Tells a GPU's compiler that a pointer is not one into shared memory.
+template <class T>
+CAROM_HD T* in_main_memory(T* pointer) {
+#ifdef __CUDA_ARCH__
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
+}
+
+/// Keeps the compiler from holding what has been read in registers past this point.
+CAROM_HD void forget_memory() { asm volatile("" ::: "memory"); }
+
 }  // namespace carom

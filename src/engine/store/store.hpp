@@ -52,7 +52,9 @@ struct Particles {
     return {wanders_by_id.find(id), height_integrals_by_id.find(id)};
   }
 
-  [[nodiscard]] CAROM_HD Body body(int slot) const { return bodies != nullptr ? bodies[slot] : common_body; }
+  [[nodiscard]] CAROM_HD Body body(int slot) const {
+    return bodies != nullptr ? *in_main_memory(bodies + slot) : common_body;
+  }
   [[nodiscard]] CAROM_HD Mover mover(int slot, SideSet set = SideSet::all) const {
     return {fetch(flights + slot), sides.load(slot, set), body(slot)};
   }
@@ -75,8 +77,17 @@ struct Particles {
   }
   /// The full order. Ids are read only to settle a tie.
   [[nodiscard]] CAROM_HD bool before(int a_slot, Encounter a, int b_slot, Encounter b) const {
+    // A flat round must stay short enough for a GPU to keep its instructions near, so there a tie is a call.
+    if constexpr (is_in_shared_memory<M>) {
+      bool is_earlier = a.time < b.time;
+      if (a.time == b.time) is_earlier = ranks_before(a_slot, a.partner, b_slot, b.partner);
+      return is_earlier;
+    }
     if (a.time != b.time) return a.time < b.time;
     return rank(a_slot, a.partner) < rank(b_slot, b.partner);
+  }
+  [[nodiscard]] CAROM_COLD bool ranks_before(int a_slot, Partner a, int b_slot, Partner b) const {
+    return rank(a_slot, a) < rank(b_slot, b);
   }
   [[nodiscard]] CAROM_HD bool before(int slot, Encounter event, Key key) const {
     if (event.time != key.time || event.time == never) return event.time < key.time;
@@ -114,11 +125,11 @@ struct Log {
     return !has_shells<M> || carom::is_collision(shells[entry].passage);
   }
   [[nodiscard]] CAROM_HD Mover mover(int index, Body body, SideSet set = SideSet::all) const {
-    return {fetch(flights + index), sides.load(index, set), body};
+    return {fetch(in_main_memory(flights + index)), sides.load(index, set), body};
   }
   CAROM_HD void put(int index, const Mover& mover, Write how = Write::alone,
                     SideSet set = SideSet::all) const {
-    deposit(flights + index, mover.flight, how);
+    deposit(in_main_memory(flights + index), mover.flight, how);
     sides.store(index, mover.sides, set);
   }
 };
