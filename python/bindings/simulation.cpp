@@ -9,7 +9,7 @@
 #include <list>
 
 #include "arrays.hpp"
-#include "setup/config/setting.hpp"
+#include "setup/config/every_stage.hpp"
 #include "simulation/output_path.hpp"
 #include "snapshots.hpp"
 #include "stepping.hpp"
@@ -19,10 +19,11 @@ namespace {
 
 using Keys = std::optional<std::string>;
 
-/// The config's [every_stage], as TOML.
-std::string shared_keys(Held& held) {
-  const std::shared_ptr<const Setting> table = Claim(held)->config().every_stage;
-  return "keys = " + (table ? toml_value(*table) : "{}");
+/// A stage's keys on top of the config's [every_stage], as TOML.
+std::string merged_keys(Held& held, const std::string& keys) {
+  const std::shared_ptr<const Setting> shared = Claim(held)->config().every_stage;
+  return "keys = " +
+         toml_value(with_shared_keys(parse_toml(keys, [](std::size_t) { return "run"; }), shared.get()));
 }
 
 Held start(const Config& config, const std::optional<nb::dict>& fields, RunOptions options, nb::handle tick) {
@@ -140,7 +141,7 @@ void bind_simulation(nb::module_& module) {
       .def("summary",
            [](Held& held, std::size_t first) { return to_json(from_stage(Claim(held)->summary(), first)); })
       .def("config", [](Held& held) { return resolved_text(Claim(held)->config()); })
-      .def("shared_keys", &shared_keys)
+      .def("merged_keys", &merged_keys)
       .def("output",
            [](Held& held) {
              const std::filesystem::path path = Claim(held)->options().output;

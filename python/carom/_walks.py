@@ -81,13 +81,8 @@ def _resume(walk: Walk, order: float | None) -> Simulation | Outcome:
 
 def keys_in_force(simulation: Simulation, own: Mapping[str, Any]) -> dict[str, Any]:
     """The keys that bear on the motion in a stage with its `own`, beside those of the config's `every_stage`."""
-    shared = tomllib.loads(simulation._core.shared_keys())["keys"]
-    keys = {name: value for name, value in shared.items() if name not in ("time", "measure", "frames")}
-    for name, value in own.items():
-        are_tables = isinstance(value, Mapping) and isinstance(keys.get(name), dict)
-        if value is not None:
-            keys[name] = {**keys[name], **value} if are_tables else value
-    return {name: value for name, value in keys.items() if value is not False}
+    keys = tomllib.loads(simulation._core.merged_keys(_toml.document(own)))["keys"]
+    return {name: keys[name] for name in keys if name in own or name not in ("time", "measure", "frames")}
 
 
 def refuse_bridges(simulation: Simulation, method: str) -> None:

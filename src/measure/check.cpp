@@ -51,7 +51,9 @@ bool Checker::knows_box() const {
                               [](const StageConfig& earlier) { return kind_of(earlier).changes_density; });
 }
 
-bool Checker::is_out_of_equilibrium() const {
+bool Checker::is_out_of_equilibrium() const { return measure::is_out_of_equilibrium(stage, system); }
+
+bool is_out_of_equilibrium(const StageConfig& stage, const System& system) {
   const StageKind kind = kind_of(stage);
   return kind.dissipates || kind.is_stirred || kind.is_forced || system.interactions.is_wet();
 }

@@ -20,6 +20,8 @@ struct Needs {
   bool paths = false;
   /// That no swap has moved a particle's size and mass.
   bool no_swaps = false;
+  /// Without it the scalars mean nothing.
+  bool equilibrium = false;
   /// `Moment::phase`.
   bool phase = false;
   /// A schedule that repeats, so that each block is a time origin.
@@ -30,6 +32,9 @@ struct Needs {
 
 /// The most that may change between the frames that a measurement is taken from.
 enum class Change : std::uint8_t { nothing, periodic_box, box, sizes };
+
+/// Whether the stage loses energy, or drives the particles by anything but gravity and baths.
+bool is_out_of_equilibrium(const StageConfig& stage, const System& system);
 
 /// The refusals that measurements share. Each throws `InputError`, and names the line of the config.
 struct Checker {

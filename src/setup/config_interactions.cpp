@@ -1,6 +1,6 @@
 #include "setup/config_interactions.hpp"
 
-#include "actions/renewal_keys.hpp"
+#include "actions/species_drives.hpp"
 #include "base/interruption.hpp"
 #include "formats/input_file.hpp"
 #include "setup/bond_list.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "actions/action.hpp"
-#include "actions/renewal_keys.hpp"
+#include "actions/species_drives.hpp"
 
 namespace carom {
 namespace {

@@ -133,6 +133,15 @@ StageKind kind_of_frames(std::span<const StageConfig> stages, const System& firs
   return kind;
 }
 
+/// The name of the first that is no equilibrium of a uniform system; empty if all are.
+std::string first_driven_stage(std::span<const StageConfig> stages, const System& first) {
+  const auto driven = std::ranges::find_if(stages, [&](const StageConfig& stage) {
+    return measure::is_out_of_equilibrium(stage, first) || measure::has_unequal_baths(stage) ||
+           stage.gravity != Vec3{};
+  });
+  return driven != stages.end() ? driven->name : "";
+}
+
 /// Ids by species, radius and mass.
 std::vector<std::uint32_t> ranked_ids(const System& system) {
   std::vector<std::uint32_t> ids(system.size());
@@ -157,6 +166,7 @@ Analysis::Analysis(const std::vector<std::string>& names, const std::vector<std:
       particles_(first.size()),
       config_(config_for(names, overrides, first, origin, stages)),
       kind_(kind_of_frames(stages, first)),
+      driven_stage_(first_driven_stage(stages, first)),
       device_name_(device->name()),
       measurements_(for_frames(config_.stages[0], schedule_, first.box, stages), kind_, first, device, 0) {}
 
@@ -240,9 +250,19 @@ Summary Analysis::summary() const {
   stage.packing_fraction = packing_fraction_;
   stage.open_packing_fraction = open_packing_fraction_;
   stage.final_temperature = temperature_;
-  for (const Scalar& scalar : measurements_.scalars())
-    stage.add_measured(scalar.name, scalar.species, scalar.estimate);
   stage.warnings = measurements_.warnings();
+  std::vector<std::string> withheld;
+  for (const measure::Descriptor& one : measure::descriptors_of(config_.stages[0].measure)) {
+    if (driven_stage_.empty() || !one.needs.equilibrium) continue;
+    withheld.insert(withheld.end(), one.scalars.begin(), one.scalars.end());
+    stage.warnings.push_back(
+        fmt::format("{}: it has no value, since stage {} is out of equilibrium or has gravity; choose "
+                    "another with --stage",
+                    one.name, driven_stage_));
+  }
+  for (const Scalar& scalar : measurements_.scalars()) {
+    if (!has(withheld, scalar.name)) stage.add_measured(scalar.name, scalar.species, scalar.estimate);
+  }
   return {static_cast<std::int64_t>(particles_),
           first_.box.dimensions,
           config_.seed,

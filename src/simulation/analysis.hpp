@@ -44,6 +44,8 @@ class Analysis {
   double temperature_ = 0;
   Config config_;
   StageKind kind_;
+  /// One of the frames' stages that is out of equilibrium, if any is.
+  std::string driven_stage_;
   std::string device_name_;
   Measurements measurements_;
   std::int64_t added_ = 0;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "actions/renewal_keys.hpp"
+#include "actions/species_drives.hpp"
 #include "dynamics/streams.hpp"
 #include "io/leading.hpp"
 #include "setup/checks.hpp"

@@ -1,6 +1,6 @@
 #include "simulation/travel.hpp"
 
-#include "actions/renewal_keys.hpp"
+#include "actions/species_drives.hpp"
 
 namespace carom {
 namespace {

@@ -93,3 +93,24 @@ def test_analyse_gives_what_the_run_measured(python, swap):
         )
     assert_allclose(again.frames[7].properties["q6"], result.frames[7].properties["q6"], atol=1e-6)
     assert "Relaxation" in again._repr_html_()
+
+
+def test_analyse_gives_a_chemical_potential_only_in_equilibrium(python):
+    stage = {"time": 2, "frames": {"every": 0.5}}
+    result = carom.run(
+        {
+            "system": {"particles": 108, "packing_fraction": 0.2},
+            "stage": [{"name": "fluid", **stage}, {"name": "cooling", "restitution": 0.8, **stage}],
+        }
+    )
+
+    def analysed(name):
+        arguments = [str(result.path), "--measure", "chemical_potential", "--stage", name, "--json"]
+        done = python("-m", "carom", "analyse", *arguments)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)["stages"][0]
+
+    assert analysed("fluid")["chemical_potential"] is not None
+    cooling = analysed("cooling")
+    assert cooling["chemical_potential"] is None
+    assert any("stage cooling is out of equilibrium" in warning for warning in cooling["warnings"])

@@ -108,7 +108,7 @@ Descriptor describe_chemical_potential(const InsertionOptions& options) {
           "needs equilibrium: elastic collisions, and no gravity, shear, moving wall or other driving");
   };
   return {.scalars = {"chemical_potential"},
-          .needs = {.system = true},
+          .needs = {.equilibrium = true, .system = true},
           .allows = Change::box,
           .check = check,
           .schedule = spaced(2),
