@@ -15,7 +15,8 @@ class ResidentTeam : public KernelTeam<M, TeamBarrier, Threads> {
     __syncthreads();
   }
 
-  __device__ void plan(const rounds::World<M>& world, const rounds::Epoch& epoch) {
+  /// The phases take a copy of the epoch, which then stays in registers.
+  __device__ void plan(const rounds::World<M>& world, rounds::Epoch epoch) {
     Group group;
     const rounds::Share share = this->own_tile();
     // The first tile passes the log's length on, so it must not be one of several empty ones.
@@ -30,7 +31,7 @@ class ResidentTeam : public KernelTeam<M, TeamBarrier, Threads> {
     this->barrier_.wait();
   }
 
-  __device__ void act(const rounds::World<M>& world, const rounds::Epoch& epoch) {
+  __device__ void act(const rounds::World<M>& world, rounds::Epoch epoch) {
     Group group;
     this->prepare_next_round(world);
     const rounds::Worklist claimants = worklist(2);
