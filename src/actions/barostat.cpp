@@ -7,7 +7,9 @@
 
 #include <numeric>
 
-#include "actions/renewal_keys.hpp"
+#include "actions/held_temperature.hpp"
+#include "actions/species_drives.hpp"
+#include "base/bond_graph.hpp"
 #include "carom/simulation.hpp"
 #include "dynamics/random.hpp"
 #include "dynamics/streams.hpp"
@@ -16,7 +18,9 @@
 #include "engine/lap_end.hpp"
 #include "measure/scales.hpp"
 #include "setup/config/tables.hpp"
+#include "setup/enskog.hpp"
 #include "setup/geometry.hpp"
+#include "setup/size_distribution.hpp"
 
 namespace carom {
 namespace {
@@ -25,6 +29,42 @@ namespace {
 constexpr double usual_response = 3;
 /// The pressure acts a window late, which widens the volume's variance by about one part in this many.
 constexpr double windows_per_response = 30;
+
+/// About the squared radius of the largest body that bonds or wells may hold together; 0 without them.
+double largest_body(const System& system, double diameter) {
+  double longest = 0;
+  for (const Bond& bond : system.interactions.bonds) longest = std::max(longest, bond.longest);
+  std::size_t beads = 0;
+  for (const auto& molecule : BondGraph(system).molecules()) beads = std::max(beads, molecule.size());
+  double square = static_cast<double>(beads) * longest * longest;
+  // Wells may gather all the particles into one drop.
+  const double drop =
+      portable_exp(2 * portable_log(static_cast<double>(system.size())) / system.box.dimensions);
+  for (const PairPotential& pair : system.interactions.pairs) {
+    const double reach = pair.steps.empty() ? 0 : pair.steps.back().distance * diameter;
+    square = std::max(square, drop * reach * reach);
+  }
+  return std::min(square, dot(system.box.length, system.box.length)) / 4;
+}
+
+/// Each window changes the flow, which shakes a body that is held together, however thin the gas around it.
+/// That heat goes as the inverse cube of the response time, and must be shared before it adds up to 0.3%.
+double response_time_for_bodies(const StageStart& start, double bath) {
+  const Scales& scales = start.scales;
+  const double time = scales.collision_time;
+  const double body = largest_body(start.system, scales.diameter) / (scales.diameter * scales.diameter);
+  if (body == 0) return 0;
+  const double axes = start.system.box.dimensions;
+  // The mean free time counts the events inside a body too, which share nothing with the others.
+  const double collisions =
+      enskog_collision_rate(start.system.box.dimensions, std::min(packing_fraction(start.system), 0.6));
+  const double cooling = static_cast<double>(start.system.size()) * (bath < never ? bath * time : collisions);
+  // As in `bulk_modulus`.
+  const double hard_z = 1 + 0.3 * collisions;
+  const double heating =
+      6 * windows_per_response * windows_per_response * body / (axes * hard_z * (axes + hard_z));
+  return time * portable_exp(portable_log(heating / (0.003 * cooling)) / 3);
+}
 
 /// The barostat's jitter heats the particles, the less the slower it is. Collisions and the bath must carry
 /// that heat off before it adds up to 0.3%, which takes a longer time only in a small system.
@@ -51,8 +91,10 @@ double default_response_time(const StageStart& start, const Physics& physics) {
   // The bulk viscosity over the bulk modulus.
   const double lag = time * std::min(0.1, time * (0.11 / scales.mean_free_time + hits));
   const double cooling = static_cast<double>(system.size()) * std::min(1 / scales.mean_free_time, bath);
-  return narrowness *
-         std::max(usual_response * time, std::sqrt(2 * windows_per_response * lag / (0.0045 * cooling)));
+  // A Brownian particle's velocity is drawn anew at each step.
+  const double for_bodies = physics.renewal.is_brownian() ? 0 : response_time_for_bodies(start, bath);
+  return narrowness * std::max({usual_response * time,
+                                std::sqrt(2 * windows_per_response * lag / (0.0045 * cooling)), for_bodies});
 }
 
 /// Whether the pressure along an axis is one that is held. In a box that keeps its shape, their mean is.
@@ -160,6 +202,23 @@ Vec3 close_window(const EndingLap& lap, const Box& middle, Progress& progress) {
   return stretching;
 }
 
+/// The kinetic energy over its mean, in the canonical ensemble: a gamma deviate, by Marsaglia and Tsang's
+/// method.
+double canonical_ratio(double freedom, Random random) {
+  if (freedom < 2) {
+    const double normal = random.normal();
+    return normal * normal;
+  }
+  const double scale = freedom / 2 - 1.0 / 3;
+  for (;;) {
+    const double normal = random.normal();
+    const double root = 1 + normal / std::sqrt(9 * scale);
+    const double cube = root * root * root;
+    if (cube > 0 && -random.exponential() < normal * normal / 2 + scale * (1 - cube + portable_log(cube)))
+      return 2 * scale * cube / freedom;
+  }
+}
+
 /// Each pressure that is held, block by block.
 std::vector<std::vector<double>> held_pressures(const StageRecord& record) {
   const Physics& physics = record.physics;
@@ -232,8 +291,12 @@ class BarostatAction final : public Action {
     window.time += duration;
     window.temperature += trace(lap.integrals.kinetic) / lap.kind.freedom;
     window.stress = window.stress + stress_of(lap, middle, duration);
-    if (progress.clock >= window_end(rules, windows(rules.physics, progress)))
-      next.stretching = close_window(lap, middle, progress);
+    if (progress.clock < window_end(rules, windows(rules.physics, progress))) return;
+    if (draws_kinetic_energy(lap)) {
+      const Random random(rules.seed, rules.stream, streams::kinetic_energy_id, window.windows);
+      rescale(lap, rules.physics.held_temperature * canonical_ratio(lap.kind.freedom, random), next);
+    }
+    next.stretching = close_window(lap, middle, progress);
   }
 
   /// Warns if the mean pressure is off its target by more than noise explains.

@@ -74,29 +74,6 @@ std::int64_t fewest_lap_events(const StageKind& kind, std::size_t particles) {
   return kind.dissipates ? static_cast<std::int64_t>(particles / 16 + 4) : 0;
 }
 
-/// Rescales the velocities, unless their heat is lost in rounding. Returns the share of it that the lap lost.
-///
-/// Grains cool between two rescalings, so each lap starts above the held temperature by half of that.
-double rescale(const EndingLap& lap, NextLap& next) {
-  const auto& [rules, kind, statistics, totals, integrals, particles] = lap;
-  const double mass = statistics.total_mass;
-  const Whirl whirl = whirl_of(lap);
-  const Vec3 drift = spared_drift(kind, rules.box, totals.momentum, mass, totals.kinetic_energy);
-  const double heat = totals.kinetic_energy - 0.5 * mass * dot(drift, drift) - whirl.energy;
-  if (!(heat > 0x1p-40 * totals.kinetic_energy)) return 0;
-  const double with_spins = heat + totals.rotational_energy;
-  const double loss =
-      kind.dissipates ? std::clamp(integrals.energy_dissipated / with_spins, 0.0, 2 * loss_per_lap) : 0;
-  const double factor =
-      std::sqrt((1 + loss / 2) * rules.physics.held_temperature * kind.freedom / (2 * heat));
-  next.rescaling = {factor, drift, whirl.angular_velocity};
-  next.speed = factor * std::sqrt(2 * heat / mass);
-  if (drift != Vec3{}) next.speed = std::sqrt(std::fma(next.speed, next.speed, dot(drift, drift)));
-  next.rim_speed *= factor;
-  next.energy_put_in += (factor * factor - 1) * with_spins - whirl.energy;
-  return loss;
-}
-
 class HeldTemperatureAction final : public Action {
  public:
   void plan(const StageConfig& stage, Physics& physics) const override {
@@ -129,9 +106,10 @@ class HeldTemperatureAction final : public Action {
 
   /// Grains' laps are kept so short that they lose a few percent in one.
   void end_lap(const EndingLap& lap, NextLap& next, Progress& progress) const override {
-    const double loss = rescale(lap, next);
-    if (!lap.kind.dissipates) return;
+    if (draws_kinetic_energy(lap)) return;
     const Physics& physics = lap.rules.physics;
+    const double loss = rescale(lap, physics.held_temperature, next);
+    if (!lap.kind.dissipates) return;
     const std::size_t count = lap.statistics.count;
     const double fitting = loss > 0 ? static_cast<double>(progress.lap_events) * loss_per_lap / loss : never;
     const auto most = static_cast<double>(
@@ -148,6 +126,30 @@ constexpr HeldTemperatureAction the_held_temperature;
 }  // namespace
 
 const Action& held_temperature_action = the_held_temperature;
+
+double rescale(const EndingLap& lap, double temperature, NextLap& next) {
+  const auto& [rules, kind, statistics, totals, integrals, particles] = lap;
+  const double mass = statistics.total_mass;
+  const Whirl whirl = whirl_of(lap);
+  const Vec3 drift = spared_drift(kind, rules.box, totals.momentum, mass, totals.kinetic_energy);
+  const double heat = totals.kinetic_energy - 0.5 * mass * dot(drift, drift) - whirl.energy;
+  if (!(heat > 0x1p-40 * totals.kinetic_energy)) return 0;
+  const double with_spins = heat + totals.rotational_energy;
+  const double loss =
+      kind.dissipates ? std::clamp(integrals.energy_dissipated / with_spins, 0.0, 2 * loss_per_lap) : 0;
+  const double factor = std::sqrt((1 + loss / 2) * temperature * kind.freedom / (2 * heat));
+  next.rescaling = {factor, drift, whirl.angular_velocity};
+  next.speed = factor * std::sqrt(2 * heat / mass);
+  if (drift != Vec3{}) next.speed = std::sqrt(std::fma(next.speed, next.speed, dot(drift, drift)));
+  next.rim_speed *= factor;
+  next.energy_put_in += (factor * factor - 1) * with_spins - whirl.energy;
+  return loss;
+}
+
+bool draws_kinetic_energy(const EndingLap& lap) {
+  return lap.kind.holds_temperature && lap.kind.holds_pressure && !lap.kind.dissipates &&
+         lap.rules.features.has(Feature::shells);
+}
 
 double temperature_to_hold(const StageKind& kind, const System& system) {
   return twice_energy_about(spared_drift(kind, system), system) / kind.freedom;

@@ -9,6 +9,7 @@ namespace carom::streams {
 // A stage has a stream of its own, in which a particle draws under its id. No particle has these ids.
 inline constexpr std::uint32_t swaps_id = ~0U;
 inline constexpr std::uint32_t barostat_id = ~1U;
+inline constexpr std::uint32_t kinetic_energy_id = ~2U;
 inline constexpr std::uint32_t crystal_sites_id = ~16U;
 inline constexpr std::uint32_t tethered_runs_id = ~17U;
 

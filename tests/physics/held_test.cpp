@@ -70,6 +70,25 @@ TEST(Barostat, HoldsAThinGasAtItsPressureAndLeavesItIsotropic) {
   EXPECT_NEAR(stage.pressure_tensor.at("xx").mean / 0.01, (1 - 1 / gap) * 0.99, 0.02);
 }
 
+TEST(Barostat, DoesNotHeatTheBondsOfAThinGas) {
+  // An ideal gas of dimers has half the pressure of its atoms, and their volume adds 2% here.
+  const Study study(
+      "system.packing_fraction = 0.003\nchain = [{ count = 10, length = 2, bond = [0.7, 1.3] }]" +
+      twice(3000, 30000, "barostat.pressure = 0.003"));
+  EXPECT_NEAR(study.stage().compressibility.value().mean, 0.51, 0.03);
+}
+
+TEST(Barostat, BindsAsManyPairsAsTheCanonicalEnsemble) {
+  const auto energy = [](const std::string& keys) {
+    const Study study(
+        "system = { particles = 12, packing_fraction = 0.005 }\npair = [{ steps = [[1.1, -2]] }]" +
+        twice(2000, 100000, "barostat.pressure = 0.01\n" + keys));
+    return study.stage().pair_energy.value().mean;
+  };
+  const double in_bath = energy("thermostat = { temperature = 1, kick_rate = 0.1 }");
+  EXPECT_NEAR(energy("") / in_bath, 1, 0.3);
+}
+
 TEST(Barostat, IsNotSlowedByOneHeavyParticle) {
   const Study study(
       "system = { particles = 200, packing_fraction = 0.3 }\nspecies = [{}, { count = 1, mass = 1e6 }]" +
