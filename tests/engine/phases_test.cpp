@@ -72,7 +72,7 @@ TEST_F(TwoSpheres, ALaterUndoNoticeKeepsTheOrphanThatWaitsForTheHorizon) {
   std::array<Flight, 4> ended{};
   ended[2] = {{}, 1.3, {}, partner, 0};
   Flight latest{{}, 1.6, {}, partner, 2};
-  Agenda agenda{{1.3, partner, Plan::undo}, 0, 0, {}};
+  Agenda agenda{{{1.3, partner, Plan::undo}}, 0, 0, {}};
   std::uint32_t state = undo_notice(world, epoch, latest.time);
   world.log = {2, voided.data(), ended.data(), {}};
   world.particles.flights = &latest;
@@ -88,7 +88,7 @@ TEST_F(TwoSpheres, ASearchWaitsOnlyIfThePartnerTurnedAwayInTime) {
   // The draft is of round 1, for a contact at 1.2 or later, and nothing else can happen before 1.5.
   const auto next = [&](double horizon, float turned, bool restored) {
     const Plan draft{1.2, Partner::of(1), Plan::mark_of(0.5F, 1)};
-    std::array<Agenda, 2> agendas{Agenda{draft, 0, 0, {}}, Agenda{{}, 0, 0, {2, restored, 0, {}}}};
+    std::array<Agenda, 2> agendas{Agenda{{draft}, 0, 0, {}}, Agenda{{}, 0, 0, {2, restored, 0, {}}}};
     std::array<Sketch, 2> sketches{Sketch{}, Sketch{.time = turned}};
     std::uint32_t state = due_word(world, epoch, draft.time);
     world.agendas = agendas.data();

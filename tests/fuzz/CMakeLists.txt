@@ -44,7 +44,7 @@ carom_fuzzer(bonds bonds.cpp)
 target_sources(fuzz_bonds PRIVATE ${PROJECT_SOURCE_DIR}/src/setup/bond_list.cpp)
 carom_fuzzer(config config.cpp)
 # An action's file has its keys. The linker drops the rest of it, which would need the whole engine.
-set(actions barostat free_energy kicks renewal_keys stop swaps tether)
+set(actions barostat free_energy kicks renewal_keys species_drives stop swaps tether)
 list(TRANSFORM actions REPLACE ".+" "${PROJECT_SOURCE_DIR}/src/actions/\\0.cpp")
 target_sources(fuzz_config PRIVATE ${actions} ${PROJECT_SOURCE_DIR}/src/setup/unit_cell.cpp)
 target_compile_options(fuzz_config PRIVATE -ffunction-sections -fdata-sections -fsanitize-address-globals-dead-stripping)

@@ -90,8 +90,10 @@ TEST_F(Interacting, ARampThatIsCutShortKeepsItsSlopeInTheConfig) {
     stop = progress.time > 2 && !std::exchange(has_stopped, true);
   };
   Simulation simulation = in_memory("system = { particles = 30, packing_fraction = 0.3 }");
-  EXPECT_FALSE(
-      simulation.run("time = 7\nthermostat = { temperature = [1, 3], kick_rate = 2 }").summary.finished);
+  // The samples make the run report its progress early.
+  const std::string ramp =
+      "time = 7\nthermostat = { temperature = [1, 3], kick_rate = 2 }\nmeasure.time_series.every = 0.5";
+  EXPECT_FALSE(simulation.run(ramp).summary.finished);
   stop = false;
   simulation.run("time = 1");
   options.stop = nullptr;

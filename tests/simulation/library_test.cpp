@@ -195,7 +195,8 @@ TEST_F(Library, AStoppedStageGoesOnInPlaceInACopyAndOnAnotherDevice) {
 }
 
 TEST_F(Library, AnotherStageEndsAStoppedOneAsTheConfigThenSays) {
-  Simulation simulation = stopped(options, "collisions = 1000000");
+  // The samples make the run report its progress early.
+  Simulation simulation = stopped(options, "collisions = 1000000\nmeasure.time_series.every = 0.5");
   EXPECT_THROW(simulation.run("time = 1\nmeasure.psi6 = {}"), InputError);
   EXPECT_TRUE(simulation.has_next_stage());
   simulation.run("time = 1");
