@@ -111,26 +111,27 @@ struct SortedSites {
 
   /// Calls visit(site, separation) once for every image within `radius` of `centre`, and for some beyond, of
   /// the sites from `first` on. Swapping two sites negates their separation exactly. The radius must be under
-  /// 60 cells.
-  template <class Visit>
-  CAROM_HD void around(Vec3 centre, double radius, std::uint32_t first, const Visit& visit) const {
-    grid.hashed_starts > 0 ? search<true>(centre, radius, first, visit)
-                           : search<false>(centre, radius, first, visit);
+  /// 60 cells. `Side` squared threads may share the rows of cells, each with its own `part`.
+  template <int Side = 1, class Visit>
+  CAROM_HD void around(Vec3 centre, double radius, std::uint32_t first, const Visit& visit,
+                       int part = 0) const {
+    grid.hashed_starts > 0 ? search<true, Side>(centre, radius, first, visit, part)
+                           : search<false, Side>(centre, radius, first, visit, part);
   }
 
-  template <bool Hashed, class Visit>
-  CAROM_HD void search(Vec3 centre, double radius, std::uint32_t first, const Visit& visit) const {
+  template <bool Hashed, int Side, class Visit>
+  CAROM_HD void search(Vec3 centre, double radius, std::uint32_t first, const Visit& visit, int part) const {
     const Tilt& tilt = grid.box.tilt;
     const Vec3& length = grid.box.length;
     const bool is_tilted = tilt.any();
     Range xs = range(0, centre.x, radius);
     Range ys = range(1, centre.y, radius);
     const Range zs = range(2, centre.z, radius);
-    for (Index z = zs.low; z <= zs.high; ++z) {
+    for (Index z = zs.low + part / Side; z <= zs.high; z += Side) {
       const Folded in_z = fold(2, z);
       const double stagger_y = in_z.turns * tilt.yz;
       if (is_tilted) ys = range(1, centre.y - stagger_y, radius);
-      for (Index y = ys.low; y <= ys.high; ++y) {
+      for (Index y = ys.low + part % Side; y <= ys.high; y += Side) {
         const Folded in_y = fold(1, y);
         const double stagger_x = in_z.turns * tilt.xz + in_y.turns * tilt.xy;
         if (is_tilted) xs = range(0, centre.x - stagger_x, radius);
