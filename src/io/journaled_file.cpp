@@ -96,12 +96,22 @@ std::uint64_t JournaledFile::committed_pages_end() const {
 void JournaledFile::read(std::uint64_t offset, std::span<std::byte> bytes) const {
   disk_.read(offset, bytes);
   const std::uint64_t end = offset + bytes.size();
+  const auto lay_over = [&](std::uint64_t start, Bytes newer) {
+    const std::uint64_t from = std::max(offset, start);
+    const std::uint64_t to = std::min(end, start + newer.size());
+    if (from < to) std::memcpy(bytes.data() + (from - offset), newer.data() + (from - start), to - from);
+  };
+  lay_over(committed_pages_end(), gathered_);
   for (auto page = held_.lower_bound(offset - offset % page_size); page != held_.end() && page->first < end;
-       ++page) {
-    const std::uint64_t from = std::max(offset, page->first);
-    const std::uint64_t to = std::min(end, page->first + page_size);
-    std::memcpy(bytes.data() + (from - offset), page->second.data() + (from - page->first), to - from);
-  }
+       ++page)
+    lay_over(page->first, page->second);
+}
+
+void JournaledFile::gather(std::uint64_t offset, Bytes bytes) {
+  if (bytes.empty()) return;
+  const std::uint64_t within = offset - committed_pages_end();
+  gathered_.resize(std::max<std::size_t>(gathered_.size(), within + bytes.size()));
+  std::memcpy(gathered_.data() + within, bytes.data(), bytes.size());
 }
 
 void JournaledFile::hold(std::uint64_t offset, Bytes bytes) {
@@ -118,9 +128,11 @@ void JournaledFile::hold(std::uint64_t offset, Bytes bytes) {
 
 void JournaledFile::write(std::uint64_t offset, Bytes bytes) {
   const std::uint64_t end = offset + bytes.size();
-  const std::uint64_t split = std::clamp(committed_pages_end(), offset, end);
+  const std::uint64_t held_end = std::clamp(committed_pages_end(), offset, end);
+  const std::uint64_t split = std::clamp(committed_pages_end() + most_gathered, offset, end);
   size_ = std::max(size_, end);
-  hold(offset, bytes.first(split - offset));
+  hold(offset, bytes.first(held_end - offset));
+  gather(held_end, bytes.subspan(held_end - offset, split - held_end));
   const Bytes fresh = bytes.last(end - split);
   if (!failure_) {
     try {
@@ -141,6 +153,7 @@ void JournaledFile::clear() {
   disk_.resize(0);
   size_ = committed_size_ = 0;
   held_.clear();
+  gathered_.clear();
   disk_.write(0, std::as_bytes(std::span(blank_mark)));
 }
 
@@ -153,6 +166,8 @@ bool JournaledFile::has_readers() {
 void JournaledFile::commit(bool durable) {
   check();
   try {
+    has_loose_tail_ = true;
+    disk_.write(committed_pages_end(), gathered_);
     if (durable) disk_.sync();
     wait_for_commit_lock(disk_, Lock::exclusive);
     write_journal();
@@ -209,6 +224,7 @@ void JournaledFile::apply(bool durable) {
   if (durable) disk_.sync();
   disk_.resize(size_);
   held_.clear();
+  gathered_.clear();
   committed_size_ = size_;
 }
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <exception>
 #include <map>
+#include <vector>
 
 #include "io/disk_file.hpp"
 
@@ -10,7 +11,7 @@ namespace carom {
 
 /// A file that changes atomically from one commit to the next, however its writer ends.
 ///
-/// Writes past the committed end go straight to the disk, since nothing committed refers to them. Writes over
+/// Writes past the committed end need no journal, since nothing committed refers to them. Writes over
 /// committed bytes wait in memory. A commit reserves the room for those, appends them as a checksummed
 /// journal, copies them into place and cuts the journal off again; whoever opens the file and finds a whole
 /// journal replays it.
@@ -52,10 +53,14 @@ class JournaledFile {
 
  private:
   static constexpr std::uint64_t page_size = 4096;
+  /// HDF5 makes dozens of small writes, while no other file can be written. So the first so many bytes past
+  /// the committed end are gathered, and go to the disk as one at the commit.
+  static constexpr std::uint64_t most_gathered = 1 << 18;
   using Page = std::array<std::byte, page_size>;
 
   [[nodiscard]] std::uint64_t committed_pages_end() const;
   void hold(std::uint64_t offset, Bytes bytes);
+  void gather(std::uint64_t offset, Bytes bytes);
   void load_journal();
   void write_journal();
   void apply(bool durable);
@@ -67,6 +72,8 @@ class JournaledFile {
   std::uint64_t committed_size_ = 0;
   /// By offset.
   std::map<std::uint64_t, Page> held_;
+  /// From `committed_pages_end` on.
+  std::vector<std::byte> gathered_;
   /// Set while all that lies past the committed end may be dropped.
   bool has_loose_tail_ = false;
   std::exception_ptr failure_;

@@ -71,6 +71,30 @@ TEST_F(Journal, OnlyTheWriterSeesWhatIsNotCommitted) {
   EXPECT_EQ(std::filesystem::file_size(path), 8 * version(50).size());
 }
 
+TEST_F(Journal, ReadsWhatWasWrittenAnywhereOnEitherSideOfTheCommittedEnd) {
+  Random random(2, 0, 0);
+  const auto below = [&](std::size_t limit) {
+    return static_cast<std::size_t>(random.uniform() * static_cast<double>(limit));
+  };
+  std::string expected = read_file(path);
+  JournaledFile file(path, Access::write);
+  for (int turn = 1; turn <= 60; ++turn) {
+    const std::size_t offset = below(expected.size() + 300'000);
+    const std::string bytes(1 + below(turn % 2 == 0 ? 100 : 400'000), static_cast<char>(turn));
+    file.write(offset, std::as_bytes(std::span(bytes)));
+    expected.resize(std::max(expected.size(), offset));
+    expected.replace(offset, bytes.size(), bytes);
+
+    const std::size_t first = below(expected.size());
+    std::string seen(expected.size() - first, 'x');
+    file.read(first, std::as_writable_bytes(std::span(seen)));
+    ASSERT_TRUE(expected.ends_with(seen)) << turn;
+    if (turn % 4 != 0) continue;
+    file.commit(false);
+    ASSERT_TRUE(read_file(path) == expected) << turn;
+  }
+}
+
 TEST_F(Journal, RefusesASecondWriter) {
   const JournaledFile first(path, Access::write);
   EXPECT_THAT([&] { JournaledFile second(path, Access::write); },
