@@ -5,7 +5,7 @@
 #include <mutex>
 #include <set>
 
-#include "rounds/dispatcher.cuh"
+#include "rounds/shared_queue.cuh"
 
 namespace carom {
 namespace cuda {
@@ -57,8 +57,8 @@ class CudaBackend final : public Backend {
     RunnerMaker* const maker = maker_for(job);
     std::unique_ptr<Runner>& runner = runners_[maker];
     if (!shared_ || !runner) activate();
+    if (shared_ && !queue_) context_.shared_queue = (queue_ = std::make_unique<SharedQueue>(gpu_)).get();
     if (!runner) runner = maker(context_);
-    if (shared_ && !dispatcher_) dispatcher_ = Dispatcher::of(gpu_);
     if (shared_) drain();
     return runner->run(job);
   }
@@ -80,6 +80,7 @@ class CudaBackend final : public Backend {
   }
 
   cudaStream_t activate() const {
+    if (queue_) queue_->finish();
     check(cudaSetDevice(gpu_), "selecting the GPU");
     may_be_busy_ = true;
     return stream_.get();
@@ -135,6 +136,11 @@ class CudaBackend final : public Backend {
     return memory;
   }
   void deallocate(void* memory) noexcept override {
+    try {
+      if (queue_) queue_->finish();
+    } catch (const RunError&) {
+      // The run's next job fails in the same way.
+    }
     tidy_up(gpu_, [&] {
       if (!has_pool()) return cudaFree(memory);
       const cudaError_t status = cudaFreeAsync(memory, stream_.get());
@@ -143,12 +149,22 @@ class CudaBackend final : public Backend {
       return status != cudaSuccess || shared_ ? status : cudaStreamSynchronize(stream_.get());
     });
   }
-  void copy(void* to, const void* from, std::size_t bytes, bool is_upload) override {
-    if (dispatcher_ && bytes <= 8 * Dispatcher::parcel_bytes) {
-      drain();
-      return dispatcher_->copy(to, from, bytes, is_upload);
-    }
-    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, activate()), "copying");
+  void copy_in(const Copy& copy) override {
+    if (!suits_queue({&copy, 1})) return copy_on_stream({&copy, 1});
+    drain();
+    queue_->upload(copy);
+  }
+  void copy_out(std::span<const Copy> copies) override {
+    if (!suits_queue(copies)) return copy_on_stream(copies);
+    drain();
+    queue_->download(copies);
+  }
+  [[nodiscard]] bool suits_queue(std::span<const Copy> copies) const {
+    return queue_ && std::ranges::max(copies, {}, &Copy::bytes).bytes <= 4 * Dispatcher::parcel_bytes;
+  }
+  void copy_on_stream(std::span<const Copy> copies) {
+    for (const auto& [to, from, bytes] : copies)
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, activate()), "copying");
     context_.wait("copying");
   }
 
@@ -158,8 +174,8 @@ class CudaBackend final : public Backend {
   mutable bool may_be_busy_ = false;
   Stream stream_;
   Context context_;
-  /// Once it has run a job on a shared GPU.
-  std::shared_ptr<Dispatcher> dispatcher_;
+  /// As in `Context`. Either it or the stream has work, never both.
+  std::unique_ptr<SharedQueue> queue_;
   std::map<RunnerMaker*, std::unique_ptr<Runner>> runners_;
 };
 

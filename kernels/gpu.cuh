@@ -96,6 +96,8 @@ cudaError_t launch_after(bool overlaps, cudaStream_t stream, Kernel kernel, int 
 
 const cudaDeviceProp& properties_of(int gpu);
 
+class SharedQueue;
+
 /// One GPU as one run sees it.
 struct Context {
   Backend& backend;
@@ -104,6 +106,8 @@ struct Context {
   cudaStream_t stream;
   /// As in `DeviceRequest`.
   int multiprocessors;
+  /// Once the run has had a job on a GPU that it shares.
+  SharedQueue* shared_queue = nullptr;
 
   void wait(const char* doing) const {
     const Stopwatch stopwatch;

@@ -19,6 +19,12 @@ struct Transfers {
   Direction to_host;
 };
 
+struct Copy {
+  void* to = nullptr;
+  const void* from = nullptr;
+  std::size_t bytes = 0;
+};
+
 /// Memory and an in-order queue of work, on the CPU or on one GPU. One thread uses it at a time.
 class Device {
  public:
@@ -42,8 +48,10 @@ class Device {
   /// Zeroed memory. Prefer `Buffer`.
   void* allocate(std::size_t bytes);
   void release(void* memory, std::size_t bytes) noexcept;
-  /// Both copies wait for the queue, and for the copy itself.
+  /// The host's bytes have been read when this returns.
   void upload(void* to, const void* from, std::size_t bytes);
+  /// Waits for the queue, and for the copies.
+  void download(std::span<const Copy> copies);
   void download(void* to, const void* from, std::size_t bytes);
   virtual void zero(void* memory, std::size_t bytes) = 0;
 
@@ -56,7 +64,8 @@ class Device {
  private:
   virtual void* allocate_zeroed(std::size_t bytes) = 0;
   virtual void deallocate(void* memory) noexcept = 0;
-  virtual void copy(void* to, const void* from, std::size_t bytes, bool is_upload) = 0;
+  virtual void copy_in(const Copy& copy) = 0;
+  virtual void copy_out(std::span<const Copy> copies) = 0;
 
   Transfers transfers_;
   std::size_t held_bytes_ = 0;
@@ -92,6 +101,12 @@ class Buffer {
     if (count != 0) device().download(values.data(), data(), count * sizeof(T));
     return values;
   }
+  /// Sizes `values` for the first so many, and gives the copy that would fill it.
+  [[nodiscard]] Copy copy_to(std::vector<T>& values, std::size_t count) const {
+    values.resize(count);
+    return {values.data(), data(), count * sizeof(T)};
+  }
+  [[nodiscard]] Copy copy_to(std::vector<T>& values) const { return copy_to(values, size()); }
   [[nodiscard]] std::vector<T> download() const { return download(size()); }
   void zero() {
     if (memory_) device().zero(data(), size() * sizeof(T));

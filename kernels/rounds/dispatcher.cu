@@ -13,31 +13,38 @@ constexpr int stream_count = 96;
 constexpr int copying_threads = 256;
 
 template <class Word>
-__device__ void copy_words(const Mailbox::Copy& copy) {
+__device__ void copy_words(const Copy& copy) {
   // A parcel is used again and again, so its copy in a cache may be an old one.
 #pragma unroll 8
   for (unsigned word = threadIdx.x; word < copy.bytes / sizeof(Word); word += copying_threads)
-    reinterpret_cast<Word*>(copy.to)[word] = __ldcv(reinterpret_cast<const Word*>(copy.from) + word);
+    static_cast<Word*>(copy.to)[word] = __ldcv(static_cast<const Word*>(copy.from) + word);
+  __syncthreads();
 }
 
 static __global__ void __launch_bounds__(copying_threads)
     merged_copies(Mailbox* mailboxes, const __grid_constant__ MailboxNumbers numbers) {
   Mailbox& mailbox = mailboxes[numbers[blockIdx.x]];
-  const Mailbox::Copy copy{load_shared(&mailbox.copy.to), load_shared(&mailbox.copy.from),
-                           load_shared(&mailbox.copy.bytes)};
-  const auto bits =
-      reinterpret_cast<std::uintptr_t>(copy.to) | reinterpret_cast<std::uintptr_t>(copy.from) | copy.bytes;
-  if (bits % sizeof(uint4) == 0) {
-    copy_words<uint4>(copy);
-  } else if (bits % sizeof(unsigned) == 0) {
-    copy_words<unsigned>(copy);
-  } else {
-    copy_words<unsigned char>(copy);
+  __shared__ uint4 words[sizeof(Copies) / sizeof(uint4)];
+  copy_words<uint4>({words, &mailbox.copies, sizeof words});
+  const auto& copies = *reinterpret_cast<const Copies*>(words);
+  for (int index = 0; index < copies.count; ++index) {
+    const Copy copy = copies.each[index];
+    const auto bits =
+        reinterpret_cast<std::uintptr_t>(copy.to) | reinterpret_cast<std::uintptr_t>(copy.from) | copy.bytes;
+    if (bits % sizeof(uint4) == 0) {
+      copy_words<uint4>(copy);
+    } else if (bits % sizeof(unsigned) == 0) {
+      copy_words<unsigned>(copy);
+    } else {
+      copy_words<unsigned char>(copy);
+    }
   }
   __threadfence_system();
   __syncthreads();
   if (threadIdx.x == 0) store_shared(&mailbox.done, 1);
 }
+
+static const BlockShape copying{merged_copies, copying_threads, 0};
 
 void BlockShape::launch(Mailbox* mailboxes, std::span<const int> jobs, cudaStream_t stream) const {
   MailboxNumbers numbers{};
@@ -60,24 +67,35 @@ Dispatcher::Dispatcher(int gpu) : gpu_(gpu), free_mailboxes_(most_merged_jobs), 
   thread_ = std::jthread([this](const std::stop_token& stop) { dispatch(stop); });
 }
 
-JobCounters Dispatcher::run(const Job<>& job, const BlockShape& shape) {
-  return post_job(Status::posted, job, [&](int number) { shapes_[number] = shape; });
+JobCounters Dispatcher::run(const Prelude& prelude, const Job<>& job, const BlockShape& shape) {
+  return post_job(Status::posted, job, [&](int number) {
+    lay_out(number, prelude);
+    shapes_[number] = shape;
+  });
 }
 
-void Dispatcher::copy(void* to, const void* from, std::size_t bytes, bool is_upload) {
-  for (std::size_t done = 0; done < bytes; done += parcel_bytes) {
-    const Mailbox::Copy part{static_cast<std::byte*>(to) + done, static_cast<const std::byte*>(from) + done,
-                             std::min(bytes - done, parcel_bytes)};
-    const auto prepare = [&](int number) {
-      std::byte* parcel = (*parcels_)[number].data();
-      if (is_upload) std::memcpy(parcel, part.from, part.bytes);
-      (*mailboxes_)[number].copy = {is_upload ? part.to : parcel, is_upload ? parcel : part.from, part.bytes};
-      shapes_[number] = {merged_copies, copying_threads, 0};
-    };
-    post(Status::posted, prepare, [&](int number) {
-      if (!is_upload) std::memcpy(part.to, (*parcels_)[number].data(), part.bytes);
-    });
-  }
+void Dispatcher::download(const Prelude& prelude, const Copies& copies) {
+  const auto place = [&](int number, int index) { return &(*parcels_)[number][copies.offset_of(index)]; };
+  const auto prepare = [&](int number) {
+    lay_out(number, prelude);
+    Copies& posted = (*mailboxes_)[number].copies = copies;
+    for (int index = 0; index < copies.count; ++index) posted.each[index].to = place(number, index);
+    shapes_[number] = copying;
+  };
+  post(Status::posted, prepare, [&](int number) {
+    for (int index = 0; index < copies.count; ++index)
+      std::memcpy(copies.each[index].to, place(number, index), copies.each[index].bytes);
+  });
+}
+
+void Dispatcher::lay_out(int number, const Prelude& prelude) {
+  std::byte* parcel = (*parcels_)[number].data();
+  std::ranges::copy(prelude.parcel, parcel);
+  Copies& uploads = (*preludes_)[number].copies = prelude.uploads;
+  for (int index = 0; index < uploads.count; ++index)
+    uploads.each[index].from = parcel + uploads.offset_of(index);
+  if (prelude.pass) (*preludes_)[number].job = *prelude.pass;
+  pass_shapes_[number] = prelude.pass_shape;
 }
 
 JobCounters Dispatcher::await(const Job<>& job, const std::function<void(Mailbox&)>& launch) {
@@ -125,7 +143,7 @@ JobCounters Dispatcher::post(Status first, const std::function<void(int number)>
     if (seen == Status::failed) throw RunError(failure_);
     status.wait(seen);
   }
-  if (collect) collect(lease.number);
+  collect(lease.number);
   return mailbox.report;
 }
 
@@ -196,7 +214,20 @@ void Dispatcher::launch() {
     lane.running.push_back(number);
   }
   if (lane.running.empty()) return std::this_thread::yield();
+  launch_preludes(lane);
   shapes_[lane.running[0]].launch(mailboxes_->data(), lane.running, lane.stream.get());
+}
+
+void Dispatcher::launch_preludes(const Lane& lane) {
+  std::vector<int> uploads;
+  std::vector<int> passes;
+  for (const int number : lane.running) {
+    if ((*preludes_)[number].copies.count > 0) uploads.push_back(number);
+    if (pass_shapes_[number].kernel != nullptr) passes.push_back(number);
+  }
+  if (!uploads.empty()) copying.launch(preludes_->data(), uploads, lane.stream.get());
+  // Passes have one kernel, and any number of threads will do.
+  if (!passes.empty()) pass_shapes_[passes[0]].launch(preludes_->data(), passes, lane.stream.get());
 }
 
 }  // namespace carom::cuda

@@ -23,6 +23,15 @@ struct BlockShape {
   void launch(Mailbox* mailboxes, std::span<const int> jobs, cudaStream_t stream) const;
 };
 
+/// What is done for a run just before the thing that it waits for: uploads, and then a pass.
+struct Prelude {
+  Copies uploads;
+  /// What they read.
+  std::vector<std::byte> parcel;
+  std::optional<Job<>> pass;
+  BlockShape pass_shape;
+};
+
 /// A hundred thousand jobs a second pass through its one thread, so that never waits for a lock.
 class Dispatcher {
  public:
@@ -30,14 +39,13 @@ class Dispatcher {
   static std::shared_ptr<Dispatcher> of(int gpu);
   explicit Dispatcher(int gpu);
 
-  JobCounters run(const Job<>& job, const BlockShape& shape);
+  JobCounters run(const Prelude& prelude, const Job<>& job, const BlockShape& shape);
   /// For a job that `launch` starts by itself, from its mailbox.
   JobCounters await(const Job<>& job, const std::function<void(Mailbox&)>& launch);
-  /// Copies to the GPU's memory or from it. The driver takes its own copies one at a time, and these go
-  /// together.
-  void copy(void* to, const void* from, std::size_t bytes, bool is_upload);
-  /// Each mailbox has a parcel, for a copy or for the reports at a job's marks.
-  static constexpr std::size_t parcel_bytes = 32768;
+  /// The driver takes its own copies one at a time, and these go together.
+  void download(const Prelude& prelude, const Copies& copies);
+  /// Each mailbox has a parcel, for copies or for the reports at a job's marks.
+  static constexpr std::size_t parcel_bytes = 65536;
   static_assert(most_marks * sizeof(JobCounters) <= parcel_bytes);
   /// The most jobs that have lately been under way at once.
   [[nodiscard]] int crowd() const { return crowd_; }
@@ -50,17 +58,20 @@ class Dispatcher {
   };
 
   JobCounters post(Status first, const std::function<void(int number)>& prepare,
-                   const std::function<void(int number)>& collect = {});
+                   const std::function<void(int number)>& collect);
+  void lay_out(int number, const Prelude& prelude);
   JobCounters post_job(Status first, const Job<>& job, const std::function<void(int number)>& start);
   void add_work();
   void answer(int number, Status status);
   bool answer_if_done(int number);
   void dispatch(const std::stop_token& stop);
   void launch();
+  void launch_preludes(const Lane& lane);
 
   int gpu_;
-  Pinned<std::array<Mailbox, most_merged_jobs>> mailboxes_ =
-      make_pinned<std::array<Mailbox, most_merged_jobs>>();
+  using Mailboxes = std::array<Mailbox, most_merged_jobs>;
+  Pinned<Mailboxes> mailboxes_ = make_pinned<Mailboxes>();
+  Pinned<Mailboxes> preludes_ = make_pinned<Mailboxes>();
   using Parcels = std::array<std::array<std::byte, parcel_bytes>, most_merged_jobs>;
   Pinned<Parcels> parcels_ = make_pinned<Parcels>();
   std::mutex mutex_;
@@ -68,6 +79,8 @@ class Dispatcher {
   std::vector<int> free_mailboxes_;
   std::array<std::atomic<Status>, most_merged_jobs> statuses_{};
   std::array<BlockShape, most_merged_jobs> shapes_{};
+  /// Without a kernel where the prelude has no pass.
+  std::array<BlockShape, most_merged_jobs> pass_shapes_{};
   std::atomic<int> unanswered_ = 0;
   std::atomic<int> crowd_ = 1;
   /// Set once, before any status says `failed`.

@@ -9,17 +9,28 @@
 
 namespace carom::cuda {
 
+/// What one block copies, in order. The host's ends lie one after another in a parcel.
+struct alignas(16) Copies {
+  static constexpr int room = 12;
+  std::array<Copy, room> each{};
+  int count = 0;
+
+  /// Where one begins in the parcel.
+  [[nodiscard]] std::size_t offset_of(int index) const {
+    std::size_t offset = 0;
+    for (const Copy& copy : std::span(each).first(index)) offset += (copy.bytes + 15) / 16 * 16;
+    return offset;
+  }
+  [[nodiscard]] std::size_t parcel_bytes() const { return offset_of(count); }
+};
+
 /// Where a job and its result pass between the host and a team.
 struct Mailbox {
   Job<> job;
   JobCounters report;
   int done = 0;
-  /// In place of a job: see `Dispatcher::copy`.
-  struct Copy {
-    std::byte* to = nullptr;
-    const std::byte* from = nullptr;
-    std::size_t bytes = 0;
-  } copy;
+  /// For the kernel that copies.
+  Copies copies;
 };
 using MailboxNumbers = std::array<std::uint16_t, most_merged_jobs>;
 

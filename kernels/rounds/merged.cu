@@ -32,7 +32,7 @@ __global__ void __launch_bounds__(threads_of<PassModel>,
   KernelTeam<PassModel, BlockBarrier> team(job.world, {});
   team.open_bill();
   perform(team, job);
-  team.hand_over(&mailbox.report, &mailbox.done);
+  team.hand_over(job.may_report_late ? nullptr : &mailbox.report, &mailbox.done);
 }
 
 template <Model M>

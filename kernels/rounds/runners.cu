@@ -4,7 +4,7 @@
 #include <map>
 #include <optional>
 
-#include "dispatcher.cuh"
+#include "shared_queue.cuh"
 
 namespace carom::cuda {
 namespace {
@@ -157,6 +157,8 @@ class LoneRunner final : public KernelRunner {
     const bool is_small = job.blocks == 0 && job.world.particles.count <= most_particles_in_one_block;
     if (const auto shape = is_small ? block_shape(job, 1) : std::nullopt) {
       mailbox_->job = job;
+      // There is one mailbox, so the next job could not be made ready meanwhile.
+      mailbox_->job.may_report_late = false;
       shape->launch(mailbox_.get(), std::array{0}, context_.stream);
     } else {
       const int allowed = context_.multiprocessors > 0 ? context_.multiprocessors : multiprocessors();
@@ -175,20 +177,22 @@ class LoneRunner final : public KernelRunner {
 /// It follows the number of runs, so the last members of a sweep take over what the others have left.
 class SharingRunner final : public KernelRunner {
  public:
-  explicit SharingRunner(const Context& context)
-      : KernelRunner(context), dispatcher_(Dispatcher::of(context.gpu)) {}
+  explicit SharingRunner(const Context& context) : KernelRunner(context), queue_(*context.shared_queue) {}
 
   JobCounters run(const Job<>& job) override {
     context_.backend.count_upload(sizeof job);
-    const int runs = dispatcher_->crowd();
+    const int runs = queue_.crowd();
     const bool is_small = job.world.particles.count <= most_particles_in_one_block;
-    if (const auto shape = is_small || 4 * runs > multiprocessors() ? block_shape(job, runs) : std::nullopt)
-      return dispatcher_->run(job, *shape);
+    if (const auto shape = is_small || 4 * runs > multiprocessors() ? block_shape(job, runs) : std::nullopt) {
+      if (!job.may_report_late) return queue_.run(job, *shape);
+      queue_.start(job, *shape);
+      return {};
+    }
     check(cudaSetDevice(context_.gpu), "selecting the GPU");
     const int blocks =
         job.blocks > 0 ? std::min(job.blocks, blocks_for_each(job, runs)) : blocks_for_each(job, runs);
     const std::optional<ClusterKernel> cluster = cluster_for(job);
-    return dispatcher_->await(job, [&](Mailbox& mailbox) {
+    return queue_.await(job, [&](Mailbox& mailbox) {
       // With half as many blocks again, main memory is as quick.
       if (!cluster || 2 * blocks > 3 * cluster->blocks)
         return launch_resident(mailbox.job, blocks, &mailbox.report, &mailbox.done);
@@ -197,7 +201,7 @@ class SharingRunner final : public KernelRunner {
   }
 
  private:
-  std::shared_ptr<Dispatcher> dispatcher_;
+  SharedQueue& queue_;
 };
 
 }  // namespace

@@ -21,7 +21,7 @@ endfunction()
 # This one sets a macro that the headers read, so it must be alone.
 carom_add_kernels(sources merged.cu rounds/merged.cu)
 carom_add_kernels(sources device.cu argmin.cu backend.cu foreign_work.cu rounds/dispatcher.cu rounds/runners.cu
-  scan.cu)
+  rounds/shared_queue.cu scan.cu)
 
 carom_layer(engine ${sources})
 # Highway includes such a file again for each instruction set.

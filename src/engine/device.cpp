@@ -1,6 +1,7 @@
 #include "carom/device.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace carom {
 
@@ -18,13 +19,17 @@ void Device::release(void* memory, std::size_t bytes) noexcept {
 }
 
 void Device::upload(void* to, const void* from, std::size_t bytes) {
-  copy(to, from, bytes, true);
+  copy_in({to, from, bytes});
   count_upload(bytes);
 }
 
+void Device::download(std::span<const Copy> copies) {
+  copy_out(copies);
+  for (const Copy& copy : copies) count_download(copy.bytes);
+}
+
 void Device::download(void* to, const void* from, std::size_t bytes) {
-  copy(to, from, bytes, false);
-  count_download(bytes);
+  download(std::array{Copy{to, from, bytes}});
 }
 
 void Device::count_upload(std::size_t bytes) {

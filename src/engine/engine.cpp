@@ -180,8 +180,9 @@ class Engine::Laps final : LapParticles, PassRunner {
     State state = setting_;
     state.progress = progress_;
     if (!table_.empty()) state.interactions.captures = captures();
-    run(GatherState{});
-    storage_.download_gathered(state);
+    // It counts nothing, so no report falls due.
+    send(GatherState{}, may_report_late());
+    storage_.download_gathered(*backend_, state);
     add_parts_of_actions(state);
     return state;
   }
@@ -246,18 +247,23 @@ class Engine::Laps final : LapParticles, PassRunner {
 
   [[nodiscard]] const Rules<>& rules() const override { return store_.rules; }
 
-  JobCounters run(const Pass& pass) override { return run(pass, false); }
-  void start(const Pass& pass) override { run(pass, kind_ == EngineKind::rounds && !store_.profile); }
+  JobCounters run(const Pass& pass) override { return send(pass, false); }
+  void start(const Pass& pass) override {
+    is_report_due_ = true;
+    send(pass, may_report_late());
+  }
 
-  JobCounters run(const Pass& pass, bool may_report_late) {
+  [[nodiscard]] bool may_report_late() const { return kind_ == EngineKind::rounds && !store_.profile; }
+
+  JobCounters send(const Pass& pass, bool is_late) {
     const JobCounters counters = backend_->run({.world = {store_},
                                                 .blocks = tuning_.blocks,
                                                 .shuffle = tuning_.shuffle,
                                                 .pass = pass,
                                                 .lap_change = std::exchange(lap_change_, {}),
-                                                .may_report_late = may_report_late});
+                                                .may_report_late = is_late});
     add_tally(progress_, counters);
-    is_report_due_ = may_report_late;
+    is_report_due_ = is_report_due_ && is_late;
     output_seconds_ += 1e-9 * static_cast<double>(counters.nanoseconds[static_cast<int>(Work::output)]);
     ++output_calls_;
     return counters;

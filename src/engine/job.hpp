@@ -35,7 +35,7 @@ class PassRunner {
 
 enum class Task { pass, run_epochs, keep_captures };
 
-inline constexpr int most_marks = 7;
+inline constexpr int most_marks = 15;
 
 /// Moments at which a job takes the totals and goes on, which spares each a look from the host.
 struct Marks {

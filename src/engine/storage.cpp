@@ -118,17 +118,21 @@ void Storage::attach(Store<>& store) const {
   store.rules.scenery = scenery_;
 }
 
-void Storage::download_gathered(State& state) const {
+void Storage::download_gathered(Device& device, State& state) const {
   const std::size_t count = flights_.size();
-  state.flights = log_flights_.download(count);
-  Sides::for_each([&](auto side) { array_of(state, side) = log_sides_[side].download(sides_[side].size()); });
+  std::vector copies{log_flights_.copy_to(state.flights, count),
+                     wraps_by_id_.copy_to(state.wraps),
+                     bodies_by_id_.copy_to(state.bodies),
+                     wanders_by_id_.copy_to(state.wanders),
+                     height_integrals_by_id_.copy_to(state.height_integrals),
+                     origins_by_id_.copy_to(state.origins)};
+  Sides::for_each([&](auto side) {
+    copies.push_back(log_sides_[side].copy_to(array_of(state, side), sides_[side].size()));
+  });
+  std::erase_if(copies, [](const Copy& copy) { return copy.bytes == 0; });
+  device.download(copies);
   // Callers may index this one in any state.
   state.timers.resize(count);
-  state.wraps = wraps_by_id_.download();
-  state.bodies = bodies_by_id_.download();
-  state.wanders = wanders_by_id_.download();
-  state.height_integrals = height_integrals_by_id_.download();
-  state.origins = origins_by_id_.download();
   if (state.origins.empty()) return;
   const std::vector<Body> swapped = state.bodies;
   for (std::size_t id = 0; id < count; ++id) state.bodies[state.origins[id]] = swapped[id];

@@ -19,7 +19,7 @@ class Storage {
   /// Points a store at this memory.
   void attach(Store<>& store) const;
   /// Fills a state's arrays, straight after a `GatherState` pass.
-  void download_gathered(State& state) const;
+  void download_gathered(Device& device, State& state) const;
   [[nodiscard]] std::vector<EventRecord> download_records(int count) const {
     return records_.download(count);
   }

@@ -123,8 +123,9 @@ class CpuBackend final : public Backend {
     return std::memset(memory, 0, bytes);
   }
   void deallocate(void* memory) noexcept override { std::free(memory); }
-  void copy(void* to, const void* from, std::size_t bytes, bool /*is_upload*/) override {
-    std::memcpy(to, from, bytes);
+  void copy_in(const Copy& copy) override { std::memcpy(copy.to, copy.from, copy.bytes); }
+  void copy_out(std::span<const Copy> copies) override {
+    for (const Copy& copy : copies) copy_in(copy);
   }
 
   int threads_;

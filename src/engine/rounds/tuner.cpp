@@ -37,7 +37,7 @@ void Tuner::begin_stage(const Tuning& fixed, double time_factor) {
   free_time_ *= time_factor;
   window_.duration *= time_factor;
   // The new stage's epochs may be much longer, and a job must not hold up a signal.
-  epoch_limit_ = std::min(epoch_limit_, 8);
+  epoch_limit_ = std::min(epoch_limit_, 32);
 }
 
 void Tuner::allow_keeping(bool allowed) {
