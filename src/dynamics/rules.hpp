@@ -12,6 +12,19 @@ inline Edges rates_of(const Edges& edges, Vec3 stretching, double shear_rate) {
            stretching.y / edges.length.y * edges.tilt.yz}};
 }
 
+/// To a few roundings. A GPU's exact division has a branch, which keeps the work around it from overlapping.
+CAROM_HD double rough_inverse(double value) {
+#ifdef __CUDA_ARCH__
+  double inverse;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(value));
+  // That has 20 good bits, and a step of third order triples them.
+  const double error = std::fma(-value, inverse, 1);
+  return std::fma(std::fma(error, error, error), inverse, inverse);
+#else
+  return 1 / value;
+#endif
+}
+
 /// The constants of one lap. With the flights, they are all that an event depends on.
 ///
 /// The model changes no member, only which code is compiled.
@@ -50,11 +63,11 @@ struct Rules {
     return box.edges().after(time - lap_length, edge_rates);
   }
 
-  /// As `Edges::fractions` to a few roundings, and quicker: its one division does not wait for the place.
+  /// As `Edges::fractions` to a few roundings, and quicker: its one inverse does not wait for the place.
   [[nodiscard]] CAROM_HD Vec3 rough_fractions(Vec3 place, double time) const {
     const auto [length, tilt] = edges_at(time);
     const double depth = length.z != 0 ? length.z : 1;
-    const double inverse = 1 / (length.x * length.y * depth);
+    const double inverse = rough_inverse(length.x * length.y * depth);
     const double z = place.z * (inverse * length.x * length.y);
     const double y = std::fma(-tilt.yz, z, place.y) * (inverse * length.x * depth);
     return {std::fma(-tilt.xy, y, std::fma(-tilt.xz, z, place.x)) * (inverse * length.y * depth), y, z};

@@ -173,6 +173,14 @@ requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Ep
   const int partner = second_party(slot, plan);
   const Plan partners_plan = fetch(&world.agendas[partner].plan);
   History partners_history = fetch(&world.agendas[partner].history);
+  // Where the box deforms, a speed against the flow is quicker read than worked out, unless memory is the
+  // bound. A flight that rewinding brings back has ended before, so it is in the top speed already.
+  constexpr bool reads_speeds = !G::drafts && Rules<M>::may_use(Feature::deformation);
+  if constexpr (reads_speeds) {
+    history.top_speed = greater(history.top_speed, speed_bound(fetch(world.sketches + slot).velocity));
+    partners_history.top_speed =
+        greater(partners_history.top_speed, speed_bound(fetch(world.sketches + partner).velocity));
+  }
   if (!has_won(world, epoch, slot, plan)) return;
   const bool undoes = plan.undoes();
   const bool drafted = G::drafts && plan.is_draft();
@@ -201,9 +209,11 @@ requires Group<G, M> CAROM_HD void act(G& group, const World<M>& world, const Ep
   const int entry = undoes ? 0 : group.take(&world.words->logged);
   if (entry >= world.log.capacity) return;
   const bool undid_solo = rewind(world, epoch, partner, b, event.time);
-  partners_history.top_speed = top_speed_after(world, epoch, b.flight, partners_history.top_speed);
+  if constexpr (!reads_speeds)
+    partners_history.top_speed = top_speed_after(world, epoch, b.flight, partners_history.top_speed);
   if (!undoes) {
-    history.top_speed = top_speed_after(world, epoch, a.flight, history.top_speed);
+    if constexpr (!reads_speeds)
+      history.top_speed = top_speed_after(world, epoch, a.flight, history.top_speed);
     fire_listed_pair(world, entry, slot, event, a, b, own_entry, shell, G::writes);
     set_flight(world, epoch, slot, a, history, due::fresh + partner, G::writes, SideSet::of_pairs);
   }

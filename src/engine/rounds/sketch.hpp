@@ -112,12 +112,15 @@ CAROM_HD Float3 rough_velocity(const World<M>& world, const FramedFlight& flight
   return {static_cast<float>(scaled.x), static_cast<float>(scaled.y), static_cast<float>(scaled.z)};
 }
 
+CAROM_HD UpperBound speed_bound(const Float3& velocity) {
+  return upper_bound_of(1.001F * length_of(velocity));
+}
+
 /// A particle's top speed once `flight` has ended.
 template <Model M>
 CAROM_HD UpperBound top_speed_after(const World<M>& world, const Epoch& epoch, const Flight& flight,
                                     UpperBound before) {
-  return greater(before,
-                 upper_bound_of(1.001F * length_of(rough_velocity(world, in_frame(world, epoch, flight)))));
+  return greater(before, speed_bound(rough_velocity(world, in_frame(world, epoch, flight))));
 }
 
 /// `top_speed` bounds the flights that the particle has ended in this epoch.
