@@ -1,28 +1,18 @@
 #include "workers.hpp"
 
-#include <pthread.h>
-
 #include <condition_variable>
 #include <future>
 #include <mutex>
 #include <thread>
 #include <vector>
 
+#include "base/of_this_process.hpp"
+
 namespace carom::python {
 namespace {
 
 class Workers {
  public:
-  /// The process's. It is never destroyed, since its threads may outlast `main`. A forked process has none of
-  /// them, and so gets a new one.
-  static Workers& shared() {
-    static Workers* workers = [] {
-      pthread_atfork(nullptr, nullptr, [] { workers = new Workers; });
-      return new Workers;
-    }();
-    return *workers;
-  }
-
   std::future<void> start(const std::function<void()>& work) {
     std::packaged_task<void()> task(work);
     std::future<void> done = task.get_future();
@@ -69,7 +59,7 @@ void run_at_once(std::span<const std::function<void()>> tasks) {
     }
   } started;
   started.reserve(tasks.size());
-  for (const std::function<void()>& task : tasks) started.push_back(Workers::shared().start(task));
+  for (const std::function<void()>& task : tasks) started.push_back(of_this_process<Workers>().start(task));
 }
 
 }  // namespace carom::python

@@ -3,6 +3,7 @@
 #include <future>
 #include <utility>
 
+#include "base/portable_exp.hpp"
 #include "dynamics/random.hpp"
 #include "dynamics/sine.hpp"
 #include "dynamics/streams.hpp"
@@ -10,7 +11,6 @@
 #include "engine/engine.hpp"
 #include "engine/stopwatch.hpp"
 #include "setup/geometry.hpp"
-#include "setup/size_distribution.hpp"
 
 namespace carom {
 namespace {

@@ -2,8 +2,6 @@
 
 #include "engine/engine.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -16,6 +14,7 @@
 #include "engine/dead_ends.hpp"
 #include "engine/input_checks.hpp"
 #include "engine/lap_end.hpp"
+#include "engine/memory.hpp"
 #include "engine/mobile_ids.hpp"
 #include "engine/stepper.hpp"
 #include "engine/stopwatch.hpp"
@@ -26,44 +25,10 @@ namespace {
 
 constexpr double seconds_between_pauses = 0.1;
 
-/// `neighbours` is as for `rounds_needs`.
-Needs needs_of(std::size_t particles, const EngineOptions& options, std::optional<double> neighbours) {
-  return options.kind == EngineKind::rounds ? rounds_needs(particles, options.tuning, neighbours)
-                                            : argmin_needs(particles, neighbours);
-}
-
-std::optional<double> neighbours_in(const State& state) {
-  const auto& [pairs, bonds, captures] = state.interactions;
-  if (state.interactions.plain() || !captures) return std::nullopt;
-  return 2.0 * static_cast<double>(bonds.size() + captures->size()) /
-         static_cast<double>(state.flights.size());
-}
-
-std::size_t bytes_needed(std::size_t particles, const Physics& physics, const EngineOptions& options,
-                         std::optional<double> neighbours) {
-  Features features = Rules<>({}, physics, 0, 0).features;
-  features.set(Feature::shells, neighbours.has_value());
-  const Needs needs = needs_of(particles, options, neighbours);
-  std::size_t of_actions = 0;
-  for (const Action* action : actions_of(physics))
-    of_actions += particles * action->device_bytes_per_particle();
-  return needs.own_bytes + of_actions +
-         Storage::bytes(particles, features, needs.log_capacity, options.record_events);
-}
-
 Backend& backend_of(const std::shared_ptr<Device>& device) {
   auto* backend = dynamic_cast<Backend*>(device.get());
   if (backend == nullptr) throw InputError("an engine needs a device from open_device");
   return *backend;
-}
-
-void require_room(const Device& device, const State& state, const EngineOptions& options) {
-  const std::size_t needed = bytes_needed(state.flights.size(), state.physics, options, neighbours_in(state));
-  if (const std::size_t free = device.free_bytes(); needed > free) {
-    throw InputError(fmt::format("{} particles need {:.3g} GB on {}, and {:.3g} GB are free",
-                                 state.flights.size(), static_cast<double>(needed) / 1e9, device.name(),
-                                 static_cast<double>(free) / 1e9));
-  }
 }
 
 /// The full order, but for the image: two events of one pair never share a time.
@@ -104,8 +69,7 @@ class Engine::Laps final : LapParticles, PassRunner {
                 .masses = state.masses};
     system_ids_ = state.fixed.empty() ? std::vector<std::int32_t>{} : system_ids(state);
     statistics_ = BodyStatistics(state.bodies, table_);
-    storage_.load(*backend_, state, table_, statistics_,
-                  needs_of(statistics_.count, options, neighbours_in(state)).log_capacity, options);
+    storage_.load(*backend_, state, table_, statistics_, log_capacity_for(state, options), options);
     device_actions_.clear();
     for (const Action* action : actions_of(state.physics))
       device_actions_[action] = action->on_device(*backend_, state);
@@ -425,14 +389,5 @@ std::vector<Capture> Engine::captures() const { return laps_->captures(); }
 std::vector<EventRecord> Engine::take_events() { return laps_->take_events(); }
 std::vector<std::int64_t> Engine::take_binned_virial() { return laps_->take_binned_virial(); }
 Profile Engine::profile() const { return laps_->profile(); }
-
-std::size_t engine_bytes(std::size_t particles, const Physics& physics, const EngineOptions& options) {
-  return bytes_needed(particles, physics, options, std::nullopt);
-}
-
-std::size_t interaction_bytes(std::size_t particles, double neighbours, const EngineOptions& options) {
-  const std::size_t plain = engine_bytes(particles, {}, options);
-  return std::max(bytes_needed(particles, {}, options, neighbours), plain) - plain;
-}
 
 }  // namespace carom

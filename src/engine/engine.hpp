@@ -160,9 +160,4 @@ class Engine {
   std::unique_ptr<Laps> laps_;
 };
 
-/// About how many bytes of device memory an engine takes.
-std::size_t engine_bytes(std::size_t particles, const Physics& physics, const EngineOptions& options);
-/// What steps, bonds or cores other than 1 add to that, if each particle has about so many others in range.
-std::size_t interaction_bytes(std::size_t particles, double neighbours, const EngineOptions& options);
-
 }  // namespace carom

@@ -58,12 +58,15 @@ Schedule doubling(const Subject& subject) {
 namespace carom {
 
 std::vector<const char*> scalar_names() {
-  std::vector<measure::Descriptor> all = measure::every_descriptor();
-  std::stable_partition(all.begin(), all.end(), std::mem_fn(&measure::Descriptor::is_transport));
-  std::vector<const char*> names;
-  for (const measure::Descriptor& one : all)
-    names.insert(names.end(), one.scalars.begin(), one.scalars.end());
-  return names;
+  static const std::vector<const char*> known = [] {
+    std::vector<measure::Descriptor> all = measure::every_descriptor();
+    std::stable_partition(all.begin(), all.end(), std::mem_fn(&measure::Descriptor::is_transport));
+    std::vector<const char*> names;
+    for (const measure::Descriptor& one : all)
+      names.insert(names.end(), one.scalars.begin(), one.scalars.end());
+    return names;
+  }();
+  return known;
 }
 
 std::size_t measurement_bytes(const MeasureConfig& config, std::size_t particles) {

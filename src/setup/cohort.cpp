@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/interruption.hpp"
+#include "base/portable_exp.hpp"
 #include "dynamics/random.hpp"
 #include "dynamics/streams.hpp"
 #include "formats/text.hpp"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/portable_exp.hpp"
 #include "carom/dynamics/portable.hpp"
 
 namespace carom {
@@ -40,15 +41,6 @@ std::vector<SizeClass> rosin_rammler_classes(const Sizes& law) {
 }
 
 }  // namespace
-
-double portable_exp(double x) {
-  constexpr double log_two = 0.6931471805599453;
-  const double twos = std::round(x / log_two);
-  const double rest = x - twos * log_two;
-  double series = 1;
-  for (int term = 14; term > 0; --term) series = 1 + series * rest / term;
-  return std::ldexp(series, static_cast<int>(twos));
-}
 
 SizeDistribution::SizeDistribution(const std::vector<SizeClass>& classes, int moment) : slope_(-moment) {
   double total = 0;

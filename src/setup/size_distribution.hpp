@@ -7,9 +7,6 @@
 
 namespace carom {
 
-/// From operations that round alike on every processor.
-double portable_exp(double x);
-
 /// A distribution of diameters by number, in pieces that are each one size or a power law.
 class SizeDistribution {
  public:

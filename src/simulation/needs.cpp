@@ -6,6 +6,7 @@
 
 #include "carom/errors.hpp"
 #include "dynamics/scenery.hpp"
+#include "engine/memory.hpp"
 #include "measure/descriptor.hpp"
 #include "measure/scales.hpp"
 #include "setup/config/sections.hpp"

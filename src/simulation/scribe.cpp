@@ -1,26 +1,17 @@
 #include "simulation/scribe.hpp"
 
-#include <pthread.h>
-
 #include <deque>
 #include <future>
 #include <mutex>
 #include <thread>
+
+#include "base/of_this_process.hpp"
 
 namespace carom {
 namespace {
 
 class Scribe {
  public:
-  /// Never destroyed, since its thread may outlast `main`. A forked process lacks that thread.
-  static Scribe& shared() {
-    static Scribe* scribe = [] {
-      pthread_atfork(nullptr, nullptr, [] { scribe = new Scribe; });
-      return new Scribe;
-    }();
-    return *scribe;
-  }
-
   void write(const std::function<void()>& work, bool opens) {
     std::packaged_task<void()> task(std::cref(work));
     std::future<void> done = task.get_future();
@@ -56,6 +47,8 @@ class Scribe {
 
 }  // namespace
 
-void write_in_turn(const std::function<void()>& work, bool opens) { Scribe::shared().write(work, opens); }
+void write_in_turn(const std::function<void()>& work, bool opens) {
+  of_this_process<Scribe>().write(work, opens);
+}
 
 }  // namespace carom

@@ -13,6 +13,7 @@
 #include "measure/start_flow.hpp"
 #include "measure/structure/contact_forces.hpp"
 #include "setup/geometry.hpp"
+#include "simulation/blocks.hpp"
 #include "simulation/particles.hpp"
 #include "simulation/thermodynamics.hpp"
 #include "simulation/travel.hpp"

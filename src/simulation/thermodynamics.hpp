@@ -6,16 +6,6 @@
 
 namespace carom {
 
-/// The stage's time at which the current block ends.
-double next_block_time(const StageLedger& ledger);
-
-/// The ends of that block and of those after it, up to the next whose number is a multiple of 32.
-std::vector<double> coming_block_times(const StageLedger& ledger);
-
-/// Ends the current block. When there are too many, pairs are merged and later ones are twice as long, so the
-/// boundaries depend neither on the stage's length nor on the engine.
-void end_block(StageLedger& ledger, const BlockMark& mark);
-
 /// The shares that obstacles leave open: of the volume, and of the area of each flat wall and the container.
 struct OpenShares {
   OpenShares(const Box& box, const std::vector<Obstacle>& obstacles);

@@ -2,6 +2,7 @@
 
 #include "carom/errors.hpp"
 #include "dynamics/pairs/hard_spheres.hpp"
+#include "engine/memory.hpp"
 #include "engine/rounds/layout.hpp"
 #include "engine/trial.hpp"
 

@@ -6,6 +6,7 @@
 
 #include "carom/errors.hpp"
 #include "engine/cpu/host_memory.hpp"
+#include "engine/memory.hpp"
 #include "engine/trial.hpp"
 #include "support/folder.hpp"
 

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
+#include "base/portable_exp.hpp"
 #include "measure/descriptor.hpp"
 #include "measure/motion/lags.hpp"
 #include "measure/sampling_unit.hpp"
-#include "setup/size_distribution.hpp"
 
 namespace carom::measure {
 namespace {
