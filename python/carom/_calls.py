@@ -50,7 +50,8 @@ def call(function: Callable[..., T], *arguments: Any, progress: ProgressLike = F
 
     def tick(messages: list[tuple[bool, str]], state: tuple[str, float, float, int, float] | None) -> None:
         _check_exit()
-        for is_warning, text in messages:
+        # Simulations that run together tend to say the same.
+        for is_warning, text in dict.fromkeys(messages):
             if is_warning:
                 warn(text)
             else:

@@ -17,9 +17,12 @@ hsize_t values_in_row(const Shape& shape) {
   return std::accumulate(shape.begin() + 1, shape.end(), hsize_t{1}, std::multiplies());
 }
 
-Id with_parents() {
-  Id settings(H5Pcreate(H5P_LINK_CREATE));
-  check(H5Pset_create_intermediate_group(settings, 1));
+hid_t with_parents() {
+  static const hid_t settings = [] {
+    const hid_t made = check(H5Pcreate(H5P_LINK_CREATE));
+    check(H5Pset_create_intermediate_group(made, 1));
+    return made;
+  }();
   return settings;
 }
 

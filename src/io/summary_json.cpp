@@ -81,7 +81,9 @@ void read_fields(const Table& table, const Json& json, Struct& into, bool may_la
 }
 
 Json encode_stage(const StageSummary& stage) {
-  Json json;
+  Json json = Json::object();
+  // An object that grows copies all its values.
+  json.get_ref<Json::object_t&>().reserve(128);
   write_fields(summary_fields::first, stage, json);
   for (const char* name : scalar_names()) json[name] = nullptr;
   for (const auto& [name, estimate] : stage.measured) json[name] = encode(estimate);
@@ -124,7 +126,8 @@ void decode(const Json& json, std::vector<StageSummary>& stages) {
 }  // namespace
 
 std::string to_json(const Summary& summary) {
-  Json json;
+  Json json = Json::object();
+  json.get_ref<Json::object_t&>().reserve(16);
   write_fields(summary_fields::run, summary, json);
   if (summary.digest.empty()) json["digest"] = nullptr;
   return json.dump(2, ' ', false, Json::error_handler_t::replace);
