@@ -114,8 +114,8 @@ struct BlockGroup {
   template <Model M>
   __device__ static rounds::Filtered filter(const rounds::World<M>& world, const rounds::Self& self,
                                             rounds::ListShare& list, int first, int count) {
-    // The plain model alone gains enough for the time that this takes to compile.
-    if constexpr (M::features().bits != 0)
+    // Only the leanest models gain enough for the time that this takes to compile.
+    if constexpr (M::features().has(Feature::solo_events))
       return rounds::filter<rounds::usual_batch>(world, self, list, first, count);
     else {
       const unsigned present = __activemask();

@@ -52,8 +52,8 @@ class ResidentTeam : public KernelTeam<M, TeamBarrier, Threads> {
   using Group = BlockGroup<Threads>;
   static constexpr int worklist_capacity = 2048;
   /// Up to this many are read while the block waits for the claims. With more, the losers' reads cost too
-  /// much. A model with features has no registers to keep them in.
-  static constexpr int few_claimants = M::features().bits == 0 ? 96 : 0;
+  /// much. A model with hits and kicks has no registers to keep them in.
+  static constexpr int few_claimants = M::features().has(Feature::solo_events) ? 0 : 96;
 
   struct Shared {
     int worklists[3][worklist_capacity];
