@@ -158,6 +158,34 @@ TEST(GpuTransfers, CopiesOfAnyLengthAndPlaceOnASharedGpu) {
   }
 }
 
+TEST(GpuTransfers, UploadsThatWaitOnASharedGpuKeepTheirOrder) {
+  CAROM_NEEDS_GPU();
+  const Rig rig{gpu(true), {}};
+  run_to(fluid(2), {.collisions = 1}, rig);
+  Buffer<int> buffer(*rig.device, 40'000);
+  std::vector<int> expected(buffer.size());
+  Random random(2, 0, 0);
+  for (int turn = 1; turn <= 120; ++turn) {
+    // They overlap, and some outnumber or overfill what one trip takes.
+    const auto first = static_cast<int>(100 * random.uniform());
+    const std::vector part(turn % 29 == 0 ? 30'000 : 1 + static_cast<int>(200 * random.uniform()), turn);
+    rig.device->upload(buffer.data() + first, part.data(), part.size() * sizeof(int));
+    std::ranges::copy(part, expected.begin() + first);
+    if (turn == 50) {
+      buffer.zero();
+      std::ranges::fill(expected, 0);
+    }
+    if (turn % 17 != 0) continue;
+    std::vector<int> seen(expected.size(), -1);
+    std::vector<Copy> copies;
+    const std::size_t length = turn % 2 == 0 ? 100 : 20'000;
+    for (std::size_t at = 0; at < seen.size(); at += length)
+      copies.push_back({seen.data() + at, buffer.data() + at, length * sizeof(int)});
+    rig.device->download(copies);
+    ASSERT_TRUE(seen == expected) << turn;
+  }
+}
+
 TEST(GpuAgainstCpu, EveryLaunchShapeOnLargeMixtures) {
   CAROM_NEEDS_GPU();
   const Stop stop{.collisions = 100'000};

@@ -37,7 +37,8 @@ class ThreadTeam {
         is_flat_(job.shuffle % 2 == 1 && particles_ <= static_cast<int>(rounds::flat::name_mask<M>)),
         random_(job.shuffle + thread) {}
 
-  [[nodiscard]] int lanes() const { return threads_; }
+  /// Beside flat rounds, it also tests the ways in which a GPU's idle threads share work.
+  [[nodiscard]] int lanes() const { return is_flat_ ? 2 * particles_ : threads_; }
 
   void set(const rounds::Pace& pace) { pace_ = pace; }
   [[nodiscard]] const rounds::Pace& pace() const { return pace_; }
