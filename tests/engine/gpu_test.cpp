@@ -293,6 +293,16 @@ TEST(GpuSanitized, RoundsInSharedMemory) {
   expect_waypoints_like_stops(fluid(3), {.collisions = 100}, {gpu(true), {}});
 }
 
+TEST(GpuSanitized, Swaps) {
+  CAROM_NEEDS_GPU();
+  State start = oracle::make_scenario("swaps", 1).start();
+  start.physics.swaps = {run_to(start, {.collisions = 2}, {cpu(), {}}).progress.time, 2};
+  const Stop stop{.time = 1.5 * start.physics.swaps.every};
+  const Ending expected = run_to(start, stop, {cpu(), {}});
+  EXPECT_GT(expected.progress.swaps.attempts, 0);
+  for (const bool shared : {false, true}) expect_same_bits(run_to(start, stop, {gpu(shared), {}}), expected);
+}
+
 TEST(GpuSanitized, ArgminInOneBlock) {
   CAROM_NEEDS_GPU();
   expect_the_cpus_short_runs(argmin_on_gpu(0), true);
