@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <future>
+#include <thread>
 #include <utility>
 
 #include "base/interruption.hpp"
@@ -16,6 +17,10 @@
 
 namespace carom::sweep {
 namespace {
+
+/// Results are written one at a time, and each takes at least this long. Members that start so far apart end
+/// apart too, so the first ones' files are written while the GPU still works for the others.
+constexpr std::chrono::milliseconds time_between_starts{2};
 
 /// This process's part of the cores that it may run on, and of a control group's processor time; no more than
 /// OMP_NUM_THREADS.
@@ -109,11 +114,17 @@ void Crew::work(Queue& queue) {
              fmt::format("running {} at a time on {}{}", lane.width, lane.device.name,
                          placement_.size > 1 ? " on rank 0" : ""));
     }
+    std::atomic<bool> has_one_ended = false;
     std::vector<std::future<void>> workers(lane.width);
     for (auto& worker : workers) {
       worker = std::async(std::launch::async, [&] {
-        while (const auto member = queue.take(batch)) run(plan_.members[*member], lane, queue);
+        while (const auto member = queue.take(batch)) {
+          run(plan_.members[*member], lane, queue);
+          has_one_ended = true;
+        }
       });
+      if (lane.device.shared && !has_one_ended && !is_set(options_.stop))
+        std::this_thread::sleep_for(time_between_starts);
     }
     for (auto& worker : workers) worker.get();
   }
