@@ -160,7 +160,8 @@ class CudaBackend final : public Backend {
     queue_->download(copies);
   }
   [[nodiscard]] bool suits_queue(std::span<const Copy> copies) const {
-    return queue_ && std::ranges::max(copies, {}, &Copy::bytes).bytes <= 4 * Dispatcher::parcel_bytes;
+    const auto is_small = [](const Copy& copy) { return copy.bytes <= 4 * Dispatcher::parcel_bytes; };
+    return queue_ && std::ranges::all_of(copies, is_small);
   }
   void copy_on_stream(std::span<const Copy> copies) {
     for (const auto& [to, from, bytes] : copies)
