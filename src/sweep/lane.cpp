@@ -26,13 +26,12 @@ double whole_gpu_speed(const Workload& workload) {
 Rated sharing_the_gpu(const Workload& workload, const Resources& resources, std::size_t at_most) {
   const std::size_t particles = workload.most_particles;
   const std::size_t multiprocessors = resources.gpu_slots / slots_per_multiprocessor;
-  // A larger member takes a cluster with a block for every thousand particles. Clusters leave a few gaps. Two
-  // members take turns in each, so that it works for one while the host sets the other up or stores it.
+  // A larger member takes a cluster with a block for every thousand particles. Clusters leave a few gaps.
   const std::size_t room =
       particles <= particles_in_blocks
           ? multiprocessors *
                 std::clamp<std::size_t>(particles_in_blocks / (particles + 40), 1, slots_per_multiprocessor)
-          : 2 * (multiprocessors * 12 / 13 / ((particles + 999) / 1000));
+          : multiprocessors * 12 / 13 / ((particles + 999) / 1000);
   const std::size_t width = std::clamp<std::size_t>(room, 1, at_most);
   const double share = std::min(static_cast<double>(multiprocessors) / static_cast<double>(width), 16.0);
   const double each = 1 / (1 / whole_gpu_speed(workload) + 1 / (units_per_multiprocessor * share));

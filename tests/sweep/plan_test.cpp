@@ -148,7 +148,7 @@ TEST(SweepLane, FollowsTheWorkload) {
   };
   const Resources both{"cuda:1", 528, true, 16, 1000};
   EXPECT_EQ(lane({256, 500}, both), std::tuple(256, "cuda:1", 1, true));
-  EXPECT_EQ(lane({999, 4000}, both), std::tuple(60, "cuda:1", 1, true));
+  EXPECT_EQ(lane({999, 4000}, both), std::tuple(30, "cuda:1", 1, true));
   EXPECT_EQ(lane({8, 100}, both), std::tuple(8, "cpu", 2, true));
   EXPECT_EQ(lane({8, 500}, both), std::tuple(8, "cuda:1", 1, true));
   EXPECT_EQ(lane({2, 20'000}, both), std::tuple(1, "cuda:1", 16, false));
@@ -165,8 +165,8 @@ TEST(SweepLane, LargerMembersRunFewerAtOnce) {
   EXPECT_EQ(width(256), 528U);
   EXPECT_EQ(width(500), 264U);
   EXPECT_EQ(width(1372), 132U);
-  EXPECT_EQ(width(4000), 60U);
-  EXPECT_EQ(width(13'500), 16U);
+  EXPECT_EQ(width(4000), 30U);
+  EXPECT_EQ(width(13'500), 8U);
 }
 
 TEST(SweepLane, TheRanksOfAMachineTogetherStayWithinItsMemory) {
