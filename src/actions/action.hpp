@@ -31,6 +31,8 @@ struct StageStart {
   const StageKind& kind;
   const System& system;
   const Scales& scales;
+  /// Null if these particles do not come straight from a stage.
+  const Handover* before;
 };
 
 /// All that decides which features go together.
@@ -59,7 +61,12 @@ struct Windows {
   /// 0 stands for none.
   double every = 0;
   std::int64_t ended = 0;
+  /// The part of the first that earlier stages have run.
+  double head_start = 0;
 };
+
+/// The head start after so much of a window. A little is always left, since a lap cannot be empty.
+inline double head_start_after(double time, double every) { return std::min(time, (1 - 0x1p-20) * every); }
 
 /// What a stage has to show so far.
 struct StageRecord {
@@ -103,6 +110,9 @@ class Action {
   virtual void add_to_bath(const Physics& /*physics*/, Bath& /*bath*/) const {}
   /// Replaces the stand-ins.
   virtual void settle(const StageStart& /*start*/, Physics& /*physics*/) const {}
+  /// Goes on from the stage before, which had the action too.
+  virtual void take_over(const Handover& /*before*/, const Physics& /*physics*/,
+                         Progress& /*progress*/) const {}
   /// Completes the stage's first state. `mobile` is the system without its fixed particles.
   virtual void begin(const System& /*mobile*/, State& /*state*/) const {}
 
@@ -114,6 +124,8 @@ class Action {
   [[nodiscard]] virtual Windows windows(const Physics& /*physics*/, const Progress& /*progress*/) const {
     return {};
   }
+  /// Adds a lap to its sums: one that is about to end, or the part of one with which the stage ends.
+  virtual void add_up(const EndingLap& /*lap*/, Progress& /*progress*/) const {}
   virtual void end_lap(const EndingLap& /*lap*/, NextLap& /*next*/, Progress& /*progress*/) const {}
 
   /// Completes the system that the stage has led to. `ids` has each mobile particle's place in it.

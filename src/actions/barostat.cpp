@@ -87,14 +87,19 @@ void learn_stiffness(double modulus, std::size_t particles, BarostatProgress& pr
 /// exp(x) - 1 for a small x, from operations that round alike on every processor.
 double relative_change(double x) { return x / (1 - x / 2 + x * x / 12); }
 
-/// The next window's stretching of the box. `middle` is the box in the middle of the last lap.
-Vec3 close_window(const EndingLap& lap, const Box& middle, Progress& progress) {
+Box middle_box(const Rules<>& rules, const Progress& progress) {
+  return standing_box(rules, rules.lap_length + (progress.clock - rules.lap_length) / 2).box;
+}
+
+/// The next window's stretching of the box.
+Vec3 close_window(const EndingLap& lap, Progress& progress) {
   const Rules<>& rules = lap.rules;
   const Barostat& barostat = rules.physics.barostat;
   BarostatProgress& window = progress.barostat;
   const Box box = standing_box(rules, progress.clock).box;
   const double temperature = window.temperature / window.time;
-  const double modulus = bulk_modulus(rules, lap.statistics, progress, temperature, middle.volume());
+  const double modulus =
+      bulk_modulus(rules, lap.statistics, progress, temperature, middle_box(rules, progress).volume());
   // This window's own estimate would follow its pressure's noise, and bias the mean.
   const double stiffness = window.stiffness_windows > 0 ? window.stiffness : modulus;
 
@@ -122,7 +127,8 @@ Vec3 close_window(const EndingLap& lap, const Box& middle, Progress& progress) {
   }
 
   learn_stiffness(modulus, lap.statistics.count, window);
-  window = {window.windows + 1, progress.counts, 0, 0, {}, window.stiffness, window.stiffness_windows};
+  window = {window.windows + 1,       progress.counts,  0, 0, {}, window.stiffness,
+            window.stiffness_windows, window.head_start};
   return stretching;
 }
 
@@ -198,29 +204,49 @@ class BarostatAction final : public Action {
   }
 
   void settle(const StageStart& start, Physics& physics) const override {
+    const double earlier = start.before != nullptr ? start.before->physics.barostat.response_time : 0;
     physics.barostat.response_time =
-        start.stage.barostat->response_time.value_or(default_response_time(start, physics));
+        start.stage.barostat->response_time.value_or(default_response_time(start, physics, earlier));
     physics.barostat.every = physics.barostat.response_time / windows_per_response;
   }
 
+  void take_over(const Handover& before, const Physics& physics, Progress& progress) const override {
+    const Barostat& earlier = before.physics.barostat;
+    if (earlier.every != physics.barostat.every || earlier.axes != physics.barostat.axes) return;
+    // After a jump the old stiffness would throw the box far past its goal.
+    const auto is_near = [](double a, double b) { return a <= 1.25 * b && b <= 1.25 * a; };
+    if (!is_near(earlier.pressure, physics.barostat.pressure) ||
+        !is_near(bath_of(before.physics).hottest, bath_of(physics).hottest))
+      return;
+    progress.stretching = before.progress.stretching;
+    BarostatProgress& window = progress.barostat = before.progress.barostat;
+    window.windows = 0;
+    window.head_start = head_start_after(window.time, earlier.every);
+    // The counts begin at 0 again.
+    for (const auto events : {&EventCounts::collisions, &EventCounts::wall_hits, &EventCounts::step_events})
+      window.start_counts.*events -= before.progress.counts.*events;
+  }
+
   [[nodiscard]] Windows windows(const Physics& physics, const Progress& progress) const override {
-    return {physics.barostat.every, progress.barostat.windows};
+    return {physics.barostat.every, progress.barostat.windows, progress.barostat.head_start};
+  }
+
+  void add_up(const EndingLap& lap, Progress& progress) const override {
+    const double duration = progress.clock - lap.rules.lap_length;
+    BarostatProgress& window = progress.barostat;
+    window.time += duration;
+    window.temperature += trace(lap.integrals.kinetic) / lap.kind.freedom;
+    window.stress = window.stress + stress_of(lap, middle_box(lap.rules, progress), duration);
   }
 
   void end_lap(const EndingLap& lap, NextLap& next, Progress& progress) const override {
     const Rules<>& rules = lap.rules;
-    const double duration = progress.clock - rules.lap_length;
-    const Box middle = standing_box(rules, rules.lap_length + duration / 2).box;
-    BarostatProgress& window = progress.barostat;
-    window.time += duration;
-    window.temperature += trace(lap.integrals.kinetic) / lap.kind.freedom;
-    window.stress = window.stress + stress_of(lap, middle, duration);
     if (progress.clock < window_end(rules, windows(rules.physics, progress))) return;
     if (draws_kinetic_energy(lap)) {
-      const Random random(rules.seed, rules.stream, streams::kinetic_energy_id, window.windows);
+      const Random random(rules.seed, rules.stream, streams::kinetic_energy_id, progress.barostat.windows);
       rescale(lap, rules.physics.held_temperature * canonical_ratio(lap.kind.freedom, random), next);
     }
-    next.stretching = close_window(lap, middle, progress);
+    next.stretching = close_window(lap, progress);
   }
 
   /// Warns if the mean pressure is off its target by more than noise explains.
@@ -236,9 +262,9 @@ class BarostatAction final : public Action {
     const double stiffness =
         target +
         target * target * volume / (static_cast<double>(start.size()) * start.box.dimensions * temperature);
-    // What the barostat's own noise makes of the mean pressure, relaxing or not.
-    const double noise =
-        2 * temperature * stiffness / volume * std::min(record.physics.barostat.response_time / time, 1.0);
+    // What the barostat's own noise makes of the mean pressure. Within a response time this also covers the
+    // noise of the collisions.
+    const double noise = 2 * temperature * stiffness / volume * record.physics.barostat.response_time / time;
     for (const std::vector<double>& series : held_pressures(record)) {
       // Differences between neighbours, so that the approach to the target does not count as noise.
       double scatter = 0;

@@ -35,6 +35,8 @@ struct BarostatProgress {
   /// An estimate of the bulk modulus, and the number of windows that it is the mean of.
   double stiffness = 0;
   std::int64_t stiffness_windows = 0;
+  /// As in `Windows`.
+  double head_start = 0;
 };
 
 constexpr auto sections_of(const BarostatProgress*) {
@@ -45,7 +47,8 @@ constexpr auto sections_of(const BarostatProgress*) {
                     Section("window_temperature", &Own::temperature),
                     Section("window_stress", &Own::stress),
                     Section("stiffness", &Own::stiffness),
-                    Section("stiffness_windows", &Own::stiffness_windows)};
+                    Section("stiffness_windows", &Own::stiffness_windows),
+                    Section("barostat_head_start", &Own::head_start)};
 }
 
 extern const KeyTable<struct BarostatConfig> barostat_keys;

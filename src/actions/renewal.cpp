@@ -73,7 +73,7 @@ void make_brownian(const System& mobile, State& state) {
   // Nothing may be left of the velocities that the particles came with.
   Progress& progress = state.progress;
   progress.lap_start_speed = 0;
-  progress.clock = progress.lap_length = longest_driven_lap(state.box, physics, physics.stretching);
+  progress.clock = progress.lap_length = longest_driven_lap(state.box, physics, progress.stretching);
   const Rules<> rules = rules_of(state);
   for (Flight& flight : state.flights) {
     flight.time = progress.clock;

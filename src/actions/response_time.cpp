@@ -51,7 +51,7 @@ double response_time_for_bodies(const StageStart& start, double bath) {
 
 }  // namespace
 
-double default_response_time(const StageStart& start, const Physics& physics) {
+double default_response_time(const StageStart& start, const Physics& physics, double earlier) {
   const System& system = start.system;
   const Scales& scales = start.scales;
   const double time = scales.collision_time;
@@ -76,8 +76,10 @@ double default_response_time(const StageStart& start, const Physics& physics) {
   const double cooling = static_cast<double>(system.size()) * std::min(1 / scales.mean_free_time, bath);
   // A Brownian particle's velocity is drawn anew at each step.
   const double for_bodies = physics.renewal.is_brownian() ? 0 : response_time_for_bodies(start, bath);
-  return narrowness * std::max({usual_response * time,
-                                std::sqrt(2 * windows_per_response * lag / (0.0045 * cooling)), for_bodies});
+  const double fitting =
+      narrowness * std::max({usual_response * time,
+                             std::sqrt(2 * windows_per_response * lag / (0.0045 * cooling)), for_bodies});
+  return earlier >= 0.8 * fitting && earlier <= 2 * fitting ? earlier : fitting;
 }
 
 }  // namespace carom

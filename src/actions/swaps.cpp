@@ -91,6 +91,14 @@ class SwapsAction final : public Action {
         start.stage.swap->every.value_or(swap_window * (start.scales.diameter / start.scales.speed));
   }
 
+  /// Stages that are too short for a round add up to one.
+  void take_over(const Handover& before, const Physics& physics, Progress& progress) const override {
+    const SwapProgress& earlier = before.progress.swaps;
+    if (earlier.windows == 0)
+      progress.swaps.head_start =
+          head_start_after(earlier.head_start + before.progress.time, physics.swaps.every);
+  }
+
   void begin(const System& mobile, State& state) const override {
     state.species = mobile.species;
     state.origins.resize(mobile.size());
@@ -104,7 +112,7 @@ class SwapsAction final : public Action {
     return std::make_unique<DeviceSwaps>(device, state.bodies);
   }
   [[nodiscard]] Windows windows(const Physics& physics, const Progress& progress) const override {
-    return {physics.swaps.every, progress.swaps.windows};
+    return {physics.swaps.every, progress.swaps.windows, progress.swaps.head_start};
   }
 
   void report(const StageRecord& record, StageResult& result) const override {

@@ -22,12 +22,15 @@ struct SwapProgress {
   std::int64_t windows = 0;
   std::int64_t attempts = 0;
   std::int64_t accepted = 0;
+  /// As in `Windows`.
+  double head_start = 0;
 };
 
 constexpr auto sections_of(const SwapProgress*) {
   return std::tuple{Section("swap_windows", &SwapProgress::windows),
                     Section("swap_attempts", &SwapProgress::attempts),
-                    Section("swaps_accepted", &SwapProgress::accepted)};
+                    Section("swaps_accepted", &SwapProgress::accepted),
+                    Section("swap_head_start", &SwapProgress::head_start)};
 }
 
 extern const KeyTable<struct SwapConfig> swap_keys;

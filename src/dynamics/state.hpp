@@ -108,6 +108,14 @@ constexpr auto sections_of(const Progress*) {
                     Sections(&Progress::renewal)};
 }
 
+/// What a stage leaves to the next. With it an action goes on in the middle of a window, so that many short
+/// stages act as one long one.
+struct Handover {
+  Physics physics;
+  /// The actions' sums include the lap that was under way.
+  Progress progress;
+};
+
 /// A bond that has a fixed particle, with the system's ids.
 struct FixedBond {
   Bond bond;
@@ -190,7 +198,7 @@ void for_each_side_array(AnyState& state, Visit visit) {
 /// periodic side that is not more than twice the range of the interactions. It does not look for overlaps.
 State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream,
                   const std::vector<PairRestitution>& restitutions = {},
-                  const std::vector<Drive>& drives = {});
+                  const std::vector<Drive>& drives = {}, const Handover* before = nullptr);
 
 /// Brings `system` to the state's time. Growth shows in the radii and bonds, and `Physics::held_temperature`
 /// is applied. The box is where its walls then stand, with positions counted from the low ones.

@@ -145,6 +145,8 @@ class Engine {
   Totals totals();
   Snapshot snapshot();
   State state();
+  /// For a stage that follows from here.
+  Handover handover();
   /// Those of `state`, without the cost of the rest.
   [[nodiscard]] std::vector<Capture> captures() const;
   /// The events since the last call, in order. Needs `EngineOptions::record_events`.

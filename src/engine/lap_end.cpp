@@ -43,10 +43,12 @@ void end_lap(Rules<>& rules, const StageKind& kind, const BodyStatistics& statis
   const double end = progress.clock;
   NextLap next{std::sqrt(2 * totals.kinetic_energy / statistics.total_mass),
                std::sqrt(2 * totals.rotational_energy / statistics.total_mass), progress.stretching};
+  const EndingLap lap{rules, kind, statistics, totals, seen.lap, particles};
   Actions due;
   for (const Action* action : actions_of(rules.physics)) {
     if (end >= window_end(rules, action->windows(rules.physics, progress))) due.add(action);
-    action->end_lap({rules, kind, statistics, totals, seen.lap, particles}, next, progress);
+    action->add_up(lap, progress);
+    action->end_lap(lap, next, progress);
   }
   const double length = next_lap_length(progress.lap_length, end - progress.lap_length, progress.lap_events,
                                         lap_event_limit(rules.physics, progress, statistics.count));

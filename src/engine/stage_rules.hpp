@@ -55,9 +55,9 @@ inline double longest_driven_lap(const Box& box, const Physics& physics, Vec3 st
 
 /// The clock's reading at the end of the present window.
 inline double window_end(const Rules<>& rules, Windows windows) {
-  const auto [every, ended] = windows;
-  return every > 0 ? rules.lap_length + (static_cast<double>(ended + 1) * every - rules.lap_start_time)
-                   : never;
+  const auto [every, ended, head_start] = windows;
+  const double time = static_cast<double>(ended + 1) * every - head_start;
+  return every > 0 ? rules.lap_length + (time - rules.lap_start_time) : never;
 }
 
 /// Where the lap ends, unless its events run out first.

@@ -78,7 +78,6 @@ void add_spins(const System& system, State& state) {
 /// Sets the particles moving with the box.
 void add_flow(State& state) {
   state.progress.lap_start_edges = state.box.edges();
-  state.progress.stretching = state.physics.stretching;
   const Rules<> rules = rules_of(state);
   for (std::size_t id = 0; id < state.flights.size(); ++id) {
     Flight& flight = state.flights[id];
@@ -104,7 +103,7 @@ std::vector<FixedParticle> fixed_particles(const System& system) {
 /// No particle of `system` is fixed.
 State first_state(const System& system, std::vector<FixedParticle> fixed, const Physics& physics,
                   std::uint64_t seed, std::uint32_t stream, const std::vector<PairRestitution>& restitutions,
-                  const std::vector<Drive>& drives) {
+                  const std::vector<Drive>& drives, const Handover* before) {
   const std::size_t count = system.size();
   State state{system.box,
               physics,
@@ -132,15 +131,20 @@ State first_state(const System& system, std::vector<FixedParticle> fixed, const 
   }
   check_setting(state);
 
+  Progress& progress = state.progress;
+  progress.stretching = physics.stretching;
+  for (const Action* action : actions_of(physics)) {
+    if (before != nullptr && action->is_in(before->physics)) action->take_over(*before, physics, progress);
+  }
+
   // The first lap lasts about as long as a particle takes to cover its own diameter.
   const BodyStatistics statistics(state.bodies);
-  Progress& progress = state.progress;
   progress.lap_start_speed = std::sqrt(twice_kinetic_energy(system) / statistics.total_mass);
   const double speed =
       std::max(progress.lap_start_speed, driven_speed(system.box, physics, statistics, never));
   progress.lap_length = speed > 0 ? power_of_two_below(2 * statistics.mean_radius / speed) : 1;
   progress.lap_length =
-      std::min(progress.lap_length, longest_driven_lap(system.box, physics, physics.stretching));
+      std::min(progress.lap_length, longest_driven_lap(system.box, physics, progress.stretching));
   progress.clock = progress.lap_length;
   for (int wall = 0; wall < wall_count; ++wall)
     progress.wall_phases[wall] = physics.walls[wall].amplitude > 0 ? system.swings[wall].phase : 0;
@@ -155,18 +159,20 @@ State first_state(const System& system, std::vector<FixedParticle> fixed, const 
 }  // namespace
 
 State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream,
-                  const std::vector<PairRestitution>& restitutions, const std::vector<Drive>& drives) {
+                  const std::vector<PairRestitution>& restitutions, const std::vector<Drive>& drives,
+                  const Handover* before) {
   check_arrays(system);
   if (has_unsettled_face(system, physics)) {
     System settled = system;
     settle_faces(settled, physics);
-    return begin_stage(settled, physics, seed, stream, restitutions, drives);
+    return begin_stage(settled, physics, seed, stream, restitutions, drives, before);
   }
   if (!system.has_fixed_species())
-    return first_state(system, {}, physics, seed, stream, restitutions, drives);
+    return first_state(system, {}, physics, seed, stream, restitutions, drives, before);
   const System mobile = mobile_part(system);
   if (mobile.size() == 0) throw InputError("every particle is fixed, so nothing can move");
-  State state = first_state(mobile, fixed_particles(system), physics, seed, stream, restitutions, drives);
+  State state =
+      first_state(mobile, fixed_particles(system), physics, seed, stream, restitutions, drives, before);
   std::vector<Bond> bonds = system.interactions.bonds;
   state.fixed_bonds = take_fixed_bonds(bonds, system);
   return state;

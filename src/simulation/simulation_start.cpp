@@ -51,6 +51,7 @@ Simulation::Parts::Parts(Parts& original)
   run_.seed = from.seed;
   run_.earlier_time = from.earlier_time;
   run_.earlier_collisions = from.earlier_collisions;
+  run_.handover = from.handover;
   DeviceRequest request = from.options.device;
   request.name = from.device->name();
   use_device(open_device(request, from.summary.particles));

@@ -31,7 +31,7 @@ void settle_compression(const StageConfig& stage, const System& system, const Sc
     physics.stretching[axis] = compress.axes[axis] ? -rate * system.box.length[axis] : 0;
 }
 
-Physics settled_physics(const StageConfig& stage, const System& system) {
+Physics settled_physics(const StageConfig& stage, const System& system, const Handover* before) {
   Physics physics = stage_physics(stage);
   const Actions actions = actions_of(physics);
   if (physics.contact_time == 0 && actions.empty()) return physics;
@@ -39,7 +39,7 @@ Physics settled_physics(const StageConfig& stage, const System& system) {
   const StageKind kind = kind_of(stage, physics, system, {});
   physics.contact_time = contact_time_of(stage, kind, scales);
   if (stage.compress) settle_compression(stage, system, scales, physics);
-  for (const Action* action : actions) action->settle({stage, kind, system, scales}, physics);
+  for (const Action* action : actions) action->settle({stage, kind, system, scales, before}, physics);
   return physics;
 }
 
@@ -119,11 +119,13 @@ std::shared_ptr<const System> taken_over(const StageConfig& stage, std::shared_p
   return std::make_shared<const System>(std::move(taken));
 }
 
-State begin_planned_stage(const Config& config, std::size_t index, const System& system, std::uint64_t seed) {
+State begin_planned_stage(const Config& config, std::size_t index, const System& system, std::uint64_t seed,
+                          const Handover* before) {
   const StageConfig& stage = config.stages.at(index);
-  State state = begin_stage(system, settled_physics(stage, system), seed, static_cast<std::uint32_t>(index),
-                            pair_restitutions(config, index, system.species_names),
-                            species_drives(config, index, system.species_names, system.materials));
+  State state =
+      begin_stage(system, settled_physics(stage, system, before), seed, static_cast<std::uint32_t>(index),
+                  pair_restitutions(config, index, system.species_names),
+                  species_drives(config, index, system.species_names, system.materials), before);
   state.tethers = tethers_of_stage(config, index, system);
   if (follows_sheared_paths(stage)) state.height_integrals.resize(state.flights.size());
   return state;

@@ -104,8 +104,10 @@ StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> st
       free_energy_(stage_, *start_, state.seed, state.stream, ledger_.free_energy) {}
 
 StageRun::StageRun(Run& run, std::size_t index, const std::shared_ptr<const System>& start)
-    : StageRun(run, index, start, begin_planned_stage(run.config, index, *start, run.seed),
-               new_ledger(*start), nullptr) {
+    : StageRun(
+          run, index, start,
+          begin_planned_stage(run.config, index, *start, run.seed, run.handover ? &*run.handover : nullptr),
+          new_ledger(*start), nullptr) {
   const Totals totals = engine_.totals();
   ledger_.start_energy = total_energy(totals);
   ledger_.start_binding = std::min(totals.potential_energy, 0.0) + std::min(totals.pair_energy, 0.0);
@@ -316,6 +318,7 @@ std::optional<StageRun::Report> StageRun::finish(Outcome outcome, const std::ato
     if (!may_hold_checkpoint) run_.file->flush();
   }
   if (!falls_short(outcome)) take_samples();
+  run_.handover = end->failure.empty() ? std::optional(engine_.handover()) : std::nullopt;
   Totals totals = engine_.totals();
   if (kind_.holds_temperature) {
     // The last rescaling comes after the engine's sums.

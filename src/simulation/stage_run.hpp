@@ -24,6 +24,8 @@ struct Run {
   /// Sums over the stages that have ended.
   double earlier_time = 0;
   std::int64_t earlier_collisions = 0;
+  /// From the last stage that has ended, unless it fell short or the particles have been given another box.
+  std::optional<Handover> handover;
   std::shared_ptr<Device> device;
   /// Each stage restarts it, which keeps its memory and tuning.
   std::optional<Engine> engine;

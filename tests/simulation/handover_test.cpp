@@ -84,5 +84,73 @@ TEST_F(Handover, AChainOfRunsDiffusesAsOneRunDoes) {
   }
 }
 
+TEST_F(Handover, StagesShorterThanABarostatsWindowSampleTheIsobaricEnsemble) {
+  options.output.clear();
+  Simulation simulation = simulation_of("system = { particles = 108, number_density = 0.5 }");
+  simulation.run("time = 10\nbarostat.pressure = 1.6347");
+  constexpr int stages = 12000;
+  double first = 0;
+  double second = 0;
+  for (int stage = 0; stage < stages; ++stage) {
+    simulation.run("time = 0.1\nbarostat.pressure = 1.6347");
+    const double volume = simulation.system().box.volume() / 108;
+    first += volume / stages;
+    second += volume * volume / stages;
+  }
+  // Both are from the equation of state.
+  EXPECT_NEAR(1 / first, 0.5, 0.01 * 0.5);
+  EXPECT_NEAR(108 * (second - first * first) / (first * first), 0.1313, 0.25 * 0.1313);
+  EXPECT_THAT(warnings, ::testing::Not(::testing::HasSubstr("missed")));
+}
+
+TEST_F(Handover, ABarostatBeginsAnewAtAFarOtherPressureOrInAnotherBox) {
+  options.output.clear();
+  Simulation simulation = simulation_of("system = { particles = 108, number_density = 0.5 }");
+  const auto moves_at_once = [](Simulation copy, double pressure) {
+    const double volume = copy.system().box.volume();
+    copy.run(fmt::format("time = 1e-3\nbarostat = {{ pressure = {}, response_time = 3 }}", pressure));
+    return copy.system().box.volume() != volume;
+  };
+  simulation.run("time = 1.05\nbarostat = { pressure = 2, response_time = 3 }");
+  EXPECT_TRUE(moves_at_once(simulation.copy(), 2.1));
+  EXPECT_FALSE(moves_at_once(simulation.copy(), 200));
+
+  System system = simulation.system();
+  simulation.set_system(system);
+  EXPECT_TRUE(moves_at_once(simulation.copy(), 2));
+  system.box.length = 1.1 * system.box.length;
+  for (Vec3& position : system.position) position = 1.1 * position;
+  simulation.set_system(system);
+  EXPECT_FALSE(moves_at_once(simulation.copy(), 2));
+}
+
+const std::string unequal_spheres =
+    "system = { particles = 60, packing_fraction = 0.3 }\n"
+    "species = [{ name = 'A', number_fraction = 0.5 }, { name = 'B', number_fraction = 0.5, diameter = 0.9 "
+    "}]\n";
+
+TEST_F(Handover, StagesShorterThanTheTimeBetweenSwapsAddUpToIt) {
+  Simulation simulation = simulation_of(unequal_spheres);
+  std::string rounds;
+  for (int stage = 0; stage < 8; ++stage)
+    rounds += simulation.run("time = 0.3\nswap.every = 1").summary.swap_acceptance ? "x" : "-";
+  EXPECT_EQ(rounds, "---x---x");
+}
+
+TEST_F(Handover, WindowsGoOnAlikeOnEveryEngineAndAfterAContinuation) {
+  const auto stages = [](int count) {
+    std::string text = unequal_spheres;
+    for (int stage = 0; stage < count; ++stage)
+      text += "[[stage]]\ntime = 0.07\nswap.every = 0.2\nbarostat = { pressure = 3, response_time = 3 }\n";
+    return text;
+  };
+  const std::filesystem::path whole = run_aside(stages(9));
+  options.engine.kind = EngineKind::argmin;
+  run(stages(2));
+  options.if_exists = IfExists::resume;
+  for (int count = 3; count <= 9; ++count) run(stages(count));
+  expect_same_result(output, whole);
+}
+
 }  // namespace
 }  // namespace carom::testing
