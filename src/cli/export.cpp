@@ -11,7 +11,7 @@
 #include "formats/text.hpp"
 #include "io/layout.hpp"
 #include "io/table_csv.hpp"
-#include "simulation/stage_run.hpp"
+#include "simulation/checkpoint_particles.hpp"
 
 namespace carom::cli {
 namespace {

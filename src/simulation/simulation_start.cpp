@@ -7,6 +7,7 @@
 #include "dynamics/streams.hpp"
 #include "setup/checks.hpp"
 #include "setup/velocities.hpp"
+#include "simulation/checkpoint_particles.hpp"
 #include "simulation/given_system.hpp"
 #include "simulation/needs.hpp"
 #include "simulation/output_path.hpp"

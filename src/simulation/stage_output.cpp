@@ -27,20 +27,6 @@ double potential_energy(const FrameView& frame, const System& start, Vec3 gravit
 
 }  // namespace
 
-StoredFrame frame_of(const Checkpoint& checkpoint) {
-  StoredFrame frame{0, 0, checkpoint.summary.stages.size(), starting_system_of(checkpoint)};
-  for (const StageSummary& earlier : checkpoint.summary.stages) {
-    frame.time += earlier.time;
-    frame.collisions += earlier.collisions;
-  }
-  frame.time += checkpoint.state.progress.time;
-  frame.collisions += checkpoint.state.progress.counts.collisions;
-  const Config config = parse_config({checkpoint.config, "the checkpoint", {}});
-  move_to_state(config.stages.at(frame.stage), checkpoint.state, frame.system);
-  if (checkpoint.state.physics.renewal.is_brownian()) frame.system.velocity.clear();
-  return frame;
-}
-
 void StageRun::store_snapshot() {
   const Snapshot snapshot = engine_.snapshot();
   const Vec3 corner = corner_at(stage_, engine_.progress().time);

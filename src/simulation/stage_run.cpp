@@ -6,7 +6,6 @@
 
 #include <algorithm>
 
-#include "engine/mobile_ids.hpp"
 #include "formats/limits.hpp"
 #include "measure/sampling_unit.hpp"
 #include "measure/scales.hpp"
@@ -53,37 +52,6 @@ Engine& started_engine(Run& run, const State& state, bool record_events, const M
 }
 
 }  // namespace
-
-System starting_system_of(const Checkpoint& checkpoint) {
-  const State& state = checkpoint.state;
-  System system;
-  system.box = state.box;
-  system.species = checkpoint.species;
-  system.species_names = checkpoint.species_names;
-  system.materials = state.materials;
-  system.obstacles = state.obstacles;
-  system.spin = checkpoint.idle_spins;
-  system.direction = checkpoint.idle_directions;
-  system.swings = checkpoint.swings;
-  const std::vector<std::int32_t> ids = system_ids(state);
-  system.interactions = system_interactions(state);
-  const auto resize = [&](auto&... arrays) { (arrays.resize(ids.size()), ...); };
-  resize(system.position, system.wraps, system.velocity, system.radius, system.mass);
-  for (std::size_t own = 0; own < state.flights.size(); ++own) {
-    const std::int32_t id = ids[own];
-    system.position[id] = state.flights[own].position;
-    if (!state.wraps.empty()) system.wraps[id] = state.wraps[own];
-    system.velocity[id] = state.flights[own].velocity;
-    system.radius[id] = state.bodies[own].radius;
-    system.mass[id] = state.masses.empty() ? state.bodies[own].mass : state.masses[own];
-  }
-  for (const FixedParticle& fixed : state.fixed) {
-    system.position[fixed.id] = fixed.position;
-    system.radius[fixed.id] = fixed.radius;
-    system.mass[fixed.id] = fixed.mass;
-  }
-  return system;
-}
 
 StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> start, const State& state,
                    StageLedger ledger, const std::vector<std::uint64_t>* saved)

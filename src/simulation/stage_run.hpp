@@ -32,12 +32,6 @@ struct Run {
   std::optional<ResultFile> file;
 };
 
-/// The checkpoint's particles, with the box and radii at the start of its stage.
-System starting_system_of(const Checkpoint& checkpoint);
-
-/// The checkpoint's moment, as a frame would show it.
-StoredFrame frame_of(const Checkpoint& checkpoint);
-
 /// The particles at one moment, and the digest of their flights.
 struct Moment {
   std::shared_ptr<const System> system;
