@@ -17,6 +17,18 @@ TEST(Surfaces, InASlitTheNormalPressureIsTheWallsInEveryLayer) {
     EXPECT_NEAR(entry(profile, "pressure_zz", row) / wall, 1, 0.015) << row;
 }
 
+TEST(Surfaces, LayersOfAnyThicknessNextToAWallHaveItsPressure) {
+  for (const char* width : {"0.5", "0.1"}) {
+    const Study study(
+        "system = { particles = 100, box = [6, 6, 6.51], boundary = ['periodic', 'periodic', 'wall'] }" +
+        settle_then(200000) + "measure.stress_profile.bin_width = " + width);
+    const double wall = study.stage().wall_pressure.at("z_high").mean;
+    const Table profile = study.table("stress_profile");
+    for (std::size_t row = profile.rows() - 5; row < profile.rows(); ++row)
+      EXPECT_TRUE(agrees(estimate_in(profile, "pressure_zz", row), wall, 0.03)) << width << ", row " << row;
+  }
+}
+
 TEST(Surfaces, AnObstacleThatFillsHalfTheBoxLeavesASlit) {
   const Study study(
       R"(system = { particles = 300, box = [10, 10, 20], boundary = ["periodic", "periodic", "wall"] }

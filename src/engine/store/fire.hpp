@@ -2,6 +2,8 @@
 
 // An event's two passages through the log: firing writes it, and committing counts it once it is final.
 
+#include <bit>
+
 #include "dynamics/laps.hpp"
 #include "dynamics/solo.hpp"
 #include "engine/store/store.hpp"
@@ -77,8 +79,11 @@ template <Model M>
 CAROM_COLD void bin_virial(const Store<M>& store, Vec3 position, double time, Impact impact) {
   constexpr int points = 16;
   const auto [box, corner] = standing_box(store.rules, time);
+  // Fixed points would fall into the same layers at every hit on a wall. The time's last bits are as good as
+  // random.
+  const double shift = (static_cast<double>(std::bit_cast<std::uint64_t>(time) & 0xffff) + 0.5) * 0x1p-16;
   const auto point = [&, first = position - corner](double index) {
-    return scaled_add(-(index + 0.5) / points, impact.offset, first);
+    return scaled_add(-(index + shift) / points, impact.offset, first);
   };
   for (int first = 0, last = 0; first < points; first = last) {
     const int bin = store.bins.at(box, point(first));
