@@ -47,6 +47,17 @@ TEST(Barostat, GivesTheVolumeTheVarianceOfTheIsobaricEnsemble) {
   EXPECT_TRUE(study.stage().warnings.empty());
 }
 
+TEST(Barostat, GivesEachShellOfWavesTheStructureFactorOfAllVolumes) {
+  const Study study("system = { particles = 32, packing_fraction = 0.05 }" +
+                    twice(50, 10000, "barostat.pressure = 0.3") +
+                    "measure.structure_factor = { every = 1.13, q_max = 1.3, bin_width = 0.05 }");
+  const Table table = study.table("structure_factor");
+  ASSERT_GE(table.rows(), 1);
+  // The longest waves have 0.485 at the mean volume, and from 0.54 to 0.42 at the others.
+  for (std::size_t row = 0; row < table.rows(); ++row)
+    EXPECT_TRUE(agrees(estimate_in(table, "S", row), 0.485, 0.02, 0.005)) << entry(table, "q", row);
+}
+
 TEST(Barostat, DoesNotHeatASingleFileAlongItsTube) {
   // A transfer matrix gives 0.7702 particles a unit length, at a force of 3 kT.
   const double area = pi / 4 * 1.5 * 1.5;

@@ -1,7 +1,9 @@
 // S(q) at every wave vector up to q_max, so that no Bragg peak is missed and the box may change.
 
 #include <algorithm>
+#include <bit>
 #include <tuple>
+#include <utility>
 
 #include "dynamics/sine.hpp"
 #include "measure/block_average.hpp"
@@ -53,6 +55,30 @@ struct MeshAxis {
   }
 };
 
+/// The mean box under a barostat, from the later half of the samples so far. It changes only as their number
+/// doubles, so it does not follow the volume's fluctuations.
+class MeanBox {
+ public:
+  /// Takes in the box of the sample with this number, from 0.
+  Box at(Box box, std::int64_t sample) {
+    if (sample == 0) length_ = box.length;
+    if (std::has_single_bit(static_cast<std::uint64_t>(sample))) {
+      const std::int64_t summed = sample - sample / 2;
+      length_ = (1 / static_cast<double>(summed)) * std::exchange(sum_, {});
+    }
+    sum_ = sum_ + box.length;
+    box.tilt.xy *= length_.x / box.length.x;
+    box.tilt.xz *= length_.x / box.length.x;
+    box.tilt.yz *= length_.y / box.length.y;
+    box.length = length_;
+    return box;
+  }
+
+ private:
+  Vec3 length_;
+  Vec3 sum_;
+};
+
 class GridStructureFactor final : public Observable {
  public:
   GridStructureFactor(const Subject& subject, const StructureFactorOptions& options)
@@ -64,16 +90,20 @@ class GridStructureFactor final : public Observable {
         found_(*subject.device, most_peaks),
         found_count_(*subject.device, 1),
         reduce_(*subject.device, 3 * static_cast<std::size_t>(bins_)),
-        average_(3 * static_cast<std::size_t>(bins_)) {}
+        average_(3 * static_cast<std::size_t>(bins_)),
+        visits_(subject.kind.holds_pressure ? bins_ : 0) {}
 
   void sample(const Moment& moment) override {
     box_ = moment.snapshot.box;
-    const MeshPoints points = mesh_points(options_, box_, subject_->diameter);
+    // Bins of the present q would sort the samples by their volume, and each would show another density.
+    const Box binning_box = subject_->kind.holds_pressure ? mean_box_.at(box_, average_.samples()) : box_;
+    const MeshPoints points = mesh_points(options_, binning_box, subject_->diameter);
     Device& device = *subject_->device;
     const std::array axes{MeshAxis(device, points[0]), MeshAxis(device, points[1]),
                           MeshAxis(device, points[2])};
     const Buffer<Amplitude> amplitudes = transform(moment.snapshot, points, axes);
     SumMeshWaves work{box_,
+                      binning_box,
                       points,
                       amplitudes.data(),
                       {axes[0].corrections.data(), axes[1].corrections.data(), axes[2].corrections.data()},
@@ -91,6 +121,7 @@ class GridStructureFactor final : public Observable {
       const std::uint32_t count = found_count_.download().front();
       if (count > most_peaks) continue;
       average_.add(std::vector<double>(sums.begin(), sums.end()));
+      for (std::size_t bin = 0; bin < visits_.size(); ++bin) visits_[bin] += sums[3 * bin] > 0 ? 1 : 0;
       peaks_ = found_.download();
       peaks_.resize(count);
       break;
@@ -107,6 +138,8 @@ class GridStructureFactor final : public Observable {
     std::vector<Estimate> estimates;
     for (std::size_t count = 0; count < 3 * static_cast<std::size_t>(bins_); count += 3) {
       if (average_.mean(count).mean == 0) continue;
+      // Waves pass through these bins before the mean box is known.
+      if (!visits_.empty() && 4 * visits_[count / 3] < average_.samples()) continue;
       result.columns[0].values.push_back(average_.ratio(count + 1, count).mean * width_ / SumMeshWaves::one);
       estimates.push_back(divided(average_.ratio(count + 2, count), SumMeshWaves::one));
     }
@@ -130,6 +163,9 @@ class GridStructureFactor final : public Observable {
     archive.value(box_.length);
     archive.value(box_.tilt);
     archive.growing(peaks_);
+    if (!subject_->kind.holds_pressure) return;
+    archive.value(mean_box_);
+    archive.values(std::span(visits_));
   }
 
  private:
@@ -169,6 +205,9 @@ class GridStructureFactor final : public Observable {
   Buffer<std::uint32_t> found_count_;
   Reduction reduce_;
   BlockAverage average_;
+  MeanBox mean_box_;
+  /// How many samples had a wave in each bin. Empty without a barostat.
+  std::vector<std::int64_t> visits_;
   /// Of the last sample.
   Box box_ = subject_->box;
   std::vector<Peak> peaks_;

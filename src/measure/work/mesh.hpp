@@ -116,6 +116,8 @@ struct SumMeshWaves {
   static constexpr double one = 0x1p24;
 
   Box box;
+  /// A wave's bin is that of its q in this one.
+  Box binning_box;
   MeshPoints points;
   const Amplitude* amplitudes;
   /// For each axis and index: 1 over the square of the splines' transform.
@@ -141,9 +143,10 @@ struct SumMeshWaves {
     if ((turns[0] != 0 ? turns[0] : turns[1] != 0 ? turns[1] : turns[2]) <= 0) return;
     const Wave wave{turns[0], turns[1], turns[2]};
     const double q = 2 * pi * std::sqrt(square(wave.in(box)));
-    if (q > q_max) return;
+    const double binned_q = 2 * pi * std::sqrt(square(wave.in(binning_box)));
+    if (binned_q > q_max) return;
     const double height = factor * square({amplitude.real, amplitude.imaginary, 0});
-    const int bin = lesser(static_cast<int>(q / bin_width), bins - 1);
+    const int bin = lesser(static_cast<int>(binned_q / bin_width), bins - 1);
     sums.add(3 * bin, 1);
     sums.add(3 * bin + 1, nearest_integer(one * q / bin_width));
     sums.add(3 * bin + 2, nearest_integer(one * height));
