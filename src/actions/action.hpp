@@ -31,8 +31,7 @@ struct StageStart {
   const StageKind& kind;
   const System& system;
   const Scales& scales;
-  /// Null if these particles do not come straight from a stage.
-  const Handover* before;
+  const Handovers& before;
 };
 
 /// All that decides which features go together.
@@ -110,9 +109,8 @@ class Action {
   virtual void add_to_bath(const Physics& /*physics*/, Bath& /*bath*/) const {}
   /// Replaces the stand-ins.
   virtual void settle(const StageStart& /*start*/, Physics& /*physics*/) const {}
-  /// Goes on from the stage before, which had the action too.
-  virtual void take_over(const Handover& /*before*/, const Physics& /*physics*/,
-                         Progress& /*progress*/) const {}
+  /// Goes on from the last stage that had the action. `mobile` is as for `begin`.
+  virtual void take_over(const Handover& /*before*/, const System& /*mobile*/, State& /*state*/) const {}
   /// Completes the stage's first state. `mobile` is the system without its fixed particles.
   virtual void begin(const System& /*mobile*/, State& /*state*/) const {}
 

@@ -21,6 +21,10 @@
 namespace carom {
 namespace {
 
+/// The most that earlier stages' stiffness counts for, so that it follows a new state in a few dozen response
+/// times.
+constexpr std::int64_t most_inherited_windows = 1000;
+
 /// Whether the pressure along an axis is one that is held. In a box that keeps its shape, their mean is.
 bool is_held(const Physics& physics, int dimensions, int axis) {
   if (physics.barostat.axes != Axes{}) return physics.barostat.axes[axis];
@@ -75,12 +79,16 @@ double bulk_modulus(const Rules<>& rules, const BodyStatistics& statistics, cons
                   10 * viscosity / barostat.response_time);
 }
 
-/// The estimate is a mean over ever more windows. It begins anew only at a value far beyond their noise, as
-/// on the way to equilibrium.
-void learn_stiffness(double modulus, std::size_t particles, BarostatProgress& progress) {
+/// The estimate begins anew only at a value far beyond the windows' noise, as on the way to equilibrium.
+void doubt_stiffness(double modulus, std::size_t particles, BarostatProgress& progress) {
   const double leeway = 0.4 + 6 / std::sqrt(static_cast<double>(particles));
   if (progress.stiffness_windows > 0 && std::fabs(portable_log(modulus / progress.stiffness)) > leeway)
     progress.stiffness_windows = 0;
+}
+
+/// The estimate is a mean over ever more windows.
+void learn_stiffness(double modulus, std::size_t particles, BarostatProgress& progress) {
+  doubt_stiffness(modulus, particles, progress);
   progress.stiffness += (modulus - progress.stiffness) / static_cast<double>(++progress.stiffness_windows);
 }
 
@@ -100,6 +108,8 @@ Vec3 close_window(const EndingLap& lap, Progress& progress) {
   const double temperature = window.temperature / window.time;
   const double modulus =
       bulk_modulus(rules, lap.statistics, progress, temperature, middle_box(rules, progress).volume());
+  // An earlier stage's estimate may be of quite another state.
+  if (window.windows == 0) doubt_stiffness(modulus, lap.statistics.count, window);
   // This window's own estimate would follow its pressure's noise, and bias the mean.
   const double stiffness = window.stiffness_windows > 0 ? window.stiffness : modulus;
 
@@ -130,6 +140,32 @@ Vec3 close_window(const EndingLap& lap, Progress& progress) {
   window = {window.windows + 1,       progress.counts,  0, 0, {}, window.stiffness,
             window.stiffness_windows, window.head_start};
   return stretching;
+}
+
+/// Goes on with the window in which an earlier stage ended.
+void take_up_window(const Handover& before, State& state) {
+  const Barostat& barostat = state.physics.barostat;
+  const BarostatProgress& earlier = before.progress.barostat;
+  BarostatProgress& window = state.progress.barostat;
+  window.time = earlier.time;
+  window.temperature = earlier.temperature;
+  window.stress = earlier.stress;
+  window.head_start = head_start_after(window.time, barostat.every);
+  // The counts begin at 0 again.
+  for (const auto events : {&EventCounts::collisions, &EventCounts::wall_hits, &EventCounts::step_events})
+    window.start_counts.*events = earlier.start_counts.*events - before.progress.counts.*events;
+  if (window.stiffness_windows == 0) return;
+
+  // A new pressure acts at once.
+  const double rate =
+      (before.physics.barostat.pressure - barostat.pressure) / (window.stiffness * barostat.response_time);
+  const Axes axes = barostat.axes == Axes{} ? Axes{true, true, state.box.dimensions == 3} : barostat.axes;
+  const auto sides = static_cast<double>(std::ranges::count(axes, true));
+  for (int axis = 0; axis < 3; ++axis) {
+    if (axes[axis])
+      state.progress.stretching[axis] =
+          before.progress.stretching[axis] + rate / sides * state.box.length[axis];
+  }
 }
 
 /// The kinetic energy over its mean, in the canonical ensemble: a gamma deviate, by Marsaglia and Tsang's
@@ -204,27 +240,25 @@ class BarostatAction final : public Action {
   }
 
   void settle(const StageStart& start, Physics& physics) const override {
-    const double earlier = start.before != nullptr ? start.before->physics.barostat.response_time : 0;
+    const double earlier =
+        start.before.contains(this) ? start.before.at(this).physics.barostat.response_time : 0;
     physics.barostat.response_time =
         start.stage.barostat->response_time.value_or(default_response_time(start, physics, earlier));
     physics.barostat.every = physics.barostat.response_time / windows_per_response;
   }
 
-  void take_over(const Handover& before, const Physics& physics, Progress& progress) const override {
+  /// An estimate of the stiffness that began anew in each short stage would follow the volume, and bias it.
+  void take_over(const Handover& before, const System& mobile, State& state) const override {
     const Barostat& earlier = before.physics.barostat;
-    if (earlier.every != physics.barostat.every || earlier.axes != physics.barostat.axes) return;
-    // After a jump the old stiffness would throw the box far past its goal.
-    const auto is_near = [](double a, double b) { return a <= 1.25 * b && b <= 1.25 * a; };
-    if (!is_near(earlier.pressure, physics.barostat.pressure) ||
-        !is_near(bath_of(before.physics).hottest, bath_of(physics).hottest))
-      return;
-    progress.stretching = before.progress.stretching;
-    BarostatProgress& window = progress.barostat = before.progress.barostat;
-    window.windows = 0;
-    window.head_start = head_start_after(window.time, earlier.every);
-    // The counts begin at 0 again.
-    for (const auto events : {&EventCounts::collisions, &EventCounts::wall_hits, &EventCounts::step_events})
-      window.start_counts.*events -= before.progress.counts.*events;
+    const Barostat& barostat = state.physics.barostat;
+    const double rise = barostat.pressure / earlier.pressure;
+    if (earlier.axes != barostat.axes || rise < 0.5 || rise > 2) return;
+    BarostatProgress& window = state.progress.barostat;
+    window.stiffness = rise * before.progress.barostat.stiffness;
+    window.stiffness_windows = std::min(before.progress.barostat.stiffness_windows, most_inherited_windows);
+    if (earlier.every == barostat.every &&
+        std::fabs(packing_fraction(mobile) / before.packing_fraction - 1) < 1e-9)
+      take_up_window(before, state);
   }
 
   [[nodiscard]] Windows windows(const Physics& physics, const Progress& progress) const override {

@@ -92,11 +92,11 @@ class SwapsAction final : public Action {
   }
 
   /// Stages that are too short for a round add up to one.
-  void take_over(const Handover& before, const Physics& physics, Progress& progress) const override {
+  void take_over(const Handover& before, const System& /*mobile*/, State& state) const override {
     const SwapProgress& earlier = before.progress.swaps;
     if (earlier.windows == 0)
-      progress.swaps.head_start =
-          head_start_after(earlier.head_start + before.progress.time, physics.swaps.every);
+      state.progress.swaps.head_start =
+          head_start_after(earlier.head_start + before.progress.time, state.physics.swaps.every);
   }
 
   void begin(const System& mobile, State& state) const override {

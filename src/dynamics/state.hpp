@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <tuple>
 #include <type_traits>
 #include <vector>
@@ -108,13 +109,17 @@ constexpr auto sections_of(const Progress*) {
                     Sections(&Progress::renewal)};
 }
 
-/// What a stage leaves to the next. With it an action goes on in the middle of a window, so that many short
-/// stages act as one long one.
+/// What a stage leaves to a later one. With it an action goes on in the middle of a window, so that many
+/// short stages act as one long one.
 struct Handover {
   Physics physics;
   /// The actions' sums include the lap that was under way.
   Progress progress;
+  double packing_fraction = 0;
 };
+
+/// From the last stage that had each action.
+using Handovers = std::map<const Action*, Handover>;
 
 /// A bond that has a fixed particle, with the system's ids.
 struct FixedBond {
@@ -198,7 +203,7 @@ void for_each_side_array(AnyState& state, Visit visit) {
 /// periodic side that is not more than twice the range of the interactions. It does not look for overlaps.
 State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream,
                   const std::vector<PairRestitution>& restitutions = {},
-                  const std::vector<Drive>& drives = {}, const Handover* before = nullptr);
+                  const std::vector<Drive>& drives = {}, const Handovers& before = {});
 
 /// Brings `system` to the state's time. Growth shows in the radii and bonds, and `Physics::held_temperature`
 /// is applied. The box is where its walls then stand, with positions counted from the low ones.

@@ -151,12 +151,12 @@ class Engine::Laps final : LapParticles, PassRunner {
     return state;
   }
 
-  Handover handover() {
+  Progress progress_so_far() {
     const Observation seen = observation();
-    Handover left{store_.rules.physics, progress_};
-    for (const Action* action : actions_of(left.physics))
-      action->add_up({store_.rules, stage_kind_, statistics_, seen.totals, seen.lap, *this}, left.progress);
-    return left;
+    Progress progress = progress_;
+    for (const Action* action : actions_of(store_.rules.physics))
+      action->add_up({store_.rules, stage_kind_, statistics_, seen.totals, seen.lap, *this}, progress);
+    return progress;
   }
 
   [[nodiscard]] std::vector<Capture> captures() const { return stepper_->captures(); }
@@ -393,7 +393,7 @@ Box Engine::box() const { return laps_->box(); }
 Totals Engine::totals() { return laps_->observation().totals; }
 Snapshot Engine::snapshot() { return laps_->snapshot(); }
 State Engine::state() { return laps_->state(); }
-Handover Engine::handover() { return laps_->handover(); }
+Progress Engine::progress_so_far() { return laps_->progress_so_far(); }
 std::vector<Capture> Engine::captures() const { return laps_->captures(); }
 std::vector<EventRecord> Engine::take_events() { return laps_->take_events(); }
 std::vector<std::int64_t> Engine::take_binned_virial() { return laps_->take_binned_virial(); }

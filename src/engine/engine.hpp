@@ -145,8 +145,8 @@ class Engine {
   Totals totals();
   Snapshot snapshot();
   State state();
-  /// For a stage that follows from here.
-  Handover handover();
+  /// As `progress`, with the present lap in the actions' sums.
+  Progress progress_so_far();
   /// Those of `state`, without the cost of the rest.
   [[nodiscard]] std::vector<Capture> captures() const;
   /// The events since the last call, in order. Needs `EngineOptions::record_events`.

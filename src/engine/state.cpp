@@ -103,7 +103,7 @@ std::vector<FixedParticle> fixed_particles(const System& system) {
 /// No particle of `system` is fixed.
 State first_state(const System& system, std::vector<FixedParticle> fixed, const Physics& physics,
                   std::uint64_t seed, std::uint32_t stream, const std::vector<PairRestitution>& restitutions,
-                  const std::vector<Drive>& drives, const Handover* before) {
+                  const std::vector<Drive>& drives, const Handovers& before) {
   const std::size_t count = system.size();
   State state{system.box,
               physics,
@@ -134,7 +134,7 @@ State first_state(const System& system, std::vector<FixedParticle> fixed, const 
   Progress& progress = state.progress;
   progress.stretching = physics.stretching;
   for (const Action* action : actions_of(physics)) {
-    if (before != nullptr && action->is_in(before->physics)) action->take_over(*before, physics, progress);
+    if (before.contains(action)) action->take_over(before.at(action), system, state);
   }
 
   // The first lap lasts about as long as a particle takes to cover its own diameter.
@@ -160,7 +160,7 @@ State first_state(const System& system, std::vector<FixedParticle> fixed, const 
 
 State begin_stage(const System& system, const Physics& physics, std::uint64_t seed, std::uint32_t stream,
                   const std::vector<PairRestitution>& restitutions, const std::vector<Drive>& drives,
-                  const Handover* before) {
+                  const Handovers& before) {
   check_arrays(system);
   if (has_unsettled_face(system, physics)) {
     System settled = system;

@@ -223,7 +223,6 @@ void Simulation::Parts::set_system(System system) {
   has_drawn_velocities_ = draws || (has_drawn_velocities_ && same_motion);
   if (!same_motion || !same_geometry(system, *before) || system.wraps != before->wraps)
     present_.digest.clear();
-  if (system.box != before->box || system.size() != before->size()) run_.handover.reset();
   run_.seed = seed;
   run_.summary.particles = static_cast<std::int64_t>(system.size());
   run_.summary.dimensions = system.box.dimensions;

@@ -52,7 +52,7 @@ Simulation::Parts::Parts(Parts& original)
   run_.seed = from.seed;
   run_.earlier_time = from.earlier_time;
   run_.earlier_collisions = from.earlier_collisions;
-  run_.handover = from.handover;
+  run_.handovers = from.handovers;
   DeviceRequest request = from.options.device;
   request.name = from.device->name();
   use_device(open_device(request, from.summary.particles));

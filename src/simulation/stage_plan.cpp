@@ -31,7 +31,7 @@ void settle_compression(const StageConfig& stage, const System& system, const Sc
     physics.stretching[axis] = compress.axes[axis] ? -rate * system.box.length[axis] : 0;
 }
 
-Physics settled_physics(const StageConfig& stage, const System& system, const Handover* before) {
+Physics settled_physics(const StageConfig& stage, const System& system, const Handovers& before) {
   Physics physics = stage_physics(stage);
   const Actions actions = actions_of(physics);
   if (physics.contact_time == 0 && actions.empty()) return physics;
@@ -120,7 +120,7 @@ std::shared_ptr<const System> taken_over(const StageConfig& stage, std::shared_p
 }
 
 State begin_planned_stage(const Config& config, std::size_t index, const System& system, std::uint64_t seed,
-                          const Handover* before) {
+                          const Handovers& before) {
   const StageConfig& stage = config.stages.at(index);
   State state =
       begin_stage(system, settled_physics(stage, system, before), seed, static_cast<std::uint32_t>(index),

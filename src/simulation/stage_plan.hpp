@@ -16,7 +16,7 @@ std::shared_ptr<const System> taken_over(const StageConfig& stage, std::shared_p
 /// The state at the start of `config.stages[index]`, with its physics settled and its own random stream of
 /// `seed`.
 State begin_planned_stage(const Config& config, std::size_t index, const System& system, std::uint64_t seed,
-                          const Handover* before = nullptr);
+                          const Handovers& before = {});
 
 /// The TC rule's time, given or by default; 0 where the rule plays no part.
 double contact_time_of(const StageConfig& stage, const StageKind& kind, const Scales& scales);

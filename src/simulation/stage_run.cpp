@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "actions/action.hpp"
 #include "formats/limits.hpp"
 #include "measure/sampling_unit.hpp"
 #include "measure/scales.hpp"
@@ -72,10 +73,8 @@ StageRun::StageRun(Run& run, std::size_t index, std::shared_ptr<const System> st
       free_energy_(stage_, *start_, state.seed, state.stream, ledger_.free_energy) {}
 
 StageRun::StageRun(Run& run, std::size_t index, const std::shared_ptr<const System>& start)
-    : StageRun(
-          run, index, start,
-          begin_planned_stage(run.config, index, *start, run.seed, run.handover ? &*run.handover : nullptr),
-          new_ledger(*start), nullptr) {
+    : StageRun(run, index, start, begin_planned_stage(run.config, index, *start, run.seed, run.handovers),
+               new_ledger(*start), nullptr) {
   const Totals totals = engine_.totals();
   ledger_.start_energy = total_energy(totals);
   ledger_.start_binding = std::min(totals.potential_energy, 0.0) + std::min(totals.pair_energy, 0.0);
@@ -266,6 +265,13 @@ Moment StageRun::present() {
   return {std::make_shared<const System>(std::move(system)), digest_text(state)};
 }
 
+void StageRun::hand_over(const System& system) {
+  const Actions actions = actions_of(physics_);
+  if (actions.empty()) return;
+  const Handover left{physics_, engine_.progress_so_far(), packing_fraction(system)};
+  for (const Action* action : actions) run_.handovers[action] = left;
+}
+
 std::optional<StageRun::Report> StageRun::finish(Outcome outcome, const std::atomic<bool>* stop,
                                                  bool may_hold_checkpoint) {
   const double run_seconds = seconds();
@@ -286,7 +292,11 @@ std::optional<StageRun::Report> StageRun::finish(Outcome outcome, const std::ato
     if (!may_hold_checkpoint) run_.file->flush();
   }
   if (!falls_short(outcome)) take_samples();
-  run_.handover = end->failure.empty() ? std::optional(engine_.handover()) : std::nullopt;
+  if (end->failure.empty()) {
+    hand_over(system);
+  } else {
+    run_.handovers.clear();
+  }
   Totals totals = engine_.totals();
   if (kind_.holds_temperature) {
     // The last rescaling comes after the engine's sums.

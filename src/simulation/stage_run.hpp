@@ -24,8 +24,7 @@ struct Run {
   /// Sums over the stages that have ended.
   double earlier_time = 0;
   std::int64_t earlier_collisions = 0;
-  /// From the last stage that has ended, unless it fell short or the particles have been given another box.
-  std::optional<Handover> handover;
+  Handovers handovers;
   std::shared_ptr<Device> device;
   /// Each stage restarts it, which keeps its memory and tuning.
   std::optional<Engine> engine;
@@ -101,6 +100,9 @@ class StageRun {
   void show_progress() const;
   /// Nothing, and no change, if `stop` is set before the searches among the last particles are over.
   std::optional<Report> finish(Outcome outcome, const std::atomic<bool>* stop, bool may_hold_checkpoint);
+
+  /// `system` is what the stage has led to.
+  void hand_over(const System& system);
 
   void store_snapshot();
   void store_last_frame(const System& system, std::vector<Property> properties);

@@ -124,6 +124,36 @@ TEST_F(Handover, ABarostatBeginsAnewAtAFarOtherPressureOrInAnotherBox) {
   EXPECT_FALSE(moves_at_once(simulation.copy(), 2));
 }
 
+TEST_F(Handover, ABarostatGoesOnAfterAStageWithoutItAndFollowsANewPressureAtOnce) {
+  options.output.clear();
+  Simulation simulation = simulation_of("system = { particles = 108, packing_fraction = 0.2 }");
+  for (int step = 0; step < 1000; ++step) {
+    simulation.run("time = 0.01");
+    simulation.run("time = 0.05\nbarostat.pressure = 4");
+  }
+  EXPECT_NEAR(simulation.summary().stages.back().packing_fraction, 0.367, 0.035);
+
+  const auto volume_at = [&](double pressure) {
+    Simulation copy = simulation.copy();
+    copy.run(fmt::format("time = 1e-5\nbarostat.pressure = {}", pressure));
+    return copy.system().box.volume();
+  };
+  simulation.run("time = 0.013\nbarostat.pressure = 4");
+  EXPECT_LT(volume_at(4.4), volume_at(4));
+  EXPECT_GT(volume_at(3.6), volume_at(4));
+}
+
+TEST_F(Handover, TheStiffnessOfAGasDoesNotBlowUpAPackingThatTakesItsPlace) {
+  options.output.clear();
+  Simulation simulation = simulation_of("system = { particles = 108, packing_fraction = 0.1 }");
+  simulation.run("time = 20\nbarostat = { pressure = 0.3, response_time = 3 }");
+  simulation.set_system(
+      simulation_of("system = { start = 'fcc', cells = [3, 3, 3], packing_fraction = 0.73 }").system());
+  EXPECT_GT(
+      simulation.run("time = 0.2\nbarostat = { pressure = 0.3, response_time = 3 }").summary.packing_fraction,
+      0.72);
+}
+
 const std::string unequal_spheres =
     "system = { particles = 60, packing_fraction = 0.3 }\n"
     "species = [{ name = 'A', number_fraction = 0.5 }, { name = 'B', number_fraction = 0.5, diameter = 0.9 "
