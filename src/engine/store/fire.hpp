@@ -87,7 +87,9 @@ CAROM_COLD void bin_virial(const Store<M>& store, Vec3 position, double time, Im
   };
   for (int first = 0, last = 0; first < points; first = last) {
     const int bin = store.bins.at(box, point(first));
-    for (++last; last < points && store.bins.at(box, point(last)) == bin;) ++last;
+    // In shells each point has axes of its own. In slabs the points of one bin go together.
+    for (++last; store.bins.axis != Bins::radial && last < points && store.bins.at(box, point(last)) == bin;)
+      ++last;
     const Vec3 middle = point(0.5 * (first + last - 1));
     const Impact local{store.bins.components(box, middle, impact.offset), impact.strength, impact.passage,
                        store.bins.components(box, middle, impact.tangential)};
