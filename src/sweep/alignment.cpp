@@ -96,19 +96,40 @@ void align_sizes(std::vector<Table>& tables) {
   }
 }
 
+double nearest_in(const std::set<double>& values, double x) {
+  auto nearest = values.lower_bound(x);
+  if (nearest == values.end() || (nearest != values.begin() && x - *std::prev(nearest) < *nearest - x))
+    --nearest;
+  return *nearest;
+}
+
+/// For each coordinate of one grid, that of another which stands for it. As many cells stretch with the box,
+/// and else each of two must be the other's nearest.
+std::map<double, double> partners_of(const std::vector<double>& own, const std::vector<double>& other) {
+  const std::set<double> from(own.begin(), own.end());
+  const std::set<double> to(other.begin(), other.end());
+  std::map<double, double> partners;
+  auto next = to.begin();
+  for (const double x : from) {
+    if (from.size() == to.size()) {
+      partners[x] = *next++;
+    } else if (!to.empty() && nearest_in(from, nearest_in(to, x)) == x) {
+      partners[x] = nearest_in(to, x);
+    }
+  }
+  return partners;
+}
+
 /// For a table with several coordinates: the row of each of its cells that `first` has too, by the cell's
 /// coordinates there.
 std::map<std::vector<double>, std::size_t> rows_by_cell(const Table& table, const Table& first) {
   std::vector<std::vector<double>> cells(table.rows());
   const std::size_t coordinates = coordinate_count(first);
   for (std::size_t column = 0; column < coordinates; ++column) {
-    const std::set<double> known(first.columns[column].values.begin(), first.columns[column].values.end());
+    const std::vector<double>& own = table.columns[column].values;
+    const std::map<double, double> partners = partners_of(own, first.columns[column].values);
     for (std::size_t row = 0; row < cells.size(); ++row) {
-      const double x = table.columns[column].values[row];
-      auto nearest = known.lower_bound(x);
-      if (nearest == known.end() || (nearest != known.begin() && x - *std::prev(nearest) < *nearest - x))
-        --nearest;
-      if (std::abs(*nearest - x) <= abscissa_tolerance * std::abs(x)) cells[row].push_back(*nearest);
+      if (partners.contains(own[row])) cells[row].push_back(partners.at(own[row]));
     }
   }
   std::map<std::vector<double>, std::size_t> rows;
@@ -118,7 +139,7 @@ std::map<std::vector<double>, std::size_t> rows_by_cell(const Table& table, cons
   return rows;
 }
 
-/// Keeps the cells that all have. Boxes of unlike sizes differ only in those at their far edges.
+/// Keeps the cells that all have.
 void align_cells(std::vector<Table>& tables) {
   std::vector<std::map<std::vector<double>, std::size_t>> rows;
   rows.reserve(tables.size());

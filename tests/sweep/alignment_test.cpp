@@ -71,6 +71,18 @@ TEST(Alignment, KeepsTheCellsThatMapsOfUnlikeBoxesShare) {
   EXPECT_THAT(tables[1].columns[2].values, ElementsAre(7, 8, 9, 10));
 }
 
+TEST(Alignment, MatchesTheCellsOfMapsThatStretchWithTheirBoxes) {
+  std::vector tables{curve("x", {1, 3, 1, 3}, {1, 2, 3, 4}), curve("x", {1.1, 3.3, 1.1, 3.3}, {5, 6, 7, 8}),
+                     curve("x", {0.8, 2.4, 4, 0.8, 2.4, 4}, {9, 10, 11, 12, 13, 14})};
+  tables[0].columns.insert(tables[0].columns.begin() + 1, {"z", {}, {1, 1, 3, 3}});
+  tables[1].columns.insert(tables[1].columns.begin() + 1, {"z", {}, {1.1, 1.1, 3.3, 3.3}});
+  tables[2].columns.insert(tables[2].columns.begin() + 1, {"z", {}, {1.2, 1.2, 1.2, 3.6, 3.6, 3.6}});
+  align(tables);
+  EXPECT_THAT(tables[0].columns[2].values, ElementsAre(1, 2, 3, 4));
+  EXPECT_THAT(tables[1].columns[2].values, ElementsAre(5, 6, 7, 8));
+  EXPECT_THAT(tables[2].columns[2].values, ElementsAre(9, 10, 12, 13));
+}
+
 TEST(Alignment, CountsASizeThatNeverOccurredAsNone) {
   std::vector tables{curve("size", {1, 3}, {5, 2}), curve("size", {1, 2, 9}, {4, 1, 1})};
   align(tables);
