@@ -58,6 +58,16 @@ TEST(Barostat, GivesEachShellOfWavesTheStructureFactorOfAllVolumes) {
     EXPECT_TRUE(agrees(estimate_in(table, "S", row), 0.485, 0.02, 0.005)) << entry(table, "q", row);
 }
 
+TEST(Barostat, LeavesACrystalsStructureFactorInOrderOfQ) {
+  const Study study("system = { start = 'fcc', cells = [3, 3, 3], packing_fraction = 0.58 }" +
+                    twice(20, 150, "barostat = { pressure = 15, axes = ['z'] }") +
+                    "measure.structure_factor.every = 1.1");
+  const Table table = study.table("structure_factor");
+  ASSERT_GT(table.rows(), 50);
+  for (std::size_t row = 1; row < table.rows(); ++row)
+    EXPECT_GT(entry(table, "q", row), entry(table, "q", row - 1));
+}
+
 TEST(Barostat, DoesNotHeatASingleFileAlongItsTube) {
   // A transfer matrix gives 0.7702 particles a unit length, at a force of 3 kT.
   const double area = pi / 4 * 1.5 * 1.5;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <tuple>
 #include <utility>
 
@@ -55,16 +56,20 @@ struct MeshAxis {
   }
 };
 
-/// The mean box under a barostat, from the later half of the samples so far. It changes only as their number
-/// doubles, so it does not follow the volume's fluctuations.
-class MeanBox {
+/// The box whose wave numbers decide the bins under a barostat. It is that of the start, until the mean box
+/// proves to be another. That is tested only as the samples double, so it follows no fluctuation.
+class SettledBox {
  public:
+  explicit SettledBox(const Box& start) : length_(start.length) {}
+
   /// Takes in the box of the sample with this number, from 0.
   Box at(Box box, std::int64_t sample) {
-    if (sample == 0) length_ = box.length;
     if (std::has_single_bit(static_cast<std::uint64_t>(sample))) {
       const std::int64_t summed = sample - sample / 2;
-      length_ = (1 / static_cast<double>(summed)) * std::exchange(sum_, {});
+      const Vec3 mean = (1 / static_cast<double>(summed)) * std::exchange(sum_, {});
+      for (int axis = 0; axis < box.dimensions; ++axis) {
+        if (std::fabs(mean[axis] / length_[axis] - 1) > 0.05) length_ = mean;
+      }
     }
     sum_ = sum_ + box.length;
     box.tilt.xy *= length_.x / box.length.x;
@@ -96,7 +101,7 @@ class GridStructureFactor final : public Observable {
   void sample(const Moment& moment) override {
     box_ = moment.snapshot.box;
     // Bins of the present q would sort the samples by their volume, and each would show another density.
-    const Box binning_box = subject_->kind.holds_pressure ? mean_box_.at(box_, average_.samples()) : box_;
+    const Box binning_box = subject_->kind.holds_pressure ? settled_box_.at(box_, average_.samples()) : box_;
     const MeshPoints points = mesh_points(options_, binning_box, subject_->diameter);
     Device& device = *subject_->device;
     const std::array axes{MeshAxis(device, points[0]), MeshAxis(device, points[1]),
@@ -136,12 +141,9 @@ class GridStructureFactor final : public Observable {
     Table result = empty_table("structure_factor", "Static structure factor", average_.samples());
     result.columns.push_back({"q", {}, {}});
     std::vector<Estimate> estimates;
-    for (std::size_t count = 0; count < 3 * static_cast<std::size_t>(bins_); count += 3) {
-      if (average_.mean(count).mean == 0) continue;
-      // Waves pass through these bins before the mean box is known.
-      if (!visits_.empty() && 4 * visits_[count / 3] < average_.samples()) continue;
-      result.columns[0].values.push_back(average_.ratio(count + 1, count).mean * width_ / SumMeshWaves::one);
-      estimates.push_back(divided(average_.ratio(count + 2, count), SumMeshWaves::one));
+    for (const std::vector<std::size_t>& bins : rows()) {
+      result.columns[0].values.push_back(mean_of(bins, 1).mean * width_);
+      estimates.push_back(mean_of(bins, 2));
     }
     add_estimates(result, "S", {"all"}, estimates);
     return result;
@@ -164,11 +166,45 @@ class GridStructureFactor final : public Observable {
     archive.value(box_.tilt);
     archive.growing(peaks_);
     if (!subject_->kind.holds_pressure) return;
-    archive.value(mean_box_);
+    archive.value(settled_box_);
     archive.values(std::span(visits_));
   }
 
  private:
+  /// The bins of each row. Under a barostat those go together whose mean q turns out to be alike.
+  [[nodiscard]] std::vector<std::vector<std::size_t>> rows() const {
+    std::map<std::size_t, std::vector<std::size_t>> by_q;
+    for (std::size_t bin = 0; bin < static_cast<std::size_t>(bins_); ++bin) {
+      if (average_.sum(3 * bin) == 0) continue;
+      if (visits_.empty()) {
+        by_q[bin] = {bin};
+      } else if (4 * visits_[bin] >= average_.samples()) {
+        // The others held waves only before the box had settled.
+        by_q[static_cast<std::size_t>(mean_of({bin}, 1).mean)].push_back(bin);
+      }
+    }
+    std::vector<std::vector<std::size_t>> rows;
+    rows.reserve(by_q.size());
+    for (auto& [place, bins] : by_q) rows.push_back(std::move(bins));
+    return rows;
+  }
+
+  /// Of a slot of `SumMeshWaves`, over the waves of these bins.
+  [[nodiscard]] Estimate mean_of(const std::vector<std::size_t>& bins, std::size_t slot) const {
+    if (bins.size() == 1) return divided(average_.ratio(3 * bins[0] + slot, 3 * bins[0]), SumMeshWaves::one);
+    double sum = 0;
+    double waves = 0;
+    for (const std::size_t bin : bins) {
+      sum += average_.sum(3 * bin + slot);
+      waves += average_.sum(3 * bin);
+    }
+    const double per_wave = static_cast<double>(average_.samples()) / waves;
+    std::vector<BlockAverage::Term> residual;
+    for (const std::size_t bin : bins)
+      residual.insert(residual.end(), {{3 * bin + slot, per_wave}, {3 * bin, -per_wave * sum / waves}});
+    return divided({sum / waves, average_.error(residual)}, SumMeshWaves::one);
+  }
+
   /// The mesh lives only as long as a sample, as it is far larger than the particles.
   [[nodiscard]] Buffer<Amplitude> transform(const Snapshot& snapshot, MeshPoints points,
                                             const std::array<MeshAxis, 3>& axes) const {
@@ -205,7 +241,7 @@ class GridStructureFactor final : public Observable {
   Buffer<std::uint32_t> found_count_;
   Reduction reduce_;
   BlockAverage average_;
-  MeanBox mean_box_;
+  SettledBox settled_box_{subject_->box};
   /// How many samples had a wave in each bin. Empty without a barostat.
   std::vector<std::int64_t> visits_;
   /// Of the last sample.
