@@ -55,11 +55,16 @@ Subject::Subject(const System& mobile, Device& on, StageKind of_stage)
       outermost_distance(measure::outermost_distance(mobile.interactions.pairs)),
       total_mass(sum_of(mobile.mass)),
       ignores_centre(kind.is_lone || kind.has_some_swimmers),
-      counts{static_cast<double>(size)} {
+      counts{static_cast<double>(size)},
+      diameters{diameter} {
   if (mobile.species_names.size() < 2 || mobile.species_names.size() > most_species) return;
   names = mobile.species_names;
   counts.assign(names.size(), 0);
   for (const std::int32_t own : mobile.species) ++counts[own];
+  diameters.assign(names.size(), 0);
+  for (std::size_t id = 0; id < size; ++id) diameters[mobile.species[id]] += 2 * mobile.radius[id];
+  for (std::size_t own = 0; own < names.size(); ++own)
+    diameters[own] = counts[own] > 0 ? diameters[own] / counts[own] : diameter;
   species = Buffer<std::int32_t>(on, mobile.species);
 }
 

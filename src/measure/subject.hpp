@@ -58,6 +58,8 @@ struct Subject {
   System system, with_fixed;
   std::vector<std::string> names;
   std::vector<double> counts;
+  /// The mean of each species.
+  std::vector<double> diameters;
   /// Each particle's species; empty if there is only one.
   Buffer<std::int32_t> species;
 

@@ -196,30 +196,39 @@ double OpenSpace::share_of_wall(int wall) const {
   return shares(is_flat ? wall / 2 : Bins::radial, first, first + film, film, 1)[0];
 }
 
-std::vector<double> OpenSpace::pair_factors(int shells, double width) const {
+std::vector<double> OpenSpace::pair_factors(const OpenSpace& other, int shells, double width) const {
   constexpr int count = 8 * ray_count;
   // Pairs of places that are inside the box, and those of them with an end in an obstacle.
   std::vector<double> whole(shells);
   std::vector<double> lost(shells);
   double places = 0;
   double open_places = 0;
+  double other_places = 0;
+  double other_open_places = 0;
+  const auto is_inside = [](Stretch path) { return path.from <= 0 && path.to > 0; };
+  const auto starts_open = [](const std::vector<Stretch>& parts) {
+    return parts.empty() || parts[0].from > 0;
+  };
   for (int number = 0; number < count && !obstacles_.empty(); ++number) {
     Ray ray{{}, on_sphere(spread(number, 3, count), spread(number, 4, count), 2, box_.dimensions == 2)};
     for (int axis = 0; axis < box_.dimensions; ++axis)
       ray.origin[axis] = spread(number, axis, count) * box_.length[axis];
-    const Stretch path = inside(ray, {0, shells * width});
-    if (path.from > 0 || !(path.to > 0)) continue;
-    std::vector<Stretch> parts = filled(ray, path);
-    const bool starts_open = parts.empty() || parts[0].from > 0;
-    if (!starts_open) parts = {path};
+    const Stretch path = other.inside(ray, {0, shells * width});
+    if (!is_inside(path)) continue;
+    std::vector<Stretch> parts = other.filled(ray, path);
+    ++other_places;
+    other_open_places += starts_open(parts) ? 1 : 0;
+    if (!is_inside(inside(ray, path))) continue;
+    const bool is_open = starts_open(other.clearance_ == clearance_ ? parts : filled(ray, path));
+    if (!is_open) parts = {path};
     ++places;
-    open_places += starts_open ? 1 : 0;
+    open_places += is_open ? 1 : 0;
     deposit(0, path.to, 0, width, box_.dimensions, whole);
     for (const Stretch part : parts) deposit(part.from, part.to, 0, width, box_.dimensions, lost);
   }
   std::vector<double> factors = open_shares(whole, std::move(lost));
   for (double& factor : factors)
-    factor *= open_places > 0 ? places * places / (open_places * open_places) : 1;
+    factor *= open_places > 0 ? places * other_places / (open_places * other_open_places) : 1;
   return factors;
 }
 

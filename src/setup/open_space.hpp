@@ -29,8 +29,8 @@ class OpenSpace {
   [[nodiscard]] double share_of_wall(int wall) const;
 
   /// For shells of this width around a particle: the factor by which obstacles change the chance of finding
-  /// another there, if both are anywhere in the open space.
-  [[nodiscard]] std::vector<double> pair_factors(int shells, double width) const;
+  /// another there, if both are anywhere in their open spaces. The other's has no more clearance.
+  [[nodiscard]] std::vector<double> pair_factors(const OpenSpace& other, int shells, double width) const;
 
   /// The parts of a stretch that are inside any container and outside the obstacles, in order. Flat walls do
   /// not end them.

@@ -29,6 +29,37 @@ TEST(Surfaces, LayersOfAnyThicknessNextToAWallHaveItsPressure) {
   }
 }
 
+TEST(Surfaces, TheStressIsIsotropicAtTheCentreOfACircle) {
+  const std::string bath = "thermostat = { temperature = 1, kick_rate = 0.5 }\n";
+  const Study study(
+      "system = { dimensions = 2, particles = 110, box = [16, 16], container.shape = 'sphere' }\n"
+      "[every_stage]\n" +
+      bath + settle_then(1000000) + "measure.stress_profile = {}");
+  const Table profile = study.table("stress_profile");
+  for (const char* name : {"pressure_r_r", "pressure_phi_phi"})
+    EXPECT_TRUE(agrees(estimate_in(profile, name, 0), entry(profile, "pressure_r_r", 5), 0.025, 0.03))
+        << name;
+}
+
+TEST(Surfaces, EachSpeciesOfAnIdealMixtureHasNoStructureInTheSpaceOpenToIt) {
+  for (const char* space : {"system = { box = [9, 9, 4], boundary = ['periodic', 'periodic', 'wall'] }",
+                            "system = { box = [9, 9, 9], container.shape = 'sphere' }",
+                            "system = { box = [6, 6, 20], container = { shape = 'cylinder', axis = 'z' } }",
+                            "system = { dimensions = 2, box = [17, 17], container.shape = 'sphere' }",
+                            "system.box = [10, 10, 10]\nobstacle = [{ shape = 'sphere', diameter = 6 }]"}) {
+    const Study study(std::string(space) + R"(
+        species = [{ name = 'A', count = 20, diameter = 0.5 }, { name = 'B', count = 20, diameter = 2 }]
+        pair = [{ core = 0 }]
+        every_stage.thermostat = { temperature = 1, kick_rate = 0.5 }
+        stage = [{ time = 100 }, { time = 8000, measure.rdf = { range = 4, bin_width = 0.5, every = 4 } }])");
+    const Table table = study.table("rdf");
+    for (std::size_t row = 3; row < table.rows(); ++row) {
+      for (const auto& [pair, g] : {std::pair{"A-A", 0.95}, {"A-B", 1.0}, {"B-B", 0.95}})
+        EXPECT_TRUE(agrees(estimate_in(table, "g", row, pair), g, 0.02, 0.005)) << space << pair << row;
+    }
+  }
+}
+
 TEST(Surfaces, AnObstacleThatFillsHalfTheBoxLeavesASlit) {
   const Study study(
       R"(system = { particles = 300, box = [10, 10, 20], boundary = ["periodic", "periodic", "wall"] }
