@@ -161,4 +161,9 @@ Actions actions_of(const Physics& physics);
 
 Bath bath_of(const Physics& physics);
 
+/// That of the last stage that had the action, or null.
+const Handover* handover_for(const Action& action, const Handovers& handovers);
+/// Adds one if its stage had windows, and drops those that it outdates.
+void add_handover(const Handover& left, Handovers& handovers);
+
 }  // namespace carom

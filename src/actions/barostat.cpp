@@ -240,8 +240,8 @@ class BarostatAction final : public Action {
   }
 
   void settle(const StageStart& start, Physics& physics) const override {
-    const double earlier =
-        start.before.contains(this) ? start.before.at(this).physics.barostat.response_time : 0;
+    const Handover* before = handover_for(*this, start.before);
+    const double earlier = before != nullptr ? before->physics.barostat.response_time : 0;
     physics.barostat.response_time =
         start.stage.barostat->response_time.value_or(default_response_time(start, physics, earlier));
     physics.barostat.every = physics.barostat.response_time / windows_per_response;

@@ -28,6 +28,21 @@ Bath bath_of(const Physics& physics) {
   return bath;
 }
 
+const Handover* handover_for(const Action& action, const Handovers& handovers) {
+  const auto last = std::find_if(handovers.rbegin(), handovers.rend(), [&](const Handover& left) {
+    return action.is_in(left.physics) && action.windows(left.physics, left.progress).every > 0;
+  });
+  return last != handovers.rend() ? &*last : nullptr;
+}
+
+void add_handover(const Handover& left, Handovers& handovers) {
+  handovers.push_back(left);
+  for (auto stage = handovers.begin(); stage != handovers.end();) {
+    const auto needs_it = [&](const Action* action) { return handover_for(*action, handovers) == &*stage; };
+    stage = std::ranges::any_of(every_action(), needs_it) ? stage + 1 : handovers.erase(stage);
+  }
+}
+
 std::vector<double> StageRecord::series(std::string_view name) const {
   const auto column = std::ranges::find(blocks.columns, name, &Column::name);
   return column != blocks.columns.end() ? column->values : std::vector<double>{};

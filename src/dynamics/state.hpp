@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <tuple>
 #include <type_traits>
 #include <vector>
@@ -118,8 +117,13 @@ struct Handover {
   double packing_fraction = 0;
 };
 
-/// From the last stage that had each action.
-using Handovers = std::map<const Action*, Handover>;
+constexpr auto sections_of(const Handover*) {
+  return std::tuple{Section("physics", &Handover::physics), Section("progress", &Handover::progress),
+                    Section("packing_fraction", &Handover::packing_fraction)};
+}
+
+/// Oldest first: those of the last stage that had each action with windows.
+using Handovers = std::vector<Handover>;
 
 /// A bond that has a fixed particle, with the system's ids.
 struct FixedBond {

@@ -134,7 +134,7 @@ State first_state(const System& system, std::vector<FixedParticle> fixed, const 
   Progress& progress = state.progress;
   progress.stretching = physics.stretching;
   for (const Action* action : actions_of(physics)) {
-    if (before.contains(action)) action->take_over(before.at(action), system, state);
+    if (const Handover* left = handover_for(*action, before)) action->take_over(*left, system, state);
   }
 
   // The first lap lasts about as long as a particle takes to cover its own diameter.

@@ -151,6 +151,8 @@ struct Checkpoint {
   Swings swings{};
   /// As `idle_spins`, through a stage that is not active.
   std::vector<Vec3> idle_directions{};
+  /// From the finished stages.
+  Handovers handovers{};
 };
 
 /// Hands the checkpoint's bytes to `sink`, piece by piece.

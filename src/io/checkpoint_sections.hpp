@@ -99,6 +99,7 @@ void for_each_top_section(AnyCheckpoint& checkpoint, const Visit& visit) {
   visit("idle_directions", checkpoint.idle_directions);
   visit("idle_spins", checkpoint.idle_spins);
   visit("swings", checkpoint.swings);
+  visit("handovers", checkpoint.handovers);
   for_each_side_array(state, visit);
 }
 

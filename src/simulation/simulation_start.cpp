@@ -146,6 +146,7 @@ void Simulation::Parts::resume(Checkpoint checkpoint) {
                      checkpoint.state.progress.time, run_.config.stages[ended_].name));
 
   run_.seed = checkpoint.state.seed;
+  run_.handovers = std::move(checkpoint.handovers);
   const bool is_outdated = checkpoint.ledger.revision < rules_revision;
   const Corrections corrections = correct_rules(run_.config.stages[ended_], *system, checkpoint);
   stage_.emplace(run_, ended_, system, checkpoint, corrections);

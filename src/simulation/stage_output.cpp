@@ -222,6 +222,7 @@ Checkpoint StageRun::checkpoint(State state) const {
   checkpoint.species_names = start_->species_names;
   checkpoint.species = start_->species;
   checkpoint.swings = start_->swings;
+  checkpoint.handovers = run_.handovers;
   if (state.spins.empty()) checkpoint.idle_spins = start_->spin;
   if (state.swimmers.empty()) checkpoint.idle_directions = start_->direction;
   checkpoint.state = std::move(state);

@@ -266,10 +266,8 @@ Moment StageRun::present() {
 }
 
 void StageRun::hand_over(const System& system) {
-  const Actions actions = actions_of(physics_);
-  if (actions.empty()) return;
-  const Handover left{physics_, engine_.progress_so_far(), packing_fraction(system)};
-  for (const Action* action : actions) run_.handovers[action] = left;
+  if (actions_of(physics_).empty()) return;
+  add_handover({physics_, engine_.progress_so_far(), packing_fraction(system)}, run_.handovers);
 }
 
 std::optional<StageRun::Report> StageRun::finish(Outcome outcome, const std::atomic<bool>* stop,

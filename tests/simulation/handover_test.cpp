@@ -170,8 +170,12 @@ TEST_F(Handover, StagesShorterThanTheTimeBetweenSwapsAddUpToIt) {
 TEST_F(Handover, WindowsGoOnAlikeOnEveryEngineAndAfterAContinuation) {
   const auto stages = [](int count) {
     std::string text = unequal_spheres;
-    for (int stage = 0; stage < count; ++stage)
-      text += "[[stage]]\ntime = 0.07\nswap.every = 0.2\nbarostat = { pressure = 3, response_time = 3 }\n";
+    for (int stage = 0; stage < count; ++stage) {
+      // Each sits some stages out, so a checkpoint must keep what it left earlier.
+      text += "[[stage]]\ntime = 0.07\n";
+      if (stage % 4 != 2) text += "swap.every = 0.2\n";
+      if (stage % 5 < 3) text += "barostat = { pressure = 3, response_time = 3 }\n";
+    }
     return text;
   };
   const std::filesystem::path whole = run_aside(stages(9));
