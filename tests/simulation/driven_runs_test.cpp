@@ -81,6 +81,20 @@ TEST_F(DrivenRuns, StopsAndEnginesChangeNothing) {
   }
 }
 
+TEST_F(DrivenRuns, AStressProfileDoesNotDependOnWhichOfAPairLogsItsEvent) {
+  options.if_exists = IfExists::overwrite;
+  options.engine.kind = EngineKind::argmin;
+  for (const std::string axis : {"r", "z"}) {
+    const std::string text =
+        "system = { particles = 700, packing_fraction = 0.3, boundary = ['wall', 'wall', 'wall'], "
+        "container = { shape = 'cylinder', diameter = 10 } }\n"
+        "[[stage]]\ntime = 1\nfriction = 0.2\nmeasure.stress_profile.axis = '" +
+        axis + "'";
+    run(text);
+    expect_same_result(output, run_aside(text));
+  }
+}
+
 class GpuDrivenRuns : public RunFixture {};
 
 TEST_F(GpuDrivenRuns, HaveTheBitsOfTheCpu) {

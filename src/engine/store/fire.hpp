@@ -98,6 +98,18 @@ CAROM_COLD void bin_virial(const Store<M>& store, Vec3 position, double time, Im
   }
 }
 
+/// Which of the two logs an event depends on the engine, so the lever starts at the lower id.
+template <Model M>
+CAROM_COLD void bin_pair_virial(const Store<M>& store, LogEntry event, Vec3 position, Vec3 partner_position,
+                                Impact impact) {
+  if (number_of(store.particles.ids[event.slot]) > store.particles.by_id(event.partner).index()) {
+    position = partner_position;
+    impact.offset = -1 * impact.offset;
+    impact.tangential = -1 * impact.tangential;
+  }
+  bin_virial(store, position, event.time, impact);
+}
+
 /// Adds a flight that has ended to its particle's entry of `State::height_integrals`.
 template <Model M>
 CAROM_COLD void add_height(const Store<M>& store, int slot, int logged_flight, double until) {
@@ -149,7 +161,8 @@ struct Commit {
       const Impact impact =
           tally_pair_event(tally, store.rules, store.resolution, store.pair_in(shell, a.body, b.body), a, b,
                            event.time, event.partner.parity());
-      if (store.rules.uses(Feature::binned_virial)) bin_virial(store, a.flight.position, event.time, impact);
+      if (store.rules.uses(Feature::binned_virial))
+        bin_pair_virial(store, event, a.flight.position, b.flight.position, impact);
       passage = impact.passage;
       partner_velocity = b.flight.velocity;
     }
