@@ -9,6 +9,14 @@ import pytest
 ENDLESS = {"time": 1e9}
 
 
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    """A shell's background job ignores it, and the endless runs would never stop."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def press_ctrl_c(progress=None):
     os.kill(os.getpid(), signal.SIGINT)
 
