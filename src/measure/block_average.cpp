@@ -80,18 +80,28 @@ Estimate BlockAverage::ratio(std::size_t numerator, std::size_t denominator) con
   return result;
 }
 
-Estimate BlockAverage::pooled(std::span<const std::size_t> quantities) const {
-  BlockAverage pool(1);
+BlockAverage BlockAverage::means_of(std::initializer_list<Quantities> groups) const {
+  BlockAverage pool(groups.size(), follow_cycle_);
   pool.samples_ = samples_;
   pool.block_length_ = block_length_;
-  pool.closed_.resize(blocks());
-  for (const std::size_t quantity : quantities) {
+  pool.closed_.resize(blocks() * groups.size());
+  std::size_t group = 0;
+  for (const Quantities quantities : groups) {
     const auto count = static_cast<double>(quantities.size());
-    pool.open_[0] += open_[quantity] / count;
-    for (std::size_t block = 0; block < blocks(); ++block)
-      pool.closed_[block] += closed_[block * open_.size() + quantity] / count;
+    for (const std::size_t quantity : quantities) {
+      pool.open_[group] += open_[quantity] / count;
+      for (std::size_t block = 0; block < blocks(); ++block)
+        pool.closed_[block * groups.size() + group] += closed_[block * open_.size() + quantity] / count;
+    }
+    ++group;
   }
-  return pool.mean(0);
+  return pool;
+}
+
+Estimate BlockAverage::pooled(Quantities quantities) const { return means_of({quantities}).mean(0); }
+
+Estimate BlockAverage::pooled_ratio(Quantities numerators, Quantities denominators) const {
+  return means_of({numerators, denominators}).ratio(0, 1);
 }
 
 void BlockAverage::transfer(Archive& archive) {

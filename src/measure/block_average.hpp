@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <vector>
 
 #include "carom/measure/statistics.hpp"
@@ -11,6 +12,7 @@ namespace carom::measure {
 /// neighbours merge.
 class BlockAverage {
  public:
+  using Quantities = std::span<const std::size_t>;
   struct Term {
     std::size_t quantity;
     double weight;
@@ -31,7 +33,9 @@ class BlockAverage {
   /// The ratio of two means, with an error that allows for their correlation.
   [[nodiscard]] Estimate ratio(std::size_t numerator, std::size_t denominator) const;
   /// The mean of several quantities together.
-  [[nodiscard]] Estimate pooled(std::span<const std::size_t> quantities) const;
+  [[nodiscard]] Estimate pooled(Quantities quantities) const;
+  /// The ratio of two such means.
+  [[nodiscard]] Estimate pooled_ratio(Quantities numerators, Quantities denominators) const;
   /// The error of the mean of one quantity less `weight` times another.
   [[nodiscard]] std::optional<double> error(std::size_t quantity, double weight, std::size_t other) const;
   /// The same for any weighted sum of quantities.
@@ -46,6 +50,8 @@ class BlockAverage {
   static constexpr std::size_t most_blocks = 4 * fewest_blocks;
 
   [[nodiscard]] std::size_t blocks() const { return open_.empty() ? 0 : closed_.size() / open_.size(); }
+  /// The same blocks, with one quantity for each group: its mean.
+  [[nodiscard]] BlockAverage means_of(std::initializer_list<Quantities> groups) const;
   /// Turns the error of the full blocks' mean into that of all the samples'.
   [[nodiscard]] double of_all_samples(double error) const;
 

@@ -191,18 +191,13 @@ class GridStructureFactor final : public Observable {
 
   /// Of a slot of `SumMeshWaves`, over the waves of these bins.
   [[nodiscard]] Estimate mean_of(const std::vector<std::size_t>& bins, std::size_t slot) const {
-    if (bins.size() == 1) return divided(average_.ratio(3 * bins[0] + slot, 3 * bins[0]), SumMeshWaves::one);
-    double sum = 0;
-    double waves = 0;
+    std::vector<std::size_t> sums;
+    std::vector<std::size_t> waves;
     for (const std::size_t bin : bins) {
-      sum += average_.sum(3 * bin + slot);
-      waves += average_.sum(3 * bin);
+      sums.push_back(3 * bin + slot);
+      waves.push_back(3 * bin);
     }
-    const double per_wave = static_cast<double>(average_.samples()) / waves;
-    std::vector<BlockAverage::Term> residual;
-    for (const std::size_t bin : bins)
-      residual.insert(residual.end(), {{3 * bin + slot, per_wave}, {3 * bin, -per_wave * sum / waves}});
-    return divided({sum / waves, average_.error(residual)}, SumMeshWaves::one);
+    return divided(average_.pooled_ratio(sums, waves), SumMeshWaves::one);
   }
 
   /// The mesh lives only as long as a sample, as it is far larger than the particles.
