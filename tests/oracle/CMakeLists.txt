@@ -1,4 +1,5 @@
-add_library(carom_oracle STATIC driven_scenarios.cpp geometry.cpp large_mixtures.cpp oracle.cpp scenarios.cpp stepped_scenarios.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(carom_oracle STATIC ${sources})
 carom_compile_settings(carom_oracle)
 carom_batch_sources(carom_oracle)
 target_include_directories(carom_oracle PRIVATE ${PROJECT_SOURCE_DIR}/tests)
