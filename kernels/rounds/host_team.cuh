@@ -43,6 +43,7 @@ class HostTeam : public Runner {
  public:
   explicit HostTeam(const Context& context) : context_(context) {}
 
+  static bool tries_all_pairs() { return false; }
   [[nodiscard]] int lanes() const {
     return context_.properties.multiProcessorCount * resident_blocks * threads;
   }

@@ -70,6 +70,7 @@ class KernelTeam {
   [[nodiscard]] __device__ const rounds::Pace& pace() const { return round().pace; }
 
   [[nodiscard]] __device__ int lanes() const { return threads() * barrier_.size(); }
+  __device__ static bool tries_all_pairs() { return false; }
 
   __device__ void sync() const {
     barrier_.arrive();

@@ -42,6 +42,11 @@ class SharedMemoryTeam : public KernelTeam<M, Barrier, 0, Memory> {
     return rounds::run_rounds(team, own_world(), epoch, enough);
   }
 
+  __device__ static bool tries_all_pairs() {
+    constexpr int most_particles = 400;
+    return is_lone && own_world().particles.count <= most_particles;
+  }
+
   __device__ void build_lists(const rounds::World<M>& world, const rounds::Epoch& epoch) const {
     if constexpr (is_lone) {
       if (suits_coarse_lists(world)) return build_lists_coarsely(world, epoch);

@@ -33,8 +33,8 @@ TEST_P(AgainstOracle, RoundsWithEveryLesserInstructionSet) {
     disable(disabled |= left & -left);
     if (std::exchange(last, carom::cpu::vector_instructions()) == carom::cpu::vector_instructions()) continue;
     SCOPED_TRACE(last);
-    // The scalar target's rounds are flat if the shuffle is odd.
-    for (const int shuffle : {2, 3}) {
+    // The scalar target's rounds are flat if the shuffle is odd. With 1, its audit also tries all pairs.
+    for (const int shuffle : {1, 2, 3}) {
       expect_oracle_trajectories(GetParam(), 1000 * shuffle, shuffle, [shuffle](Random& random) {
         Rig rig = any_rounds(random);
         rig.options.tuning.shuffle = shuffle;

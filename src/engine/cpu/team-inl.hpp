@@ -33,12 +33,13 @@ class ThreadTeam {
         particles_(job.world.particles.count),
         slots_(rounds::share_of_work(job.world, thread, threads)),
         profile_(job.world.profile),
-        shuffles_(job.shuffle != 0),
+        shuffle_(job.shuffle),
         is_flat_(job.shuffle % 2 == 1 && particles_ <= static_cast<int>(rounds::flat::name_mask<M>)),
         random_(job.shuffle + thread) {}
 
   /// Beside flat rounds, it also tests the ways in which a GPU's idle threads share work.
   [[nodiscard]] int lanes() const { return is_flat_ ? 2 * particles_ : threads_; }
+  [[nodiscard]] bool tries_all_pairs() const { return has_flat_rounds && is_flat_ && shuffle_ % 4 == 1; }
 
   void set(const rounds::Pace& pace) { pace_ = pace; }
   [[nodiscard]] const rounds::Pace& pace() const { return pace_; }
@@ -60,7 +61,7 @@ class ThreadTeam {
   template <class Phase>
   CAROM_PHASE void each(const rounds::World<M>& world, int count, const Phase phase) {
     const Share share = share_of(count);
-    const bool backwards = shuffles_ && random_() % 2 == 0;
+    const bool backwards = shuffle_ != 0 && random_() % 2 == 0;
     for (int index = share.first; index < share.last; ++index)
       phase(world, backwards ? share.first + share.last - 1 - index : index);
     sync();
@@ -130,7 +131,7 @@ class ThreadTeam {
     ThreadGroup group(threads_ == 1 ? 1 : std::clamp(particles_ / threads_ / 1024, 1, 64));
     int* slots = world.scratch + slots_.first;
     const int count = claimants_;
-    if (shuffles_) shuffle(slots, count);
+    if (shuffle_ != 0) shuffle(slots, count);
     for (int index = 0; index < count; ++index) {
       if (index + 6 < count) prefetch(world.agendas + slots[index + 6]);
       if (index + 3 < count) fetch_parties(world, slots[index + 3]);
@@ -228,7 +229,7 @@ class ThreadTeam {
   int claimants_ = 0;
   rounds::Pace pace_;
   bool profile_;
-  bool shuffles_;
+  std::uint64_t shuffle_;
   bool is_flat_;
   std::minstd_rand random_;
   ListFiller<M> list_filler_;

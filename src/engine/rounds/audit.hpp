@@ -72,8 +72,36 @@ CAROM_HD float strayed(const FloatFrame& frame, const Anchor& anchor) {
   return lesser(value_of(anchor.excursion), frame.displacement_limit) + frame.margin;
 }
 
-/// Lists the particles beyond a stray's list that it may have met. Of a pair, the one that went further does.
-/// `Side` squared threads share each stray.
+/// A particle that went beyond the half skin.
+struct Stray {
+  int slot;
+  Anchor anchor;
+
+  template <Model M>
+  CAROM_HD static Stray numbered(const World<M>& world, int index) {
+    const int slot = strays_of(world)[index];
+    return {slot, fetch(world.anchors + slot)};
+  }
+
+  /// It reaches all that the stray `may_have_met`.
+  [[nodiscard]] CAROM_HD ListOwner widest(const FloatFrame& frame, const Epoch& epoch) const {
+    return ListOwner::of(epoch, slot, anchor, 2 * strayed(frame, anchor));
+  }
+
+  /// Whether another is beyond its list, yet near enough. Of a pair, the one that went further answers.
+  template <Model M>
+  [[nodiscard]] CAROM_HD bool may_have_met(const World<M>& world, const Epoch& epoch,
+                                           const Anchor& other) const {
+    const auto reaches = [&](float gap) {
+      return ListOwner::of(epoch, slot, anchor, gap).reaches(world, other);
+    };
+    const float own = strayed(world.frame, anchor);
+    // Without the margin that lists have, so that a pair which rounding put in only one list counts too.
+    return !reaches(2 * world.frame.half_skin) && reaches(own + lesser(own, strayed(world.frame, other)));
+  }
+};
+
+/// Lists the particles that each stray may have met. `Side` squared threads share a stray.
 template <int Side>
 struct ListPairs {
   Epoch epoch;
@@ -82,18 +110,11 @@ struct ListPairs {
 
   template <Model M>
   CAROM_HD void operator()(const World<M>& world, int index) const {
-    const FloatFrame& frame = world.frame;
-    const int slot = strays_of(world)[index / (Side * Side)];
-    const Anchor own = fetch(world.anchors + slot);
-    const auto reaching = [&](float gap) { return ListOwner::of(epoch, slot, own, gap); };
-    const auto suspect = [&](const Anchor& other) {
-      // Without the margin that lists have, so that a pair which rounding put in only one list counts too.
-      return !reaching(2 * frame.half_skin).reaches(world, other) &&
-             reaching(strayed(frame, own) + lesser(strayed(frame, own), strayed(frame, other)))
-                 .reaches(world, other);
-    };
-    for_each_chosen<Side>(world, epoch, reaching(2 * strayed(frame, own)), index % (Side * Side), suspect,
-                          [&](int other) { add(world, slot, other); });
+    const Stray stray = Stray::numbered(world, index / (Side * Side));
+    for_each_chosen<Side>(
+        world, epoch, stray.widest(world.frame, epoch), index % (Side * Side),
+        [&](const Anchor& other) { return stray.may_have_met(world, epoch, other); },
+        [&](int other) { add(world, stray.slot, other); });
   }
 
   template <Model M>
@@ -101,6 +122,27 @@ struct ListPairs {
     const std::uint64_t pair = atomic_add(&world.counters->stray_pairs, std::uint64_t{1});
     if (pair >= static_cast<std::uint64_t>(capacity)) return audit_pair(world, epoch, slot, other);
     pairs_of(world)[pair] = {slot, other};
+  }
+};
+
+/// The same pairs, found without the cells: a thread tries a run of slots against one stray.
+struct ListPairsOfAll {
+  static constexpr int run = 32;
+  ListPairs<1> pairs;
+  int strays;
+
+  template <Model M>
+  CAROM_HD void operator()(const World<M>& world, int index) const {
+    const Stray stray = Stray::numbered(world, index % strays);
+    const ListOwner widest = stray.widest(world.frame, pairs.epoch);
+    const int first = index / strays * run;
+    for_each_chosen_of(
+        world, stray.slot, first, lesser(first + run, world.particles.count),
+        [&](const Anchor& other) { return widest.reaches(world, other); },
+        [&](int other) {
+          if (stray.may_have_met(world, pairs.epoch, fetch(world.anchors + other)))
+            pairs.add(world, stray.slot, other);
+        });
   }
 };
 
@@ -124,7 +166,10 @@ CAROM_HD double first_missed_contact(T& team, const World<M>& world, const Epoch
   const int strays = team.read(&world.counters->strays);
   if (strays == 0) return never;
   const int capacity = 8 * lesser(strays, world.particles.count / 8);
-  if (2 * strays <= team.lanes()) {
+  if (team.tries_all_pairs()) {
+    const int runs = (world.particles.count + ListPairsOfAll::run - 1) / ListPairsOfAll::run;
+    team.each(world, runs * strays, ListPairsOfAll{{epoch, capacity}, strays});
+  } else if (2 * strays <= team.lanes()) {
     team.each(world, 16 * strays, ListPairs<4>{epoch, capacity});
   } else {
     team.each(world, strays, ListPairs<1>{epoch, capacity});

@@ -39,29 +39,34 @@ CAROM_HD ListOwner owner_of_list(const World<M>& world, const Epoch& epoch, int 
                        2 * (world.frame.half_skin + world.frame.margin));
 }
 
-/// Calls `visit(slot)` for the other particles whose anchors `choose` picks, from all that the owner reaches
-/// and some more. `Side` and `part` are as in `for_slots_near`.
+/// Calls `visit(slot)` for the other particles whose anchors `choose` picks, from a run of slots.
+template <class Choose, class Visit, Model M>
+CAROM_HD void for_each_chosen_of(const World<M>& world, int own_slot, int first, int last, Choose&& choose,
+                                 Visit&& visit) {
+  for (; first < last; first += 32) {
+    // Few are chosen, so a warp saves by visiting them in a loop of their own.
+    const int count = lesser(last - first, 32);
+    std::uint32_t chosen = 0;
+    for (int number = 0; number < count; number += 4) {
+      std::array<Anchor, 4> others;
+      CAROM_UNROLL
+      for (int k = 0; k < 4; ++k) others[k] = fetch(world.anchors + (first + number + k));
+      std::uint32_t four = 0;
+      CAROM_UNROLL
+      for (int k = 0; k < 4; ++k) four |= choose(others[k]) ? 1U << k : 0;
+      chosen |= four << number;
+    }
+    if (const auto own = static_cast<unsigned>(own_slot - first); own < 32) chosen &= ~(1U << own);
+    for (chosen &= ~0U >> (32 - count); chosen != 0; chosen &= chosen - 1) visit(first + lowest_bit(chosen));
+  }
+}
+
+/// The same, from all that the owner reaches and some more. `Side` and `part` are as in `for_slots_near`.
 template <int Side, class Choose, class Visit, Model M>
 CAROM_HD void for_each_chosen(const World<M>& world, const Epoch& epoch, const ListOwner& owner, int part,
                               Choose&& choose, Visit&& visit) {
   for_slots_within<Side>(world, epoch, {owner.position}, owner.reach, part, [&](int first, int last) {
-    for (; first < last; first += 32) {
-      // Few are chosen, so a warp saves by visiting them in a loop of their own.
-      const int count = lesser(last - first, 32);
-      std::uint32_t chosen = 0;
-      for (int number = 0; number < count; number += 4) {
-        std::array<Anchor, 4> others;
-        CAROM_UNROLL
-        for (int k = 0; k < 4; ++k) others[k] = fetch(world.anchors + (first + number + k));
-        std::uint32_t four = 0;
-        CAROM_UNROLL
-        for (int k = 0; k < 4; ++k) four |= choose(others[k]) ? 1U << k : 0;
-        chosen |= four << number;
-      }
-      if (const auto own = static_cast<unsigned>(owner.slot - first); own < 32) chosen &= ~(1U << own);
-      for (chosen &= ~0U >> (32 - count); chosen != 0; chosen &= chosen - 1)
-        visit(first + lowest_bit(chosen));
-    }
+    for_each_chosen_of(world, owner.slot, first, last, choose, visit);
   });
 }
 

@@ -43,6 +43,8 @@ concept Team = requires(T team, const World<M>& world, const Epoch& epoch, int c
   { team.read(numbers) } -> std::same_as<int>;
   // How many threads run at once.
   { team.lanes() } -> std::same_as<int>;
+  // Whether its run is so small that trying every pair is quicker than walking the cells.
+  { team.tries_all_pairs() } -> std::same_as<bool>;
   // Names what the time from here on is spent on.
   team.bill(Work::plan);
 };
