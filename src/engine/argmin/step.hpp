@@ -50,7 +50,8 @@ CAROM_HD Key selected_event(const Control& control) {
 template <Model M>
 CAROM_HD ShellIndex shell_of(const World<M>& world, int a, int b) {
   const Id* ids = world.particles.ids;
-  return has_shells<M> ? world.captures.row(ids[a]).shell_with(ids[b], world.outermost_shell(a, b)) : 0;
+  return has_shells<M> ? world.captures.row(ids[a]).place_of(ids[b]).shell_or(world.outermost_shell(a, b))
+                       : 0;
 }
 
 // Hits and kicks are long and rare. As calls they take no registers from the loop.

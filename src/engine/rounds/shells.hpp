@@ -88,11 +88,12 @@ struct OpenShells {
       std::array<Id, 4> ids{};
       CAROM_UNROLL
       for (int k = 0; k < 4; ++k) ids[k] = fetch(world.particles.ids + others.slots[k]);
+      const std::array<CaptureEntry, 4> entries = captured.entries_of(ids);
       FourShells four{};
       Quad surfaces{};
       CAROM_UNROLL
       for (int k = 0; k < 4; ++k) {
-        four.shells[k] = captured.shell_with(ids[k], world.potentials.outermost_of(id, ids[k]));
+        four.shells[k] = entries[k].shell_or(world.potentials.outermost_of(id, ids[k]));
         const Steps pair = world.pair_in(four.shells[k], body, world.particles.body(others.slots[k]));
         surfaces.slots[k] = static_cast<int>(surfaces_of(world.frame, pair));
       }

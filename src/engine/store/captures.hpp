@@ -13,6 +13,9 @@ struct alignas(8) CaptureEntry {
   std::uint32_t shell = 0;
 
   [[nodiscard]] CAROM_HD bool is_free() const { return other == Id{Partner::nobody}; }
+  [[nodiscard]] CAROM_HD ShellIndex shell_or(ShellIndex outermost) const {
+    return is_free() ? outermost : static_cast<ShellIndex>(shell);
+  }
 };
 
 /// One particle's captured and tethered partners, as a hash table that always has a free entry.
@@ -34,6 +37,27 @@ struct CaptureRow {
     while (entries[index].other != other && !entries[index].is_free()) index = next_try(index);
     return entries[index];
   }
+  /// The same for several partners, whose reads a GPU then has under way at once.
+  template <std::size_t Count>
+  [[nodiscard]] CAROM_HD std::array<CaptureEntry, Count> entries_of(
+      const std::array<Id, Count>& others) const {
+    std::array<int, Count> tries{};
+    CAROM_UNROLL
+    for (std::size_t k = 0; k < Count; ++k) tries[k] = first_try(others[k]);
+    std::array<CaptureEntry, Count> found;
+    for (bool misses_any = true; misses_any;) {
+      CAROM_UNROLL
+      for (std::size_t k = 0; k < Count; ++k) found[k] = in_main_memory(entries)[tries[k]];
+      misses_any = false;
+      CAROM_UNROLL
+      for (std::size_t k = 0; k < Count; ++k) {
+        const bool misses = found[k].other != others[k] && !found[k].is_free();
+        tries[k] = misses ? next_try(tries[k]) : tries[k];
+        misses_any = misses_any || misses;
+      }
+    }
+    return found;
+  }
   /// Adds a new partner, while other threads may do the same.
   CAROM_HD void add_atomically(CaptureEntry entry) const {
     const auto free = bits_as<std::uint64_t>(CaptureEntry{});
@@ -41,10 +65,6 @@ struct CaptureRow {
     for (int index = first_try(entry.other);
          exchange_if(words + index, free, bits_as<std::uint64_t>(entry)) != free;)
       index = next_try(index);
-  }
-  [[nodiscard]] CAROM_HD ShellIndex shell_with(Id other, ShellIndex outermost) const {
-    const CaptureEntry entry = place_of(other);
-    return entry.is_free() ? outermost : static_cast<ShellIndex>(entry.shell);
   }
   CAROM_HD void set(Id other, ShellIndex shell) const { place_of(other) = {other, shell}; }
 
