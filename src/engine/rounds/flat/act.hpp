@@ -52,9 +52,19 @@ CAROM_HD void act_on_pair(G& group, const World<M>& world, const Epoch& epoch, i
   note_solo_times(world, epoch, parties, partners_history, undid_solo);
 }
 
+/// A kick takes far longer than a collision, and the round waits for it. So where kicks are rare, they
+/// fire together in every fourth round. Until then their claims keep the particles still.
+template <Model M>
+CAROM_HD bool do_kicks_wait(const World<M>& world, const Epoch& epoch) {
+  constexpr double rare_kicks_per_step = 0.04;
+  return epoch.round % 4 != 0 && epoch.horizon < epoch.end &&
+         world.rules.physics.kicks.rate * world.step < rare_kicks_per_step;
+}
+
 template <Model M, class G>
 CAROM_HD void act_if_solo(G& group, const World<M>& world, const Epoch& epoch, int slot) {
   const Plan plan = fetch(&own(world.agendas, slot)->plan);
+  if (plan.partner.index() == Partner::kick && do_kicks_wait(world, epoch)) return;
   if (is_solo(plan) && has_won(world, epoch, slot, plan)) act_alone(group, world, epoch, slot, plan.event());
 }
 
