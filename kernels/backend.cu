@@ -227,7 +227,7 @@ std::string gpu_problem(int gpu) {
 }
 std::string why_no_gpu() { return cudaGetErrorString(cuda::census().status); }
 int gpu_shared_slots(int gpu) {
-  return std::min(cuda::most_blocks_on_a_multiprocessor * cuda::properties_of(gpu).multiProcessorCount,
+  return std::min(most_blocks_on_a_multiprocessor * cuda::properties_of(gpu).multiProcessorCount,
                   cuda::most_merged_jobs);
 }
 std::shared_ptr<Backend> open_gpu(int index, const DeviceRequest& request) {

@@ -7,8 +7,9 @@
 
 namespace carom::cuda {
 
-/// A launch holds its stream until its slowest job ends. GPUs run up to 128 kernels at once.
+/// A launch holds its stream until its slowest job ends.
 constexpr int stream_count = 96;
+static_assert(stream_count <= most_kernels_at_once);
 
 constexpr int copying_threads = 256;
 

@@ -192,15 +192,21 @@ class SharingRunner final : public KernelRunner {
     const int blocks =
         job.blocks > 0 ? std::min(job.blocks, blocks_for_each(job, runs)) : blocks_for_each(job, runs);
     const std::optional<ClusterKernel> cluster = cluster_for(job);
+    const bool stays_in_main_memory = !cluster || outruns(*cluster, blocks, runs);
     return queue_.await(job, [&](Mailbox& mailbox) {
-      // With half as many blocks again, main memory is as quick.
-      if (!cluster || 2 * blocks > 3 * cluster->blocks)
-        return launch_resident(mailbox.job, blocks, &mailbox.report, &mailbox.done);
+      if (stays_in_main_memory) return launch_resident(mailbox.job, blocks, &mailbox.report, &mailbox.done);
       launch_cluster(*cluster, &mailbox);
     });
   }
 
  private:
+  /// Whether main memory is the quicker: with half as many blocks again as a cluster has, or with one or two
+  /// for each of so many runs that they fill the GPU.
+  [[nodiscard]] bool outruns(const ClusterKernel& cluster, int blocks, int runs) const {
+    const bool fills = 8 * runs * blocks >= 7 * std::min(multiprocessors(), most_kernels_at_once);
+    return 2 * blocks > 3 * cluster.blocks || (fills && blocks <= 2 && blocks < cluster.blocks);
+  }
+
   SharedQueue& queue_;
 };
 

@@ -2,13 +2,13 @@
 
 // The ways to get a job done on a GPU.
 
+#include "engine/gpu_limits.hpp"
 #include "gpu.cuh"
 
 namespace carom::cuda {
 
 /// A run of up to so many particles is fastest in one block, even with the GPU to itself.
 inline constexpr int most_particles_in_one_block = 400;
-inline constexpr int most_blocks_on_a_multiprocessor = 4;
 inline constexpr int most_merged_jobs = 640;
 
 class Runner {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/gpu_limits.hpp"
+
 namespace carom::sweep {
 namespace {
 
@@ -17,21 +19,29 @@ constexpr double particles_per_unit = 160;
 constexpr double units_per_multiprocessor = 4;
 /// So many particles fit into a multiprocessor's shared memory, in up to four members.
 constexpr std::size_t particles_in_blocks = 1380;
-constexpr std::size_t slots_per_multiprocessor = 4;
+constexpr std::size_t slots_per_multiprocessor = most_blocks_on_a_multiprocessor;
 
 double whole_gpu_speed(const Workload& workload) {
   return std::max(static_cast<double>(workload.most_particles) / particles_per_unit, 1.0);
 }
 
+/// How many members that are too large for a block run at once.
+std::size_t room_for_large(std::size_t particles, std::size_t multiprocessors, std::size_t members) {
+  // In clusters, with a block for every thousand particles. They leave a few gaps.
+  const std::size_t in_clusters = multiprocessors * 12 / 13 / ((particles + 999) / 1000);
+  // A multiprocessor does more where it waits for fewer others, so enough members take one or two each.
+  const std::size_t singly = std::min<std::size_t>(multiprocessors, most_kernels_at_once);
+  return std::max(in_clusters, members >= singly ? singly : members >= singly / 2 ? singly / 2 : 0);
+}
+
 Rated sharing_the_gpu(const Workload& workload, const Resources& resources, std::size_t at_most) {
   const std::size_t particles = workload.most_particles;
   const std::size_t multiprocessors = resources.gpu_slots / slots_per_multiprocessor;
-  // A larger member takes a cluster with a block for every thousand particles. Clusters leave a few gaps.
   const std::size_t room =
       particles <= particles_in_blocks
           ? multiprocessors *
                 std::clamp<std::size_t>(particles_in_blocks / (particles + 40), 1, slots_per_multiprocessor)
-          : multiprocessors * 12 / 13 / ((particles + 999) / 1000);
+          : room_for_large(particles, multiprocessors, at_most);
   const std::size_t width = std::clamp<std::size_t>(room, 1, at_most);
   const double share = std::min(static_cast<double>(multiprocessors) / static_cast<double>(width), 16.0);
   const double each = 1 / (1 / whole_gpu_speed(workload) + 1 / (units_per_multiprocessor * share));

@@ -148,7 +148,7 @@ TEST(SweepLane, FollowsTheWorkload) {
   };
   const Resources both{"cuda:1", 528, true, 16, 1000};
   EXPECT_EQ(lane({256, 500}, both), std::tuple(256, "cuda:1", 1, true));
-  EXPECT_EQ(lane({999, 4000}, both), std::tuple(30, "cuda:1", 1, true));
+  EXPECT_EQ(lane({999, 4000}, both), std::tuple(128, "cuda:1", 1, true));
   EXPECT_EQ(lane({8, 100}, both), std::tuple(8, "cpu", 2, true));
   EXPECT_EQ(lane({8, 500}, both), std::tuple(8, "cuda:1", 1, true));
   EXPECT_EQ(lane({2, 20'000}, both), std::tuple(1, "cuda:1", 16, false));
@@ -159,14 +159,17 @@ TEST(SweepLane, FollowsTheWorkload) {
 }
 
 TEST(SweepLane, LargerMembersRunFewerAtOnce) {
-  const auto width = [](std::size_t particles) {
-    return choose_lane({1000, particles}, {"cuda:0", 528, false, 16, 1000}).width;
+  const auto width = [](std::size_t particles, std::size_t members = 1000) {
+    return choose_lane({members, particles}, {"cuda:0", 528, false, 16, 1000}).width;
   };
   EXPECT_EQ(width(256), 528U);
   EXPECT_EQ(width(500), 264U);
   EXPECT_EQ(width(1372), 132U);
-  EXPECT_EQ(width(4000), 30U);
-  EXPECT_EQ(width(13'500), 8U);
+  EXPECT_EQ(width(4000), 128U);
+  EXPECT_EQ(width(4000, 127), 64U);
+  EXPECT_EQ(width(4000, 63), 30U);
+  EXPECT_EQ(width(13'500), 128U);
+  EXPECT_EQ(width(13'500, 63), 8U);
 }
 
 TEST(SweepLane, TheRanksOfAMachineTogetherStayWithinItsMemory) {
