@@ -105,7 +105,8 @@ class Action {
   [[nodiscard]] virtual bool is_in(const Physics& physics) const = 0;
   /// Throws `InputError` for impossible settings, and for what the action cannot go with.
   virtual void check(const Combination& with) const = 0;
-  virtual void declare(const Physics& /*physics*/, Declared& /*kind*/) const {}
+  /// Says how it changes the meaning of the stage's numbers. If it says nothing, it keeps an equilibrium.
+  virtual void declare(const Physics& physics, Declared& kind) const = 0;
   virtual void add_to_bath(const Physics& /*physics*/, Bath& /*bath*/) const {}
   /// Replaces the stand-ins.
   virtual void settle(const StageStart& /*start*/, Physics& /*physics*/) const {}

@@ -86,6 +86,9 @@ class SwapsAction final : public Action {
            "swaps cannot go with obstacles, fixed particles or moving walls");
   }
 
+  /// Swaps keep an equilibrium, the energy and the momentum.
+  void declare(const Physics& /*physics*/, Declared& /*kind*/) const override {}
+
   void settle(const StageStart& start, Physics& physics) const override {
     physics.swaps.every =
         start.stage.swap->every.value_or(swap_window * (start.scales.diameter / start.scales.speed));

@@ -31,6 +31,27 @@ concept PlainItem = std::is_trivially_copyable_v<T> && !Sectioned<T>;
 template <class T>
 concept PlainValue = std::is_arithmetic_v<T> || std::is_enum_v<T> || std::is_same_v<T, Vec3>;
 
+/// Those of a struct, and of the members whose sections are stored among them.
+template <class Struct>
+constexpr auto section_names() {
+  const auto names_of = []<class Entry>(const Entry& entry) {
+    if constexpr (requires { entry.name; }) {
+      return std::tuple{std::string_view(entry.name)};
+    } else {
+      return section_names<std::remove_cvref_t<decltype(std::declval<Struct&>().*entry.member)>>();
+    }
+  };
+  return std::apply([&](const auto&... entry) { return std::tuple_cat(names_of(entry)...); },
+                    sections_of(static_cast<const Struct*>(nullptr)));
+}
+
+template <class Struct>
+constexpr bool has_distinct_sections() {
+  auto names = std::apply([](auto... name) { return std::array{name...}; }, section_names<Struct>());
+  std::sort(names.begin(), names.end());
+  return std::adjacent_find(names.begin(), names.end()) == names.end();
+}
+
 /// Calls `visit(name, member)` for each section of a struct.
 template <class Struct, class Visit>
 void for_each_section(Struct& value, const Visit& visit) {
@@ -38,6 +59,8 @@ void for_each_section(Struct& value, const Visit& visit) {
     constexpr auto sections = sections_of(static_cast<const Struct*>(nullptr));
     static_assert(std::tuple_size_v<decltype(sections)> == member_count<Struct>(),
                   "a member of this struct is missing from its sections_of");
+    static_assert(has_distinct_sections<std::remove_const_t<Struct>>(),
+                  "two sections of this struct have one name");
     const auto visit_one = [&](const auto& section) {
       if constexpr (requires { section.name; }) {
         visit(section.name, value.*section.member);

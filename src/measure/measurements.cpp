@@ -299,7 +299,11 @@ std::vector<Scalar> Measurements::scalars() const {
     if (one.taken == 0) continue;
     for (Scalar& scalar : one.observable->scalars()) scalars.push_back(std::move(scalar));
   }
+  const std::vector<const char*> known = scalar_names();
   for (Scalar& scalar : scalars) {
+    // A stored summary would be read without it.
+    if (std::ranges::find(known, scalar.name) == known.end())
+      throw std::logic_error(scalar.name + " is not among the scalars of its measurement's descriptor");
     if (!set_->can_settle()) scalar.estimate.error.reset();
   }
   return scalars;

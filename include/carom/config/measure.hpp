@@ -181,7 +181,7 @@ struct ContactOptions {
 
 /// Calls `visit(key, value)` for each option of a measurement but its schedule.
 template <class Options, class Visit>
-void for_each_option(Options& options, [[maybe_unused]] Visit visit) {
+constexpr void for_each_option(Options& options, [[maybe_unused]] Visit visit) {
   if constexpr (requires { options.axis; }) visit("axis", options.axis);
   if constexpr (requires { options.axes; }) visit("axes", options.axes);
   if constexpr (requires { options.at; }) visit("at", options.at);

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "base/member_count.hpp"
 #include "carom/system.hpp"
 #include "setup/config/sections.hpp"
 
@@ -59,7 +60,17 @@ void read_options(const Value& table, FluxOptions& options) {
 }
 
 template <class Options>
+constexpr std::size_t option_count() {
+  std::size_t count = 0;
+  Options options;
+  for_each_option(options, [&](const char* /*key*/, const auto& /*option*/) { ++count; });
+  return count;
+}
+
+template <class Options>
 void read_options(const Value& table, Options& options, Fields keys = {}) {
+  static_assert(1 + option_count<Options>() == member_count<Options>(),
+                "a member of this struct is missing from for_each_option");
   keys.insert(keys.end(), schedule_keys.begin(), schedule_keys.end());
   for_each_option(options, [&](const char* key, const auto&) { keys.emplace_back(key); });
   table.expect_keys(keys);
