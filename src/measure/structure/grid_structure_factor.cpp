@@ -56,7 +56,7 @@ struct MeshAxis {
   }
 };
 
-/// The box whose wave numbers decide the bins at a held pressure. It is that of the start, until the mean box
+/// The box whose wave numbers decide the bins under a barostat. It is that of the start, until the mean box
 /// proves to be another. That is tested only as the samples double, so it follows no fluctuation.
 class SettledBox {
  public:
@@ -171,7 +171,7 @@ class GridStructureFactor final : public Observable {
   }
 
  private:
-  /// The bins of each row. At a held pressure those go together whose mean q turns out to be alike.
+  /// The bins of each row. Under a barostat those go together whose mean q turns out to be alike.
   [[nodiscard]] std::vector<std::vector<std::size_t>> rows() const {
     std::map<std::size_t, std::vector<std::size_t>> by_q;
     for (std::size_t bin = 0; bin < static_cast<std::size_t>(bins_); ++bin) {
@@ -237,7 +237,7 @@ class GridStructureFactor final : public Observable {
   Reduction reduce_;
   BlockAverage average_;
   SettledBox settled_box_{subject_->box};
-  /// How many samples had a wave in each bin. Empty unless the pressure is held.
+  /// How many samples had a wave in each bin. Empty without a barostat.
   std::vector<std::int64_t> visits_;
   /// Of the last sample.
   Box box_ = subject_->box;
