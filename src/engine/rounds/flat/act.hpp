@@ -53,7 +53,7 @@ CAROM_HD void act_on_pair(G& group, const World<M>& world, const Epoch& epoch, i
 }
 
 /// A kick takes far longer than a collision, and the round waits for it. So where kicks are rare, they
-/// fire together in every fourth round. Until then their claims keep the particles still.
+/// fire together in every fourth round. Until then their claims hold their later events back.
 template <Model M>
 CAROM_HD bool do_kicks_wait(const World<M>& world, const Epoch& epoch) {
   constexpr double rare_kicks_per_step = 0.04;
